@@ -1,0 +1,1 @@
+"""The paretoscope dashboard and command line."""

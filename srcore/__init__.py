@@ -1,0 +1,1 @@
+"""Symbolic regression by ParetoGP: everything but the screens."""

@@ -1,0 +1,1 @@
+"""Numbers that help a person judge models."""

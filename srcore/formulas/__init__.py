@@ -1,0 +1,1 @@
+"""Operators, trees, and the ways to read and write them."""

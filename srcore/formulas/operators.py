@@ -1,0 +1,125 @@
+"""The table of operators. Adding one here adds it to the search, the screens and the parser.
+
+`value` and `slopes` take a maths module `m` and two operands, of which a unary operator ignores the
+second. With NumPy as `m` they work on columns; the kernels compile the same lines with their own
+vector maths. They hold no float literals, which would widen a float32 loop to float64.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Any
+
+from srcore.errors import UserError
+
+
+class Precedence(IntEnum):
+    """How tightly an operator binds when it is written out."""
+
+    SUM = 1
+    PRODUCT = 2
+    SIGN = 3
+    POWER = 4
+    CALL = 5
+
+
+class Family(IntEnum):
+    """Functions of one family do not nest in each other, unless the settings allow it."""
+
+    ALGEBRAIC = 0
+    PERIODIC = 1
+    EXPONENTIAL = 2
+    LOGARITHMIC = 3
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Operator:
+    name: str
+    arity: int
+    value: Callable[[Any, Any, Any], Any]
+    slopes: Callable[[Any, Any, Any, Any], tuple[Any, Any]]
+    """The derivatives by both operands, given the operator's value `v`."""
+    text: str
+    """A template that SymPy can parse."""
+    label: str
+    """What a tree's node and a check box show."""
+    precedence: Precedence = Precedence.CALL
+    family: Family = Family.ALGEBRAIC
+    order: int = 3
+    """The degree of a polynomial that resembles it, for the order of nonlinearity."""
+    default: bool = False
+
+    def __repr__(self) -> str:
+        return self.name
+
+    def __reduce__(self) -> tuple[Callable[[str], "Operator"], tuple[str]]:
+        return operator_named, (self.name,)
+
+
+# fmt: off
+OPERATORS = (
+    Operator("add", 2, lambda m, a, b: a + b, lambda m, a, b, v: (m.ones_like(a), m.ones_like(a)),
+             "{0} + {1}", "+", Precedence.SUM, order=1, default=True),
+    Operator("sub", 2, lambda m, a, b: a - b, lambda m, a, b, v: (m.ones_like(a), -m.ones_like(a)),
+             "{0} - {1}", "−", Precedence.SUM, order=1, default=True),
+    Operator("mul", 2, lambda m, a, b: a * b, lambda m, a, b, v: (b, a),
+             "{0}*{1}", "×", Precedence.PRODUCT, order=1, default=True),
+    Operator("div", 2, lambda m, a, b: a / b, lambda m, a, b, v: (m.ones_like(a) / b, -v / b),
+             "{0}/{1}", "÷", Precedence.PRODUCT, order=2, default=True),
+    Operator("square", 1, lambda m, a, b: a * a, lambda m, a, b, v: (a + a, b),
+             "{0}**2", "square", Precedence.POWER, order=2, default=True),
+    Operator("sqrt", 1, lambda m, a, b: m.sqrt(a), lambda m, a, b, v: (m.ones_like(a) / (v + v), b),
+             "sqrt({0})", "sqrt", order=2, default=True),
+    Operator("exp", 1, lambda m, a, b: m.exp(a), lambda m, a, b, v: (v, b),
+             "exp({0})", "exp", family=Family.EXPONENTIAL, order=4, default=True),
+    Operator("log", 1, lambda m, a, b: m.log(a), lambda m, a, b, v: (m.ones_like(a) / a, b),
+             "log({0})", "log", family=Family.LOGARITHMIC, default=True),
+    Operator("sin", 1, lambda m, a, b: m.sin(a), lambda m, a, b, v: (m.cos(a), b),
+             "sin({0})", "sin", family=Family.PERIODIC, order=5, default=True),
+    Operator("cos", 1, lambda m, a, b: m.cos(a), lambda m, a, b, v: (-m.sin(a), b),
+             "cos({0})", "cos", family=Family.PERIODIC, order=5, default=True),
+    Operator("neg", 1, lambda m, a, b: -a, lambda m, a, b, v: (-m.ones_like(a), b),
+             "-{0}", "neg", Precedence.SIGN, order=1),
+    Operator("abs", 1, lambda m, a, b: m.abs(a), lambda m, a, b, v: (m.copysign(m.ones_like(a), a), b),
+             "Abs({0})", "abs", order=2),
+    Operator("inverse", 1, lambda m, a, b: m.ones_like(a) / a, lambda m, a, b, v: (-v * v, b),
+             "1/{0}", "inverse", Precedence.PRODUCT, order=2),
+    Operator("cube", 1, lambda m, a, b: a * a * a, lambda m, a, b, v: ((a + a + a) * a, b),
+             "{0}**3", "cube", Precedence.POWER),
+    Operator("cbrt", 1, lambda m, a, b: m.cbrt(a), lambda m, a, b, v: (v / (a + a + a), b),
+             "real_root({0}, 3)", "cbrt"),
+    Operator("pow", 2, lambda m, a, b: m.power(a, b), lambda m, a, b, v: (b * v / a, v * m.log(m.abs(a))),
+             "{0}**{1}", "power", Precedence.POWER),
+    Operator("tanh", 1, lambda m, a, b: m.tanh(a), lambda m, a, b, v: (m.ones_like(a) - v * v, b),
+             "tanh({0})", "tanh", family=Family.EXPONENTIAL),
+    Operator("min", 2, lambda m, a, b: m.minimum(a, b),
+             lambda m, a, b, v: (m.ones_like(a) * (a <= b), m.ones_like(a) * (a > b)),
+             "Min({0}, {1})", "min", order=2),
+    Operator("max", 2, lambda m, a, b: m.maximum(a, b),
+             lambda m, a, b, v: (m.ones_like(a) * (a >= b), m.ones_like(a) * (a < b)),
+             "Max({0}, {1})", "max", order=2),
+    Operator("tan", 1, lambda m, a, b: m.tan(a), lambda m, a, b, v: (m.ones_like(a) + v * v, b),
+             "tan({0})", "tan", family=Family.PERIODIC, order=5),
+    Operator("asin", 1, lambda m, a, b: m.arcsin(a),
+             lambda m, a, b, v: (m.ones_like(a) / m.sqrt(m.ones_like(a) - a * a), b),
+             "asin({0})", "asin", family=Family.LOGARITHMIC),
+    Operator("acos", 1, lambda m, a, b: m.arccos(a),
+             lambda m, a, b, v: (-m.ones_like(a) / m.sqrt(m.ones_like(a) - a * a), b),
+             "acos({0})", "acos", family=Family.LOGARITHMIC),
+    Operator("atan", 1, lambda m, a, b: m.arctan(a),
+             lambda m, a, b, v: (m.ones_like(a) / (m.ones_like(a) + a * a), b),
+             "atan({0})", "atan", family=Family.LOGARITHMIC),
+)
+# fmt: on
+
+_SYMBOLS = {"+": "add", "-": "sub", "*": "mul", "/": "div", "^": "pow", "**": "pow", "inv": "inverse"}
+_BY_NAME = {key: operator for operator in OPERATORS for key in (operator.name, operator.label)}
+
+
+def operator_named(name: str) -> Operator:
+    """The operator with this name, label or symbol."""
+    operator = _BY_NAME.get(_SYMBOLS.get(name, name))
+    if operator is None:
+        known = ", ".join(operator.name for operator in OPERATORS)
+        raise UserError(f"There is no operator called {name!r}. Choose from: {known}.")
+    return operator

@@ -1,0 +1,1 @@
+"""The loop that joins a search to the store."""

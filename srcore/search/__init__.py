@@ -1,0 +1,1 @@
+"""Settings, islands and the front: a search, one round at a time."""

@@ -1,0 +1,24 @@
+"""The numbers that a search fits."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """The usable rows of a table, in file order. Every value is a finite float64."""
+
+    inputs: tuple[str, ...]
+    target: str
+    x: np.ndarray
+    """Inputs by rows, so that one input is contiguous."""
+    y: np.ndarray
+    weights: np.ndarray
+    """Positive; all ones when the user named no weights."""
+    held_out: np.ndarray
+    """True for validation rows."""
+    row_numbers: np.ndarray
+    """Where each row stands in the user's file, counting from 1."""
+    notes: tuple[str, ...] = ()
+    """What the user should know: rows and columns left out, no validation, and the like."""
