@@ -1,0 +1,58 @@
+"""Formulas as plain text: in full for programs, and short for people."""
+
+from collections.abc import Sequence
+
+from srcore.formulas.layout import Form, Notation, Piece, Term, decimal_parts, infix_form
+from srcore.formulas.operators import Operator, Precedence
+from srcore.formulas.tree import Tree
+
+SHORT_DIGITS = 4
+_TYPOGRAPHY = (("**2", "²"), ("**3", "³"), ("**", "^"), ("*", "·"))
+
+
+def text(tree: Tree, names: Sequence[str]) -> str:
+    """The formula at full precision. SymPy parses it when the names are plain identifiers."""
+    return _Text(names).write(tree)
+
+
+def short_text(tree: Tree, names: Sequence[str], digits: int = SHORT_DIGITS) -> str:
+    """The formula for a table, with its constants rounded to so many significant digits."""
+    return _ShortText(names, digits).write(tree)
+
+
+def short_number(value: float, digits: int = SHORT_DIGITS) -> str:
+    """A number as short text writes it."""
+    return "−" * bool(value < 0) + _number(*decimal_parts(abs(value), digits))
+
+
+def quoted(name: str) -> str:
+    """A column's name as a formula holds it: in backticks, unless it is an identifier."""
+    return name if name.isidentifier() else "`" + name.replace("`", "``") + "`"
+
+
+def _number(mantissa: str, exponent: int | None) -> str:
+    return mantissa if exponent is None else f"{mantissa}e{exponent}"
+
+
+class _Text(Notation):
+    def number(self, mantissa: str, exponent: int | None) -> Piece:
+        return Piece((Term(_number(mantissa, exponent)),))
+
+    def name(self, name: str) -> str:
+        return quoted(name)
+
+    def form(self, operator: Operator) -> Form:
+        return infix_form(operator, operator.text)
+
+
+class _ShortText(_Text):
+    minus = " − "
+    sign = "−"
+
+    def form(self, operator: Operator) -> Form:
+        if operator.precedence == Precedence.CALL:
+            return infix_form(operator, operator.label + ("({0})" if operator.arity == 1 else "({0}, {1})"))
+        template = operator.text
+        for plain, typographic in _TYPOGRAPHY:
+            template = template.replace(plain, typographic)
+        return infix_form(operator, template)
