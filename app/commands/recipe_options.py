@@ -1,0 +1,77 @@
+"""The options that say which columns and rows of a file to search on."""
+
+import argparse
+import csv
+
+from srcore.errors import UserError
+from srcore.tables.recipe import Derived, Recipe, RowRange, Split
+
+
+def add_recipe_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group(
+        "columns and rows", "In a list, put a name that holds a comma in quotes: '\"a, b\",c'."
+    ).add_argument
+    add("--target", metavar="COLUMN", help="what to explain (default: the last column of numbers)")
+    add("--inputs", metavar="A,B", help="what to explain it from (default: all other usable columns)")
+    add("--weights", metavar="COLUMN", help="how much each row counts; rows of weight 0 are left out")
+    add("--categories", metavar="A,B", default="", help="columns whose numbers are codes, not amounts")
+    add(
+        "--derive",
+        metavar="NAME=FORMULA",
+        action="append",
+        default=[],
+        help="add a column, as in 'ratio=a/b'; may be repeated",
+    )
+    for flag, does in (("--keep", "use only"), ("--leave-out", "leave out")):
+        add(
+            flag,
+            metavar="COLUMN=LOW..HIGH",
+            action="append",
+            default=[],
+            help=f"{does} the rows in a range, ends included; either end may be blank; may be repeated",
+        )
+    add(
+        "--validation",
+        metavar="SHARE",
+        type=float,
+        help="the share of rows to hold out, 0 for none (default: 0.2, or none for a tiny table)",
+    )
+    add("--split", choices=list(map(str, Split)), default=Split.RANDOM, help="which rows to hold out")
+    add("--group", metavar="COLUMN", help="hold out whole groups of rows that share a value in this column")
+
+
+def recipe_from(options: argparse.Namespace) -> Recipe:
+    return Recipe(
+        target=options.target,
+        inputs=None if options.inputs is None else _names(options.inputs),
+        weights=options.weights,
+        validation=options.validation,
+        split=Split(options.split),
+        group=options.group,
+        categories=_names(options.categories),
+        derived=tuple(map(_derived, options.derive)),
+        ranges=(
+            *(_range(text, keep=True) for text in options.keep),
+            *(_range(text, keep=False) for text in options.leave_out),
+        ),
+    )
+
+
+def _names(text: str) -> tuple[str, ...]:
+    rows = csv.reader(text.splitlines(keepends=True), skipinitialspace=True)
+    return tuple(name.strip() for row in rows for name in row if name.strip())
+
+
+def _derived(text: str) -> Derived:
+    name, equals, formula = text.partition("=")
+    if not equals:
+        raise UserError(f"--derive takes a name and a formula, as in 'ratio=a/b', not {text[:60]!r}.")
+    return Derived(name.strip(), formula.strip())
+
+
+def _range(text: str, keep: bool) -> RowRange:
+    column, equals, bounds = text.rpartition("=")
+    low, dots, high = bounds.partition("..")
+    if not equals or high.startswith("."):
+        raise UserError(f"Write a range as 'speed=0.5..10', 'speed=..10' or 'speed=0.5..', not {text!r}.")
+    return RowRange(column.strip(), low.strip(), (high if dots else low).strip(), keep)

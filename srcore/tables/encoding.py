@@ -1,0 +1,67 @@
+"""How a run's inputs follow from a raw file, so that its models predict from another one."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from srcore.errors import UserError
+from srcore.tables.features import (
+    Feature,
+    Indicator,
+    feature_from_json,
+    feature_to_json,
+    labels_of,
+    leaves,
+    values_of,
+)
+from srcore.tables.phrases import counted, named
+from srcore.tables.table import Spelling, Table
+
+
+@dataclass(frozen=True)
+class Encoding:
+    features: tuple[Feature, ...]
+    """One for each of the dataset's inputs, in their order."""
+    spellings: Mapping[str, Spelling]
+    """How the columns behind them were written; `read_table` takes these as `known`."""
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "features": [feature_to_json(feature) for feature in self.features],
+            "spellings": {name: spelling.to_json() for name, spelling in self.spellings.items()},
+        }
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> Self:
+        return cls(
+            tuple(map(feature_from_json, stored["features"])),
+            {name: Spelling.from_json(spelling) for name, spelling in stored["spellings"].items()},
+        )
+
+
+def encode(table: Table, encoding: Encoding, columns: Iterable[int]) -> tuple[np.ndarray, tuple[str, ...]]:
+    """Inputs by rows for every row of the table, and notes. Only the inputs at `columns` are filled in."""
+    used = {position: encoding.features[position] for position in columns}
+    sources = {leaf: None for feature in used.values() for leaf in leaves(feature)}
+    by_name = {column.name: column for column in table.columns}
+    if absent := {leaf.column: None for leaf in sources if leaf.column not in by_name}:
+        raise UserError(
+            f"The formula needs {named(absent, 20)}, which the file lacks. "
+            f"Its columns are {named(table.names, 20)}."
+        )
+    x = np.full((len(encoding.features), table.rows), np.nan)
+    for position, feature in used.items():
+        x[position] = values_of(feature, by_name)
+
+    notes = []
+    for name, known in {leaf.column: leaf.known for leaf in sources if isinstance(leaf, Indicator)}.items():
+        if unseen := [label for label in labels_of(by_name[name]) if label not in known]:
+            notes.append(
+                f"{name!r} holds {named(unseen)}, which the search never saw. Such rows have no prediction."
+            )
+    for name in {leaf.column: None for leaf in sources}:
+        if missing := by_name[name].missing:
+            notes.append(f"{name!r} has no value in {counted(missing, 'row')}. Such rows have no prediction.")
+    return x, tuple(notes)

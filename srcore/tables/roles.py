@@ -1,0 +1,109 @@
+"""Which column is the target, which are inputs, and why the others are left out by default."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+
+from srcore.errors import UserError
+from srcore.tables.derived import DerivedColumn, derive
+from srcore.tables.features import is_text
+from srcore.tables.phrases import named
+from srcore.tables.recipe import Recipe
+from srcore.tables.table import Column, Kind, Table
+
+
+class Omission(StrEnum):
+    """Why a column is not an input unless the user asks for it."""
+
+    EMPTY = "no values"
+    FROM_TARGET = "computed from the target"
+    IN_TARGET = "part of the target's formula"
+    WEIGHTS = "used as weights"
+    GROUPS = "used for validation groups"
+    FREE_TEXT = "free text"
+    ROW_NUMBER = "row numbers"
+    SPARSE = "missing in most rows"
+    CONSTANT = "the same in every row"
+
+
+@dataclass(frozen=True, eq=False)
+class Roles:
+    table: Table
+    """With the derived columns after the file's own."""
+    derived: Mapping[str, DerivedColumn]
+    target: Column
+    omissions: Mapping[str, Omission]
+
+    @property
+    def default_inputs(self) -> tuple[str, ...]:
+        return tuple(
+            name for name in self.table.names if name not in self.omissions and name != self.target.name
+        )
+
+
+def assign_roles(table: Table, recipe: Recipe) -> Roles:
+    if table.rows == 0:
+        raise UserError("The table has no rows of data. A search needs at least two.")
+    if table.rows == 1:
+        raise UserError("The table has only one row of data. A search needs at least two.")
+    for name in recipe.categories:
+        table.column(name)
+    derived = derive(table, recipe.derived)
+    whole = Table((*table.columns, *(each.column for each in derived.values())), table.row_numbers)
+    target = whole.column(default_target(table, recipe) if recipe.target is None else recipe.target)
+    if is_text(target):
+        raise UserError(
+            f"The target {target.name!r} holds text, such as {named(target.labels[:2])}. "
+            "Choose a column of numbers."
+        )
+    if target.name in recipe.categories:
+        raise UserError(f"{target.name!r} is the target, so it cannot be marked as a category.")
+    known = ~np.isnan(target.values)
+    if not known.any():
+        raise UserError(f"The target {target.name!r} has no values. Choose another column.")
+
+    in_target = derived[target.name].uses if target.name in derived else frozenset()
+    omissions = {}
+    for column in whole.columns:
+        uses = derived[column.name].uses if column.name in derived else frozenset()
+        if column is target:
+            continue
+        if target.name in uses:
+            omissions[column.name] = Omission.FROM_TARGET
+        elif in_target & {column.name, *uses}:
+            omissions[column.name] = Omission.IN_TARGET
+        elif omission := _omission(column, known, recipe):
+            omissions[column.name] = omission
+    return Roles(whole, derived, target, omissions)
+
+
+def default_target(table: Table, recipe: Recipe) -> str:
+    """The last column of numbers that the recipe gives no other job."""
+    taken = {recipe.weights, recipe.group, *recipe.categories, *(recipe.inputs or ())}
+    numeric = [column.name for column in table.columns if column.kind in (Kind.NUMBER, Kind.BOOLEAN)]
+    if not numeric:
+        raise UserError(
+            f"No column holds numbers to explain: the table has {named(table.names)}. "
+            "If it should, check the separator and the decimal mark."
+        )
+    return next((name for name in reversed(numeric) if name not in taken), numeric[-1])
+
+
+def _omission(column: Column, known: np.ndarray, recipe: Recipe) -> Omission | None:
+    if column.name == recipe.weights:
+        return Omission.WEIGHTS
+    if column.name == recipe.group:
+        return Omission.GROUPS
+    values = column.values[known & ~np.isnan(column.values)]
+    if not values.size:
+        return Omission.EMPTY
+    if column.name not in recipe.categories:
+        if column.kind is Kind.TEXT:
+            return Omission.FREE_TEXT
+        if column.kind is Kind.ROW_NUMBER:
+            return Omission.ROW_NUMBER
+    if 2 * values.size < np.count_nonzero(known):
+        return Omission.SPARSE
+    return Omission.CONSTANT if values.min() == values.max() else None

@@ -1,0 +1,54 @@
+"""Choosing the rows that the search never sees."""
+
+import numpy as np
+
+from srcore.errors import UserError
+from srcore.tables.phrases import counted
+from srcore.tables.recipe import Recipe, Split
+
+DEFAULT_SHARE = 0.2
+FEWEST_ROWS = 20
+"""Below this, nothing is held out unless the user asks."""
+
+
+def hold_out(rows: int, groups: np.ndarray | None, recipe: Recipe, seed: int) -> tuple[np.ndarray, list[str]]:
+    """A mask of the validation rows, and notes. `groups` holds each row's value in the group column."""
+    held_out = np.zeros(rows, dtype=bool)
+    if recipe.validation == 0:
+        return held_out, ["Nothing was held out for validation, as you chose."]
+    if recipe.validation is None and recipe.split is Split.RANDOM and rows < FEWEST_ROWS:
+        return held_out, [f"Nothing was held out for validation: with only {rows} rows, the search uses all."]
+    wanted = max(1, round(rows * (recipe.validation or DEFAULT_SHARE)))
+    random = np.random.default_rng(seed)
+    notes = []
+    if groups is not None:
+        _, group_of_row, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+        if len(sizes) < 2:
+            raise UserError(f"{recipe.group!r} has only one group, so none can be held out.")
+        chosen = _whole_groups(sizes, wanted, random)
+        held_out = np.isin(group_of_row, chosen)
+        notes.append(
+            f"Held out {len(chosen):,} of the {len(sizes):,} groups of {recipe.group!r} for validation "
+            f"({counted(int(held_out.sum()), 'row')})."
+        )
+    elif recipe.split is Split.LAST:
+        held_out[-wanted:] = True
+        notes.append(f"Held out the last {counted(wanted, 'row')} for validation.")
+    else:
+        held_out[random.choice(rows, wanted, replace=False)] = True
+    if rows - held_out.sum() < 2:
+        raise UserError(
+            f"Holding out {held_out.sum():,} of {rows:,} rows leaves fewer than two to search on. "
+            "Lower the validation share."
+        )
+    return held_out, notes
+
+
+def _whole_groups(sizes: np.ndarray, wanted: int, random: np.random.Generator) -> list[int]:
+    """In random order, each group that brings the count nearer to the one wanted; never none, never all."""
+    chosen, total = [], 0
+    for group in random.permutation(len(sizes)).tolist():
+        if total + sizes[group] / 2 < wanted:
+            chosen.append(group)
+            total += sizes[group]
+    return chosen[: len(sizes) - 1] or [int(sizes.argmin())]
