@@ -1,0 +1,65 @@
+"""The run document: what `--json` prints."""
+
+import math
+from datetime import UTC, datetime
+from typing import Any
+
+from srcore.formulas.printing import text
+from srcore.search.rounds import Model
+from srcore.search.scoring import error_name
+from srcore.store.catalog import Unreadable
+from srcore.store.run import Run
+from srcore.store.state import Status
+
+
+def document(run: Run) -> dict[str, Any]:
+    with run.snapshot():
+        summary, totals = run.summary(), run.stream.totals()
+    about, state = summary.about, summary.state
+    return {
+        "id": run.id,
+        "name": summary.name,
+        "status": state.status,
+        "message": state.message,
+        "created": datetime.fromtimestamp(about.created, UTC).isoformat(timespec="seconds"),
+        "file": about.source.file,
+        "target": about.target,
+        "inputs": about.inputs,
+        "rows": {"train": about.train_rows, "validation": about.validation_rows},
+        "notes": about.notes,
+        "settings": about.settings.to_json(),
+        "seconds": state.seconds,
+        "guesses": state.guesses,
+        "guesses_plotted": totals.guesses,
+        "guesses_failed": totals.failed,
+        "single_guesses_since": totals.singles_since,
+        "disk_bytes": run.disk_bytes(),
+        "error": error_name(about.settings),
+        "linear_error": state.linear_error,
+        "front": [_model(model, about.inputs) for model in summary.front],
+        "elbow": state.elbow,
+        "recommended": state.recommended,
+    }
+
+
+def unreadable_document(run: Unreadable) -> dict[str, Any]:
+    """It has the keys that scripts rely on, so that one such run does not break them."""
+    unknown = ("target", "rows", "seconds", "guesses", "guesses_plotted", "elbow", "recommended")
+    return {"id": run.id, "status": Status.FAILED, "message": run.message, "front": []} | dict.fromkeys(
+        unknown
+    )
+
+
+def _model(model: Model, names: tuple[str, ...]) -> dict[str, Any]:
+    return {
+        "id": model.id,
+        "formula": text(model.tree, names),
+        "size": model.size,
+        "complexity": model.complexity,
+        "train_error": _finite(model.train_error),
+        "validation_error": _finite(model.validation_error),
+    }
+
+
+def _finite(number: float | None) -> float | None:
+    return number if number is not None and math.isfinite(number) else None

@@ -1,0 +1,62 @@
+"""Storing rounds on a thread of their own, so that the islands go straight on to the next."""
+
+import time
+from concurrent.futures import Executor, Future
+
+from srcore.analysis import picks
+from srcore.search.rounds import Model, Round
+from srcore.search.scoring import error_floor
+from srcore.search.settings import Settings
+from srcore.store.writer import Writer
+from srcore.tables.dataset import Dataset
+
+_PICKING_SHARE = 0.02
+"""Recommending reads every row, so on a large table it waits until it has used no more of the time."""
+
+
+class Recorder:
+    def __init__(self, writer: Writer, thread: Executor, dataset: Dataset, settings: Settings) -> None:
+        self._writer, self._thread = writer, thread
+        self._dataset, self._settings = dataset, settings
+        self._floor = error_floor(dataset, settings)
+        self._pending: Future[None] | None = None
+        self._front: tuple[Model, ...] = ()
+        self._picked: Model | None = None
+        self._stale = False
+        self._next_pick = 0.0
+
+    def record(self, round: Round, seconds: float) -> None:
+        """Waits for the round before, so that memory stays flat and a failure to store is raised."""
+        self._wait()
+        self._pending = self._thread.submit(self._commit, round, seconds)
+
+    def finish(self) -> None:
+        self._wait()
+        if self._stale:
+            self._writer.update(recommended=self._recommend(self._front).id)
+
+    def _wait(self) -> None:
+        if self._pending:
+            self._pending.result()
+
+    def _commit(self, round: Round, seconds: float) -> None:
+        elbow = recommended = None
+        stale = self._stale or bool(round.models)
+        if round.front:
+            if self._picked is None or (stale and time.monotonic() >= self._next_pick):
+                self._picked, stale = self._recommend(round.front), False
+            elbow = picks.elbow(round.front, self._floor).id
+            recommended = _successor(self._picked, round.front).id
+        self._writer.commit(round, seconds, elbow, recommended)
+        self._front, self._stale = round.front, stale
+
+    def _recommend(self, front: tuple[Model, ...]) -> Model:
+        began = time.monotonic()
+        model = picks.recommended(front, self._dataset, self._settings)
+        self._next_pick = began + (time.monotonic() - began) / _PICKING_SHARE
+        return model
+
+
+def _successor(model: Model, front: tuple[Model, ...]) -> Model:
+    """The model itself while it is on the front, and then the one that displaced it."""
+    return next((each for each in reversed(front) if each.complexity <= model.complexity), front[0])

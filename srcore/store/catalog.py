@@ -1,0 +1,109 @@
+"""The folder of all runs: making, opening, listing and deleting them."""
+
+import os
+import tempfile
+import threading
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import platformdirs
+
+from srcore.errors import UserError
+from srcore.search.settings import Settings
+from srcore.store import ids, lock
+from srcore.store.about import About, Source, write_dataset
+from srcore.store.run import Run, Summary
+from srcore.store.shelf import Shelf
+from srcore.store.state import State
+from srcore.tables.dataset import Dataset
+
+_MOST_OPEN = 8
+_open: dict[Path, Run] = {}
+"""The runs opened last, oldest first. Opening takes milliseconds, and a run keeps its data loaded."""
+_open_guard = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Unreadable:
+    """A run that is damaged, or in a newer format."""
+
+    id: str
+    message: str
+
+
+def home() -> Path:
+    chosen = os.environ.get("PARETOSCOPE_HOME")
+    return (
+        Path(chosen).expanduser().absolute() if chosen else platformdirs.user_data_path("paretoscope", False)
+    )
+
+
+def add_run(dataset: Dataset, source: Source, settings: Settings) -> Run:
+    held_out = int(dataset.held_out.sum())
+    rows = len(dataset.y) - held_out, held_out
+    runs = home() / "runs"
+    try:
+        runs.mkdir(parents=True, exist_ok=True)
+        # The run gets its name last, so that nobody meets half of one.
+        with tempfile.TemporaryDirectory(prefix=".new-", dir=runs) as scratch:
+            draft = Path(scratch, "run")
+            draft.mkdir(mode=0o700)
+            write_dataset(draft, dataset)
+            with Shelf(draft / "results") as results, Shelf(draft / "user"):
+                State().write(results)
+            About(time.time(), source, settings, dataset.inputs, dataset.target, *rows, dataset.notes).write(
+                draft
+            )
+            id = next(id for id in ids.candidates() if not (runs / id).exists())
+            draft.rename(runs / id)
+    except OSError as problem:
+        raise UserError(
+            f"Cannot store a run in {runs}: {problem.strerror}. Set PARETOSCOPE_HOME to use another folder."
+        ) from problem
+    return open_run(id)
+
+
+def open_run(id: str) -> Run:
+    folder = _folder(id)
+    with _open_guard:
+        for path in [path for path in _open if not path.exists()]:
+            del _open[path]
+        run = _open[folder] = _open.pop(folder, None) or Run(folder)
+        if len(_open) > _MOST_OPEN:
+            del _open[next(iter(_open))]
+    return run
+
+
+def list_runs() -> list[Summary | Unreadable]:
+    """The newest first, and unreadable ones last."""
+    summaries, unreadable = [], []
+    for folder in sorted((home() / "runs").glob("*")):
+        if ids.is_id(folder.name) and folder.is_dir():
+            try:
+                summaries.append((_open.get(folder) or Run(folder)).summary())
+            except UserError as problem:
+                if folder.exists():
+                    unreadable.append(Unreadable(folder.name, str(problem)))
+    return [*sorted(summaries, key=lambda summary: -summary.about.created), *unreadable]
+
+
+def delete_run(id: str) -> None:
+    """Stops the run first if it is live. An unreadable run can be deleted too."""
+    folder = _folder(id)
+    if (folder / "lock").exists() and lock.is_held(folder / "lock"):
+        open_run(id).stop()
+    with _open_guard:
+        _open.pop(folder, None)
+    try:
+        # Moving it aside first makes it vanish at once and whole.
+        with tempfile.TemporaryDirectory(prefix=".deleted-", dir=folder.parent) as scratch:
+            folder.rename(Path(scratch, id))
+    except OSError as problem:
+        raise UserError(f"Cannot delete the run {id}: {problem.strerror}.") from problem
+
+
+def _folder(id: str) -> Path:
+    if not ids.is_id(id) or not (folder := home() / "runs" / id).is_dir():
+        raise UserError(f"There is no run called {id!r}.")
+    return folder

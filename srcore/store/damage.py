@@ -1,0 +1,34 @@
+"""Turning a run's unreadable files into a message."""
+
+import sqlite3
+import struct
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from srcore.errors import UserError
+
+_SYMPTOMS = (
+    OSError,
+    EOFError,
+    sqlite3.Error,
+    zipfile.BadZipFile,
+    zlib.error,
+    struct.error,
+    ValueError,
+    LookupError,
+    TypeError,
+    AttributeError,
+)
+
+
+@contextmanager
+def reported(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except _SYMPTOMS as problem:
+        if not folder.exists():
+            raise UserError(f"The run {folder.name} has been deleted.") from problem
+        raise UserError(f"The run {folder.name} is damaged and cannot be read: {problem}") from problem

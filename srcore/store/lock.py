@@ -1,0 +1,40 @@
+"""Who drives a run. The system drops the lock when its holder dies, and keeps it through sleep.
+
+It is an empty SQLite database, which gives shared and exclusive locks on every platform and
+between the threads of one process.
+"""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from srcore.errors import UserError
+
+
+@contextmanager
+def held(path: Path) -> Iterator[None]:
+    # The timeout outlasts the instant for which `is_held` shares the lock.
+    with closing(_connect(path, timeout=2)) as connection:
+        if _busy(connection, "BEGIN EXCLUSIVE"):
+            raise UserError(f"Another process is already searching in the run {path.parent.name}.")
+        yield
+
+
+def is_held(path: Path) -> bool:
+    with closing(_connect(path, timeout=0)) as connection:
+        return _busy(connection, "PRAGMA schema_version")
+
+
+def _connect(path: Path, timeout: float) -> sqlite3.Connection:
+    return sqlite3.connect(path, timeout=timeout, isolation_level=None)
+
+
+def _busy(connection: sqlite3.Connection, statement: str) -> bool:
+    try:
+        connection.execute(statement)
+    except sqlite3.OperationalError as problem:
+        if problem.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+            raise
+        return True
+    return False

@@ -1,0 +1,77 @@
+"""Every model that reached the front, and when. Models are never dropped."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from srcore.formulas.origins import Origin
+from srcore.formulas.tree import from_tokens, to_tokens
+from srcore.search.rounds import Model
+from srcore.store.shelf import Shelf
+
+_PAGE = 128
+
+
+class Arrival(NamedTuple):
+    """A model's arrival on the front."""
+
+    id: str
+    time: float
+    complexity: int
+    train_error: float
+    size: int
+    origin: int
+
+
+def add(shelf: Shelf, models: Sequence[Model], start: float, end: float) -> None:
+    if not models:
+        return
+    count = shelf.get_json("arrivals", 0)
+    number = count // _PAGE
+    arrivals = shelf.get_json(f"arrivals/{number}", [])
+    for model in models:
+        stored = _to_json(model) | {"time": start + float(model.progress) * (end - start)}
+        shelf.set_json(f"model/{model.id}", stored)
+        arrivals.append([stored[name] for name in Arrival._fields])
+    for page, first in enumerate(range(0, len(arrivals), _PAGE), number):
+        shelf.set_json(f"arrivals/{page}", arrivals[first : first + _PAGE])
+    shelf.set_json("arrivals", count + len(models))
+
+
+def find(shelf: Shelf, id: str) -> Model | None:
+    stored = shelf.get_json(f"model/{id}")
+    return None if stored is None else _from_json(stored)
+
+
+def arrivals(shelf: Shelf) -> list[Arrival]:
+    """In order of time."""
+    pages = range(math.ceil(shelf.get_json("arrivals", 0) / _PAGE))
+    found = (Arrival(*entry) for page in pages for entry in shelf.get_json(f"arrivals/{page}"))
+    return sorted(found, key=lambda arrival: arrival.time)
+
+
+def _to_json(model: Model) -> dict[str, Any]:
+    held_out = model.validation_error
+    return {
+        "id": model.id,
+        "tokens": to_tokens(model.tree),
+        "size": int(model.size),
+        "complexity": int(model.complexity),
+        "train_error": float(model.train_error),
+        "validation_error": None if held_out is None else float(held_out),
+        "origin": int(model.origin),
+        "progress": float(model.progress),
+    }
+
+
+def _from_json(stored: dict[str, Any]) -> Model:
+    return Model(
+        id=stored["id"],
+        tree=from_tokens(stored["tokens"]),
+        size=stored["size"],
+        complexity=stored["complexity"],
+        train_error=stored["train_error"],
+        validation_error=stored["validation_error"],
+        origin=Origin(stored["origin"]),
+        progress=stored["progress"],
+    )

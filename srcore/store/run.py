@@ -1,0 +1,234 @@
+"""One stored run, as pages and commands read and steer it."""
+
+import math
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from srcore.errors import UserError
+from srcore.formulas.origins import Origin
+from srcore.formulas.tree import from_tokens, size
+from srcore.search.rounds import Model
+from srcore.search.scoring import tree_error
+from srcore.store import damage, lock, models
+from srcore.store.about import About, read_dataset
+from srcore.store.models import Arrival
+from srcore.store.samples import Kept, Samples, guess_id
+from srcore.store.shelf import Shelf
+from srcore.store.state import Phase, State, Status
+from srcore.store.stream import Stream
+from srcore.tables.dataset import Dataset
+
+LONGEST_NAME = 200
+LONGEST_WAIT = 60
+"""Seconds after which a run that no process has taken up counts as interrupted."""
+
+
+@dataclass(frozen=True)
+class Summary:
+    """A run at one moment. It is cheap to poll: making one touches neither the data nor the stream."""
+
+    id: str
+    name: str
+    about: About
+    state: State
+    front: tuple[Model, ...]
+    stopping: bool
+    """Stop was asked for, and the last round is still under way."""
+
+    @property
+    def recommended(self) -> Model | None:
+        return next((model for model in self.front if model.id == self.state.recommended), None)
+
+
+@dataclass(frozen=True)
+class Spot:
+    """Where a guess with a formula lies in the plots."""
+
+    id: str
+    time: float
+    complexity: int
+    log_error: float
+
+
+class Run:
+    """Get one from `catalog.open_run`. Threads may share it. Unreadable files raise `UserError`."""
+
+    def __init__(self, folder: Path) -> None:
+        self.id, self.folder = folder.name, folder
+        with damage.reported(folder):
+            self.about = About.read(folder)
+            (folder / "results" / "cache.db").stat()  # opening a missing shelf would make an empty one
+            self.results = Shelf(folder / "results")
+            self.user = Shelf(folder / "user")
+        self.stream = Stream(folder, self.results)
+
+    @cached_property
+    def dataset(self) -> Dataset:
+        with damage.reported(self.folder):
+            return read_dataset(self.folder, self.about)
+
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        """All results read inside are of one round."""
+        with damage.reported(self.folder), self.results.snapshot():
+            yield
+
+    def summary(self) -> Summary:
+        with damage.reported(self.folder):
+            state, stop = State.read(self.results), self.stop_requested()
+            if state.status == Status.RUNNING:
+                state = self._as_it_really_is(state, stop)
+            name = self.user.get_json("name") or self.about.target
+            front = tuple(map(self.model, state.front))
+            return Summary(self.id, name, self.about, state, front, stop and state.status == Status.RUNNING)
+
+    def disk_bytes(self) -> int:
+        total = 0
+        for path in self.folder.rglob("*"):
+            with suppress(FileNotFoundError):  # a live run folds guesses at any time
+                total += path.stat().st_size
+        return total
+
+    def model(self, id: str) -> Model:
+        """A model that reached the front (`m41`), or a sampled guess (`g7-12`), scored on all rows."""
+        with self.snapshot():
+            if model := models.find(self.results, id):
+                return model
+            kept = self._sample(id)
+        if kept is None:
+            raise UserError(f"The run {self.id} has no model {id!r}.")
+        tree, data, settings = from_tokens(kept.tokens), self.dataset, self.about.settings
+        train = tree_error(tree, data, ~data.held_out, settings)
+        validation = tree_error(tree, data, data.held_out, settings) if data.held_out.any() else None
+        return Model(id, tree, size(tree), kept.complexity, train, validation, Origin(kept.origin), 0.0)
+
+    def found_at(self, id: str) -> float | None:
+        """The time of a model or a sampled guess."""
+        with self.snapshot():
+            if stored := self.results.get_json(f"model/{id}"):
+                return stored["time"]
+            kept = self._sample(id)
+            return None if kept is None else kept.time
+
+    def arrivals(self) -> list[Arrival]:
+        """Every model that reached the front, in order of time."""
+        with self.snapshot():
+            return models.arrivals(self.results)
+
+    def best_so_far(self) -> list[Arrival]:
+        """The models that lowered the least error, in order of time."""
+        best: list[Arrival] = []
+        for arrival in self.arrivals():
+            if not best or arrival.train_error < best[-1].train_error:
+                best.append(arrival)
+        return best
+
+    def front_at(self, time: float) -> tuple[Model, ...]:
+        """The front as it stood at a time, from simple to complex."""
+        with self.snapshot():
+            state = State.read(self.results)
+            if time >= state.improved_at:
+                return tuple(map(self.model, state.front))
+            front: list[Arrival] = []
+            earlier = (arrival for arrival in self.arrivals() if arrival.time <= time)
+            for arrival in sorted(earlier, key=lambda each: (each.complexity, each.train_error, each.size)):
+                if not front or arrival.train_error < front[-1].train_error:
+                    front.append(arrival)
+            return tuple(self.model(arrival.id) for arrival in front)
+
+    def near_misses(self) -> list[Spot]:
+        """The best few guesses behind the front at each complexity."""
+        with self.snapshot():
+            return [_spot(each) for each in Samples(self.results).near_misses()]
+
+    def nearest_in_time(self, time: float, log_error: float, spans: tuple[float, float]) -> Spot | None:
+        """The guess with a formula that is nearest to a click. Its id stays valid for good.
+
+        `spans` are the seconds and the decades that cover the same distance on screen, such as 400 pixels.
+        """
+        with self.snapshot():
+            samples = Samples(self.results).around(time, spans[0] / 20)
+            return self._nearest(samples, "time", (time, log_error), spans)
+
+    def nearest_in_cloud(
+        self, complexity: float, log_error: float, spans: tuple[float, float]
+    ) -> Spot | None:
+        """Likewise, with spans of complexity and decades."""
+        with self.snapshot():
+            samples = Samples(self.results).landmarks()
+            return self._nearest(samples, "complexity", (complexity, log_error), spans)
+
+    def rename(self, name: str) -> None:
+        """An empty name restores the default, which is the target's."""
+        name = " ".join(name.split())
+        if len(name) > LONGEST_NAME:
+            raise UserError(f"A run's name can have up to {LONGEST_NAME} characters, not {len(name):,}.")
+        self.user.set_json("name", name)
+
+    def request_stop(self) -> None:
+        self.user.set_json("stop", True)
+
+    def stop_requested(self) -> bool:
+        return not self.folder.exists() or self.user.get_json("stop", False)
+
+    def stop(self, patience: float = 60) -> None:
+        """Ask the search to stop, and wait until it has stored its last round."""
+        deadline = time.monotonic() + patience
+        if self.summary().state.status == Status.RUNNING:
+            self.request_stop()
+        while self.summary().state.status == Status.RUNNING:
+            if time.monotonic() > deadline:
+                raise UserError(
+                    f"The run {self.id} was asked to stop, but is still running after {patience:g} seconds. "
+                    "If its process is suspended, let it go on or end it."
+                )
+            time.sleep(0.05)
+
+    def _as_it_really_is(self, state: State, stop: bool) -> State:
+        if stop and state.phase != Phase.SEARCHING:
+            return replace(state, status=Status.STOPPED, message="Stopped before the search began.")
+        if lock.is_held(self.folder / "lock"):
+            return state
+        # The search may have ended, or begun, between reading its state and trying its lock.
+        if (later := State.read(self.results)) != state:
+            return later
+        if state.phase == Phase.WAITING and time.time() - self.about.created < LONGEST_WAIT:
+            return state
+        message = "The search's process ended unexpectedly. All that it had stored is kept."
+        return replace(state, status=Status.INTERRUPTED, message=message)
+
+    def _sample(self, id: str) -> Kept | None:
+        opened = self.user.get_json(f"guess/{id}")
+        return Kept(**opened) if opened else Samples(self.results).find(id)
+
+    def _nearest(
+        self, samples: np.ndarray, axis: str, click: tuple[float, float], spans: tuple[float, float]
+    ) -> Spot | None:
+        spots = [
+            Spot(each.id, each.time, each.complexity, math.log10(each.train_error or math.ulp(0)))
+            for each in self.arrivals()
+        ]
+        samples = samples[~np.isnan(samples["log_error"])]
+        if not spots and not len(samples):
+            return None
+        xs = np.concatenate([[getattr(spot, axis) for spot in spots], samples[axis]])
+        ys = np.concatenate([[spot.log_error for spot in spots], samples["log_error"]])
+        ys = np.maximum(ys, self.results.get_json("bins")["floor"])
+        best = int(np.hypot((xs - click[0]) / (spans[0] or 1), (ys - click[1]) / (spans[1] or 1)).argmin())
+        spot = spots[best] if best < len(spots) else _spot(samples[best - len(spots)])
+        if kept := Samples(self.results).find(spot.id):
+            # Samples thin out, but an id that someone has seen must go on working.
+            self.user.set_json(f"guess/{spot.id}", asdict(kept))
+        return replace(spot, log_error=float(ys[best]))
+
+
+def _spot(sample: np.void) -> Spot:
+    return Spot(
+        guess_id(sample), float(sample["time"]), int(sample["complexity"]), float(sample["log_error"])
+    )

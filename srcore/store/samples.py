@@ -1,0 +1,184 @@
+"""The formulas of some guesses, so that a click on any spot opens a real one.
+
+A round's samples are stored together, and thin out under the disk budget. Landmarks are stored
+apart from their round: the first sample in each cell of the cloud, and the best near misses.
+"""
+
+import json
+import re
+import zlib
+from bisect import bisect_left
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+
+import numpy as np
+
+from srcore.formulas.tree import Token, to_tokens
+from srcore.search.rounds import Batch
+from srcore.store.bins import FAILED, ErrorBins, complexity_bins
+from srcore.store.shelf import Shelf
+
+SPOT = np.dtype(
+    [
+        ("round", "<u4"),
+        ("slot", "<u4"),
+        ("time", "<f8"),
+        ("log_error", "<f4"),
+        ("complexity", "<u2"),
+        ("island", "<u2"),
+        ("origin", "u1"),
+        ("near_miss", "u1"),
+    ]
+)
+NEAR_MISSES_PER_COMPLEXITY = 8
+
+_FIRST_ROUNDS = 16
+"""These are never thinned: most of the progress happens in them."""
+_MOST_ROUNDS_READ = 96
+_BINS_PER_CELL = 16
+
+
+def guess_id(spot: np.void) -> str:
+    return f"g{spot['round']}-{spot['slot']}"
+
+
+@dataclass(frozen=True)
+class Kept:
+    """A sample as it is stored under its own id."""
+
+    tokens: list[Token]
+    complexity: int
+    origin: int
+    time: float
+
+
+@dataclass
+class _Ledger:
+    rounds: int = 0
+    stride: int = 1
+    """Past the first rounds, only those whose number this divides have samples."""
+    bytes: int = 0
+
+
+class Samples:
+    """Make one inside a snapshot or a transaction, and use it only there."""
+
+    def __init__(self, shelf: Shelf) -> None:
+        self._shelf = shelf
+        self._ledger = _Ledger(**shelf.get_json("samples", {}))
+
+    def find(self, id: str) -> Kept | None:
+        match = re.fullmatch(r"g([0-9]{1,10})-([0-9]{1,10})", id)
+        if not match:
+            return None
+        if landmark := self._shelf.get_json(f"guess/{id}"):
+            return Kept(**landmark)
+        number, slot = map(int, match.groups())
+        spots = self._spots(f"spots/{number}")
+        if slot >= len(spots):
+            return None
+        return _kept(spots[slot], json.loads(zlib.decompress(self._shelf[f"trees/{number}"]))[slot])
+
+    def around(self, time: float, reach: float) -> np.ndarray:
+        """Samples from the rounds nearest to a time, and from some of those within reach of it."""
+        kept = self._kept_rounds()
+        first, middle, last = (
+            bisect_left(kept, moment, key=lambda number: self._shelf.get_json(f"end/{number}"))
+            for moment in (time - reach, time, time + reach)
+        )
+        spread = kept[first : last + 1 : (last - first) // _MOST_ROUNDS_READ + 1]
+        numbers = sorted({*kept[max(middle - 2, 0) : middle + 3], *spread})
+        return np.concatenate([self.landmarks(), *(self._spots(f"spots/{number}") for number in numbers)])
+
+    def landmarks(self) -> np.ndarray:
+        return np.concatenate([self._spots("landmarks/cloud"), self.near_misses()])
+
+    def near_misses(self) -> np.ndarray:
+        """By complexity, then by error."""
+        return self._spots("landmarks/near")
+
+    def add(
+        self, start: float, end: float, batches: Sequence[Batch], bins: ErrorBins, allowance: float
+    ) -> None:
+        ledger, number = self._ledger, self._ledger.rounds
+        spots = np.concatenate([_spots_of(batch, start, end) for batch in batches])
+        spots["round"], spots["slot"] = number, np.arange(len(spots))
+        trees = [to_tokens(sample.tree) for batch in batches for sample in batch.samples]
+        self._update_landmarks(spots[~np.isnan(spots["log_error"])], trees, bins)
+        if number < _FIRST_ROUNDS or number % ledger.stride == 0:
+            packed = zlib.compress(json.dumps(trees, separators=(",", ":")).encode(), 1)
+            self._shelf.set_json(f"end/{number}", end)
+            self._shelf.set(f"spots/{number}", spots.tobytes())
+            self._shelf.set(f"trees/{number}", packed)
+            ledger.bytes += _cost(spots.tobytes(), packed)
+        ledger.rounds += 1
+        while ledger.bytes > allowance and len(self._kept_rounds()) > _FIRST_ROUNDS + 1:
+            self._thin()
+        self._shelf.set_json("samples", asdict(ledger))
+
+    def _spots(self, key: str) -> np.ndarray:
+        return np.frombuffer(self._shelf.get(key, b""), SPOT)
+
+    def _kept_rounds(self) -> list[int]:
+        rounds, stride = self._ledger.rounds, self._ledger.stride
+        return [*range(min(rounds, _FIRST_ROUNDS)), *range(max(_FIRST_ROUNDS, stride), rounds, stride)]
+
+    def _thin(self) -> None:
+        later = self._kept_rounds()[_FIRST_ROUNDS:]
+        self._ledger.stride *= 2
+        for number in later:
+            if number % self._ledger.stride:
+                self._shelf.delete(f"end/{number}")
+                freed = self._shelf.pop(f"spots/{number}"), self._shelf.pop(f"trees/{number}")
+                self._ledger.bytes -= _cost(*freed)
+
+    def _update_landmarks(self, spots: np.ndarray, trees: list[list[Token]], bins: ErrorBins) -> None:
+        before = self.landmarks()
+        cloud = _first_in_each_cell(np.concatenate([self._spots("landmarks/cloud"), spots]), bins)
+        near = _best_of_each_complexity(np.concatenate([self.near_misses(), spots[spots["near_miss"] > 0]]))
+        after = np.concatenate([cloud, near])
+        fresh = after[after["round"] == self._ledger.rounds]
+        if not len(fresh):
+            return
+        for spot in fresh:
+            self._shelf.set_json(f"guess/{guess_id(spot)}", vars(_kept(spot, trees[spot["slot"]])))
+        for spot in before[~np.isin(_serials(before), _serials(after))]:
+            self._shelf.delete(f"guess/{guess_id(spot)}")
+        self._shelf.set("landmarks/cloud", cloud.tobytes())
+        self._shelf.set("landmarks/near", near.tobytes())
+
+
+def _spots_of(batch: Batch, start: float, end: float) -> np.ndarray:
+    positions = np.array([sample.position for sample in batch.samples], dtype=np.intp)
+    spots = np.zeros(len(positions), SPOT)
+    for name in ("log_error", "complexity", "origin"):
+        spots[name] = batch.guesses[name][positions]
+    spots["time"] = start + (positions + 1) * (end - start) / max(len(batch.guesses), 1)
+    spots["island"] = batch.island
+    spots["near_miss"] = [sample.near_miss for sample in batch.samples]
+    return spots
+
+
+def _kept(spot: np.void, tokens: list[Token]) -> Kept:
+    return Kept(tokens, int(spot["complexity"]), int(spot["origin"]), float(spot["time"]))
+
+
+def _cost(spots: bytes, trees: bytes) -> int:
+    return len(spots) + len(trees) + 2000
+
+
+def _serials(spots: np.ndarray) -> np.ndarray:
+    return spots["round"].astype(np.int64) << 32 | spots["slot"]
+
+
+def _first_in_each_cell(spots: np.ndarray, bins: ErrorBins) -> np.ndarray:
+    cells = complexity_bins(spots["complexity"]) * FAILED + bins.of(spots["log_error"]) // _BINS_PER_CELL
+    return spots[np.unique(cells, return_index=True)[1]]
+
+
+def _best_of_each_complexity(spots: np.ndarray) -> np.ndarray:
+    """Guesses of equal complexity and error are taken for one formula."""
+    pairs = np.column_stack([complexity_bins(spots["complexity"]), spots["log_error"]])
+    pairs, positions = np.unique(pairs, axis=0, return_index=True)
+    ranks = np.arange(len(pairs)) - np.searchsorted(pairs[:, 0], pairs[:, 0])
+    return spots[positions[ranks < NEAR_MISSES_PER_COMPLEXITY]]

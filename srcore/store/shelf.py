@@ -1,0 +1,85 @@
+"""A diskcache that holds bytes and JSON, never pickles, and never evicts."""
+
+import io
+import json
+import secrets
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import diskcache
+from diskcache.core import MODE_BINARY, MODE_RAW, UNKNOWN
+
+JOURNAL_BYTES = 2**20
+"""SQLite folds its journal into the database whenever it passes this size."""
+
+
+class _BytesOnly(diskcache.Disk):
+    def get(self, key: Any, raw: bool) -> Any:
+        if not raw:
+            raise ValueError("a key is pickled")
+        return key
+
+    def store(self, value: Any, read: bool, key: Any = UNKNOWN) -> Any:
+        if type(key) is not str or not (read or type(value) is bytes):
+            raise TypeError("only bytes are stored, under text keys")
+        return super().store(value, read, key)
+
+    def fetch(self, mode: int, filename: str | None, value: Any, read: bool) -> Any:
+        if mode not in (MODE_RAW, MODE_BINARY) or (filename and Path(filename).name != filename):
+            raise ValueError("a value is pickled, or lies outside the run")
+        return super().fetch(mode, filename, value, read)
+
+    def filename(self, key: Any = UNKNOWN, value: Any = UNKNOWN) -> tuple[str, str]:
+        # The stock layout spends up to two folders on each file.
+        name = f"{secrets.token_hex(8)}.val"
+        return name, str(Path(self._directory, name))
+
+
+class Shelf(diskcache.Cache):
+    def __init__(self, folder: Path) -> None:
+        super().__init__(
+            str(folder),
+            disk=_BytesOnly,
+            eviction_policy="none",
+            cull_limit=0,
+            # A value kept in a file cannot be overwritten under a reader, nor rolled back.
+            disk_min_file_size=2**30,
+            sqlite_mmap_size=0,
+            sqlite_cache_size=1024,
+            sqlite_wal_autocheckpoint=JOURNAL_BYTES // 4096,
+            sqlite_journal_size_limit=JOURNAL_BYTES,
+        )
+
+    def get_json(self, key: str, default: Any = None) -> Any:
+        stored = self.get(key)
+        return default if stored is None else json.loads(stored)
+
+    def set_json(self, key: str, value: Any) -> int:
+        """Returns the bytes stored."""
+        encoded = json.dumps(value, separators=(",", ":")).encode()
+        self.set(key, encoded)
+        return len(encoded)
+
+    def set_file(self, key: str, value: bytes) -> None:
+        """For a large value that is written once. It bypasses SQLite's journal."""
+        self.set(key, io.BytesIO(value), read=True)
+
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        """Reads inside see one moment. Unlike `transact`, this never makes the writer wait."""
+        connection: sqlite3.Connection = self._con
+        if connection.in_transaction:
+            yield
+            return
+        connection.execute("BEGIN")
+        try:
+            yield
+        finally:
+            connection.rollback()
+
+    def database_bytes(self) -> int:
+        """The size of the database, without the values kept in files."""
+        return self._page_size * self._sql("PRAGMA page_count").fetchone()[0]
