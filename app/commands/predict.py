@@ -1,0 +1,42 @@
+"""Predict each row of a file with one of a run's models.
+
+Prints CSV: the file's columns as they were read, and last a column 'prediction'.
+"""
+
+import argparse
+import io
+import sys
+from pathlib import Path
+
+from srcore.runs.prediction import predict
+from srcore.runs.prediction_csv import is_repeatable, write_csv
+from srcore.store.catalog import open_run
+
+from .output import note, safe
+from .reading_options import add_reading_options, reading_from
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "%(prog)s RUN FILE [options]"
+    parser.add_argument("run", metavar="RUN", help="the run's id, such as brisk-otter")
+    parser.add_argument(
+        "file", metavar="FILE", type=Path, help="a table with the columns that the model uses"
+    )
+    parser.add_argument("--model", metavar="ID", help="such as m41 or g7-12 (default: the recommended one)")
+    add_reading_options(parser)
+
+
+def main(options: argparse.Namespace) -> None:
+    prediction = predict(open_run(options.run), options.file, reading_from(options), options.model)
+    for line in prediction.notes:
+        note(line)
+    for column in prediction.table.columns:
+        if not is_repeatable(column):
+            note(
+                f"{column.name!r} is not repeated in the output, as it might not come out as it was written."
+            )
+    if sys.stdout.isatty():
+        write_csv(prediction, text := io.BytesIO())
+        print(*map(safe, text.getvalue().decode().split("\n")[:-1]), sep="\n")
+    else:
+        write_csv(prediction, sys.stdout.buffer)

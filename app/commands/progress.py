@@ -1,0 +1,85 @@
+"""A search's progress on standard error: a bar in a terminal, and a line now and then in a log."""
+
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+
+from srcore.errors import UserError
+from srcore.formulas.printing import short_number
+from srcore.search.scoring import error_name
+from srcore.store.run import Run, Summary
+from srcore.store.state import Phase
+
+from .output import note
+
+_POLL_SECONDS = 0.25
+_LOG_SECONDS = 5
+
+
+@contextmanager
+def showing_progress(run: Run) -> Iterator[None]:
+    done = threading.Event()
+
+    def watch() -> None:
+        # The run may be deleted, or the terminal closed, while the search winds up.
+        with suppress(UserError, OSError), (_bar if sys.stderr.isatty() else _log)() as show:
+            while not done.wait(_POLL_SECONDS):
+                show(run.summary())
+
+    watcher = threading.Thread(target=watch, name="progress")
+    watcher.start()
+    try:
+        yield
+    finally:
+        done.set()
+        watcher.join()
+
+
+@contextmanager
+def _bar() -> Iterator[Callable[[Summary], None]]:
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TextColumn
+
+    columns = BarColumn(bar_width=20), TextColumn("{task.description}", markup=False)
+    console = Console(stderr=True)
+    with Progress(
+        *columns, console=console, transient=True, auto_refresh=False, redirect_stdout=False
+    ) as bar:
+        task = bar.add_task("", total=1)
+        yield lambda now: bar.update(task, description=_words(now), completed=_share_done(now), refresh=True)
+
+
+@contextmanager
+def _log() -> Iterator[Callable[[Summary], None]]:
+    began = time.monotonic()
+    due, told_of_compiling = float(_LOG_SECONDS), False
+
+    def show(summary: Summary) -> None:
+        nonlocal due, told_of_compiling
+        elapsed = time.monotonic() - began
+        if summary.state.phase == Phase.COMPILING and not told_of_compiling:
+            note(_words(summary))
+            told_of_compiling = True
+        elif summary.state.rounds and elapsed >= due:
+            note(f"{_share_done(summary):4.0%}  {_words(summary)}")
+            due = elapsed + max(_LOG_SECONDS, elapsed / 10)  # so that a night's log stays short
+
+    yield show
+
+
+def _share_done(summary: Summary) -> float:
+    settings, state = summary.about.settings, summary.state
+    limits = (state.seconds, settings.seconds), (state.guesses, settings.guesses)
+    return min(max(done / limit for done, limit in limits if limit), 1)
+
+
+def _words(summary: Summary) -> str:
+    state = summary.state
+    if state.phase == Phase.COMPILING:
+        return "Compiling the search. This happens once."
+    if not summary.front:
+        return "Starting."
+    best = f"{error_name(summary.about.settings)} {short_number(summary.front[-1].train_error)}"
+    return f"{state.seconds:.0f} s, {state.guesses:,} guesses, best {best}"

@@ -1,0 +1,38 @@
+"""Search a table for formulas, without a browser.
+
+The dashboard shows the run live, like any other. Ctrl-C ends it early and keeps everything.
+"""
+
+import argparse
+from pathlib import Path
+
+from srcore.runs.creation import create
+from srcore.runs.driving import drive
+from srcore.tables.reading import read_table
+
+from .output import add_json_option, note
+from .progress import showing_progress
+from .reading_options import add_reading_options, reading_from
+from .recipe_options import add_recipe_options, recipe_from
+from .settings_options import add_settings_options, settings_from
+from .show import print_run
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "%(prog)s FILE [options]"
+    parser.add_argument("file", metavar="FILE", type=Path, help="the table")
+    add_json_option(parser)
+    add_recipe_options(parser)
+    add_settings_options(parser)
+    add_reading_options(parser)
+
+
+def main(options: argparse.Namespace) -> None:
+    reading, recipe, settings = reading_from(options), recipe_from(options), settings_from(options)
+    run = create(read_table(options.file, reading), recipe, settings, options.file.name)
+    for line in run.about.notes:
+        note(line)
+    note(f"Run {run.id}: searching for {run.about.target}. Ctrl-C stops it and keeps what it has found.")
+    with showing_progress(run):
+        drive(run.id)
+    print_run(run, options.json)

@@ -1,0 +1,65 @@
+"""Show a run: its status and its front."""
+
+import argparse
+
+from srcore.analysis.digits import digits_needed
+from srcore.formulas.printing import quoted, short_number, short_text, text
+from srcore.runs.document import document
+from srcore.search.rounds import Model
+from srcore.search.scoring import error_name
+from srcore.store.catalog import open_run
+from srcore.store.run import Run, Summary
+
+from .output import add_json_option, print_json, print_table, safe
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("run", metavar="RUN", help="the run's id, such as brisk-otter")
+    add_json_option(parser)
+
+
+def main(options: argparse.Namespace) -> None:
+    print_run(open_run(options.run), options.json)
+
+
+def print_run(run: Run, as_json: bool) -> None:
+    if as_json:
+        print_json(document(run))
+        return
+    summary = run.summary()
+    about, state = summary.about, summary.state
+    held_out = f"{about.validation_rows:,}" if about.validation_rows else "none"
+    print(safe(f"{run.id}: {about.target} from {about.source.file}, {state.status}. {state.message}".strip()))
+    print(
+        f"{state.guesses:,} guesses in {state.seconds:.1f} s, seed {about.settings.seed}. "
+        f"{about.train_rows:,} training rows, {held_out} held out."
+    )
+    if not summary.front:
+        print("There are no models.")
+        return
+    print()
+    _print_front(run, summary)
+    print()
+    linear = "" if state.linear_error is None else f" A linear fit has {short_number(state.linear_error)}."
+    print(f"Errors are {error_name(about.settings)}.{linear}")
+    if model := summary.recommended:
+        print(safe(f"Recommended, in full: {quoted(about.target)} = {text(model.tree, about.inputs)}"))
+
+
+def _print_front(run: Run, summary: Summary) -> None:
+    about, state = summary.about, summary.state
+
+    def row(model: Model) -> list[str]:
+        picks = {"elbow": state.elbow, "recommended": state.recommended}
+        errors = [each for each in (model.train_error, model.validation_error) if each is not None]
+        return [
+            model.id,
+            str(model.complexity),
+            *(short_number(error) if error < float("inf") else "fails" for error in errors),
+            ", ".join(name for name, id in picks.items() if id == model.id),
+            short_text(model.tree, about.inputs, digits_needed(model.tree, run.dataset, about.settings)),
+        ]
+
+    errors = ["Training", "Validation"] if about.validation_rows else ["Training"]
+    headers = ["Model", "Complexity", *errors, "Pick", "Formula"]
+    print_table(headers, map(row, summary.front), right=range(1, 2 + len(errors)))

@@ -1,0 +1,27 @@
+"""Stop a live run, wherever it was started. Everything it has found is kept."""
+
+import argparse
+
+from srcore.runs.document import document
+from srcore.store.catalog import open_run
+from srcore.store.state import Status
+
+from .output import add_json_option, print_json
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("run", metavar="RUN", help="the run's id, such as brisk-otter")
+    add_json_option(parser)
+
+
+def main(options: argparse.Namespace) -> None:
+    run = open_run(options.run)
+    was_live = run.summary().state.status == Status.RUNNING
+    run.stop()
+    state = run.summary().state
+    if options.json:
+        print_json(document(run))
+    elif was_live:
+        print(f"{run.id} {state.status} after {state.guesses:,} guesses.")
+    else:
+        print(f"{run.id} was not running. Its status is {state.status}.")
