@@ -7,7 +7,7 @@ import numpy as np
 from srcore.formulas.origins import Origin
 from srcore.search.rounds import Batch
 from srcore.store.bins import complexity_bins
-from srcore.store.counts import Counts
+from srcore.store.counts import Axis, Counts
 from srcore.store.shelf import Shelf
 
 _ROWS_PER_ORIGIN = 512
@@ -15,16 +15,22 @@ _MERGED_BINS = 8
 """Counts by origin merge this many bins of error, since every round rewrites them."""
 
 
-def add(shelf: Shelf, batches: Sequence[Batch], bins: Sequence[np.ndarray]) -> None:
-    errors = np.concatenate(bins)
-    rows = np.concatenate([complexity_bins(batch.guesses["complexity"]) for batch in batches])
-    origins = np.concatenate([batch.guesses["origin"] for batch in batches], dtype=np.int32)
-    additions = {
-        "cloud/all": Counts.of(rows, errors),
-        "cloud/origin": Counts.of(rows + origins * _ROWS_PER_ORIGIN, errors & -_MERGED_BINS),
-    }
-    for key, counts in additions.items():
-        shelf.set(key, Counts.sum([Counts.from_bytes(shelf.get(key)), counts]).to_bytes())
+def add(shelf: Shelf, batches: Sequence[Batch], errors: Sequence[Axis]) -> None:
+    parts = [_count(*each) for each in zip(batches, errors, strict=True)]
+    for key, counts in zip(("cloud/all", "cloud/origin"), zip(*parts, strict=True), strict=True):
+        shelf.set(key, Counts.sum([Counts.from_bytes(shelf.get(key)), *counts]).to_bytes())
+
+
+def _count(batch: Batch, errors: Axis) -> tuple[Counts, Counts]:
+    complexities = Axis.dense(complexity_bins(batch.guesses["complexity"]))
+    origins = Axis.dense(batch.guesses["origin"])
+    pairs = Axis(
+        np.add.outer(origins.labels * _ROWS_PER_ORIGIN, complexities.labels).ravel(),
+        origins.places * len(complexities.labels) + complexities.places,
+    )
+    merged = Axis.sparse(errors.labels & -_MERGED_BINS)
+    coarse = Axis(merged.labels, merged.places.take(errors.places))
+    return Counts.of(complexities, errors), Counts.of(pairs, coarse)
 
 
 def read(shelf: Shelf, origin: Origin | None) -> tuple[Counts, int]:

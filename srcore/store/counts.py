@@ -11,6 +11,29 @@ _HEADER = struct.Struct("<HHH")
 
 
 @dataclass(frozen=True, eq=False)
+class Axis:
+    """One label for each guess, such as its bin of error, held as a place among the labels."""
+
+    labels: np.ndarray
+    places: np.ndarray
+
+    @classmethod
+    def dense(cls, values: np.ndarray) -> "Axis":
+        """For labels that are all small."""
+        places = np.ascontiguousarray(values, np.int32)
+        return cls(np.arange(places.max(initial=0) + 1), places)
+
+    @classmethod
+    def sparse(cls, values: np.ndarray) -> "Axis":
+        values = values.astype(np.intp)
+        labels = np.flatnonzero(np.bincount(values))
+        return cls(labels, _places(labels).take(values))
+
+    def __getitem__(self, part: slice) -> "Axis":
+        return Axis(self.labels, self.places[part])
+
+
+@dataclass(frozen=True, eq=False)
 class Counts:
     rows: np.ndarray
     """The rising labels of the table's rows, such as origins."""
@@ -19,18 +42,16 @@ class Counts:
     table: np.ndarray
 
     @classmethod
-    def of(cls, rows: np.ndarray | int, bins: np.ndarray) -> "Counts":
+    def of(cls, rows: Axis | int, bins: Axis) -> "Counts":
         """Count guesses, given the row and the bin of each."""
-        totals = np.bincount(bins)
-        used_bins = np.flatnonzero(totals)
         if isinstance(rows, int):
-            return cls(np.array([rows]), used_bins, totals[None, used_bins])
-        rows = rows.astype(np.intp)
-        used_rows = np.flatnonzero(np.bincount(rows))
-        cells = (_places(used_rows) * len(used_bins)).take(rows)
-        cells += _places(used_bins).take(bins)
-        shape = len(used_rows), len(used_bins)
-        return cls(used_rows, used_bins, np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape))
+            labels, cells = np.array([rows]), bins.places
+        else:
+            labels, cells = rows.labels, rows.places * len(bins.labels) + bins.places
+        shape = len(labels), len(bins.labels)
+        table = np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape)
+        used = table.any(axis=1)
+        return cls(labels[used], bins.labels, table[used])
 
     @classmethod
     def sum(cls, parts: Iterable["Counts"]) -> "Counts":
@@ -39,11 +60,15 @@ class Counts:
             return parts[0] if parts else NOTHING
         rows = np.flatnonzero(np.bincount(np.concatenate([part.rows for part in parts])))
         bins = np.flatnonzero(np.bincount(np.concatenate([part.bins for part in parts])))
-        row_places, bin_places = _places(rows) * len(bins), _places(bins)
-        cells = np.zeros(len(rows) * len(bins), np.int64)
+        row_places, bin_places = _places(rows), _places(bins)
+        table = np.zeros((len(rows), len(bins)), np.int64)
         for part in parts:
-            cells[(row_places[part.rows, None] + bin_places[part.bins]).ravel()] += part.table.ravel()
-        return cls(rows, bins, cells.reshape(len(rows), len(bins)))
+            if len(part.rows) == len(rows) and len(part.bins) == len(bins):
+                table += part.table
+            else:
+                cells = row_places[part.rows, None] * len(bins) + bin_places[part.bins]
+                np.add.at(table.ravel(), cells.ravel(), part.table.ravel())
+        return cls(rows, bins, table)
 
     @property
     def total(self) -> int:
@@ -59,8 +84,10 @@ class Counts:
         # With the high bytes of all counts side by side, run-length coding is enough, and fast.
         planes = self.table.astype(f"<u{width}").reshape(-1, 1).view(np.uint8).T
         packer = zlib.compressobj(1, strategy=zlib.Z_RLE)
-        steps = [np.diff(labels, prepend=0).astype("<u2") for labels in (self.rows, self.bins)]
-        body = packer.compress(b"".join(array.tobytes() for array in (*steps, planes))) + packer.flush()
+        steps = np.concatenate([self.rows, self.bins]).astype("<u2")
+        steps[1:] -= steps[:-1].copy()
+        body = packer.compress(steps.view(np.uint8).reshape(-1, 2).T.tobytes() + planes.tobytes())
+        body += packer.flush()
         return _HEADER.pack(len(self.rows), len(self.bins), width) + body
 
     @classmethod
@@ -69,13 +96,14 @@ class Counts:
             return NOTHING
         rows, bins, width = _HEADER.unpack_from(stored)
         body = zlib.decompress(stored[_HEADER.size :])
-        steps = np.frombuffer(body, "<u2", rows + bins).astype(np.intp)
+        low, high = np.frombuffer(body, np.uint8, 2 * (rows + bins)).reshape(2, -1).astype(np.intp)
+        labels = (high << 8 | low).cumsum() & 0xFFFF
         planes = np.frombuffer(body, np.uint8, offset=2 * (rows + bins)).reshape(width, rows, bins)
         table = planes[-1].astype(np.int64)
         for plane in planes[-2::-1]:
             table <<= 8
             table |= plane
-        return cls(steps[:rows].cumsum(), steps[rows:].cumsum(), table)
+        return cls(labels[:rows], labels[rows:], table)
 
 
 NOTHING = Counts(np.zeros(0, np.intp), np.zeros(0, np.intp), np.zeros((0, 0), np.int64))

@@ -133,19 +133,20 @@ class Samples:
                 self._ledger.bytes -= _cost(*freed)
 
     def _update_landmarks(self, spots: np.ndarray, trees: list[list[Token]], bins: ErrorBins) -> None:
-        before = self.landmarks()
-        cloud = _first_in_each_cell(np.concatenate([self._spots("landmarks/cloud"), spots]), bins)
-        near = _best_of_each_complexity(np.concatenate([self.near_misses(), spots[spots["near_miss"] > 0]]))
-        after = np.concatenate([cloud, near])
-        fresh = after[after["round"] == self._ledger.rounds]
-        if not len(fresh):
-            return
-        for spot in fresh:
+        cloud, near = self._spots("landmarks/cloud"), self.near_misses()
+        cells, firsts = np.unique(_cells(spots, bins), return_index=True)
+        settlers = spots[firsts[~np.isin(cells, _cells(cloud, bins))]]
+        if len(settlers):
+            cloud = np.concatenate([cloud, settlers])
+            self._shelf.set("landmarks/cloud", cloud.tobytes())
+        best = _best_of_each_complexity(np.concatenate([near, spots[spots["near_miss"] > 0]]))
+        risers = best[best["round"] == self._ledger.rounds]
+        if len(risers):
+            self._shelf.set("landmarks/near", best.tobytes())
+            for spot in near[~np.isin(_serials(near), np.concatenate([_serials(best), _serials(cloud)]))]:
+                self._shelf.delete(f"guess/{guess_id(spot)}")
+        for spot in (*settlers, *risers):
             self._shelf.set_json(f"guess/{guess_id(spot)}", vars(_kept(spot, trees[spot["slot"]])))
-        for spot in before[~np.isin(_serials(before), _serials(after))]:
-            self._shelf.delete(f"guess/{guess_id(spot)}")
-        self._shelf.set("landmarks/cloud", cloud.tobytes())
-        self._shelf.set("landmarks/near", near.tobytes())
 
 
 def _spots_of(batch: Batch, start: float, end: float) -> np.ndarray:
@@ -171,14 +172,17 @@ def _serials(spots: np.ndarray) -> np.ndarray:
     return spots["round"].astype(np.int64) << 32 | spots["slot"]
 
 
-def _first_in_each_cell(spots: np.ndarray, bins: ErrorBins) -> np.ndarray:
-    cells = complexity_bins(spots["complexity"]) * FAILED + bins.of(spots["log_error"]) // _BINS_PER_CELL
-    return spots[np.unique(cells, return_index=True)[1]]
+def _cells(spots: np.ndarray, bins: ErrorBins) -> np.ndarray:
+    rows = complexity_bins(spots["complexity"]) * (FAILED // _BINS_PER_CELL)
+    return rows + bins.of(spots["log_error"]) // _BINS_PER_CELL
 
 
 def _best_of_each_complexity(spots: np.ndarray) -> np.ndarray:
     """Guesses of equal complexity and error are taken for one formula."""
-    pairs = np.column_stack([complexity_bins(spots["complexity"]), spots["log_error"]])
-    pairs, positions = np.unique(pairs, axis=0, return_index=True)
-    ranks = np.arange(len(pairs)) - np.searchsorted(pairs[:, 0], pairs[:, 0])
-    return spots[positions[ranks < NEAR_MISSES_PER_COMPLEXITY]]
+    rows, errors = complexity_bins(spots["complexity"]), spots["log_error"]
+    order = np.lexsort((errors, rows))
+    distinct = np.ones(len(order), bool)
+    distinct[1:] = (rows[order[1:]] != rows[order[:-1]]) | (errors[order[1:]] != errors[order[:-1]])
+    order = order[distinct]
+    ranks = np.arange(len(order)) - np.searchsorted(rows[order], rows[order])
+    return spots[order[ranks < NEAR_MISSES_PER_COMPLEXITY]]

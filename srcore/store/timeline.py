@@ -10,10 +10,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from enum import StrEnum
 
-import numpy as np
-
 from srcore.search.rounds import Batch
-from srcore.store.counts import Counts
+from srcore.store.counts import Axis, Counts
 from srcore.store.shelf import Shelf
 
 BASE_LEVEL = 2
@@ -74,16 +72,16 @@ class Timeline:
                 break
         return level, columns
 
-    def add(self, end: float, batches: Sequence[Batch], bins: Sequence[np.ndarray], allowance: float) -> None:
+    def add(self, end: float, batches: Sequence[Batch], errors: Sequence[Axis], allowance: float) -> None:
         """Count a round that ended at this time, given each guess's bin of error."""
         start = self.seconds
         for level in range(BASE_LEVEL + 1):
-            for index, cuts in _cuts(level, start, end, [len(each) for each in bins]):
-                errors = np.concatenate([each[cut] for each, cut in zip(bins, cuts, strict=True)])
-                layers = {Layer.ALL: Counts.of(0, errors)}
-                if level == BASE_LEVEL:
-                    layers |= _details(batches, bins, cuts, errors)
-                for layer, counts in layers.items():
+            for index, cuts in _cuts(level, start, end, [len(batch.guesses) for batch in batches]):
+                parts = [
+                    _count(*each, level == BASE_LEVEL) for each in zip(batches, errors, cuts, strict=True)
+                ]
+                for layer in parts[0]:
+                    counts = Counts.sum(part[layer] for part in parts)
                     self._add_to(layer, level, index, counts, fresh=index * width(level) >= start)
         self._ledger.seconds = end
         for level in range(BASE_LEVEL + 1, LEVELS):
@@ -98,7 +96,7 @@ class Timeline:
         return Counts.sum(self.column(layer, level - 1, quarter) for quarter in quarters)
 
     def _add_to(self, layer: Layer, level: int, index: int, counts: Counts, fresh: bool) -> None:
-        if not counts.table.size:
+        if not counts.table.any():
             return
         key = _key(layer, level, index)
         before = None if fresh else self._shelf.get(key)
@@ -148,15 +146,14 @@ def _cuts(level: int, start: float, end: float, sizes: list[int]) -> Iterator[tu
         done = reached
 
 
-def _details(
-    batches: Sequence[Batch], bins: Sequence[np.ndarray], cuts: list[slice], errors: np.ndarray
-) -> dict[Layer, Counts]:
-    def joined(name: str) -> np.ndarray:
-        return np.concatenate([batch.guesses[name][cut] for batch, cut in zip(batches, cuts, strict=True)])
-
-    islands = zip(batches, bins, cuts, strict=True)
+def _count(batch: Batch, errors: Axis, cut: slice, in_detail: bool) -> dict[Layer, Counts]:
+    if not in_detail:
+        return {Layer.ALL: Counts.of(0, errors[cut])}
+    guesses = batch.guesses[cut]
+    by_origin = Counts.of(Axis.dense(guesses["origin"]), errors[cut])
     return {
-        Layer.ORIGIN: Counts.of(joined("origin"), errors),
-        Layer.ISLAND: Counts.sum(Counts.of(int(batch.island), each[cut]) for batch, each, cut in islands),
-        Layer.SHAPE: Counts.of(joined("size"), joined("height")),
+        Layer.ALL: by_origin.merged(0),
+        Layer.ORIGIN: by_origin,
+        Layer.ISLAND: by_origin.merged(batch.island),
+        Layer.SHAPE: Counts.of(Axis.dense(guesses["size"]), Axis.dense(guesses["height"])),
     }

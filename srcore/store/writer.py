@@ -11,6 +11,7 @@ import numpy as np
 from srcore.search.rounds import Round
 from srcore.store import cloud, lock, models
 from srcore.store.bins import FAILED, ErrorBins
+from srcore.store.counts import Axis
 from srcore.store.run import Run
 from srcore.store.samples import Samples
 from srcore.store.shelf import JOURNAL_BYTES
@@ -51,6 +52,7 @@ class Writer:
         start, end = before.seconds, max(seconds, before.seconds + 1e-6)
         scale = ErrorBins(**shelf.get_json("bins"))
         bins = [scale.of(batch.guesses["log_error"]) for batch in batches]
+        errors = [Axis.sparse(each) for each in bins]
         found = [start + float(model.progress) * (end - start) for model in round.models]
         state = replace(
             before,
@@ -65,9 +67,9 @@ class Writer:
         )
         with shelf.transact():
             models.add(shelf, round.models, start, end)
-            Timeline(shelf).add(end, batches, bins, _COUNTS_SHARE * self._allowance)
+            Timeline(shelf).add(end, batches, errors, _COUNTS_SHARE * self._allowance)
             if batches:
-                cloud.add(shelf, batches, bins)
+                cloud.add(shelf, batches, errors)
                 Samples(shelf).add(start, end, batches, scale, _SAMPLES_SHARE * self._allowance)
             Singles(shelf).add(start, end, batches, self._allowance - shelf.database_bytes())
             state.write(shelf)
