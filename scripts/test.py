@@ -1,0 +1,25 @@
+"""Install all that the tests need, a browser included, and run them. Arguments go to pytest."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+import environment
+
+
+def install_chromium() -> None:
+    """From apt where that needs no password. Anywhere else Selenium fetches Chrome and its driver itself."""
+    if shutil.which("chromedriver") or not shutil.which("apt-get") or os.geteuid() != 0:
+        return
+    print("Installing the packages chromium and chromium-driver for the browser tests.", file=sys.stderr)
+    quiet = os.environ | {"DEBIAN_FRONTEND": "noninteractive"}
+    for step in (["update"], ["install", "--yes", "--no-install-recommends", "chromium", "chromium-driver"]):
+        subprocess.run(["apt-get", "-qq", *step], env=quiet, stdout=subprocess.DEVNULL)
+
+
+environment.install("test")
+install_chromium()
+os.environ.setdefault("SE_AVOID_STATS", "true")
+os.chdir(environment.ROOT)
+environment.become("-m", "pytest", *sys.argv[1:])
