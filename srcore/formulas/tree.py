@@ -69,17 +69,9 @@ def evaluate(tree: Tree, x: np.ndarray) -> np.ndarray:
 
 def to_tokens(tree: Tree) -> list[Token]:
     """The tree in postfix order, fit for JSON: `2.5*x0` is `[2.5, [0], "mul"]`."""
-
-    def token(node: Tree) -> Token:
-        match node:
-            case Constant(value):
-                return float(value)
-            case Variable(column):
-                return [column]
-            case Call(operator):
-                return operator.name
-
-    return [token(node) for node in nodes(tree)]
+    if isinstance(tree, Call):
+        return [*(token for operand in tree.operands for token in to_tokens(operand)), tree.operator.name]
+    return [float(tree.value) if isinstance(tree, Constant) else [tree.column]]
 
 
 def from_tokens(tokens: Sequence[Token]) -> Tree:

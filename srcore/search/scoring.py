@@ -57,3 +57,9 @@ def error_floor(dataset: Dataset, settings: Settings) -> float:
         rounding *= 1 + float(np.abs(np.log(y)).max())
     spread = error(np.full_like(y, np.median(y)), y, weights, settings)
     return max(1e-12 * spread, rounding) or 1e-15
+
+
+def effective_rows(weights: np.ndarray) -> float:
+    """How many rows of equal weight would tell as much."""
+    shares = weights / weights.max()
+    return float(shares.sum() ** 2 / (shares**2).sum())

@@ -120,7 +120,7 @@ class Settings:
         1000.0,
         "Disk budget (MB)",
         "Beyond this, the oldest single guesses fold into counts. Models are never dropped.",
-        within=(1, 1e9),
+        within=(20, 1e9),
     )
 
     def __post_init__(self) -> None:

@@ -1,0 +1,94 @@
+"""The same judge for every engine: formulas come in as text over x0, x1, ..."""
+
+import warnings
+from collections.abc import Callable
+
+import numpy as np
+import sympy
+from scipy.optimize import least_squares
+
+from benchmarks.problems import Problem, symbols
+
+
+def parse(formula: str) -> sympy.Expr:
+    return sympy.parse_expr(formula.replace("^", "**"), {"square": lambda value: value**2})
+
+
+def size(formula: sympy.Expr) -> int:
+    return sum(1 for _ in sympy.preorder_traversal(formula))
+
+
+def _function(
+    formula: sympy.Expr, rows: np.ndarray, unknowns: list[sympy.Dummy]
+) -> Callable[..., np.ndarray]:
+    compiled = sympy.lambdify([*symbols(rows.shape[1] - 1), *unknowns], formula)
+
+    def values(*constants: complex) -> np.ndarray:
+        with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
+            return np.broadcast_to(compiled(*rows.T[:-1], *constants), len(rows))
+
+    return values
+
+
+def r_squared(formula: sympy.Expr, rows: np.ndarray) -> float:
+    """0 if the formula fails on any row."""
+    if formula.has(sympy.zoo, sympy.nan, sympy.I):
+        return 0.0
+    with np.errstate(all="ignore"):
+        score = 1 - np.mean((_function(formula, rows, [])() - rows[:, -1]) ** 2) / rows[:, -1].var()
+    return float(score) if np.isfinite(score) else 0.0
+
+
+def _with_unknowns(formula: sympy.Expr, found: dict[sympy.Dummy, float]) -> sympy.Expr:
+    """Each floating-point number becomes an unknown. Whole numbers and fractions are part of the form."""
+    if formula.is_Float:
+        unknown = sympy.Dummy()
+        found[unknown] = float(formula)
+        return unknown
+    return formula.func(*(_with_unknowns(part, found) for part in formula.args)) if formula.args else formula
+
+
+def recovers(formula: sympy.Expr, problem: Problem) -> bool:
+    """Short, accurate, exact once refitted on clean rows, and with no term that the refit sends to zero."""
+    rows = problem.test
+    if size(formula) > 1.5 * size(problem.law) + 4 or r_squared(formula, rows) < 0.99:
+        return False
+    found: dict[sympy.Dummy, float] = {}
+    form = _with_unknowns(formula, found)
+    start = np.array(list(found.values()))
+
+    def misses(candidate: sympy.Expr) -> Callable[[np.ndarray], np.ndarray]:
+        values = _function(candidate, rows, list(found))
+        return lambda factors: np.nan_to_num(
+            (values(*(factors * start)) - rows[:, -1]) / rows[:, -1].std(), nan=1e6
+        ).clip(-1e6, 1e6)
+
+    factors = np.ones(len(start))
+    if found:
+        factors = least_squares(
+            misses(form), factors, method="lm", xtol=1e-15, ftol=1e-15, gtol=1e-15, max_nfev=2000
+        ).x
+    if np.sqrt(np.mean(misses(form)(factors) ** 2)) > 1e-8:
+        return False
+    sums = [part for part in sympy.preorder_traversal(form) if part.is_Add]
+    shortened = (form.xreplace({whole: whole - term}) for whole in sums for term in whole.args)
+    return all(
+        short.has(sympy.zoo, sympy.nan) or np.abs(misses(short)(factors)).max() > 1e-7 for short in shortened
+    )
+
+
+def verdict(problem: Problem, picked: str, front: list[str]) -> dict[str, object]:
+    """`front` runs from the worst training error to the best."""
+    chosen, formulas = parse(picked), [parse(formula) for formula in front]
+    result: dict[str, object] = {
+        "formula": picked,
+        "size": size(chosen),
+        "r2": r_squared(chosen, problem.test),
+    }
+    if problem.law is None:
+        small = [formula for formula in formulas if size(formula) <= 20]
+        result["r2_small"] = r_squared(small[-1], problem.test) if small else 0.0
+    elif problem.train is not problem.test:
+        result["recovered"] = recovers(chosen, problem)
+        result["on_front"] = result["recovered"] or any(recovers(formula, problem) for formula in formulas)
+    return result

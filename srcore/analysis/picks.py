@@ -1,0 +1,74 @@
+"""Two starting points on a front. A person picks."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from srcore.formulas.tree import Constant, Tree, nodes, size
+from srcore.search.rounds import Model
+from srcore.search.scoring import effective_rows, error_floor
+from srcore.search.settings import Settings
+from srcore.tables.dataset import Dataset
+
+BLOW_UP = 3.0
+"""How many times worse than on the training rows, and than the best on the front, validation may be."""
+
+
+def elbow(front: Sequence[Model], floor: float) -> Model:
+    """The model nearest the origin, once complexity and log error each run from 0 to 1 over the front."""
+    points = np.array([(model.complexity, math.log(max(model.train_error, floor))) for model in front])
+    spans = np.ptp(points, axis=0)
+    distances = np.hypot(*((points - points.min(axis=0)) / np.where(spans > 0, spans, 1)).T)
+    # Of equals, the more accurate: on a front of two, the first is mostly a constant.
+    return front[len(front) - 1 - int(distances[::-1].argmin())]
+
+
+def recommended(front: Sequence[Model], dataset: Dataset, settings: Settings) -> Model:
+    """The shortest description of the data, among the models that hold up on the validation rows."""
+    floor, rows = error_floor(dataset, settings), effective_rows(dataset.weights[~dataset.held_out])
+    symbols = len(settings.operators) + len(dataset.inputs) + 1
+    spread = max(front[0].train_error, floor)
+
+    def length(model: Model) -> float:
+        return description_length(model.tree, max(model.train_error, floor) / spread, rows, symbols)
+
+    sound = _sound(front, floor)
+    best = min(sound, key=length)
+    if not dataset.held_out.any():
+        return best
+    return _simplest_equal(best, sound, dataset, settings)
+
+
+def description_length(tree: Tree, error: float, rows: float, symbols: int) -> float:
+    """In nats: the residuals, the form and the constants. `error` is a share of the simplest model's.
+
+    For squared and for absolute losses alike, each residual costs `ln(error)` plus a constant. A fitted
+    constant must be written as precisely as the fit is close, so it gives back what one row gained.
+    """
+    fitted = math.log(rows) / 2 - math.log(error)
+    constants = [abs(2 * node.value) for node in nodes(tree) if isinstance(node, Constant)]
+    costs = [
+        min(math.log(halves), fitted) if halves.is_integer() and halves else fitted for halves in constants
+    ]
+    return rows * math.log(error) + size(tree) * math.log(symbols) + sum(costs)
+
+
+def _sound(front: Sequence[Model], floor: float) -> Sequence[Model]:
+    if front[0].validation_error is None:
+        return front
+    best = min(model.validation_error or 0.0 for model in front)
+    sound = [
+        model
+        for model in front
+        if (model.validation_error or 0.0) < BLOW_UP * max(model.train_error, best, floor)
+    ]
+    return sound or front
+
+
+def _simplest_equal(best: Model, front: Sequence[Model], dataset: Dataset, settings: Settings) -> Model:
+    """The simplest model that validation finds no worse than `best`."""
+    for model in front:
+        if model is best or (model.validation_error or 0.0) <= (best.validation_error or 0.0):
+            return model
+    return best

@@ -1,0 +1,130 @@
+"""The main loop.
+
+An island breeds two lines. The archive keeps the best of everything and is bred with itself and with
+the population, as ParetoGP does. The population starts afresh whenever it goes stale and breeds only
+with itself, so the archive's ideas cannot crowd out new ones.
+"""
+
+import numpy as np
+from numba import int64, void
+
+from srcore.formulas.origins import Origin
+from srcore.kernels.compiler import inlined, kernel
+from srcore.kernels.initialisation import random_formula
+from srcore.kernels.layout import (
+    MAX_BLOCKS,
+    MAX_MAIL,
+    Data,
+    DataType,
+    IslandType,
+    PoolType,
+    ProgramType,
+    Record,
+    StreamType,
+)
+from srcore.kernels.matching import residual_match, restock
+from srcore.kernels.programs import copy_program
+from srcore.kernels.randomness import below, chance, uniform
+from srcore.kernels.recording import lower_staircase
+from srcore.kernels.selection import empty, offer, tournament
+from srcore.kernels.trial import try_child
+from srcore.kernels.variation import (
+    constant_mutation,
+    hoist_mutation,
+    insertion,
+    point_mutation,
+    subtree_crossover,
+    subtree_mutation,
+    term_crossover,
+)
+
+POPULATION, ARCHIVE = range(2)
+FIRST_GUESSES = 400
+PATIENCE = 4000
+
+
+@kernel(int64(IslandType, DataType, ProgramType, PoolType))
+def vary(island: Record, data: Data, parent: Record, donors: Record) -> int:
+    """Make `island.child` from a parent, and return its origin."""
+    draw = uniform(island.random)
+    if draw < 0.25:
+        donor = donors.member[tournament(island, donors, island.rules.tournament)]
+        if draw < 0.08:
+            term_crossover(island, parent, donor)
+        else:
+            subtree_crossover(island, parent, donor)
+        return Origin.CROSSOVER.value
+    if draw < 0.45 and island.rules.fit_constants and residual_match(island, parent, data):
+        return Origin.RESIDUAL_MATCH.value
+    if draw < 0.57:
+        point_mutation(island, parent)
+        return Origin.POINT_MUTATION.value
+    if draw < 0.69:
+        hoist_mutation(island, parent)
+        return Origin.HOIST_MUTATION.value
+    if draw < 0.73:
+        subtree_mutation(island, parent)
+        return Origin.SUBTREE_MUTATION.value
+    if draw < 0.75:
+        constant_mutation(island, parent)
+        return Origin.CONSTANT_MUTATION.value
+    insertion(island, parent, data)
+    return Origin.INSERTION.value
+
+
+@inlined
+def _restart(island: Record) -> None:
+    """A new population, with a size limit of its own: small limits make it search small formulas closely."""
+    empty(island.population)
+    island.epoch += 1
+    island.epoch_size = min(14 + below(island.random, 24), island.rules.max_size)
+    island.epoch_age = island.epoch_improved = 0
+    island.epoch_best[:] = np.inf
+
+
+@kernel(void(IslandType, DataType, StreamType))
+def breed_population(island: Record, data: Data, stream: np.ndarray) -> None:
+    population, child, parent_error = island.population, island.child, 0.0
+    if island.epoch == 0 or island.epoch_age > island.epoch_improved + PATIENCE:
+        _restart(island)
+    island.epoch_age += 1
+    if island.epoch_age < FIRST_GUESSES or population.count == 0:
+        random_formula(island, child)
+        child.origin = Origin.RANDOM.value
+    else:
+        parent = population.member[tournament(island, population, island.rules.tournament)]
+        child.origin = vary(island, data, parent, population)
+        parent_error = parent.screen_error
+    child.error = try_child(island, data, stream, POPULATION, island.epoch_size, parent_error)
+    if child.error < np.inf and offer(population, child):
+        if child.error < 0.9 * island.epoch_best[child.size]:
+            lower_staircase(island.epoch_best, child.size, child.error)
+            island.epoch_improved = island.epoch_age
+
+
+@kernel(void(IslandType, DataType, StreamType))
+def breed_archive(island: Record, data: Data, stream: np.ndarray) -> None:
+    archive, random, rules = island.archive, island.random, island.rules
+    parent = archive.member[tournament(island, archive, rules.tournament * (1 if chance(random, 0.5) else 6))]
+    donors = island.population if island.population.count > 0 and chance(random, 0.5) else archive
+    island.child.origin = vary(island, data, parent, donors)
+    try_child(island, data, stream, ARCHIVE, rules.max_size, parent.screen_error)
+
+
+@kernel(void(IslandType, DataType, StreamType, int64))
+def evolve(island: Record, data: Data, stream: np.ndarray, work: int) -> None:
+    """Make guesses until the stream is full or the work is done. The inbox is tried first."""
+    inbox = island.inbox
+    if island.epoch == 0 and island.rules.fit_constants:
+        for _ in range(2 * MAX_BLOCKS):
+            restock(island, data)
+    island.work = 0
+    while island.guesses < len(stream) and island.work < work and island.outbox.count < MAX_MAIL:
+        if inbox.count > 0:
+            inbox.count -= 1
+            copy_program(island.child, inbox.program[inbox.count])
+            try_child(island, data, stream, ARCHIVE, island.rules.max_size, 0.0)
+        elif island.archive.count > 0 and island.epoch_age >= FIRST_GUESSES and chance(island.random, 0.4):
+            breed_archive(island, data, stream)
+        else:
+            breed_population(island, data, stream)

@@ -1,0 +1,237 @@
+"""Constants are solved, not evolved.
+
+The weights of a formula's terms and its offset come from linear least squares. The constants inside
+the terms take Levenberg-Marquardt steps, and the weights are solved again after each one.
+"""
+
+import numpy as np
+from numba import boolean, float64, int64, void
+
+from srcore.kernels.compiler import Pointer, address, inlined, kernel, summing
+from srcore.kernels.evaluation import backward, dot, fill, forward, line, line_of, loss, predict
+from srcore.kernels.layout import (
+    CONSTANT,
+    DESIGN,
+    FIT_WEIGHT,
+    LOSS_WEIGHT,
+    RESIDUAL,
+    SHEET_TYPES,
+    SLOPES,
+    START_WEIGHT,
+    TARGET,
+    Data,
+    DataType,
+    IslandType,
+    ProgramType,
+    Record,
+    TermsType,
+)
+from srcore.kernels.least_squares import AIM, add_unknown, aim_at_residual, solve, tolerance
+from srcore.kernels.programs import count_constants, left_of
+from srcore.kernels.vector_maths import like
+
+MAX_STEPS = 40
+SINGLE_FLOOR = 5e-7
+"""Float32 cannot rank errors below this."""
+
+
+@inlined
+def _cost(nodes: int, sheet: np.ndarray) -> int:
+    """About how many nanoseconds it takes to pass over a sheet. Rounds are measured in these, not by the clock."""
+    return nodes * (12 + sheet.shape[1] * sheet.itemsize // 16)
+
+
+@inlined
+def _subtract(out: Pointer, start: Pointer, rows: int, offset: float) -> None:
+    shift = like(out[0], offset)
+    for row in range(rows):
+        out[row] = start[row] - shift
+
+
+@summing
+def _subtract_multiple(out: Pointer, values: Pointer, rows: int, weight: float) -> None:
+    factor = like(out[0], weight)
+    for row in range(rows):
+        out[row] -= factor * values[row]
+
+
+@kernel(*(void(TermsType, sheet, boolean) for sheet in SHEET_TYPES))
+def _take_residual(terms: Record, sheet: np.ndarray, fixed_only: bool) -> None:
+    forest, rows, residual = terms.forest, sheet.shape[1], line(sheet, RESIDUAL)
+    offset = forest.size + terms.count
+    skipped = fixed_only and forest.code[offset] == CONSTANT
+    _subtract(residual, line(sheet, TARGET), rows, 0.0 if skipped else forest.value[offset])
+    for term in range(terms.count):
+        if not (fixed_only and forest.code[forest.size + term] == CONSTANT):
+            values = line(sheet, line_of(forest, terms.root[term]))
+            _subtract_multiple(residual, values, rows, forest.value[forest.size + term])
+
+
+@kernel(*(float64(IslandType, TermsType, sheet) for sheet in SHEET_TYPES))
+def solve_weights(island: Record, terms: Record, sheet: np.ndarray) -> float:
+    """Set the free weights and offset to their best values, and return the error."""
+    forest, system = terms.forest, island.fitter.linear
+    offset = forest.size + terms.count
+    island.work += _cost(forest.size + 4 + terms.count * (terms.count + 8) // 4, sheet)
+    forward(forest, sheet, 0, sheet.shape[1])
+    _take_residual(terms, sheet, True)
+    system.centred = forest.code[offset] == CONSTANT
+    if not aim_at_residual(system, sheet):
+        return np.inf
+    for term in range(terms.count):
+        weight = forest.size + term
+        if forest.code[weight] == CONSTANT:
+            if not add_unknown(system, sheet, line_of(forest, terms.root[term]), weight):
+                return np.inf
+    intercept = solve(system, system.count, 0.0, tolerance(sheet.itemsize == 8))
+    for column in range(system.count):
+        forest.value[system.position[column]] = system.solution[column]
+    if system.centred:
+        forest.value[offset] = intercept
+    _take_residual(terms, sheet, False)
+    return loss(sheet, sheet.shape[1], island.rules.absolute)
+
+
+@kernel(*(void(IslandType, TermsType, sheet) for sheet in SHEET_TYPES))
+def linearise(island: Record, terms: Record, sheet: np.ndarray) -> None:
+    """After `solve_weights`, set up the normal equations for a step in all the free constants."""
+    forest, wanted, rows = terms.forest, island.fitter.wanted, sheet.shape[1]
+    linear, full = island.fitter.linear, island.fitter.full
+    for node in range(forest.size):
+        code = forest.code[node]
+        wanted[node] = code == CONSTANT
+        if code < CONSTANT:
+            wanted[node] = wanted[node - 1] | wanted[left_of(forest, node)]
+    for term in range(terms.count):
+        if wanted[terms.root[term]]:
+            fill(line(sheet, SLOPES + terms.root[term]), rows, forest.value[forest.size + term])
+    backward(forest, sheet, island.fitter)
+    full.centred = linear.centred
+    aim_at_residual(full, sheet)
+    full.moment[AIM] = dot(line(sheet, DESIGN + AIM), line(sheet, DESIGN + AIM), rows)
+    full.count = linear.count
+    for column in range(linear.count):
+        full.position[column], full.moment[column] = linear.position[column], 0.0
+        full.mean[column], full.scale[column] = linear.mean[column], linear.scale[column]
+        for other in range(column + 1):
+            full.gram[column, other] = linear.gram[column, other]
+    for node in range(forest.size):
+        if forest.code[node] == CONSTANT:
+            add_unknown(full, sheet, SLOPES + node, node)
+    island.work += _cost(forest.size + (full.count - linear.count) * (full.count + 8) // 3, sheet)
+
+
+@kernel(*(void(sheet, float64) for sheet in SHEET_TYPES))
+def _reweigh(sheet: np.ndarray, error: float) -> None:
+    """Weigh each row by its inverse miss, so that least squares lowers an absolute loss."""
+    rows, weight = sheet.shape[1], line(sheet, FIT_WEIGHT)
+    residual, loss_weight = line(sheet, RESIDUAL), line(sheet, LOSS_WEIGHT)
+    least = like(weight[0], 0.01 * error / rows + 1e-20)
+    largest = like(weight[0], 0.0)
+    for row in range(rows):
+        weight[row] = loss_weight[row] / np.sqrt(abs(residual[row] * loss_weight[row]) + least)
+        largest = max(largest, weight[row])
+    for row in range(rows):
+        weight[row] /= largest
+    length = like(largest, np.sqrt(dot(weight, weight, rows)))
+    for row in range(rows):
+        weight[row] /= length
+
+
+@inlined
+def _step(island: Record, forest: Record, damping: float, geometric: bool, double: bool) -> None:
+    system, first = island.fitter.full, island.fitter.linear.count
+    solve(system, first, damping, tolerance(double))
+    for column in range(first, system.count):
+        value, step = forest.value[system.position[column]], system.solution[column]
+        moved = value * np.exp(step / value) if geometric and abs(step) < 20 * abs(value) else value + step
+        forest.value[system.position[column]] = moved
+
+
+@kernel(*(float64(IslandType, TermsType, sheet, int64, float64) for sheet in SHEET_TYPES))
+def levenberg_marquardt(island: Record, terms: Record, sheet: np.ndarray, steps: int, enough: float) -> float:
+    """Fit until `steps` steps have gained little, or one gains less than the share `enough`."""
+    forest, saved, absolute = terms.forest, island.fitter.saved, island.rules.absolute
+    double, count = sheet.itemsize == 8, forest.size + terms.count + 1
+    if absolute:
+        _subtract(line(sheet, FIT_WEIGHT), line(sheet, START_WEIGHT), sheet.shape[1], 0.0)
+    error = solve_weights(island, terms, sheet)
+    if not absolute and count_constants(forest) == 0:
+        return error
+    damping, moved, geometric = 1e-4, True, False
+    for _ in range(MAX_STEPS):
+        if steps == 0 or not (1e-15 if double else SINGLE_FLOOR) < error < np.inf:
+            break
+        if moved:
+            if absolute:
+                _reweigh(sheet, error)
+                error = solve_weights(island, terms, sheet)
+            linearise(island, terms, sheet)
+            for node in range(count):
+                saved[node] = forest.value[node]
+        _step(island, forest, damping, geometric, double)
+        if absolute and island.fitter.full.count == island.fitter.linear.count:
+            steps -= 1
+            continue
+        trial = solve_weights(island, terms, sheet)
+        gain, moved = 1 - trial / error, trial < error
+        if moved:
+            error, damping = trial, damping / 10
+        else:
+            for node in range(count):
+                forest.value[node] = saved[node]
+            # A constant beside an exponential moves by factors, not by amounts: try the other kind of step.
+            damping, geometric = max(damping, 1e-5) * (100 if geometric else 3), not geometric
+        if abs(gain) < enough:
+            break
+        steps -= gain < 0.15
+    return error
+
+
+@kernel(float64(IslandType, TermsType, DataType, int64, boolean, int64, float64))
+def fit_constants(
+    island: Record, terms: Record, data: Data, sample: int, double: bool, steps: int, enough: float
+) -> float:
+    """Fit a formula's free constants on one sample of the rows, and return its error there."""
+    if double:
+        return max(levenberg_marquardt(island, terms, data.double[sample], steps, enough), island.rules.floor)
+    return max(levenberg_marquardt(island, terms, data.single[sample], steps, enough), SINGLE_FLOOR)
+
+
+@summing
+def _sums(values: Pointer, sheet: np.ndarray) -> tuple[float, float, float, float]:
+    target, weight = line(sheet, TARGET), line(sheet, START_WEIGHT)
+    # Sums about the first row lose no digits to a large mean.
+    first_value, first_target = values[0], target[0]
+    mean = square = cross = target_mean = like(first_value, 0.0)
+    for row in range(sheet.shape[1]):
+        share, value, aim = weight[row] * weight[row], values[row] - first_value, target[row] - first_target
+        mean += share * value
+        target_mean += share * aim
+        square += share * value * value
+        cross += share * value * aim
+    centre, target_centre = np.float64(mean), np.float64(target_mean)
+    return (
+        centre + first_value,
+        target_centre + first_target,
+        square - centre * centre,
+        cross - centre * target_centre,
+    )
+
+
+@kernel(*(float64(IslandType, ProgramType, sheet) for sheet in SHEET_TYPES))
+def linear_scaling(island: Record, program: Record, sheet: np.ndarray) -> float:
+    """Solve only the scale and offset of a program that ends in `scale * offset +`, and return its error."""
+    rows, values, residual = sheet.shape[1], line(sheet, DESIGN), line(sheet, RESIDUAL)
+    island.work += _cost(program.size, sheet) // 3
+    predict(program, program.size - 5, sheet, DESIGN, address(island.marks, 0))
+    mean, target_mean, variance, covariance = _sums(values, sheet)
+    if not variance < np.inf:
+        return np.inf
+    scale = covariance / variance if variance > 0 else 0.0
+    program.value[program.size - 4], program.value[program.size - 2] = scale, target_mean - scale * mean
+    _subtract(residual, line(sheet, TARGET), rows, target_mean - scale * mean)
+    _subtract_multiple(residual, values, rows, scale)
+    return max(
+        loss(sheet, rows, island.rules.absolute), island.rules.floor if sheet.itemsize == 8 else SINGLE_FLOOR
+    )

@@ -1,0 +1,235 @@
+"""The records that kernels work on.
+
+A record is passed as one pointer and holds no others, so an island is a block of plain bytes.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numba import float32, float64, from_dtype, types
+
+from srcore.formulas.operators import OPERATORS
+
+Record = Any
+"""A NumPy record, whose fields a kernel reads as attributes."""
+
+
+def _record(**fields: Any) -> np.dtype:
+    """Each field is a type, or a tuple of a type and its dimensions."""
+    entries = [
+        (name, kind[0], kind[1:]) if isinstance(kind, tuple) else (name, kind)
+        for name, kind in fields.items()
+    ]
+    return np.dtype(entries, align=True)
+
+
+INT, REAL, FLAG = np.int64, np.float64, np.uint8  # Numba has no arrays of booleans in records
+
+# A node's code is an operator's place in the table, or one of these.
+CONSTANT = len(OPERATORS)
+EXACT = CONSTANT + 1
+"""A constant that fitting leaves alone."""
+VARIABLE = CONSTANT + 2
+"""The first input; the others follow."""
+
+_CODES = {operator.name: code for code, operator in enumerate(OPERATORS)}
+ADD, SUB, MUL, DIV, NEG = (_CODES[name] for name in ("add", "sub", "mul", "div", "neg"))
+SQUARE, CUBE, SQRT, INVERSE, POW = (_CODES[name] for name in ("square", "cube", "sqrt", "inverse", "pow"))
+EXP, LOG = _CODES["exp"], _CODES["log"]
+
+MAX_NODES = 128
+MAX_INPUTS = 1 << 16
+MAX_COMPLEXITY = 4095
+MAX_TERMS = 24
+MAX_UNKNOWNS = 40
+
+PROGRAM = _record(
+    size=INT,
+    height=INT,
+    complexity=INT,
+    key=INT,  # a hash of the form, whatever its fitted constants
+    niche=INT,
+    origin=INT,
+    position=INT,  # in the round's stream
+    error=REAL,
+    screen_error=REAL,
+    code=(INT, MAX_NODES),
+    length=(INT, MAX_NODES),  # of the subtree that ends at each node
+    value=(REAL, MAX_NODES),
+)
+"""A formula in postfix order. Errors in kernels are shares of the target's spread."""
+
+TERMS = _record(forest=PROGRAM, count=INT, root=(INT, MAX_TERMS))
+"""A formula as a weighted sum: its terms side by side, then, past `size`, their weights and the offset."""
+
+NODES, EXPRESSIONAL, CHARACTERS, VARIABLES, NONLINEARITY, COSTS = range(6)
+
+RULES = _record(
+    inputs=INT,
+    max_size=INT,
+    max_height=INT,
+    max_nesting=INT,
+    max_constants=INT,
+    measure=INT,
+    tournament=INT,
+    full_share=REAL,  # of random trees
+    absolute=np.bool_,
+    logarithm=np.bool_,
+    fit_constants=np.bool_,
+    fit_exponents=np.bool_,
+    precise=np.bool_,  # search in float64
+    floor=REAL,
+    spread=REAL,  # in the target's units
+    rounding=REAL,  # what a straight line through the inputs loses to rounding, in the target's units
+    effective_rows=REAL,
+    unary_count=INT,
+    binary_count=INT,
+    unary=(INT, len(OPERATORS)),
+    binary=(INT, len(OPERATORS)),
+    cost=(INT, VARIABLE + 1),
+    allowed=(FLAG, len(OPERATORS)),
+    positive=(FLAG, MAX_INPUTS),
+    name_length=(np.uint8, MAX_INPUTS),
+)
+
+SYSTEM = _record(
+    count=INT,
+    centred=np.bool_,
+    position=(INT, MAX_UNKNOWNS),  # of each unknown in the forest
+    mean=(REAL, MAX_UNKNOWNS + 1),  # the last is the target's
+    scale=(REAL, MAX_UNKNOWNS + 1),
+    moment=(REAL, MAX_UNKNOWNS + 1),
+    solution=(REAL, MAX_UNKNOWNS),
+    gram=(REAL, MAX_UNKNOWNS, MAX_UNKNOWNS),
+    lower=(REAL, MAX_UNKNOWNS, MAX_UNKNOWNS),
+)
+"""The normal equations of a least-squares problem."""
+
+FITTER = _record(
+    linear=SYSTEM, full=SYSTEM, saved=(REAL, MAX_NODES), reach=(REAL, MAX_NODES), wanted=(FLAG, MAX_NODES)
+)
+
+MAX_GRAPH = 1024
+MAX_ITEMS = 256
+ITEMS = _record(count=INT, node=(INT, MAX_ITEMS), number=(REAL, MAX_ITEMS))
+GRAPH = _record(
+    count=INT,
+    again=np.bool_,
+    offset=REAL,
+    coefficient=REAL,
+    terms=ITEMS,
+    factors=ITEMS,
+    pending_terms=ITEMS,
+    pending_factors=ITEMS,
+    stack=(INT, MAX_GRAPH),
+    parent_code=(INT, MAX_NODES),
+    node_of=(INT, MAX_NODES),
+    operands=(REAL, 3),
+    code=(INT, MAX_GRAPH),
+    left=(INT, MAX_GRAPH),
+    right=(INT, MAX_GRAPH),
+    value=(REAL, MAX_GRAPH),
+    form=(INT, MAX_GRAPH),  # a hash without the fitted constants that sorts small before large
+    identity=(INT, MAX_GRAPH),  # a hash with them
+    unweighted=(INT, MAX_GRAPH),  # how many of a sum's terms have no coefficient
+    positive=(FLAG, MAX_GRAPH),
+)
+"""A formula as linked nodes, for algebra."""
+
+NICHES = 16
+MAX_CELLS = MAX_NODES * NICHES
+POOL = _record(
+    count=INT,
+    slot=(INT, MAX_CELLS),  # one more than the place of each cell's member; 0 if empty
+    error=(REAL, MAX_CELLS),
+    complexity=(INT, MAX_CELLS),
+    member=(PROGRAM, MAX_CELLS),
+)
+"""The best formula found in each cell. A cell is a size and a niche."""
+
+SCREEN_ROWS = 128
+MAX_BLOCKS = 2048
+BANK = _record(
+    block=(PROGRAM, MAX_BLOCKS),
+    scale=(REAL, MAX_BLOCKS),
+    values=(np.float32, MAX_BLOCKS, SCREEN_ROWS),
+    probes=(np.float32, 5, SCREEN_ROWS),
+    vectors=(REAL, 5, SCREEN_ROWS),
+)
+"""Small formulas with their values on the screen, to match against what a model leaves unexplained."""
+
+MAX_MAIL = 256
+MAIL = _record(count=INT, program=(PROGRAM, MAX_MAIL))
+ERROR_BANDS = 24
+NEAR_MISSES = 8
+SAMPLES = _record(seen=(INT, ERROR_BANDS + 1), program=(PROGRAM, ERROR_BANDS + NEAR_MISSES))
+RANDOM = _record(state=np.uint64)
+REMEMBERED = 1 << 17
+
+ISLAND = _record(
+    rules=RULES,
+    random=RANDOM,
+    guesses=INT,  # in this round
+    work=INT,  # in this round, in about nanoseconds
+    epoch=INT,
+    epoch_size=INT,
+    epoch_age=INT,
+    epoch_improved=INT,
+    epoch_best=(REAL, MAX_NODES),
+    front_error=(REAL, MAX_COMPLEXITY + 1),  # the front's error within each complexity, on all rows
+    sample_error=(REAL, MAX_COMPLEXITY + 1),  # the same on the working rows
+    population=POOL,
+    archive=POOL,
+    bank=BANK,
+    inbox=MAIL,
+    outbox=MAIL,
+    samples=SAMPLES,
+    remembered=(INT, REMEMBERED),
+    child=PROGRAM,
+    piece=PROGRAM,
+    model=PROGRAM,
+    terms=TERMS,
+    trial=TERMS,
+    fitter=FITTER,
+    graph=GRAPH,
+    marks=(INT, 4, MAX_NODES),
+)
+
+# A sheet holds some of the data's rows and the space to compute on them. Each of its lines runs over those rows.
+TARGET = 0
+LOSS_WEIGHT = 1
+"""Multiplies each residual in the loss."""
+START_WEIGHT = 2
+FIT_WEIGHT = 3
+"""Multiplies each residual in least squares; the squares sum to 1. Absolute losses reweigh it."""
+RESIDUAL = 4
+DESIGN = 5
+VALUES = DESIGN + MAX_UNKNOWNS + 1
+SLOPES = VALUES + MAX_NODES
+INPUTS = SLOPES + MAX_NODES
+
+SCREEN, WORKING, WIDE = range(3)
+"""Ever larger samples of the training rows: to reject a guess, to rank it, and to settle its constants."""
+
+
+class Data(NamedTuple):
+    single: tuple[np.ndarray, ...]
+    """A float32 sheet for each sample."""
+    double: tuple[np.ndarray, ...]
+    block: np.ndarray
+    """A float64 sheet through which all rows pass, a block at a time."""
+    x: np.ndarray
+    y: np.ndarray
+    loss_weight: np.ndarray
+
+
+STREAMED = _record(error=REAL, complexity=np.uint16, size=np.uint8, height=np.uint8, origin=np.uint8)
+
+ProgramType, TermsType, RulesType, SystemType = map(from_dtype, (PROGRAM, TERMS, RULES, SYSTEM))
+GraphType, ItemsType, FitterType = map(from_dtype, (GRAPH, ITEMS, FITTER))
+PoolType, IslandType = map(from_dtype, (POOL, ISLAND))
+SHEET_TYPES = (float32[:, ::1], float64[:, ::1])
+DataType = types.NamedTuple(
+    (*(types.UniTuple(sheet, 3) for sheet in SHEET_TYPES), *[float64[:, ::1]] * 2, *[float64[::1]] * 2), Data
+)
+StreamType = from_dtype(STREAMED)[::1]

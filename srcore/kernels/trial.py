@@ -1,0 +1,209 @@
+"""The trial of one formula, in stages: most guesses cost only a few rows."""
+
+import numpy as np
+from numba import boolean, float64, int64, void
+
+from srcore.formulas.origins import Origin
+from srcore.kernels.admission import admit
+from srcore.kernels.compiler import inlined, kernel
+from srcore.kernels.confirmation import confirm
+from srcore.kernels.fitting import SINGLE_FLOOR, fit_constants, linear_scaling
+from srcore.kernels.layout import (
+    ADD,
+    CONSTANT,
+    EXACT,
+    MUL,
+    REMEMBERED,
+    SCREEN,
+    WORKING,
+    Data,
+    DataType,
+    IslandType,
+    Record,
+    StreamType,
+)
+from srcore.kernels.programs import copy_program, count_constants, is_constant, is_full, push, push_constant
+from srcore.kernels.randomness import chance, mix
+from srcore.kernels.recording import lower_staircase, record_guess, record_model
+from srcore.kernels.selection import offer, rival_of
+from srcore.kernels.simplification import join_terms, split_into_terms
+
+GAIN = 1 - 1e-4
+"""A smaller gain than this is no gain."""
+SCREEN_SLACK = 1.03
+NEAR_MISS = 1.1
+
+
+@inlined
+def _is_repeat(island: Record, key: int, lineage: int) -> bool:
+    key = mix(key, 2 * island.epoch + lineage)
+    place = key & (REMEMBERED - 1)
+    repeat = island.remembered[place] == key
+    island.remembered[place] = key
+    return repeat
+
+
+@inlined
+def _free_weights(terms: Record) -> None:
+    forest = terms.forest
+    for position in range(forest.size, forest.size + terms.count + 1):
+        if forest.code[position] == EXACT:
+            forest.code[position], forest.value[position] = CONSTANT, 2.0
+
+
+@kernel(boolean(IslandType, int64, int64))
+def _prepare_for_fitting(island: Record, lineage: int, largest: int) -> bool:
+    """Split the child into terms. False if it is inadmissible or was tried before."""
+    child, terms, random = island.child, island.terms, island.random
+    island.work += 60 * child.size
+    if is_full(child) or not split_into_terms(island, child, terms):
+        return False
+    given = child.origin == Origin.DIRECT_FIT.value or child.origin == Origin.MIGRATION.value
+    # Now and then a formula goes without the weights and offset it lacks: they cost nodes.
+    roomy = terms.forest.size + 3 * terms.count + 1 + island.rules.logarithm <= largest
+    scaled = not given and roomy and chance(random, 0.85)
+    if scaled:
+        _free_weights(terms)
+    join_terms(island.rules, terms, child)
+    if child.size > largest or not admit(island, child):
+        return False
+    if given or not _is_repeat(island, terms.forest.key + (0 if scaled else child.size), lineage):
+        return True
+    # From other starting values, the same form may fit better.
+    return count_constants(terms.forest) > 0 and (
+        child.origin == Origin.CONSTANT_MUTATION.value or chance(random, 0.05)
+    )
+
+
+@kernel(float64(IslandType, DataType, int64, int64))
+def _fit_child(island: Record, data: Data, sample: int, steps: int) -> float:
+    child = island.child
+    error = fit_constants(island, island.terms, data, sample, island.rules.precise, steps, 2e-3)
+    if error < np.inf:
+        join_terms(island.rules, island.terms, child)
+    return error if error < np.inf and admit(island, child) else np.inf
+
+
+@inlined
+def _is_scaled(program: Record) -> bool:
+    end, code = program.size, program.code
+    return (
+        end > 4
+        and code[end - 1] == ADD
+        and code[end - 3] == MUL
+        and is_constant(code[end - 2])
+        and is_constant(code[end - 4])
+    )
+
+
+@kernel(boolean(IslandType, int64, int64))
+def _prepare_for_scaling(island: Record, lineage: int, largest: int) -> bool:
+    """Give the child a scale and an offset. False if it is inadmissible or was tried before."""
+    child = island.child
+    if not is_full(child) and not _is_scaled(child):
+        push_constant(child, 2.0)
+        push(child, MUL)
+        push_constant(child, 2.0)
+        push(child, ADD)
+    # Tidying may drop both again, so the first guess, a constant, is tried whatever the limits.
+    if child.origin == Origin.DIRECT_FIT.value and child.size == 5 and child.code[0] == CONSTANT:
+        child.complexity, child.height, child.niche = 0, 1, 0
+        return True
+    if child.size > largest or not admit(island, child):
+        return False
+    key = child.key
+    for node in range(child.size - 4):
+        key = key * 31 + (int(child.value[node] * 1024) if child.code[node] == CONSTANT else 0)
+    return not _is_repeat(island, key, lineage)
+
+
+@inlined
+def _as_one_term(program: Record, terms: Record) -> None:
+    """A scaled program as terms in which only the scale and offset are free."""
+    forest, size = terms.forest, program.size - 4
+    copy_program(forest, program)
+    for node in range(size):
+        forest.code[node] = EXACT if forest.code[node] == CONSTANT else forest.code[node]
+    forest.code[size] = forest.code[size + 1] = CONSTANT
+    forest.value[size + 1] = program.value[size + 2]
+    forest.size, terms.count, terms.root[0] = size, 1, size - 1
+
+
+@kernel(void(IslandType, DataType, StreamType))
+def _challenge_front(island: Record, data: Data, stream: np.ndarray) -> None:
+    """Score a child that looks better than the front in full, and stream what it really is."""
+    child, model = island.child, island.model
+    if not island.rules.fit_constants:
+        _as_one_term(child, island.terms)
+    error = confirm(island, island.terms, data, child.error)
+    if error == np.inf:
+        child.error = np.inf
+        record_guess(island, stream, child, np.inf, False)
+        return
+    # A formula that goes wrong outside the sample must not hold a place that it has not earned.
+    child.error = min(child.error, error) if error < SINGLE_FLOOR else max(child.error, error / 1.5)
+    lower_staircase(island.sample_error, max(child.complexity, model.complexity), child.error)
+    model.origin, model.error, model.screen_error = child.origin, error, child.screen_error
+    to_beat = island.front_error[model.complexity]
+    record_guess(island, stream, model, error if error < GAIN * to_beat else max(error, to_beat), False)
+    if error < GAIN * to_beat:
+        record_model(island, model)
+    if model.size < child.size and island.rules.fit_constants:
+        model.error = child.error * (1.0 if error < SINGLE_FLOOR else 1.002)
+        offer(island.archive, model)
+
+
+@inlined
+def _is_promising(island: Record, child: Record) -> bool:
+    archive, rival = island.archive, rival_of(island.archive, child)
+    if rival < 0 or child.screen_error < island.sample_error[child.complexity] * GAIN:
+        return True
+    return (
+        child.screen_error < SCREEN_SLACK * archive.member[rival].screen_error
+        and archive.error[rival] > SINGLE_FLOOR
+    )
+
+
+@kernel(float64(IslandType, DataType, StreamType, int64, int64, float64))
+def try_child(
+    island: Record, data: Data, stream: np.ndarray, lineage: int, largest: int, parent_error: float
+) -> float:
+    """Evaluate and stream `island.child`, and offer it to the archive.
+
+    Returns its error on the screen: infinite if it failed or was skipped, or if it only grew and gained nothing.
+    """
+    child, rules = island.child, island.rules
+    island.work += 400
+    ranked = True
+    if rules.fit_constants:
+        if not _prepare_for_fitting(island, lineage, largest):
+            return np.inf
+        child.error = child.screen_error = _fit_child(island, data, SCREEN, 3)
+        idle = abs(child.screen_error - parent_error) < (1 - GAIN) * parent_error
+        ranked = child.error < np.inf and not idle and _is_promising(island, child)
+        if ranked:
+            child.error = _fit_child(island, data, WORKING, 2)
+    else:
+        if not _prepare_for_scaling(island, lineage, largest):
+            return np.inf
+        if rules.precise:
+            child.error = child.screen_error = linear_scaling(island, child, data.double[WORKING])
+        else:
+            child.error = child.screen_error = linear_scaling(island, child, data.single[WORKING])
+        idle = abs(child.screen_error - parent_error) < (1 - GAIN) * parent_error
+    sample_error, front_error = island.sample_error[child.complexity], island.front_error[child.complexity]
+    if child.error < GAIN * sample_error and (ranked or not idle):
+        _challenge_front(island, data, stream)
+        near_miss = False
+    else:
+        # The front's own errors, on the sample and in full, carry an estimate over to all rows.
+        estimate = (
+            max(child.error / sample_error, 1.0) * front_error
+            if sample_error < front_error
+            else max(child.error, front_error)
+        )
+        near_miss = ranked and child.error < NEAR_MISS * sample_error
+        record_guess(island, stream, child, estimate, near_miss)
+    if ranked and child.error < np.inf and not idle:
+        offer(island.archive, child)
+    return np.inf if idle or child.error == np.inf else child.screen_error

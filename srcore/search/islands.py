@@ -1,0 +1,123 @@
+"""An island and its one step: `advance`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from srcore.formulas.origins import Origin
+from srcore.formulas.tree import Tree, call
+from srcore.kernels import layout
+from srcore.kernels.cache import completion_mark
+from srcore.kernels.evolution import evolve
+from srcore.search.problem import Problem, draw_data, write_rules
+from srcore.search.programs import read_program, write_program
+from srcore.search.rounds import GUESS, Batch, Sample
+from srcore.search.seeding import direct_fits
+
+completion_mark().touch()
+
+MOST_GUESSES = 1 << 18
+SINGLE_TOO_COARSE = 2e-5
+"""Below this error float32 no longer tells a law from a good approximation of it."""
+
+
+@dataclass(frozen=True)
+class Orders:
+    """What an island is told at the start of a round."""
+
+    work: int
+    """In about nanoseconds, but counted rather than timed, so that a seed repeats."""
+    guesses: int
+    front: tuple[tuple[int, float], ...]
+    """The complexity and error of each model."""
+    migrants: tuple[Tree, ...]
+
+
+@dataclass(frozen=True)
+class Contender:
+    """A guess that beat the front as its island knew it."""
+
+    tree: Tree
+    complexity: int
+    error: float
+    origin: Origin
+    progress: float
+
+
+class Island:
+    def __init__(self, problem: Problem, number: int) -> None:
+        self.problem, self.number = problem, number
+        self.random = np.random.default_rng([problem.settings.seed or 0, number])
+        self.data = draw_data(problem, self.random)
+        self.state = np.zeros(1, dtype=layout.ISLAND)[0]
+        self.state["random"]["state"] = self.random.integers(2**63)
+        self.state["sample_error"] = np.inf
+        write_rules(problem, self.data, self.state["rules"])
+        self.seeds = direct_fits(self.data.double[layout.WORKING], problem.settings)
+
+    def advance(self, orders: Orders) -> tuple[Batch, list[Contender]]:
+        state, rules = self.state, self.state["rules"]
+        state["guesses"] = state["outbox"]["count"] = state["samples"]["seen"] = 0
+        state["front_error"] = np.inf
+        for complexity, error in orders.front:
+            state["front_error"][complexity:] = max(error, self.problem.floor) / self.problem.unit
+        if rules["floor"] < state["front_error"][-1] < SINGLE_TOO_COARSE:
+            rules["precise"] = True
+        self._post([self._as_searched(tree) for tree in orders.migrants], Origin.MIGRATION)
+        self._post(next(self.seeds, []), Origin.DIRECT_FIT)
+        stream = np.empty(min(orders.guesses, MOST_GUESSES), dtype=layout.STREAMED)
+        evolve(state, self.data, stream, orders.work)
+        return Batch(
+            self.number, self._in_user_units(stream[: state["guesses"]]), self._samples()
+        ), self._contenders()
+
+    def _post(self, trees: Sequence[Tree], origin: Origin) -> None:
+        """The inbox is a stack: the first tree goes in last."""
+        inbox = self.state["inbox"]
+        for tree in reversed(trees[: layout.MAX_MAIL - inbox["count"]]):
+            program = inbox["program"][inbox["count"]]
+            write_program(tree, program)
+            program["origin"] = origin
+            inbox["count"] += 1
+
+    def _as_searched(self, tree: Tree) -> Tree:
+        return call("log", tree) if self.problem.settings.log_target else tree
+
+    def _as_shown(self, program: np.void) -> Tree:
+        tree = read_program(program)
+        return call("exp", tree) if self.problem.settings.log_target else tree
+
+    def _in_user_units(self, stream: np.ndarray) -> np.ndarray:
+        guesses = np.empty(len(stream), dtype=GUESS)
+        errors = stream["error"]
+        guesses["log_error"] = np.where(
+            errors < np.inf, np.log10(errors) + np.log10(self.problem.unit), np.nan
+        )
+        for name in ("complexity", "size", "height", "origin"):
+            guesses[name] = stream[name]
+        return guesses
+
+    def _samples(self) -> tuple[Sample, ...]:
+        seen, programs = self.state["samples"]["seen"], self.state["samples"]["program"]
+        near_misses = layout.ERROR_BANDS + np.arange(min(seen[-1], layout.NEAR_MISSES))
+        samples = [
+            Sample(
+                int(programs[place]["position"]), self._as_shown(programs[place]), place >= layout.ERROR_BANDS
+            )
+            for place in [*np.flatnonzero(seen[:-1]).tolist(), *near_misses.tolist()]
+        ]
+        return tuple(sorted(samples, key=lambda sample: sample.position))
+
+    def _contenders(self) -> list[Contender]:
+        outbox, floor = self.state["outbox"], self.state["rules"]["floor"]
+        return [
+            Contender(
+                self._as_shown(program),
+                int(program["complexity"]),
+                float(program["error"]) * self.problem.unit if program["error"] > floor else 0.0,
+                Origin(program["origin"]),
+                float((program["position"] + 0.5) / self.state["guesses"]),
+            )
+            for program in outbox["program"][: outbox["count"]]
+        ]

@@ -1,0 +1,96 @@
+"""A search, one round at a time: islands advance side by side, then their finds merge in a fixed order."""
+
+from concurrent.futures import Executor
+
+from srcore.errors import UserError
+from srcore.formulas.tree import evaluate, size
+from srcore.search.front import front_of
+from srcore.search.islands import MOST_GUESSES, Contender, Island, Orders
+from srcore.search.problem import Problem
+from srcore.search.rounds import Model, Round
+from srcore.search.scoring import error
+from srcore.search.settings import Settings
+from srcore.tables.dataset import Dataset
+
+ROUND_WORK = 200_000_000
+SHORT_ROUNDS = 3
+"""The first rounds are halved this often, so that there is soon something to see."""
+EXACT_PATIENCE = 4
+"""Rounds to go on after an exact fit last got simpler. A long one is given longer."""
+BARREN_ROUNDS = 20
+
+
+class Search:
+    def __init__(self, dataset: Dataset, settings: Settings) -> None:
+        self.settings = settings
+        self.problem = Problem.of(dataset, settings)
+        self.islands = [Island(self.problem, number) for number in range(settings.workers or 1)]
+        held_out = dataset.held_out
+        self.validation = dataset.x[:, held_out], dataset.y[held_out], dataset.weights[held_out]
+        self.front: tuple[Model, ...] = ()
+        self.finders: dict[str, int] = {}
+        """The island that found each model of the last round."""
+        self.rounds = self.guesses = self.models = self.last_change = 0
+
+    @property
+    def ending(self) -> str | None:
+        if self.settings.guesses is not None and self.guesses >= self.settings.guesses:
+            return "guesses"
+        if self.front and self.front[-1].train_error == 0:
+            nodes = self.front[-1].size
+            if self.rounds - self.last_change >= (0 if nodes == 1 else EXACT_PATIENCE + max(nodes - 12, 0)):
+                return "exact"
+        return None
+
+    def advance(self, executor: Executor) -> Round:
+        orders = [self._orders(island.number) for island in self.islands]
+        batches, finds = zip(*executor.map(Island.advance, self.islands, orders), strict=True)
+        self.rounds += 1
+        self.guesses += sum(len(batch.guesses) for batch in batches)
+        if self.guesses == 0 and self.rounds >= BARREN_ROUNDS:
+            raise UserError("No formula fits within the limits on size and height. Raise them.")
+        arrivals = [(number, contender) for number, found in enumerate(finds) for contender in found]
+        self.finders, models = {}, []
+        for number, contender in sorted(arrivals, key=lambda arrival: arrival[1].progress):
+            if not any(_covers(model, contender) for model in self.front):
+                models.append(self._model(contender))
+                self.finders[models[-1].id] = number
+                self.front = front_of((*self.front, models[-1]))
+        if self.front and self.front[-1].id in self.finders:
+            self.last_change = self.rounds
+        return Round(batches, tuple(models), self.front, self.guesses)
+
+    def _orders(self, number: int) -> Orders:
+        guesses = MOST_GUESSES
+        if self.settings.guesses is not None:
+            share, extra = divmod(self.settings.guesses - self.guesses, len(self.islands))
+            guesses = share + (number < extra)
+        return Orders(
+            work=ROUND_WORK >> max(SHORT_ROUNDS - self.rounds, 0),
+            guesses=guesses,
+            front=tuple((model.complexity, model.train_error) for model in self.front),
+            migrants=tuple(
+                model.tree for model in self.front if self.finders.get(model.id, number) != number
+            ),
+        )
+
+    def _model(self, contender: Contender) -> Model:
+        x, y, weights = self.validation
+        validation_error = error(evaluate(contender.tree, x), y, weights, self.settings) if len(y) else None
+        if validation_error is not None and validation_error <= self.problem.floor:
+            validation_error = 0.0
+        self.models += 1
+        return Model(
+            f"m{self.models}",
+            contender.tree,
+            size(contender.tree),
+            contender.complexity,
+            contender.error,
+            validation_error,
+            contender.origin,
+            contender.progress,
+        )
+
+
+def _covers(model: Model, contender: Contender) -> bool:
+    return model.complexity <= contender.complexity and model.train_error <= contender.error
