@@ -1,0 +1,91 @@
+"""Show how a file is read, and its columns as they stand in it."""
+
+import argparse
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from srcore.tables.reading import read_table
+from srcore.tables.table import Column, Kind, Table
+
+from .output import add_json_option, print_json, print_table, safe
+from .reading_options import add_reading_options, describe, reading_from
+
+_LABELS_SHOWN = 5
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "file", metavar="FILE", type=Path, help="CSV or other text, xlsx, xls, ods or Parquet"
+    )
+    add_json_option(parser)
+    add_reading_options(parser)
+
+
+def main(options: argparse.Namespace) -> None:
+    table = read_table(options.file, reading_from(options))
+    if options.json:
+        print_json(_document(table))
+        return
+    print(
+        safe(f"Rows: {table.rows:,}. Columns: {len(table.columns):,}. Read with {describe(table.reading)}.")
+    )
+    if len(table.sheets) > 1:
+        print(safe(f"Sheets: {', '.join(table.sheets)}"))
+    print()
+    rows = ([column.name, column.kind, f"{column.missing:,}", _values(column)] for column in table.columns)
+    print_table(["Column", "Kind", "Missing", "Values"], rows, right=[2])
+    if table.notes:
+        print("", *map(safe, table.notes), sep="\n")
+
+
+def _document(table: Table) -> dict[str, Any]:
+    return {
+        "rows": table.rows,
+        "columns": [
+            {"name": column.name, "kind": column.kind, "missing": column.missing, **_facts(column)}
+            for column in table.columns
+        ],
+        "notes": table.notes,
+        "reading": table.reading.to_json(),
+        "sheets": table.sheets,
+    }
+
+
+def _facts(column: Column) -> dict[str, Any]:
+    if column.doubt:
+        return {"doubt": column.doubt}
+    facts: dict[str, Any] = {"unit": column.unit} if column.unit else {}
+    present = column.values[~np.isnan(column.values)]
+    if not len(present):
+        return facts
+    if column.is_numeric:
+        # Scaling by a power of two is exact, and keeps the sum of huge values finite.
+        power = int(np.frexp(np.abs(present).max())[1])
+        mean = np.ldexp(np.ldexp(present, -power).mean(), power)
+        return {"min": present.min(), "max": present.max(), "mean": mean, **facts}
+    if column.kind is Kind.DATE:
+        first, last = (column.cell(int(find(column.values))) for find in (np.nanargmin, np.nanargmax))
+        return {"first": first, "last": last}
+    if column.kind is Kind.BOOLEAN:
+        return {"true": int(present.sum())}
+    return {"values": column.labels} if column.kind is Kind.CATEGORY else {"distinct": len(column.labels)}
+
+
+def _values(column: Column) -> str:
+    match _facts(column):
+        case {"doubt": _}:
+            return "can be read two ways; see below"
+        case {"min": least, "max": most, "mean": mean}:
+            return f"{least:.7g} to {most:.7g} {column.unit}".strip() + f", mean {mean:.7g}"
+        case {"first": first, "last": last}:
+            return f"{first} to {last}"
+        case {"true": count}:
+            return f"{count:,} true"
+        case {"values": labels}:
+            more = len(labels) - _LABELS_SHOWN
+            return ", ".join(labels[:_LABELS_SHOWN]) + (f" and {more} more" if more > 0 else "")
+        case {"distinct": count}:
+            return f"{count:,} distinct"
+    return ""

@@ -1,0 +1,130 @@
+"""The one reader: from a file to a table."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from srcore.errors import UserError
+from srcore.tables.limits import check_bytes, check_shape
+from srcore.tables.reading.body import ends_in_sums, find_body
+from srcore.tables.reading.cells import Cells
+from srcore.tables.reading.columns import read_columns
+from srcore.tables.reading.delimited import read_delimited
+from srcore.tables.reading.grid import Grid
+from srcore.tables.reading.header import find_header
+from srcore.tables.reading.parquet import read_parquet
+from srcore.tables.reading.workbooks import list_sheets, read_sheet
+from srcore.tables.table import Reading, Spelling, Table
+
+__all__ = ["Reading", "read_table", "sheet_names"]
+
+_WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_PARQUET = b"PAR1\x15"
+_PACKED = (b"\x1f\x8b", b"BZh91AY", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd", b"7z\xbc\xaf", b"Rar!")
+
+
+def read_table(
+    path: str | Path, reading: Reading | None = None, known: Mapping[str, Spelling] | None = None
+) -> Table:
+    """Read a file, whose format is told from its content.
+
+    `known` is for a file to predict from, and holds the spellings of the columns that the model was trained on.
+    They keep their kinds, and settle what this file leaves open.
+    """
+    path, asked, known = Path(path), reading or Reading(), known or {}
+    start = _start(path)
+    if start.startswith(_PACKED):
+        raise UserError("The file is compressed. Unpack it first.")
+    if start.startswith(_PARQUET):
+        table = _from_parquet(path, asked, known)
+    elif start.startswith(_WORKBOOK):
+        grid, sheet, sheets = read_sheet(path, asked.sheet, known)
+        table = _from_grid(grid, asked, known)
+        notes = (
+            [f"Read the sheet {sheet!r}, one of {len(sheets)}."]
+            if len(sheets) > 1 and not asked.sheet
+            else []
+        )
+        table = replace(
+            table, reading=replace(table.reading, sheet=sheet), sheets=sheets, notes=(*notes, *table.notes)
+        )
+    else:
+        grid, encoding = read_delimited(path, asked)
+        table = _from_grid(grid, asked, known)
+        guessed = not asked.encoding and not encoding.startswith("utf")
+        notes = [f"Read the text as {encoding}. If letters look wrong, give the encoding."] if guessed else []
+        table = replace(
+            table, reading=replace(table.reading, encoding=encoding), notes=(*notes, *table.notes)
+        )
+    pa.default_memory_pool().release_unused()
+    return table
+
+
+def sheet_names(path: str | Path) -> tuple[str, ...]:
+    """A workbook's sheets; none for any other file."""
+    return list_sheets(Path(path)) if _start(Path(path)).startswith(_WORKBOOK) else ()
+
+
+def _start(path: Path) -> bytes:
+    try:
+        if path.exists() and not path.is_file():
+            raise UserError(f"{path} is a folder or a stream, not a file.")
+        check_bytes(path.stat().st_size)
+        with path.open("rb") as file:
+            return file.read(8)
+    except OSError as error:
+        raise UserError(f"Cannot open {path}: {error.strerror}.") from None
+
+
+def _from_parquet(path: Path, asked: Reading, known: Mapping[str, Spelling]) -> Table:
+    names, cells, notes = read_parquet(path)
+    if not cells or not len(cells[0].text):
+        raise UserError("The file has no rows of data.")
+    numbers = np.arange(len(cells[0].text)) + 1
+    columns, remarks = read_columns(names, [""] * len(names), cells, numbers, asked, None, known)
+    return _with_marks(Table(tuple(columns), numbers, notes=(*notes, *remarks)), asked)
+
+
+def _from_grid(grid: Grid, asked: Reading, known: Mapping[str, Spelling]) -> Table:
+    header = find_header(grid, asked.header_row, known)
+    body = find_body(grid, header, keep_empty=bool(known))
+    check_shape(len(body.rows), header.width)
+    numbers, notes = grid.numbers[body.rows], header.notes + body.notes
+    names: list[str | None] = []
+    units, cells = [], []
+    for position in range(header.width):
+        name = header.names[position] if header.names else None
+        column = grid.column(position, body.rows, body.misaligned)
+        filled = 1 if name else pc.sum(pc.not_equal(column.text, "")).as_py()
+        # A remark beside the table would otherwise be the last column, and so the target.
+        if name == "" and 0 < filled <= len(numbers) / 5:
+            notes.append(f"Skipped column {position + 1}, which has no name and hardly any values.")
+        elif filled:
+            names.append(name)
+            units.append(header.units[position] if position < len(header.units) else "")
+            cells.append(column)
+    if not cells:
+        raise UserError("The file has no columns of data.")
+    columns, remarks = read_columns(names, units, cells, numbers, asked, grid.separator, known)
+    if ends_in_sums(columns):
+        notes.append(f"Skipped row {numbers[-1]} as totals: it is the sum of the rows above.")
+        cells, numbers = [Cells(column.text[:-1], column.stored[:-1]) for column in cells], numbers[:-1]
+        columns, remarks = read_columns(names, units, cells, numbers, asked, grid.separator, known)
+    taken = Reading(grid.separator, header_row=0 if header.row is None else int(grid.numbers[header.row]))
+    return _with_marks(Table(tuple(columns), numbers, taken, notes=(*notes, *remarks)), asked)
+
+
+def _with_marks(table: Table, asked: Reading) -> Table:
+    decimal = asked.decimal or _commonest(column.decimal for column in table.columns)
+    date_order = asked.date_order or _commonest(column.date_order for column in table.columns)
+    return replace(table, reading=replace(table.reading, decimal=decimal, date_order=date_order))
+
+
+def _commonest(choices: Iterable[str | None]) -> str | None:
+    counts = Counter(filter(None, choices))
+    return max(counts, key=lambda choice: counts[choice], default=None)

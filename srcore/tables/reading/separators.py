@@ -1,0 +1,61 @@
+"""Which character separates a text file's cells."""
+
+import csv
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+
+from srcore.tables.reading.cells import Look, look
+
+_CANDIDATES = "\t;,| "
+_UNSPLIT = re.compile(r"[\t;|]|,[-.\d]|\d,|^[-+.\d]\S*\s+[-+.\d?]")
+_QUOTED = re.compile(r'"[^"]*"')
+
+
+def split_line(lines: Iterable[str], separator: str, strict: bool = False) -> list[str]:
+    """The first record of the lines. A quoted cell may run over several."""
+    if separator == " ":
+        lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
+    return next(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict), [])
+
+
+def find_separator(lines: list[str]) -> str:
+    """The candidate that gives the most well-formed rows of one width.
+
+    Rows count by the values they hold, so that a long preamble does not outvote a short table.
+    """
+    lines = [_QUOTED.sub(_without_separators, line) for line in lines if line.strip()]
+    return max(_CANDIDATES, key=lambda separator: _merit(lines, separator))
+
+
+def table_width(rows: Iterable[list[str]]) -> int:
+    """The length of the rows that hold most of the values."""
+    weights: dict[int, float] = defaultdict(float)
+    for row in rows:
+        values = sum(look(cell) is Look.VALUE for cell in row)
+        if any(row):
+            weights[len(row)] += 0.01 + values / len(row)
+    return max(weights, key=lambda width: (weights[width], width), default=0)
+
+
+def _without_separators(quoted: re.Match[str]) -> str:
+    return "0" if look(quoted[0][1:-1]) is Look.VALUE else "text"
+
+
+def _merit(lines: list[str], separator: str) -> float:
+    rows = [[cell.strip() for cell in line.split(separator.strip(" ") or None)] for line in lines]
+    width = table_width(rows)
+    merit, header_fits, in_body = 0.0, False, False
+    for row in rows:
+        looks = [look(cell) for cell in row]
+        if len(row) != width:
+            continue
+        unsplit = sum(
+            kind is Look.WORD and bool(_UNSPLIT.search(cell)) for cell, kind in zip(row, looks, strict=True)
+        )
+        has_values = Look.VALUE in looks
+        merit += (1 if has_values else 0.01) * (1 - unsplit / width)
+        header_fits |= not in_body and not has_values
+        in_body |= has_values
+    # One column is the reading of last resort, unless only it fits the header: `x` above `1,5`.
+    return merit * (1 if header_fits else 0.7) * (1 if width > 1 else 0.8)
