@@ -42,10 +42,10 @@ def _parsing(entry: Field) -> dict[str, Any]:
 
 
 def _help(entry: Field) -> str:
-    text, default = entry.metadata["help"], entry.default
+    text, default = entry.metadata["help"], getattr(Settings, entry.name)
     if entry.name == "operators":
-        others = ",".join(operator.name for operator in OPERATORS if operator.name not in default)
-        return f"{text} Default: {','.join(default)}. Others: {others}."
+        others = ", ".join(operator.name for operator in OPERATORS if operator.name not in default)
+        return f"{text} Default: {', '.join(default)}. Others: {others}."
     if isinstance(default, bool):
         return f"{text} Default: {'on' if default else 'off'}."
     if default in (None, ()):

@@ -44,6 +44,7 @@ def drive(id: str) -> None:
                 _fail(writer, problem)
                 raise
             status, message = _STOPPED
+        interruption.can_wait = True
         if run.folder.exists():
             writer.update(status=status, message=message)
 
@@ -72,6 +73,8 @@ def _search(run: Run, writer: Writer, interruption: Interruption) -> tuple[Statu
     ):
         search, recorder = Search(dataset, settings), Recorder(writer, store_thread, dataset, settings)
         interruption.can_wait = True
+        if should_stop():
+            return _STOPPED
         writer.update(phase=Phase.SEARCHING)
         began, ending = time.perf_counter(), None
         while ending is None and not should_stop():

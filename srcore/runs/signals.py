@@ -2,18 +2,25 @@
 
 import signal
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
 _SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
+_ECHO_SECONDS = 2
+"""One Ctrl-C can arrive twice: from the terminal, and passed on by a parent process."""
 
 
 @dataclass
 class Interruption:
-    requested: bool = False
+    requested_at: float | None = None
     can_wait: bool = False
-    """While true, the first signal only sets `requested`. Any other raises `KeyboardInterrupt`."""
+    """While true, a signal is only noted, unless it is repeated. Otherwise it raises `KeyboardInterrupt`."""
+
+    @property
+    def requested(self) -> bool:
+        return self.requested_at is not None
 
 
 @contextmanager
@@ -21,9 +28,11 @@ def catching_signals() -> Iterator[Interruption]:
     interruption = Interruption()
 
     def handle(number: int, frame: object) -> None:
-        waits = interruption.can_wait and not interruption.requested
-        interruption.requested = True
-        if not waits:
+        if interruption.requested_at is None:
+            interruption.requested_at = time.monotonic()
+            if not interruption.can_wait:
+                raise KeyboardInterrupt
+        elif time.monotonic() - interruption.requested_at > _ECHO_SECONDS:
             raise KeyboardInterrupt
 
     # Only the main thread may set handlers, and `nohup` ignores a signal on purpose.

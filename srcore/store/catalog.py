@@ -1,9 +1,11 @@
 """The folder of all runs: making, opening, listing and deleting them."""
 
 import os
+import sqlite3
 import tempfile
 import threading
 import time
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,13 +16,13 @@ from srcore.search.settings import Settings
 from srcore.store import ids, lock
 from srcore.store.about import About, Source, write_dataset
 from srcore.store.run import Run, Summary
-from srcore.store.shelf import Shelf
+from srcore.store.shelf import make_shelf
 from srcore.store.state import State
 from srcore.tables.dataset import Dataset
 
-_MOST_OPEN = 8
+_MOST_OPEN = 4
 _open: dict[Path, Run] = {}
-"""The runs opened last, oldest first. Opening takes milliseconds, and a run keeps its data loaded."""
+"""The runs opened last, oldest first. Each keeps its data loaded, and a connection for each thread."""
 _open_guard = threading.Lock()
 
 
@@ -50,16 +52,17 @@ def add_run(dataset: Dataset, source: Source, settings: Settings) -> Run:
             draft = Path(scratch, "run")
             draft.mkdir(mode=0o700)
             write_dataset(draft, dataset)
-            with Shelf(draft / "results") as results, Shelf(draft / "user"):
+            with make_shelf(draft / "results") as results, make_shelf(draft / "user"):
                 State().write(results)
             About(time.time(), source, settings, dataset.inputs, dataset.target, *rows, dataset.notes).write(
                 draft
             )
             id = next(id for id in ids.candidates() if not (runs / id).exists())
             draft.rename(runs / id)
-    except OSError as problem:
+    except (OSError, sqlite3.OperationalError) as problem:
+        reason = getattr(problem, "strerror", problem)
         raise UserError(
-            f"Cannot store a run in {runs}: {problem.strerror}. Set PARETOSCOPE_HOME to use another folder."
+            f"Cannot store a run in {runs}: {reason}. Set PARETOSCOPE_HOME to use another folder."
         ) from problem
     return open_run(id)
 
@@ -69,7 +72,7 @@ def open_run(id: str) -> Run:
     with _open_guard:
         for path in [path for path in _open if not path.exists()]:
             del _open[path]
-        run = _open[folder] = _open.pop(folder, None) or Run(folder)
+        run = _open[folder] = _open.pop(folder) if folder in _open else Run(folder)
         if len(_open) > _MOST_OPEN:
             del _open[next(iter(_open))]
     return run
@@ -81,7 +84,8 @@ def list_runs() -> list[Summary | Unreadable]:
     for folder in sorted((home() / "runs").glob("*")):
         if ids.is_id(folder.name) and folder.is_dir():
             try:
-                summaries.append((_open.get(folder) or Run(folder)).summary())
+                with closing(Run(folder)) as run:
+                    summaries.append(run.summary())
             except UserError as problem:
                 if folder.exists():
                     unreadable.append(Unreadable(folder.name, str(problem)))

@@ -17,8 +17,9 @@ _MERGED_BINS = 8
 
 def add(shelf: Shelf, batches: Sequence[Batch], errors: Sequence[Axis]) -> None:
     parts = [_count(*each) for each in zip(batches, errors, strict=True)]
-    for key, counts in zip(("cloud/all", "cloud/origin"), zip(*parts, strict=True), strict=True):
-        shelf.set(key, Counts.sum([Counts.from_bytes(shelf.get(key)), *counts]).to_bytes())
+    for place, key in enumerate(("cloud/all", "cloud/origin")):
+        counts = Counts.sum([Counts.from_bytes(shelf.get(key)), *(part[place] for part in parts)])
+        shelf.set(key, counts.to_bytes())
 
 
 def _count(batch: Batch, errors: Axis) -> tuple[Counts, Counts]:

@@ -63,10 +63,15 @@ class Run:
         self.id, self.folder = folder.name, folder
         with damage.reported(folder):
             self.about = About.read(folder)
-            (folder / "results" / "cache.db").stat()  # opening a missing shelf would make an empty one
-            self.results = Shelf(folder / "results")
-            self.user = Shelf(folder / "user")
+        self.results = Shelf(folder / "results")
+        """Written by the search alone."""
+        self.user = Shelf(folder / "user")
+        """Written by pages and commands, which so never wait for the search."""
         self.stream = Stream(folder, self.results)
+
+    def close(self) -> None:
+        self.results.close()
+        self.user.close()
 
     @cached_property
     def dataset(self) -> Dataset:
@@ -195,9 +200,10 @@ class Run:
             return replace(state, status=Status.STOPPED, message="Stopped before the search began.")
         if lock.is_held(self.folder / "lock"):
             return state
-        # The search may have ended, or begun, between reading its state and trying its lock.
-        if (later := State.read(self.results)) != state:
-            return later
+        # The search may have ended since its state was read, which a snapshot under way would not show.
+        with Shelf(self.folder / "results") as latest:
+            if State.read(latest) != state:
+                return state
         if state.phase == Phase.WAITING and time.time() - self.about.created < LONGEST_WAIT:
             return state
         message = "The search's process ended unexpectedly. All that it had stored is kept."

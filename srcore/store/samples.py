@@ -5,6 +5,7 @@ apart from their round: the first sample in each cell of the cloud, and the best
 """
 
 import json
+import math
 import re
 import zlib
 from bisect import bisect_left
@@ -57,6 +58,8 @@ class _Ledger:
     rounds: int = 0
     stride: int = 1
     """Past the first rounds, only those whose number this divides have samples."""
+    thinned: int = 0
+    """Before this round the stride is twice as long."""
     bytes: int = 0
 
 
@@ -101,7 +104,7 @@ class Samples:
         self, start: float, end: float, batches: Sequence[Batch], bins: ErrorBins, allowance: float
     ) -> None:
         ledger, number = self._ledger, self._ledger.rounds
-        spots = np.concatenate([_spots_of(batch, start, end) for batch in batches])
+        spots = np.concatenate([np.zeros(0, SPOT), *(_spots_of(batch, start, end) for batch in batches)])
         spots["round"], spots["slot"] = number, np.arange(len(spots))
         trees = [to_tokens(sample.tree) for batch in batches for sample in batch.samples]
         self._update_landmarks(spots[~np.isnan(spots["log_error"])], trees, bins)
@@ -112,7 +115,7 @@ class Samples:
             self._shelf.set(f"trees/{number}", packed)
             ledger.bytes += _cost(spots.tobytes(), packed)
         ledger.rounds += 1
-        while ledger.bytes > allowance and len(self._kept_rounds()) > _FIRST_ROUNDS + 1:
+        while ledger.bytes > allowance and 2 * ledger.stride < ledger.rounds:
             self._thin()
         self._shelf.set_json("samples", asdict(ledger))
 
@@ -120,17 +123,23 @@ class Samples:
         return np.frombuffer(self._shelf.get(key, b""), SPOT)
 
     def _kept_rounds(self) -> list[int]:
-        rounds, stride = self._ledger.rounds, self._ledger.stride
-        return [*range(min(rounds, _FIRST_ROUNDS)), *range(max(_FIRST_ROUNDS, stride), rounds, stride)]
+        rounds, stride, thinned = self._ledger.rounds, self._ledger.stride, self._ledger.thinned
+        later = range(max(_FIRST_ROUNDS, stride), rounds, stride)
+        return [
+            *range(min(rounds, _FIRST_ROUNDS)),
+            *(n for n in later if n >= thinned or n // stride % 2 == 0),
+        ]
 
     def _thin(self) -> None:
-        later = self._kept_rounds()[_FIRST_ROUNDS:]
-        self._ledger.stride *= 2
-        for number in later:
-            if number % self._ledger.stride:
-                self._shelf.delete(f"end/{number}")
-                freed = self._shelf.pop(f"spots/{number}"), self._shelf.pop(f"trees/{number}")
-                self._ledger.bytes -= _cost(*freed)
+        """Drop the oldest round at an odd multiple of the stride. When none is left, double the stride."""
+        ledger = self._ledger
+        number = (math.ceil(max(ledger.thinned, _FIRST_ROUNDS) / ledger.stride) | 1) * ledger.stride
+        if number >= ledger.rounds:
+            ledger.stride, ledger.thinned = 2 * ledger.stride, 0
+            return
+        self._shelf.delete(f"end/{number}")
+        ledger.bytes -= _cost(self._shelf.pop(f"spots/{number}"), self._shelf.pop(f"trees/{number}"))
+        ledger.thinned = number + 1
 
     def _update_landmarks(self, spots: np.ndarray, trees: list[list[Token]], bins: ErrorBins) -> None:
         cloud, near = self._spots("landmarks/cloud"), self.near_misses()

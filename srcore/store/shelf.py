@@ -4,6 +4,7 @@ import io
 import json
 import secrets
 import sqlite3
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,6 +15,8 @@ from diskcache.core import MODE_BINARY, MODE_RAW, UNKNOWN
 
 JOURNAL_BYTES = 2**20
 """SQLite folds its journal into the database whenever it passes this size."""
+_NEVER_IN_A_FILE = 2**30
+"""A value kept in a file cannot be overwritten under a reader, nor rolled back."""
 
 
 class _BytesOnly(diskcache.Disk):
@@ -38,20 +41,39 @@ class _BytesOnly(diskcache.Disk):
         return name, str(Path(self._directory, name))
 
 
+def make_shelf(folder: Path) -> "Shelf":
+    diskcache.Cache(
+        str(folder),
+        disk=_BytesOnly,
+        eviction_policy="none",
+        disk_min_file_size=_NEVER_IN_A_FILE,
+        sqlite_mmap_size=0,
+        sqlite_cache_size=1024,
+        sqlite_wal_autocheckpoint=JOURNAL_BYTES // 4096,
+        sqlite_journal_size_limit=JOURNAL_BYTES,
+        # Freed pages are reused as they are. Moving or wiping them would swell the journal.
+        sqlite_auto_vacuum=0,
+        sqlite_secure_delete=0,
+    ).close()
+    return Shelf(folder)
+
+
 class Shelf(diskcache.Cache):
+    eviction_policy = "none"
+    cull_limit = 0
+    statistics = False
+
     def __init__(self, folder: Path) -> None:
-        super().__init__(
-            str(folder),
-            disk=_BytesOnly,
-            eviction_policy="none",
-            cull_limit=0,
-            # A value kept in a file cannot be overwritten under a reader, nor rolled back.
-            disk_min_file_size=2**30,
-            sqlite_mmap_size=0,
-            sqlite_cache_size=1024,
-            sqlite_wal_autocheckpoint=JOURNAL_BYTES // 4096,
-            sqlite_journal_size_limit=JOURNAL_BYTES,
-        )
+        """Open a shelf that `make_shelf` made.
+
+        `Cache.__init__` is left out: it rewrites the settings, so that merely opening a run would
+        wait for its search, and would fail on a full disk.
+        """
+        self._directory = str(folder)
+        self._timeout = 60
+        self._local = threading.local()
+        self._txn_id = None
+        self._disk = _BytesOnly(self._directory, min_file_size=_NEVER_IN_A_FILE)
 
     def get_json(self, key: str, default: Any = None) -> Any:
         stored = self.get(key)
@@ -82,4 +104,6 @@ class Shelf(diskcache.Cache):
 
     def database_bytes(self) -> int:
         """The size of the database, without the values kept in files."""
-        return self._page_size * self._sql("PRAGMA page_count").fetchone()[0]
+        return self._sql("SELECT page_size * page_count FROM pragma_page_size, pragma_page_count").fetchone()[
+            0
+        ]

@@ -108,7 +108,7 @@ class Stream:
                 with suppress(Folded):
                     return _from_singles(singles, bins, window)
             density = _from_counts(timeline, bins, window)
-            parts = min(len(density.x_edges), np.ptp(np.searchsorted(bins.edges, log_errors)))
+            parts = min(len(density.x_edges), int(np.ptp(np.searchsorted(bins.edges, log_errors))))
             enough = parts >= min(_SHARP, columns, rows) and density.counts.sum() > MOST_POINTS
             if scan is not None and scan <= _LONGEST_SCAN and not enough:
                 with suppress(Folded):

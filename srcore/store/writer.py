@@ -68,9 +68,8 @@ class Writer:
         with shelf.transact():
             models.add(shelf, round.models, start, end)
             Timeline(shelf).add(end, batches, errors, _COUNTS_SHARE * self._allowance)
-            if batches:
-                cloud.add(shelf, batches, errors)
-                Samples(shelf).add(start, end, batches, scale, _SAMPLES_SHARE * self._allowance)
+            cloud.add(shelf, batches, errors)
+            Samples(shelf).add(start, end, batches, scale, _SAMPLES_SHARE * self._allowance)
             Singles(shelf).add(start, end, batches, self._allowance - shelf.database_bytes())
             state.write(shelf)
         self.state = state
