@@ -22,7 +22,7 @@ from srcore.tables.features import (
     values_of,
 )
 from srcore.tables.giveaways import giveaway_notes
-from srcore.tables.phrases import counted, listed, named
+from srcore.tables.phrases import listed, named
 from srcore.tables.recipe import Recipe
 from srcore.tables.roles import Omission, Roles, assign_roles
 from srcore.tables.table import Column, Kind, Table
@@ -63,7 +63,7 @@ def _inputs(roles: Roles, recipe: Recipe) -> list[Column]:
     target = roles.target.name
     if recipe.inputs is None:
         names = roles.default_inputs
-        if not names and roles.target.values[~np.isnan(roles.target.values)].std() == 0:
+        if not names and np.nanmin(roles.target.values) == np.nanmax(roles.target.values):
             # A constant target needs no help from its inputs, but a search needs one.
             names = tuple(name for name, why in roles.omissions.items() if why is Omission.CONSTANT)
     else:
@@ -203,6 +203,5 @@ def _column_notes(table: Table, roles: Roles, recipe: Recipe, inputs: list[Colum
         dates = [leaf for leaf in leaves(derived.formula) if isinstance(leaf, Elapsed)]
         if dates and (name in used or name == target):
             yield f"In {name!r}, dates count in {dates[0].scale}."
-    if sum(is_text(column) or column.name in recipe.categories for column in inputs):
-        names = [column.name for column in inputs if is_text(column) or column.name in recipe.categories]
-        yield f"{counted(len(names), 'column')} became indicators, 1 or 0 for each value: {named(names)}."
+    if names := [column.name for column in inputs if is_text(column) or column.name in recipe.categories]:
+        yield f"Turned into indicators, which are 1 or 0 for each value: {named(names)}."

@@ -36,6 +36,11 @@ class Roles:
     target: Column
     omissions: Mapping[str, Omission]
 
+    def is_usable(self, name: str) -> bool:
+        """Whether the user may make the column an input."""
+        barred = (Omission.EMPTY, Omission.FROM_TARGET, Omission.FREE_TEXT)
+        return name != self.target.name and self.omissions.get(name) not in barred
+
     @property
     def default_inputs(self) -> tuple[str, ...]:
         return tuple(

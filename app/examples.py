@@ -1,0 +1,72 @@
+"""Tables to try a search on."""
+
+import csv
+import io
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+Columns = dict[str, Iterable[Any]]
+
+
+@dataclass(frozen=True)
+class Example:
+    title: str
+    about: str
+    make: Callable[[np.random.Generator], Columns]
+    simulated: bool = True
+
+    @property
+    def name(self) -> str:
+        return f"{self.title} (simulated)" if self.simulated else self.title
+
+    def to_csv(self) -> bytes:
+        columns = self.make(np.random.default_rng(1))
+        text = io.StringIO()
+        csv.writer(text).writerows([columns, *zip(*columns.values(), strict=True)])
+        return text.getvalue().encode()
+
+
+def _planets(_: np.random.Generator) -> Columns:
+    return {
+        "planet": ["Mercury", "Venus", "Earth", "Mars", "Jupiter", "Saturn", "Uranus", "Neptune"],
+        "distance_au": [0.3871, 0.7233, 1.0, 1.5237, 5.203, 9.537, 19.19, 30.07],
+        "period_days": [87.97, 224.7, 365.26, 686.98, 4333, 10759, 30687, 60190],
+    }
+
+
+def _pendulum(random: np.random.Generator) -> Columns:
+    length = random.uniform(0.1, 2.5, 300).round(3)
+    gravity = random.uniform(1.6, 12, 300).round(2)
+    period = 2 * np.pi * np.sqrt(length / gravity) * random.normal(1, 0.01, 300)
+    return {
+        "length": length,
+        "mass": random.uniform(0.05, 3, 300).round(3),
+        "gravity": gravity,
+        "temperature": random.normal(21, 3, 300).round(1),
+        "period": period.round(4),
+    }
+
+
+def _spring(random: np.random.Generator) -> Columns:
+    time = np.arange(400) / 40
+    position = 5 * np.exp(-0.3 * time) * np.cos(2 * time) + random.normal(0, 0.05, 400)
+    return {"time": time, "position": position.round(3)}
+
+
+def _drag(random: np.random.Generator) -> Columns:
+    shape = random.choice(["sphere", "cube"], 500)
+    speed = random.uniform(2, 40, 500).round(1)
+    area = random.uniform(0.01, 0.25, 500).round(3)
+    force = 0.5 * 1.2 * np.where(shape == "cube", 1.05, 0.47) * area * speed**2 * random.normal(1, 0.02, 500)
+    return {"shape": shape, "speed": speed, "area": area, "drag": force.round(3)}
+
+
+EXAMPLES = {
+    "planets": Example("Planets", "Kepler's third law, from eight orbits", _planets, simulated=False),
+    "pendulum": Example("Pendulum", "Four inputs, of which only two matter", _pendulum),
+    "spring": Example("Damped spring", "One noisy curve that swings and fades", _spring),
+    "drag": Example("Air drag", "Speed, area, and a column of text", _drag),
+}

@@ -1,0 +1,205 @@
+"""Choosing a table, and seeing how it was read."""
+
+import io
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import ALL, Input, Output, callback, ctx, dcc, html, no_update
+from dash.development.base_component import Component
+from srcore.tables.limits import MAX_BYTES
+
+from srcore.errors import UserError
+from srcore.tables.phrases import counted
+from srcore.tables.reading import sheet_names
+from srcore.tables.table import DATE_ORDERS, DECIMALS, SEPARATORS, Column, Kind, Reading, Table
+
+from ... import uploads
+from ...examples import EXAMPLES
+from ...preset import Preset
+from . import ids, sources
+from .fields import note_items, number_from, options
+
+PREVIEW_ROWS = 5
+PREVIEW_COLUMNS = 60
+
+_LABELS = {
+    "sheet": "Sheet",
+    "separator": "Separator",
+    "decimal": "Decimal mark",
+    "header_row": "Header row (0: none)",
+    "date_order": "Dates",
+    "encoding": "Encoding",
+}
+_CHOICES: dict[str, Mapping[str, str]] = {
+    "sheet": {},
+    "separator": {sign: name for name, sign in SEPARATORS.items()},
+    "decimal": {sign: name for name, sign in DECIMALS.items()},
+    "date_order": DATE_ORDERS,
+}
+
+
+def layout(preset: Preset | None) -> Component:
+    reading = preset.reading if preset else Reading()
+    limit: Any = {"data-max-bytes": MAX_BYTES, "data-too-large": uploads.TOO_LARGE}
+    drop_zone = [
+        html.Button("Choose a file", id=ids.CHOOSE_FILE, className="button", **limit),
+        html.Span("or drop one here, or paste cells from a spreadsheet", className="hint"),
+        html.Span(
+            "CSV, text, Excel, OpenDocument or Parquet, with a row for each case", className="hint wide"
+        ),
+    ]
+    return html.Section(
+        [
+            dcc.Store(id=ids.SOURCE, data=preset and {"key": None, "name": preset.file.name}),
+            dcc.Store(id=ids.OPENED),
+            html.Div(
+                [
+                    html.H2("Data", id=ids.FILE_NAME, className="panel-title"),
+                    html.Span(id=ids.SHAPE, className="hint"),
+                ],
+                className="panel-head",
+            ),
+            html.Div(drop_zone, className="drop-zone"),
+            html.Div(
+                [html.Span("Or try an example", className="hint"), *map(_example_button, EXAMPLES)],
+                className="examples",
+            ),
+            html.Progress(id=ids.UPLOAD_PROGRESS, max="1", hidden=True, title="Upload"),
+            html.Div(id=ids.READ_ERROR, className="notice error", role="alert"),
+            html.Div(id=ids.PREVIEW, className="preview", tabIndex=0),
+            html.Div([_control(name, getattr(reading, name)) for name in _LABELS], className="reading"),
+            html.Ul(id=ids.READ_NOTES, className="notes"),
+        ],
+        className="panel data-panel",
+    )
+
+
+def _example_button(key: str) -> Component:
+    example = EXAMPLES[key]
+    origin = "simulated" if example.simulated else "measured"
+    return html.Button(
+        [
+            html.B(example.title),
+            html.Span(origin, className="badge"),
+            html.Span(example.about, className="hint"),
+        ],
+        id=ids.part("example", key),
+        className="example",
+        title=f"{example.about} ({origin})",
+    )
+
+
+def _control(name: str, value: str | int | None) -> Component:
+    """Blank while the reader decides. Its placeholder then shows what the reader took."""
+    shared: Any = {"id": ids.reading(name), "label": _LABELS[name], "size": "xs", "disabled": True}
+    if name in _CHOICES:
+        return dmc.Select(value=value, data=_options(_CHOICES[name], value), clearable=True, **shared)
+    return dmc.TextInput(value="" if value is None else str(value), debounce=True, **shared)
+
+
+def _options(choices: Mapping[str, str], chosen: Any) -> Any:
+    return options({**choices, **({chosen: choices.get(chosen, chosen)} if chosen else {})})
+
+
+def controls(dependency: type, prop: str = "value") -> dict[str, Any]:
+    return {name: dependency(ids.reading(name), prop) for name in _LABELS}
+
+
+def reading_from(typed: Mapping[str, Any]) -> Reading:
+    choices: dict[str, Any] = {name: typed[name] or None for name in _LABELS}
+    choices["header_row"] = number_from(typed["header_row"], "The header row", whole=True)
+    return Reading(**choices)
+
+
+@callback(Output(ids.SOURCE, "data"), Input(ids.part("example", ALL), "n_clicks"), prevent_initial_call=True)
+def choose_example(clicks: list[int | None]) -> Any:
+    if not any(clicks):
+        return no_update
+    example = EXAMPLES[ctx.triggered_id["index"]]
+    return {"key": uploads.keep(io.BytesIO(example.to_csv())), "name": example.name}
+
+
+@callback(
+    output={
+        "opened": Output(ids.OPENED, "data"),
+        "stage": Output(ids.PAGE, "className"),
+        "name": Output(ids.FILE_NAME, "children"),
+        "shape": Output(ids.SHAPE, "children"),
+        "error": Output(ids.READ_ERROR, "children"),
+        "preview": Output(ids.PREVIEW, "children"),
+        "notes": Output(ids.READ_NOTES, "children"),
+        "typed": controls(Output),
+        "taken": controls(Output, "placeholder"),
+        "moot": controls(Output, "disabled"),
+        "sheets": Output(ids.reading("sheet"), "data"),
+    },
+    inputs={"source": Input(ids.SOURCE, "data"), "typed": controls(Input)},
+)
+def open_table(source: dict[str, Any] | None, typed: dict[str, Any]) -> Any:
+    if source is None:
+        return no_update
+    is_new = f"{ids.SOURCE}.data" in ctx.triggered_prop_ids and source["key"] is not None
+    if is_new:
+        typed = {name: None if name in _CHOICES else "" for name in _LABELS}
+    shown = {"name": str(source["name"]), "typed": typed if is_new else dict.fromkeys(_LABELS, no_update)}
+    try:
+        reading = reading_from(typed)
+        table = sources.table_of(source, reading)
+    except UserError as error:
+        return shown | _failure(error, source, typed)
+    taken = table.reading.to_json()
+    arises = {name: taken[name] is not None for name in _LABELS}
+    arises["date_order"] |= any(column.kind is Kind.DATE and column.doubt for column in table.columns)
+    return shown | {
+        "opened": {"source": source, "reading": reading.to_json()},
+        "stage": "page new-page chosen opened",
+        "shape": f"{counted(table.rows, 'row')} × {counted(len(table.columns), 'column')}",
+        "error": None,
+        "preview": _preview(table),
+        "notes": note_items(table.notes),
+        "taken": {
+            name: "choose"
+            if taken[name] is None
+            else str(_CHOICES.get(name, {}).get(taken[name], taken[name]))
+            for name in _LABELS
+        },
+        "moot": {name: not (arises[name] or typed[name]) for name in _LABELS},
+        "sheets": _options({sheet: sheet for sheet in table.sheets}, typed["sheet"]),
+    }
+
+
+def _failure(error: UserError, source: dict[str, Any], typed: dict[str, Any]) -> dict[str, Any]:
+    """Every control stays open, since another reading may mend it."""
+    sheets: tuple[str, ...] = ()
+    with suppress(UserError):
+        sheets = tuple(sheet_names(sources.path_of(source)))
+    return {
+        "opened": None,
+        "stage": "page new-page chosen",
+        "shape": None,
+        "error": str(error),
+        "preview": None,
+        "notes": None,
+        "taken": dict.fromkeys(_LABELS, "automatic"),
+        "moot": {name: name == "sheet" and not (sheets or typed[name]) for name in _LABELS},
+        "sheets": _options({sheet: sheet for sheet in sheets}, typed["sheet"]),
+    }
+
+
+def _preview(table: Table) -> Component:
+    columns = table.columns[:PREVIEW_COLUMNS]
+    head = [html.Th("row"), *map(_heading, columns)]
+    if len(table.columns) > len(columns):
+        head.append(html.Th(f"and {len(table.columns) - len(columns):,} more"))
+    body = [
+        html.Tr([html.Td(int(number)), *(html.Td(column.cell(row)[:80]) for column in columns)])
+        for row, number in enumerate(table.row_numbers[:PREVIEW_ROWS])
+    ]
+    return html.Table([html.Thead(html.Tr(head)), html.Tbody(body)])
+
+
+def _heading(column: Column) -> Component:
+    facts = [str(column.kind), column.unit, f"{column.missing:,} missing" if column.missing else ""]
+    return html.Th([column.name, html.Small(" · ".join(filter(None, facts)))], title=column.name)

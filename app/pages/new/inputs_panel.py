@@ -1,0 +1,104 @@
+"""A card for each column, with its plot against the target and a box that makes it an input."""
+
+import json
+import math
+from typing import Any
+
+import dash_mantine_components as dmc
+import numpy as np
+from dash import Input, Output, callback, dcc, html
+from dash.development.base_component import Component
+
+from srcore.errors import UserError
+from srcore.tables.features import is_text
+from srcore.tables.recipe import Recipe
+from srcore.tables.roles import Omission, Roles, assign_roles
+from srcore.tables.table import Column, Kind
+
+from ...figures.thumbnail import thumbnail
+from . import ids, sources
+
+CARDS_A_PAGE = 20
+
+
+def layout(recipe: Recipe) -> Component:
+    head = [
+        html.H2("Inputs", className="panel-title"),
+        html.Span("Formulas may use the ticked ones. Each plot has the target going up.", className="hint"),
+        html.Span(className="spacer"),
+        dmc.TextInput(id=ids.FIND_COLUMN, value="", placeholder="Find a column", size="xs", debounce=250),
+        html.Button("Default", id=ids.ALL_INPUTS, className="button quiet", title="Tick every usable column"),
+        html.Button("None", id=ids.NO_INPUTS, className="button quiet"),
+    ]
+    ticked = None if recipe.inputs is None else list(recipe.inputs)
+    return html.Section(
+        [
+            dcc.Store(id=ids.OFFERED),
+            dcc.Store(id=ids.CARDS_RECIPE),
+            html.Div(head, className="panel-head"),
+            dmc.CheckboxGroup(html.Div(id=ids.CARDS, className="cards"), id=ids.INPUTS, value=ticked),
+            dmc.Pagination(id=ids.CARDS_PAGE, value=1, total=1, size="sm", hideWithOnePage=True, mt=10),
+        ],
+        className="panel inputs-panel",
+    )
+
+
+@callback(
+    Output(ids.CARDS, "children"),
+    Output(ids.CARDS_PAGE, "total"),
+    Output(ids.CARDS_PAGE, "value"),
+    Input(ids.CARDS_RECIPE, "data"),
+    Input(ids.CARDS_PAGE, "value"),
+    Input(ids.FIND_COLUMN, "value"),
+)
+def show_cards(drawn: str | None, page: int, wanted: str) -> tuple[Any, int, int]:
+    if drawn is None:
+        return None, 1, 1
+    opened, recipe = json.loads(drawn)
+    try:
+        roles = assign_roles(sources.opened_table(opened), Recipe.from_json(recipe))
+    except UserError as error:
+        return html.P(str(error), className="hint wide"), 1, 1
+    columns = [
+        column
+        for column in roles.table.columns
+        if column is not roles.target and wanted.strip().casefold() in column.name.casefold()
+    ]
+    if not columns:
+        return html.P("No other column matches.", className="hint wide"), 1, 1
+    pages = math.ceil(len(columns) / CARDS_A_PAGE)
+    page = min(page, pages)
+    return (
+        [_card(column, roles) for column in columns[(page - 1) * CARDS_A_PAGE :][:CARDS_A_PAGE]],
+        pages,
+        page,
+    )
+
+
+def _card(column: Column, roles: Roles) -> Component:
+    omission = roles.omissions.get(column.name)
+    plot = {}
+    if omission not in (Omission.EMPTY, Omission.FREE_TEXT):
+        plot = {"maskImage": f'url("{thumbnail(column.values, roles.target.values)}")'}
+    return html.Div(
+        [
+            dmc.Checkbox(
+                label=column.name, value=column.name, size="xs", disabled=not roles.is_usable(column.name)
+            ),
+            html.Div(html.Div(style=plot, className="dots") if plot else None, className="thumbnail"),
+            html.Div(
+                [html.Span(text) for text in ([omission] if omission else _ends(column))], className="ends"
+            ),
+        ],
+        className="card",
+        title=column.name,
+    )
+
+
+def _ends(column: Column) -> list[str]:
+    if is_text(column):
+        return [" · ".join(column.labels[:20])]
+    rows = [int(np.nanargmin(column.values)), int(np.nanargmax(column.values))]
+    if column.kind in (Kind.DATE, Kind.BOOLEAN):
+        return [column.cell(row)[:16] for row in rows]
+    return [f"{value:,.0f}" if 1e3 <= abs(value) < 1e7 else f"{value:.4g}" for value in column.values[rows]]

@@ -1,0 +1,87 @@
+"""Keeping the form in step with the table, and saying what a search would be given."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+from dash import ALL, Input, Output, State, callback, ctx, no_update
+
+from srcore.errors import UserError
+from srcore.tables.dataset import Dataset
+from srcore.tables.phrases import counted
+from srcore.tables.preparation import prepare
+from srcore.tables.recipe import Split
+from srcore.tables.roles import assign_roles
+
+from . import ids, recipe_form, sources
+from .fields import note_items
+from .recipe_form import COLUMN_FIELDS
+
+_VALUES = (*COLUMN_FIELDS, ids.INPUTS)
+
+
+@callback(
+    output={
+        "values": {name: Output(name, "value") for name in _VALUES},
+        "options": {name: Output(name, "data") for name in COLUMN_FIELDS},
+        "range_options": Output(ids.part("range-column", ALL), "data"),
+        "no_groups": Output(ids.GROUP, "disabled"),
+        "offered": Output(ids.OFFERED, "data"),
+        "cards": Output(ids.CARDS_RECIPE, "data"),
+        "summary": Output(ids.SUMMARY, "children"),
+        "notes": Output(ids.NOTES, "children"),
+        "error": Output(ids.ERROR, "children"),
+    },
+    inputs={
+        "opened": Input(ids.OPENED, "data"),
+        "form": recipe_form.form(Input),
+        "buttons": [Input(ids.ALL_INPUTS, "n_clicks"), Input(ids.NO_INPUTS, "n_clicks")],
+        "cards": State(ids.CARDS_RECIPE, "data"),
+    },
+)
+def review(opened: dict[str, Any] | None, form: dict[str, Any], buttons: Any, cards: Any) -> Any:
+    if opened is None:
+        return no_update
+    typed = dict(form)
+    shown: dict[str, Any] = {"cards": no_update, "summary": None, "notes": None, "error": None}
+    names: list[str] = []
+    try:
+        table = sources.opened_table(opened)
+        typed = recipe_form.fitted_to(table, form)
+        names = [*table.names, *filter(None, map(str.strip, typed["derived-name"]))]
+        typed[ids.OFFERED] = typed[ids.OFFERED] or {"columns": list(table.names), "inputs": None}
+        recipe = recipe_form.recipe_from(typed)
+        roles = assign_roles(table, recipe)
+        if (drawn := json.dumps([opened, replace(recipe, target=roles.target.name).to_json()])) != cards:
+            shown["cards"] = drawn
+        if ctx.triggered_id in (ids.ALL_INPUTS, ids.NO_INPUTS):
+            typed[ids.INPUTS] = None if ctx.triggered_id == ids.ALL_INPUTS else []
+        recipe = recipe_form.with_inputs(recipe, roles, typed)
+        typed[ids.TARGET] = roles.target.name
+        typed[ids.INPUTS] = list(roles.default_inputs if recipe.inputs is None else recipe.inputs)
+        typed[ids.OFFERED] = {"columns": list(table.names), "inputs": list(roles.default_inputs)}
+        dataset, _ = prepare(table, recipe, seed=0)
+        shown |= {"summary": _summary(dataset), "notes": note_items(dataset.notes)}
+    except UserError as error:
+        shown["error"] = str(error)
+        if form[ids.OFFERED] and typed[ids.INPUTS] is None:
+            shown["cards"] = None
+    return shown | {
+        "values": {name: no_update if typed[name] == form[name] else typed[name] for name in _VALUES},
+        "options": {name: _offer(names, typed[name]) for name in COLUMN_FIELDS},
+        "range_options": [_offer(names, chosen) for chosen in typed["range-column"]],
+        "no_groups": typed[ids.SPLIT] != Split.GROUPS,
+        "offered": typed[ids.OFFERED],
+    }
+
+
+def _offer(names: Iterable[str], chosen: str | list[str] | None) -> list[str]:
+    """A choice stays on offer even if it names no column, so that the error about it makes sense."""
+    return list(dict.fromkeys([*names, *([chosen] if isinstance(chosen, str) else chosen or [])]))
+
+
+def _summary(dataset: Dataset) -> str:
+    held_out = int(dataset.held_out.sum())
+    inputs, rows = counted(len(dataset.inputs), "input"), counted(len(dataset.y) - held_out, "row")
+    return f"{inputs} · {rows} to fit" + (f" · {held_out:,} held out" if held_out else "")

@@ -1,0 +1,56 @@
+// Sends a chosen, dropped or pasted table to the server as a stream, on the page that starts a search.
+(() => {
+  const chooseButton = () => document.getElementById("choose-file");
+  const set = (id, props) => chooseButton() && window.dash_clientside.set_props(id, props);
+  let current = null;
+
+  function upload(content, name) {
+    const { maxBytes, tooLarge } = chooseButton().dataset;
+    const fail = (message) => set("read-error", { children: `${name}: ${message}` });
+    if (content.size > Number(maxBytes)) return fail(tooLarge);
+    current?.abort();
+    const request = (current = new XMLHttpRequest());
+    request.open("PUT", "/uploads");
+    request.responseType = "json";
+    request.upload.onprogress = (event) => set("upload-progress", { value: `${event.loaded / (event.total || 1)}` });
+    request.onloadend = () => set("upload-progress", { hidden: true });
+    request.onerror = () => fail("The upload failed. Check that it is a file, and that paretoscope is still running.");
+    request.onload = () => {
+      if (request.status === 201) set("source", { data: { key: request.response.key, name } });
+      else fail(request.response?.error ?? `The server refused it (status ${request.status}).`);
+    };
+    set("read-error", { children: null });
+    set("upload-progress", { hidden: false, value: "0" });
+    request.send(content);
+  }
+
+  // Dash has no plain file input, and its own upload component holds the whole file in memory.
+  const picker = Object.assign(document.createElement("input"), { type: "file", id: "file-picker", hidden: true });
+  document.body.append(picker);
+  picker.addEventListener("change", () => {
+    const [file] = picker.files;
+    if (file) upload(file, file.name);
+    picker.value = "";
+  });
+  document.addEventListener("click", (event) => event.target === chooseButton() && picker.click());
+
+  for (const type of ["dragover", "dragleave", "drop"]) {
+    document.addEventListener(type, (event) => {
+      if (!chooseButton() || !event.dataTransfer.types.includes("Files")) return;
+      event.preventDefault();
+      document.body.classList.toggle("dragging", type === "dragover");
+      const [file] = event.dataTransfer.files;
+      if (type === "drop" && file) upload(file, file.name);
+    });
+  }
+
+  document.addEventListener("paste", (event) => {
+    if (!chooseButton() || event.target.closest?.("input:not([type=checkbox]), textarea")) return;
+    // Spreadsheets put a picture of the cells on the clipboard too, so text comes first.
+    const text = event.clipboardData.getData("text/plain");
+    const [file] = event.clipboardData.files;
+    if (/[\r\n]/.test(text.trim())) upload(new Blob([text]), "Pasted cells");
+    else if (file) upload(file, file.name);
+    else set("read-error", { children: "To paste a table, copy at least two of its rows." });
+  });
+})();
