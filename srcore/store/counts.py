@@ -42,16 +42,13 @@ class Counts:
     table: np.ndarray
 
     @classmethod
-    def of(cls, rows: Axis | int, bins: Axis) -> "Counts":
+    def of(cls, rows: Axis, bins: Axis) -> "Counts":
         """Count guesses, given the row and the bin of each."""
-        if isinstance(rows, int):
-            labels, cells = np.array([rows]), bins.places
-        else:
-            labels, cells = rows.labels, rows.places * len(bins.labels) + bins.places
-        shape = len(labels), len(bins.labels)
+        shape = len(rows.labels), len(bins.labels)
+        cells = rows.places * shape[1] + bins.places
         table = np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape)
         used = table.any(axis=1)
-        return cls(labels[used], bins.labels, table[used])
+        return cls(rows.labels[used], bins.labels, table[used])
 
     @classmethod
     def sum(cls, parts: Iterable["Counts"]) -> "Counts":
@@ -74,10 +71,13 @@ class Counts:
     def total(self) -> int:
         return int(self.table.sum())
 
-    def merged(self, label: int, only: int | None = None) -> "Counts":
-        """All rows, or only one, as a single row with a new label."""
-        table = self.table if only is None else self.table[self.rows == only]
-        return Counts(np.array([label]), self.bins, table.sum(axis=0, keepdims=True))
+    def regrouped(self, labels: np.ndarray, wanted: np.ndarray) -> "Counts":
+        """The wanted rows under new labels, which never fall. Rows of one label are added up."""
+        labels, table = labels[wanted], self.table[wanted]
+        if len(labels) > 1:
+            labels, firsts = np.unique(labels, return_index=True)
+            table = np.add.reduceat(table, firsts)
+        return Counts(labels, self.bins, table)
 
     def to_bytes(self) -> bytes:
         width = np.min_scalar_type(self.table.max(initial=0)).itemsize

@@ -18,7 +18,7 @@ from srcore.store.bins import COMPLEXITY_EDGES, FAILED, ErrorBins
 from srcore.store.counts import Counts
 from srcore.store.shelf import Shelf
 from srcore.store.singles import Folded, Singles
-from srcore.store.timeline import Layer, Timeline, width
+from srcore.store.timeline import Layer, Timeline
 
 Span = tuple[float, float]
 
@@ -154,13 +154,7 @@ def _from_counts(timeline: Timeline, bins: ErrorBins, window: _Window) -> Densit
         layer, only = Layer.ORIGIN, int(window.origin)
     elif window.island is not None:
         layer, only = Layer.ISLAND, window.island
-    level, stored = timeline.finest(layer, window.start, window.end)
-    group = math.ceil(len(stored) / window.columns)
-    counts = Counts.sum(
-        timeline.column(layer, level, index).merged(place // group, only)
-        for place, index in enumerate(stored)
-    )
-    times = np.minimum(np.array([*stored[::group], stored.stop]) * width(level), timeline.seconds)
+    times, counts = timeline.over_time(layer, only, window.start, window.end, window.columns)
     grid = np.zeros((len(window.edges) - 1, len(times) - 1))
     grid[:, counts.rows] = _shared_out(counts, bins, window.edges).T
     return Density(times, window.edges, grid)

@@ -2,37 +2,43 @@
 
 Guesses are counted in columns of an eighth of a second. Four finished columns add up to one of the
 next level, and so on. So a round writes a column or two, and any span of time is read from a few
-hundred, at any age of the run. Two finer levels cover the first seconds, for short runs.
+hundred, at any age of the run. The first columns are also kept in slices, for short runs.
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from enum import StrEnum
+
+import numpy as np
 
 from srcore.search.rounds import Batch
 from srcore.store.counts import Axis, Counts
 from srcore.store.shelf import Shelf
 
-BASE_LEVEL = 2
-LEVELS = 18
+LEVELS = 16
 MOST_COLUMNS = 768
-"""The most columns that one read takes, and the length of the levels below the base."""
+"""The most columns that one read takes."""
+SLICES = 16
+SLICED_COLUMNS = 192
 
 _ROW_OVERHEAD = 300
 
 
 class Layer(StrEnum):
+    """What the rows of a column's counts are. Its bins are of error, but for `SHAPE`."""
+
     ALL = "all"
-    """One row, by bin of error. The only layer below the base level."""
     ORIGIN = "origin"
     ISLAND = "island"
     SHAPE = "shape"
     """Sizes by heights."""
+    SLICE = "slice"
+    """Only in the first columns of level 0."""
 
 
 def width(level: int) -> float:
-    return 4.0**level / 128
+    return 4.0**level / 8
 
 
 @dataclass
@@ -55,51 +61,71 @@ class Timeline:
         return self._ledger.seconds
 
     def total(self, layer: Layer = Layer.ALL) -> Counts:
-        level = next(level for level in range(BASE_LEVEL, LEVELS) if width(level) > self.seconds)
-        return self.column(layer, level, 0)
+        level = next(level for level in range(LEVELS) if width(level) > self.seconds)
+        return self._column(layer, level, 0)
 
-    def column(self, layer: Layer, level: int, index: int) -> Counts:
-        if level <= BASE_LEVEL or (index + 1) * width(level) <= self.seconds:
-            return Counts.from_bytes(self._shelf.get(_key(layer, level, index)))
-        return self._sum_of_quarters(layer, level, index)
-
-    def finest(self, layer: Layer, start: float, end: float) -> tuple[int, range]:
-        """The finest level that holds this span in few enough columns, and those columns."""
-        for level in range(0 if layer == Layer.ALL else BASE_LEVEL, LEVELS):
-            columns = _columns(level, max(start, 0), min(end, self.seconds))
-            written = level >= BASE_LEVEL or columns.stop <= MOST_COLUMNS
-            if written and len(columns) <= MOST_COLUMNS and columns.start >= self._ledger.first[level]:
-                break
-        return level, columns
+    def over_time(
+        self, layer: Layer, row: int | None, start: float, end: float, most: int
+    ) -> tuple[np.ndarray, Counts]:
+        """Edges in time that cover a span in at most so many steps, and counts with a row for each step."""
+        level, columns = self._finest(start, end)
+        if layer == Layer.ALL and level == 0 and columns.stop <= SLICED_COLUMNS:
+            layer, parts = Layer.SLICE, SLICES
+        else:
+            parts = 1
+        unit = width(level) / parts
+        units = _covering(unit, start, end)
+        group = math.ceil(len(units) / most)
+        steps = []
+        for index in columns:
+            counts = self._column(layer, level, index)
+            places = index * parts + (counts.rows if layer == Layer.SLICE else 0 * counts.rows)
+            wanted = (places >= units.start) & (places < units.stop) & (row is None or counts.rows == row)
+            steps.append(counts.regrouped((places - units.start) // group, wanted))
+        return np.minimum(np.array([*units[::group], units.stop]) * unit, self.seconds), Counts.sum(steps)
 
     def add(self, end: float, batches: Sequence[Batch], errors: Sequence[Axis], allowance: float) -> None:
         """Count a round that ended at this time, given each guess's bin of error."""
         start = self.seconds
-        for level in range(BASE_LEVEL + 1):
-            for index, cuts in _cuts(level, start, end, [len(batch.guesses) for batch in batches]):
-                parts = [
-                    _count(*each, level == BASE_LEVEL) for each in zip(batches, errors, cuts, strict=True)
-                ]
-                for layer in parts[0]:
-                    counts = Counts.sum(part[layer] for part in parts)
-                    self._add_to(layer, level, index, counts, fresh=index * width(level) >= start)
+        for index in _covering(width(0), start, end):
+            edges = (index + np.arange(SLICES + 1) / SLICES) * width(0)
+            shares = np.clip((edges - start) / (end - start), 0, 1)
+            parts = [
+                _count(*each, shares, index < SLICED_COLUMNS) for each in zip(batches, errors, strict=True)
+            ]
+            for layer in Layer:
+                self._add_to(layer, 0, index, Counts.sum(part[layer] for part in parts if layer in part))
         self._ledger.seconds = end
-        for level in range(BASE_LEVEL + 1, LEVELS):
+        for level in range(1, LEVELS):
             for index in range(int(start / width(level)), int(end / width(level))):
                 for layer in Layer:
-                    self._add_to(layer, level, index, self._sum_of_quarters(layer, level, index), fresh=True)
+                    if layer != Layer.SLICE:
+                        self._add_to(layer, level, index, self._sum_of_quarters(layer, level, index))
         self._coarsen(allowance)
         self._shelf.set_json("timeline", asdict(self._ledger))
 
+    def _finest(self, start: float, end: float) -> tuple[int, range]:
+        """The finest level that still holds a span, in few enough columns, and those columns."""
+        for level in range(LEVELS):
+            columns = _covering(width(level), start, end)
+            if len(columns) <= MOST_COLUMNS and columns.start >= self._ledger.first[level]:
+                break
+        return level, columns
+
+    def _column(self, layer: Layer, level: int, index: int) -> Counts:
+        if level == 0 or (index + 1) * width(level) <= self.seconds:
+            return Counts.from_bytes(self._shelf.get(_key(layer, level, index)))
+        return self._sum_of_quarters(layer, level, index)
+
     def _sum_of_quarters(self, layer: Layer, level: int, index: int) -> Counts:
         quarters = range(4 * index, min(4 * index + 4, math.ceil(self.seconds / width(level - 1))))
-        return Counts.sum(self.column(layer, level - 1, quarter) for quarter in quarters)
+        return Counts.sum(self._column(layer, level - 1, quarter) for quarter in quarters)
 
-    def _add_to(self, layer: Layer, level: int, index: int, counts: Counts, fresh: bool) -> None:
+    def _add_to(self, layer: Layer, level: int, index: int, counts: Counts) -> None:
         if not counts.table.any():
             return
         key = _key(layer, level, index)
-        before = None if fresh else self._shelf.get(key)
+        before = self._shelf.get(key)
         after = Counts.sum([Counts.from_bytes(before), counts]).to_bytes()
         self._shelf.set(key, after)
         self._ledger.bytes[level] += _cost(after) - _cost(before)
@@ -129,31 +155,25 @@ def _cost(stored: bytes | None) -> int:
     return 0 if stored is None else len(stored) + _ROW_OVERHEAD
 
 
-def _columns(level: int, start: float, end: float) -> range:
-    return range(int(start / width(level)), math.ceil(end / width(level)))
+def _covering(unit: float, start: float, end: float) -> range:
+    return range(int(start / unit), math.ceil(end / unit))
 
 
-def _cuts(level: int, start: float, end: float, sizes: list[int]) -> Iterator[tuple[int, list[slice]]]:
-    """Each column that a round touches, with the part of each batch that falls into it."""
-    done = [0] * len(sizes)
-    for index in _columns(level, start, end):
-        if level < BASE_LEVEL and index >= MOST_COLUMNS:
-            return
-        share = min(((index + 1) * width(level) - start) / (end - start), 1)
-        reached = [int(share * size) for size in sizes]
-        if reached != done:
-            yield index, [slice(*pair) for pair in zip(done, reached, strict=True)]
-        done = reached
-
-
-def _count(batch: Batch, errors: Axis, cut: slice, in_detail: bool) -> dict[Layer, Counts]:
-    if not in_detail:
-        return {Layer.ALL: Counts.of(0, errors[cut])}
-    guesses = batch.guesses[cut]
-    by_origin = Counts.of(Axis.dense(guesses["origin"]), errors[cut])
-    return {
-        Layer.ALL: by_origin.merged(0),
+def _count(batch: Batch, errors: Axis, shares: np.ndarray, sliced: bool) -> dict[Layer, Counts]:
+    """A batch's part of one column. `shares` say how much of the batch is made by each edge of its slices."""
+    cuts = (shares * len(batch.guesses)).astype(np.intp)
+    guesses, errors = batch.guesses[cuts[0] : cuts[-1]], errors[cuts[0] : cuts[-1]]
+    if not len(guesses):
+        return {}
+    by_origin = Counts.of(Axis.dense(guesses["origin"]), errors)
+    total = by_origin.table.sum(axis=0, keepdims=True)
+    layers = {
+        Layer.ALL: Counts(np.array([0]), by_origin.bins, total),
         Layer.ORIGIN: by_origin,
-        Layer.ISLAND: by_origin.merged(batch.island),
+        Layer.ISLAND: Counts(np.array([batch.island]), by_origin.bins, total),
         Layer.SHAPE: Counts.of(Axis.dense(guesses["size"]), Axis.dense(guesses["height"])),
     }
+    if sliced:
+        slices = np.arange(SLICES, dtype=np.int32)
+        layers[Layer.SLICE] = Counts.of(Axis(slices, slices.repeat(np.diff(cuts))), errors)
+    return layers
