@@ -1,0 +1,1 @@
+"""Plotly figures. They know no callbacks and no store."""

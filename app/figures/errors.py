@@ -1,0 +1,74 @@
+"""What the two plots of errors share: the logarithmic axis and the picture of counts."""
+
+import base64
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from srcore.store.stream import Density, Span
+
+from .theme import CLEAR, Theme, axis
+
+_LEAST_DECADES = 0.1
+_SHADES = 255
+
+
+@dataclass(frozen=True)
+class ErrorScale:
+    name: str
+    floor: float
+    """Lower errors are rounding noise, and are drawn here."""
+    span: Span
+    """The logarithms that the axis covers until the user zooms."""
+
+    def drawn(self, error: float | None) -> float | None:
+        return max(error, self.floor) if error is not None and math.isfinite(error) else None
+
+    def axis(self, theme: Theme) -> dict[str, Any]:
+        return axis(theme, self.name, type="log", range=list(self.span), tickformat="~g")
+
+
+def padded(low: float, high: float, below: float = 0.07) -> Span:
+    decades = max(high - low, _LEAST_DECADES)
+    return low - below * decades, high + 0.05 * decades
+
+
+def density_trace(density: Density, colours: tuple[str, ...]) -> dict[str, Any]:
+    """Shades follow the logarithm of the count, and take a byte a cell. One guess is always visible."""
+    widths = np.diff(density.x_edges)
+    rates = np.log1p(density.counts * (np.median(widths) / np.maximum(widths, 1e-300)))
+    filled = density.counts > 0
+    darkest = max(float(np.quantile(rates[filled], 0.995)) if filled.any() else 0, math.log(8))
+    shades = np.where(filled, np.clip(rates / darkest * _SHADES, 1, _SHADES), 0).astype(np.uint8)
+    faintest = 0.5 / _SHADES
+    stops = zip(np.linspace(faintest, 1, len(colours)).tolist(), colours, strict=True)
+    return {
+        "type": "heatmap",
+        "name": "guesses",
+        "x": density.x_edges.tolist(),
+        "y": (10.0**density.log_error_edges).tolist(),
+        "z": {
+            "dtype": "u1",
+            "shape": ",".join(map(str, shades.shape)),
+            "bdata": base64.b64encode(shades.tobytes()).decode(),
+        },
+        "zmin": 0,
+        "zmax": _SHADES,
+        "colorscale": [(0, CLEAR), (faintest, CLEAR), *stops],
+        "showscale": False,
+        "hoverinfo": "skip",
+    }
+
+
+def selection_trace(x: float, y: float | None, theme: Theme) -> dict[str, Any]:
+    return {
+        "type": "scatter",
+        "name": "selected",
+        "mode": "markers",
+        "x": [x],
+        "y": [y],
+        "marker": {"size": 15, "color": theme.selected, "line": {"width": 2, "color": theme.panel}},
+        "hoverinfo": "skip",
+    }

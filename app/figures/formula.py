@@ -1,0 +1,50 @@
+"""The typeset formula, as HTML for `assets/formula.css`.
+
+MathJax and MathML cannot break a line inside a bracket or a fraction, which long formulas need.
+"""
+
+from collections.abc import Sequence
+from html import escape
+
+from srcore.formulas.tree import Tree
+from srcore.formulas.typesetting import Typeset
+
+
+def formula_html(tree: Tree, names: Sequence[str], target: str, digits: int) -> str:
+    """Every name is escaped."""
+    notation = _Html(names, digits)
+    terms = [f"{notation.name(target)} =", *notation.terms(tree)]
+    return " ".join(_span("term", term.strip()) for term in terms)
+
+
+def _span(kind: str, content: str) -> str:
+    return f'<span class="{kind}">{content}</span>'
+
+
+def _fenced(kind: str, opening: str, closing: str) -> str:
+    return _span(kind, _span("fence", opening) + "{0}" + _span("fence", closing))
+
+
+class _Html(Typeset):
+    plus = " +&nbsp;"
+    minus = " −&nbsp;"
+    sign = "−"
+    brackets = _fenced("group", "(", ")")
+    product = "{0}" + _span("dot", "·") + "<wbr>{1}"
+    fraction = _span("fraction", _span("over", "{0}") + _span("under", "{1}"))
+    power = "{0}<sup>{1}</sup>"
+    times = _span("dot", "×")
+    shapes = {
+        "sqrt": _span("root", "{0}"),
+        "cbrt": _span("root cube", "{0}"),
+        "abs": _span("bars", "{0}"),
+    }
+
+    def numeral(self, digits: str) -> str:
+        return digits.replace("-", "−")
+
+    def name(self, name: str) -> str:
+        return f'<var class="{"word" if name.isidentifier() else "phrase"}">{escape(name)}</var>'
+
+    def function(self, label: str, arity: int) -> str:
+        return label + self.brackets.format("{0}" if arity == 1 else "{0}, {1}")

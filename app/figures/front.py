@@ -1,0 +1,76 @@
+"""The Pareto front, over the cloud of all guesses."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from srcore.search.rounds import Model
+from srcore.store.stream import Density
+
+from .errors import ErrorScale, density_trace
+from .theme import Figure, Theme, axis, base_layout
+
+ROWS = 90
+
+
+def front_figure(
+    front: Sequence[Model],
+    labels: Mapping[str, str],
+    cloud: Density | None,
+    scale: ErrorScale,
+    complexity: str,
+    theme: Theme,
+) -> Figure:
+    """`labels` name some models by id. Points carry their model's id as `customdata`."""
+    traces = [density_trace(cloud, theme.cloud)] if cloud else []
+    training = _points("training", front, [model.train_error for model in front], scale) | {
+        "mode": "lines+markers",
+        "line": {"shape": "hv", "color": theme.accent, "width": 1.5},
+        "marker": {"size": 8, "color": theme.accent},
+    }
+    if any(model.validation_error is not None for model in front):
+        validation = _points("validation", front, [model.validation_error for model in front], scale)
+        marker = {"size": 9, "symbol": "circle-open", "color": theme.accent, "line": {"width": 1.2}}
+        traces.append(validation | {"mode": "markers", "marker": marker})
+    widest = max([cloud.x_edges[-1] if cloud else 1, *(model.complexity + 0.5 for model in front)])
+    x_range = [-0.02 * widest, 1.02 * widest]
+    layout = {
+        "xaxis": axis(theme, f"complexity ({complexity})", range=x_range, dtick=1 if widest < 8 else None),
+        "yaxis": scale.axis(theme),
+        "annotations": [
+            _label(model, labels[model.id], model.complexity < 0.2 * widest, scale, theme)
+            for model in front
+            if model.id in labels
+        ],
+    }
+    return {"data": [*traces, training], "layout": base_layout(theme) | layout}
+
+
+def _points(
+    name: str, front: Sequence[Model], errors: Sequence[float | None], scale: ErrorScale
+) -> dict[str, Any]:
+    error = f"{name} {scale.name} %{{y:.4~g}}"
+    return {
+        "type": "scatter",
+        "name": name,
+        "x": [model.complexity for model in front],
+        "y": [scale.drawn(error) for error in errors],
+        "customdata": [model.id for model in front],
+        "hovertemplate": "%{customdata}, complexity %{x}<br>" + error + "<extra></extra>",
+    }
+
+
+def _label(model: Model, text: str, near_axis: bool, scale: ErrorScale, theme: Theme) -> dict[str, Any]:
+    """It points from below, where no guess lies."""
+    return {
+        "text": text,
+        "x": model.complexity,
+        "y": math.log10(max(model.train_error, scale.floor)),
+        "ax": 0 if near_axis else -14,
+        "ay": 22,
+        "xanchor": "center" if not near_axis or text == "elbow" else "left",
+        "arrowhead": 0,
+        "arrowwidth": 1,
+        "arrowcolor": theme.muted,
+        "standoff": 7,
+    }

@@ -1,0 +1,116 @@
+"""The colours and the frame that all figures share. The same colours stand in `assets/theme.css`."""
+
+import html
+from dataclasses import dataclass
+from typing import Any
+
+Figure = dict[str, Any]
+"""Plain dictionaries: validating a `go.Figure` takes longer than reading its numbers from the store."""
+
+FONT = 'Inter, system-ui, -apple-system, "Segoe UI", Roboto, "Liberation Sans", sans-serif'
+CLEAR = "rgba(0,0,0,0)"
+
+GRAPH_CONFIG: Any = {
+    "displayModeBar": False,
+    "showSendToCloud": False,
+    "showTips": False,
+    "doubleClick": "autosize",
+}
+
+
+@dataclass(frozen=True)
+class Theme:
+    """Blue and orange, which colour-blind readers tell apart. Orange is only ever the selected model."""
+
+    ink: str
+    muted: str
+    grid: str
+    line: str
+    panel: str
+    accent: str
+    accent_soft: str
+    operator: str
+    on_operator: str
+    selected: str
+    density: tuple[str, str, str]
+    """From one guess to the most."""
+    cloud: tuple[str, str]
+
+
+LIGHT = Theme(
+    ink="#1b2330",
+    muted="#5d6879",
+    grid="#eef0f4",
+    line="#c3cad6",
+    panel="#ffffff",
+    accent="#2456d6",
+    accent_soft="#dfe8fd",
+    operator="#2b3445",
+    on_operator="#ffffff",
+    selected="#e06c00",
+    density=("#cfdcf9", "#7c9ceb", "#1f3f94"),
+    cloud=("#f0f2f6", "#b9c1ce"),
+)
+DARK = Theme(
+    ink="#e6eaf2",
+    muted="#9aa5b8",
+    grid="#252c39",
+    line="#4a5568",
+    panel="#191e28",
+    accent="#7aa2ff",
+    accent_soft="#2a3d6b",
+    operator="#c9d1df",
+    on_operator="#11151c",
+    selected="#ffa24d",
+    density=("#26365c", "#3f63bd", "#b4cbff"),
+    cloud=("#212733", "#475164"),
+)
+
+
+def theme_named(name: str | None) -> Theme:
+    return DARK if name == "dark" else LIGHT
+
+
+def plain(text: str) -> str:
+    """Users' text for a label. Plotly would otherwise read tags, `%{y}` and `$x$` in it."""
+    escaped = html.escape(" ".join(text.split()), quote=False)
+    return escaped.replace("$", "&#36;").replace("%", "&#37;")
+
+
+def axis(theme: Theme, title: str = "", **more: Any) -> dict[str, Any]:
+    return {
+        "title": {"text": plain(title), "standoff": 6, "font": {"size": 12}},
+        "gridcolor": theme.grid,
+        "zeroline": False,
+        "automargin": True,
+        "exponentformat": "power",
+        **more,
+    }
+
+
+def base_layout(theme: Theme) -> dict[str, Any]:
+    return {
+        "template": {},
+        "paper_bgcolor": CLEAR,
+        "plot_bgcolor": CLEAR,
+        "font": {"family": FONT, "size": 11, "color": theme.muted},
+        "margin": {"l": 56, "r": 12, "t": 6, "b": 38},
+        "showlegend": False,
+        "hovermode": "closest",
+        "hoverlabel": {
+            "bgcolor": theme.panel,
+            "bordercolor": theme.line,
+            "font": {"family": FONT, "size": 12, "color": theme.ink},
+        },
+        "xaxis": axis(theme),
+        "yaxis": axis(theme),
+    }
+
+
+def message_figure(text: str, theme: Theme) -> Figure:
+    """Stands in for a figure that has nothing to show."""
+    hidden = {"visible": False, "fixedrange": True}
+    note = {"text": plain(text), "showarrow": False, "font": {"size": 13}, "xref": "paper", "yref": "paper"}
+    margin = dict.fromkeys("lrtb", 0)
+    layout = {"xaxis": hidden, "yaxis": hidden, "annotations": [note], "margin": margin}
+    return {"data": [], "layout": base_layout(theme) | layout}

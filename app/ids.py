@@ -1,0 +1,10 @@
+"""The ids of the components that stand on every page."""
+
+URL = "url"
+PAGE = "page"
+THEME = "theme"
+"""A store that holds `light` or `dark`."""
+THEME_SWITCH = "theme-switch"
+PROVIDER = "provider"
+LAUNCH = "launch"
+"""A store. Writing the id of a new run to it starts the search and opens the run's page."""

@@ -1,0 +1,135 @@
+"""The panel of the Pareto front: its plot, its replay and its table."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import ClientsideFunction, Input, Output, State, callback, clientside_callback, dcc, html
+from dash.development.base_component import Component
+
+from srcore.formulas.printing import short_text
+from srcore.search.rounds import Model
+from srcore.store.about import About
+from srcore.store.catalog import open_run
+from srcore.store.run import Run
+
+from ...figures.front import ROWS, front_figure
+from ...figures.theme import Figure, message_figure, theme_named
+from ...ids import THEME
+from .. import wording
+from . import ids
+from .live_plot import LivePlot
+from .reading import digits, error_scale, leave_as_it_is, pick_labels
+
+PLOT = LivePlot(ids.FRONT_PLOT)
+PLOT.connect()
+_NOW = 100
+_ELBOW_HELP = "The model after which more complexity buys much less accuracy"
+_RECOMMENDED_HELP = "The simplest model that is about as good as the best"
+
+
+def layout(about: About) -> Component:
+    legend = "● training   ○ validation" if about.validation_rows else "● training; no rows are held out"
+    head = [
+        html.H2("Pareto front", className="panel-title"),
+        html.Span(legend, className="hint legend"),
+        PLOT.reset_button(),
+        html.Button("Pick elbow", id=ids.PICK_ELBOW, className="button", title=_ELBOW_HELP),
+        html.Button("Pick recommended", id=ids.PICK_RECOMMENDED, className="button", title=_RECOMMENDED_HELP),
+    ]
+    replay = [
+        html.Button("Replay", id=ids.PLAY, className="button quiet play"),
+        dmc.Slider(
+            id=ids.REPLAY, value=_NOW, max=_NOW, size="sm", label=None, updatemode="drag", thumbLabel="Replay"
+        ),
+        html.Span("now", id=ids.REPLAY_LABEL, className="hint"),
+    ]
+    columns = ("Complexity", "Formula", "", "Training", "Validation")
+    aria: dict[str, Any] = {"aria-label": "Models on the front"}
+    table = html.Div(id=ids.FRONT_TABLE, className="models", tabIndex=0, role="listbox", **aria)
+    return html.Section(
+        [
+            html.Div(head, className="panel-head"),
+            PLOT.layout(),
+            html.Div(replay, className="replay"),
+            html.Div([html.Span(column) for column in columns], className="model-row heading"),
+            table,
+            dcc.Store(id=ids.REPLAY_TIME),
+            dcc.Store(id=ids.FRONT_ROWS),
+        ],
+        className="panel front-panel",
+    )
+
+
+@callback(
+    Output(ids.REPLAY_TIME, "data"),
+    Output(ids.REPLAY_LABEL, "children"),
+    Input(ids.REPLAY, "value"),
+    State(ids.RUN, "data"),
+    prevent_initial_call=True,
+    on_error=leave_as_it_is,
+)
+def go_back_in_time(position: float, run_id: str) -> tuple[float | None, str]:
+    """The slider runs over the front's changes. Over time, most would crowd into its first pixels."""
+    arrivals = open_run(run_id).arrivals()
+    if position >= _NOW or not arrivals:
+        return None, "now"
+    time = arrivals[int(position / _NOW * len(arrivals))].time
+    return time, f"at {wording.duration(time)}"
+
+
+@callback(
+    Output(PLOT.figure, "data"),
+    Output(ids.FRONT_ROWS, "data"),
+    Input(ids.PULSE, "data"),
+    Input(ids.REPLAY_TIME, "data"),
+    Input(PLOT.view, "data"),
+    Input(THEME, "data"),
+    State(ids.RUN, "data"),
+    on_error=leave_as_it_is,
+)
+def show_front(
+    _: Any, time: float | None, view: dict[str, Any], theme: str, run_id: str
+) -> tuple[Figure, list[dict[str, Any]]]:
+    run = open_run(run_id)
+    with run.snapshot():
+        summary = run.summary()
+        scale = error_scale(run, summary, for_front=True)
+        if not scale:
+            return message_figure(wording.why_empty(summary), theme_named(theme)), []
+        cloud = run.stream.over_complexity(view.get("y", scale.span), rows=ROWS)
+        front = summary.front if time is None else run.front_at(time)
+    labels = pick_labels(summary.state.elbow, summary.state.recommended)
+    figure = front_figure(front, labels, cloud, scale, run.about.settings.complexity, theme_named(theme))
+    return figure, _rows(run, front, labels)
+
+
+def _rows(run: Run, front: Sequence[Model], labels: Mapping[str, str]) -> list[dict[str, Any]]:
+    return [
+        {
+            "id": model.id,
+            "cells": [
+                model.complexity,
+                short_text(model.tree, run.about.inputs, digits(run, model.tree)),
+                labels.get(model.id, ""),
+                wording.error(model.train_error),
+                wording.error(model.validation_error),
+            ],
+        }
+        for model in front
+    ]
+
+
+clientside_callback(
+    ClientsideFunction("front", "list"),
+    Input(ids.FRONT_ROWS, "data"),
+    Input(ids.SELECTED, "data"),
+    Input(ids.CHOSEN, "data"),
+)
+clientside_callback(
+    ClientsideFunction("front", "play"),
+    Input(ids.PLAY, "n_clicks"),
+    Input(PLOT.figure, "data"),
+    State(ids.REPLAY, "value"),
+    prevent_initial_call=True,
+)

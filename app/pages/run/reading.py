@@ -1,0 +1,64 @@
+"""What several panels work out from a run. Results that need its data are remembered."""
+
+import math
+from functools import lru_cache
+
+from srcore.analysis.digits import digits_needed
+from srcore.errors import UserError
+from srcore.formulas.tree import Tree
+from srcore.search.scoring import error_floor, error_name
+from srcore.store.catalog import open_run
+from srcore.store.run import Run, Summary
+
+from ...figures.errors import ErrorScale, padded
+
+_MOST_DECADES_FOR_VALIDATION = 0.5
+
+
+def digits(run: Run, tree: Tree) -> int:
+    return _digits(run.id, run.about.created, tree)
+
+
+def floor(run: Run) -> float:
+    return _floor(run.id, run.about.created)
+
+
+def error_scale(run: Run, summary: Summary, *, for_front: bool = False) -> ErrorScale | None:
+    """None before the first guess. The front's scale makes room for validation errors and labels."""
+    span = run.stream.error_span()
+    if span is None:
+        return None
+    errors = [model.train_error for model in summary.front]
+    if for_front:
+        errors += [model.validation_error for model in summary.front if model.validation_error is not None]
+    logs = [math.log10(max(error, floor(run))) for error in errors]
+    low = min([span[0], *logs])
+    high = max([span[1], *(log for log in logs if log < span[1] + _MOST_DECADES_FOR_VALIDATION)])
+    return ErrorScale(
+        error_name(run.about.settings), floor(run), padded(low, high, 0.2 if for_front else 0.07)
+    )
+
+
+def pick_labels(elbow: str | None, recommended: str | None) -> dict[str, str]:
+    if elbow and elbow == recommended:
+        return {elbow: "elbow, recommended"}
+    return {id: label for id, label in ((elbow, "elbow"), (recommended, "recommended")) if id}
+
+
+def leave_as_it_is(error: Exception) -> None:
+    """For a panel whose run was deleted or is damaged. The page's head says so."""
+    if not isinstance(error, UserError):
+        raise error
+
+
+# The time of creation is in the keys because a deleted run's id can be given out again.
+@lru_cache(maxsize=4096)
+def _digits(run_id: str, created: float, tree: Tree) -> int:
+    run = open_run(run_id)
+    return digits_needed(tree, run.dataset, run.about.settings)
+
+
+@lru_cache(maxsize=64)
+def _floor(run_id: str, created: float) -> float:
+    run = open_run(run_id)
+    return error_floor(run.dataset, run.about.settings)

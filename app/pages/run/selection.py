@@ -1,0 +1,43 @@
+"""The one selection. Until the user chooses a model, it follows the recommended one."""
+
+from typing import Any
+
+from dash import ClientsideFunction, Input, Output, State, callback, clientside_callback, dcc, set_props
+from dash.development.base_component import Component
+
+from srcore.store.catalog import open_run
+
+from . import ids
+from .reading import leave_as_it_is
+
+
+def stores(chosen: str | None) -> list[Component]:
+    empty = (ids.PICKS, ids.SELECTED, ids.MARK, ids.CLICK)
+    return [dcc.Store(id=ids.CHOSEN, data=chosen), *(dcc.Store(id=id) for id in empty)]
+
+
+@callback(
+    Input(ids.CLICK, "data"), State(ids.RUN, "data"), prevent_initial_call=True, on_error=leave_as_it_is
+)
+def choose_nearest_guess(click: dict[str, Any], run_id: str) -> None:
+    run = open_run(run_id)
+    nearest = run.nearest_in_time if click["plot"] == ids.GUESS_PLOT else run.nearest_in_cloud
+    if spot := nearest(click["x"], click["y"], tuple(click["spans"])):
+        set_props(ids.CHOSEN, {"data": spot.id})
+
+
+clientside_callback(
+    ClientsideFunction("run", "select"),
+    Output(ids.SELECTED, "data"),
+    Input(ids.CHOSEN, "data"),
+    Input(ids.PICKS, "data"),
+    State(ids.SELECTED, "data"),
+)
+clientside_callback(
+    ClientsideFunction("run", "pick"),
+    Output(ids.CHOSEN, "data"),
+    Input(ids.PICK_ELBOW, "n_clicks"),
+    Input(ids.PICK_RECOMMENDED, "n_clicks"),
+    State(ids.PICKS, "data"),
+    prevent_initial_call=True,
+)

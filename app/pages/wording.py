@@ -1,0 +1,75 @@
+"""Numbers and states, as the pages put them."""
+
+import math
+
+from srcore.formulas.printing import short_number
+from srcore.store.run import Summary
+from srcore.store.state import Phase, Status
+
+
+def count(number: float) -> str:
+    """Such as 412, 35.1 k or 4.2 M."""
+    rounded = float(f"{number:.3g}")
+    for size, unit in ((1e9, "G"), (1e6, "M"), (1e3, "k")):
+        if rounded >= size:
+            return f"{rounded / size:g} {unit}"
+    return f"{number:.0f}"
+
+
+def clock(seconds: float) -> str:
+    minutes, rest = divmod(int(seconds), 60)
+    return f"{minutes}:{rest:02}" if minutes < 60 else f"{minutes // 60}:{minutes % 60:02}:{rest:02}"
+
+
+def duration(seconds: float) -> str:
+    return f"{short_number(seconds, 2)} s" if seconds < 59.5 else clock(round(seconds))
+
+
+def error(value: float | None) -> str:
+    if value is None:
+        return "–"
+    return short_number(value) if math.isfinite(value) else "fails"
+
+
+def r_squared(value: float | None) -> str:
+    """With enough nines that only an exact fit shows as 1."""
+    if value is None:
+        return "–"
+    if value < -10:
+        return short_number(value, 3)
+    decimals = max(3, 1 - math.floor(math.log10(max(1 - value, 1e-16))))
+    return "1.000" if decimals > 11 else f"{value:z.{decimals}f}".replace("-", "−")
+
+
+def status(summary: Summary) -> str:
+    state, limit = summary.state, summary.about.settings.seconds
+    if state.status != Status.RUNNING:
+        return state.status.capitalize() + (f" · {duration(state.seconds)}" if state.seconds else "")
+    if summary.stopping:
+        return "Stopping"
+    if state.phase != Phase.SEARCHING:
+        return "Compiling" if state.phase == Phase.COMPILING else "Starting"
+    return f"Running · {clock(state.seconds)}" + (f" of {clock(math.ceil(limit))}" if limit else "")
+
+
+def progress(summary: Summary) -> str:
+    state = summary.state
+    if not state.guesses:
+        return ""
+    parts = [f"{count(state.guesses)} guesses", f"{count(state.guesses / state.seconds)} a second"]
+    if state.status == Status.RUNNING:
+        quiet = state.seconds - state.improved_at
+        parts.append("front improved " + ("just now" if quiet < 2 else f"{duration(int(quiet))} ago"))
+    return " · ".join(parts)
+
+
+def why_empty(summary: Summary) -> str:
+    """What a panel says while it has nothing to show."""
+    state = summary.state
+    if state.status == Status.FAILED:
+        return "The search failed before it had anything to show."
+    if state.status != Status.RUNNING:
+        return "The search ended before it had anything to show."
+    if state.phase == Phase.COMPILING:
+        return "Compiling the search. This happens once, and takes up to a minute."
+    return "Waiting for the first guesses…"

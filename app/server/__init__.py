@@ -1,0 +1,1 @@
+"""The web server: the application, its guards, and the processes that search."""

@@ -1,0 +1,41 @@
+"""The Dash application."""
+
+from pathlib import Path
+
+import flask
+from dash import Dash
+
+from .. import assets, shell, uploads
+from ..preset import CONFIG_KEY, Preset
+from .guards import guard
+from .jobs import SearchManager
+
+_INDEX = """<!DOCTYPE html>
+<html lang="en">
+<head>{%metas%}<title>{%title%}</title><link rel="icon" href="/assets/icon.svg">{%css%}</head>
+<body>{%app_entry%}<footer>{%config%}{%scripts%}{%renderer%}</footer></body>
+</html>"""
+
+
+def create_app(
+    preset: Preset | None, manager: SearchManager, host: str, port: int, token: str | None
+) -> Dash:
+    """One to a process: Dash hands module-level callbacks to the first application only."""
+    server = flask.Flask(__name__, static_folder=None)
+    server.config[CONFIG_KEY] = preset
+    guard(server, host, port, token)
+    server.register_blueprint(uploads.blueprint)
+    app = Dash(
+        __name__,
+        server=server,
+        assets_folder=str(Path(assets.__path__[0])),
+        index_string=_INDEX,
+        title="paretoscope",
+        update_title=None,
+        suppress_callback_exceptions=True,
+        background_callback_manager=manager,
+        shared_storage=None,
+        enable_mcp=False,
+    )
+    app.layout = shell.layout()
+    return app

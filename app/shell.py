@@ -1,0 +1,79 @@
+"""What surrounds every page: the navigation, the theme and the routing."""
+
+from urllib.parse import parse_qsl
+
+import dash_mantine_components as dmc
+from dash import ClientsideFunction, Input, Output, State, callback, clientside_callback, dcc, html
+from dash.development.base_component import Component
+
+from srcore.errors import UserError
+
+from . import ids
+from .figures.theme import FONT
+from .pages import new, run, runs
+from .pages.parts import message_page
+
+_BLUES = "#edf2fe #dbe5fc #b4c8f8 #8aa9f3 #658dec #4372e2 #2456d6 #1e49b8 #2f5fdb #193c98"
+_SLATES = "#e6eaf2 #c3cad6 #9aa5b8 #6f7b90 #3a4456 #2c3443 #202633 #191e28 #11151c #0c0f14"
+_MANTINE_THEME = {
+    "fontFamily": FONT,
+    "defaultRadius": 6,
+    "colors": {"blue": _BLUES.split(), "dark": _SLATES.split()},
+}
+
+
+def layout() -> Component:
+    navigation = html.Nav(
+        [
+            dcc.Link("paretoscope", href="/", className="brand"),
+            dcc.Link("Runs", href="/", className="nav-link"),
+            html.Span(className="spacer"),
+            html.Button(id=ids.THEME_SWITCH, className="icon-button", title="Switch between light and dark"),
+            dcc.Link("New search", href="/new", className="button primary"),
+        ],
+        className="top-bar",
+    )
+    return dmc.MantineProvider(
+        [
+            dcc.Location(id=ids.URL, refresh=False),
+            dcc.Store(id=ids.THEME),
+            dcc.Store(id=ids.LAUNCH),
+            navigation,
+            html.Main(id=ids.PAGE),
+        ],
+        id=ids.PROVIDER,
+        theme=_MANTINE_THEME,
+        defaultColorScheme="auto",
+    )
+
+
+@callback(Output(ids.PAGE, "children"), Input(ids.URL, "pathname"), State(ids.URL, "search"))
+def show_page(path: str, search: str | None) -> Component:
+    query = dict(parse_qsl((search or "").removeprefix("?")))
+    try:
+        match path.strip("/").split("/"):
+            case [""] | ["runs"]:
+                return runs.layout()
+            case ["new"]:
+                return new.layout(**query)
+            case ["runs", run_id]:
+                return run.layout(run_id, query.get("model"))
+    except UserError as error:
+        return message_page("This page cannot be opened", str(error))
+    return message_page("There is no such page", "Check the address.")
+
+
+clientside_callback(
+    ClientsideFunction("shell", "chooseTheme"),
+    Output(ids.THEME, "data"),
+    Output(ids.PROVIDER, "forceColorScheme"),
+    Input(ids.THEME_SWITCH, "n_clicks"),
+    State(ids.THEME, "data"),
+)
+clientside_callback(
+    ClientsideFunction("shell", "openRun"),
+    Output(ids.URL, "pathname"),
+    Output(ids.URL, "search"),
+    Input(ids.LAUNCH, "data"),
+    prevent_initial_call=True,
+)

@@ -1,0 +1,93 @@
+// Zooming and clicking in plots that are redrawn every second. See app/pages/run/live_plot.py.
+// Plotly's own click event is lost when a redraw falls between the last hover and the click.
+(() => {
+  const REACH = 12; // pixels within which a click takes a model's point
+  const SLIP = 5; // pixels that the pointer may move in a click
+  const DOUBLE_CLICK_MS = 250;
+  let press = null;
+  let released = Promise.resolve();
+  let pendingClick;
+
+  function aim(plot, event) {
+    const graph = plot.querySelector(".js-plotly-plot");
+    if (!graph?.data?.length) return null;
+    const { xaxis, yaxis } = graph._fullLayout;
+    const frame = graph.getBoundingClientRect();
+    const x = event.clientX - frame.left - xaxis._offset;
+    const y = event.clientY - frame.top - yaxis._offset;
+    let model = null;
+    let nearest = REACH;
+    for (const trace of graph.data) {
+      trace.customdata?.forEach((id, index) => {
+        if (trace.y[index] === null) return;
+        const distance = Math.hypot(xaxis.d2p(trace.x[index]) - x, yaxis.d2p(trace.y[index]) - y);
+        if (distance <= nearest) [model, nearest] = [id, distance];
+      });
+    }
+    if (model) return { model };
+    if (x < 0 || x > xaxis._length || y < 0 || y > yaxis._length) return null;
+    const spans = [xaxis, yaxis].map((axis) => Math.abs(axis.p2l(400) - axis.p2l(0)));
+    return { spot: { plot: graph.parentElement.id, x: xaxis.p2l(x), y: yaxis.p2l(y), spans, at: event.timeStamp } };
+  }
+
+  function choose({ model, spot }) {
+    if (model) dash_clientside.set_props("chosen-model", { data: model });
+    else dash_clientside.set_props("cloud-click", { data: spot });
+  }
+
+  addEventListener("pointerdown", (event) => {
+    const plot = event.button === 0 && event.target.closest?.(".live-plot");
+    if (!plot) return;
+    const second = pendingClick !== undefined;
+    pendingClick = clearTimeout(pendingClick);
+    press?.release();
+    press = { event, plot, target: second ? null : aim(plot, event) };
+    released = new Promise((resolve) => (press.release = resolve));
+  }, true);
+
+  function letGo(event) {
+    if (!press) return;
+    const { event: start, plot, target, release } = press;
+    press = null;
+    setTimeout(release); // after Plotly has finished its zoom
+    const moved = Math.hypot(event.clientX - start.clientX, event.clientY - start.clientY) > SLIP;
+    if (!target || moved || event.type === "pointercancel") return;
+    if (!plot.dataset.zoomed) return choose(target);
+    // This may be half of the double click that resets the zoom.
+    pendingClick = setTimeout(() => {
+      pendingClick = undefined;
+      choose(target);
+    }, DOUBLE_CLICK_MS);
+  }
+  addEventListener("pointerup", letGo, true);
+  addEventListener("pointercancel", letGo, true);
+
+  window.dash_clientside ??= {};
+  window.dash_clientside.plots = {
+    zoom(change, resets, view) {
+      const reset = dash_clientside.callback_context.triggered_id.endsWith("-reset");
+      const next = reset ? {} : { ...view };
+      for (const axis of reset ? [] : ["x", "y"]) {
+        const key = `${axis}axis.range`;
+        const ends = [0, 1].map((end) => change?.[`${key}[${end}]`] ?? change?.[key]?.[end]);
+        if (change?.[`${axis}axis.autorange`]) delete next[axis];
+        else if (ends.some((end) => end !== undefined)) {
+          const id = dash_clientside.callback_context.triggered_id;
+          next[axis] = [...document.querySelector(`#${id} .js-plotly-plot`).layout[`${axis}axis`].range];
+        }
+      }
+      if (!reset && change?.autosize) return [dash_clientside.no_update, dash_clientside.no_update];
+      return [next, !next.x && !next.y];
+    },
+
+    async draw(figure, view, marks, id) {
+      await released; // a redraw would cut a drag short
+      const plot = document.getElementById(id)?.closest(".live-plot");
+      if (!figure || !plot) return dash_clientside.no_update;
+      plot.dataset.zoomed = view.x || view.y ? "yes" : "";
+      const layout = structuredClone(figure.layout); // Plotly writes into the layout that it is given
+      for (const [axis, range] of Object.entries(view)) layout[`${axis}axis`].range = [...range];
+      return { data: marks && figure.data.length ? [...figure.data, marks[id]] : figure.data, layout };
+    },
+  };
+})();

@@ -1,0 +1,19 @@
+// The one selection on a run's page. See app/pages/run/selection.py.
+window.dash_clientside ??= {};
+window.dash_clientside.run = {
+  select(chosen, picks, selected) {
+    const address = new URL(location);
+    if (address.searchParams.get("model") !== (chosen ?? null) && document.querySelector(".run-page")) {
+      // Replacing the entry keeps the Back button for pages.
+      address.search = chosen ? new URLSearchParams({ model: chosen }) : "";
+      history.replaceState(null, "", address);
+      dash_clientside.set_props("url", { search: address.search, href: address.href });
+    }
+    const id = chosen ?? picks?.recommended;
+    return id && id !== selected ? id : dash_clientside.no_update;
+  },
+  pick(elbowClicks, recommendedClicks, picks) {
+    const kind = dash_clientside.callback_context.triggered_id.replace("pick-", "");
+    return picks?.[kind] ?? dash_clientside.no_update;
+  },
+};
