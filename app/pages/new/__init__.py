@@ -42,7 +42,7 @@ def _search_panel(recipe: Recipe, settings: Settings, ready: bool) -> Component:
             html.Button("Start", id=ids.START, className="button primary", disabled=not ready),
             html.Div(id=ids.ERROR, className="notice error", role="alert"),
             html.Div(id=ids.SUMMARY, className="hint summary"),
-            html.Ul(id=ids.NOTES, className="notes"),
+            html.Ul(id=ids.NOTES, className="remarks"),
         ],
         className="panel search-panel",
     )

@@ -45,7 +45,7 @@ def layout(preset: Preset | None) -> Component:
     limit: Any = {"data-max-bytes": MAX_BYTES, "data-too-large": uploads.TOO_LARGE}
     drop_zone = [
         html.Button("Choose a file", id=ids.CHOOSE_FILE, className="button", **limit),
-        html.Span("or drop one here, or paste cells from a spreadsheet", className="hint"),
+        html.Span("or drop one here, or paste cells", className="hint"),
         html.Span(
             "CSV, text, Excel, OpenDocument or Parquet, with a row for each case", className="hint wide"
         ),
@@ -63,14 +63,14 @@ def layout(preset: Preset | None) -> Component:
             ),
             html.Div(drop_zone, className="drop-zone"),
             html.Div(
-                [html.Span("Or try an example", className="hint"), *map(_example_button, EXAMPLES)],
+                [html.Span("Examples", className="hint"), *map(_example_button, EXAMPLES)],
                 className="examples",
             ),
             html.Progress(id=ids.UPLOAD_PROGRESS, max="1", hidden=True, title="Upload"),
             html.Div(id=ids.READ_ERROR, className="notice error", role="alert"),
             html.Div(id=ids.PREVIEW, className="preview", tabIndex=0),
             html.Div([_control(name, getattr(reading, name)) for name in _LABELS], className="reading"),
-            html.Ul(id=ids.READ_NOTES, className="notes"),
+            html.Ul(id=ids.READ_NOTES, className="remarks"),
         ],
         className="panel data-panel",
     )

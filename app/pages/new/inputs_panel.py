@@ -24,9 +24,9 @@ CARDS_A_PAGE = 20
 def layout(recipe: Recipe) -> Component:
     head = [
         html.H2("Inputs", className="panel-title"),
-        html.Span("Formulas may use the ticked ones. Each plot has the target going up.", className="hint"),
+        html.Span("Each is plotted against the target. Formulas may use the ticked ones.", className="hint"),
         html.Span(className="spacer"),
-        dmc.TextInput(id=ids.FIND_COLUMN, value="", placeholder="Find a column", size="xs", debounce=250),
+        dmc.TextInput(id=ids.FIND_COLUMN, value="", placeholder="Find a column", size="xs", debounce=250, w=120),
         html.Button("Default", id=ids.ALL_INPUTS, className="button quiet", title="Tick every usable column"),
         html.Button("None", id=ids.NO_INPUTS, className="button quiet"),
     ]
@@ -97,7 +97,7 @@ def _card(column: Column, roles: Roles) -> Component:
 
 def _ends(column: Column) -> list[str]:
     if is_text(column):
-        return [" · ".join(column.labels[:20])]
+        return list(column.labels) if len(column.labels) <= 4 else [f"{len(column.labels):,} values"]
     rows = [int(np.nanargmin(column.values)), int(np.nanargmax(column.values))]
     if column.kind in (Kind.DATE, Kind.BOOLEAN):
         return [column.cell(row)[:16] for row in rows]

@@ -1,0 +1,151 @@
+import json
+import re
+
+import numpy as np
+import pytest
+from paretoscope.examples import EXAMPLES
+from selenium.webdriver import Keys
+from selenium.webdriver.support.wait import WebDriverWait
+
+from srcore.store.catalog import list_runs, open_run
+
+
+@pytest.fixture
+def orders(tmp_path):
+    rows = np.random.default_rng(0).integers(1, 99, (40, 3))
+    lines = ["id;price;<b>tax</b>;weight;total"]
+    lines += [f"{n + 1};{a},5;{b};{c};{a + b},5" for n, (a, b, c) in enumerate(rows)]
+    (path := tmp_path / "orders.csv").write_text("\n".join(lines))
+    return path
+
+
+def part(name, index=None):
+    if index:
+        return f"[id='{json.dumps({'index': index, 'part': name}, separators=(',', ':'))}']"
+    return f"[id*='\"{name}\"']"
+
+
+def shows(browser, selector, text):
+    script = "return document.querySelector(arguments[0])?.innerText ?? ''"
+    WebDriverWait(browser.driver, 30).until(
+        lambda driver: text in driver.execute_script(script, selector), f"{selector} never showed {text!r}"
+    )
+
+
+def click(browser, selector):
+    element = browser.wait_for_element(selector)
+    browser.driver.execute_script("arguments[0].scrollIntoView({block: 'center'})", element)
+    element.click()
+
+
+def enter(browser, selector, text):
+    field = browser.wait_for_element(selector)
+    field.send_keys(Keys.CONTROL, "a")
+    field.send_keys(text, Keys.TAB)
+
+
+def choose(browser, selector, label):
+    click(browser, selector)
+    WebDriverWait(browser.driver, 30).until(
+        lambda _: next((each for each in browser.find_elements("[role=option]") if each.text == label), None)
+    ).click()
+
+
+def upload(browser, path):
+    browser.find_element("#file-picker").send_keys(str(path))
+
+
+def start(browser):
+    click(browser, "#start")
+    found = WebDriverWait(browser.driver, 30).until(
+        lambda driver: re.search("/runs/([^?]+)", driver.current_url)
+    )
+    browser.wait_for_element("#front-plot")
+    return open_run(found.group(1))
+
+
+def test_the_choices_on_an_uploaded_file_reach_the_run(dashboard, orders):
+    browser = dashboard("/new")
+    upload(browser, orders)
+    shows(browser, "#table-shape", "40 rows × 5 columns")
+    assert browser.find_element("#reading-separator").get_attribute("placeholder") == "semicolon"
+    shows(browser, "#notes", "'total' is the sum of 'price' and '<b>tax</b>'")
+    shows(browser, "#input-cards", "<b>tax</b>")
+    shows(browser, "#input-cards", "row numbers")
+
+    click(browser, ".card[title='<b>tax</b>']")
+    shows(browser, "#summary", "2 inputs · 32 rows to fit · 8 held out")
+    choose(browser, "#target", "weight")
+    shows(browser, "#input-cards", "total")
+    click(browser, ".advanced-panel summary")
+    click(browser, "#add-derived")
+    enter(browser, part("derived-name"), "share")
+    enter(browser, part("derived-formula"), "price/total")
+    shows(browser, "#summary", "3 inputs")
+    click(browser, "#add-range")
+    choose(browser, part("range-column"), "id")
+    enter(browser, part("range-low"), "31")
+    shows(browser, "#summary", "24 rows to fit")
+    enter(browser, "#setting-guesses", "2e3")
+    choose(browser, "#setting-loss", "absolute")
+    click(browser, ".operators input[value=tanh] + label")
+
+    about = start(browser).about
+    assert (about.source.file, about.target, about.train_rows) == ("orders.csv", "weight", 24)
+    assert tuple(about.inputs) == ("price", "total", "share")
+    assert (about.settings.guesses, about.settings.loss) == (2000, "absolute")
+    assert "tanh" in about.settings.operators
+
+
+def test_a_file_given_to_serve_is_ready_to_start_with_its_options(dashboard, orders):
+    browser = dashboard("/new", orders, "--target=price", "--inputs=total,weight", "--guesses=2000")
+    about = start(browser).about
+    assert (about.target, set(about.inputs), about.settings.guesses) == ("price", {"total", "weight"}, 2000)
+
+
+def test_errors_show_in_words_and_lose_nothing_that_was_typed(dashboard, orders, tmp_path):
+    browser = dashboard("/new", orders, "--derive=d=price*2")
+    shows(browser, "#summary", "4 inputs")
+    click(browser, ".advanced-panel summary")
+    enter(browser, part("derived-formula"), "price*wieght")
+    shows(browser, "#start-error", "Did you mean `weight`?")
+    assert browser.find_element(part("derived-formula")).get_attribute("value") == "price*wieght"
+    click(browser, part("remove-row"))
+    shows(browser, "#summary", "3 inputs")
+
+    enter(browser, "#setting-seconds", "1,5")
+    click(browser, "#start")
+    shows(browser, "#start-error", "Seconds must be a number")
+    (empty := tmp_path / "empty.csv").touch()
+    upload(browser, empty)
+    shows(browser, "#read-error", "empty")
+    upload(browser, orders)
+    shows(browser, "#table-shape", "40 rows")
+    assert browser.find_element("#setting-seconds").get_attribute("value") == "1,5"
+    assert list_runs() == []
+
+
+def test_examples_pasted_cells_and_dropped_files_open_and_the_reading_can_be_changed(dashboard):
+    browser = dashboard("/new")
+    for key, example in EXAMPLES.items():
+        click(browser, part("example", key))
+        shows(browser, "#file-name", example.name)
+    shows(browser, "#summary", "3 inputs · 400 rows")
+
+    browser.driver.execute_script("""
+        const clipboardData = new DataTransfer();
+        clipboardData.setData("text/plain", "a\\tb\\n1\\t2\\n3\\t5\\n4\\t9\\n");
+        document.body.dispatchEvent(new ClipboardEvent("paste", {clipboardData, bubbles: true}));
+    """)
+    shows(browser, "#summary", "1 input · 3 rows")
+    assert browser.find_element("#target").get_attribute("value") == "b"
+
+    browser.driver.execute_script("""
+        const dataTransfer = new DataTransfer();
+        dataTransfer.items.add(new File(["10,20\\n1,2\\n3,5\\n4,9\\n6,7\\n"], "dropped.csv"));
+        document.body.dispatchEvent(new DragEvent("drop", {dataTransfer, bubbles: true, cancelable: true}));
+    """)
+    shows(browser, "#table-shape", "5 rows")
+    enter(browser, "#reading-header_row", "1")
+    shows(browser, "#summary", "1 input · 4 rows")
+    assert browser.find_element("#target").get_attribute("value") == "20"
