@@ -2,7 +2,6 @@
 
 import errno
 import sqlite3
-import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
@@ -10,7 +9,10 @@ from threadpoolctl import threadpool_limits
 
 from srcore.analysis.baselines import constant_error, linear_error
 from srcore.errors import UserError
+from srcore.runs.clock import Clock
+from srcore.runs.recording import Recorder
 from srcore.runs.signals import Interruption, catching_signals
+from srcore.search.compilation import is_compiled
 from srcore.search.scoring import error_floor
 from srcore.store.catalog import open_run
 from srcore.store.run import Run
@@ -53,9 +55,6 @@ def _search(run: Run, writer: Writer, interruption: Interruption) -> tuple[Statu
     def should_stop() -> bool:
         return interruption.requested or run.stop_requested()
 
-    from srcore.runs.recording import Recorder
-    from srcore.search.compilation import is_compiled
-
     writer.update(phase=Phase.STARTING if is_compiled() else Phase.COMPILING)
     if should_stop():
         return _STOPPED
@@ -76,10 +75,10 @@ def _search(run: Run, writer: Writer, interruption: Interruption) -> tuple[Statu
         if should_stop():
             return _STOPPED
         writer.update(phase=Phase.SEARCHING)
-        began, ending = time.perf_counter(), None
+        clock, ending = Clock(), None
         while ending is None and not should_stop():
             round = search.advance(islands)
-            seconds = time.perf_counter() - began
+            seconds = clock.read()
             recorder.record(round, seconds)
             out_of_time = settings.seconds is not None and seconds >= settings.seconds
             ending = search.ending or ("time" if out_of_time else None)
