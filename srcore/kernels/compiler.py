@@ -34,24 +34,27 @@ def summing(function: Function) -> Function:
     return register_jitable(**_OPTIONS, fastmath={"reassoc", "contract"}, forceinline=True)(function)
 
 
-def kernel(*signatures: Any) -> Callable[[Function], Function]:
-    """A function that is compiled once, at import, and cached. Python and other kernels can call it.
+def kernel(*signatures: Any, entry: bool = False) -> Callable[[Function], Function]:
+    """A function that is compiled once, at import, and cached.
 
     Kernels call it by name instead of taking in a copy. Numba would optimise that copy again in every
-    caller up the chain, which takes minutes.
+    caller up the chain, which takes minutes. Python can call it too, but unless it is an `entry`, the
+    first such call has to compile the way in.
     """
 
     def decorate(function: Function) -> Function:
+        options = {"fastmath": False, "no_cpython_wrapper": not entry, "no_cfunc_wrapper": True, **_OPTIONS}
         usual, config.CACHE_DIR = config.CACHE_DIR, str(cache_folder())
         try:
-            compiled = njit(list(signatures), cache=True, nogil=True, fastmath=False, **_OPTIONS)(function)
+            compiled = njit(list(signatures), cache=True, nogil=True, **options)(function)
         finally:
             config.CACHE_DIR = usual
 
         @wraps(function)
         def call(*arguments: Any) -> Any:
-            return compiled(*arguments)
+            return way_in(*arguments)
 
+        way_in = compiled if entry else njit(lambda *arguments: call(*arguments))
         template = type("Template", (ConcreteTemplate,), {"key": call, "cases": signatures})
         infer_global(call, types.Function(template))
         for number, result in enumerate(compiled.overloads.values()):

@@ -22,7 +22,6 @@ from srcore.kernels.layout import (
     Record,
     TermsType,
 )
-from srcore.kernels.programs import count_constants
 from srcore.kernels.simplification import join_terms, simplify, split_into_terms
 from srcore.kernels.snapping import snap_constants
 
@@ -94,14 +93,14 @@ def confirm(island: Record, terms: Record, data: Data, estimate: float) -> float
         if snap_constants(island, terms, data, rules.precise or estimate < NEARLY_EXACT) == np.inf:
             return np.inf
         join_terms(rules, terms, model)
-        unsimplified = count_constants(model)
+        unsimplified = model.size
         if not (simplify(island, model) and admit(island, model)):
             join_terms(rules, terms, model)
             if not admit(island, model):
                 return np.inf
             break
         # Constants that have merged may snap in their turn.
-        if count_constants(model) >= unsimplified or passes_left == 0 or not rules.fit_constants:
+        if model.size >= unsimplified or passes_left == 0 or not rules.fit_constants:
             break
         if not split_into_terms(island, model, terms):
             return np.inf

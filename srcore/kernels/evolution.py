@@ -26,6 +26,7 @@ from srcore.kernels.matching import residual_match, restock
 from srcore.kernels.programs import copy_program
 from srcore.kernels.randomness import below, chance, uniform
 from srcore.kernels.recording import lower_staircase
+from srcore.kernels.regrouping import regrouping
 from srcore.kernels.selection import empty, offer, tournament
 from srcore.kernels.trial import try_child
 from srcore.kernels.variation import (
@@ -65,7 +66,9 @@ def vary(island: Record, data: Data, parent: Record, donors: Record) -> int:
     if draw < 0.73:
         subtree_mutation(island, parent)
         return Origin.SUBTREE_MUTATION.value
-    if draw < 0.75:
+    if draw < 0.77 and regrouping(island, parent):
+        return Origin.TIDYING.value
+    if 0.77 <= draw < 0.79:
         constant_mutation(island, parent)
         return Origin.CONSTANT_MUTATION.value
     insertion(island, parent, data)
@@ -111,7 +114,7 @@ def breed_archive(island: Record, data: Data, stream: np.ndarray) -> None:
     try_child(island, data, stream, ARCHIVE, rules.max_size, parent.screen_error)
 
 
-@kernel(void(IslandType, DataType, StreamType, int64))
+@kernel(void(IslandType, DataType, StreamType, int64), entry=True)
 def evolve(island: Record, data: Data, stream: np.ndarray, work: int) -> None:
     """Make guesses until the stream is full or the work is done. The inbox is tried first."""
     inbox = island.inbox

@@ -150,11 +150,12 @@ POOL = _record(
 SCREEN_ROWS = 128
 MAX_BLOCKS = 2048
 BANK = _record(
-    block=(PROGRAM, MAX_BLOCKS),
-    scale=(REAL, MAX_BLOCKS),
     values=(np.float32, MAX_BLOCKS, SCREEN_ROWS),
     probes=(np.float32, 5, SCREEN_ROWS),
     vectors=(REAL, 5, SCREEN_ROWS),
+    scale=(REAL, MAX_BLOCKS),
+    block=(PROGRAM, MAX_BLOCKS),
+    cursor=INT,
 )
 """Small formulas with their values on the screen, to match against what a model leaves unexplained."""
 
@@ -167,6 +168,7 @@ RANDOM = _record(state=np.uint64)
 REMEMBERED = 1 << 17
 
 ISLAND = _record(
+    bank=BANK,  # first, so that its rows start on cache lines
     rules=RULES,
     random=RANDOM,
     guesses=INT,  # in this round
@@ -180,7 +182,6 @@ ISLAND = _record(
     sample_error=(REAL, MAX_COMPLEXITY + 1),  # the same on the working rows
     population=POOL,
     archive=POOL,
-    bank=BANK,
     inbox=MAIL,
     outbox=MAIL,
     samples=SAMPLES,

@@ -141,9 +141,10 @@ def _best_block(island: Record, rows: int) -> int:
             probes[index, row] = (
                 vectors[index, row] * vectors[DIRECTION, row] * scale * (scale if index == DIRECTION else 1.0)
             )
-    best, most, start = -1, 0.0, below(island.random, MAX_BLOCKS)
+    best, most = -1, 0.0
+    bank.cursor += 16  # a stretch that slides slowly stays in the cache
     for turn in range(BLOCKS_TRIED):
-        place = (start + turn) % MAX_BLOCKS
+        place = (bank.cursor + turn) & (MAX_BLOCKS - 1)
         if bank.scale[place] > 0:
             aim, own = _explained(probes, address(bank.values, place * SCREEN_ROWS))
             if own > 0 and aim * aim > most * own:

@@ -10,7 +10,7 @@ from srcore.formulas.tree import Tree, call
 from srcore.kernels import layout
 from srcore.kernels.cache import completion_mark
 from srcore.kernels.evolution import evolve
-from srcore.search.problem import Problem, draw_data, write_rules
+from srcore.search.problem import Problem, aligned_zeros, draw_data, write_rules
 from srcore.search.programs import read_program, write_program
 from srcore.search.rounds import GUESS, Batch, Sample
 from srcore.search.seeding import direct_fits
@@ -50,7 +50,7 @@ class Island:
         self.problem, self.number = problem, number
         self.random = np.random.default_rng([problem.settings.seed or 0, number])
         self.data = draw_data(problem, self.random)
-        self.state = np.zeros(1, dtype=layout.ISLAND)[0]
+        self.state = aligned_zeros(1, layout.ISLAND)[0]
         self.state["random"]["state"] = self.random.integers(2**63)
         self.state["sample_error"] = np.inf
         write_rules(problem, self.data, self.state["rules"])
@@ -65,7 +65,8 @@ class Island:
         if rules["floor"] < state["front_error"][-1] < SINGLE_TOO_COARSE:
             rules["precise"] = True
         self._post([self._as_searched(tree) for tree in orders.migrants], Origin.MIGRATION)
-        self._post(next(self.seeds, []), Origin.DIRECT_FIT)
+        with np.errstate(all="ignore"):
+            self._post(next(self.seeds, []), Origin.DIRECT_FIT)
         stream = np.empty(min(orders.guesses, MOST_GUESSES), dtype=layout.STREAMED)
         evolve(state, self.data, stream, orders.work)
         return Batch(

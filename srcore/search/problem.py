@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from srcore.errors import UserError
 from srcore.formulas.operators import OPERATORS
@@ -94,12 +95,15 @@ def _screen(
     return rows[order[drawn]], odds[drawn]
 
 
-def _empty_sheet(inputs: int, rows: int, real: type) -> np.ndarray:
+def aligned_zeros(count: int, kind: DTypeLike) -> np.ndarray:
     """Zeros that start on a cache line."""
-    cells = (layout.INPUTS + inputs) * rows
-    space: np.ndarray = np.zeros(cells + 16, dtype=real)
-    start = -space.ctypes.data % 64 // space.itemsize
-    return space[start : start + cells].reshape(-1, rows)
+    size = count * np.dtype(kind).itemsize
+    space = np.zeros(size + 64, dtype=np.uint8)
+    return space[-space.ctypes.data % 64 :][:size].view(kind)
+
+
+def _empty_sheet(inputs: int, rows: int, real: type) -> np.ndarray:
+    return aligned_zeros((layout.INPUTS + inputs) * rows, real).reshape(-1, rows)
 
 
 def _sheet(problem: Problem, rows: np.ndarray, weights: np.ndarray) -> np.ndarray:

@@ -14,8 +14,7 @@ def direct_fits(sheet: np.ndarray, settings: Settings) -> Iterator[list[Tree]]:
     """The seeds for each of the first rounds."""
     used = sheet[START_WEIGHT] > 0
     x, y, weights = sheet[INPUTS:, used], sheet[TARGET, used], sheet[START_WEIGHT, used]
-    with np.errstate(all="ignore"):
-        yield [Constant(2.0), *map(Variable, range(min(len(x), 50))), *_power_products(x, y, weights)]
+    yield [Constant(2.0), *map(Variable, range(min(len(x), 50))), *_power_products(x, y, weights)]
 
 
 def _power_products(x: np.ndarray, y: np.ndarray, weights: np.ndarray) -> list[Tree]:
