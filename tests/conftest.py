@@ -1,3 +1,6 @@
+import time
+
+import numpy as np
 import pytest
 
 
@@ -6,3 +9,26 @@ def home(tmp_path, monkeypatch):
     """Every test keeps its runs in a folder of its own."""
     monkeypatch.setenv("PARETOSCOPE_HOME", str(tmp_path / "home"))
     return tmp_path / "home"
+
+
+@pytest.fixture
+def noisy_file(tmp_path):
+    """A table that no formula fits exactly, so that a search on it goes on until it is ended."""
+    a, b, noise = np.random.default_rng(0).uniform(1, 3, (3, 100))
+    path = tmp_path / "noisy.csv"
+    np.savetxt(path, np.column_stack([a, b, a * b + noise / 10]), delimiter=",", header="a,b,y", comments="")
+    return path
+
+
+@pytest.fixture
+def wait_for():
+    """Polls until a function returns something true, and returns that. The first search may compile."""
+
+    def wait(condition):
+        deadline = time.monotonic() + 300
+        while not (result := condition()):
+            assert time.monotonic() < deadline
+            time.sleep(0.02)
+        return result
+
+    return wait

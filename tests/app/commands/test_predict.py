@@ -1,0 +1,70 @@
+import csv
+import io
+
+import numpy as np
+import pytest
+import sympy
+
+from srcore.store.catalog import open_run
+
+
+@pytest.fixture
+def found(cli, noisy_file):
+    return cli(
+        "search", noisy_file, "--guesses=10000", "--seed=1", "--workers=1", "--validation=0", "--json"
+    ).json()
+
+
+@pytest.fixture
+def predict(cli, found, tmp_path):
+    def run(text, *options):
+        (tmp_path / "new.csv").write_text(text, encoding="utf-8")
+        result = cli("predict", found["id"], tmp_path / "new.csv", *options)
+        result.rows = list(csv.reader(io.StringIO(result.out)))
+        return result
+
+    return run
+
+
+def test_every_model_predicts_as_printed_and_with_the_error_shown(found, predict, noisy_file):
+    for model in found["front"]:
+        a, b, y, predicted = np.array(
+            predict(noisy_file.read_text(), "--model", model["id"]).rows[1:], float
+        ).T
+        printed = sympy.lambdify(sympy.symbols("a b"), sympy.sympify(model["formula"]))(a, b)
+        assert predicted == pytest.approx(printed + 0 * y, rel=1e-9)
+        assert np.sqrt(np.mean((predicted - y) ** 2)) == pytest.approx(model["train_error"], rel=1e-9)
+
+
+def test_a_clicked_guess_predicts_with_the_error_plotted(found, predict, noisy_file):
+    spot = open_run(found["id"]).nearest_in_cloud(20, 0, (30, 2))
+    *_, y, predicted = np.array(predict(noisy_file.read_text(), "--model", spot.id).rows[1:], float).T
+    assert spot.id.startswith("g")
+    assert np.log10(np.mean((predicted - y) ** 2)) / 2 == pytest.approx(spot.log_error, abs=0.01)
+
+
+def test_columns_are_matched_by_name_and_every_row_is_kept(found, predict):
+    result = predict("b,site,a\n2,north,1.5\n,south,2\n3,east,2\n")
+    assert result.rows[0] == ["b", "site", "a", "prediction"]
+    assert result.rows[2] == ["", "south", "2", ""] and "'b' has no value" in result.err
+    assert [float(result.rows[row][-1]) for row in (1, 3)] == pytest.approx([3.2, 6.2], abs=0.1)
+    assert predict("b,a\n2,1.5\n", "--model", found["recommended"]).rows[1][-1] == result.rows[1][-1]
+
+
+def test_a_missing_column_is_named(predict):
+    result = predict("a,c\n1,2\n")
+    assert (result.code, result.out) == (2, "") and "'b'" in result.err
+
+
+def test_text_stays_text_in_a_spreadsheet(predict):
+    result = predict('a,b,=1+1,prediction,n\n1,2,=SUM(A1),@x,-3\n2,2,"say ""hi"", 温度",ok,123456789012345\n')
+    assert result.rows[0] == ["a", "b", "'=1+1", "earlier prediction", "n", "prediction"]
+    assert [row[2:5] for row in result.rows[1:]] == [
+        ["'=SUM(A1)", "'@x", "-3"],
+        ['say "hi", 温度', "ok", "123456789012345"],
+    ]
+
+
+def test_a_long_code_is_never_repeated_rounded(predict):
+    result = predict("a,b,serial\n1,2,1234567890123456789\n2,2,1234567890123456711\n")
+    assert "1234567890123456789" in result.out or ("'serial'" in result.err and "serial" not in result.out)
