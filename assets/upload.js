@@ -4,6 +4,12 @@
   const set = (id, props) => chooseButton() && window.dash_clientside.set_props(id, props);
   let current = null;
 
+  // Until the new file has arrived, Start would search the one before it.
+  function showBusy(busy) {
+    set("upload-progress", { hidden: !busy, value: "0" });
+    set("start", { disabled: busy });
+  }
+
   function upload(content, name) {
     const { maxBytes, tooLarge } = chooseButton().dataset;
     const fail = (message) => set("read-error", { children: `${name}: ${message}` });
@@ -13,14 +19,14 @@
     request.open("PUT", "/uploads");
     request.responseType = "json";
     request.upload.onprogress = (event) => set("upload-progress", { value: `${event.loaded / (event.total || 1)}` });
-    request.onloadend = () => set("upload-progress", { hidden: true });
+    request.onloadend = () => showBusy(false);
     request.onerror = () => fail("The upload failed. Check that it is a file, and that paretoscope is still running.");
     request.onload = () => {
       if (request.status === 201) set("source", { data: { key: request.response.key, name } });
       else fail(request.response?.error ?? `The server refused it (status ${request.status}).`);
     };
     set("read-error", { children: null });
-    set("upload-progress", { hidden: false, value: "0" });
+    showBusy(true);
     request.send(content);
   }
 

@@ -51,7 +51,8 @@ def encode(table: Table, encoding: Encoding, columns: Iterable[int]) -> tuple[np
             f"The formula needs {named(absent, 20)}, which the file lacks. "
             f"Its columns are {named(table.names, 20)}."
         )
-    x = np.full((len(encoding.features), table.rows), np.nan)
+    # Zeros that are never written take no memory, which matters with a thousand inputs.
+    x = np.zeros((len(encoding.features), table.rows))
     for position, feature in used.items():
         x[position] = values_of(feature, by_name)
 

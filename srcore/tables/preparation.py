@@ -105,6 +105,10 @@ def _rows(roles: Roles, inputs: list[Column], recipe: Recipe) -> tuple[np.ndarra
         np.logical_and(kept, mask, out=kept)
 
     for span in recipe.ranges:
+        if span.column not in table.names:
+            raise UserError(
+                f"A range of rows is on {span.column!r}, but the columns are {named(table.names, 20)}."
+            )
         keep(ranges.rows_kept(span, table.column(span.column)), ranges.describe(span))
     if recipe.weights is not None:
         keep(_weights(table, recipe.weights, kept) != 0, f"the weight {recipe.weights!r} is zero")

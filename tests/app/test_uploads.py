@@ -3,9 +3,9 @@ import io
 import flask
 import pytest
 from paretoscope import uploads
-from srcore.tables.limits import MAX_BYTES
 
 from srcore.errors import UserError
+from srcore.tables.limits import MAX_BYTES
 
 
 @pytest.fixture

@@ -234,6 +234,7 @@ def test_a_constant_target_has_nothing_to_explain(table_of):
         ({"split": Split.GROUPS}, "name the column"),
         ({"weights": "colour"}, "must be numbers"),
         ({"ranges": (RowRange("a", "0"),)}, "No row is left.*'a' is at least 0"),
+        ({"ranges": (RowRange("z", "5"),)}, "range of rows is on 'z'"),
         ({"ranges": (RowRange("a", "5", "2"),)}, "backwards"),
         ({"ranges": (RowRange("a", "few"),)}, "needs a number"),
         ({"ranges": (RowRange("colour", "1"),)}, "holds text"),

@@ -14,6 +14,7 @@ from srcore.tables.roles import assign_roles
 from ... import ids as shell_ids
 from ...preset import current_preset
 from . import data_panel, ids, inputs_panel, recipe_form, review, settings_form, sources
+from .fields import worded
 
 __all__ = ["layout", "review"]
 
@@ -90,5 +91,5 @@ def start(clicks: int | None, source: Any, reading: Any, form: Any, settings: An
         recipe = recipe_form.with_inputs(recipe, assign_roles(table, recipe), typed)
         run = create(table, recipe, settings_form.settings_from(settings), str(source["name"]))
     except UserError as error:
-        return no_update, str(error)
+        return no_update, worded(error)
     return run.id, None

@@ -8,9 +8,9 @@ from typing import Any
 import dash_mantine_components as dmc
 from dash import ALL, Input, Output, callback, ctx, dcc, html, no_update
 from dash.development.base_component import Component
-from srcore.tables.limits import MAX_BYTES
 
 from srcore.errors import UserError
+from srcore.tables.limits import MAX_BYTES
 from srcore.tables.phrases import counted
 from srcore.tables.reading import sheet_names
 from srcore.tables.table import DATE_ORDERS, DECIMALS, SEPARATORS, Column, Kind, Reading, Table
@@ -19,7 +19,7 @@ from ... import uploads
 from ...examples import EXAMPLES
 from ...preset import Preset
 from . import ids, sources
-from .fields import note_items, number_from, options
+from .fields import note_items, number_from, options, worded
 
 PREVIEW_ROWS = 5
 PREVIEW_COLUMNS = 60
@@ -52,7 +52,7 @@ def layout(preset: Preset | None) -> Component:
     ]
     return html.Section(
         [
-            dcc.Store(id=ids.SOURCE, data=preset and {"key": None, "name": preset.file.name}),
+            dcc.Store(id=ids.SOURCE, data={"key": None, "name": preset.file.name} if preset else None),
             dcc.Store(id=ids.OPENED),
             html.Div(
                 [
@@ -179,7 +179,7 @@ def _failure(error: UserError, source: dict[str, Any], typed: dict[str, Any]) ->
         "opened": None,
         "stage": "page new-page chosen",
         "shape": None,
-        "error": str(error),
+        "error": worded(error),
         "preview": None,
         "notes": None,
         "taken": dict.fromkeys(_LABELS, "automatic"),

@@ -1,5 +1,6 @@
 """What the page's forms share."""
 
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -10,6 +11,8 @@ from dash.development.base_component import Component
 from srcore.errors import UserError
 
 HELP_BELOW: Any = {"inputWrapperOrder": ["label", "input", "description"]}
+MANY_OPTIONS: Any = {"searchable": True, "comboboxProps": {"keepMounted": False}}
+"""For a list of columns: a thousand hidden options in each would slow the page."""
 
 
 def options(labels: Mapping[Any, str]) -> Any:
@@ -36,5 +39,10 @@ def number_from(text: str | None, label: str, whole: bool = False) -> float | No
     return int(number) if whole else number
 
 
+def worded(message: str | UserError) -> str:
+    """A note or an error without its command-line options, as in `Choose the sheet (--sheet).`"""
+    return re.sub(r" \(--[a-z-]+\)", "", str(message))
+
+
 def note_items(notes: Iterable[str]) -> list[Component]:
-    return [html.Li(note) for note in notes]
+    return [html.Li(worded(note)) for note in notes]

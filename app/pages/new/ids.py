@@ -8,6 +8,7 @@ SOURCE = "source"
 CHOOSE_FILE = "choose-file"
 UPLOAD_PROGRESS = "upload-progress"
 READ_ERROR = "read-error"
+START = "start"
 
 OPENED = "opened"
 """A store: the source and the reading of the table on show, or None."""
@@ -41,7 +42,6 @@ NO_INPUTS = "no-inputs"
 SUMMARY = "summary"
 NOTES = "notes"
 ERROR = "start-error"
-START = "start"
 
 
 def reading(name: str) -> str:

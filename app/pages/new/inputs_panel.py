@@ -6,7 +6,7 @@ from typing import Any
 
 import dash_mantine_components as dmc
 import numpy as np
-from dash import Input, Output, callback, dcc, html
+from dash import Input, Output, callback, clientside_callback, dcc, html
 from dash.development.base_component import Component
 
 from srcore.errors import UserError
@@ -26,7 +26,9 @@ def layout(recipe: Recipe) -> Component:
         html.H2("Inputs", className="panel-title"),
         html.Span("Each is plotted against the target. Formulas may use the ticked ones.", className="hint"),
         html.Span(className="spacer"),
-        dmc.TextInput(id=ids.FIND_COLUMN, value="", placeholder="Find a column", size="xs", debounce=250, w=120),
+        dmc.TextInput(
+            id=ids.FIND_COLUMN, value="", placeholder="Find a column", size="xs", debounce=250, w=120
+        ),
         html.Button("Default", id=ids.ALL_INPUTS, className="button quiet", title="Tick every usable column"),
         html.Button("None", id=ids.NO_INPUTS, className="button quiet"),
     ]
@@ -41,6 +43,11 @@ def layout(recipe: Recipe) -> Component:
         ],
         className="panel inputs-panel",
     )
+
+
+clientside_callback(
+    "() => ''", Output(ids.FIND_COLUMN, "value"), Input(ids.OPENED, "data"), prevent_initial_call=True
+)
 
 
 @callback(

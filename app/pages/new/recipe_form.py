@@ -16,7 +16,7 @@ from srcore.tables.table import Table
 from srcore.tables.validation import DEFAULT_SHARE, FEWEST_ROWS
 
 from . import ids
-from .fields import HELP_BELOW, number_field, number_from, options
+from .fields import HELP_BELOW, MANY_OPTIONS, number_field, number_from, options
 
 COLUMN_FIELDS = (ids.TARGET, ids.WEIGHTS, ids.GROUP, ids.CATEGORIES)
 _SPLITS = {Split.RANDOM: "at random", Split.LAST: "the last rows", Split.GROUPS: "whole groups"}
@@ -118,7 +118,7 @@ def advanced_fields(recipe: Recipe) -> list[Component]:
             value=list(recipe.categories),
             data=list(recipe.categories),
             description="Columns whose numbers are codes, not amounts.",
-            searchable=True,
+            **MANY_OPTIONS,
             **HELP_BELOW,
         ),
         _list(
@@ -139,7 +139,7 @@ def advanced_fields(recipe: Recipe) -> list[Component]:
 def _column_field(id: str, value: str | None, label: str, help: str, **more: Any) -> Component:
     data = [] if value is None else [value]
     return dmc.Select(
-        id=id, label=label, description=help, value=value, data=data, searchable=True, **HELP_BELOW, **more
+        id=id, label=label, description=help, value=value, data=data, **MANY_OPTIONS, **HELP_BELOW, **more
     )
 
 
@@ -174,8 +174,8 @@ def _range_row(span: RowRange, columns: Sequence[str]) -> Component:
             value=span.column or None,
             data=list(columns),
             placeholder="column",
-            searchable=True,
             className="grow",
+            **MANY_OPTIONS,
             **_spoken("column"),
         ),
         _text("range-low", key, span.low, "from"),

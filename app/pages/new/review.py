@@ -15,7 +15,7 @@ from srcore.tables.recipe import Split
 from srcore.tables.roles import assign_roles
 
 from . import ids, recipe_form, sources
-from .fields import note_items
+from .fields import note_items, worded
 from .recipe_form import COLUMN_FIELDS
 
 _VALUES = (*COLUMN_FIELDS, ids.INPUTS)
@@ -64,7 +64,7 @@ def review(opened: dict[str, Any] | None, form: dict[str, Any], buttons: Any, ca
         dataset, _ = prepare(table, recipe, seed=0)
         shown |= {"summary": _summary(dataset), "notes": note_items(dataset.notes)}
     except UserError as error:
-        shown["error"] = str(error)
+        shown["error"] = worded(error)
         if form[ids.OFFERED] and typed[ids.INPUTS] is None:
             shown["cards"] = None
     return shown | {
