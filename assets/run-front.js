@@ -30,7 +30,7 @@
   function reveal(table, row) {
     const top = row.offsetTop - table.scrollTop;
     if (top < 0 || top + row.offsetHeight > table.clientHeight) {
-      table.scrollTop = row.offsetTop - (table.clientHeight - row.offsetHeight) / 2;
+      table.scrollTop = row.offsetTop - row.offsetHeight * Math.floor(table.clientHeight / row.offsetHeight / 2);
     }
   }
 

@@ -1,11 +1,17 @@
 // The model panel: fitting the formula and the tree to their room, and copying.
 (() => {
-  const FONT_SIZES = [22, 20, 18, 16, 15, 14, 13, 12, 11];
+  // One line is best, then lines that break between terms, and then lines that break anywhere.
+  const SETTINGS = [
+    ...[22, 20, 18, 17].map((size) => [size, "never"]),
+    ...[18, 17, 16, 15, 14, 13].map((size) => [size, "terms"]),
+    ...[16, 15, 14, 13, 12, 11].map((size) => [size, "anywhere"]),
+  ];
   let shown = null;
 
   function fitFormula() {
     const formula = document.getElementById("model-formula");
-    for (const size of formula ? FONT_SIZES : []) {
+    for (const [size, breaks] of formula ? SETTINGS : []) {
+      formula.dataset.breaks = breaks;
       formula.style.fontSize = `${size}px`;
       if (formula.scrollHeight <= formula.clientHeight && formula.scrollWidth <= formula.clientWidth) break;
     }

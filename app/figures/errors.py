@@ -9,7 +9,7 @@ import numpy as np
 
 from srcore.store.stream import Density, Span
 
-from .theme import CLEAR, Theme, axis
+from .theme import CLEAR, Theme, log_axis
 
 _LEAST_DECADES = 0.1
 _SHADES = 255
@@ -21,13 +21,13 @@ class ErrorScale:
     floor: float
     """Lower errors are rounding noise, and are drawn here."""
     span: Span
-    """The logarithms that the axis covers until the user zooms."""
+    """The logarithms that the axis covers."""
 
     def drawn(self, error: float | None) -> float | None:
         return max(error, self.floor) if error is not None and math.isfinite(error) else None
 
     def axis(self, theme: Theme) -> dict[str, Any]:
-        return axis(theme, self.name, type="log", range=list(self.span), tickformat="~g")
+        return log_axis(theme, self.name, self.span[1] - self.span[0], range=list(self.span))
 
 
 def padded(low: float, high: float, below: float = 0.07) -> Span:
@@ -41,7 +41,7 @@ def density_trace(density: Density, colours: tuple[str, ...]) -> dict[str, Any]:
     rates = np.log1p(density.counts * (np.median(widths) / np.maximum(widths, 1e-300)))
     filled = density.counts > 0
     darkest = max(float(np.quantile(rates[filled], 0.995)) if filled.any() else 0, math.log(8))
-    shades = np.where(filled, np.clip(rates / darkest * _SHADES, 1, _SHADES), 0).astype(np.uint8)
+    shades = np.where(filled, np.clip(rates / darkest * _SHADES, 1, _SHADES).round(), 0).astype(np.uint8)
     faintest = 0.5 / _SHADES
     stops = zip(np.linspace(faintest, 1, len(colours)).tolist(), colours, strict=True)
     return {
@@ -69,6 +69,7 @@ def selection_trace(x: float, y: float | None, theme: Theme) -> dict[str, Any]:
         "mode": "markers",
         "x": [x],
         "y": [y],
+        "cliponaxis": False,
         "marker": {"size": 15, "color": theme.selected, "line": {"width": 2, "color": theme.panel}},
         "hoverinfo": "skip",
     }

@@ -4,49 +4,39 @@ from typing import Any
 
 import numpy as np
 
-from srcore.analysis.fit import Curve, Fit
+from srcore.analysis.fit import Fit
 
-from .theme import Figure, Theme, axis, base_layout, plain
+from .theme import Figure, Theme, axis, base_layout, log_axis, plain
 
 _LOGARITHMIC_RATIO = 30
 """An axis is logarithmic if on a linear one, half of the rows would crowd into this fraction of it."""
 
 
 def fit_figure(fit: Fit, theme: Theme) -> Figure:
-    if fit.curve:
-        return _curve_figure(fit, fit.curve, theme)
-    ends = [fit.observed.min(), fit.observed.max()]
-    diagonal = _line("perfect fit", np.array(ends), np.array(ends), theme.line)
     logarithmic = _spans_decades(fit.observed) and not (fit.predicted <= 0).any()
-    kind = "log" if logarithmic else "linear"
-    layout = {
-        "xaxis": _axis(theme, f"observed {fit.target}", kind),
-        "yaxis": _axis(theme, "predicted", kind),
-    }
-    rows = _rows(fit, fit.observed, fit.predicted, ("observed", "predicted"), theme.selected)
-    return {"data": [diagonal, *rows], "layout": base_layout(theme) | layout}
+    if curve := fit.curve:
+        traces = _rows(fit, curve.at_rows, fit.observed, (curve.input, fit.target), theme.muted)
+        traces.append(_line("model", curve.x, curve.y, theme.selected))
+        x_axis = _axis(theme, curve.input, curve.at_rows, _spans_decades(curve.at_rows))
+        y_axis = _axis(theme, fit.target, np.concatenate([fit.observed, fit.predicted]), logarithmic)
+    else:
+        ends = np.array([fit.observed.min(), fit.observed.max()])
+        traces = [_line("perfect fit", ends, ends, theme.line)]
+        traces += _rows(fit, fit.observed, fit.predicted, ("observed", "predicted"), theme.selected)
+        x_axis = _axis(theme, f"observed {fit.target}", fit.observed, logarithmic)
+        y_axis = _axis(theme, "predicted", np.concatenate([fit.observed, fit.predicted]), logarithmic)
+    return {"data": traces, "layout": base_layout(theme) | {"xaxis": x_axis, "yaxis": y_axis}}
 
 
-def _curve_figure(fit: Fit, curve: Curve, theme: Theme) -> Figure:
-    x_kind = "log" if _spans_decades(curve.at_rows) else "linear"
-    y_kind = "log" if _spans_decades(fit.observed) and not (fit.predicted <= 0).any() else "linear"
-    # Near a pole between two rows, the curve would otherwise flatten the data.
-    values = np.concatenate([fit.observed, fit.predicted])
-    low, high = (np.log10 if y_kind == "log" else np.asarray)([np.nanmin(values), np.nanmax(values)])
-    margin = 0.08 * ((high - low) or abs(high) or 1)
-    layout = {
-        "xaxis": _axis(theme, curve.input, x_kind),
-        "yaxis": _axis(theme, fit.target, y_kind) | {"range": [low - margin, high + margin]},
-    }
-    rows = _rows(fit, curve.at_rows, fit.observed, (curve.input, fit.target), theme.muted)
-    return {
-        "data": [*rows, _line("model", curve.x, curve.y, theme.selected)],
-        "layout": base_layout(theme) | layout,
-    }
-
-
-def _axis(theme: Theme, title: str, kind: str) -> dict[str, Any]:
-    return axis(theme, title, type=kind, **({"tickformat": "~g"} if kind == "log" else {}))
+def _axis(theme: Theme, title: str, values: np.ndarray, logarithmic: bool) -> dict[str, Any]:
+    """It covers the rows only. A pole of the curve between two of them would flatten the picture."""
+    ends = np.array([np.nanmin(values), np.nanmax(values)])
+    low, high = (np.log10(ends) if logarithmic else ends).tolist()
+    margin = 0.06 * ((high - low) or abs(high) or 1)
+    covered = [low - margin, high + margin]
+    if logarithmic:
+        return log_axis(theme, title, high - low, range=covered)
+    return axis(theme, title, type="linear", range=covered)
 
 
 def _spans_decades(values: np.ndarray) -> bool:

@@ -32,7 +32,7 @@ class History:
 def guess_figure(history: History, scale: ErrorScale, theme: Theme) -> Figure:
     shapes, labels = [], []
     small = {"showarrow": False, "bgcolor": theme.panel, "opacity": 0.9}
-    dashed = {"type": "line", "line": {"color": theme.muted, "width": 1, "dash": "4px,3px"}}
+    dashed = {"type": "line", "line": {"color": theme.ink, "width": 1, "dash": "4px,3px"}}
     if (linear := scale.drawn(history.linear_error)) is not None:
         shapes.append(dashed | {"xref": "paper", "x0": 0, "x1": 1, "y0": linear, "y1": linear})
         place = {"xref": "paper", "x": 1, "xanchor": "right", "y": np.log10(linear), "yanchor": "top"}

@@ -1,6 +1,7 @@
 """The colours and the frame that all figures share. The same colours stand in `assets/theme.css`."""
 
 import html
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -82,10 +83,18 @@ def axis(theme: Theme, title: str = "", **more: Any) -> dict[str, Any]:
         "title": {"text": plain(title), "standoff": 6, "font": {"size": 12}},
         "gridcolor": theme.grid,
         "zeroline": False,
+        "ticks": "",
+        "ticklabelstandoff": 4,
         "automargin": True,
         "exponentformat": "power",
         **more,
     }
+
+
+def log_axis(theme: Theme, title: str, decades: float, **more: Any) -> dict[str, Any]:
+    """Left to itself, Plotly labels every digit of a short axis, and the labels overlap."""
+    step = math.ceil(decades / 6) if decades > 2.5 else "D2" if decades > 0.8 else None
+    return axis(theme, title, type="log", tickformat="~g", dtick=step, nticks=5, **more)
 
 
 def base_layout(theme: Theme) -> dict[str, Any]:

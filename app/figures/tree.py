@@ -70,6 +70,7 @@ def tree_figure(
 
 def _edges(drawing: Drawing, theme: Theme) -> dict[str, Any]:
     points: list[tuple[float | None, float | None]] = []
+    half = drawing.box_height / 2
     for box in drawing.boxes:
         if box.parent is not None:
             parent = drawing.boxes[box.parent]
@@ -77,7 +78,7 @@ def _edges(drawing: Drawing, theme: Theme) -> dict[str, Any]:
                 fork = box.x - box.width / 2 - 5
                 points += [(parent.x, parent.y), (fork, parent.y), (fork, box.y), (box.x, box.y)]
             else:
-                points += [(parent.x, parent.y), (box.x, box.y - drawing.box_height / 2)]
+                points += [(parent.x, parent.y + half), (box.x, box.y - half)]
             points.append((None, None))
     return {
         "type": "scatter",

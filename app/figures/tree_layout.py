@@ -60,7 +60,7 @@ def _top_down(tree: Tree, label: Callable[[Tree], str], font: int, width: float,
     packed = _pack(tree, lambda node: (_box_width(label(node), font) + 6, 1))
     low, high = _extent(packed)
     box_height, gaps = font + 9, len(packed.outline) - 1
-    step = min(max((height - box_height - 2 * _MARGIN) // max(gaps, 1), box_height + 7), 54)
+    step = min(max((height - box_height - 2 * _MARGIN) // max(gaps, 1), box_height + 10), 54)
     needed = high - low + 2 * _MARGIN, gaps * step + box_height + 2 * _MARGIN
     stretch = min(max(width / needed[0], 1), 1.6)
     width, height = max(width, needed[0]), max(height, needed[1])
@@ -120,6 +120,9 @@ def _pack(tree: Tree, size: Callable[[Tree], tuple[float, int]]) -> _Packed:
     middle = children[-1][0] / 2 if children else 0
     breadth, levels = size(tree)
     own_outline = [(-breadth / 2, breadth / 2)] * levels
+    if levels > 1:  # sideways, the fork to the operands runs across a node's last slices
+        fork = max(middle, breadth / 2)
+        own_outline[-3:] = [(-fork, fork)] * 3
     return _Packed(
         tree,
         [(shift - middle, child) for shift, child in children],

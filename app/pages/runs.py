@@ -27,7 +27,10 @@ _FOCUSED: dict[str, Any] = {"data-autofocus": True}
 
 
 def layout() -> Component:
-    name = dmc.TextInput(id=_NAME, label="Name", inputProps={"maxLength": LONGEST_NAME}, **_FOCUSED)
+    # Debounced, the field sends its text with the Enter key. Otherwise the last letters can come later.
+    name = dmc.TextInput(
+        id=_NAME, label="Name", debounce=True, inputProps={"maxLength": LONGEST_NAME}, **_FOCUSED
+    )
     rename = html.Button("Rename", id=_CONFIRM_RENAME, className="button primary")
     choices = [
         html.Button("Keep it", id=_KEEP, className="button", **_FOCUSED),

@@ -8,12 +8,12 @@ from srcore.store.state import Phase, Status
 
 
 def count(number: float) -> str:
-    """Such as 412, 35.1 k or 4.2 M."""
+    """Such as 412, 35,100 or 4.2 million."""
     rounded = float(f"{number:.3g}")
-    for size, unit in ((1e9, "G"), (1e6, "M"), (1e3, "k")):
+    for size, unit in ((1e9, " billion"), (1e6, " million")):
         if rounded >= size:
-            return f"{rounded / size:g} {unit}"
-    return f"{number:.0f}"
+            return f"{rounded / size:g}{unit}"
+    return f"{rounded:,.0f}"
 
 
 def clock(seconds: float) -> str:

@@ -9,6 +9,12 @@ import pytest
 from dash.testing.browser import Browser
 from selenium import webdriver
 
+from srcore.runs.creation import create
+from srcore.runs.driving import drive
+from srcore.search.settings import Settings
+from srcore.tables.reading import read_table
+from srcore.tables.recipe import Recipe
+
 
 class Chromium(Browser):
     """Dash's test browser on the Chromium that is installed, with no traffic of its own."""
@@ -69,3 +75,17 @@ def dashboard(chromium, serve):
     logs = chromium.get_logs()
     chromium.driver.get("about:blank")
     assert logs == []
+
+
+@pytest.fixture
+def search():
+    """Searches in a file to the end, in this process, and returns the run."""
+
+    def run_search(path, guesses=20_000, **settings):
+        run = create(
+            read_table(path), Recipe(), Settings(guesses=guesses, seed=1, workers=1, **settings), path.name
+        )
+        drive(run.id)
+        return run
+
+    return run_search

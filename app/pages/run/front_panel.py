@@ -94,10 +94,10 @@ def show_front(
     run = open_run(run_id)
     with run.snapshot():
         summary = run.summary()
-        scale = error_scale(run, summary, for_front=True)
+        scale = error_scale(run, summary, view.get("y"), for_front=True)
         if not scale:
             return message_figure(wording.why_empty(summary), theme_named(theme)), []
-        cloud = run.stream.over_complexity(view.get("y", scale.span), rows=ROWS)
+        cloud = run.stream.over_complexity(scale.span, rows=ROWS)
         front = summary.front if time is None else run.front_at(time)
     labels = pick_labels(summary.state.elbow, summary.state.recommended)
     figure = front_figure(front, labels, cloud, scale, run.about.settings.complexity, theme_named(theme))

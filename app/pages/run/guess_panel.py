@@ -46,10 +46,8 @@ def show_guesses(_: Any, view: dict[str, Any], theme: str, run_id: str) -> tuple
     run = open_run(run_id)
     with run.snapshot():
         summary = run.summary()
-        scale = error_scale(run, summary)
-        guesses = scale and run.stream.over_time(
-            view.get("x"), view.get("y", scale.span), columns=COLUMNS, rows=ROWS
-        )
+        scale = error_scale(run, summary, view.get("y"))
+        guesses = scale and run.stream.over_time(view.get("x"), scale.span, columns=COLUMNS, rows=ROWS)
         if not scale or not guesses:
             return message_figure(wording.why_empty(summary), theme_named(theme)), ""
         best, totals = run.best_so_far(), run.stream.totals()

@@ -118,8 +118,7 @@ def show_fit(model_id: str | None, theme: str, run_id: str) -> tuple[Figure, str
     model = run.model(model_id)
     fit = fit_of(model.tree, run.dataset)
     figure = fit_figure(fit, theme_named(theme))
-    # The user's zoom lasts for as long as the axes mean the same.
-    figure["layout"]["uirevision"] = str([figure["layout"][axis] for axis in ("xaxis", "yaxis")])
+    figure["layout"]["uirevision"] = model_id
     hint = "● training   ○ validation" if run.about.validation_rows else "● training"
     if len(fit.observed) < fit.rows:
         hint += f"   {len(fit.observed):,} of {fit.rows:,} rows, with the worst"

@@ -9,6 +9,7 @@ from srcore.formulas.tree import Tree
 from srcore.search.scoring import error_floor, error_name
 from srcore.store.catalog import open_run
 from srcore.store.run import Run, Summary
+from srcore.store.stream import Span
 
 from ...figures.errors import ErrorScale, padded
 
@@ -23,7 +24,9 @@ def floor(run: Run) -> float:
     return _floor(run.id, run.about.created)
 
 
-def error_scale(run: Run, summary: Summary, *, for_front: bool = False) -> ErrorScale | None:
+def error_scale(
+    run: Run, summary: Summary, zoom: Span | None, *, for_front: bool = False
+) -> ErrorScale | None:
     """None before the first guess. The front's scale makes room for validation errors and labels."""
     span = run.stream.error_span()
     if span is None:
@@ -35,7 +38,7 @@ def error_scale(run: Run, summary: Summary, *, for_front: bool = False) -> Error
     low = min([span[0], *logs])
     high = max([span[1], *(log for log in logs if log < span[1] + _MOST_DECADES_FOR_VALIDATION)])
     return ErrorScale(
-        error_name(run.about.settings), floor(run), padded(low, high, 0.2 if for_front else 0.07)
+        error_name(run.about.settings), floor(run), zoom or padded(low, high, 0.2 if for_front else 0.07)
     )
 
 

@@ -1,0 +1,152 @@
+import csv
+
+import numpy as np
+import pytest
+from selenium.webdriver import ActionChains, Keys
+
+from srcore.formulas.printing import text
+from srcore.runs.creation import create
+from srcore.search.settings import Settings
+from srcore.store.catalog import delete_run, list_runs, open_run
+from srcore.store.state import Phase, Status
+from srcore.store.writer import writing
+from srcore.tables.reading import read_table
+from srcore.tables.recipe import Recipe
+
+
+def plot(browser, id, expression):
+    """Evaluates JavaScript in which `graph` is the plot, and `trace(name)` one of its traces."""
+    return browser.driver.execute_script(f"""
+        const graph = document.querySelector("#{id} .js-plotly-plot");
+        const trace = (name) => graph?.data?.find((each) => each.name === name);
+        return {expression};""")
+
+
+def move_to(browser, id, x, y):
+    """Actions that begin at a place given in the plot's own units."""
+    frame, axes = "graph.getBoundingClientRect()", "graph._fullLayout"
+    left = plot(browser, id, f"{frame}.left + {axes}.xaxis._offset + {axes}.xaxis.d2p({x})")
+    top = plot(browser, id, f"{frame}.top + {axes}.yaxis._offset + {axes}.yaxis.d2p({y})")
+    actions = ActionChains(browser.driver, duration=20)
+    actions.w3c_actions.pointer_action.move_to_location(round(left), round(top))
+    return actions
+
+
+def wait_for_model(browser, id):
+    browser.wait_for_element(f'#model-formula[data-model="{id}"]')
+    browser.wait_for_element(f'#row-{id}[aria-selected="true"]')
+    assert browser.driver.current_url.endswith(f"?model={id}")
+
+
+def test_from_an_upload_to_a_point_of_the_front_to_the_elbow(dashboard, noisy_file, wait_for):
+    browser = dashboard("/new")
+    browser.find_element("#file-picker").send_keys(str(noisy_file))
+    browser.wait_for_contains_text("#file-name", "noisy.csv")
+    wait_for(lambda: browser.find_element("#start").is_enabled())
+    browser.find_element("#start").click()
+    wait_for(lambda: plot(browser, "front-plot", "trace('training')?.x.length > 3"))
+    run = open_run(list_runs()[0].id)
+
+    simplest = run.summary().front[0]
+    wait_for(lambda: plot(browser, "front-plot", "trace('training').customdata[0]") == simplest.id)
+    move_to(browser, "front-plot", simplest.complexity, simplest.train_error).click().perform()
+    wait_for_model(browser, simplest.id)
+
+    browser.driver.refresh()
+    wait_for_model(browser, simplest.id)
+    browser.wait_for_contains_text("#run-status", "Running")
+
+    wait_for(lambda: plot(browser, "guess-plot", "trace('guesses')"))
+    move_to(browser, "guess-plot", 0.5, 1).click_and_hold().move_by_offset(80, 60).release().perform()
+    zoom = wait_for(
+        lambda: plot(browser, "guess-plot", "graph.layout.xaxis.range[0] && graph.layout.xaxis.range")
+    )
+    now = run.summary().state.seconds
+    wait_for(lambda: plot(browser, "guess-plot", "trace('best so far').x.at(-1)") > now + 1)
+    assert plot(browser, "guess-plot", "graph.layout.xaxis.range") == zoom
+    wait_for_model(browser, simplest.id)
+
+    browser.find_element("#stop").click()
+    browser.wait_for_contains_text("#run-status", "Stopped")
+    state = run.summary().state
+    browser.find_element("#pick-elbow").click()
+    wait_for_model(browser, state.elbow)
+    wait_for(lambda: plot(browser, "tree-plot", "trace('nodes').text.length") == run.model(state.elbow).size)
+    browser.find_element("#pick-recommended").click()
+    wait_for_model(browser, state.recommended)
+    assert browser.driver.execute_script("return document.documentElement.scrollHeight") == 900
+
+
+def test_a_finished_run_can_be_explored_and_is_not_polled(dashboard, search, noisy_file, wait_for):
+    run = search(noisy_file, guesses=40_000)
+    summary = run.summary()
+    front, state = summary.front, summary.state
+    browser = dashboard(f"/runs/{run.id}?model=m0x")
+    browser.wait_for_element(f'#model-formula[data-model="{state.recommended}"]')
+    assert "no model 'm0x'" in browser.find_element("#run-notes").text
+    assert browser.driver.execute_script("return dash_component_api.getLayout('run-tick').props.disabled")
+
+    browser.find_element("#front-table").send_keys(Keys.END)
+    wait_for_model(browser, front[-1].id)
+    browser.find_element("#front-table").send_keys(Keys.ARROW_UP)
+    wait_for_model(browser, front[-2].id)
+    listen = "addEventListener('copy', (event) => window.copied = event.clipboardData.getData('text/plain'))"
+    browser.driver.execute_script(listen)
+    browser.find_element("#copy-text").click()
+    assert browser.driver.execute_script("return copied") == text(front[-2].tree, ("a", "b"))
+
+    move_to(browser, "guess-plot", state.seconds * 0.8, 0.8).click().perform()
+    browser.wait_for_contains_text("#model-title", "Guess")
+    assert run.model(browser.driver.current_url.partition("=")[2]).train_error == pytest.approx(0.8, rel=0.4)
+
+    assert plot(browser, "guess-plot", "trace('guesses').type") == "heatmap"
+    move_to(browser, "guess-plot", state.seconds / 2, 1).click_and_hold().move_by_offset(
+        30, 50
+    ).release().perform()
+    wait_for(lambda: plot(browser, "guess-plot", "trace('guesses').mode") == "markers")
+    browser.find_element("#guess-plot-reset").click()
+    wait_for(lambda: plot(browser, "guess-plot", "trace('guesses').type") == "heatmap")
+
+    browser.find_element(".replay [role=slider]").send_keys(Keys.HOME)
+    wait_for(lambda: plot(browser, "front-plot", "trace('training').x.length") < len(front))
+    browser.find_element("#replay-play").click()
+    browser.wait_for_text_to_equal("#replay-label", "now")
+    wait_for(lambda: len(browser.find_elements("#front-table .model-row")) == len(front))
+
+
+def test_names_stay_text_everywhere(dashboard, search, tmp_path):
+    names = ["<b>x</b>", "$x$", "%{y}", "a_b^c", '"温度" &amp;', "<img src=x>"]
+    x = np.random.default_rng(0).uniform(1, 2, (5, 60))
+    path = tmp_path / "names.csv"
+    with path.open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows([names, *zip(*x, x.sum(axis=0), strict=True)])
+    run = search(path)
+    browser = dashboard("/")
+    browser.wait_for_text_to_equal(".run-name", names[-1])
+    browser.find_element(".run-name").click()
+    browser.wait_for_element("#model-formula var")
+    browser.wait_for_contains_text("#fit-plot .xtitle", names[-1])
+    browser.wait_for_element("#tree-plot .bartext")
+    assert {each.text for each in browser.find_elements("#model-formula var")} == set(names)
+    assert {each.text for each in browser.find_elements("#tree-plot .bartext")} >= set(names[:-1])
+    row = browser.find_element(f"#row-{run.summary().state.recommended}").get_attribute("textContent")
+    assert all(name in row for name in names[:-1])
+    assert browser.driver.execute_script("return document.querySelector('img, #model-formula b')") is None
+
+
+def test_waiting_compiling_failure_and_deletion_are_put_in_words(dashboard, tmp_path):
+    path = tmp_path / "tiny.csv"
+    path.write_text("x,y\n1,2\n2,5\n3,7\n")
+    run = create(read_table(path), Recipe(), Settings(), path.name)
+    browser = dashboard(f"/runs/{run.id}")
+    browser.wait_for_contains_text("#guess-plot", "Waiting for the first guesses")
+    assert "held out" in browser.find_element("#run-notes").text
+    with writing(run) as writer:
+        writer.update(phase=Phase.COMPILING)
+        browser.wait_for_contains_text("#front-plot", "Compiling")
+        writer.update(status=Status.FAILED, message="The disk is full.")
+    browser.wait_for_text_to_equal("#run-message", "The disk is full.")
+    browser.wait_for_contains_text("#model-empty", "failed")
+    delete_run(run.id)
+    browser.driver.refresh()
+    browser.wait_for_contains_text("#page", "There is no run called")
