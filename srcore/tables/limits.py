@@ -24,9 +24,7 @@ def check_shape(rows: int, columns: int, most_cells: int = MAX_CELLS) -> None:
     if rows > MAX_ROWS + HEAD_ROWS:
         raise UserError(f"The file has {rows:,} rows and the limit is {MAX_ROWS:,}. Use a sample of them.")
     if columns > MAX_COLUMNS:
-        raise UserError(
-            f"The file has {columns:,} columns and the limit is {MAX_COLUMNS:,}. Remove those you do not need."
-        )
+        raise UserError(f"The file has {columns:,} columns and the limit is {MAX_COLUMNS:,}. Remove some.")
     if (rows - HEAD_ROWS) * columns > most_cells:
         raise UserError(
             f"The file spans {rows:,} rows by {columns:,} columns and the limit is {most_cells:,} cells. "

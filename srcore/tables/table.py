@@ -94,7 +94,7 @@ class Column:
     decimal: str | None = None
     date_order: str | None = None
     doubt: str | None = None
-    """Why the values cannot be trusted until the user chooses a reading. Whoever uses the column raises it."""
+    """Why the values cannot be trusted as they were read. Whoever uses the column raises it."""
 
     @property
     def missing(self) -> int:

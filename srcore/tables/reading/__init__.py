@@ -33,7 +33,7 @@ def read_table(
 ) -> Table:
     """Read a file, whose format is told from its content.
 
-    `known` is for a file to predict from, and holds the spellings of the columns that the model was trained on.
+    `known` is for a file to predict from, and holds the spellings of the columns of the training file.
     They keep their kinds, and settle what this file leaves open.
     """
     path, asked, known = Path(path), reading or Reading(), known or {}
@@ -102,7 +102,7 @@ def _from_grid(grid: Grid, asked: Reading, known: Mapping[str, Spelling]) -> Tab
         column = grid.column(position, body.rows, body.misaligned)
         filled = 1 if name else pc.sum(pc.not_equal(column.text, "")).as_py()
         # A remark beside the table would otherwise be the last column, and so the target.
-        if name == "" and 0 < filled <= len(numbers) / 5:
+        if name == "" and 0 < filled <= (len(numbers) + 2) / 5:
             notes.append(f"Skipped column {position + 1}, which has no name and hardly any values.")
         elif filled:
             names.append(name)

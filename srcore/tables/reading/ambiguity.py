@@ -69,8 +69,11 @@ def _choose_mark(name: str, draft: Draft, text: pa.Array, evidence: Evidence, tr
 
     def taken(mark: str, reason: str) -> Choice:
         role = "decimal" if mark == written else "thousands"
-        note = f"In {name!r}, {cell} was read as {value[mark]}, with the {_MARKS[written]} as a {role} mark, {reason}."
-        return Choice(mark, note=f"{note} To change that, choose the decimal mark (--decimal).")
+        return Choice(
+            mark,
+            note=f"In {name!r}, {cell} was read as {value[mark]}, with the {_MARKS[written]} as a {role} "
+            f"mark, {reason}. To change that, choose the decimal mark (--decimal).",
+        )
 
     doubt = Choice(
         written,

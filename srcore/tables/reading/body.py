@@ -31,21 +31,21 @@ class Body:
 
 
 def find_body(grid: Grid, header: Header, keep_empty: bool) -> Body:
-    """`keep_empty` keeps a row of bare separators between rows of data."""
+    """`keep_empty` keeps rows without values among the data, since each needs a line of output."""
     rows = header.start + np.flatnonzero(grid.reach[header.start :])
     skipped: dict[str, list[int]] = defaultdict(list)
     end = len(grid.lengths)
     for row in rows[_suspects(grid, header, rows)]:
         if _begins_second_table(grid, header, row) and rows[0] < row < rows[-1]:
             skipped["another table"] = rows[rows >= row].tolist()
-            end = row
+            end = int(row)
             break
         if reason := _not_data(grid, header, row):
             skipped[reason].append(row)
     rows = np.setdiff1d(
         rows[rows < end], [row for some in skipped.values() for row in some], assume_unique=True
     )
-    if count := _footer_length(grid, header, rows):
+    if count := _footer_length(grid, header, rows, keep_empty):
         skipped["totals or a footer"] = rows[-count:].tolist()
         rows = rows[:-count]
     if not len(rows):
@@ -99,7 +99,7 @@ def _suspects(grid: Grid, header: Header, rows: np.ndarray) -> np.ndarray:
     probe = header.typed[0] if header.typed else 0
     text = grid.column(probe, rows).text
     if header.typed:
-        suspects |= ~matches(text, rf"[^\pL]*\d.*|{NO_NUMBER}")
+        suspects |= ~matches(text, rf"[^a-z]*\d.*|{NO_NUMBER}")
     if probe < len(header.names):
         suspects |= flags(pc.equal(text, header.names[probe]))
     return suspects
@@ -111,7 +111,7 @@ def _typed_looks(cells: list[str], header: Header) -> list[Look]:
 
 
 def _repeats(cells: list[str], grid: Grid, header: Header) -> bool:
-    return header.row is not None and cells in (grid.row(header.row), grid.row(header.start - 1))
+    return header.row is not None and cells in map(grid.row, range(header.row, header.start))
 
 
 def _begins_second_table(grid: Grid, header: Header, row: int) -> bool:
@@ -145,7 +145,7 @@ def _not_data(grid: Grid, header: Header, row: int) -> str | None:
     return None
 
 
-def _footer_length(grid: Grid, header: Header, rows: np.ndarray) -> int:
+def _footer_length(grid: Grid, header: Header, rows: np.ndarray, keep_empty: bool) -> int:
     """How many of the last rows are remarks or labelled summaries."""
     length, is_sure = 0, False
     for back, row in enumerate(rows[:0:-1][:_FOOTER_ROWS], 1):
@@ -163,7 +163,7 @@ def _footer_length(grid: Grid, header: Header, rows: np.ndarray) -> int:
             is_sure = is_sure or after_gap or filled[0] in header.typed
         elif is_remark:
             lone = len(filled) == 1 < header.width and (filled[0] in header.typed or len(label.split()) > 2)
-            is_sure = after_gap or lone or len(cells) != header.width
+            is_sure = after_gap or (lone and not keep_empty) or len(cells) != header.width
         elif grid.separator == " " and len(cells) != header.width and look(label) is Look.WORD:
             is_sure = True
         else:

@@ -75,8 +75,10 @@ def _column(name: str, unit: str, draft: Draft, choice: Choice, trained: Spellin
     doubt = choice.doubt
     if draft.mixed_percent:
         doubt = f"{name!r} has numbers with a percent sign and numbers without. Write them one way."
+    if trained and trained.unit == FRACTION and not unit and (np.abs(values) > 1).any():
+        doubt = f"{name!r} held percentages in training. Write them with their sign here too, as in 12%."
     if trained and trained.unit and unit and unit != trained.unit:
-        doubt = f"{name!r} is in {unit!r} here, but was in {trained.unit!r} in training. Give it in the same unit."
+        doubt = f"{name!r} is in {unit!r} here, but in {trained.unit!r} in training. Use the same unit."
     decimal, date_order = (None, key) if draft.kind is Kind.DATE else (key, None)
     return Column(name, draft.kind, values, draft.labels, unit, decimal, date_order, doubt)
 
@@ -86,6 +88,8 @@ def _unit_note(column: Column, draft: Draft, trained: Spelling | None) -> str | 
         return f"Percentages in {column.name!r} were read as fractions: 12% is 0.12."
     if trained and trained.unit == FRACTION:
         return f"{column.name!r} held percentages in training, so it must hold fractions here: 0.12 for 12%."
+    if draft.kind is Kind.DATE and "" in draft.readings and draft.understood.any():
+        return f"Numbers in {column.name!r} were read as a spreadsheet's dates: 45292 is 2024-01-01."
     if draft.unit and "" in draft.readings:
         return f"Times in {column.name!r} were read as hours:minutes[:seconds], and count seconds."
     return f"Numbers in {column.name!r} were read without their unit, {draft.unit!r}." if draft.unit else None
@@ -98,7 +102,8 @@ def _strays(column: Column, text: pa.Array, row_numbers: np.ndarray) -> str | No
         return None
     wanted = {Kind.DATE: "a date", Kind.BOOLEAN: "true or false"}.get(column.kind, "a number")
     cells = ", ".join(map(quote, text.take(rows).unique()[:3].to_pylist()))
-    return f"{column.name!r} is not {wanted} in {rows_named(row_numbers[rows])} ({cells}), and counts as missing there."
+    where = rows_named(row_numbers[rows])
+    return f"{column.name!r} is not {wanted} in {where} ({cells}), and counts as missing there."
 
 
 def _placeholders(column: Column, row_numbers: np.ndarray) -> str | None:
@@ -106,4 +111,4 @@ def _placeholders(column: Column, row_numbers: np.ndarray) -> str | None:
     if least not in _PLACEHOLDERS or (column.values[column.values > least] < least / 2).any():
         return None
     rows = rows_named(row_numbers[column.values == least])
-    return f"{column.name!r} is {least:g} in {rows}. If that marks a missing value, leave those rows out by a range."
+    return f"{column.name!r} is {least:g} in {rows}. If that means no value, leave it out by a range."

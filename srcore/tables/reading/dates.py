@@ -15,10 +15,14 @@ _MONTHS = (
 _CLOCK = r"(?P<hour>\d+):(?P<minute>[0-5]\d)(?::(?P<second>[0-6]\d(?:[.,]\d+)?))? ?(?P<half>[ap]m)?"
 _DATE = (
     r"(?i)^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
-    r"(?P<a>\d{1,4}|\pL{3,10})(?:st|nd|rd|th)?[-/.年 ] ?(?P<b>\d{1,2}|\pL{3,10})(?:st|nd|rd|th)?[-/.,月 ] ?"
-    rf"(?P<c>\d{{1,4}})日?(?:(?:T|,? +){_CLOCK} ?(?:Z|UTC|GMT)?(?:(?P<east>[-+]\d\d):?(?P<east_minutes>\d\d)?)?)?$"
+    r"(?P<a>\d{1,4}|[a-zà-ü]{3,10})(?:st|nd|rd|th)?[-/.年 ] ?(?P<b>\d{1,2}|[a-zà-ü]{3,10})(?:st|nd|rd|th)?[-/.,月 ] ?"
+    rf"(?P<c>\d{{1,4}})日?(?:(?:T|,? +){_CLOCK} ?(?:Z|UTC|GMT)?"
+    r"(?:(?P<east>[-+]\d\d):?(?P<east_minutes>\d\d)?)?)?$"
 )
-_WHOLE_MONTHS = {r"^(\d{4})[-/](\d\d)$": r"\1-\2-01", r"^(\d\d?|\pL{3,10})[-/ ](\d{4})$": r"\2-\1-01"}
+_WHOLE_MONTHS = {
+    r"^(\d{4})[-/](\d\d)$": r"\1-\2-01",
+    r"(?i)^(\d\d?|[a-zà-ü]{3,10})[-/ ](\d{4})$": r"\2-\1-01",
+}
 
 
 def parse_dates(text: pa.Array) -> dict[str, np.ndarray]:

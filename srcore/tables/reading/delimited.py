@@ -43,7 +43,9 @@ def read_delimited(path: Path, reading: Reading) -> tuple[Grid, str]:
     separator = reading.separator or (declared[1] if declared else find_separator(head))
     width = table_width([cell.strip() for cell in _split(line, separator)] for line in head)
     check_shape(line_count, width)
-    return Grid.of(_batches(_lines(text), separator, width), separator), encoding
+    lines = _lines(text)
+    del text  # so that it is freed before the batches are joined
+    return Grid.of(_batches(lines, separator, width), separator), encoding
 
 
 def _decode(raw: bytes, encoding: str | None) -> tuple[str, str]:
@@ -64,7 +66,7 @@ def _decode(raw: bytes, encoding: str | None) -> tuple[str, str]:
 
 
 def _check_is_table(start: str) -> None:
-    if not start.strip():
+    if not start.strip(" \t\r\n,;"):
         raise UserError("The file is empty.")
     if len(_CONTROL.findall(re.sub("(?<=[^\0]{2})\0+", "", start))) > len(start) / 50:
         raise UserError("The file holds binary data, not a table. Save it as CSV, xlsx, xls, ods or Parquet.")
@@ -73,7 +75,7 @@ def _check_is_table(start: str) -> None:
 
 
 def _lines(text: str) -> Iterator[str]:
-    """Lines that end in \\n, whatever they ended in. Works piecewise, since StringIO takes 4 bytes a character."""
+    """Lines, whatever they end in. Works piecewise, since StringIO takes 4 bytes a character."""
     start = 0
     while start < len(text):
         cut = re.compile(r"\r\n?|\n").search(text, start + _BATCH_CHARACTERS)

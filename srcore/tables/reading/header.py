@@ -50,10 +50,17 @@ class _Head:
         self.fits = np.array([len(row) == self.width or not self.spaced for row in self.rows], bool)
         looks = np.zeros((len(self.rows), self.width), int)
         for at, row in enumerate(self.rows):
-            looks[at, : len(row)] = [_look(cell).value for cell in row[: self.width]]
+            looks[at, : len(row)] = [look(cell).value for cell in row[: self.width]]
         self.filled = looks != Look.BLANK.value
         self.values = looks == Look.VALUE.value
         self.words = looks == Look.WORD.value
+        # `12 kg` is a value among its like, but a name above plain numbers.
+        quantities = np.zeros_like(self.words)
+        for at, column in np.argwhere(self.words):
+            quantities[at, column] = is_quantity(self.rows[at][column])
+        quantities &= quantities.sum(axis=0) > self.values.sum(axis=0)
+        self.values |= quantities
+        self.words &= ~quantities
 
         body = np.flatnonzero([len(row) == self.width for row in self.rows] & self.values.any(axis=1))
         body = body[len(body) // 2 :]
@@ -110,11 +117,11 @@ class _Head:
 
 def find_header(grid: Grid, header_row: int | None, known: Collection[str]) -> Header:
     """`header_row` is the user's choice, and `known` are names that the header is likely to hold."""
-    head = _Head(grid, int(np.searchsorted(grid.numbers, header_row or 0)))
-    if header_row and (not head.rows or head.numbers[0] != header_row):
+    if header_row and not grid.reach[grid.numbers == header_row].any():
         raise UserError(f"Row {header_row} is empty, so it cannot be the header row.")
-    if not head.rows:
+    if not grid.reach.any():
         raise UserError("The file is empty.")
+    head = _Head(grid, int(np.searchsorted(grid.numbers, header_row or 0)))
     at = (0 if header_row else None) if header_row is not None else _names_row(head, known)
     typed = np.flatnonzero(head.typed).tolist()
     if at is None:
@@ -136,17 +143,11 @@ def find_header(grid: Grid, header_row: int | None, known: Collection[str]) -> H
     if head.values[at].any():
         notes.append(f"Took row {head.numbers[at]} as the header, although it holds numbers.")
     units: list[str] = []
-    start = head.index[at] + 1
-    if at + 2 < len(head.rows) and _is_units_row(head, at + 1):
-        units = [unit.strip("[]()") if unit.strip("[]():-") else "" for unit in head.rows[at + 1]]
-        notes.append(f"Took row {head.numbers[at + 1]} as units.")
-        start = head.index[at + 1] + 1
-    return Header(head.index[at], names, units, start, len(names), typed, notes)
-
-
-def _look(cell: str) -> Look:
-    kind = look(cell)
-    return Look.VALUE if kind is Look.WORD and is_quantity(cell) else kind
+    end = _header_end(head, at, bool(known))
+    if end > at:
+        units = [unit.strip("[]()") if unit.strip("[]():-=") else "" for unit in head.rows[at + 1]]
+        notes.append(f"Took {rows_named(head.numbers[at + 1 : end + 1])} as units, not as data.")
+    return Header(head.index[at], names, units, head.index[end] + 1, len(names), typed, notes)
 
 
 def _names_row(head: _Head, known: Collection[str]) -> int | None:
@@ -168,20 +169,38 @@ def _names_row(head: _Head, known: Collection[str]) -> int | None:
         later = range(first + 1, min(len(head.rows) - 1, HEAD_ROWS))
         return next((at for at in later if not head.follows(at) and head.names_in(at) >= 2), None)
     at = max(range(first), key=lambda at: (not head.values[at, head.typed].any(), counts[at], at))
-    while (
-        head.follows(at) and head.is_units(at) and counts[at - 1] and not head.rows[at - 1][0].startswith("#")
-    ):
-        if head.filled[at - 1].sum() < head.filled[at].sum() - 1:
-            break
-        at -= 1
+    while (higher := _higher_names(head, counts, at)) is not None:
+        at = higher
     return at
 
 
-def _is_units_row(head: _Head, at: int) -> bool:
-    if not head.typed.any() or not head.fits[at]:
-        return False
-    cells = {cell for cell in head.rows[at] if cell}
-    return head.is_units(at) and (head.words[at, head.typed].any() or all(set(c) <= set("-:") for c in cells))
+def _higher_names(head: _Head, counts: list[int], at: int) -> int | None:
+    """The row of names, if this one is only their units, a repeat, or words amid the data."""
+    if (earliest := head.rows.index(head.rows[at])) < at:
+        return earliest
+    above = at - 1
+    while head.follows(above + 1) and head.values[above, head.typed].all() and head.values[above, 0]:
+        above -= 1
+    if not head.follows(above + 1) or not counts[above] or head.rows[above][0].startswith("#"):
+        return None
+    if above < at - 1:
+        return above if counts[above] >= counts[at] else None
+    if head.is_units(at):
+        return above if head.filled[above].sum() >= head.filled[at].sum() - 1 else None
+    # With two columns, the upper row is more likely a setting and its value.
+    return above if counts[above] >= max(3, counts[at]) and not head.spaced else None
+
+
+def _header_end(head: _Head, at: int, predicting: bool) -> int:
+    """The last of the rows under the names that hold units, a rule, or more words about each column."""
+    while at + 2 < len(head.rows) and head.typed.any() and head.fits[at + 1]:
+        words = head.words[at + 1, head.typed].sum()
+        is_rule = all(set(cell) <= set("-:=") for cell in head.rows[at + 1])
+        is_wordy = words >= 2 and not head.values[at + 1].any() and not predicting
+        if not (is_rule or is_wordy or (words and head.is_units(at + 1))):
+            break
+        at += 1
+    return at
 
 
 def _has_row_names(head: _Head, first: int) -> bool:

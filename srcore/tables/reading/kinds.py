@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from srcore.tables.reading.cells import NO_LABEL, NO_NUMBER, Cells, flags, matches
+from srcore.tables.reading.cells import NO_LABEL, NO_NUMBER, Cells, flags, floats, matches
 from srcore.tables.reading.dates import parse_dates, parse_times
 from srcore.tables.reading.numerals import parse_numerals
 from srcore.tables.table import Kind
@@ -17,9 +17,12 @@ MAX_CATEGORIES = 30
 
 _TRUE, _FALSE = "true|yes|wahr|vrai|verdadero|verdadeiro", "false|no|falsch|faux|falso"
 _COUNTER = re.compile(
-    r"|#|n[or]\.?|id|idx|index|unnamed: ?\d+|obs|(row|record|serial|sample|s|sl|sr)[ ._]*(no\.?|number|id|#)|row",
+    r"|#|n[or]\.?|id|idx|index|unnamed: ?\d+|obs"
+    r"|(row|record|serial|sample|s|sl|sr)[ ._]*(no\.?|number|id|#)|row",
     re.IGNORECASE,
 )
+_DATE_NAME = re.compile(r"(?<![a-z])(date|datetime|datum|fecha)(?![a-z])", re.IGNORECASE)
+_SERIAL_1970 = 25569
 _SAMPLE = 500
 
 
@@ -48,7 +51,7 @@ def draft_column(name: str | None, cells: Cells, known: Kind | None) -> Draft:
     if known is Kind.BOOLEAN:
         return _booleans(cells.text, loosely=True)
     if known is Kind.DATE:
-        return _dates(_dashed(cells.text))
+        return _loose_dates(cells)
     if known not in (None, Kind.EMPTY):
         numbers = _numbers(cells)
         return (
@@ -69,16 +72,15 @@ def _guess(name: str | None, cells: Cells) -> Draft:
         return Draft(Kind.EMPTY, {"": np.full(len(cells.text), np.nan)})
     sample = Cells(cells.text.take(spread), cells.stored[spread])
 
-    if re.search("date|datum|fecha", name or "", re.IGNORECASE) and _holds(
-        _dates(_dashed(sample.text)), sample
-    ):
-        return _dates(_dashed(cells.text))
+    if _DATE_NAME.search(name or "") and _holds(_loose_dates(sample), sample):
+        return _loose_dates(cells)
     if _holds(_numbers(sample), sample):
         draft = _numbers(cells)
         return replace(draft, kind=Kind.ROW_NUMBER) if _counts_rows(name, draft.readings["."]) else draft
-    for parse in (_dates, _times):
-        if _holds(parse(sample.text), sample):
-            return parse(cells.text)
+    if matches(sample.text, r".*\d.*").any():
+        for parse in (_dates, _times):
+            if _holds(parse(sample.text), sample):
+                return parse(cells.text)
     booleans = _booleans(cells.text, loosely=False)
     if booleans.understood.any() and (booleans.understood | matches(cells.text, NO_NUMBER)).all():
         return booleans
@@ -109,14 +111,19 @@ def _times(text: pa.Array) -> Draft:
     return Draft(Kind.NUMBER, {"": parse_times(text)}, unit="s")
 
 
-def _dashed(text: pa.Array) -> pa.Array:
-    return pc.replace_substring_regex(text, r"^((?:19|20)\d\d)(\d\d)(\d\d)$", r"\1-\2-\3")
+def _loose_dates(cells: Cells) -> Draft:
+    """In a column that is known or named to hold dates, 20240131 and a spreadsheet's 45322 are dates too."""
+    draft = _dates(pc.replace_substring_regex(cells.text, r"^((?:19|20)\d\d)(\d\d)(\d\d)$", r"\1-\2-\3"))
+    if draft.understood.any():
+        return draft
+    days = floats(pc.replace_substring(cells.text, ",", "."), matches(cells.text, r"[2-6]\d{4}([.,]\d+)?"))
+    return Draft(Kind.DATE, {"": np.round((days - _SERIAL_1970) * 86400, 3)})
 
 
 def _dates(text: pa.Array) -> Draft:
     readings = parse_dates(text)
     valid = {order: np.isfinite(values) for order, values in readings.items()}
-    # Nearly any 24/03/15 is also valid year first. That is believable only if it brings the dates closer together.
+    # Nearly any 24/03/15 is valid year first too. That counts only if it brings the dates closer together.
     rivals = [
         np.ptp(readings[order][valid[order]])
         for order in ("dmy", "mdy")

@@ -20,7 +20,7 @@ _CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽]|USD|EUR|GBP|CHF)"
 _DRESSED = (
     rf"^(?P<open>\()?(?P<sign>[-+])?(?P<before>{_CURRENCY})? ?(?P<inner>[-(])?"
     r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?\.?)(?:(?:[eEdD]| ?[x×*] ?10\^)(?P<power>[-+]?\d{1,4}))?"
-    r"(?P<minus>-)?\)? ?(?P<after>[%‰°$€£¥₹₩₽\pL][\pL°/^·]{0,8}[23]?)?\)?$"
+    r"(?P<minus>-)?\)? ?(?P<after>[%‰°$€£¥₹₩₽a-zA-ZÀ-я][a-zA-ZÀ-я°/^·]{0,8}[23]?)?\)?$"
 )
 
 
@@ -95,9 +95,11 @@ def _undress(text: pa.Array) -> tuple[pa.Array, pa.Array]:
     parts = pc.extract_regex(text, _DRESSED)
     part = {field.name: pc.struct_field(parts, field.name).fill_null("") for field in parts.type}
     negative = matches(_joined(part["open"], part["sign"], part["inner"], part["minus"]), r".*[-(].*")
+    unbalanced = flags(pc.not_equal(pc.count_substring(text, "("), pc.count_substring(text, ")")))
+    digits = pc.if_else(unbalanced, pa.scalar("", text.type), part["digits"])
     sign = pa.array(np.where(negative, "-", ""), text.type)
     power = pc.replace_substring_regex(part["power"], "^(.+)$", r"e\1")
-    return _joined(sign, part["digits"], power), _joined(part["before"], part["after"])
+    return _joined(sign, digits, power), _joined(part["before"], part["after"])
 
 
 def _joined(*parts: pa.Array) -> pa.Array:

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from srcore.tables.reading.cells import Look, look
 
 _CANDIDATES = "\t;,| "
-_UNSPLIT = re.compile(r"[\t;|]|,[-.\d]|\d,|^[-+.\d]\S*\s+[-+.\d?]")
+_UNSPLIT = re.compile(r"[\t;|]|,\S|\d,|^[-+.\d]\S*\s+[-+.\d?]")
 _QUOTED = re.compile(r'"[^"]*"')
 
 
@@ -29,12 +29,13 @@ def find_separator(lines: list[str]) -> str:
 
 
 def table_width(rows: Iterable[list[str]]) -> int:
-    """The length of the rows that hold most of the values."""
+    """The length of the rows that are fullest of values. Those under a fitting header count for more."""
     weights: dict[int, float] = defaultdict(float)
-    for row in rows:
-        values = sum(look(cell) is Look.VALUE for cell in row)
-        if any(row):
-            weights[len(row)] += 0.01 + values / len(row)
+    named = 0
+    for row in filter(any, rows):
+        share = sum(look(cell) is Look.VALUE for cell in row[:50]) / len(row[:50])
+        named = len(row) if not share or named == len(row) else 0
+        weights[len(row)] += (0.01 + share**2) * (5 if share and named > 1 else 1)
     return max(weights, key=lambda width: (weights[width], width), default=0)
 
 
@@ -47,15 +48,16 @@ def _merit(lines: list[str], separator: str) -> float:
     width = table_width(rows)
     merit, header_fits, in_body = 0.0, False, False
     for row in rows:
-        looks = [look(cell) for cell in row]
         if len(row) != width:
             continue
+        row = row[:50]
+        looks = [look(cell) for cell in row]
         unsplit = sum(
             kind is Look.WORD and bool(_UNSPLIT.search(cell)) for cell, kind in zip(row, looks, strict=True)
         )
         has_values = Look.VALUE in looks
-        merit += (1 if has_values else 0.01) * (1 - unsplit / width)
-        header_fits |= not in_body and not has_values
+        merit += (1 if has_values else 0.01) * (1 - unsplit / len(row))
+        header_fits |= not in_body and not has_values and not unsplit
         in_body |= has_values
     # One column is the reading of last resort, unless only it fits the header: `x` above `1,5`.
     return merit * (1 if header_fits else 0.7) * (1 if width > 1 else 0.8)

@@ -4,7 +4,7 @@ import datetime
 import zipfile
 import zlib
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -16,6 +16,8 @@ from python_calamine import (
     CalamineSheet,
     CalamineWorkbook,
     CellError,
+    MergedCellsNotLoaded,
+    MergedCellsNotSupported,
     PasswordError,
     SheetTypeEnum,
     SheetVisibleEnum,
@@ -53,7 +55,7 @@ def _opened(path: Path) -> Iterator[CalamineWorkbook]:
                 with zipfile.ZipFile(file) as archive:
                     size = sum(member.file_size for member in archive.infolist())
                     check_bytes(size, MAX_UNPACKED_BYTES, "Unpacked, the workbook")
-                    # The sizes are only claims. Python stops at each and so finds a false one; calamine does not.
+                    # The sizes are only claims, which calamine does not check.
                     if archive.testzip():
                         raise zipfile.BadZipFile
             file.seek(0)
@@ -88,7 +90,10 @@ def _named(wanted: str, sheets: tuple[str, ...]) -> str:
 
 
 def _load(workbook: CalamineWorkbook, name: str) -> CalamineSheet:
-    sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
+    try:
+        sheet = workbook.get_sheet_by_name(name, load_merged_cells=True)
+    except MergedCellsNotSupported:
+        sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
     check_shape(sheet.height, sheet.width, MAX_SHEET_CELLS)
     return sheet
 
@@ -111,14 +116,27 @@ def _likeliest(workbook: CalamineWorkbook, names: Collection[str]) -> CalamineSh
 
 
 def _grid(sheet: CalamineSheet) -> Grid:
-    batches, stored = [], []
-    rows, number = sheet.iter_rows(preserve_errors=True), 1
+    batches, stored, number = [], [], 1
+    rows = iter(sheet.iter_rows(preserve_errors=True))
     while batch := list(islice(rows, 1 + 200_000 // sheet.width)):
         text = pa.array([[_text(cell) for cell in row] for row in batch], ROWS)
         batches.append((text, np.arange(number, number + len(batch))))
-        stored.append(np.array([type(cell) in (int, float) for row in batch for cell in row], bool))
+        stored.append(np.array([type(cell) in (int, float) for row in batch for cell in row]))
         number += len(batch)
-    return replace(Grid.of(batches), stored=np.concatenate(stored))
+    grid = Grid.of(batches)
+    source = _merged_sources(sheet, len(grid.lengths), int(grid.lengths[0]))
+    return replace(grid, cells=grid.cells.take(source), stored=np.concatenate(stored)[source])
+
+
+def _merged_sources(sheet: CalamineSheet, height: int, width: int) -> np.ndarray:
+    """For each cell, the cell that holds its value: one that is merged over rows holds for them all."""
+    source = np.arange(height * width).reshape(height, width)
+    first_column = (sheet.end or (0, 0))[1] + 1 - width
+    with suppress(MergedCellsNotLoaded, MergedCellsNotSupported):
+        for (top, left), (bottom, _) in sheet.merged_cell_ranges:
+            if top < height and 0 <= left - first_column < width:
+                source[top : bottom + 1, left - first_column] = source[top, left - first_column]
+    return source.ravel()
 
 
 def _text(cell: object) -> str:
