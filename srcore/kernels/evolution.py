@@ -85,7 +85,7 @@ def _restart(island: Record) -> None:
     island.epoch_best[:] = np.inf
 
 
-@kernel(void(IslandType, DataType, StreamType))
+@inlined
 def breed_population(island: Record, data: Data, stream: np.ndarray) -> None:
     population, child, parent_error = island.population, island.child, 0.0
     if island.epoch == 0 or island.epoch_age > island.epoch_improved + PATIENCE:
@@ -105,7 +105,7 @@ def breed_population(island: Record, data: Data, stream: np.ndarray) -> None:
             island.epoch_improved = island.epoch_age
 
 
-@kernel(void(IslandType, DataType, StreamType))
+@inlined
 def breed_archive(island: Record, data: Data, stream: np.ndarray) -> None:
     archive, random, rules = island.archive, island.random, island.rules
     parent = archive.member[tournament(island, archive, rules.tournament * (1 if chance(random, 0.5) else 6))]

@@ -7,8 +7,8 @@ the terms take Levenberg-Marquardt steps, and the weights are solved again after
 import numpy as np
 from numba import boolean, float64, int64, void
 
-from srcore.kernels.compiler import Pointer, address, inlined, kernel, summing
-from srcore.kernels.evaluation import backward, dot, fill, forward, line, line_of, loss, predict
+from srcore.kernels.compiler import Pointer, inlined, kernel, summing
+from srcore.kernels.evaluation import backward, dot, fill, forward, line, line_of, loss
 from srcore.kernels.layout import (
     CONSTANT,
     DESIGN,
@@ -22,7 +22,6 @@ from srcore.kernels.layout import (
     Data,
     DataType,
     IslandType,
-    ProgramType,
     Record,
     TermsType,
 )
@@ -36,7 +35,7 @@ SINGLE_FLOOR = 5e-7
 
 
 @inlined
-def _cost(nodes: int, sheet: np.ndarray) -> int:
+def pass_cost(nodes: int, sheet: np.ndarray) -> int:
     """About how many nanoseconds it takes to pass over a sheet. Rounds are measured in these, not by the clock."""
     return nodes * (12 + sheet.shape[1] * sheet.itemsize // 16)
 
@@ -72,7 +71,7 @@ def solve_weights(island: Record, terms: Record, sheet: np.ndarray) -> float:
     """Set the free weights and offset to their best values, and return the error."""
     forest, system = terms.forest, island.fitter.linear
     offset = forest.size + terms.count
-    island.work += _cost(forest.size + 4 + terms.count * (terms.count + 8) // 4, sheet)
+    island.work += pass_cost(forest.size + 4 + terms.count * (terms.count + 8) // 4, sheet)
     forward(forest, sheet, 0, sheet.shape[1])
     _take_residual(terms, sheet, True)
     system.centred = forest.code[offset] == CONSTANT
@@ -118,7 +117,7 @@ def linearise(island: Record, terms: Record, sheet: np.ndarray) -> None:
     for node in range(forest.size):
         if forest.code[node] == CONSTANT:
             add_unknown(full, sheet, SLOPES + node, node)
-    island.work += _cost(forest.size + (full.count - linear.count) * (full.count + 8) // 3, sheet)
+    island.work += pass_cost(forest.size + (full.count - linear.count) * (full.count + 8) // 3, sheet)
 
 
 @kernel(*(void(sheet, float64) for sheet in SHEET_TYPES))
@@ -198,40 +197,3 @@ def fit_constants(
     return max(levenberg_marquardt(island, terms, data.single[sample], steps, enough), SINGLE_FLOOR)
 
 
-@summing
-def _sums(values: Pointer, sheet: np.ndarray) -> tuple[float, float, float, float]:
-    target, weight = line(sheet, TARGET), line(sheet, START_WEIGHT)
-    # Sums about the first row lose no digits to a large mean.
-    first_value, first_target = values[0], target[0]
-    mean = square = cross = target_mean = like(first_value, 0.0)
-    for row in range(sheet.shape[1]):
-        share, value, aim = weight[row] * weight[row], values[row] - first_value, target[row] - first_target
-        mean += share * value
-        target_mean += share * aim
-        square += share * value * value
-        cross += share * value * aim
-    centre, target_centre = np.float64(mean), np.float64(target_mean)
-    return (
-        centre + first_value,
-        target_centre + first_target,
-        square - centre * centre,
-        cross - centre * target_centre,
-    )
-
-
-@kernel(*(float64(IslandType, ProgramType, sheet) for sheet in SHEET_TYPES))
-def linear_scaling(island: Record, program: Record, sheet: np.ndarray) -> float:
-    """Solve only the scale and offset of a program that ends in `scale * offset +`, and return its error."""
-    rows, values, residual = sheet.shape[1], line(sheet, DESIGN), line(sheet, RESIDUAL)
-    island.work += _cost(program.size, sheet) // 3
-    predict(program, program.size - 5, sheet, DESIGN, address(island.marks, 0))
-    mean, target_mean, variance, covariance = _sums(values, sheet)
-    if not variance < np.inf:
-        return np.inf
-    scale = covariance / variance if variance > 0 else 0.0
-    program.value[program.size - 4], program.value[program.size - 2] = scale, target_mean - scale * mean
-    _subtract(residual, line(sheet, TARGET), rows, target_mean - scale * mean)
-    _subtract_multiple(residual, values, rows, scale)
-    return max(
-        loss(sheet, rows, island.rules.absolute), island.rules.floor if sheet.itemsize == 8 else SINGLE_FLOOR
-    )

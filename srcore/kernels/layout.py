@@ -79,6 +79,9 @@ RULES = _record(
     fit_exponents=np.bool_,
     precise=np.bool_,  # search in float64
     floor=REAL,
+    target_mean=REAL,  # on the working rows
+    target_variance=REAL,  # on the working rows, in units squared
+    unit=REAL,  # the error that is called 1
     spread=REAL,  # in the target's units
     rounding=REAL,  # what a straight line through the inputs loses to rounding, in the target's units
     effective_rows=REAL,
@@ -140,9 +143,9 @@ NICHES = 16
 MAX_CELLS = MAX_NODES * NICHES
 POOL = _record(
     count=INT,
-    slot=(INT, MAX_CELLS),  # one more than the place of each cell's member; 0 if empty
+    slot=(np.int16, MAX_CELLS),  # one more than the place of each cell's member; 0 if empty
     error=(REAL, MAX_CELLS),
-    complexity=(INT, MAX_CELLS),
+    complexity=(np.int16, MAX_CELLS),
     member=(PROGRAM, MAX_CELLS),
 )
 """The best formula found in each cell. A cell is a size and a niche."""
@@ -165,7 +168,7 @@ ERROR_BANDS = 24
 NEAR_MISSES = 8
 SAMPLES = _record(seen=(INT, ERROR_BANDS + 1), program=(PROGRAM, ERROR_BANDS + NEAR_MISSES))
 RANDOM = _record(state=np.uint64)
-REMEMBERED = 1 << 17
+REMEMBERED = 1 << 15
 
 ISLAND = _record(
     bank=BANK,  # first, so that its rows start on cache lines
@@ -185,7 +188,7 @@ ISLAND = _record(
     inbox=MAIL,
     outbox=MAIL,
     samples=SAMPLES,
-    remembered=(INT, REMEMBERED),
+    remembered=(np.int32, REMEMBERED),
     child=PROGRAM,
     piece=PROGRAM,
     model=PROGRAM,
@@ -203,8 +206,12 @@ LOSS_WEIGHT = 1
 START_WEIGHT = 2
 FIT_WEIGHT = 3
 """Multiplies each residual in least squares; the squares sum to 1. Absolute losses reweigh it."""
-RESIDUAL = 4
-DESIGN = 5
+SHARE = 4
+"""The square of the starting weight."""
+CENTRED_TARGET = 5
+"""The target less its mean, times the share."""
+RESIDUAL = 6
+DESIGN = 7
 VALUES = DESIGN + MAX_UNKNOWNS + 1
 SLOPES = VALUES + MAX_NODES
 INPUTS = SLOPES + MAX_NODES

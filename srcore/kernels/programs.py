@@ -47,22 +47,15 @@ def is_full(program: Record) -> bool:
     return program.size >= MAX_NODES
 
 
-@inlined
-def _push(program: Record, code: int, value: float) -> None:
-    node = np.uint64(program.size)  # unsigned, to spare each index its test for negatives
-    if node < MAX_NODES:
-        length, operands = 1, arity(code)
-        if operands > 0:
-            length += program.length[np.uint64(program.size - 1)]
-        if operands > 1:
-            length += program.length[np.uint64(program.size - length)]
-        program.code[node], program.value[node], program.length[node] = code, value, length
-        program.size += 1
-
-
 @kernel(void(ProgramType, int64, float64))
 def push_node(program: Record, code: int, value: float) -> None:
-    _push(program, code, value)
+    node = program.size
+    if node < MAX_NODES:
+        length = 1
+        for _ in range(arity(code)):
+            length += program.length[node - length]
+        program.code[node], program.value[node], program.length[node] = code, value, length
+        program.size += 1
 
 
 @inlined
@@ -77,8 +70,13 @@ def push_constant(program: Record, value: float) -> None:
 
 @kernel(void(ProgramType, ProgramType, int64, int64))
 def push_range(program: Record, source: Record, start: int, stop: int) -> None:
-    for node in range(np.uint64(start), np.uint64(stop)):
-        _push(program, source.code[node], source.value[node])
+    """Append nodes as they are, with the lengths of their subtrees."""
+    count = min(stop - start, MAX_NODES - program.size)
+    for step in range(count):
+        node, copy = np.uint64(start + step), np.uint64(program.size + step)  # unsigned: no test for negatives
+        program.code[copy], program.value[copy] = source.code[node], source.value[node]
+        program.length[copy] = source.length[node]
+    program.size += count
 
 
 @inlined

@@ -25,10 +25,15 @@ def mix(first: int, second: int) -> np.int64:
 
 
 @inlined
+def random_bits(random: Record) -> np.uint64:
+    random.state += _STEP
+    return _scramble(random.state)
+
+
+@inlined
 def uniform(random: Record) -> float:
     """From 0 up to, but not including, 1."""
-    random.state += _STEP
-    return float(np.int64(_scramble(random.state) >> np.uint64(11))) * 2.0**-53
+    return float(np.int64(random_bits(random) >> np.uint64(11))) * 2.0**-53
 
 
 @inlined

@@ -4,9 +4,11 @@ import numpy as np
 from numba import boolean, int64
 
 from srcore.kernels.compiler import inlined, kernel
-from srcore.kernels.layout import NICHES, IslandType, PoolType, ProgramType, Record
+from srcore.kernels.layout import MAX_COMPLEXITY, NICHES, IslandType, PoolType, ProgramType, Record
 from srcore.kernels.programs import copy_program
-from srcore.kernels.randomness import below
+from srcore.kernels.randomness import random_bits
+
+_MULTIPLIER = np.uint64(6364136223846793005)
 
 
 @inlined
@@ -39,13 +41,17 @@ def empty(pool: Record) -> None:
 @kernel(int64(IslandType, PoolType, int64))
 def tournament(island: Record, pool: Record, entrants: int) -> int:
     """Draw entrants at random and return one that none of the others dominates."""
-    winner = np.uint64(below(island.random, pool.count))
-    # The first entrant sets the complexity to stay within, so every part of the front gets its turn.
-    within = pool.complexity[winner]
-    for _ in range(entrants - 1):
-        rival = np.uint64(below(island.random, pool.count))
-        error, complexity = pool.error[rival], pool.complexity[rival]
-        tied = error == pool.error[winner] and complexity < pool.complexity[winner]
-        if complexity <= within and (error < pool.error[winner] or tied):
-            winner = rival
+    bits, count = random_bits(island.random), np.uint64(pool.count)
+    winner = np.uint64(0)
+    best, within = np.inf, MAX_COMPLEXITY
+    for entrant in range(entrants):
+        bits = bits * _MULTIPLIER + np.uint64(1)  # far cheaper than a fresh draw for each entrant
+        rival = (bits >> np.uint64(32)) * count >> np.uint64(32)
+        complexity = pool.complexity[rival]
+        # The first entrant sets the complexity to stay within, so every part of the front gets its turn.
+        within = complexity if entrant == 0 else within
+        # Of equal errors the simpler wins. Arithmetic, because branches here cannot be predicted.
+        score = pool.error[rival] * (1 + 1e-12 * complexity) + 1e300 * (complexity > within)
+        winner = rival if score < best else winner
+        best = min(best, score)
     return np.int64(winner)

@@ -7,7 +7,7 @@ from srcore.formulas.origins import Origin
 from srcore.kernels.admission import admit
 from srcore.kernels.compiler import inlined, kernel
 from srcore.kernels.confirmation import confirm
-from srcore.kernels.fitting import SINGLE_FLOOR, fit_constants, linear_scaling
+from srcore.kernels.fitting import SINGLE_FLOOR, fit_constants
 from srcore.kernels.layout import (
     ADD,
     CONSTANT,
@@ -25,6 +25,7 @@ from srcore.kernels.layout import (
 from srcore.kernels.programs import copy_program, count_constants, is_constant, is_full, push, push_constant
 from srcore.kernels.randomness import chance, mix
 from srcore.kernels.recording import lower_staircase, record_guess, record_model
+from srcore.kernels.scaling import linear_scaling
 from srcore.kernels.selection import offer, rival_of
 from srcore.kernels.simplification import join_terms, split_into_terms
 
@@ -38,8 +39,8 @@ NEAR_MISS = 1.1
 def _is_repeat(island: Record, key: int, lineage: int) -> bool:
     key = mix(key, 2 * island.epoch + lineage)
     place = key & (REMEMBERED - 1)
-    repeat = island.remembered[place] == key
-    island.remembered[place] = key
+    repeat = island.remembered[place] == key >> 32
+    island.remembered[place] = key >> 32
     return repeat
 
 
@@ -113,7 +114,7 @@ def _prepare_for_scaling(island: Record, lineage: int, largest: int) -> bool:
         return False
     key = child.key
     for node in range(child.size - 4):
-        key = key * 31 + (int(child.value[node] * 1024) if child.code[node] == CONSTANT else 0)
+        key = key * 31 + int(child.value[np.uint64(node)] * 1024)
     return not _is_repeat(island, key, lineage)
 
 

@@ -72,6 +72,9 @@ def splice(island: Record, parent: Record, node: int) -> None:
     push_range(child, parent, 0, first_of(parent, node))
     push_range(child, piece, 0, piece.size)
     push_range(child, parent, node + 1, parent.size)
+    growth = 0 if is_full(child) else child.size - parent.size
+    for later in range(node + 1, parent.size):
+        child.length[np.uint64(later + growth)] += growth * (first_of(parent, later) <= node)
 
 
 @inlined

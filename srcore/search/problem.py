@@ -114,6 +114,8 @@ def _sheet(problem: Problem, rows: np.ndarray, weights: np.ndarray) -> np.ndarra
     sheet[layout.TARGET] = y = problem.y[rows]
     sheet[layout.LOSS_WEIGHT] = problem.loss_weights(y, weights)
     sheet[layout.START_WEIGHT] = sheet[layout.FIT_WEIGHT] = problem.fit_weights(y, weights)
+    sheet[layout.SHARE] = shares = sheet[layout.START_WEIGHT] ** 2
+    sheet[layout.CENTRED_TARGET] = shares * (y - shares @ y)
     return sheet
 
 
@@ -143,6 +145,10 @@ def write_rules(problem: Problem, data: layout.Data, rules: np.void) -> None:
     rules["absolute"], rules["logarithm"] = settings.loss != Loss.SQUARED, settings.log_target
     rules["fit_exponents"] = "pow" in settings.operators or {"exp", "log"} <= set(settings.operators)
     rules["positive"][: len(problem.x)] = problem.x.min(axis=1) >= 0
+    working = data.double[layout.WORKING]
+    rules["target_mean"] = working[layout.SHARE] @ working[layout.TARGET]
+    rules["target_variance"] = np.sum((working[layout.LOSS_WEIGHT] * (working[layout.TARGET] - rules["target_mean"])) ** 2)
+    rules["unit"] = problem.unit
     rules["floor"] = problem.floor / problem.unit
     rules["effective_rows"] = effective_rows(problem.weights) * min(1, sample.shape[1] / len(problem.y))
     rules["name_length"][: len(problem.x)] = [min(len(name), 255) for name in problem.inputs]
