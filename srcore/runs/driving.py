@@ -24,6 +24,7 @@ _ENDINGS = {
     "time": "The time is up.",
     "guesses": "All the guesses asked for are made.",
     "exact": "A formula fits exactly, and no simpler one turned up.",
+    "exhausted": "The limits leave no more formulas to try.",
 }
 
 

@@ -17,7 +17,8 @@ SHORT_ROUNDS = 3
 """The first rounds are halved this often, so that there is soon something to see."""
 EXACT_PATIENCE = 4
 """Rounds to go on after an exact fit last got simpler. A long one is given longer."""
-BARREN_ROUNDS = 20
+BARREN_ROUNDS = 4
+"""After so many rounds without a guess, the limits leave nothing to try."""
 
 
 class Search:
@@ -30,7 +31,7 @@ class Search:
         self.front: tuple[Model, ...] = ()
         self.finders: dict[str, int] = {}
         """The island that found each model of the last round."""
-        self.rounds = self.guesses = self.models = self.last_change = 0
+        self.rounds = self.guesses = self.models = self.last_change = self.last_guess = 0
 
     @property
     def ending(self) -> str | None:
@@ -40,14 +41,16 @@ class Search:
             nodes = self.front[-1].size
             if self.rounds - self.last_change >= (0 if nodes == 1 else EXACT_PATIENCE + max(nodes - 12, 0)):
                 return "exact"
-        return None
+        return "exhausted" if self.rounds - self.last_guess >= BARREN_ROUNDS else None
 
     def advance(self, executor: Executor) -> Round:
         orders = [self._orders(island.number) for island in self.islands]
         batches, finds = zip(*executor.map(Island.advance, self.islands, orders), strict=True)
         self.rounds += 1
         self.guesses += sum(len(batch.guesses) for batch in batches)
-        if self.guesses == 0 and self.rounds >= BARREN_ROUNDS:
+        if any(len(batch.guesses) for batch in batches):
+            self.last_guess = self.rounds
+        elif not self.front and self.ending:
             raise UserError("No formula fits within the limits on size and height. Raise them.")
         arrivals = [(number, contender) for number, found in enumerate(finds) for contender in found]
         self.finders, models = {}, []

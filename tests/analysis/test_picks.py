@@ -1,0 +1,38 @@
+from dataclasses import replace
+
+import numpy as np
+
+from srcore.analysis.picks import elbow, recommended
+from srcore.formulas.origins import Origin
+from srcore.formulas.parsing import parse
+from srcore.formulas.tree import columns_used, size
+from srcore.search.rounds import Model
+from srcore.search.settings import Settings
+from tests.searching import NAMES, dataset_of, rounds_of
+
+
+def model(formula, train_error, validation_error=None):
+    tree = parse(formula, NAMES)
+    return Model(formula, tree, size(tree), size(tree), train_error, validation_error, Origin.RANDOM, 0.0)
+
+
+def test_the_elbow_is_nearest_the_origin():
+    front = [model("1.1", 100), model("a*b", 50), model("a*b*c", 1.5), model("a*b*c + a/b + sin(c)", 1)]
+    assert elbow(front, 1e-12).id == "a*b*c"
+    assert elbow(front[:1], 1e-12).id == "1.1"
+
+
+def test_a_model_that_fails_on_validation_rows_is_not_recommended():
+    dataset = dataset_of(lambda a, b, c: a * b, held_out=40)
+    front = [model("1.1", 2, 2), model("a*b", 1, 1), model("a*b/log(c)", 0.1, np.inf)]
+    assert recommended(front, dataset, Settings()).id == "a*b"
+    front[-1] = replace(front[-1], validation_error=0.1)
+    assert recommended(front, dataset, Settings()).id == "a*b/log(c)"
+
+
+def test_the_law_is_recommended_over_models_that_also_fit_the_noise():
+    dataset = dataset_of(lambda a, b, c: 2.7 * a / b, noise=0.1, held_out=40)
+    front = rounds_of(dataset)[-1].front
+    chosen = recommended(front, dataset, Settings())
+    assert (chosen.size, columns_used(chosen.tree)) == (5, [0, 1])
+    assert front[-1].size > 5

@@ -1,0 +1,78 @@
+import numpy as np
+from numba import njit
+
+from srcore.formulas.parsing import parse
+from srcore.formulas.tree import evaluate
+from srcore.kernels import layout
+from srcore.kernels.compiler import address
+from srcore.kernels.confirmation import hangs_on_rounding, score_in_full
+from srcore.kernels.evaluation import backward, forward, line_of, predict
+from srcore.search.programs import read_program
+from srcore.search.scoring import tree_error
+from srcore.search.settings import Settings
+from tests.searching import NAMES, dataset_of, island_of, program_of, random_trees
+
+DATASET = dataset_of(lambda a, b, c: a * b + c, rows=1100, low=0.2, high=0.9)
+
+
+@njit
+def both_ways(program, sheet):
+    stack = np.zeros(layout.MAX_NODES, dtype=np.int64)
+    predict(program, program.size - 1, sheet, layout.DESIGN, address(stack, 0))
+    forward(program, sheet, 0, sheet.shape[1])
+    return sheet[layout.DESIGN], sheet[line_of(program, program.size - 1)]
+
+
+def test_both_evaluators_match_plain_numpy():
+    sheet = island_of(DATASET).data.double[layout.WORKING]
+    for tree in random_trees(300):
+        expected = evaluate(tree, sheet[layout.INPUTS :])
+        defined = np.abs(expected) < 1e4
+        for values in both_ways(program_of(tree), sheet):
+            np.testing.assert_allclose(
+                values[defined], expected[defined], rtol=1e-8, atol=1e-9, err_msg=str(tree)
+            )
+
+
+def test_slopes_match_finite_differences():
+    island, checked = island_of(DATASET), 0
+    sheet, fitter = island.data.double[layout.SCREEN], island.state["fitter"]
+    fitter["wanted"] = 1
+    for tree in random_trees(400, height=3):
+        program = program_of(tree)
+        forward(program, sheet, 0, sheet.shape[1])
+        sheet[layout.SLOPES + program["size"] - 1] = 1
+        backward(program, sheet, fitter)
+        for node in np.flatnonzero(program["code"][: program["size"]] == layout.CONSTANT):
+            sides = []
+            for step in (1e-6, -1e-6, 0):
+                moved = program_of(tree)
+                moved["value"][node] += step
+                sides.append(evaluate(read_program(moved), sheet[layout.INPUTS :]))
+            above, below = (sides[0] - sides[2]) / 1e-6, (sides[2] - sides[1]) / 1e-6
+            smooth = np.isclose(above, below, rtol=1e-3, atol=1e-5) & (np.abs(sides[2]) < 1e3)
+            np.testing.assert_allclose(
+                sheet[layout.SLOPES + node][smooth], above[smooth], rtol=2e-3, atol=1e-4
+            )
+            checked += smooth.any()
+    assert checked > 100
+
+
+def test_the_full_score_matches_plain_numpy():
+    for loss in ("squared", "absolute", "relative"):
+        island, tree = island_of(DATASET, loss=loss), parse("a*b + sqrt(c)/1.3", NAMES)
+        error = score_in_full(island.state, program_of(tree), island.data) * island.problem.unit
+        assert np.isclose(
+            error, tree_error(tree, DATASET, ~DATASET.held_out, Settings(loss=loss)), rtol=1e-12
+        )
+
+
+def test_a_step_that_is_undefined_fails_even_if_the_result_is_not():
+    island = island_of(DATASET)
+    assert score_in_full(island.state, program_of(parse("a + 1/(1/(b - b))", NAMES)), island.data) == np.inf
+
+
+def test_cancellation_hangs_on_rounding():
+    island = island_of(DATASET)
+    assert hangs_on_rounding(island.state, program_of(parse("1e9*(exp(1e-9*a) - 1)", NAMES)), island.data)
+    assert not hangs_on_rounding(island.state, program_of(parse("10*(exp(0.1*a) - 1)", NAMES)), island.data)

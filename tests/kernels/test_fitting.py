@@ -1,0 +1,83 @@
+import numpy as np
+import pytest
+
+from srcore.formulas.parsing import parse
+from srcore.formulas.printing import text
+from srcore.formulas.tree import evaluate
+from srcore.kernels import layout
+from srcore.kernels.confirmation import confirm
+from srcore.kernels.fitting import fit_constants
+from srcore.kernels.scaling import linear_scaling
+from srcore.kernels.simplification import join_terms, split_into_terms
+from srcore.search.programs import read_program
+from tests.searching import NAMES, dataset_of, island_of, program_of
+
+
+def terms_of(island, formula):
+    assert split_into_terms(island.state, program_of(parse(formula, NAMES)), island.state["terms"])
+    return island.state["terms"]
+
+
+def fitted(dataset, formula, double, **settings):
+    island = island_of(dataset, **settings)
+    terms, child = terms_of(island, formula), island.state["child"]
+    fit_constants(island.state, terms, island.data, layout.WORKING, double, 20, 1e-9)
+    join_terms(island.state["rules"], terms, child)
+    return evaluate(read_program(child), dataset.x)
+
+
+def plain_least_squares(dataset, columns):
+    design, roots = np.array([*columns, np.ones_like(dataset.y)]).T, np.sqrt(dataset.weights)
+    return design @ np.linalg.lstsq(design * roots[:, None], dataset.y * roots)[0]
+
+
+@pytest.mark.parametrize("double", [False, True])
+def test_weights_match_plain_least_squares(double):
+    dataset = dataset_of(lambda a, b, c: a * b - np.exp(c), noise=0.5)
+    dataset.weights[:] = np.linspace(0.1, 3, len(dataset.y))
+    a, b, c = dataset.x
+    expected = plain_least_squares(dataset, [a, a * b, 1 / c])
+    np.testing.assert_allclose(
+        fitted(dataset, "2*a + 2*a*b + 2/c + 2", double), expected, atol=1e-9 if double else 1e-3
+    )
+
+
+def test_linear_scaling_matches_plain_least_squares():
+    dataset = dataset_of(lambda a, b, c: 3 * a * b + 7, noise=0.5)
+    island, program = island_of(dataset), program_of(parse("a*b*2 + 2", NAMES))
+    error = linear_scaling(island.state, program, island.data.double[layout.WORKING]) * island.problem.unit
+    expected = plain_least_squares(dataset, [dataset.x[0] * dataset.x[1]])
+    np.testing.assert_allclose(evaluate(read_program(program), dataset.x), expected)
+    assert np.isclose(error, np.sqrt(np.mean((expected - dataset.y) ** 2)))
+
+
+def test_a_term_that_repeats_another_does_no_harm():
+    dataset = dataset_of(lambda a, b, c: 3 * a + 1)
+    dataset.x[1], dataset.x[2] = dataset.x[0], 5.0
+    np.testing.assert_allclose(fitted(dataset, "2*a + 2*b + 2*c + 2", True), dataset.y)
+
+
+def test_inner_constants_converge():
+    dataset = dataset_of(lambda a, b, c: 4.2 * np.exp(-0.7 * a) + 1.5 * b / (b + 0.37))
+    np.testing.assert_allclose(fitted(dataset, "2*exp(-0.2*a) + 2*b/(b + 2)", True), dataset.y, rtol=1e-10)
+
+
+def test_an_absolute_loss_ignores_outliers():
+    dataset = dataset_of(lambda a, b, c: 3 * a + 1)
+    clean = dataset.y.copy()
+    dataset.y[:20] += 100
+    np.testing.assert_allclose(fitted(dataset, "2*a + 2", True, loss="absolute"), clean, atol=0.1)
+
+
+@pytest.mark.parametrize(
+    ("law", "start", "tidy"),
+    [
+        (lambda a, b, c: a * b / 2, "0.4*a*b + 0.1*c + 3", "a*b/2"),
+        (lambda a, b, c: 8.314 * a**2 + b, "2*a**2.1 + 2*b + 2", "b + 8.314*a**2"),
+        (lambda a, b, c: np.sin(np.pi * a), "2*sin(3.1*a + 0.01) + 2", "sin(3.141592653589793*a)"),
+    ],
+)
+def test_exact_data_give_tidy_constants(law, start, tidy):
+    island = island_of(dataset_of(law))
+    confirm(island.state, terms_of(island, start), island.data, 0.0)
+    assert text(read_program(island.state["model"]), NAMES) == tidy

@@ -1,0 +1,56 @@
+"""Tables, trees and searches for the engine's tests."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+
+from srcore.formulas.operators import OPERATORS
+from srcore.formulas.tree import Call, Constant, Variable
+from srcore.kernels import layout
+from srcore.search.programs import write_program
+from srcore.search.search import Search
+from srcore.search.settings import Settings
+from srcore.tables.dataset import Dataset
+
+NAMES = ("a", "b", "c")
+EVERY_OPERATOR = tuple(operator.name for operator in OPERATORS)
+
+
+def dataset_of(law, rows=200, low=1.0, high=3.0, noise=0.0, held_out=0, seed=0):
+    random = np.random.default_rng(seed)
+    x = random.uniform(low, high, (len(NAMES), rows))
+    y = law(*x) + noise * random.standard_normal(rows)
+    return Dataset(NAMES, "y", x, y, np.ones(rows), np.arange(rows) < held_out, np.arange(1, rows + 1))
+
+
+def rounds_of(dataset, guesses=20_000, workers=1, seed=1, **settings):
+    search = Search(dataset, Settings(guesses=guesses, workers=workers, seed=seed, **settings))
+    rounds = []
+    with ThreadPoolExecutor(workers) as executor:
+        while not search.ending:
+            rounds.append(search.advance(executor))
+    return rounds
+
+
+def island_of(dataset, **settings):
+    return Search(dataset, Settings(workers=1, seed=1, **settings)).islands[0]
+
+
+def program_of(tree):
+    program = np.zeros(1, dtype=layout.PROGRAM)[0]
+    write_program(tree, program)
+    return program
+
+
+def random_tree(random, height, operators=OPERATORS):
+    if height == 1 or random.random() < 0.15:
+        if random.random() < 0.7:
+            return Variable(int(random.integers(len(NAMES))))
+        return Constant(float(random.choice([2, 0.5, random.uniform(-3, 3)])))
+    operator = operators[random.integers(len(operators))]
+    return Call(operator, tuple(random_tree(random, height - 1, operators) for _ in range(operator.arity)))
+
+
+def random_trees(count, height=4, operators=OPERATORS):
+    random = np.random.default_rng(count)
+    return [random_tree(random, height, operators) for _ in range(count)]
