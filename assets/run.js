@@ -1,4 +1,4 @@
-// The one selection on a run's page. See app/pages/run/selection.py.
+// The one selection on a run's page, and its watch on the server. See selection.py and head.py in app/pages/run.
 window.dash_clientside ??= {};
 window.dash_clientside.run = {
   select(chosen, picks, selected) {
@@ -11,6 +11,10 @@ window.dash_clientside.run = {
     }
     const id = chosen ?? picks?.recommended;
     return id && id !== selected ? id : dash_clientside.no_update;
+  },
+  isAnswering(tick, answered, before) {
+    const answering = (tick ?? 0) - (answered ?? 0) < 12;
+    return answering === before ? dash_clientside.no_update : answering;
   },
   pick(elbowClicks, recommendedClicks, picks) {
     const kind = dash_clientside.callback_context.triggered_id.replace("pick-", "");
