@@ -1,8 +1,8 @@
 """The one reader: from a file to a table."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -19,13 +19,26 @@ from srcore.tables.reading.grid import Grid
 from srcore.tables.reading.header import find_header
 from srcore.tables.reading.parquet import read_parquet
 from srcore.tables.reading.workbooks import list_sheets, read_sheet
-from srcore.tables.table import Reading, Spelling, Table
+from srcore.tables.table import Column, Reading, Spelling, Table
 
 __all__ = ["Reading", "read_table", "sheet_names"]
 
 _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _PARQUET = b"PAR1\x15"
 _PACKED = (b"\x1f\x8b", b"BZh91AY", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd", b"7z\xbc\xaf", b"Rar!")
+
+
+@dataclass(frozen=True, eq=False)
+class _Found:
+    """A table's cells, cut out of its file but not yet parsed."""
+
+    names: Sequence[str | None]
+    units: Sequence[str]
+    cells: Sequence[Cells]
+    row_numbers: np.ndarray
+    notes: list[str]
+    taken: Reading = Reading()
+    sheets: tuple[str, ...] = ()
 
 
 def read_table(
@@ -41,26 +54,13 @@ def read_table(
     if start.startswith(_PACKED):
         raise UserError("The file is compressed. Unpack it first.")
     if start.startswith(_PARQUET):
-        table = _from_parquet(path, asked, known)
-    elif start.startswith(_WORKBOOK):
-        grid, sheet, sheets = read_sheet(path, asked.sheet, known)
-        table = _from_grid(grid, asked, known)
-        notes = (
-            [f"Read the sheet {sheet!r}, one of {len(sheets)}."]
-            if len(sheets) > 1 and not asked.sheet
-            else []
-        )
-        table = replace(
-            table, reading=replace(table.reading, sheet=sheet), sheets=sheets, notes=(*notes, *table.notes)
-        )
+        found = _in_parquet(path)
     else:
-        grid, encoding = read_delimited(path, asked)
-        table = _from_grid(grid, asked, known)
-        guessed = not asked.encoding and not encoding.startswith("utf")
-        notes = [f"Read the text as {encoding}. If letters look wrong, give the encoding."] if guessed else []
-        table = replace(
-            table, reading=replace(table.reading, encoding=encoding), notes=(*notes, *table.notes)
-        )
+        found = (_in_workbook if start.startswith(_WORKBOOK) else _in_text)(path, asked, known)
+    # Arrow keeps freed memory unless told, which doubles the peak.
+    pa.default_memory_pool().release_unused()
+    table = _parse(found, asked, known)
+    del found
     pa.default_memory_pool().release_unused()
     return table
 
@@ -81,16 +81,31 @@ def _start(path: Path) -> bytes:
         raise UserError(f"Cannot open {path}: {error.strerror}.") from None
 
 
-def _from_parquet(path: Path, asked: Reading, known: Mapping[str, Spelling]) -> Table:
+def _in_parquet(path: Path) -> _Found:
     names, cells, notes = read_parquet(path)
     if not cells or not len(cells[0].text):
         raise UserError("The file has no rows of data.")
-    numbers = np.arange(len(cells[0].text)) + 1
-    columns, remarks = read_columns(names, [""] * len(names), cells, numbers, asked, None, known)
-    return _with_marks(Table(tuple(columns), numbers, notes=(*notes, *remarks)), asked)
+    return _Found(names, [""] * len(names), cells, np.arange(len(cells[0].text)) + 1, notes)
 
 
-def _from_grid(grid: Grid, asked: Reading, known: Mapping[str, Spelling]) -> Table:
+def _in_workbook(path: Path, asked: Reading, known: Mapping[str, Spelling]) -> _Found:
+    grid, sheet, sheets = read_sheet(path, asked.sheet, known)
+    found = _in_grid(grid, asked, known)
+    if len(sheets) > 1 and not asked.sheet:
+        found.notes.insert(0, f"Read the sheet {sheet!r}, one of {len(sheets)}.")
+    return replace(found, taken=replace(found.taken, sheet=sheet), sheets=sheets)
+
+
+def _in_text(path: Path, asked: Reading, known: Mapping[str, Spelling]) -> _Found:
+    grid, encoding = read_delimited(path, asked)
+    pa.default_memory_pool().release_unused()
+    found = _in_grid(grid, asked, known)
+    if not asked.encoding and not encoding.startswith("utf"):
+        found.notes.insert(0, f"Read the text as {encoding}. If letters look wrong, give the encoding.")
+    return replace(found, taken=replace(found.taken, encoding=encoding))
+
+
+def _in_grid(grid: Grid, asked: Reading, known: Mapping[str, Spelling]) -> _Found:
     header = find_header(grid, asked.header_row, known)
     body = find_body(grid, header, keep_empty=bool(known))
     check_shape(len(body.rows), header.width)
@@ -110,19 +125,29 @@ def _from_grid(grid: Grid, asked: Reading, known: Mapping[str, Spelling]) -> Tab
             cells.append(column)
     if not cells:
         raise UserError("The file has no columns of data.")
-    columns, remarks = read_columns(names, units, cells, numbers, asked, grid.separator, known)
-    if ends_in_sums(columns):
-        notes.append(f"Skipped row {numbers[-1]} as totals: it is the sum of the rows above.")
-        cells, numbers = [Cells(column.text[:-1], column.stored[:-1]) for column in cells], numbers[:-1]
-        columns, remarks = read_columns(names, units, cells, numbers, asked, grid.separator, known)
-    taken = Reading(grid.separator, header_row=0 if header.row is None else int(grid.numbers[header.row]))
-    return _with_marks(Table(tuple(columns), numbers, taken, notes=(*notes, *remarks)), asked)
+    header_row = 0 if header.row is None else int(grid.numbers[header.row])
+    return _Found(names, units, cells, numbers, notes, Reading(grid.separator, header_row=header_row))
 
 
-def _with_marks(table: Table, asked: Reading) -> Table:
-    decimal = asked.decimal or _commonest(column.decimal for column in table.columns)
-    date_order = asked.date_order or _commonest(column.date_order for column in table.columns)
-    return replace(table, reading=replace(table.reading, decimal=decimal, date_order=date_order))
+def _parse(found: _Found, asked: Reading, known: Mapping[str, Spelling]) -> Table:
+    def first(rows: int) -> tuple[list[Column], list[str]]:
+        cells = [Cells(column.text[:rows], column.stored[:rows]) for column in found.cells]
+        return read_columns(
+            found.names, found.units, cells, found.row_numbers, asked, found.taken.separator, known
+        )
+
+    numbers = found.row_numbers
+    columns, notes = first(len(numbers))
+    if found.taken.header_row is not None and ends_in_sums(columns):
+        columns, notes = first(len(numbers) - 1)
+        notes.insert(0, f"Skipped row {numbers[-1]} as totals: it is the sum of the rows above.")
+        numbers = numbers[:-1]
+    taken = replace(
+        found.taken,
+        decimal=asked.decimal or _commonest(column.decimal for column in columns),
+        date_order=asked.date_order or _commonest(column.date_order for column in columns),
+    )
+    return Table(tuple(columns), numbers, taken, found.sheets, (*found.notes, *notes))
 
 
 def _commonest(choices: Iterable[str | None]) -> str | None:

@@ -88,7 +88,7 @@ def ends_in_sums(columns: Sequence[Column]) -> bool:
         with np.errstate(over="ignore", invalid="ignore"):
             if not np.isclose(np.nansum(above), last, rtol=1e-6, atol=0):
                 return False
-        summed += np.count_nonzero(np.nan_to_num(above)) >= 3
+        summed += int(np.count_nonzero(np.nan_to_num(above)) >= 3)
     return summed >= 2 or (summed == 1 and any(np.isnan(column.values[-1]) for column in columns))
 
 

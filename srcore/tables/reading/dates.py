@@ -15,7 +15,8 @@ _MONTHS = (
 _CLOCK = r"(?P<hour>\d+):(?P<minute>[0-5]\d)(?::(?P<second>[0-6]\d(?:[.,]\d+)?))? ?(?P<half>[ap]m)?"
 _DATE = (
     r"(?i)^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
-    r"(?P<a>\d{1,4}|[a-zà-ü]{3,10})(?:st|nd|rd|th)?[-/.年 ] ?(?P<b>\d{1,2}|[a-zà-ü]{3,10})(?:st|nd|rd|th)?[-/.,月 ] ?"
+    r"(?P<a>\d{1,4}|[a-zà-ü]{3,10})(?:st|nd|rd|th)?[-/.年 ] ?"
+    r"(?P<b>\d{1,2}|[a-zà-ü]{3,10})(?:st|nd|rd|th)?[-/.,月 ] ?"
     rf"(?P<c>\d{{1,4}})日?(?:(?:T|,? +){_CLOCK} ?(?:Z|UTC|GMT)?"
     r"(?:(?P<east>[-+]\d\d):?(?P<east_minutes>\d\d)?)?)?$"
 )

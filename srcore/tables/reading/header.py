@@ -224,7 +224,7 @@ def _first_unnamed_row(head: _Head, checked: bool) -> int:
 
 def _mismatch(head: _Head, at: int) -> UserError:
     return UserError(
-        f"Row {head.numbers[at]} has {len(head.rows[at])} names but the rows below it have {head.width} cells. "
+        f"Row {head.numbers[at]} has {len(head.rows[at])} names but the rows below have {head.width} cells. "
         "If numbers or names hold the separator, save the file with another one. "
         "If the row is a title, choose no header (--header-row 0)."
     )

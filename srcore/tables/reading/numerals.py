@@ -14,6 +14,9 @@ from srcore.tables.reading.cells import Cells, flags, floats, matches
 FRACTION = "fraction"
 """The unit of percentages. `12%` is 0.12, as it is inside a spreadsheet."""
 
+_USUAL_GAPS = pa.array(
+    ["", "NA", "N/A", "n/a", "?", "-", "null", "NULL", "#N/A", "#DIV/0!"], pa.large_string()
+)
 _EXPONENT = r"(?:e[-+]?\d+)?"
 _EITHER = r"[-+]?[1-9]\d{0,2}[.,]\d{3}"
 _CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽]|USD|EUR|GBP|CHF)"
@@ -39,8 +42,8 @@ class Numerals:
 def parse_numerals(cells: Cells) -> Numerals:
     text = cells.text
     try:
-        # Most columns are plain, and this is ten times faster than any pattern.
-        values = floats(text, flags(pc.not_equal(text, "")))
+        # Most columns are plain, and this is much faster than any pattern.
+        values = floats(text, ~flags(pc.is_in(text, _USUAL_GAPS)))
     except pa.ArrowInvalid:
         return _parse_dressed(cells)
     pointed = flags(pc.match_substring(text, ".")) & ~cells.stored

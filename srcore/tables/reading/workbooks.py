@@ -3,7 +3,7 @@
 import datetime
 import zipfile
 import zlib
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from itertools import islice
@@ -117,7 +117,7 @@ def _likeliest(workbook: CalamineWorkbook, names: Collection[str]) -> CalamineSh
 
 def _grid(sheet: CalamineSheet) -> Grid:
     batches, stored, number = [], [], 1
-    rows = iter(sheet.iter_rows(preserve_errors=True))
+    rows: Iterator[Sequence[object]] = sheet.iter_rows(preserve_errors=True)
     while batch := list(islice(rows, 1 + 200_000 // sheet.width)):
         text = pa.array([[_text(cell) for cell in row] for row in batch], ROWS)
         batches.append((text, np.arange(number, number + len(batch))))

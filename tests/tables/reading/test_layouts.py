@@ -150,7 +150,7 @@ def test_a_row_whose_cells_have_shifted_counts_as_missing(read, shown, text):
         ("", "empty"),
         (",,\n,,\n", "empty"),
         (HEADER, "no rows"),
-        ("x,y\n1,5,2,5,7\n3,5,4,5,7\n", "2 names but the rows below it have 5"),
+        ("x,y\n1,5,2,5,7\n3,5,4,5,7\n", "2 names but the rows below have 5"),
         ("x,y\n1,5,2,5\n3,4\n3,5,4\n1,2\n", "do not fit"),
         ('a,y\n"open,1\nb,2\nc,3\n', "Row 2 opens a quotation mark"),
         ('a,y\nb,1\n",2\n",3\nc,4\n', "Row 3 opens a quotation mark"),
