@@ -62,6 +62,18 @@
   addEventListener("pointerup", letGo, true);
   addEventListener("pointercancel", letGo, true);
 
+  function placeMark(plot) {
+    const graph = plot.querySelector(".js-plotly-plot");
+    if (!plot.isConnected) return;
+    if (!graph?.on) return requestAnimationFrame(() => placeMark(plot)); // Plotly is still loading
+    if (!plot.followsRedraws) graph.on("plotly_afterplot", (plot.followsRedraws = () => placeMark(plot)));
+    const { xaxis, yaxis } = graph._fullLayout;
+    const [x, y] = [xaxis.d2p(plot.selectedPlace[0]), yaxis.d2p(plot.selectedPlace[1])];
+    const inView = graph.data.length && x >= 0 && x <= xaxis._length && y >= 0 && y <= yaxis._length;
+    const style = { display: inView ? "block" : "none", left: `${xaxis._offset + x}px`, top: `${yaxis._offset + y}px` };
+    Object.assign(plot.querySelector(".mark").style, style);
+  }
+
   window.dash_clientside ??= {};
   window.dash_clientside.plots = {
     zoom(change, resets, view) {
@@ -80,14 +92,21 @@
       return [next, !next.x && !next.y];
     },
 
-    async draw(figure, view, marks, id) {
+    async draw(figure, view, id) {
       await released; // a redraw would cut a drag short
       const plot = document.getElementById(id)?.closest(".live-plot");
       if (!figure || !plot) return dash_clientside.no_update;
       plot.dataset.zoomed = view.x || view.y ? "yes" : "";
       const layout = structuredClone(figure.layout); // Plotly writes into the layout that it is given
       for (const [axis, range] of Object.entries(view)) layout[`${axis}axis`].range = [...range];
-      return { data: marks && figure.data.length ? [...figure.data, marks[id]] : figure.data, layout };
+      return { data: figure.data, layout };
+    },
+
+    mark(model, id) {
+      const plot = document.getElementById(id)?.closest(".live-plot");
+      if (!model || !plot) return;
+      plot.selectedPlace = model.places[id];
+      placeMark(plot);
     },
   };
 })();

@@ -1,4 +1,8 @@
-// The one selection on a run's page, and its watch on the server. See selection.py and head.py in app/pages/run.
+// The head of a run's page, and its one selection. See selection.py and head.py in app/pages/run.
+addEventListener("pointerdown", ({ target }) => {
+  if (!target.closest?.(".run-details")) document.querySelector(".run-details")?.removeAttribute("open");
+});
+
 window.dash_clientside ??= {};
 window.dash_clientside.run = {
   select(chosen, picks, selected) {

@@ -60,16 +60,3 @@ def density_trace(density: Density, colours: tuple[str, ...]) -> dict[str, Any]:
         "showscale": False,
         "hoverinfo": "skip",
     }
-
-
-def selection_trace(x: float, y: float | None, theme: Theme) -> dict[str, Any]:
-    return {
-        "type": "scatter",
-        "name": "selected",
-        "mode": "markers",
-        "x": [x],
-        "y": [y],
-        "cliponaxis": False,
-        "marker": {"size": 15, "color": theme.selected, "line": {"width": 2, "color": theme.panel}},
-        "hoverinfo": "skip",
-    }

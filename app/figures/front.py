@@ -38,7 +38,7 @@ def front_figure(
         "xaxis": axis(theme, f"complexity ({complexity})", range=x_range, dtick=1 if widest < 8 else None),
         "yaxis": scale.axis(theme),
         "annotations": [
-            _label(model, labels[model.id], model.complexity < 0.2 * widest, scale, theme)
+            _label(model, labels[model.id], model.complexity < 0.15 * widest, scale, theme)
             for model in front
             if model.id in labels
         ],
@@ -63,12 +63,13 @@ def _points(
 def _label(model: Model, text: str, near_axis: bool, scale: ErrorScale, theme: Theme) -> dict[str, Any]:
     """It points from below, where no guess lies."""
     return {
-        "text": text,
+        "text": text.replace(" ", "<br>"),
+        "bgcolor": theme.panel,
         "x": model.complexity,
         "y": math.log10(max(model.train_error, scale.floor)),
-        "ax": 0 if near_axis else -14,
-        "ay": 22,
-        "xanchor": "center" if not near_axis or text == "elbow" else "left",
+        "ax": -4 if near_axis else -26,
+        "ay": 14,
+        "yanchor": "top",
         "arrowhead": 0,
         "arrowwidth": 1,
         "arrowcolor": theme.muted,

@@ -13,8 +13,8 @@ from srcore.store.stream import Density, Points
 from .errors import ErrorScale, density_trace
 from .theme import Figure, Theme, axis, base_layout
 
-COLUMNS, ROWS = 360, 130
-MOST_MARKERS = 4000
+COLUMNS, ROWS = 320, 120
+MOST_MARKERS = 3000
 """More would be slow to draw without WebGL, which remote desktops often lack."""
 
 
@@ -42,7 +42,7 @@ def guess_figure(history: History, scale: ErrorScale, theme: Theme) -> Figure:
         place = {"yref": "paper", "y": 0, "yanchor": "bottom", "x": since, "xanchor": "right"}
         labels.append(small | place | {"text": "counts only"})
     layout = {
-        "xaxis": axis(theme, "seconds", range=[0, history.horizon]),
+        "xaxis": axis(theme, "seconds", range=[-0.008 * history.horizon, history.horizon]),
         "yaxis": scale.axis(theme),
         "shapes": shapes,
         "annotations": labels,

@@ -87,6 +87,7 @@ def axis(theme: Theme, title: str = "", **more: Any) -> dict[str, Any]:
         "ticklabelstandoff": 4,
         "automargin": True,
         "exponentformat": "power",
+        "minexponent": 6,
         **more,
     }
 

@@ -9,6 +9,7 @@ import socket
 import tempfile
 import threading
 import webbrowser
+from contextlib import closing
 from pathlib import Path
 
 import waitress
@@ -39,24 +40,20 @@ def serve(
         bound, port = listener.getsockname()[:2]
         address = ipaddress.ip_address(bound)
         token = None if address.is_loopback else secrets.token_urlsafe(32)
-        manager = SearchManager(Path(scratch))
-        app = create_app(preset, manager, host, port, token)
-        # Waitress warns whenever a request waits for a thread, which is usual while a page loads.
-        logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-        server = waitress.create_server(
-            app.server, sockets=[listener], threads=8, max_request_body_size=MAX_BYTES + 1
-        )
         name = "localhost" if address.is_unspecified else f"[{host}]" if ":" in host else host
         url = f"http://{name}:{port}/{'new' if file else ''}{f'?token={token}' if token else ''}"
+        # Waitress warns whenever a request waits for a thread, which is usual while a page loads.
+        logging.getLogger("waitress.queue").setLevel(logging.ERROR)
         signal.signal(signal.SIGTERM, signal.default_int_handler)
-        try:
-            manager.compile_ahead()
+        with closing(SearchManager(Path(scratch))) as manager:
+            app = create_app(preset, manager, host, port, token)
+            server = waitress.create_server(
+                app.server, sockets=[listener], threads=8, max_request_body_size=MAX_BYTES + 1
+            )
             print(f"paretoscope is at {url}  (Ctrl-C to quit)", flush=True)
             if open_browser:
                 threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
             server.run()
-        finally:
-            manager.close()
 
 
 def _listen(host: str, port: int) -> socket.socket:

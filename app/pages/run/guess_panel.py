@@ -41,6 +41,8 @@ def layout() -> Component:
     Input(THEME, "data"),
     State(ids.RUN, "data"),
     on_error=leave_as_it_is,
+    # Dash drops an answer when the next request overtakes it, so the clock waits for a slow one.
+    running=[(Output(ids.TICK, "max_intervals"), 0, -1)],
 )
 def show_guesses(_: Any, view: dict[str, Any], theme: str, run_id: str) -> tuple[Figure, str]:
     run = open_run(run_id)

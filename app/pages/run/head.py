@@ -4,7 +4,18 @@ from collections.abc import Sequence
 from dataclasses import fields
 from typing import Any
 
-from dash import Input, Output, State, callback, dcc, html, no_update, set_props
+from dash import (
+    ClientsideFunction,
+    Input,
+    Output,
+    State,
+    callback,
+    clientside_callback,
+    dcc,
+    html,
+    no_update,
+    set_props,
+)
 from dash.development.base_component import Component
 
 from srcore.errors import UserError
@@ -19,9 +30,14 @@ from .. import wording
 from . import ids
 from .reading import leave_as_it_is
 
-_REFRESH_MS = 1000
+_REFRESH_MS = 750
+"""Between one refresh and the start of the next."""
 _FIRST_REFRESH_MS = 350
 """Until the first guesses are in."""
+_NO_ANSWER = (
+    "paretoscope is not answering, so this page may be out of date. If it has quit, start it again "
+    "and open the address that it prints. The run is kept."
+)
 
 
 def layout(summary: Summary, notes: Sequence[str]) -> list[Component]:
@@ -41,8 +57,10 @@ def layout(summary: Summary, notes: Sequence[str]) -> list[Component]:
     return [
         dcc.Interval(id=ids.TICK, disabled=True),
         dcc.Store(id=ids.PULSE),
+        dcc.Store(id=ids.ANSWERED),
         bar,
         html.Div(id=ids.MESSAGE, className="notice error", role="alert"),
+        html.Div(_NO_ANSWER, id=ids.NO_ANSWER, className="notice error", role="alert", hidden=True),
         html.Ul([html.Li(note) for note in notes], id="run-notes", className="notice notes", tabIndex=0),
     ]
 
@@ -77,6 +95,7 @@ def _setting(value: Any) -> str:
 
 @callback(
     output={
+        "answered": Output(ids.ANSWERED, "data"),
         "pulse": Output(ids.PULSE, "data"),
         "picks": Output(ids.PICKS, "data"),
         "progress": Output(ids.PROGRESS, "children"),
@@ -90,7 +109,7 @@ def _setting(value: Any) -> str:
     ],
 )
 def poll(
-    _: int, run_id: str, seen: dict[str, Any] | None, seen_picks: dict[str, str] | None
+    tick: int, run_id: str, seen: dict[str, Any] | None, seen_picks: dict[str, str] | None
 ) -> dict[str, Any]:
     try:
         summary = open_run(run_id).summary()
@@ -98,7 +117,7 @@ def poll(
         set_props(ids.MESSAGE, {"children": str(error)})
         set_props(ids.TICK, {"disabled": True})
         set_props(ids.STOP, {"hidden": True})
-        return {"pulse": no_update, "picks": no_update, "progress": "", "status": ""}
+        return {"answered": tick, "pulse": no_update, "picks": no_update, "progress": "", "status": ""}
     state = summary.state
     stage = [state.status, state.phase, state.rounds > 0]
     if seen is None or seen["stage"] != stage:
@@ -107,6 +126,7 @@ def poll(
     picks = {"elbow": state.elbow, "recommended": state.recommended}
     ending = state.message.removesuffix(".") if state.status == Status.FINISHED else ""
     return {
+        "answered": tick,
         "pulse": no_update if pulse == seen else pulse,
         "picks": no_update if picks == seen_picks else picks,
         "progress": " · ".join(filter(None, [wording.progress(summary), ending[:1].lower() + ending[1:]])),
@@ -126,6 +146,16 @@ def _show_stage(summary: Summary) -> None:
     set_props(ids.STOP, {"hidden": not live})
     set_props(ids.AGAIN, {"hidden": live})
     set_props(ids.MODEL_EMPTY, {"children": wording.why_empty(summary)})
+
+
+clientside_callback(
+    ClientsideFunction("run", "isAnswering"),
+    Output(ids.NO_ANSWER, "hidden"),
+    Input(ids.TICK, "n_intervals"),
+    Input(ids.ANSWERED, "data"),
+    State(ids.NO_ANSWER, "hidden"),
+    prevent_initial_call=True,
+)
 
 
 @callback(

@@ -1,7 +1,7 @@
 """A plot that is redrawn while the user zooms and clicks in it.
 
-A panel writes its figure to a store. The browser then adds the user's zoom and the selected model,
-so that a figure which was under way when either changed cannot undo the change.
+A panel writes its figure to a store. The browser then adds the user's zoom, so that a figure which
+was under way during the zoom cannot undo it. The selected model is marked over the plot, with no redraw.
 """
 
 from dataclasses import dataclass
@@ -35,7 +35,7 @@ class LivePlot:
 
     def layout(self) -> Component:
         stores = [dcc.Store(id=self.figure), dcc.Store(id=self.view, data={})]
-        return html.Div([graph(self.id), *stores], className="plot live-plot")
+        return html.Div([graph(self.id), html.Div(className="mark"), *stores], className="plot live-plot")
 
     def connect(self) -> None:
         clientside_callback(
@@ -52,9 +52,11 @@ class LivePlot:
             Output(self.id, "figure"),
             Input(self.figure, "data"),
             Input(self.view, "data"),
-            Input(ids.MARK, "data"),
             State(self.id, "id"),
             prevent_initial_call=True,
+        )
+        clientside_callback(
+            ClientsideFunction("plots", "mark"), Input(ids.MODEL, "data"), State(self.id, "id")
         )
 
 

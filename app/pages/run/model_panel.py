@@ -15,7 +15,6 @@ from srcore.search.scoring import error_name
 from srcore.store.about import About
 from srcore.store.catalog import open_run
 
-from ...figures.errors import selection_trace
 from ...figures.fit import fit_figure
 from ...figures.formula import formula_html
 from ...figures.theme import Figure, theme_named
@@ -56,34 +55,26 @@ def layout() -> Component:
 
 
 @callback(
-    Output(ids.MODEL, "data"),
-    Output(ids.MARK, "data"),
-    Input(ids.SELECTED, "data"),
-    Input(THEME, "data"),
-    State(ids.RUN, "data"),
-    on_error=leave_as_it_is,
+    Output(ids.MODEL, "data"), Input(ids.SELECTED, "data"), State(ids.RUN, "data"), on_error=leave_as_it_is
 )
-def show_formula(model_id: str | None, theme: str, run_id: str) -> tuple[dict[str, Any], dict[str, Any]]:
+def show_formula(model_id: str | None, run_id: str) -> dict[str, Any]:
     if model_id is None:
         raise PreventUpdate
     run = open_run(run_id)
     model, names, target = run.model(model_id), run.about.inputs, run.about.target
-    time, shown_digits = run.found_at(model_id) or 0, digits(run, model.tree)
-    kind = "Guess" if model_id.startswith("g") else "Model"
-    shown = {
+    shown_digits, error = digits(run, model.tree), max(model.train_error, floor(run))
+    return {
         "id": model_id,
-        "title": f"{kind} {model_id}",
+        "title": f"{'Guess' if model_id.startswith('g') else 'Model'} {model_id}",
         "html": formula_html(model.tree, names, target, shown_digits),
         "spoken": short_text(model.tree, names, shown_digits),
         "text": text(model.tree, names),
         "latex": f"{latex_name(target)} = {latex(model.tree, names)}",
+        "places": {
+            ids.GUESS_PLOT: (run.found_at(model_id), error),
+            ids.FRONT_PLOT: (model.complexity, error),
+        },
     }
-    error, colours = max(model.train_error, floor(run)), theme_named(theme)
-    marks = {
-        ids.GUESS_PLOT: selection_trace(time, error, colours),
-        ids.FRONT_PLOT: selection_trace(model.complexity, error, colours),
-    }
-    return shown, marks
 
 
 @callback(

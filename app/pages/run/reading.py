@@ -38,7 +38,7 @@ def error_scale(
     low = min([span[0], *logs])
     high = max([span[1], *(log for log in logs if log < span[1] + _MOST_DECADES_FOR_VALIDATION)])
     return ErrorScale(
-        error_name(run.about.settings), floor(run), zoom or padded(low, high, 0.2 if for_front else 0.07)
+        error_name(run.about.settings), floor(run), zoom or padded(low, high, 0.22 if for_front else 0.07)
     )
 
 

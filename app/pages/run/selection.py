@@ -12,7 +12,7 @@ from .reading import leave_as_it_is
 
 
 def stores(chosen: str | None) -> list[Component]:
-    empty = (ids.PICKS, ids.SELECTED, ids.MARK, ids.CLICK)
+    empty = (ids.PICKS, ids.SELECTED, ids.CLICK)
     return [dcc.Store(id=ids.CHOSEN, data=chosen), *(dcc.Store(id=id) for id in empty)]
 
 

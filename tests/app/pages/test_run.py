@@ -36,6 +36,7 @@ def wait_for_model(browser, id):
     browser.wait_for_element(f'#model-formula[data-model="{id}"]')
     browser.wait_for_element(f'#row-{id}[aria-selected="true"]')
     assert browser.driver.current_url.endswith(f"?model={id}")
+    browser.wait_for_style_to_equal("#front-plot + .mark", "display", "block")
 
 
 def test_from_an_upload_to_a_point_of_the_front_to_the_elbow(dashboard, noisy_file, wait_for):
