@@ -1,4 +1,4 @@
-"""The table of operators. Adding one here adds it to the search, the screens and the parser.
+"""The table of operators. Adding one here adds it to the search, screens, parser and exports.
 
 `value` and `slopes` take a maths module `m` and two operands, of which a unary operator ignores the
 second. With NumPy as `m` they work on columns; the kernels compile the same lines with their own
@@ -32,6 +32,22 @@ class Family(IntEnum):
     LOGARITHMIC = 3
 
 
+@dataclass(frozen=True)
+class Code:
+    """An operator's template in each exported language where it is not simply a function of its name.
+
+    A template gives a real value or none: never a complex one, and never one that hides a missing operand.
+    It may repeat an operand. In Excel and SQL it holds together as a call does.
+    """
+
+    python: str = ""
+    c: str = ""
+    r: str = ""
+    matlab: str = ""
+    excel: str = ""
+    sql: str = ""
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Operator:
     name: str
@@ -48,6 +64,7 @@ class Operator:
     order: int = 3
     """The degree of a polynomial that resembles it, for the order of nonlinearity."""
     default: bool = False
+    code: Code = Code()
 
     def __repr__(self) -> str:
         return self.name
@@ -69,11 +86,13 @@ OPERATORS = (
     Operator("square", 1, lambda m, a, b: a * a, lambda m, a, b, v: (a + a, b),
              "{0}**2", "square", Precedence.POWER, order=2, default=True),
     Operator("sqrt", 1, lambda m, a, b: m.sqrt(a), lambda m, a, b, v: (m.ones_like(a) / (v + v), b),
-             "sqrt({0})", "sqrt", order=2, default=True),
+             "sqrt({0})", "sqrt", order=2, default=True,
+             code=Code(matlab="sqrt({0} + 0 ./ ({0} >= 0))")),
     Operator("exp", 1, lambda m, a, b: m.exp(a), lambda m, a, b, v: (v, b),
              "exp({0})", "exp", family=Family.EXPONENTIAL, order=4, default=True),
     Operator("log", 1, lambda m, a, b: m.log(a), lambda m, a, b, v: (m.ones_like(a) / a, b),
-             "log({0})", "log", family=Family.LOGARITHMIC, default=True),
+             "log({0})", "log", family=Family.LOGARITHMIC, default=True,
+             code=Code(matlab="log({0} + 0 ./ ({0} >= 0))", excel="LN({0})", sql="LN({0})")),
     Operator("sin", 1, lambda m, a, b: m.sin(a), lambda m, a, b, v: (m.cos(a), b),
              "sin({0})", "sin", family=Family.PERIODIC, order=5, default=True),
     Operator("cos", 1, lambda m, a, b: m.cos(a), lambda m, a, b, v: (-m.sin(a), b),
@@ -81,34 +100,49 @@ OPERATORS = (
     Operator("neg", 1, lambda m, a, b: -a, lambda m, a, b, v: (-m.ones_like(a), b),
              "-{0}", "neg", Precedence.SIGN, order=1),
     Operator("abs", 1, lambda m, a, b: m.abs(a), lambda m, a, b, v: (m.copysign(m.ones_like(a), a), b),
-             "Abs({0})", "abs", order=2),
+             "Abs({0})", "abs", order=2,
+             code=Code(c="fabs({0})")),
     Operator("inverse", 1, lambda m, a, b: m.ones_like(a) / a, lambda m, a, b, v: (-v * v, b),
              "1/{0}", "inverse", Precedence.PRODUCT, order=2),
     Operator("cube", 1, lambda m, a, b: a * a * a, lambda m, a, b, v: ((a + a + a) * a, b),
              "{0}**3", "cube", Precedence.POWER),
     Operator("cbrt", 1, lambda m, a, b: m.cbrt(a), lambda m, a, b, v: (v / (a + a + a), b),
-             "real_root({0}, 3)", "cbrt"),
+             "real_root({0}, 3)", "cbrt",
+             code=Code(r="sign({0}) * abs({0})^(1 / 3)", matlab="nthroot({0}, 3)",
+                       excel="(SIGN({0})*POWER(ABS({0}),1/3))",
+                       sql="(SIGN({0}) * POWER(ABS({0}), 1.0 / 3))")),
     Operator("pow", 2, lambda m, a, b: m.power(a, b), lambda m, a, b, v: (b * v / a, v * m.log(m.abs(a))),
-             "{0}**{1}", "power", Precedence.POWER),
+             "{0}**{1}", "power", Precedence.POWER,
+             code=Code(python="np.power({0}, {1})",
+                       matlab="({0} + 0 ./ ({0} >= 0 | {1} == round({1}))) .^ {1}")),
     Operator("tanh", 1, lambda m, a, b: m.tanh(a), lambda m, a, b, v: (m.ones_like(a) - v * v, b),
              "tanh({0})", "tanh", family=Family.EXPONENTIAL),
     Operator("min", 2, lambda m, a, b: m.minimum(a, b),
              lambda m, a, b, v: (m.ones_like(a) * (a <= b), m.ones_like(a) * (a > b)),
-             "Min({0}, {1})", "min", order=2),
+             "Min({0}, {1})", "min", order=2,
+             code=Code(python="np.minimum({0}, {1})", c="{0} <= {1} ? {0} : {0} > {1} ? {1} : NAN",
+                       r="pmin({0}, {1})", matlab="min({0}, {1}) + 0 ./ ({0} == {0} & {1} == {1})",
+                       sql="(CASE WHEN {0} <= {1} THEN {0} WHEN {0} > {1} THEN {1} END)")),
     Operator("max", 2, lambda m, a, b: m.maximum(a, b),
              lambda m, a, b, v: (m.ones_like(a) * (a >= b), m.ones_like(a) * (a < b)),
-             "Max({0}, {1})", "max", order=2),
+             "Max({0}, {1})", "max", order=2,
+             code=Code(python="np.maximum({0}, {1})", c="{0} >= {1} ? {0} : {0} < {1} ? {1} : NAN",
+                       r="pmax({0}, {1})", matlab="max({0}, {1}) + 0 ./ ({0} == {0} & {1} == {1})",
+                       sql="(CASE WHEN {0} >= {1} THEN {0} WHEN {0} < {1} THEN {1} END)")),
     Operator("tan", 1, lambda m, a, b: m.tan(a), lambda m, a, b, v: (m.ones_like(a) + v * v, b),
              "tan({0})", "tan", family=Family.PERIODIC, order=5),
     Operator("asin", 1, lambda m, a, b: m.arcsin(a),
              lambda m, a, b, v: (m.ones_like(a) / m.sqrt(m.ones_like(a) - a * a), b),
-             "asin({0})", "asin", family=Family.LOGARITHMIC),
+             "asin({0})", "asin", family=Family.LOGARITHMIC,
+             code=Code(python="np.arcsin({0})", matlab="asin({0} + 0 ./ (abs({0}) <= 1))")),
     Operator("acos", 1, lambda m, a, b: m.arccos(a),
              lambda m, a, b, v: (-m.ones_like(a) / m.sqrt(m.ones_like(a) - a * a), b),
-             "acos({0})", "acos", family=Family.LOGARITHMIC),
+             "acos({0})", "acos", family=Family.LOGARITHMIC,
+             code=Code(python="np.arccos({0})", matlab="acos({0} + 0 ./ (abs({0}) <= 1))")),
     Operator("atan", 1, lambda m, a, b: m.arctan(a),
              lambda m, a, b, v: (m.ones_like(a) / (m.ones_like(a) + a * a), b),
-             "atan({0})", "atan", family=Family.LOGARITHMIC),
+             "atan({0})", "atan", family=Family.LOGARITHMIC,
+             code=Code(python="np.arctan({0})")),
 )
 # fmt: on
 

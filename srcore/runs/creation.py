@@ -19,7 +19,8 @@ def create(table: Table, recipe: Recipe, settings: Settings, file_name: str) -> 
     assert settings.seed is not None
     dataset, encoding = prepare(table, recipe, settings.seed)
     check_target(dataset, settings)
-    source = Source(PurePath(file_name).name, table.reading.to_json(), recipe.to_json(), encoding.to_json())
+    records = (table.reading.to_json(), recipe.to_json(), encoding.to_json())
+    source = Source(PurePath(file_name).name, *records, columns=list(table.names))
     return add_run(replace(dataset, notes=(*table.notes, *dataset.notes)), source, settings)
 
 

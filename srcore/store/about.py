@@ -1,7 +1,7 @@
 """What is fixed when a run is made: its description, in `run.json`, and its copy of the data."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +24,8 @@ class Source:
     reading: dict[str, Any]
     recipe: dict[str, Any]
     encoding: dict[str, Any]
+    columns: list[str] = field(default_factory=list)
+    """The names of all the file's columns, in its order."""
 
 
 @dataclass(frozen=True)
