@@ -7,7 +7,7 @@ from srcore.errors import UserError
 from srcore.tables.recipe import Derived, Recipe, RowRange, Split
 
 
-def add_recipe_options(parser: argparse.ArgumentParser) -> None:
+def add_recipe_options(parser: argparse.ArgumentParser, validation: bool = True) -> None:
     add = parser.add_argument_group(
         "columns and rows", "In a list, put a name that holds a comma in quotes: '\"a, b\",c'."
     ).add_argument
@@ -30,6 +30,9 @@ def add_recipe_options(parser: argparse.ArgumentParser) -> None:
             default=[],
             help=f"{does} the rows in a range, ends included; either end may be blank; may be repeated",
         )
+    if not validation:
+        parser.set_defaults(validation=0, split=Split.RANDOM, group=None)
+        return
     add(
         "--validation",
         metavar="SHARE",

@@ -1,6 +1,7 @@
 """An option for each field of the search's settings."""
 
 import argparse
+from collections.abc import Collection
 from dataclasses import Field, fields
 from decimal import Decimal, InvalidOperation
 from enum import StrEnum
@@ -10,9 +11,11 @@ from srcore.formulas.operators import OPERATORS
 from srcore.search.settings import Settings, parse_costs
 
 
-def add_settings_options(parser: argparse.ArgumentParser) -> None:
+def add_settings_options(parser: argparse.ArgumentParser, only: Collection[str] | None = None) -> None:
     groups = {False: parser.add_argument_group("the search"), True: parser.add_argument_group("advanced")}
     for entry in fields(Settings):
+        if only is not None and entry.name not in only:
+            continue
         groups[entry.metadata["advanced"]].add_argument(
             f"--{entry.name.replace('_', '-')}",
             default=argparse.SUPPRESS,

@@ -1,6 +1,6 @@
 """A formula whose constants are still open."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from itertools import count
 from typing import Self
@@ -29,29 +29,21 @@ class Template:
     def opened(cls, tree: Tree, inputs: int, places: Collection[int]) -> Self:
         """The constants at these places among `nodes(tree)` are open, in that order."""
         numbers = {place: number for number, place in enumerate(sorted(places))}
-        counter = count()
-
-        def rebuilt(node: Tree) -> Tree:
-            if isinstance(node, Call):
-                node = Call(node.operator, tuple(map(rebuilt, node.operands)))
-            place = next(counter)
-            return Variable(inputs + numbers[place]) if place in numbers else node
-
-        return cls(rebuilt(tree), inputs, tuple(f"c{number + 1}" for number in numbers.values()))
+        tree = rebuilt(tree, lambda at, node: Variable(inputs + numbers[at]) if at in numbers else node)
+        return cls(tree, inputs, tuple(f"c{number + 1}" for number in numbers.values()))
 
     def filled(self, values: Sequence[float] | np.ndarray) -> Tree:
-        def rebuilt(node: Tree) -> Tree:
-            if isinstance(node, Call):
-                return Call(node.operator, tuple(map(rebuilt, node.operands)))
+        def fill(_: int, node: Tree) -> Tree:
             number = self.number_of(node)
             return node if number is None else Constant(float(values[number]))
 
-        return rebuilt(self.tree)
+        return rebuilt(self.tree, fill)
 
     def number_of(self, node: Tree) -> int | None:
         """Which open constant a node is, if it is one."""
-        is_open = isinstance(node, Variable) and node.column >= self.inputs
-        return node.column - self.inputs if isinstance(node, Variable) and is_open else None
+        if isinstance(node, Variable) and node.column >= self.inputs:
+            return node.column - self.inputs
+        return None
 
     def linear(self) -> list[int]:
         """Open constants in which, taken together, the formula is linear."""
@@ -83,3 +75,15 @@ def constants_of(tree: Tree, fixed: Collection[int] = ()) -> dict[int, float]:
         for place, node in enumerate(nodes(tree))
         if isinstance(node, Constant) and place not in fixed
     }
+
+
+def rebuilt(tree: Tree, change: Callable[[int, Tree], Tree]) -> Tree:
+    """With each node changed, given its place among `nodes(tree)`. Its operands are changed first."""
+    places = count()
+
+    def visit(node: Tree) -> Tree:
+        if isinstance(node, Call):
+            node = Call(node.operator, tuple(map(visit, node.operands)))
+        return change(next(places), node)
+
+    return visit(tree)

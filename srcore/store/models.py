@@ -30,7 +30,7 @@ def add(shelf: Shelf, models: Sequence[Model], start: float, end: float) -> None
     number = count // _PAGE
     arrivals = shelf.get_json(f"arrivals/{number}", [])
     for model in models:
-        stored = _to_json(model) | {"time": start + float(model.progress) * (end - start)}
+        stored = to_json(model) | {"time": start + float(model.progress) * (end - start)}
         shelf.set_json(f"model/{model.id}", stored)
         arrivals.append([stored[name] for name in Arrival._fields])
     for page, first in enumerate(range(0, len(arrivals), _PAGE), number):
@@ -40,7 +40,7 @@ def add(shelf: Shelf, models: Sequence[Model], start: float, end: float) -> None
 
 def find(shelf: Shelf, id: str) -> Model | None:
     stored = shelf.get_json(f"model/{id}")
-    return None if stored is None else _from_json(stored)
+    return None if stored is None else from_json(stored)
 
 
 def arrivals(shelf: Shelf) -> list[Arrival]:
@@ -50,7 +50,7 @@ def arrivals(shelf: Shelf) -> list[Arrival]:
     return sorted(found, key=lambda arrival: arrival.time)
 
 
-def _to_json(model: Model) -> dict[str, Any]:
+def to_json(model: Model) -> dict[str, Any]:
     held_out = model.validation_error
     return {
         "id": model.id,
@@ -64,7 +64,7 @@ def _to_json(model: Model) -> dict[str, Any]:
     }
 
 
-def _from_json(stored: dict[str, Any]) -> Model:
+def from_json(stored: dict[str, Any]) -> Model:
     return Model(
         id=stored["id"],
         tree=from_tokens(stored["tokens"]),

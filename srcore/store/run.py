@@ -1,6 +1,7 @@
 """One stored run, as pages and commands read and steer it."""
 
 import math
+import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -15,9 +16,10 @@ from srcore.formulas.origins import Origin
 from srcore.formulas.tree import from_tokens, size
 from srcore.search.rounds import Model
 from srcore.search.scoring import tree_error
-from srcore.store import damage, lock, models
+from srcore.store import damage, lock, models, own
 from srcore.store.about import About, read_dataset
 from srcore.store.models import Arrival
+from srcore.store.own import OwnModel, Pin
 from srcore.store.samples import Kept, Samples, guess_id
 from srcore.store.shelf import Shelf
 from srcore.store.state import Phase, State, Status
@@ -25,6 +27,7 @@ from srcore.store.stream import Stream
 from srcore.tables.dataset import Dataset
 
 LONGEST_NAME = 200
+LONGEST_NOTE = 10_000
 LONGEST_WAIT = 60
 """Seconds after which a run that no process has taken up counts as interrupted."""
 
@@ -101,9 +104,9 @@ class Run:
         return total
 
     def model(self, id: str) -> Model:
-        """A model that reached the front (`m41`), or a sampled guess (`g7-12`), scored on all rows."""
+        """A model that reached the front (`m41`), the user's own (`u3`), or a sampled guess (`g7-12`)."""
         with self.snapshot():
-            if model := models.find(self.results, id):
+            if model := models.find(self.results, id) or own.find(self.user, id):
                 return model
             kept = self._sample(id)
         if kept is None:
@@ -112,6 +115,54 @@ class Run:
         train = tree_error(tree, data, ~data.held_out, settings)
         validation = tree_error(tree, data, data.held_out, settings) if data.held_out.any() else None
         return Model(id, tree, size(tree), kept.complexity, train, validation, Origin(kept.origin), 0.0)
+
+    def dataset_for(self, model: Model) -> Dataset:
+        """The data to judge a model on. Nothing is held out from one that was fitted on all rows."""
+        return self.dataset_whole if own.has_seen_all_rows(model) else self.dataset
+
+    @cached_property
+    def dataset_whole(self) -> Dataset:
+        return replace(self.dataset, held_out=np.zeros_like(self.dataset.held_out))
+
+    def own_models(self) -> list[OwnModel]:
+        """Those that the user has not discarded, the oldest first."""
+        with damage.reported(self.folder):
+            return own.listed(self.user)
+
+    def add_own(self, model: OwnModel) -> OwnModel:
+        with self._saving():
+            if model.parent:
+                self._keep_sample(model.parent)
+            return own.add(self.user, model)
+
+    def discard_own(self, id: str) -> None:
+        with self._saving():
+            own.unlist(self.user, id)
+
+    def pins(self) -> list[Pin]:
+        """In the order in which they were pinned."""
+        with damage.reported(self.folder):
+            return [Pin(self.model(id), self.user.get_json(f"note/{id}", "")) for id in self.pinned()]
+
+    def pinned(self) -> list[str]:
+        with damage.reported(self.folder):
+            return own.pinned(self.user)
+
+    def pin(self, id: str) -> None:
+        with self._saving():
+            self._keep_sample(id)
+            own.set_pinned(self.user, self.model(id).id, True)
+
+    def unpin(self, id: str) -> None:
+        """The note is kept, and is back when the model is pinned again."""
+        with self._saving():
+            own.set_pinned(self.user, id, False)
+
+    def set_note(self, id: str, note: str) -> None:
+        if len(note) > LONGEST_NOTE:
+            raise UserError(f"A note can have up to {LONGEST_NOTE:,} characters, not {len(note):,}.")
+        with self._saving():
+            self.user.set_json(f"note/{id}", note)
 
     def found_at(self, id: str) -> float | None:
         """The time of a model or a sampled guess."""
@@ -213,6 +264,19 @@ class Run:
         opened = self.user.get_json(f"guess/{id}")
         return Kept(**opened) if opened else Samples(self.results).find(id)
 
+    def _keep_sample(self, id: str) -> None:
+        """Samples thin out, but an id that someone has seen must go on working."""
+        with self.snapshot():
+            if kept := Samples(self.results).find(id):
+                self.user.set_json(f"guess/{id}", asdict(kept))
+
+    @contextmanager
+    def _saving(self) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, sqlite3.Error) as problem:
+            raise UserError(f"Cannot store this with the run {self.id}: {problem}.") from problem
+
     def _nearest(
         self, samples: np.ndarray, axis: str, click: tuple[float, float], spans: tuple[float, float]
     ) -> Spot | None:
@@ -228,9 +292,7 @@ class Run:
         ys = np.maximum(ys, self.results.get_json("bins")["floor"])
         best = int(np.hypot((xs - click[0]) / (spans[0] or 1), (ys - click[1]) / (spans[1] or 1)).argmin())
         spot = spots[best] if best < len(spots) else _spot(samples[best - len(spots)])
-        if kept := Samples(self.results).find(spot.id):
-            # Samples thin out, but an id that someone has seen must go on working.
-            self.user.set_json(f"guess/{spot.id}", asdict(kept))
+        self._keep_sample(spot.id)
         return replace(spot, log_error=float(ys[best]))
 
 

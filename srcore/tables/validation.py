@@ -6,6 +6,7 @@ from srcore.errors import UserError
 from srcore.tables.phrases import counted
 from srcore.tables.recipe import Recipe, Split
 
+NOTHING_HELD_OUT = "Nothing was held out for validation, as you chose."
 DEFAULT_SHARE = 0.2
 FEWEST_ROWS = 20
 """Below this, nothing is held out unless the user asks."""
@@ -15,7 +16,7 @@ def hold_out(rows: int, groups: np.ndarray | None, recipe: Recipe, seed: int) ->
     """A mask of the validation rows, and notes. `groups` holds each row's value in the group column."""
     held_out = np.zeros(rows, dtype=bool)
     if recipe.validation == 0:
-        return held_out, ["Nothing was held out for validation, as you chose."]
+        return held_out, [NOTHING_HELD_OUT]
     if recipe.validation is None and recipe.split is Split.RANDOM and rows < FEWEST_ROWS:
         return held_out, [f"Nothing was held out for validation: with only {rows} rows, the search uses all."]
     wanted = max(1, round(rows * (recipe.validation or DEFAULT_SHARE)))

@@ -1,0 +1,100 @@
+"""Fit the constants of a typed formula to all rows of a table.
+
+Names in the formula that are not columns, functions or pi are the constants. They need no starting values.
+The target may be a formula of columns, such as 'log(y)'.
+"""
+
+import argparse
+import math
+from pathlib import Path
+from typing import Any
+
+from srcore.errors import UserError
+from srcore.fitting.tables import TableFit, fit_table
+from srcore.formulas.printing import quoted, text
+from srcore.search.scoring import error_name
+from srcore.search.settings import Settings
+from srcore.tables.reading import read_table
+
+from .output import add_json_option, note, print_json, print_table, safe
+from .reading_options import add_reading_options, reading_from
+from .recipe_options import add_recipe_options, recipe_from
+from .settings_options import add_settings_options, settings_from
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "%(prog)s FILE --formula F [options]"
+    parser.add_argument("file", metavar="FILE", type=Path, help="the table")
+    parser.add_argument("--formula", metavar="F", required=True, help="such as 'a*exp(-b*x) + c'")
+    parser.add_argument("--start", metavar="A=1,B=2", default="", help="starting values of any constants")
+    add_json_option(parser)
+    add_recipe_options(parser, validation=False)
+    add_settings_options(parser, only=("loss", "log_target"))
+    add_reading_options(parser)
+
+
+def main(options: argparse.Namespace) -> None:
+    recipe, settings, start = recipe_from(options), settings_from(options), _start(options.start)
+    table = read_table(options.file, reading_from(options))
+    result = fit_table(table, recipe, settings, options.formula, start)
+    for line in result.notes:
+        note(line)
+    if options.json:
+        print_json(_document(result, settings))
+    else:
+        _print(result, settings)
+
+
+def _start(pairs: str) -> dict[str, float]:
+    start = {}
+    for pair in filter(str.strip, pairs.split(",")):
+        name, _, number = pair.partition("=")
+        try:
+            start[name.strip()] = value = float(number)
+        except ValueError:
+            value = math.nan
+        if not math.isfinite(value):
+            raise UserError(f"--start takes names and numbers, as in a=1,b=2.5, not {pair[:60]!r}.")
+    return start
+
+
+def _document(result: TableFit, settings: Settings) -> dict[str, Any]:
+    spread, dataset = result.uncertainty, result.dataset
+    constants = zip(result.names, spread.values, spread.stderr, spread.margins(), strict=True)
+    return {
+        "constants": {
+            name: {"value": value, "stderr": stderr, "low": value - margin, "high": value + margin}
+            for name, value, stderr, margin in constants
+        },
+        "formula": text(result.fit.tree, dataset.inputs),
+        "rss": result.rss,
+        "target": dataset.target,
+        "rows": len(dataset.y),
+        "degrees_of_freedom": spread.freedom,
+        "error": error_name(settings),
+        "train_error": result.error,
+        "notes": result.notes,
+    }
+
+
+def _print(result: TableFit, settings: Settings) -> None:
+    document = _document(result, settings)
+    print(safe(f"{quoted(document['target'])} = {document['formula']}"), end="\n\n")
+    if result.names:
+        rows = (
+            [name, f"{each['value']:.10g}", *_spread(each)] for name, each in document["constants"].items()
+        )
+        print_table(["Constant", "Value", "Standard error", "95% interval"], rows, right=(1, 2))
+        print()
+    print(
+        f"{document['rows']:,} rows, residual sum of squares {result.rss:.10g}, "
+        f"{document['error']} {result.error:.4g}."
+    )
+
+
+def _spread(constant: dict[str, float]) -> list[str]:
+    if math.isnan(constant["stderr"]):
+        return ["unknown", "no row is to spare"]
+    if math.isinf(constant["stderr"]):
+        return ["infinite", "the data do not determine it"]
+    return [f"{constant['stderr']:.4g}", f"{constant['low']:.7g} to {constant['high']:.7g}"]

@@ -1,0 +1,138 @@
+"""Fitting a template's open constants to a run's error."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import least_squares
+
+from srcore.errors import UserError
+from srcore.fitting.objective import Objective
+from srcore.fitting.starts import descended, promising_starts
+from srcore.fitting.template import Template
+from srcore.formulas.tree import Tree, evaluate
+from srcore.search.settings import Settings
+from srcore.tables.dataset import Dataset
+from srcore.tables.phrases import counted, named
+
+MOST_CONSTANTS = 100
+_SAMPLE_ROWS = 400
+_FINALISTS = 4
+_TIE = 1e-7
+_OUT_OF_BOUNDS = 1e100
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    tree: Tree
+    values: np.ndarray
+    objective: Objective
+    left_start: bool
+    """A better fit was found than the one that the starting values lead to."""
+
+
+def fit(template: Template, dataset: Dataset, settings: Settings, start: Mapping[str, float]) -> Fit:
+    """The best fit that a seeded search finds. Starting values, of any constants, decide between equals."""
+    objective = Objective.of(template, dataset, settings)
+    _check(template, len(objective.y), start)
+    given = np.array([start.get(name, np.nan) for name in template.names])
+    values, left_start = _searched(objective, given) if template.names else (given, False)
+    if objective.cost(values) == np.inf:
+        tried = " No constants were found that avoid it." if template.names else ""
+        raise UserError(why_undefined(template.filled(values), dataset, settings) + tried)
+    return Fit(template.filled(values), values, objective, left_start and bool(start))
+
+
+def refined(objective: Objective, start: np.ndarray) -> np.ndarray:
+    """The nearest best fit downhill from a start. It is never worse than the start."""
+    if not len(start) or objective.cost(start) == np.inf:
+        return start
+    reached = [start, _least_squares(objective, start)]
+    if not objective.squared:
+        # Absolute error has a corner at 0. Rounding it off less and less leads to its minimum.
+        for share in (1e-1, 1e-3, 1e-5, 1e-8):
+            best = min(reached, key=objective.cost)
+            if corner := share * objective.cost(best) / len(objective.y):
+                reached.append(_least_squares(objective, best, corner))
+    return min(reached, key=objective.cost)
+
+
+def why_undefined(tree: Tree, dataset: Dataset, settings: Settings) -> str:
+    """For a formula that has no training error."""
+    predicted = evaluate(tree, dataset.x)
+    failing = ~dataset.held_out & ~(predicted > 0 if settings.log_target else np.isfinite(predicted))
+    if not failing.any():
+        return "The formula's values are too large to be scored."
+    fault = "undefined or not positive" if settings.log_target else "undefined"
+    return (
+        f"The formula is {fault} in {counted(int(failing.sum()), 'row')}, from row "
+        f"{dataset.row_numbers[failing][0]}. Look for a division by 0, or a root or log of a negative number."
+    )
+
+
+def _searched(objective: Objective, given: np.ndarray) -> tuple[np.ndarray, bool]:
+    random, rows = np.random.default_rng(0), len(objective.y)
+    sample = objective
+    if rows > _SAMPLE_ROWS:
+        # The ends of each input decide where a root or a logarithm is defined.
+        ends = [*objective.x.argmin(axis=1)[:50], *objective.x.argmax(axis=1)[:50]]
+        sample = objective.on(
+            np.union1d(random.choice(rows, _SAMPLE_ROWS, replace=False), np.array(ends, int))
+        )
+    start = np.where(np.isnan(given), 1.0, given)
+    near = [refined(sample, start), refined(sample, descended(sample, start[None], 300)[0][0])]
+    rough = sorted(promising_starts(sample, given, random), key=sample.cost)
+    far = sorted((refined(sample, each) for each in rough[:_FINALISTS]), key=lambda each: _gap(each, start))
+    finalists = [*near, *far]
+    costs = np.array([objective.cost(each) for each in finalists])
+    if sample is not objective:
+        # Fits that differ only by the luck of the sample must meet on all rows before they are compared.
+        _, distinct = np.unique([f"{cost:.4g}" for cost in costs], return_index=True)
+        for place in distinct[costs[distinct] <= 2 * costs.min()]:
+            finalists[place] = refined(objective, finalists[place])
+            costs[place] = objective.cost(finalists[place])
+    winner = int(np.argmax(np.sqrt(costs) <= np.sqrt(costs.min()) * (1 + _TIE) + 1e-15 * np.sqrt(rows)))
+    return finalists[winner], bool(costs[winner] < 0.999 * costs[: len(near)].min())
+
+
+def _gap(values: np.ndarray, start: np.ndarray) -> float:
+    """Equal fits, as with two peaks swapped or a sign turned, are told apart by their nearness to the start."""
+    return float(np.sum(np.abs(values - start) / (np.abs(values) + np.abs(start) + 1e-300)))
+
+
+def _least_squares(objective: Objective, start: np.ndarray, corner: float | None = None) -> np.ndarray:
+    last: dict[bytes, tuple[np.ndarray, np.ndarray]] = {}
+
+    def at(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        if (key := values.tobytes()) not in last:
+            misses, jacobian = objective.misses(values)
+            misses[~(np.abs(misses) < _OUT_OF_BOUNDS)] = _OUT_OF_BOUNDS
+            last.clear()
+            last[key] = misses, np.clip(jacobian.T, -_OUT_OF_BOUNDS, _OUT_OF_BOUNDS)
+        return last[key]
+
+    with np.errstate(all="ignore"):
+        return least_squares(
+            lambda values: at(values)[0].copy(),
+            start,
+            lambda values: at(values)[1].copy(),
+            method="lm" if corner is None and len(objective.y) >= len(start) else "trf",
+            loss="linear" if corner is None else "soft_l1",
+            f_scale=corner or 1.0,
+            x_scale="jac",
+            ftol=1e-15,
+            xtol=1e-15,
+            gtol=1e-15 if corner is None else None,
+            max_nfev=int(np.clip(10_000_000 // len(objective.y), 30, 1000 if corner is None else 150)),
+        ).x
+
+
+def _check(template: Template, rows: int, start: Mapping[str, float]) -> None:
+    count = len(template.names)
+    if unknown := [name for name in start if name not in template.names]:
+        known = f"Its constants are {named(template.names, 20)}." if count else "It has none."
+        raise UserError(f"The formula has no constant to fit called {unknown[0]!r}. {known}")
+    if count > MOST_CONSTANTS:
+        raise UserError(f"Up to {MOST_CONSTANTS} constants can be fitted, not {count:,}.")
+    if count > rows:
+        raise UserError(f"{counted(rows, 'row')} cannot determine {count} constants. Use fewer constants.")

@@ -1,0 +1,99 @@
+"""Fitting a typed formula to a whole table, outside any run."""
+
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from srcore.errors import UserError
+from srcore.fitting.solving import Fit, fit
+from srcore.fitting.template import Template
+from srcore.fitting.typed import misspelt, template_for, without_target
+from srcore.fitting.uncertainty import Uncertainty, uncertainty_at
+from srcore.formulas.tree import columns_used, evaluate
+from srcore.search.scoring import check_target, error
+from srcore.search.settings import Settings
+from srcore.tables.dataset import Dataset
+from srcore.tables.features import is_text
+from srcore.tables.phrases import named
+from srcore.tables.preparation import prepare
+from srcore.tables.recipe import Derived, Recipe
+from srcore.tables.roles import assign_roles
+from srcore.tables.table import Kind, Table
+from srcore.tables.validation import NOTHING_HELD_OUT
+
+
+@dataclass(frozen=True, eq=False)
+class TableFit:
+    dataset: Dataset
+    names: tuple[str, ...]
+    fit: Fit
+    uncertainty: Uncertainty
+    rss: float
+    """The weighted sum of squared misses; of the logarithm if that was fitted."""
+    error: float
+    notes: tuple[str, ...]
+
+
+def fit_table(
+    table: Table, recipe: Recipe, settings: Settings, formula: str, start: Mapping[str, float]
+) -> TableFit:
+    """On all rows that have the columns that the formula uses. The target may be a formula of columns."""
+    recipe = _with_target(table, replace(recipe, validation=0))
+    dataset, _ = prepare(table, replace(recipe, inputs=_inputs(table, recipe, formula)), seed=0)
+    check_target(dataset, settings)
+    template = template_for(formula, dataset, table.names)
+    found = fit(template, dataset, settings, start)
+    spread = uncertainty_at(found.objective, found.values)
+    predicted = evaluate(found.tree, dataset.x)
+    with np.errstate(over="ignore"):
+        misses = np.log(predicted / dataset.y) if settings.log_target else predicted - dataset.y
+        rss = float(np.sum(dataset.weights * misses**2))
+    notes = [note for note in (*table.notes, *dataset.notes) if note != NOTHING_HELD_OUT]
+    notes += misspelt(template.names, table.names)
+    if found.left_start:
+        notes.append("The starting values lead to a worse fit than this one, which was found from others.")
+    score = error(predicted, dataset.y, dataset.weights, settings)
+    return TableFit(dataset, template.names, found, spread, rss, score, tuple(notes))
+
+
+def _with_target(table: Table, recipe: Recipe) -> Recipe:
+    target = recipe.target
+    if target is None or target in (*table.names, *(each.name for each in recipe.derived)):
+        return recipe
+    is_formula = any(sign in target for sign in "(+-*/^`")
+    return replace(recipe, derived=(*recipe.derived, Derived(target, target))) if is_formula else recipe
+
+
+def _inputs(table: Table, recipe: Recipe, formula: str) -> tuple[str, ...]:
+    """The columns that the formula names, so that gaps in the others cost no rows."""
+    roles = assign_roles(table, recipe)
+    sources = {column.name: column for column in roles.table.columns}
+    categories = [each for each in sources.values() if is_text(each) or each.name in recipe.categories]
+    names = [*sources, *_made_names(formula, sources)]
+    template = Template.typed(without_target(formula, roles.target.name), names)
+    used = {}
+    for name in (names[position] for position in columns_used(template.tree) if position < len(names)):
+        column = sources.get(name) or sources[_source_of(name, sources)]
+        if name == column.name and (column in categories or column.kind is Kind.DATE):
+            made = prepare(table, replace(recipe, inputs=(name,)), seed=0)[0].inputs
+            raise UserError(f"{name!r} does not hold amounts. Use what is made of it, such as `{made[0]}`.")
+        if recipe.inputs is not None and column.name not in recipe.inputs:
+            raise UserError(f"The formula uses {column.name!r}, which is not among the inputs.")
+        used[column.name] = None
+    if not used:
+        raise UserError(f"The formula uses no column. The columns are {named(list(sources), 20)}.")
+    return tuple(used)
+
+
+def _made_names(formula: str, sources: Collection[str]) -> list[str]:
+    """The names in backticks that look like a category's indicator or a date's elapsed time."""
+    quoted = (name.replace("``", "`") for name in re.findall(r"`((?:[^`]|``)*)`", formula))
+    return [name for name in dict.fromkeys(quoted) if name not in sources and _source_of(name, sources)]
+
+
+def _source_of(name: str, sources: Collection[str]) -> str:
+    return max(
+        (each for each in sources if name.startswith((f"{each} = ", f"{each} ("))), key=len, default=""
+    )
