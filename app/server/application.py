@@ -1,11 +1,11 @@
 """The Dash application."""
 
-from pathlib import Path
+from importlib import resources
 
 import flask
 from dash import Dash
 
-from .. import assets, shell, uploads
+from .. import shell, uploads
 from ..preset import CONFIG_KEY, Preset
 from .guards import guard
 from .jobs import SearchManager
@@ -27,8 +27,8 @@ def create_app(
     server.register_blueprint(uploads.blueprint)
     app = Dash(
         __name__,
-        server=server,
-        assets_folder=str(Path(assets.__path__[0])),
+        server=server,  # type: ignore[arg-type]  # Dash documents a Flask here, but does not annotate it
+        assets_folder=str(resources.files("paretoscope.assets")),
         index_string=_INDEX,
         title="paretoscope",
         update_title=None,

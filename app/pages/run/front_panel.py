@@ -24,8 +24,8 @@ from .reading import digits, error_scale, leave_as_it_is, pick_labels
 PLOT = LivePlot(ids.FRONT_PLOT)
 PLOT.connect()
 _NOW = 100
-_ELBOW_HELP = "The model after which more complexity buys much less accuracy"
-_RECOMMENDED_HELP = "The simplest model that is about as good as the best"
+_ELBOW_HELP = "The bend of the front: the best balance of error and complexity"
+_RECOMMENDED_HELP = "The model that explains the data most briefly, and holds up on the validation rows"
 
 
 def layout(about: About) -> Component:
