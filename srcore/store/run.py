@@ -3,7 +3,7 @@
 import math
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
@@ -13,7 +13,7 @@ import numpy as np
 
 from srcore.errors import UserError
 from srcore.formulas.origins import Origin
-from srcore.formulas.tree import from_tokens, size
+from srcore.formulas.tree import Tree, from_tokens, size
 from srcore.search.rounds import Model
 from srcore.search.scoring import tree_error
 from srcore.store import damage, lock, models, own
@@ -30,6 +30,7 @@ LONGEST_NAME = 200
 LONGEST_NOTE = 10_000
 LONGEST_WAIT = 60
 """Seconds after which a run that no process has taken up counts as interrupted."""
+_LATEST_ARRIVALS = 300
 
 
 @dataclass(frozen=True)
@@ -202,6 +203,21 @@ class Run:
         """The best few guesses behind the front at each complexity."""
         with self.snapshot():
             return [_spot(each) for each in Samples(self.results).near_misses()]
+
+    def runners_up(self) -> list[tuple[str, Tree]]:
+        """The ids and formulas of the near misses, and of the latest models that the front has dropped."""
+        with self.snapshot():
+            samples, front = Samples(self.results), State.read(self.results).front
+            near = {id: samples.find(id) for id in map(guess_id, samples.near_misses())}
+            dropped = [each.id for each in self.arrivals()[-_LATEST_ARRIVALS:] if each.id not in front]
+            found = [(id, self.model(id).tree) for id in dropped]
+            return found + [(id, from_tokens(kept.tokens)) for id, kept in near.items() if kept]
+
+    def keep(self, ids: Iterable[str]) -> None:
+        """Make the ids of sampled guesses valid for good."""
+        with self._saving():
+            for id in ids:
+                self._keep_sample(id)
 
     def nearest_in_time(self, time: float, log_error: float, spans: tuple[float, float]) -> Spot | None:
         """The guess with a formula that is nearest to a click. Its id stays valid for good.
