@@ -17,3 +17,4 @@ class Origin(IntEnum):
     RESIDUAL_MATCH = 8
     TIDYING = 9
     MIGRATION = 10
+    TYPED = 11

@@ -28,7 +28,7 @@ from srcore.kernels.randomness import below, chance, uniform
 from srcore.kernels.recording import lower_staircase
 from srcore.kernels.regrouping import regrouping
 from srcore.kernels.selection import empty, offer, tournament
-from srcore.kernels.trial import try_child
+from srcore.kernels.trial import ARCHIVE, INBOX, POPULATION, try_child
 from srcore.kernels.variation import (
     constant_mutation,
     hoist_mutation,
@@ -39,7 +39,6 @@ from srcore.kernels.variation import (
     term_crossover,
 )
 
-POPULATION, ARCHIVE = range(2)
 FIRST_GUESSES = 400
 PATIENCE = 4000
 
@@ -126,7 +125,7 @@ def evolve(island: Record, data: Data, stream: np.ndarray, work: int) -> None:
         if inbox.count > 0:
             inbox.count -= 1
             copy_program(island.child, inbox.program[inbox.count])
-            try_child(island, data, stream, ARCHIVE, island.rules.max_size, 0.0)
+            try_child(island, data, stream, INBOX, island.rules.max_size, 0.0)
         elif island.archive.count > 0 and island.epoch_age >= FIRST_GUESSES and chance(island.random, 0.4):
             breed_archive(island, data, stream)
         else:

@@ -33,11 +33,13 @@ GAIN = 1 - 1e-4
 """A smaller gain than this is no gain."""
 SCREEN_SLACK = 1.03
 NEAR_MISS = 1.1
+POPULATION, ARCHIVE, INBOX = range(3)
+"""Where a child comes from."""
 
 
 @inlined
 def _is_repeat(island: Record, key: int, lineage: int) -> bool:
-    key = mix(key, 2 * island.epoch + lineage)
+    key = mix(key, 3 * island.epoch + lineage)
     place = key & (REMEMBERED - 1)
     repeat = island.remembered[place] == key >> 32
     island.remembered[place] = key >> 32
@@ -59,7 +61,7 @@ def _prepare_for_fitting(island: Record, lineage: int, largest: int) -> bool:
     island.work += 60 * child.size
     if is_full(child) or not split_into_terms(island, child, terms):
         return False
-    given = child.origin == Origin.DIRECT_FIT.value or child.origin == Origin.MIGRATION.value
+    given = lineage == INBOX
     # Now and then a formula goes without the weights and offset it lacks: they cost nodes.
     roomy = terms.forest.size + 3 * terms.count + 1 + island.rules.logarithm <= largest
     scaled = not given and roomy and chance(random, 0.85)
