@@ -1,4 +1,4 @@
-// The model panel: fitting the formula and the tree to their room, and copying.
+// The model panel: fitting the formula and the tree to their room, selecting a part, and copying.
 (() => {
   // One line is best, then lines that break between terms, and then lines that break anywhere.
   const SETTINGS = [
@@ -20,7 +20,41 @@
   const resizes = new ResizeObserver(([{ target }]) => {
     if (!target.isConnected) return resizes.unobserve(target);
     fitFormula();
-    dash_clientside.set_props("tree-room", { data: [target.offsetWidth - 1, target.offsetHeight - 1] });
+    const room = [target.offsetWidth - 1, target.offsetHeight - 1];
+    if (!target.offsetWidth || String(room) === target.dataset.room) return; // another tab is, or was, open
+    target.dataset.room = room;
+    dash_clientside.set_props("tree-room", { data: room });
+  });
+  addEventListener("resize", fitFormula);
+
+  // The tree's axes are in pixels, and each node holds its path as "0.1".
+  const drawnTree = () => document.querySelector("#tree-plot .js-plotly-plot");
+  const drawnNodes = () => drawnTree()?.data?.find(({ name }) => name === "nodes");
+  let selectedPart = null;
+
+  function selectPart(path) {
+    selectedPart = path;
+    const node = path === null ? null : { model: drawnTree().layout.meta.model, path: path.match(/\d/g)?.map(Number) ?? [] };
+    dash_clientside.set_props("tree-node", { data: node });
+    if (node) dash_clientside.set_props("chosen-model", { data: node.model }); // or a new recommendation would replace it
+  }
+
+  addEventListener("pointerdown", ({ target, button, clientX, clientY }) => {
+    const nodes = button === 0 && target.closest?.("#tree-plot") && drawnNodes();
+    if (!nodes) return;
+    const frame = drawnTree().getBoundingClientRect();
+    const [x, y] = [clientX - frame.left, clientY - frame.top];
+    const hit = (left, at) => x >= left - 2 && x <= left + nodes.x[at] + 2 && Math.abs(y - nodes.y[at]) <= nodes.width / 2 + 2;
+    const path = nodes.customdata[nodes.base.findIndex(hit)] ?? null;
+    if (path !== null || selectedPart !== null) selectPart(path === selectedPart ? null : path);
+  }, true);
+
+  addEventListener("keydown", (event) => {
+    const paths = event.target.matches?.(".model-panel .tree") && drawnNodes()?.customdata.toSorted();
+    const step = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1, Escape: Infinity }[event.key];
+    if (!paths || !step) return;
+    event.preventDefault();
+    selectPart(paths[paths.indexOf(selectedPart) + step] ?? null);
   });
 
   // navigator.clipboard exists only on localhost and HTTPS, and a dashboard on a server is on neither.
@@ -38,6 +72,12 @@
 
   window.dash_clientside ??= {};
   window.dash_clientside.model = {
+    leavePart(clicks, selected, node) {
+      const stays = dash_clientside.callback_context.triggered_id !== "show-whole" && node?.model === selected;
+      if (!stays) selectedPart = null;
+      return stays || !node ? dash_clientside.no_update : null;
+    },
+
     show(model, picks) {
       const formula = document.getElementById("model-formula");
       shown = model;

@@ -17,6 +17,11 @@ def formula_html(tree: Tree, names: Sequence[str], target: str, digits: int) -> 
     return " ".join(_span("term", term.strip()) for term in terms)
 
 
+def expression_html(tree: Tree, names: Sequence[str], digits: int) -> str:
+    """Likewise, with no left-hand side."""
+    return " ".join(_span("term", term.strip()) for term in _Html(names, digits).terms(tree))
+
+
 def _span(kind: str, content: str) -> str:
     return f'<span class="{kind}">{content}</span>'
 

@@ -1,9 +1,11 @@
 """A model's expression tree."""
 
+import math
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
+from srcore.analysis.parts import Path, Worth
 from srcore.formulas.printing import short_number, short_text
 from srcore.formulas.tree import Call, Constant, Tree, Variable
 
@@ -14,9 +16,18 @@ _LONGEST_LABEL = 28
 
 
 def tree_figure(
-    tree: Tree, names: Sequence[str], digits: int, room: tuple[float, float], theme: Theme
+    tree: Tree,
+    names: Sequence[str],
+    digits: int,
+    room: tuple[float, float],
+    theme: Theme,
+    worths: Mapping[Path, Worth] | None = None,
+    selected: Path | None = None,
 ) -> Figure:
-    """The axes are in pixels. A tree that needs more than the room makes a larger figure, which scrolls."""
+    """The axes are in pixels. A tree that needs more than the room makes a larger figure, which scrolls.
+
+    Nodes are coloured by their worths if there are any, and otherwise by their kind.
+    """
 
     def label(node: Tree) -> str:
         match node:
@@ -34,8 +45,23 @@ def tree_figure(
         Variable: (theme.accent_soft, theme.accent_soft, theme.ink),
         Constant: (theme.panel, theme.line, theme.ink),
     }
-    fills, borders, inks = zip(*(colours[type(box.tree)] for box in boxes), strict=True)
-    subformulas = (textwrap.wrap(short_text(box.tree, names, digits), 60) for box in boxes)
+    paths = _paths(drawing)
+    styles = [colours[type(box.tree)] for box in boxes]
+    hovers = [textwrap.wrap(short_text(box.tree, names, digits), 60) for box in boxes]
+    if worths:
+        styles = [_shaded(worths[path].share, theme) for path in paths]
+        hovers = [[*lines, _without(worths[path])] for lines, path in zip(hovers, paths, strict=True)]
+    fills, borders, inks = zip(*styles, strict=True)
+    within = [selected is not None and path[: len(selected)] == selected for path in paths]
+    outline = {
+        "color": [
+            theme.selected if inside else border for inside, border in zip(within, borders, strict=True)
+        ],
+        "width": [
+            3 if path == selected else 1.5 if inside else 1
+            for inside, path in zip(within, paths, strict=True)
+        ],
+    }
     # One trace of bars draws several times faster than an annotation for each node.
     nodes = {
         "type": "bar",
@@ -51,8 +77,9 @@ def tree_figure(
         "constraintext": "none",
         "textangle": 0,
         "textfont": {"size": drawing.font_size, "color": inks},
-        "marker": {"color": fills, "line": {"color": borders, "width": 1}},
-        "hovertext": ["<br>".join(map(plain, lines)) for lines in subformulas],
+        "marker": {"color": fills, "line": outline},
+        "customdata": [".".join(map(str, path)) for path in paths],
+        "hovertext": ["<br>".join(map(plain, lines)) for lines in hovers],
         "hoverinfo": "text",
         "zorder": 1,
     }
@@ -66,6 +93,29 @@ def tree_figure(
         "yaxis": fixed | {"range": [drawing.height, 0]},
     }
     return {"data": [_edges(drawing, theme), nodes], "layout": base_layout(theme) | layout}
+
+
+def _paths(drawing: Drawing) -> list[Path]:
+    paths: list[Path] = []
+    for position, box in enumerate(drawing.boxes):
+        elder = sum(other.parent == box.parent for other in drawing.boxes[:position])
+        paths.append(() if box.parent is None else (*paths[box.parent], elder))
+    return paths
+
+
+def _shaded(share: float, theme: Theme) -> tuple[str, str, str]:
+    """Fill, border and ink, in four steps so that text always stands out."""
+    step = sum(share > least for least in (0.02, 0.2, 0.6))
+    fill = (theme.panel, *theme.density)[step]
+    return fill, fill if step else theme.line, theme.on_operator if step == 3 else theme.ink
+
+
+def _without(worth: Worth) -> str:
+    if not math.isfinite(worth.error):
+        return "Without it, the formula fails"
+    if worth.growth >= 2:
+        return f"Without it, the error is {short_number(worth.growth, 2)} times as large"
+    return f"Without it, the error changes by {worth.growth - 1:+.1%}".replace("-", "−")
 
 
 def _edges(drawing: Drawing, theme: Theme) -> dict[str, Any]:

@@ -26,6 +26,12 @@ def linear_error(dataset: Dataset, settings: Settings) -> float | None:
 
 
 def _error_of_fit(x: np.ndarray, dataset: Dataset, settings: Settings) -> float:
+    train = ~dataset.held_out
+    return error(linear_fit(x, dataset, settings)[train], dataset.y[train], dataset.weights[train], settings)
+
+
+def linear_fit(x: np.ndarray, dataset: Dataset, settings: Settings) -> np.ndarray:
+    """Predictions for all rows from the inputs `x`. With no inputs, the best constant."""
     train = np.flatnonzero(~dataset.held_out)
     steps = 1 if settings.loss == Loss.SQUARED else _REWEIGHTINGS
     most = max(int(_WORK / steps / (len(x) + 10) ** 2), 4 * len(x))
@@ -43,9 +49,8 @@ def _error_of_fit(x: np.ndarray, dataset: Dataset, settings: Settings) -> float:
         fitted = np.full(len(dataset.y), fit[0])
         for values, slope, centre, scale in zip(x, fit[1:], centres, scales, strict=False):
             fitted += slope * ((values - centre) / scale)
-        fitted = fitted[train] * scales[-1] + centres[-1]
-        predicted = np.exp(fitted) if settings.log_target else fitted
-    return error(predicted, dataset.y[train], dataset.weights[train], settings)
+        fitted = fitted * scales[-1] + centres[-1]
+        return np.exp(fitted) if settings.log_target else fitted
 
 
 def _solve(design: np.ndarray, y: np.ndarray, weights: np.ndarray, steps: int) -> np.ndarray:

@@ -4,14 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from srcore.analysis.rows import predictions, some_rows
 from srcore.formulas.tree import Tree, columns_used, evaluate
 from srcore.tables.dataset import Dataset
 
 MOST_ROWS = 1200
 _WORST_ROWS = 50
 _CURVE_POINTS = 300
-_BLOCK = 16_384
-"""Rows evaluated at a time, so that intermediate values stay in the processor's cache."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,14 +40,15 @@ class Fit:
 
 def fit_of(tree: Tree, dataset: Dataset) -> Fit:
     y, held_out = dataset.y, dataset.held_out
-    blocks = (dataset.x[:, start : start + _BLOCK] for start in range(0, len(y), _BLOCK))
-    predicted = np.concatenate([evaluate(tree, block) for block in blocks])
+    predicted = predictions(tree, dataset)
     train, validation = (
         r_squared(predicted[rows], y[rows], dataset.weights[rows]) for rows in (~held_out, held_out)
     )
-    shown = _rows_to_show(np.nan_to_num(np.abs(predicted - y)))
-    arrays = (array[shown] for array in (dataset.row_numbers, y, predicted, held_out))
-    return Fit(dataset.target, len(y), train, validation, *arrays, curve=_curve(tree, dataset, shown))
+    shown = rows_to_show(np.nan_to_num(np.abs(predicted - y)))
+    numbers, curve = dataset.row_numbers[shown], _curve(tree, dataset, shown)
+    return Fit(
+        dataset.target, len(y), train, validation, numbers, y[shown], predicted[shown], held_out[shown], curve
+    )
 
 
 def r_squared(predicted: np.ndarray, observed: np.ndarray, weights: np.ndarray) -> float | None:
@@ -64,11 +64,10 @@ def r_squared(predicted: np.ndarray, observed: np.ndarray, weights: np.ndarray) 
     return float(share) if np.isfinite(share) else None
 
 
-def _rows_to_show(misses: np.ndarray) -> np.ndarray:
+def rows_to_show(misses: np.ndarray) -> np.ndarray:
     if len(misses) <= MOST_ROWS:
         return np.arange(len(misses))
-    # The seed keeps the same rows on screen from one model to the next.
-    sample = np.random.default_rng(0).choice(len(misses), MOST_ROWS - _WORST_ROWS, replace=False)
+    sample = some_rows(len(misses), MOST_ROWS - _WORST_ROWS)
     return np.union1d(sample, np.argpartition(misses, -_WORST_ROWS)[-_WORST_ROWS:])
 
 

@@ -99,7 +99,11 @@ def grows_without_end(tree: Tree, places: np.ndarray, directions: np.ndarray) ->
     reach = np.abs(places / directions, where=directions != 0, out=np.zeros_like(places)).max(axis=0)
     least = np.minimum(_LEAST_DISTANCE * np.maximum(reach, 1), 1e-5)
     distances = least[:, None, None] * np.array([_APPROACH, -_APPROACH])
-    values = raw_value(tree, places[:, :, None, None] + directions[:, :, None, None] * distances)
+    x = places[:, :, None, None] + directions[:, :, None, None] * distances
+    values = raw_value(tree, x)
     changes = np.diff(values)
     steady = (changes[..., 1:] / changes[..., :-1] > 0.98).all(axis=-1)
-    return (steady | np.isinf(values[..., -1])).any(axis=-1)
+    overflows = np.isinf(values[..., -1])
+    if overflows.any():  # a divisor that only rounds to zero, as x - sin(x) does, proves nothing
+        overflows &= np.all([raw_value(divisor, x[..., -1]) != 0 for divisor in divisors(tree)], axis=0)
+    return (steady | overflows).any(axis=-1)

@@ -1,0 +1,102 @@
+"""The model under judgement, with the rows that it answers to."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from threading import Lock
+from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
+
+from dash.exceptions import PreventUpdate
+
+from srcore.analysis.factors import Factor, factors_of, factors_used
+from srcore.analysis.fit import Fit, fit_of
+from srcore.analysis.poles.in_range import Finding, findings
+from srcore.formulas.printing import short_text
+from srcore.formulas.tree import Tree
+from srcore.search.rounds import Model
+from srcore.search.settings import Settings
+from srcore.store.catalog import open_run
+from srcore.store.run import Run
+from srcore.tables.dataset import Dataset
+from srcore.tables.encoding import Encoding
+
+from .reading import digits
+
+T = TypeVar("T")
+_MOST_REMEMBERED = 512
+_MEMORIES: WeakKeyDictionary[Dataset, dict[Hashable, Any]] = WeakKeyDictionary()
+_GUARD = Lock()
+
+
+@dataclass(frozen=True)
+class Subject:
+    run: Run
+    model: Model
+    dataset: Dataset
+    """With nothing held out, if the model was refitted on all rows."""
+
+    @property
+    def tree(self) -> Tree:
+        return self.model.tree
+
+    @property
+    def settings(self) -> Settings:
+        return self.run.about.settings
+
+    @property
+    def all_factors(self) -> tuple[Factor, ...]:
+        def find() -> tuple[Factor, ...]:
+            return factors_of(self.dataset, Encoding.from_json(self.run.about.source.encoding).features)
+
+        return remembered(self.dataset, "factors", find)
+
+    @property
+    def factors(self) -> list[Factor]:
+        """Those that the formula uses."""
+        return factors_used(self.tree, self.all_factors)
+
+    @property
+    def fit(self) -> Fit:
+        return self.result("fit", lambda: fit_of(self.tree, self.dataset))
+
+    @property
+    def poles(self) -> list[Finding]:
+        return self.result("poles", lambda: findings(self.tree, self.dataset, self.all_factors))
+
+    def result(self, name: str, work_out: Callable[[], T]) -> T:
+        """A small result about this formula, worked out once."""
+        return remembered(self.dataset, (name, self.tree), work_out)
+
+    def text(self, part: Tree) -> str:
+        return short_text(part, self.dataset.inputs, digits(self.run, self.tree))
+
+
+def subject(run_id: str, model_id: str | None) -> Subject:
+    """Ends the callback if no model is selected yet."""
+    if model_id is None:
+        raise PreventUpdate
+    run = open_run(run_id)
+    model = scored(run, model_id)
+    return Subject(run, model, run.dataset_for(model))
+
+
+def scored(run: Run, model_id: str) -> Model:
+    """The store scores a sampled guess on all rows whenever it is asked, which takes too long for a slider."""
+    if model_id.startswith("g"):
+        return remembered(run.dataset, model_id, lambda: run.model(model_id))
+    return run.model(model_id)
+
+
+def remembered(dataset: Dataset, key: Hashable, work_out: Callable[[], T]) -> T:
+    """Results last as long as their run is open, and the least recently used go first."""
+    with _GUARD:
+        memory = _MEMORIES.setdefault(dataset, {})
+        if key in memory:
+            memory[key] = memory.pop(key)
+            return memory[key]
+    result = work_out()
+    with _GUARD:
+        memory[key] = result
+        if len(memory) > _MOST_REMEMBERED:
+            del memory[next(iter(memory))]
+    return result

@@ -1,0 +1,171 @@
+"""Two checks of a model: whether it has poles, and whether it beats the usual alternatives."""
+
+from concurrent.futures import Future
+from threading import Thread
+from typing import Any
+
+from dash import Input, Output, State, callback, dcc, html
+from dash.development.base_component import Component
+
+from srcore.analysis.comparison import (
+    Scores,
+    boosted_scores,
+    constant_scores,
+    linear_scores,
+    rows_for_trees,
+    scores_of,
+)
+from srcore.analysis.poles.in_range import Finding, Verdict
+from srcore.analysis.rows import predictions
+from srcore.search.scoring import error_name
+from srcore.search.settings import Loss
+
+from ... import wording
+from .. import ids
+from ..reading import floor, leave_as_it_is
+from ..subject import Subject, remembered, subject
+from .controls import value_text
+from .frame import number, shown, table
+
+SHOWN = shown("Checks")
+POLES = "poles"
+RIVALS = "rivals"
+WAITING = "rivals-waiting"
+_VERDICTS = {
+    Verdict.POLE_AMONG_DATA: (
+        "Pole among your rows",
+        "The formula grows without end where {} is zero, such as at {}.",
+    ),
+    Verdict.POLE: (
+        "Pole within the ranges",
+        "The formula grows without end where {} is zero, such as at {}.",
+    ),
+    Verdict.UNDEFINED: ("Undefined within the ranges", "{} has no value at, for example, {}."),
+    Verdict.NOT_RULED_OUT: (
+        "Could not rule out",
+        "The bounds allow {} to have no value around {}. No such point was found, and no growth: it may cancel.",
+    ),
+}
+_SAFE = "Interval arithmetic shows that the formula has a finite value throughout the training rows' ranges."
+_FITS = (constant_scores, linear_scores, boosted_scores)
+
+
+def layout() -> list[Component]:
+    body = [
+        html.H3("Poles", className="panel-title"),
+        html.Div(id=POLES),
+        html.H3("Compared to what?", className="panel-title"),
+        html.Div(id=RIVALS),
+    ]
+    return [
+        html.Div(body, className="scrolls", tabIndex=0),
+        dcc.Interval(id=WAITING, interval=700, disabled=True),
+    ]
+
+
+@callback(Output(POLES, "children"), Input(SHOWN, "data"), State(ids.RUN, "data"), on_error=leave_as_it_is)
+def show_poles(model_id: str, run_id: str) -> list[Component]:
+    judged = subject(run_id, model_id)
+    safe = html.P([html.B("None"), _SAFE], className="finding safe")
+    return [_finding(finding, judged) for finding in judged.poles] or [safe]
+
+
+def _finding(finding: Finding, judged: Subject) -> Component:
+    places = []
+    for factor, *ends in finding.place:
+        # Bisection ends a hair from zero, which would print as 1.3e-17.
+        hair = 0 if factor.logarithmic else 1e-9 * (factor.high - factor.low)
+        low, high = (value_text(factor, end * (abs(end) > hair)) for end in ends)
+        if low == high:
+            places.append(f"{factor.name} = {low}")
+        elif not factor.levels:
+            places.append(f"{factor.name} from {low} to {high}")
+    title, sentence = _VERDICTS[finding.verdict]
+    before, after = sentence.split("{}", 1)
+    words = [before, html.Code(judged.text(finding.part)), after.format(", ".join(places) or "any input")]
+    kind = "unsure" if finding.verdict == Verdict.NOT_RULED_OUT else "proven"
+    return html.P([html.B(title), *words], className=f"finding {kind}")
+
+
+@callback(
+    Output(RIVALS, "children"),
+    Output(WAITING, "disabled"),
+    Input(SHOWN, "data"),
+    Input(WAITING, "n_intervals"),
+    State(ids.RUN, "data"),
+    on_error=leave_as_it_is,
+)
+def show_rivals(model_id: str, _: int, run_id: str) -> tuple[list[Component], bool]:
+    judged = subject(run_id, model_id)
+    dataset, settings = judged.dataset, judged.settings
+    fits = remembered(dataset, "rivals", lambda: _start_fitting(judged))
+    own = judged.result("scores", lambda: scores_of(predictions(judged.tree, dataset), dataset, settings))
+    done = all(fit.done() for fit in fits)
+    average = "Best constant" if settings.loss != Loss.SQUARED or settings.log_target else "Mean"
+    names = (average, "Linear fit" + " of the logarithm" * settings.log_target, "Gradient-boosted trees")
+    rows = [[html.B("This model"), *map(html.B, _cells(own))]]
+    rows += [[name, *_outcome(fit)] for name, fit in zip(names, fits, strict=True)]
+    error, split = error_name(settings), "validation" if dataset.held_out.any() else "training"
+    parts = [
+        html.Div(
+            table(["", f"Training {error}", f"Validation {error}", f"R², {split}"], rows), className="wide"
+        )
+    ]
+    if done:
+        parts.append(html.P(_verdict(judged, own, fits[-1]), className="caption"))
+    return parts, done
+
+
+def _start_fitting(judged: Subject) -> list[Future[Scores | None]]:
+    """In a daemon thread, so that neither the page nor quitting waits for it."""
+    fits: list[Future[Scores | None]] = [Future() for _ in _FITS]
+
+    def work() -> None:
+        for fit, scores in zip(fits, _FITS, strict=True):
+            try:
+                fit.set_result(scores(judged.dataset, judged.settings))
+            except Exception as error:  # the table shows it
+                fit.set_exception(error)
+
+    Thread(target=work, daemon=True).start()
+    return fits
+
+
+def _cells(scores: Scores) -> list[str]:
+    return [
+        wording.error(scores.train_error),
+        wording.error(scores.validation_error),
+        wording.r_squared(scores.r2),
+    ]
+
+
+def _outcome(fit: Future[Scores | None]) -> list[Any]:
+    if not fit.done():
+        return [html.Span("fitting…", className="hint"), "", ""]
+    if error := fit.exception():
+        return [html.Span("failed", className="hint", title=str(error)), "", ""]
+    scores = fit.result()
+    return _cells(scores) if scores else [html.Span("too few rows", className="hint"), "", ""]
+
+
+def _verdict(judged: Subject, own: Scores, fit: Future[Scores | None]) -> str:
+    if error := fit.exception():
+        return f"The trees could not be fitted: {error}"
+    if (trees := fit.result()) is None:
+        return ""
+    if own.validation_error is None or trees.validation_error is None:
+        return (
+            "No rows are held out. Trees can learn training rows by heart, so their error here says little."
+        )
+    ratio = max(own.validation_error, floor(judged.run)) / max(trees.validation_error, floor(judged.run))
+    if ratio <= 1.1:
+        verdict = "On the held-out rows this formula is " + (
+            "better than" if ratio < 0.9 else "about as good as"
+        )
+        verdict += " the trees, which have no formula to read."
+    else:
+        size = f"has {number(ratio, 2)} times the trees' error" if ratio < float("inf") else "fails"
+        verdict = f"On the held-out rows this formula {size}, so the inputs hold more than it captures."
+    train = int((~judged.dataset.held_out).sum())
+    used = rows_for_trees(train, len(judged.dataset.inputs))
+    return verdict + f" The trees saw {used:,} of the {train:,} training rows." * (used < train)

@@ -1,0 +1,81 @@
+"""The model's constants, and how well the data pin each one down."""
+
+from typing import Any
+
+from dash import Input, Output, State, callback, html
+from dash.development.base_component import Component
+
+from srcore.analysis.constants import Doubt, Estimate, estimates
+from srcore.fitting.template import Template, constants_of
+from srcore.store.own import fixed_in
+
+from .. import ids
+from ..reading import digits, floor, leave_as_it_is
+from ..subject import subject
+from .frame import connect_typeset, digits_to_resolve, number, shown, table, typeset, typeset_row
+
+SHOWN = shown("Constants")
+FORM = "constants-form"
+TABLE = "constants-table"
+connect_typeset(FORM)
+_DOUBTS = {
+    Doubt.REDUNDANT: "others can stand in for it",
+    Doubt.UNKNOWN: "too few rows, or no slope",
+    Doubt.MAY_BE_ZERO: "could be zero",
+    Doubt.LOOSE: "loosely pinned down",
+}
+_CAVEAT = (
+    "These take the formula's form as given and the rows as independent. "
+    "If the search chose the form from the same rows, the real uncertainty is larger."
+)
+
+
+def layout() -> list[Component]:
+    return [html.Div([*typeset(FORM), html.Div(id=TABLE)], className="scrolls", tabIndex=0)]
+
+
+@callback(
+    Output(FORM, "data"),
+    Output(TABLE, "children"),
+    Input(SHOWN, "data"),
+    State(ids.RUN, "data"),
+    on_error=leave_as_it_is,
+)
+def show_constants(model_id: str, run_id: str) -> tuple[list[Any], list[Component]]:
+    judged = subject(run_id, model_id)
+    inputs, fixed = judged.dataset.inputs, tuple(fixed_in(judged.model))
+    if not (places := constants_of(judged.tree, fixed)):
+        return [{"note": "This model has no fitted constants."}], []
+    found = judged.result(
+        f"constants {fixed}", lambda: estimates(judged.tree, judged.dataset, judged.settings, fixed)
+    )
+    letter = next(
+        (each for each in "ckpq" if not any(f"{each}{n + 1}" in inputs for n in range(len(found)))), "θ"
+    )
+    names = [f"{letter}{position + 1}" for position in range(len(found))]
+    template, shown_digits = (
+        Template.opened(judged.tree, len(inputs), places),
+        digits(judged.run, judged.tree),
+    )
+    exact = judged.model.train_error <= floor(judged.run)
+    rows = [_row(name, each, names, shown_digits, exact) for name, each in zip(names, found, strict=True)]
+    parts = [
+        html.Div(
+            table(["", "Value", "Std. error", "95% interval", ""], rows, texts=(0, 4)), className="wide"
+        ),
+        html.P("The fit is exact, so only rounding is left." if exact else _CAVEAT, className="caption"),
+    ]
+    return [typeset_row(template.tree, [*inputs, *names], shown_digits)], parts
+
+
+def _row(name: str, estimate: Estimate, names: list[str], least: int, exact: bool) -> list[Any]:
+    value, margin = estimate.value, estimate.margin
+    known = estimate.doubt not in (Doubt.REDUNDANT, Doubt.UNKNOWN)
+    digits = digits_to_resolve(value, margin, 3) if known and not exact else least
+    interval = f"{number(value - margin, digits)} to {number(value + margin, digits)}" if known else "–"
+    remark: Any = ""
+    if estimate.doubt:
+        remark = html.Span(_DOUBTS[estimate.doubt], className="badge doubt")
+    elif estimate.partner is not None and not exact:
+        remark = html.Span(f"moves with {names[estimate.partner]}", className="hint")
+    return [html.Var(name), number(value, max(digits, least)), number(estimate.stderr, 2), interval, remark]

@@ -1,0 +1,119 @@
+"""Other forms that are about as good as the selected model."""
+
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import ClientsideFunction, Input, Output, State, callback, clientside_callback, dcc, html
+from dash.development.base_component import Component
+
+from srcore.analysis.similar import WORSE_AT_MOST, Filter, similar
+from srcore.formulas.operators import OPERATORS
+from srcore.formulas.printing import short_text
+from srcore.search.rounds import Model
+from srcore.store.run import Run
+
+from ... import wording
+from .. import ids
+from ..reading import digits, floor, leave_as_it_is
+from ..subject import scored, subject
+from .frame import shown
+
+SHOWN = shown("Similar")
+REFERENCE = "similar-reference"
+"""The selected model, unless it was picked from this list: the list then stays as it is."""
+WITH, WITHOUT, LARGEST = "similar-with", "similar-without", "similar-largest"
+REFRESH = "similar-refresh"
+ROWS = "similar-rows"
+LIST = "similar-list"
+HINT = "similar-hint"
+
+
+def layout() -> list[Component]:
+    menu: dict[str, Any] = {"size": "xs", "searchable": True, "value": [], "data": [], "className": "grows"}
+    filters = [
+        dmc.MultiSelect(id=WITH, label="With", placeholder="input or operator", **menu),
+        dmc.MultiSelect(id=WITHOUT, label="Without", placeholder="input or operator", **menu),
+        dmc.NumberInput(
+            id=LARGEST, label="Most nodes", size="xs", w=84, min=1, allowDecimal=False, debounce=300
+        ),
+        html.Button(
+            "Refresh", id=REFRESH, className="button", title="Look again among what the search has found"
+        ),
+    ]
+    columns = ("Complexity", "Formula", "Training", "Validation")
+    return [
+        html.Div(filters, className="tab-head filters"),
+        html.Div([html.Span(column) for column in columns], className="similar-row heading"),
+        html.Div(id=LIST, className="scrolls"),
+        html.P(id=HINT, className="caption"),
+        dcc.Store(id=REFERENCE),
+        dcc.Store(id=ROWS),
+    ]
+
+
+@callback(
+    Output(WITH, "data"),
+    Output(WITHOUT, "data"),
+    Input(REFERENCE, "data"),
+    State(ids.RUN, "data"),
+    on_error=leave_as_it_is,
+)
+def offer_filters(model_id: str, run_id: str) -> tuple[Any, Any]:
+    inputs = subject(run_id, model_id).dataset.inputs
+    choices = [
+        {"group": "Inputs", "items": [{"value": str(at), "label": name} for at, name in enumerate(inputs)]},
+        {"group": "Operators", "items": [{"value": each.name, "label": each.label} for each in OPERATORS]},
+    ]
+    return choices, choices
+
+
+@callback(
+    Output(ROWS, "data"),
+    Output(HINT, "children"),
+    Input(REFERENCE, "data"),
+    Input(WITH, "value"),
+    Input(WITHOUT, "value"),
+    Input(LARGEST, "value"),
+    Input(REFRESH, "n_clicks"),
+    State(ids.RUN, "data"),
+    on_error=leave_as_it_is,
+)
+def show_similar(
+    model_id: str, needed: list[str], banned: list[str], largest: Any, _: int, run_id: str
+) -> tuple[list[dict[str, Any]], str]:
+    judged = subject(run_id, model_id)
+    run = judged.run
+    inputs = (frozenset(int(each) for each in chosen if each.isdigit()) for chosen in (needed, banned))
+    operators = (frozenset(each for each in chosen if not each.isdigit()) for chosen in (needed, banned))
+    wanted = Filter(*inputs, *operators, largest=int(largest) if largest else None)  # type: ignore[arg-type, misc]
+    with run.snapshot():
+        front = run.summary().front
+        found = similar(
+            judged.model, run.runners_up(), front, run.dataset, judged.settings, floor(run), wanted
+        )
+        run.keep(found)
+    rows = [_row(run, model) for model in (judged.model, *(scored(run, id) for id in found))]
+    if found:
+        hint = f"Other forms behind the front, the nearest to {model_id} in size and error first. Click one to judge it."
+    else:
+        hint = (
+            f"The search has kept no other form with at most {WORSE_AT_MOST:g} times the error of {model_id}"
+        )
+        hint += "." if wanted == Filter() else " that passes these filters."
+    return rows, hint
+
+
+def _row(run: Run, model: Model) -> dict[str, Any]:
+    formula = short_text(model.tree, run.about.inputs, digits(run, model.tree))
+    errors = map(wording.error, (model.train_error, model.validation_error))
+    return {"id": model.id, "cells": [model.complexity, formula, *errors]}
+
+
+clientside_callback(
+    ClientsideFunction("tabs", "reference"),
+    Output(REFERENCE, "data"),
+    Input(SHOWN, "data"),
+    State(ROWS, "data"),
+    prevent_initial_call=True,
+)
+clientside_callback(ClientsideFunction("tabs", "similar"), Input(ROWS, "data"), Input(SHOWN, "data"))

@@ -1,0 +1,131 @@
+"""A prediction, with its interval, for inputs that the user types."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from dash import Input, Output, State, callback, html
+from dash.development.base_component import Component
+
+from srcore.analysis.factors import Factor, distances, points
+from srcore.analysis.prediction_band import LEAST_HELD_OUT, LEVEL, Band, band_of
+from srcore.errors import UserError
+from srcore.formulas.tree import evaluate
+
+from .. import ids
+from ..reading import leave_as_it_is
+from ..subject import Subject, subject
+from .controls import Controls, control, value_text
+from .frame import digits_to_resolve, number, shown, table
+
+SHOWN = shown("What if")
+ANSWER = "what-if-answer"
+NEAREST = "what-if-nearest"
+FIELDS = Controls("what-if-fields", "fields")
+FIELDS.connect()
+_NEAREST_ROWS = 5
+
+
+def layout() -> list[Component]:
+    body = [*FIELDS.layout(), html.Div(id=ANSWER, className="answer", role="status"), html.Div(id=NEAREST)]
+    return [html.Div(body, className="scrolls")]
+
+
+@callback(
+    Output(FIELDS.wanted, "data"), Input(SHOWN, "data"), State(ids.RUN, "data"), on_error=leave_as_it_is
+)
+def show_fields(model_id: str, run_id: str) -> list[dict[str, Any]]:
+    factors = subject(run_id, model_id).factors
+    return [control(factor, "" if factor.levels else _range(factor)) for factor in factors]
+
+
+def _range(factor: Factor) -> str:
+    return f"{value_text(factor, factor.low)} to {value_text(factor, factor.high)}"
+
+
+@callback(
+    Output(ANSWER, "children"),
+    Output(NEAREST, "children"),
+    Input(SHOWN, "data"),
+    Input(FIELDS.values, "data"),
+    State(ids.RUN, "data"),
+    on_error=leave_as_it_is,
+)
+def answer(model_id: str, typed: dict[str, str], run_id: str) -> tuple[list[Component], list[Component]]:
+    judged = subject(run_id, model_id)
+    try:
+        values = {factor.key: _value(factor, typed) for factor in judged.factors}
+    except UserError as error:
+        return [html.P(str(error), className="notice error")], []
+    predicted = float(evaluate(judged.tree, points(judged.factors, values))[0])
+    outside = [
+        factor.name for factor in judged.factors if not factor.low <= values[factor.key] <= factor.high
+    ]
+    if math.isnan(predicted):
+        parts = [html.P("The formula has no value for these inputs.", className="notice error")]
+    else:
+        band = judged.result("band", lambda: band_of(judged.tree, judged.dataset, judged.settings))
+        parts = _prediction(judged, predicted, band)
+    if outside:
+        warning = f"Beyond the training rows: {', '.join(outside)}. Nothing here was checked that far out."
+        parts.append(html.P(warning, className="notice warning"))
+    return parts, _nearest_rows(judged, values)
+
+
+def _value(factor: Factor, typed: Mapping[str, str]) -> float:
+    text = str(typed.get(factor.key, factor.typical)).strip()
+    try:
+        value = float(text.replace("−", "-"))
+    except ValueError:
+        value = math.nan
+    if not math.isfinite(value):
+        raise UserError(f"Type a number for {factor.name}, such as 2.5 or 1e-3.")
+    return value
+
+
+def _prediction(judged: Subject, predicted: float, band: Band) -> list[Any]:
+    low, high = (float(end[0]) for end in band.around(np.array([predicted])))
+    bounded = math.isfinite(high - low)
+    digits = min(digits_to_resolve(predicted, high - low), 12) if bounded else 4
+    figures = [html.Div([html.B(number(predicted, digits)), f"predicted {judged.dataset.target}"])]
+    if bounded:
+        figures.append(
+            html.Div([html.B(f"{number(low, digits)} to {number(high, digits)}"), f"{LEVEL:.0%} interval"])
+        )
+    held_out = int(judged.dataset.held_out.sum())
+    if not bounded:
+        basis = "There is no interval: the formula fails on too many rows, or has a constant for every row."
+    elif band.checked is not None:
+        basis = (
+            f"The width comes from the {held_out:,} held-out rows. "
+            f"Set from either half of them, it covered {band.checked:.0%} of the other half."
+        )
+    else:
+        lack = f"Fewer than {LEAST_HELD_OUT} rows' worth are held out" if held_out else "No rows are held out"
+        basis = (
+            f"{lack}, so this interval is unchecked. It comes from the training rows, and may be too narrow."
+        )
+    return [html.Div(figures, className="figures"), html.P(basis, className="caption")]
+
+
+def _nearest_rows(judged: Subject, values: Mapping[str, float]) -> list[Component]:
+    dataset, factors = judged.dataset, judged.factors
+    if not factors:
+        return []
+    away = distances(factors, values, dataset.x)
+    count = min(_NEAREST_ROWS, len(away))
+    rows = np.argpartition(away, count - 1)[:count]
+    rows = rows[np.argsort(away[rows])]
+    x, digits = (
+        dataset.x[:, rows],
+        digits_to_resolve(dataset.y.max(), np.ptp(dataset.y) / 10 or dataset.y[0] or 1),
+    )
+    columns = [
+        dataset.row_numbers[rows].tolist(),
+        [number(value, digits) for value in dataset.y[rows]],
+        *([value_text(factor, value) for value in factor.read(x)] for factor in factors),
+    ]
+    headings = ["Row", dataset.target, *(factor.name for factor in factors)]
+    nearest = html.Div(table(headings, zip(*columns, strict=True)), className="wide")
+    return [html.H3("Nearest rows in your table", className="panel-title"), nearest]

@@ -1,0 +1,104 @@
+"""What a formula leaves unexplained, measured as the run's loss measures it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from srcore.analysis.fit import rows_to_show
+from srcore.analysis.rows import predictions
+from srcore.formulas.tree import Tree, evaluate
+from srcore.search.rounds import Model
+from srcore.search.settings import Loss, Settings
+from srcore.tables.dataset import Dataset
+
+WORST_ROWS = 20
+_TREND_BINS = 16
+_LEAST_ROWS_IN_BIN = 12
+_RANKS = 240
+
+
+@dataclass(frozen=True, eq=False)
+class Residuals:
+    """The arrays of values cover all rows."""
+
+    name: str
+    predicted: np.ndarray
+    values: np.ndarray
+    """NaN where the formula has no value."""
+    shown: np.ndarray
+    """The rows to plot: of a large table, a sample and the worst."""
+    worst: np.ndarray
+    """The rows that add most to the error, so that weights count. Rows without a value come first."""
+
+
+@dataclass(frozen=True, eq=False)
+class RowErrors:
+    """Each model's miss on each row, from the row that the most accurate model misses most to the least.
+
+    Ranks grow geometrically: the worst rows are all there, and later ones stand for their neighbours.
+    """
+
+    name: str
+    models: tuple[Model, ...]
+    rank_edges: np.ndarray
+    row_numbers: np.ndarray
+    misses: np.ndarray
+    """Models by rows."""
+
+
+def residual_name(settings: Settings) -> str:
+    if settings.log_target:
+        return "log(observed / predicted)"
+    return "relative residual" if settings.loss == Loss.RELATIVE else "observed − predicted"
+
+
+def residual_values(predicted: np.ndarray, observed: np.ndarray, settings: Settings) -> np.ndarray:
+    with np.errstate(all="ignore"):
+        values = np.log(observed / predicted) if settings.log_target else observed - predicted
+        if settings.loss == Loss.RELATIVE:
+            values = values / np.abs(observed)
+    return np.where(np.isfinite(values), values, np.nan)
+
+
+def residuals_of(tree: Tree, dataset: Dataset, settings: Settings) -> Residuals:
+    predicted = predictions(tree, dataset)
+    values = residual_values(predicted, dataset.y, settings)
+    harm = _harm(values, dataset, settings)
+    count = min(WORST_ROWS, len(harm))
+    worst = np.sort(np.argpartition(harm, -count)[-count:])
+    worst = worst[np.argsort(-harm[worst], kind="stable")]
+    shown = rows_to_show(np.where(np.isnan(values), 0, harm))
+    return Residuals(residual_name(settings), predicted, values, shown[~np.isnan(values[shown])], worst)
+
+
+def trend(along: np.ndarray, values: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Weighted means of both, in bins of about equal counts. Empty if the rows are too few to show a trend."""
+    known = ~np.isnan(values)
+    along, values, weights = along[known], values[known], weights[known]
+    count = min(_TREND_BINS, len(values) // _LEAST_ROWS_IN_BIN)
+    if count < 3:
+        return along[:0], values[:0]
+    edges = np.quantile(along[:: len(along) // 20_000 + 1], np.linspace(0, 1, count + 1)[1:-1])
+    bins = np.searchsorted(edges, along)
+    totals = np.bincount(bins, weights)
+    x, y = (np.bincount(bins, weights * each)[totals > 0] / totals[totals > 0] for each in (along, values))
+    return x, y
+
+
+def row_errors(models: Sequence[Model], dataset: Dataset, settings: Settings) -> RowErrors:
+    best = min(models, key=lambda model: model.train_error)
+    harm = _harm(residual_values(predictions(best.tree, dataset), dataset.y, settings), dataset, settings)
+    count = len(harm)
+    ranks = np.arange(count) if count <= _RANKS else np.unique(np.geomspace(1, count, _RANKS).astype(int)) - 1
+    rows = np.argsort(-harm)[ranks]
+    x, y = dataset.x[:, rows], dataset.y[rows]
+    misses = np.abs([residual_values(evaluate(model.tree, x), y, settings) for model in models])
+    edges = np.append(ranks, count) + 1
+    return RowErrors(residual_name(settings), tuple(models), edges, dataset.row_numbers[rows], misses)
+
+
+def _harm(values: np.ndarray, dataset: Dataset, settings: Settings) -> np.ndarray:
+    weights = dataset.weights / dataset.weights.max()
+    harm = np.abs(values) * (np.sqrt(weights) if settings.loss == Loss.SQUARED else weights)
+    return np.where(np.isnan(harm), np.inf, harm)

@@ -1,0 +1,138 @@
+"""How a formula responds to each input while the others are held."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from srcore.analysis.factors import Factor, distances, points
+from srcore.analysis.rows import some_rows, spread, subset, training_sample
+from srcore.formulas.derivatives import derivative
+from srcore.formulas.tree import Tree, evaluate
+from srcore.tables.dataset import Dataset
+
+BEYOND = 0.2
+"""How far curves run past the data on each side, as a share of its range."""
+_CURVE_POINTS = 281
+_SURFACE_POINTS = 57
+_DRAWN_POINTS = 1500
+_NEAR_SHARE = 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    factor: Factor
+    x: np.ndarray
+    y: np.ndarray
+    held: float
+    at_rows: np.ndarray
+    near: np.ndarray
+    """True for the rows whose other inputs are closest to the held ones: the curve should follow these."""
+
+
+@dataclass(frozen=True, eq=False)
+class Response:
+    rows: Dataset
+    curves: list[Curve]
+    predicted: float
+    """With every input at its held value."""
+
+
+@dataclass(frozen=True, eq=False)
+class Surface:
+    factors: tuple[Factor, Factor]
+    x: np.ndarray
+    y: np.ndarray
+    z: np.ndarray
+    """By y, then by x."""
+    rows: Dataset
+
+
+@dataclass(frozen=True)
+class Sensitivity:
+    factor: Factor
+    derivative: Tree | None
+    """None for a category."""
+    size: float
+    """The mean absolute slope over the rows, in standard deviations of the target per one of the input."""
+    rising: float | None
+    falling: float | None
+    """Shares of the rows."""
+
+
+def response_of(
+    tree: Tree, dataset: Dataset, factors: Sequence[Factor], held: Mapping[str, float]
+) -> Response:
+    """`factors` are those that the formula uses, and `held` has values by their keys."""
+    rows = _drawn_rows(dataset, max(_DRAWN_POINTS // max(len(factors), 2), 150))
+    curves = []
+    for factor in factors:
+        x = _sweep(factor, _CURVE_POINTS)
+        y = evaluate(tree, points(factors, {**held, factor.key: x}, len(x)))
+        away = distances([other for other in factors if other != factor], held, rows.x)
+        near = away <= np.quantile(away, _NEAR_SHARE, method="higher")
+        curves.append(Curve(factor, x, y, held.get(factor.key, factor.typical), factor.read(rows.x), near))
+    return Response(rows, curves, float(evaluate(tree, points(factors, held))[0]))
+
+
+def surface_of(
+    tree: Tree,
+    dataset: Dataset,
+    factors: Sequence[Factor],
+    held: Mapping[str, float],
+    pair: tuple[Factor, Factor],
+) -> Surface:
+    x, y = (_sweep(factor, _SURFACE_POINTS) for factor in pair)
+    grid = {factor.key: values.ravel() for factor, values in zip(pair, np.meshgrid(x, y), strict=True)}
+    z = evaluate(tree, points(factors, {**held, **grid}, len(x) * len(y))).reshape(len(y), len(x))
+    return Surface(pair, x, y, z, _drawn_rows(dataset, _DRAWN_POINTS // 3))
+
+
+def sensitivities(tree: Tree, dataset: Dataset, factors: Sequence[Factor]) -> list[Sensitivity]:
+    sample = training_sample(dataset)
+    scale = spread(sample.y, sample.weights) or 1.0
+    found = []
+    for factor in factors:
+        if factor.levels:
+            size = _mean(_spread_over_levels(tree, sample, factor, factors, scale), sample.weights)
+            found.append(Sensitivity(factor, None, size, None, None))
+            continue
+        slope = derivative(tree, factor.columns[0])
+        slopes = evaluate(slope, sample.x)
+        size = _mean(np.abs(slopes), sample.weights) * spread(factor.read(sample.x), sample.weights) / scale
+        rising, falling = (_mean(np.maximum(sign * np.sign(slopes), 0), sample.weights) for sign in (1, -1))
+        found.append(Sensitivity(factor, slope, size, rising, falling))
+    return found
+
+
+def _spread_over_levels(
+    tree: Tree, sample: Dataset, factor: Factor, factors: Sequence[Factor], scale: float
+) -> np.ndarray:
+    """For each row, the standard deviation of its prediction if its level were drawn anew."""
+    values = {each.key: each.read(sample.x) for each in factors}
+    shares = np.bincount(values[factor.key].astype(int), sample.weights)
+    x, outcomes = points(factors, values, len(sample.y)), []
+    for level in range(len(shares)):
+        factor.write(x, level)
+        outcomes.append(evaluate(tree, x) / scale)
+    with np.errstate(all="ignore"):
+        deviations = np.array(outcomes) - np.average(outcomes, axis=0, weights=shares)
+        return np.sqrt(np.average(deviations**2, axis=0, weights=shares))
+
+
+def _mean(values: np.ndarray, weights: np.ndarray) -> float:
+    known = np.isfinite(values)
+    return float(np.average(values[known], weights=weights[known])) if known.any() else 0.0
+
+
+def _drawn_rows(dataset: Dataset, most: int) -> Dataset:
+    return subset(dataset, some_rows(len(dataset.y), most))
+
+
+def _sweep(factor: Factor, count: int) -> np.ndarray:
+    if factor.levels:
+        return np.arange(len(factor.levels), dtype=float)
+    shares = np.linspace(-BEYOND, 1 + BEYOND, count)
+    if factor.logarithmic:
+        return factor.low * (factor.high / factor.low) ** shares
+    return factor.low + shares * (factor.high - factor.low or abs(factor.low) or 1)

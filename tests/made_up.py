@@ -1,0 +1,40 @@
+"""Tables and formulas for tests that need no search."""
+
+import numpy as np
+
+from srcore.formulas.operators import OPERATORS
+from srcore.formulas.origins import Origin
+from srcore.formulas.parsing import parse
+from srcore.formulas.tree import Call, Constant, Variable, size
+from srcore.search.rounds import Model
+from srcore.search.scoring import tree_error
+from srcore.search.settings import Settings
+from srcore.tables.dataset import Dataset
+
+
+def dataset(y, weights=1.0, held_out=False, **columns):
+    """As under a header, the first row is row 2 of its file."""
+    rows, x = len(y), np.array(list(columns.values()), dtype=float)
+    return Dataset(
+        tuple(columns), "y", x, y, np.full(rows, weights), np.full(rows, held_out), np.arange(rows) + 2
+    )
+
+
+def formula(text, data):
+    return parse(text, data.inputs)
+
+
+def model(id, text, data):
+    tree = formula(text, data)
+    error = tree_error(tree, data, ~data.held_out, Settings())
+    return Model(id, tree, size(tree), size(tree), error, None, next(iter(Origin)), 0.0)
+
+
+def random_formula(random, height):
+    """Of two inputs, over every operator."""
+    if height == 1 or random.random() < 0.1:
+        if random.random() < 0.7:
+            return Variable(int(random.integers(2)))
+        return Constant(float(random.choice([2, -1, 0.5, random.uniform(-3, 3)])))
+    operator = OPERATORS[random.integers(len(OPERATORS))]
+    return Call(operator, tuple(random_formula(random, height - 1) for _ in range(operator.arity)))
