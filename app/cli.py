@@ -14,7 +14,19 @@ from srcore.errors import UserError
 
 from .commands.output import note
 
-COMMANDS = ("serve", "search", "runs", "show", "stop", "delete", "predict", "inspect", "fit")
+COMMANDS = (
+    "serve",
+    "search",
+    "runs",
+    "show",
+    "stop",
+    "delete",
+    "predict",
+    "export",
+    "report",
+    "inspect",
+    "fit",
+)
 """Each is a module in `commands`, with `add_options`, `main`, and its help as its docstring."""
 
 

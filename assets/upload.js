@@ -2,7 +2,6 @@
 (() => {
   const chooseButton = () => document.getElementById("choose-file");
   const set = (id, props) => chooseButton() && window.dash_clientside.set_props(id, props);
-  let current = null;
 
   // Until the new file has arrived, Start would search the one before it.
   function showBusy(busy) {
@@ -11,23 +10,16 @@
   }
 
   function upload(content, name) {
-    const { maxBytes, tooLarge } = chooseButton().dataset;
-    const fail = (message) => set("read-error", { children: `${name}: ${message}` });
-    if (content.size > Number(maxBytes)) return fail(tooLarge);
-    current?.abort();
-    const request = (current = new XMLHttpRequest());
-    request.open("PUT", "/uploads");
-    request.responseType = "json";
-    request.upload.onprogress = (event) => set("upload-progress", { value: `${event.loaded / (event.total || 1)}` });
-    request.onloadend = () => showBusy(false);
-    request.onerror = () => fail("The upload failed. Check that it is a file, and that paretoscope is still running.");
-    request.onload = () => {
-      if (request.status === 201) set("source", { data: { key: request.response.key, name } });
-      else fail(request.response?.error ?? `The server refused it (status ${request.status}).`);
-    };
     set("read-error", { children: null });
     showBusy(true);
-    request.send(content);
+    window.sendUpload(content, chooseButton().dataset, {
+      progress: (share) => set("upload-progress", { value: `${share}` }),
+      end({ key, error }) {
+        if (key) set("source", { data: { key, name } });
+        else set("read-error", { children: `${name}: ${error}` });
+        showBusy(false);
+      },
+    });
   }
 
   // Dash has no plain file input, and its own upload component holds the whole file in memory.

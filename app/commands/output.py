@@ -19,6 +19,14 @@ def note(text: str) -> None:
     print(safe(text), file=sys.stderr, flush=True)
 
 
+def print_file(content: bytes) -> None:
+    """Lines of UTF-8, which go to a file or a pipe exactly as they are."""
+    if sys.stdout.isatty():
+        print(*map(safe, re.split("\r?\n", content.decode())[:-1]), sep="\n")
+    else:
+        sys.stdout.buffer.write(content)
+
+
 def add_json_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print one JSON document and nothing else")
 

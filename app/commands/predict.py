@@ -1,6 +1,6 @@
 """Predict each row of a file with one of a run's models.
 
-Prints CSV: the file's columns as they were read, and last a column 'prediction'.
+Prints CSV: the file's columns as they were read, then 'outside_training_range', and last 'prediction'.
 """
 
 import argparse
@@ -9,10 +9,10 @@ import sys
 from pathlib import Path
 
 from srcore.runs.prediction import predict
-from srcore.runs.prediction_csv import is_repeatable, write_csv
+from srcore.runs.prediction_csv import omissions, write_csv
 from srcore.store.catalog import open_run
 
-from .output import note, safe
+from .output import note, print_file
 from .reading_options import add_reading_options, reading_from
 
 
@@ -28,15 +28,10 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 def main(options: argparse.Namespace) -> None:
     prediction = predict(open_run(options.run), options.file, reading_from(options), options.model)
-    for line in prediction.notes:
+    for line in (*prediction.notes, *omissions(prediction)):
         note(line)
-    for column in prediction.table.columns:
-        if not is_repeatable(column):
-            note(
-                f"{column.name!r} is not repeated in the output, as it might not come out as it was written."
-            )
     if sys.stdout.isatty():
         write_csv(prediction, text := io.BytesIO())
-        print(*map(safe, text.getvalue().decode().split("\n")[:-1]), sep="\n")
+        print_file(text.getvalue())
     else:
         write_csv(prediction, sys.stdout.buffer)

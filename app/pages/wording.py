@@ -1,8 +1,11 @@
 """Numbers and states, as the pages put them."""
 
 import math
+from dataclasses import fields
+from typing import Any
 
 from srcore.formulas.printing import short_number
+from srcore.search.settings import Settings
 from srcore.store.run import Summary
 from srcore.store.state import Phase, Status
 
@@ -61,6 +64,25 @@ def progress(summary: Summary) -> str:
         quiet = state.seconds - state.improved_at
         parts.append("front improved " + ("just now" if quiet < 2 else f"{duration(int(quiet))} ago"))
     return " · ".join(parts)
+
+
+def settings(chosen: Settings) -> dict[str, str]:
+    """By label, those that have a value."""
+    values = {entry.metadata["label"]: getattr(chosen, entry.name) for entry in fields(chosen)}
+    return {label: _setting(value) for label, value in values.items() if value not in (None, ())}
+
+
+def _setting(value: Any) -> str:
+    match value:
+        case bool():
+            return "yes" if value else "no"
+        case float():
+            return f"{value:g}"
+        case (str(name), int(cost)):
+            return f"{name}={cost}"
+        case tuple():
+            return ", ".join(map(_setting, value))
+    return str(value)
 
 
 def why_empty(summary: Summary) -> str:

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import numpy as np
 
-from srcore.errors import UserError
 from srcore.formulas.tree import columns_used, evaluate
+from srcore.runs.exporting import chosen_model, training_ranges
 from srcore.search.rounds import Model
 from srcore.store.run import Run
 from srcore.tables.encoding import Encoding, encode
-from srcore.tables.phrases import counted
+from srcore.tables.phrases import counted, listed
 from srcore.tables.reading import read_table
 from srcore.tables.table import Reading, Table
 
@@ -21,14 +21,14 @@ class Prediction:
     table: Table
     values: np.ndarray
     """One for each row of the table, NaN where there is none."""
+    outside: np.ndarray
+    """True where an input of the formula lies beyond its range in the training rows."""
     notes: tuple[str, ...]
 
 
 def predict(run: Run, path: Path, reading: Reading | None = None, model_id: str | None = None) -> Prediction:
     """Columns are matched by name. The model defaults to the recommended one."""
-    model = run.summary().recommended if model_id is None else run.model(model_id)
-    if model is None:
-        raise UserError(f"The run {run.id} has no models to predict with.")
+    model = chosen_model(run, model_id)
     encoding = Encoding.from_json(run.about.source.encoding)
     table = read_table(path, reading, known=encoding.spellings)
     used = columns_used(model.tree)
@@ -41,4 +41,14 @@ def predict(run: Run, path: Path, reading: Reading | None = None, model_id: str 
         notes += (
             f"The formula is undefined in {rows}, from row {undefined[0]}. Such rows have no prediction.",
         )
-    return Prediction(model, table, values, (*table.notes, *notes))
+    outside, exceeded = np.zeros(table.rows, dtype=bool), []
+    for position, (low, high) in training_ranges(run, model).items():
+        if (beyond := (x[position] < low) | (x[position] > high)).any():
+            outside |= beyond
+            exceeded.append(f"{run.about.inputs[position]!r} ({low:.6g} to {high:.6g})")
+    if exceeded:
+        rows = counted(int(outside.sum()), "row")
+        notes += (
+            f"Outside the training range of {listed(exceeded)}: {rows}. The formula extrapolates there.",
+        )
+    return Prediction(model, table, values, outside, (*table.notes, *notes))

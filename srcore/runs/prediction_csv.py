@@ -9,12 +9,22 @@ import pyarrow as pa
 import pyarrow.csv
 
 from srcore.runs.prediction import Prediction
+from srcore.runs.spreadsheets import inert
 from srcore.tables.table import Column, Kind
 
-PREDICTION = "prediction"
+_ADDED = ("outside_training_range", "prediction")
 
 
-def is_repeatable(column: Column) -> bool:
+def omissions(prediction: Prediction) -> list[str]:
+    """A note for each of the file's columns that is left out."""
+    return [
+        f"{column.name!r} is not repeated in the output, as it might not come out as it was written."
+        for column in prediction.table.columns
+        if not _is_repeatable(column)
+    ]
+
+
+def _is_repeatable(column: Column) -> bool:
     """False if what was read may differ from the file: dates in doubt, or codes too long for a float."""
     if column.doubt:
         return False
@@ -26,15 +36,18 @@ def is_repeatable(column: Column) -> bool:
 
 def write_csv(prediction: Prediction, sink: BinaryIO) -> None:
     """UTF-8, with commas and decimal points, whatever the file had."""
-    columns = [column for column in prediction.table.columns if is_repeatable(column)]
-    names = [_inert(column.name) for column in columns]
-    earlier = PREDICTION
-    while earlier in names:
-        earlier = f"earlier {earlier}"
+    columns = [column for column in prediction.table.columns if _is_repeatable(column)]
+    names = [inert(column.name) for column in columns]
+    for added in _ADDED:
+        earlier = added
+        while earlier in names:
+            earlier = f"earlier {earlier}"
+        names = [earlier if name == added else name for name in names]
     header = io.StringIO()
-    csv.writer(header).writerow([*(earlier if name == PREDICTION else name for name in names), PREDICTION])
+    csv.writer(header).writerow([*names, *_ADDED])
     sink.write(header.getvalue().removesuffix("\r\n").encode() + b"\n")
-    arrays = [*map(_cells, columns), pa.array(prediction.values, mask=np.isnan(prediction.values))]
+    values = pa.array(prediction.values, mask=np.isnan(prediction.values))
+    arrays = [*map(_cells, columns), pa.array(prediction.outside.astype(np.int8)), values]
     table = pa.table(arrays, names=[str(position) for position in range(len(arrays))])
     pyarrow.csv.write_csv(table, sink, pyarrow.csv.WriteOptions(include_header=False))
 
@@ -49,10 +62,5 @@ def _cells(column: Column) -> pa.Array:
             np.nan_to_num(column.values).astype(np.int64) if whole else column.values, mask=missing
         )
     _, firsts, places = np.unique(column.values, return_index=True, return_inverse=True)
-    texts = pa.array([_inert(column.cell(row)) for row in firsts], pa.string())
+    texts = pa.array([inert(column.cell(row)) for row in firsts], pa.string())
     return texts.take(pa.array(places, mask=missing))
-
-
-def _inert(text: str) -> str:
-    """A spreadsheet would run a cell that starts like a formula. An apostrophe keeps it text."""
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

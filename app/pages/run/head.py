@@ -1,7 +1,6 @@
 """The head of a run's page: its name, state and notes. It is the only part that polls."""
 
 from collections.abc import Sequence
-from dataclasses import fields
 from typing import Any
 
 from dash import (
@@ -72,25 +71,10 @@ def _details(run_id: str, about: About) -> Component:
         "Inputs": ", ".join(about.inputs),
         "Rows": f"{about.train_rows:,} for training, {about.validation_rows:,} for validation",
     }
-    for entry in fields(about.settings):
-        if (value := getattr(about.settings, entry.name)) not in (None, ()):
-            facts[entry.metadata["label"]] = _setting(value)
+    facts |= wording.settings(about.settings)
     text = "\n".join(f"{label}: {value}" for label, value in facts.items())
     summary = html.Summary("Settings", className="button quiet")
     return html.Details([summary, html.Div(text, className="panel")], className="run-details")
-
-
-def _setting(value: Any) -> str:
-    match value:
-        case bool():
-            return "yes" if value else "no"
-        case float():
-            return f"{value:g}"
-        case (str(name), int(cost)):
-            return f"{name}={cost}"
-        case tuple():
-            return ", ".join(map(_setting, value))
-    return str(value)
 
 
 @callback(

@@ -28,7 +28,7 @@ def predict(cli, found, tmp_path):
 
 def test_every_model_predicts_as_printed_and_with_the_error_shown(found, predict, noisy_file):
     for model in found["front"]:
-        a, b, y, predicted = np.array(
+        a, b, y, _, predicted = np.array(
             predict(noisy_file.read_text(), "--model", model["id"]).rows[1:], float
         ).T
         printed = sympy.lambdify(sympy.symbols("a b"), sympy.sympify(model["formula"]))(a, b)
@@ -38,17 +38,24 @@ def test_every_model_predicts_as_printed_and_with_the_error_shown(found, predict
 
 def test_a_clicked_guess_predicts_with_the_error_plotted(found, predict, noisy_file):
     spot = open_run(found["id"]).nearest_in_cloud(20, 0, (30, 2))
-    *_, y, predicted = np.array(predict(noisy_file.read_text(), "--model", spot.id).rows[1:], float).T
+    *_, y, _, predicted = np.array(predict(noisy_file.read_text(), "--model", spot.id).rows[1:], float).T
     assert spot.id.startswith("g")
     assert np.log10(np.mean((predicted - y) ** 2)) / 2 == pytest.approx(spot.log_error, abs=0.01)
 
 
 def test_columns_are_matched_by_name_and_every_row_is_kept(found, predict):
     result = predict("b,site,a\n2,north,1.5\n,south,2\n3,east,2\n")
-    assert result.rows[0] == ["b", "site", "a", "prediction"]
-    assert result.rows[2] == ["", "south", "2", ""] and "'b' has no value" in result.err
+    assert result.rows[0] == ["b", "site", "a", "outside_training_range", "prediction"]
+    assert result.rows[2] == ["", "south", "2", "0", ""] and "'b' has no value" in result.err
     assert [float(result.rows[row][-1]) for row in (1, 3)] == pytest.approx([3.2, 6.2], abs=0.1)
     assert predict("b,a\n2,1.5\n", "--model", found["recommended"]).rows[1][-1] == result.rows[1][-1]
+
+
+def test_rows_outside_the_training_range_are_marked(predict, noisy_file):
+    assert {row[-2] for row in predict(noisy_file.read_text()).rows[1:]} == {"0"}
+    result = predict("a,b,y\n2,2,900\n3.5,2,4\n2,0.5,4\n")
+    assert [row[-2] for row in result.rows[1:]] == ["0", "1", "1"] and all(row[-1] for row in result.rows)
+    assert "Outside the training range of 'a' (1.0" in result.err and "2 rows" in result.err
 
 
 def test_a_missing_column_is_named(predict):
@@ -58,7 +65,15 @@ def test_a_missing_column_is_named(predict):
 
 def test_text_stays_text_in_a_spreadsheet(predict):
     result = predict('a,b,=1+1,prediction,n\n1,2,=SUM(A1),@x,-3\n2,2,"say ""hi"", 温度",ok,123456789012345\n')
-    assert result.rows[0] == ["a", "b", "'=1+1", "earlier prediction", "n", "prediction"]
+    assert result.rows[0] == [
+        "a",
+        "b",
+        "'=1+1",
+        "earlier prediction",
+        "n",
+        "outside_training_range",
+        "prediction",
+    ]
     assert [row[2:5] for row in result.rows[1:]] == [
         ["'=SUM(A1)", "'@x", "-3"],
         ['say "hi", 温度', "ok", "123456789012345"],

@@ -1,0 +1,67 @@
+"""Files that a browser takes away from a run."""
+
+import codecs
+import io
+import tempfile
+from typing import IO
+
+import flask
+
+from srcore.errors import UserError
+from srcore.exports.formats import FORMATS
+from srcore.runs.exporting import chosen_model, front_csv, subject_of
+from srcore.runs.prediction import predict
+from srcore.runs.prediction_csv import write_csv
+from srcore.store.catalog import open_run
+from srcore.tables.table import Reading
+
+from . import uploads
+from .report.page import report
+
+blueprint = flask.Blueprint("downloads", __name__, url_prefix="/downloads/<run_id>")
+_MARK = codecs.BOM_UTF8
+"""Without it, Excel does not read a CSV file as UTF-8."""
+
+
+@blueprint.get("/model")
+def send_model(run_id: str) -> flask.Response:
+    run, query = open_run(run_id), flask.request.args
+    model, format = chosen_model(run, query.get("model")), FORMATS.get(query.get("format", "text"))
+    if format is None:
+        raise UserError(f"The format must be one of: {', '.join(FORMATS)}.")
+    # Python cannot import a file whose name has a hyphen.
+    name = format.file_name.format(f"{run.id}_{model.id}".replace("-", "_"))
+    return _attachment(io.BytesIO(format.write(subject_of(run, model)).encode()), name, "text/plain")
+
+
+@blueprint.get("/front")
+def send_front(run_id: str) -> flask.Response:
+    content = _MARK + front_csv(open_run(run_id)).encode()
+    return _attachment(io.BytesIO(content), f"{run_id}-front.csv", "text/csv")
+
+
+@blueprint.get("/report")
+def send_report(run_id: str) -> flask.Response:
+    content = report(open_run(run_id), flask.request.args.get("model")).encode()
+    return _attachment(io.BytesIO(content), f"{run_id}-report.html", "text/html")
+
+
+@blueprint.get("/predictions/<upload>")
+def send_predictions(run_id: str, upload: str) -> flask.Response:
+    query = flask.request.args
+    reading = Reading(sheet=query.get("sheet") or None)
+    prediction = predict(open_run(run_id), uploads.path_of(upload), reading, query.get("model"))
+    file = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
+    file.write(_MARK)
+    write_csv(prediction, file)
+    file.seek(0)
+    return _attachment(file, f"{run_id}-{prediction.model.id}-predictions.csv", "text/csv")
+
+
+@blueprint.errorhandler(UserError)
+def refuse(error: UserError) -> flask.Response:
+    return flask.Response(f"{error}\n", 400, mimetype="text/plain")
+
+
+def _attachment(file: IO[bytes], name: str, mimetype: str) -> flask.Response:
+    return flask.send_file(file, mimetype, as_attachment=True, download_name=name)

@@ -1,0 +1,76 @@
+"""The Export menu. Each dialog keeps the model that was selected when it opened, as the search goes on."""
+
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import ClientsideFunction, Input, Output, State, clientside_callback, dcc, html
+from dash.development.base_component import Component
+
+from . import export_formula, export_predictions, ids
+
+_FIGURES = "export-figures"
+_DIALOGS = (export_formula.DIALOG, export_predictions.DIALOG, _FIGURES)
+_FRONT, _REPORT = "export-front", "export-report"
+
+
+def layout() -> Component:
+    items = [
+        _item(f"open-{export_formula.DIALOG}", "Formula…", "Text, LaTeX, code, Excel, SQL"),
+        _item(f"open-{export_predictions.DIALOG}", "Predictions…", "For each row of a file"),
+        _item(f"open-{_FIGURES}", "Figures…", "SVG or PNG"),
+        dmc.MenuDivider(),
+        _item(_FRONT, "Front", "All its models, as CSV", refresh=True),
+        _item(_REPORT, "Report", "One HTML file, with your pins", refresh=True),
+    ]
+    menu = dmc.Menu(
+        [dmc.MenuTarget(html.Button("Export", id="export", className="button")), dmc.MenuDropdown(items)],
+        position="bottom-end",
+        shadow="md",
+        keepMounted=True,
+    )
+    figures = [
+        html.P(
+            "The figures on the page, as they stand. To save another, open its tab first.", className="hint"
+        ),
+        html.Div(id="export-figure-list"),
+    ]
+    dialogs = [
+        _dialog(export_formula.DIALOG, export_formula.layout()),
+        _dialog(export_predictions.DIALOG, export_predictions.layout()),
+        _dialog(_FIGURES, figures),
+    ]
+    return html.Div([menu, *dialogs], className="export")
+
+
+def _item(id: str, label: str, hint: str, **more: Any) -> Component:
+    return dmc.MenuItem([label, html.Span(hint, className="hint")], id=id, className="export-item", **more)
+
+
+def _dialog(id: str, content: list[Component]) -> Component:
+    """Its store holds the id of the model."""
+    close: Any = {"aria-label": "Close"}
+    modal = dmc.Modal(
+        content, id=id, size=780, className="export-dialog", keepMounted=True, closeButtonProps=close
+    )
+    return html.Div([modal, dcc.Store(id=f"{id}-model")], hidden=True)
+
+
+for _id in _DIALOGS:
+    clientside_callback(
+        ClientsideFunction("exports", "open"),
+        Output(_id, "opened"),
+        Output(_id, "title"),
+        Output(f"{_id}-model", "data"),
+        Input(f"open-{_id}", "n_clicks"),
+        State(_id, "id"),
+        State(ids.SELECTED, "data"),
+        prevent_initial_call=True,
+    )
+clientside_callback(
+    ClientsideFunction("exports", "links"),
+    Output(_FRONT, "href"),
+    Output(_REPORT, "href"),
+    Output("export", "disabled"),
+    Input(ids.SELECTED, "data"),
+    State(ids.RUN, "data"),
+)

@@ -1,0 +1,132 @@
+"""The dialog that predicts the rows of an uploaded file. `assets/export.js` sends the file."""
+
+from typing import Any
+from urllib.parse import urlencode
+
+import dash_mantine_components as dmc
+import numpy as np
+from dash import Input, Output, State, callback, ctx, dcc, html
+from dash.development.base_component import Component
+
+from srcore.errors import UserError
+from srcore.formulas.printing import short_number
+from srcore.runs.exporting import subject_of
+from srcore.runs.prediction import Prediction, predict
+from srcore.runs.prediction_csv import omissions
+from srcore.store.catalog import open_run
+from srcore.tables.limits import MAX_BYTES
+from srcore.tables.phrases import counted, named
+from srcore.tables.reading import sheet_names
+from srcore.tables.table import Reading
+
+from ... import uploads
+from . import ids
+
+DIALOG = "export-predictions"
+_FILE, _SHEET, _NEEDS, _RESULT = "predict-file", "predict-sheet", "predict-needs", "predict-result"
+_STATE = "predict-state"
+_SHOWN_ROWS, _SHOWN_COLUMNS = 8, 5
+
+
+def layout() -> list[Component]:
+    limit: dict[str, Any] = {"data-max-bytes": MAX_BYTES, "data-too-large": uploads.TOO_LARGE}
+    choice = [
+        html.Button("Choose a file", id="predict-choose", className="button", **limit),
+        html.Span(id=_STATE, className="hint", role="status"),
+        dmc.Select(id=_SHEET, leftSection="Sheet", leftSectionWidth=56, allowDeselect=False, display="none"),
+    ]
+    return [
+        html.P(id=_NEEDS, className="hint"),
+        html.Div(choice, className="export-foot"),
+        dcc.Loading(html.Div(id=_RESULT), type="dot", color="var(--accent)", delay_show=300),
+        dcc.Store(id=_FILE),
+    ]
+
+
+@callback(
+    Output(_NEEDS, "children"),
+    Input(f"{DIALOG}-model", "data"),
+    State(ids.RUN, "data"),
+    prevent_initial_call=True,
+)
+def show_needs(model_id: str, run_id: str) -> str:
+    try:
+        run = open_run(run_id)
+        columns = subject_of(run, run.model(model_id)).columns
+    except UserError as error:
+        return str(error)
+    needs = f"needs {named(columns, 20)}, in any order" if columns else "is a constant, and needs no column"
+    return f"Choose a table in any format that a search reads. The formula {needs}."
+
+
+@callback(
+    output={
+        "result": Output(_RESULT, "children"),
+        "sheet": Output(_SHEET, "value"),
+        "sheets": Output(_SHEET, "data"),
+        "display": Output(_SHEET, "display"),
+    },
+    inputs=[
+        Input(_FILE, "data"),
+        Input(_SHEET, "value"),
+        Input(f"{DIALOG}-model", "data"),
+        State(ids.RUN, "data"),
+    ],
+    prevent_initial_call=True,
+)
+def show_predictions(
+    file: dict[str, str] | None, sheet: str | None, model_id: str, run_id: str
+) -> dict[str, Any]:
+    sheet = None if ctx.triggered_id == _FILE else sheet
+    sheets: list[str] = []
+    result: list[Component] = []
+    try:
+        if file and "error" in file:
+            raise UserError(file["error"])
+        if file:
+            path, run = uploads.path_of(file["key"]), open_run(run_id)
+            sheets = list(sheet_names(path))
+            prediction = predict(run, path, Reading(sheet=sheet), model_id)
+            sheet = prediction.table.reading.sheet
+            query = urlencode({"model": model_id, "sheet": sheet or ""})
+            link = f"/downloads/{run_id}/predictions/{file['key']}?{query}"
+            result = _result(prediction, list(subject_of(run, prediction.model).columns), link)
+    except UserError as error:
+        result = [html.Div(str(error), className="notice error", role="alert")]
+    return {"result": result, "sheet": sheet, "sheets": sheets, "display": "block" if sheets[1:] else "none"}
+
+
+def _result(prediction: Prediction, needed: list[str], link: str) -> list[Component]:
+    table, values = prediction.table, prediction.values
+    columns = [table.column(name) for name in needed[:_SHOWN_COLUMNS]]
+    head = html.Tr([html.Th(name) for name in ("Row", *(each.name for each in columns), "Prediction", "")])
+    rows = [
+        html.Tr(
+            [
+                html.Td(int(table.row_numbers[row])),
+                *(html.Td(column.cell(row)) for column in columns),
+                html.Td("–" if np.isnan(values[row]) else short_number(values[row], 6)),
+                html.Td(
+                    html.Span("outside the training range", className="badge")
+                    if prediction.outside[row]
+                    else ""
+                ),
+            ]
+        )
+        for row in range(min(table.rows, _SHOWN_ROWS))
+    ]
+    shown = f" The first {_SHOWN_ROWS} are shown." if table.rows > _SHOWN_ROWS else ""
+    foot = [
+        html.Span(
+            f"Predicted {np.isfinite(values).sum():,} of {counted(table.rows, 'row')}.{shown}",
+            className="hint",
+        ),
+        html.A("Download as CSV", id="predict-download", href=link, download="", className="button primary"),
+    ]
+    return [
+        html.Div(html.Table([html.Thead(head), html.Tbody(rows)]), className="export-rows"),
+        html.Div(
+            [html.Div(note) for note in (*prediction.notes, *omissions(prediction))], className="notice"
+        ),
+        html.Div(foot, className="export-foot"),
+    ]

@@ -1,0 +1,126 @@
+"""The report's page. It holds its styles, Plotly and its figures, and may fetch nothing."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from importlib.metadata import version
+from importlib.resources import files
+from typing import Any
+
+import jinja2
+import numpy as np
+from plotly.io.json import to_json_plotly
+from plotly.offline import get_plotlyjs
+
+from srcore.formulas.printing import short_number, short_text
+from srcore.search.scoring import error_name
+from srcore.store.run import Run, Summary
+from srcore.tables.recipe import Recipe, Split
+
+from .. import assets
+from ..figures import front, guesses
+from ..figures.theme import LIGHT, Figure
+from ..pages import wording
+from ..pages.run.reading import digits, error_scale, pick_labels
+from .models import featured_models
+
+_SPLITS = {
+    Split.RANDOM: "chosen at random",
+    Split.LAST: "the last in the file",
+    Split.GROUPS: "in whole groups",
+}
+
+
+@dataclass(frozen=True)
+class FrontRow:
+    id: str
+    complexity: int
+    formula: str
+    training: str
+    validation: str
+
+
+def report(run: Run, model_id: str | None = None) -> str:
+    """It features the pinned models, the one given, and the recommended one."""
+    with run.snapshot():
+        summary = run.summary()
+        labels = pick_labels(summary.state.elbow, summary.state.recommended)
+        figures = _search_figures(run, summary, labels)
+    about = run.about
+    rows = [
+        FrontRow(
+            model.id,
+            model.complexity,
+            short_text(model.tree, about.inputs, digits(run, model.tree)),
+            wording.error(model.train_error),
+            wording.error(model.validation_error),
+        )
+        for model in summary.front
+    ]
+    pages = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
+    pages.policies.update({"json.dumps_function": to_json_plotly, "json.dumps_kwargs": {}})
+    own, shared = files(__package__), files(assets)
+    styles = (shared / "theme.css", shared / "formula.css", own / "report.css")
+    return pages.from_string((own / "report.html").read_text("utf-8")).render(
+        summary=summary,
+        about=about,
+        status=wording.status(summary),
+        guesses=wording.count(summary.state.guesses),
+        searched=_day(about.created),
+        written=_day(datetime.now(UTC).timestamp()),
+        version=version("paretoscope"),
+        error=error_name(about.settings),
+        linear_error=summary.state.linear_error and wording.error(summary.state.linear_error),
+        models=featured_models(run, summary, labels, model_id),
+        labels=labels,
+        front=rows,
+        figures=figures,
+        rows=_rows(run),
+        columns=_columns(run),
+        settings=wording.settings(about.settings),
+        style="\n".join(sheet.read_text("utf-8") for sheet in styles),
+        plotly=get_plotlyjs(),
+    )
+
+
+def _day(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds).date().isoformat()
+
+
+def _search_figures(run: Run, summary: Summary, labels: dict[str, str]) -> dict[str, Figure]:
+    state, stream, figures = summary.state, run.stream, {}
+    if scale := error_scale(run, summary, None, for_front=True):
+        cloud = stream.over_complexity(scale.span, rows=front.ROWS)
+        complexity = run.about.settings.complexity
+        figures["front"] = front.front_figure(summary.front, labels, cloud, scale, complexity, LIGHT)
+    scale = error_scale(run, summary, None)
+    if scale and (seen := stream.over_time(None, scale.span, columns=guesses.COLUMNS, rows=guesses.ROWS)):
+        history = guesses.History(
+            seen, run.best_so_far(), state.seconds, state.seconds, state.linear_error, 0
+        )
+        figures["guesses"] = guesses.guess_figure(history, scale, LIGHT)
+    return figures
+
+
+def _rows(run: Run) -> str:
+    about, recipe = run.about, Recipe.from_json(run.about.source.recipe)
+    sentence = (
+        f"All {about.train_rows:,} rows were used for training, so no error here is measured on unseen rows."
+    )
+    if about.validation_rows:
+        split = _SPLITS[recipe.split] + (f" of {recipe.group!r}" if recipe.group else "")
+        sentence = (
+            f"{about.train_rows:,} rows were used for training. Another {about.validation_rows:,}, {split}, "
+            "were held out of the search for validation."
+        )
+    weights = [f"Rows are weighted by {recipe.weights!r}."] if recipe.weights else []
+    derived = [f"{each.name!r} is derived as {each.formula}." for each in recipe.derived]
+    return " ".join([sentence, *weights, *derived])
+
+
+def _columns(run: Run) -> list[tuple[str, list[Any]]]:
+    """The target, then the inputs, each with its least, median, mean and greatest value."""
+    data = run.dataset
+    return [
+        (name, [short_number(float(figure(values)), 6) for figure in (np.min, np.median, np.mean, np.max)])
+        for name, values in zip((data.target, *data.inputs), (data.y, *data.x), strict=True)
+    ]

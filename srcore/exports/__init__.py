@@ -1,0 +1,1 @@
+"""A model in other languages, usable by someone who has only the export and the raw columns."""

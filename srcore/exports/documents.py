@@ -1,0 +1,112 @@
+"""The exports that show a formula and do not run it: text, LaTeX, DOT and JSON."""
+
+import json
+import math
+import re
+from collections.abc import Iterator
+from itertools import count
+from typing import Any
+
+from srcore.exports.identifiers import greek_name
+from srcore.exports.subject import Subject
+from srcore.formulas import latex, printing
+from srcore.formulas.tree import Call, Constant, Tree, Variable
+from srcore.tables.features import feature_to_json
+
+JSON_FORMAT = 1
+_GREEK = {letter: rf"$\{greek_name(letter)}$" for letter in "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ"}
+_PDFLATEX_SETS = re.compile(rf"[\t\n\r -~°±²³µ·À-ÏÑ-Ýß-ïñ-ýÿ€{''.join(_GREEK)}]+")
+_NODE_STYLES = {
+    Call: 'fillcolor="#2b3445", fontcolor=white',
+    Variable: 'fillcolor="#dfe8fd"',
+    Constant: "fillcolor=white",
+}
+
+
+def as_text(subject: Subject) -> str:
+    return "\n# ".join([printing.text(subject.tree, subject.inputs), *subject.made_inputs()]) + "\n"
+
+
+def as_latex(subject: Subject) -> str:
+    """For math mode. A name that pdfLaTeX cannot set has a stand-in, which a comment explains."""
+    names, comments = [*subject.inputs, subject.target], subject.made_inputs()
+    stand_ins = (each for each in map("x{}".format, count(1)) if each not in names)
+    for position in (*subject.features, -1):
+        if not _PDFLATEX_SETS.fullmatch(name := names[position]):
+            names[position] = "y" if position == -1 and "y" not in names else next(stand_ins)
+            comments.append(f"{names[position]} stands for {name!r}.")
+    equation = f"{latex.latex_name(names[-1])} = {latex.latex(subject.tree, names)}\n"
+    return "".join(f"% {line}\n" for line in comments) + equation.translate(str.maketrans(_GREEK))
+
+
+def as_dot(subject: Subject) -> str:
+    numbers = count()
+
+    def lines(tree: Tree, parent: int) -> Iterator[str]:
+        own = next(numbers)
+        label = tree.operator.label if isinstance(tree, Call) else printing.text(tree, subject.inputs)
+        label = subject.inputs[tree.column] if isinstance(tree, Variable) else label
+        yield f"  n{own} [label={_dot_string(label)}, {_NODE_STYLES[type(tree)]}];"
+        yield f"  n{parent} -> n{own};"
+        for operand in tree.operands if isinstance(tree, Call) else ():
+            yield from lines(operand, own)
+
+    target = next(numbers)
+    source = [
+        *(f"// {line}" for line in (*subject.heading(), *subject.made_inputs())),
+        "digraph formula {",
+        "  ordering=out;",
+        '  node [shape=box, style=filled, color="#c3cad6", fontname="Helvetica", height=0.35, width=0.4];',
+        '  edge [arrowhead=none, color="#5d6879"];',
+        f'  n{target} [label={_dot_string(subject.target)}, shape=plaintext, style=""];',
+        *lines(subject.tree, target),
+        "}\n",
+    ]
+    return "\n".join(source)
+
+
+def _dot_string(text: str) -> str:
+    """Graphviz reads escapes such as `\\N`, and HTML's entities, in a label."""
+    printable = "".join(each if each.isprintable() else " " for each in text)
+    return '"' + re.sub(r'["\\]', r"\\\g<0>", printable.replace("&", "&amp;")) + '"'
+
+
+def as_json(subject: Subject) -> str:
+    model = subject.model
+    errors = {"train_error": model.train_error, "validation_error": model.validation_error}
+    document = {
+        "format": JSON_FORMAT,
+        "run": subject.run_id,
+        "id": model.id,
+        "target": subject.target,
+        "formula": printing.text(model.tree, subject.inputs),
+        "size": model.size,
+        "complexity": model.complexity,
+        "error": subject.error_name,
+        **{
+            name: None if error is None or not math.isfinite(error) else error
+            for name, error in errors.items()
+        },
+        "inputs": [
+            {
+                "name": subject.inputs[position],
+                "meaning": subject.making(feature),
+                "source": feature_to_json(feature),
+                "min": subject.ranges[position][0],
+                "max": subject.ranges[position][1],
+            }
+            for position, feature in subject.features.items()
+        ],
+        "tree": _nested(model.tree, subject),
+    }
+    return json.dumps(document, indent=2) + "\n"
+
+
+def _nested(tree: Tree, subject: Subject) -> dict[str, Any]:
+    match tree:
+        case Constant(value):
+            return {"constant": value}
+        case Variable(column):
+            return {"input": subject.inputs[column]}
+        case Call(operator, operands):
+            return {"operator": operator.name, "operands": [_nested(each, subject) for each in operands]}

@@ -1,0 +1,45 @@
+"""The table of formats."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from srcore.exports import documents, excel, sql
+from srcore.exports.c import C
+from srcore.exports.matlab import Matlab
+from srcore.exports.python import Python
+from srcore.exports.r import R
+from srcore.exports.subject import Subject
+
+
+@dataclass(frozen=True)
+class Format:
+    label: str
+    write: Callable[[Subject], str]
+    file_name: str
+    """`{}` stands for the run and the model."""
+    help: str
+
+
+FORMATS = {
+    "text": Format("Text", documents.as_text, "{}.txt", "Every digit, in a form that Edit and SymPy read."),
+    "latex": Format("LaTeX", documents.as_latex, "{}.tex", "For math mode, with the package amsmath."),
+    "python": Format(
+        "Python", Python.export, "{}.py", "Call predict with numbers or arrays. It needs NumPy."
+    ),
+    "c": Format("C", C.export, "{}.c", "C99 or C++. Link it with -lm."),
+    "r": Format("R", R.export, "{}.R", "Call predict_model with numbers or vectors."),
+    "matlab": Format(
+        "MATLAB", Matlab.export, "predict_model.m", "For MATLAB and Octave, as predict_model.m."
+    ),
+    "excel": Format(
+        "Excel",
+        excel.export,
+        "{}_excel.txt",
+        "Paste it into row 2, beside your data, and fill down. Its end says which cell is which column.",
+    ),
+    "sql": Format("SQL", sql.export, "{}.sql", "A query that adds the column prediction to a table."),
+    "dot": Format("DOT", documents.as_dot, "{}.dot", "The tree, for Graphviz: dot -Tsvg FILE."),
+    "json": Format(
+        "JSON", documents.as_json, "{}.json", "The tree, its inputs and its errors, for programs."
+    ),
+}

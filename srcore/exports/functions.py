@@ -1,0 +1,98 @@
+"""What the exports that define a function share: parameters, steps that make the inputs, and a result."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterable, Mapping
+from functools import cached_property
+
+from srcore.exports.identifiers import identifiers, is_plain
+from srcore.exports.language import Atom, Language, literal, spelt_out, substituted
+from srcore.exports.subject import Holds, Subject
+from srcore.formulas.operators import OPERATORS
+from srcore.formulas.tree import Call, Variable, nodes
+from srcore.tables.features import Indicator, Number
+
+
+class Function(ABC):
+    """Its parameters are the raw columns. A subclass spells the parts, and joins them in `source`."""
+
+    language: Language
+    reserved: Collection[str]
+    """Keywords, and the names that the subclass writes. Those in the operator table are known already."""
+    wanted: Mapping[Holds, str]
+    """In what form the caller gives a column, in words."""
+    conversions: Mapping[Holds, str]
+    """Templates that make a parameter floats, or text. A date becomes seconds since 1970."""
+
+    def __init__(self, subject: Subject) -> None:
+        self.subject = subject
+        atoms: dict[Atom, int] = {Number(name): position for position, name in enumerate(subject.columns)}
+        trees = {position: spelt_out(feature, atoms) for position, feature in subject.features.items()}
+        made = {position: tree for position, tree in trees.items() if not isinstance(tree, Variable)}
+        indicators = [atom for atom in atoms if isinstance(atom, Indicator)]
+        names = identifiers(
+            [
+                *subject.columns,
+                *(f"{each.column} is {each.label}" for each in indicators),
+                *(subject.inputs[position] for position in made),
+            ],
+            self.is_allowed,
+        )
+        self.parameters = dict(zip(subject.columns, names, strict=False))
+        """By column."""
+        values = [*map(self._indicator, indicators), *(self.language.write(t, names) for t in made.values())]
+        self.steps = list(zip(names[len(subject.columns) :], values, strict=True))
+        steps = {position: Variable(len(atoms) + step) for step, position in enumerate(made)}
+        self.result = self.language.write(substituted(subject.tree, trees | steps), names)
+        self._trees = [subject.tree, *made.values()]
+
+    @abstractmethod
+    def string(self, text: str) -> str: ...
+
+    @abstractmethod
+    def indicator(self, value: str, label: str, known: list[str], holds: Holds) -> str:
+        """Code for 1 where the value is the label, 0 where it is another known one, and otherwise NaN."""
+
+    @abstractmethod
+    def source(self) -> Iterable[str]: ...
+
+    @classmethod
+    def export(cls, subject: Subject) -> str:
+        return "\n".join(cls(subject).source()) + "\n"
+
+    def is_allowed(self, name: str) -> bool:
+        return is_plain(name) and name not in self.reserved and name not in self._operator_words
+
+    def comments(self, mark: str) -> list[str]:
+        notes = [
+            f"  {identifier}: {self.subject.column_note(column, self.wanted)}."
+            for column, identifier in self.parameters.items()
+        ]
+        return [f"{mark} {line}" for line in (*self.subject.heading(), *notes)]
+
+    def assignments(self) -> list[tuple[str, str]]:
+        converted = [
+            (identifier, self.conversions[holds].format(identifier))
+            for column, identifier in self.parameters.items()
+            if (holds := self.subject.columns[column]) in self.conversions
+        ]
+        return converted + self.steps
+
+    def helpers(self) -> list[tuple[str, str, str]]:
+        """The name, the operands (`a` or `ab`) and the body of each function that an operator needs."""
+        used = {node.operator for tree in self._trees for node in nodes(tree) if isinstance(node, Call)}
+        return [
+            (name, "ab"[: operator.arity], self.language.template(operator).format("a", "b"))
+            for operator in OPERATORS
+            if operator in used and (name := self.language.helper(operator))
+        ]
+
+    @cached_property
+    def _operator_words(self) -> set[str]:
+        code = " ".join(f"{self.language.template(op)} {self.language.helper(op) or ''}" for op in OPERATORS)
+        return set(re.findall(r"[A-Za-z]\w*", code))
+
+    def _indicator(self, feature: Indicator) -> str:
+        holds = self.subject.columns[feature.column]
+        label, *known = (literal(each, holds, self.string) for each in (feature.label, *feature.known))
+        return self.indicator(self.parameters[feature.column], label, known, holds)

@@ -1,0 +1,126 @@
+"""Writing a tree as code. Unlike text for people, it keeps the tree's own order of operations."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from srcore.errors import UserError
+from srcore.exports.subject import Holds
+from srcore.formulas.layout import Form, Notation, Piece, Term, infix_form
+from srcore.formulas.operators import Operator, Precedence
+from srcore.formulas.tree import Call, Constant, Tree, Variable, call
+from srcore.tables.features import SECONDS_IN, Elapsed, Feature, Formula, Indicator, Number
+
+Atom = Number | Indicator
+"""What a language reads in its own way. A date's number is its seconds since 1970."""
+
+
+@dataclass(frozen=True)
+class Language:
+    name: str
+    """Its field in the operator table's `Code`."""
+    function: Callable[[str], str] = str
+    power: str = "{0}^{1}"
+    times: str = " * "
+    over: str = " / "
+    comma: str = ", "
+    whole: str = ""
+    """What follows a whole number to keep it from being an integer."""
+    has_helpers: bool = True
+    """Whether an operator that repeats an operand can be a function of its own."""
+    longest: float = math.inf
+
+    def template(self, operator: Operator) -> str:
+        if own := getattr(operator.code, self.name):
+            return own
+        if operator.precedence == Precedence.CALL:
+            return self.function(operator.name) + self.operands(operator)
+        if operator.precedence == Precedence.POWER:
+            return self.power.format(*operator.text.split("**"))
+        return operator.text.replace("*", self.times).replace("/", self.over)
+
+    def operands(self, operator: Operator) -> str:
+        return "(" + self.comma.join(("{0}", "{1}")[: operator.arity]) + ")"
+
+    def helper(self, operator: Operator) -> str | None:
+        """The name of the function that stands for an operator, if it needs one."""
+        repeats = any(self.template(operator).count(slot) > 1 for slot in ("{0}", "{1}"))
+        return f"{operator.name}_of" if repeats and self.has_helpers else None
+
+    def write(self, tree: Tree, names: Sequence[str]) -> str:
+        """Each of the names is code that holds together as a call does."""
+        return _Code(self, names).write(tree)
+
+    def checked(self, code: str) -> str:
+        if len(code) > self.longest:
+            raise UserError(
+                f"In this format the formula would have more than {self.longest:,} characters, which is its "
+                "limit. Choose a simpler model or another format."
+            )
+        return code
+
+
+class _Code(Notation):
+    def __init__(self, language: Language, names: Sequence[str]) -> None:
+        super().__init__(names)
+        self.language = language
+        if " " not in language.times:
+            self.plus, self.minus = "+", "-"
+
+    def number(self, mantissa: str, exponent: int | None) -> Piece:
+        if exponent is not None:
+            return Piece((Term(f"{mantissa}e{exponent}"),))
+        return Piece((Term(mantissa if "." in mantissa else mantissa + self.language.whole),))
+
+    def name(self, name: str) -> str:
+        return name
+
+    def form(self, operator: Operator) -> Form:
+        template = self.language.template(operator)
+        if helper := self.language.helper(operator):
+            return Form(helper + self.language.operands(operator), Precedence.CALL)
+        if template.endswith(")"):
+            return Form(template, Precedence.CALL)
+        form = infix_form(operator, template)
+        return replace(form, needs=(form.needs[0], max(form.needs[1], form.precedence + 1)))
+
+    def _applied(self, operator: Operator, operands: list[Piece]) -> Piece:
+        if operator.name == "add" and len(operands[1].terms) > 1:
+            operands = [operands[0], Piece((Term(self._operand(operands[1], Precedence.CALL)),))]
+        piece = super()._applied(operator, operands)
+        # A repeated operand can double the length at each level.
+        self.language.checked(piece.terms[-1].text)
+        return piece
+
+
+def spelt_out(feature: Feature, atoms: dict[Atom, int]) -> Tree:
+    """A feature as a tree whose variables are positions in `atoms`, which grows as needed."""
+    match feature:
+        case Elapsed(column, origin, unit):
+            seconds = call("sub", spelt_out(Number(column), atoms), Constant(origin))
+            return seconds if unit == "seconds" else call("div", seconds, Constant(SECONDS_IN[unit]))
+        case Formula(tree, parts):
+            return substituted(
+                tree, {position: spelt_out(part, atoms) for position, part in enumerate(parts)}
+            )
+    return Variable(atoms.setdefault(feature, len(atoms)))
+
+
+def substituted(tree: Tree, variables: dict[int, Tree]) -> Tree:
+    if isinstance(tree, Call):
+        return Call(tree.operator, tuple(substituted(operand, variables) for operand in tree.operands))
+    return variables[tree.column] if isinstance(tree, Variable) else tree
+
+
+def literal(label: str, holds: Holds, string: Callable[[str], str]) -> str:
+    """A category's label, as code to compare the column with. Only text is read as text."""
+    match holds:
+        case Holds.TEXT:
+            return string(label)
+        case Holds.BOOLEAN:
+            return "1" if label == "true" else "0"
+        case Holds.DATE:
+            return repr(int(np.datetime64(label, "ms").astype(np.int64)) / 1000)
+    return repr(float(label))

@@ -1,0 +1,51 @@
+"""A function on arrays, for MATLAB and Octave."""
+
+import re
+from collections.abc import Iterator
+
+from srcore.exports.functions import Function
+from srcore.exports.language import Language
+from srcore.exports.subject import Holds
+
+_RESERVED = """
+arguments break case catch classdef continue do else elseif enumeration events for function global if
+methods otherwise parfor persistent properties return spmd switch try until unwind_protect
+unwind_protect_cleanup while end end_try_catch end_unwind_protect endarguments endclassdef endenumeration
+endevents endfor endfunction endif endmethods endparfor endproperties endspmd endswitch endwhile nargin
+nargout varargin varargout char double ismember predict_model prediction
+"""
+
+
+class Matlab(Function):
+    language = Language("matlab", power="{0}.^{1}", times=" .* ", over=" ./ ")
+    reserved = set(_RESERVED.split())
+    wanted = {
+        Holds.BOOLEAN: "true or false",
+        Holds.DATE: "a serial date number from datenum, in UTC",
+        Holds.TEXT: "text or a cell array of text",
+    }
+    conversions = {
+        Holds.NUMBER: "double({0})",
+        Holds.BOOLEAN: "double({0})",
+        Holds.DATE: "round(({0} - 719529) * 86400000) / 1000",
+    }
+
+    def string(self, text: str) -> str:
+        escaped, controls = re.subn(
+            r"[\x00-\x1f\x7f]", lambda match: f"' char({ord(match[0])}) '", text.replace("'", "''")
+        )
+        return f"['{escaped}']" if controls else f"'{escaped}'"
+
+    def indicator(self, value: str, label: str, known: list[str], holds: Holds) -> str:
+        members = "ismember({0}, {{{1}}})" if holds is Holds.TEXT else "ismember({0}, [{1}])"
+        return f"{members.format(value, label)} ./ {members.format(value, ', '.join(known))}"
+
+    def source(self) -> Iterator[str]:
+        # A function called `predict` would hide MATLAB's own.
+        yield f"function prediction = predict_model({', '.join(self.parameters.values())})"
+        yield from self.comments("    %")
+        if helpers := self.helpers():
+            yield "    % 0 ./ (condition) adds NaN where there is no real value."
+        yield from (f"    {name} = @({', '.join(operands)}) {body};" for name, operands, body in helpers)
+        yield from (f"    {name} = {value};" for name, value in self.assignments())
+        yield f"    prediction = {self.result};\nend"

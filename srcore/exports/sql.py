@@ -1,0 +1,70 @@
+"""A query. It is standard SQL with SQLite's names for functions."""
+
+from srcore.exports.language import Atom, Language, literal, spelt_out, substituted
+from srcore.exports.subject import Holds, Subject
+from srcore.tables.features import Indicator
+
+_SQL = Language(
+    "sql", function=str.upper, power="POWER({0}, {1})", whole=".0", has_helpers=False, longest=1_000_000
+)
+_WANTED = {
+    Holds.BOOLEAN: "true, yes or 1, or else false, no or 0",
+    Holds.DATE: "ISO text such as 2024-12-31 18:30, which JULIANDAY reads in SQLite",
+    Holds.TEXT: "text",
+}
+_READS = {
+    Holds.NUMBER: "CAST({0} AS DOUBLE PRECISION)",
+    Holds.BOOLEAN: "(CASE WHEN LOWER(CAST({0} AS TEXT)) IN ('true', 'yes', '1', '1.0') THEN 1.0 "
+    "WHEN LOWER(CAST({0} AS TEXT)) IN ('false', 'no', '0', '0.0') THEN 0.0 END)",
+    Holds.DATE: "ROUND((JULIANDAY({0}) - JULIANDAY('1970-01-01')) * 86400.0, 3)",
+    Holds.TEXT: "{0}",
+}
+
+
+def export(subject: Subject) -> str:
+    # Without the table's name, SQLite takes a quoted name that it cannot find for a string.
+    columns = {column: 't."' + name.replace('"', '""') + '"' for column, name in _names(subject).items()}
+
+    def code(atom: Atom) -> str:
+        holds = subject.columns[atom.column]
+        value = _READS[holds].format(columns[atom.column])
+        if not isinstance(atom, Indicator):
+            return value
+        label, *known = (literal(each, holds, _string) for each in (atom.label, *atom.known))
+        return f"(CASE WHEN {value} = {label} THEN 1.0 WHEN {value} IN ({', '.join(known)}) THEN 0.0 END)"
+
+    atoms: dict[Atom, int] = {}
+    inputs = {position: spelt_out(feature, atoms) for position, feature in subject.features.items()}
+    formula = _SQL.checked(_SQL.write(substituted(subject.tree, inputs), list(map(code, atoms))))
+    comments = [
+        *subject.heading(),
+        *(
+            f"  {columns[column] if column.isprintable() else repr(columns[column])}: "
+            f"{subject.column_note(column, _WANTED)}."
+            for column in columns
+        ),
+        "Put your table's name in place of data. A missing value must be NULL.",
+    ]
+    return (
+        "".join(f"-- {line}\n" for line in comments)
+        + f"SELECT t.*,\n  {formula} AS prediction\nFROM data AS t;\n"
+    )
+
+
+def _names(subject: Subject) -> dict[str, str]:
+    """Most databases take `T` and `t` for one column, so the second gets a number."""
+    taken = {column.lower() for column in subject.columns}
+    names: dict[str, str] = {}
+    for column in subject.columns:
+        name, number = column.replace("\0", " "), 1
+        if name.lower() in map(str.lower, names.values()):
+            while name.lower() in taken:
+                number += 1
+                name = f"{column}_{number}"
+        taken.add(name.lower())
+        names[column] = name
+    return names
+
+
+def _string(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"

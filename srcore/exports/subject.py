@@ -1,0 +1,110 @@
+"""What is exported: a formula, and how its inputs follow from a file's columns."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cached_property
+
+from srcore.formulas.printing import text
+from srcore.formulas.tree import Tree, columns_used
+from srcore.search.rounds import Model
+from srcore.tables.encoding import Encoding
+from srcore.tables.features import Elapsed, Feature, Formula, Indicator, Number, leaves
+from srcore.tables.phrases import named
+from srcore.tables.table import Kind
+
+
+class Holds(Enum):
+    """What a raw column holds, as far as an export cares."""
+
+    NUMBER = auto()
+    BOOLEAN = auto()
+    DATE = auto()
+    TEXT = auto()
+
+
+_HOLDS = {
+    Kind.BOOLEAN: Holds.BOOLEAN,
+    Kind.DATE: Holds.DATE,
+    Kind.CATEGORY: Holds.TEXT,
+    Kind.TEXT: Holds.TEXT,
+}
+
+
+@dataclass(frozen=True)
+class Subject:
+    """Its sentences hold users' text only through `repr`, so they are printable and on one line."""
+
+    run_id: str
+    model: Model
+    error_name: str
+    target: str
+    inputs: Sequence[str]
+    encoding: Encoding
+    ranges: Mapping[int, tuple[float, float]]
+    """Of the inputs in the formula, over the training rows."""
+    file_columns: Sequence[str]
+
+    @property
+    def tree(self) -> Tree:
+        return self.model.tree
+
+    @cached_property
+    def features(self) -> dict[int, Feature]:
+        """Of the inputs in the formula, by position."""
+        return {position: self.encoding.features[position] for position in columns_used(self.tree)}
+
+    @cached_property
+    def columns(self) -> dict[str, Holds]:
+        """The raw columns that the formula needs."""
+        names = (leaf.column for feature in self.features.values() for leaf in leaves(feature))
+        return {name: _HOLDS.get(self.encoding.spellings[name].kind, Holds.NUMBER) for name in names}
+
+    def heading(self) -> list[str]:
+        """Python looks for an encoding in a file's first two lines, so no user's text stands there."""
+        errors = f"{self.error_name}: {self.model.train_error:.4g} in training"
+        if self.model.validation_error is not None:
+            errors += f", {self.model.validation_error:.4g} in validation"
+        return [
+            f"Model {self.model.id} of the paretoscope run {self.run_id}.",
+            f"{errors}.",
+            f"It predicts {self.target!r}.",
+        ]
+
+    def column_note(self, name: str, wanted: Mapping[Holds, str]) -> str:
+        """`wanted` says in what form a language takes each kind of column."""
+        if self.columns[name] is not Holds.NUMBER:
+            return f"column {name!r}, {wanted[self.columns[name]]}"
+        ranges = [self.ranges[each] for each, feature in self.features.items() if feature == Number(name)]
+        return self.making(Number(name)) + "".join(f", trained from {a:.6g} to {b:.6g}" for a, b in ranges)
+
+    def making(self, feature: Feature) -> str:
+        """Exactly how an input is made."""
+        match feature:
+            case Number(column) if self.columns[column] is Holds.BOOLEAN:
+                return f"1 where column {column!r} is true or yes, and 0 where it is false or no"
+            case Number(column):
+                unit = self.encoding.spellings[column].unit
+                units = {"": "", "fraction": " as a fraction (12% is 0.12)"}
+                return f"column {column!r}" + units.get(unit, f" in {unit!r}")
+            case Indicator(column, label, known):
+                others = named((each for each in known if each != label), len(known))
+                zero = f"0 where it is {'one of ' * (len(known) > 2)}{others}, " if others else ""
+                return f"1 where column {column!r} is {label!r}, {zero}and otherwise without a value"
+            case Elapsed(column):
+                year = " (a year is 365.25 days)" if feature.unit == "years" else ""
+                return f"column {column!r} in {feature.scale} UTC{year}"
+            case Formula(tree, parts):
+                letters = [f"u{position + 1}" for position in range(len(parts))]
+                meanings = (f"{u} is [{self.making(part)}]" for u, part in zip(letters, parts, strict=True))
+                return f"{text(tree, letters)}, where {' and '.join(meanings)}"
+
+    def made_inputs(self) -> list[str]:
+        """A sentence for each input that is not a column's number as it stands in the file."""
+        return [
+            f"{self.inputs[position]!r} is {self.making(feature)}."
+            for position, feature in self.features.items()
+            if not isinstance(feature, Number)
+            or self.columns[feature.column] is Holds.BOOLEAN
+            or self.encoding.spellings[feature.column].unit == "fraction"
+        ]

@@ -1,0 +1,168 @@
+import csv
+import dataclasses
+import functools
+import random
+import sqlite3
+
+import numpy as np
+import pytest
+
+from srcore.errors import UserError
+from srcore.exports.formats import FORMATS
+from srcore.formulas.operators import OPERATORS
+from srcore.formulas.tree import Call, Constant, Variable, call, evaluate, nodes
+from srcore.tables.encoding import encode
+from srcore.tables.preparation import prepare
+from srcore.tables.reading import read_table
+from srcore.tables.recipe import Derived, Recipe
+from tests.exports.running import RUNNERS
+
+NUMBERS = {
+    "a": [0.3, -0.7, 2.25, -3.5, 0.9, 1.1],
+    "b": [-0.45, 0.22, 1.7, -1.3, 0.05, 4.0],
+    "n": [3, -2, 7, 5, -4, 2],
+}
+
+
+@pytest.fixture(params=RUNNERS)
+def run(request, tmp_path):
+    def run_exports(subjects, columns):
+        results = np.array(list(RUNNERS[request.param](subjects, columns, tmp_path)), dtype=float)
+        return np.where(np.isfinite(results), results, np.nan)
+
+    return run_exports
+
+
+def random_tree(generator, depth):
+    if depth == 0 or generator.random() < 0.15:
+        if generator.random() < 0.7:
+            return Variable(generator.randrange(len(NUMBERS)))
+        return Constant(
+            generator.choice([2.0, -3.0, 5.0, generator.uniform(-2, 2), generator.gauss(0, 1e-5)])
+        )
+    operator = generator.choice([*OPERATORS, *OPERATORS[:4] * 4])
+    return Call(operator, tuple(random_tree(generator, depth - 1) for _ in range(operator.arity)))
+
+
+def is_steady(tree, x):
+    """Languages differ in their last digit, and on what follows an infinity or 0**0."""
+
+    def value(node, noise):
+        if not isinstance(node, Call):
+            return evaluate(node, x)
+        operands = [value(operand, noise) for operand in node.operands]
+        result = node.operator.value(np, operands[0], operands[-1])
+        steady[np.isinf(result) | (result == 0) | (np.abs(result) > 1e9) | (np.abs(result) < 1e-100)] = False
+        steady[np.isnan(operands).any(axis=0) & ~np.isnan(result)] = False
+        return result * (1 + noise * generator.uniform(0.5, 1))
+
+    steady, generator = np.ones(x.shape[1], bool), np.random.default_rng(0)
+    with np.errstate(all="ignore"):
+        exact, *nudged = (value(tree, noise) for noise in (0, 1e-14, -1e-14))
+    return steady & np.isclose(nudged, exact, rtol=1e-11, atol=0, equal_nan=True).all(axis=0)
+
+
+def test_random_trees_over_every_operator_predict_as_scored(run, subject_for):
+    generator, x = random.Random(5), np.array(list(NUMBERS.values()), dtype=float)
+    trees = [random_tree(generator, generator.randint(1, 4)) for _ in range(400)]
+    trees = [tree for tree in trees if is_steady(tree, x).sum() >= 4]
+    expected = np.array([evaluate(tree, x) for tree in trees])
+    steady = np.array([is_steady(tree, x) for tree in trees])
+    valued = [tree for tree, values in zip(trees, expected, strict=True) if np.isfinite(values).any()]
+    assert {node.operator for tree in valued for node in nodes(tree) if isinstance(node, Call)} == set(
+        OPERATORS
+    )
+
+    results = run([subject_for(tree, list(NUMBERS)) for tree in trees], NUMBERS)
+    for tree, result, values, rows in zip(trees, results, expected, steady, strict=True):
+        assert result[rows] == pytest.approx(values[rows], rel=1e-9, abs=0, nan_ok=True), tree
+
+
+def test_the_usual_traps_of_translation(run, subject_for):
+    formulas = [
+        *("-a^2", "2 - a^2", "-(a^b)", "(-a)^3", "2^-n", "(2^a)^b", "2^a^2", "a - -b", "a/(b/n)"),
+        *("1/n", "3/2*n", "n/2", "7/n", "n^n", "cbrt(n)", "cbrt(-8)*a", "log(n)", "abs(a)", "a - (b - n)"),
+        *("3", "-0.1", "1/3", "1.7e23*a*b", "1e-30*a*b", "1e9 + 2*a", "exp(14*n)", "1/(1e-5*a)"),
+        *("a + (1e12 - 1e12*n/n)", "min(log(a), 5)", "max(-9, sqrt(b))", "abs(sqrt(a))", "abs(asin(a))"),
+    ]  # fmt: skip
+    subjects = [subject_for(formula, list(NUMBERS)) for formula in formulas]
+    x = np.array(list(NUMBERS.values()), dtype=float)
+    for formula, subject, result in zip(formulas, subjects, run(subjects, NUMBERS), strict=True):
+        assert result == pytest.approx(evaluate(subject.tree, x), rel=1e-9, abs=0, nan_ok=True), formula
+
+
+def test_odd_names_each_keep_their_values(run, subject_for, odd_names):
+    columns = {name: [position + 1.5, position + 2.25] for position, name in enumerate(odd_names)}
+    terms = [call("mul", Constant(position + 1.0), Variable(position)) for position in range(len(odd_names))]
+    # Each function that a column is named after is also called.
+    terms.append(call("min", call("exp", call("sin", Variable(0))), call("sqrt", Variable(1))))
+    tree = functools.reduce(lambda left, right: call("add", left, right), terms)
+    (result,) = run([subject_for(tree, odd_names, target="*/\n\"'\\")], columns)
+    assert result == pytest.approx(evaluate(tree, np.array(list(columns.values()))), rel=1e-12)
+
+
+def test_inputs_are_made_from_the_raw_columns(run, subject_for, raw_columns, tmp_path):
+    def table_of(columns, known=None):
+        with (tmp_path / "raw.csv").open("w", newline="", encoding="utf-8") as file:
+            csv.writer(file).writerows([columns, *zip(*columns.values(), strict=True)])
+        return read_table(tmp_path / "raw.csv", known=known)
+
+    derived = (Derived("wait", "end - start"), Derived("load", "cbrt(wait)/mass + `site = north` - gear"))
+    inputs = ("site", "gear", "open", "start", "end", "mass", "load")
+    recipe = Recipe(inputs=inputs, categories=("gear", "site", "end"), derived=derived)
+    dataset, encoding = prepare(table_of(raw_columns), recipe, seed=0)
+    assert {type(each).__name__ for each in encoding.features} == {
+        "Number",
+        "Indicator",
+        "Elapsed",
+        "Formula",
+    }
+
+    raw_columns["site"][3], raw_columns["gear"][4] = "never seen", 9
+    x, _ = encode(table_of(raw_columns, encoding.spellings), encoding, range(len(dataset.inputs)))
+    trees = [call("sub", Constant(3.0), call("square", Variable(position))) for position in range(len(x))]
+    subjects = [subject_for(tree, dataset.inputs, encoding, raw_columns) for tree in trees]
+    assert np.isnan(x).any()
+    for name, tree, result in zip(dataset.inputs, trees, run(subjects, raw_columns), strict=True):
+        assert result == pytest.approx(evaluate(tree, x), rel=1e-9, nan_ok=True), name
+
+
+@pytest.mark.parametrize("language", ["python", "c", "r", "matlab", "sql", "excel"])
+def test_each_column_is_named_beside_its_identifier(language, subject_for):
+    code = FORMATS[language].write(subject_for("`Post Hour`*`温度`", ["other", "Post Hour", "温度"]))
+    pairs = {"sql": ('t."Post Hour": column ', 't."温度": column '), "excel": ("B2 is ", "C2 is ")}
+    first, second = pairs.get(
+        language, ("Post_Hour: column ", f"{'温度' if language == 'python' else 'x'}: column ")
+    )
+    assert f"{first}'Post Hour'" in code and f"{second}'温度'" in code and "other" not in code
+
+
+def test_python_takes_plain_names_as_they_are(subject_for):
+    names = ["N", "E", "I", "S", "pi", "gamma", "sin", "exec", "Größe", "lambda"]
+    exec(FORMATS["python"].write(subject_for("sin(sin) + " + "*".join(names), names)), scope := {})
+    assert scope["predict"](**dict.fromkeys(names[:-1], 2), lambda_=3) == np.sin(2) + 2**9 * 3
+
+
+def test_a_spreadsheet_formula_is_one_cell_and_takes_no_blank_for_zero(subject_for, odd_names):
+    for name in odd_names:
+        formula = FORMATS["excel"].write(subject_for(call("neg", call("square", Variable(0))), [name]))
+        assert formula.startswith("=IF(ISNUMBER(A2),-POWER(A2,2),NA())+N(") and formula[:-1].isprintable()
+        assert max(map(len, formula.split('"'))) <= 255
+    far = dataclasses.replace(subject_for("a", ["a"]), file_columns=[*map(str, range(702)), "a"])
+    assert "AAA2 is 'a'" in FORMATS["excel"].write(far)
+
+
+def test_sql_never_takes_one_column_for_another(subject_for):
+    query, database = FORMATS["sql"].write(subject_for("T/t", ["T", "t"])), sqlite3.connect(":memory:")
+    database.execute("CREATE TABLE data AS SELECT 1 AS T")
+    with pytest.raises(sqlite3.OperationalError, match="no such column"):
+        database.execute(query)
+    database.execute("ALTER TABLE data ADD t_2 DEFAULT 4")
+    assert database.execute(query).fetchone()[-1] == 0.25 and "t.\"t_2\": column 't'" in query
+    database.close()
+
+
+@pytest.mark.parametrize("language", ["excel", "sql"])
+def test_a_formula_too_long_for_its_language_is_refused(language, subject_for):
+    with pytest.raises(UserError, match="characters, which is its limit"):
+        FORMATS[language].write(subject_for("cbrt(" * 60 + "a" + ")" * 60, ["a"]))
