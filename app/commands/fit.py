@@ -1,7 +1,8 @@
 """Fit the constants of a typed formula to all rows of a table.
 
 Names in the formula that are not columns, functions or pi are the constants. They need no starting values.
-The target may be a formula of columns, such as 'log(y)'.
+The target may be a formula of columns, such as 'log(y)'. By default it is what stands before an = in the
+formula, or else the last column of numbers that the formula does not use.
 """
 
 import argparse

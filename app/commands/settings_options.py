@@ -34,6 +34,8 @@ def _parsing(entry: Field) -> dict[str, Any]:
     kinds = (entry.type, *get_args(entry.type))
     if entry.name == "costs":
         return {"type": parse_costs, "metavar": "NAME=N,..."}
+    if entry.name == "seed_formulas":
+        return {"action": "extend", "nargs": "+", "metavar": "F"}
     if isinstance(entry.default, tuple):
         return {"type": _names, "metavar": "A,B"}
     if isinstance(entry.default, StrEnum):
@@ -49,6 +51,8 @@ def _help(entry: Field) -> str:
     if entry.name == "operators":
         others = ", ".join(operator.name for operator in OPERATORS if operator.name not in default)
         return f"{text} Default: {', '.join(default)}. Others: {others}."
+    if entry.name == "seed_formulas":
+        return text.replace(", one a line", "")
     if isinstance(default, bool):
         return f"{text} Default: {'on' if default else 'off'}."
     if default in (None, ()):

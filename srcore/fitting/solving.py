@@ -96,7 +96,7 @@ def _searched(objective: Objective, given: np.ndarray) -> tuple[np.ndarray, bool
 
 
 def _gap(values: np.ndarray, start: np.ndarray) -> float:
-    """Equal fits, as with two peaks swapped or a sign turned, are told apart by their nearness to the start."""
+    """Equal fits, as with two peaks swapped or a sign turned, are told apart by nearness to the start."""
     return float(np.sum(np.abs(values - start) / (np.abs(values) + np.abs(start) + 1e-300)))
 
 

@@ -11,6 +11,7 @@ from srcore.fitting.solving import Fit, fit
 from srcore.fitting.template import Template
 from srcore.fitting.typed import misspelt, template_for, without_target
 from srcore.fitting.uncertainty import Uncertainty, uncertainty_at
+from srcore.formulas.printing import quoted
 from srcore.formulas.tree import columns_used, evaluate
 from srcore.search.scoring import check_target, error
 from srcore.search.settings import Settings
@@ -40,6 +41,9 @@ def fit_table(
     table: Table, recipe: Recipe, settings: Settings, formula: str, start: Mapping[str, float]
 ) -> TableFit:
     """On all rows that have the columns that the formula uses. The target may be a formula of columns."""
+    if recipe.target is None and (lead := re.match(r"((?:`[^`]*`|[^`=])+)=", formula)):
+        by_spelling = {quoted(name): name for name in table.names}
+        recipe = replace(recipe, target=by_spelling.get(lead[1].strip(), lead[1].strip()))
     recipe = _with_target(table, replace(recipe, validation=0))
     dataset, _ = prepare(table, replace(recipe, inputs=_inputs(table, recipe, formula)), seed=0)
     check_target(dataset, settings)

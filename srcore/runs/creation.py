@@ -1,12 +1,17 @@
 """Making a run. It is listed and can be opened at once; `driving.drive` then searches in it."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import PurePath
 
+from srcore.errors import UserError
+from srcore.formulas.printing import text
 from srcore.search.scoring import check_target
 from srcore.search.settings import Settings
+from srcore.search.typed_seeds import seed_trees, widened
 from srcore.store.about import Source
 from srcore.store.catalog import add_run
+from srcore.store.own import has_seen_all_rows
 from srcore.store.run import Run
 from srcore.tables.preparation import prepare
 from srcore.tables.recipe import Recipe
@@ -19,15 +24,30 @@ def create(table: Table, recipe: Recipe, settings: Settings, file_name: str) -> 
     assert settings.seed is not None
     dataset, encoding = prepare(table, recipe, settings.seed)
     check_target(dataset, settings)
+    seed_trees(dataset, settings, table.names)
     records = (table.reading.to_json(), recipe.to_json(), encoding.to_json())
     source = Source(PurePath(file_name).name, *records, columns=list(table.names))
     return add_run(replace(dataset, notes=(*table.notes, *dataset.notes)), source, settings)
 
 
-def create_again(run: Run, settings: Settings | None = None) -> Run:
+def create_again(run: Run, settings: Settings | None = None, notes: Sequence[str] = ()) -> Run:
     """A new run on the same rows and split. By default it has the same settings, with a new seed."""
     settings = (settings or replace(run.about.settings, seed=None)).resolved()
     check_target(run.dataset, settings)
-    again = add_run(run.dataset, run.about.source, settings)
+    seed_trees(run.dataset, settings)
+    again = add_run(replace(run.dataset, notes=(*run.dataset.notes, *notes)), run.about.source, settings)
     again.rename(run.summary().name)
     return again
+
+
+def create_from(run: Run, model_ids: Sequence[str]) -> Run:
+    """A new run that starts from some of a run's models. Its limits are raised as far as they need."""
+    models = [run.model(id) for id in model_ids]
+    for model in filter(has_seen_all_rows, models):
+        raise UserError(
+            f"{model.id} was fitted on all rows, so a search that starts from it could not be validated. "
+            "Start from the model that it was made of."
+        )
+    settings, notes = widened(run.about.settings, [model.tree for model in models])
+    formulas = tuple(text(model.tree, run.about.inputs) for model in models)
+    return create_again(run, replace(settings, seed=None, seed_formulas=formulas), notes)

@@ -73,6 +73,18 @@ class Island:
             self.number, self._in_user_units(stream[: state["guesses"]]), self._samples()
         ), self._contenders()
 
+    def start_from(self, trees: Sequence[Tree]) -> None:
+        """Before the first round. The direct fits go into the inbox later, and so are tried first."""
+        self._post([self._as_searched(tree) for tree in trees], Origin.TYPED)
+
+    def admits(self, tree: Tree) -> bool:
+        """Whether the kernels take a formula, in the form that they give it. This spends the island."""
+        self.state["guesses"] = self.state["outbox"]["count"] = 0
+        self.start_from([tree])
+        stream = np.empty(1, dtype=layout.STREAMED)
+        evolve(self.state, self.data, stream, 1)
+        return bool(self.state["guesses"] and stream[0]["origin"] == Origin.TYPED)
+
     def _post(self, trees: Sequence[Tree], origin: Origin) -> None:
         """The inbox is a stack: the first tree goes in last."""
         inbox = self.state["inbox"]

@@ -3,13 +3,14 @@
 from concurrent.futures import Executor
 
 from srcore.errors import UserError
-from srcore.formulas.tree import evaluate, size
+from srcore.formulas.tree import Tree, evaluate, size
 from srcore.search.front import front_of
 from srcore.search.islands import MOST_GUESSES, Contender, Island, Orders
 from srcore.search.problem import Problem
 from srcore.search.rounds import Model, Round
 from srcore.search.scoring import error
 from srcore.search.settings import Settings
+from srcore.search.typed_seeds import BARRED_AS_REWRITTEN, refusal, seed_trees
 from srcore.tables.dataset import Dataset
 
 ROUND_WORK = 200_000_000
@@ -26,6 +27,7 @@ class Search:
         self.settings = settings
         self.problem = Problem.of(dataset, settings)
         self.islands = [Island(self.problem, number) for number in range(settings.workers or 1)]
+        self._plant(seed_trees(dataset, settings))
         held_out = dataset.held_out
         self.validation = dataset.x[:, held_out], dataset.y[held_out], dataset.weights[held_out]
         self.front: tuple[Model, ...] = ()
@@ -62,6 +64,16 @@ class Search:
         if self.front and self.front[-1].id in self.finders:
             self.last_change = self.rounds
         return Round(batches, tuple(models), self.front, self.guesses)
+
+    def _plant(self, seeds: list[Tree]) -> None:
+        if not seeds:
+            return
+        spare = Island(self.problem, len(self.islands))
+        for formula, tree in zip(self.settings.seed_formulas, seeds, strict=True):
+            if not spare.admits(tree):
+                raise refusal(formula, BARRED_AS_REWRITTEN)
+        for island in self.islands:
+            island.start_from(seeds)
 
     def _orders(self, number: int) -> Orders:
         guesses = MOST_GUESSES

@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 import secrets
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, fields, replace
@@ -13,6 +14,9 @@ from srcore.formulas.operators import OPERATORS, operator_named
 
 DEFAULT_SECONDS = 60.0
 LARGEST_SIZE = 100
+MOST_SEED_FORMULAS = 20
+_LINE = r"(?:`[^`]*`|[^\n])+"
+"""A column's name in backticks may hold a line break."""
 
 
 class Loss(StrEnum):
@@ -59,6 +63,11 @@ class Settings:
         "What formulas are built from. Scaling and adding terms is always allowed; "
         "exp with log also allows fitted exponents, as in x**0.8.",
         advanced=False,
+    )
+    seed_formulas: tuple[str, ...] = setting(
+        (),
+        "Start from formulas",
+        "Your own first guesses, one a line, such as a*exp(-b*x). Names that are not inputs are fitted.",
     )
     log_target: bool = setting(
         False,
@@ -135,6 +144,10 @@ class Settings:
                     f"{entry.metadata['label']} must be from {within[0]:,.16g} to {within[1]:,.16g}, "
                     f"not {value}."
                 )
+        lines = (line for each in self.seed_formulas for line in re.findall(_LINE, each))
+        object.__setattr__(self, "seed_formulas", tuple(dict.fromkeys(filter(None, map(str.strip, lines)))))
+        if len(self.seed_formulas) > MOST_SEED_FORMULAS:
+            raise UserError(f"A search can start from up to {MOST_SEED_FORMULAS} formulas.")
         if not self.operators:
             raise UserError("Choose at least one operator.")
         chosen = {operator_named(name) for name in self.operators}

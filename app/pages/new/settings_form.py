@@ -42,6 +42,8 @@ def _field(entry: Field[Any], value: Any) -> Component:
         return dmc.InputWrapper(dmc.Group(group, gap=5, className="operators"), **shared, **HELP_BELOW)
     if entry.name == "costs":
         return dmc.TextInput(value=",".join(f"{name}={cost}" for name, cost in value), **shared, **HELP_BELOW)
+    if entry.name == "seed_formulas":
+        return dmc.Textarea(value="\n".join(value), autosize=True, spellCheck=False, **shared, **HELP_BELOW)
     if isinstance(value, bool):
         return dmc.Checkbox(checked=value, **shared)
     if isinstance(value, StrEnum):
@@ -57,6 +59,8 @@ def _value(entry: Field[Any], typed: Any) -> Any:
         return tuple(typed)
     if entry.name == "costs":
         return parse_costs(typed or "")
+    if entry.name == "seed_formulas":
+        return (typed or "",)
     if isinstance(entry.default, bool | StrEnum):
         return typed
     number = number_from(typed, entry.metadata["label"], whole=int in (entry.type, *get_args(entry.type)))

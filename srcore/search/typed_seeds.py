@@ -1,0 +1,114 @@
+"""The user's own formulas as first guesses. One that the settings bar is refused, never dropped."""
+
+from collections.abc import Sequence
+from dataclasses import fields, replace
+from typing import Any
+
+from srcore.errors import UserError
+from srcore.formulas.operators import Family
+from srcore.formulas.tree import Call, Constant, Tree, call, nodes, size
+from srcore.search.settings import LARGEST_SIZE, Settings
+from srcore.tables.dataset import Dataset
+
+BARRED_AS_REWRITTEN = (
+    "As the search writes it, it has too many terms, or breaks the limits on size, height or operators. "
+    "Raise those, or simplify it."
+)
+
+
+def seed_trees(dataset: Dataset, settings: Settings, other_columns: Sequence[str] = ()) -> list[Tree]:
+    """The settings' seed formulas, with their named constants fitted."""
+    if not settings.seed_formulas:
+        return []
+    # SciPy takes a while to load, and most searches never need it.
+    from srcore.fitting.solving import fit
+    from srcore.fitting.typed import template_for
+
+    trees = []
+    for formula in settings.seed_formulas:
+        try:
+            template = template_for(formula, dataset, other_columns)
+            shape = template.filled([2.0] * len(template.names))
+            _check_size(shape)
+            if changes := _needs(shape, settings):
+                raise UserError(f"The settings bar it. It needs {_described(changes, options=True)}.")
+            trees.append(fit(template, dataset, settings, {}).tree)
+        except UserError as problem:
+            raise refusal(formula, str(problem)) from problem
+    return trees
+
+
+def refusal(formula: str, reason: str) -> UserError:
+    return UserError(f"Cannot start from the formula {formula[:60] + '…' * (len(formula) > 60)!r}. {reason}")
+
+
+def widened(settings: Settings, trees: Sequence[Tree]) -> tuple[Settings, list[str]]:
+    """Settings that allow these formulas, and a note for each change."""
+    notes = []
+    for tree in trees:
+        _check_size(tree)
+        if changes := _needs(tree, settings):
+            notes.append(
+                f"To start from a chosen formula, this search has {_described(changes, options=False)}."
+            )
+            operators = (*settings.operators, *changes.pop("operators", ()))
+            settings = replace(settings, operators=operators, **changes)
+    return settings, notes
+
+
+def _described(changes: dict[str, Any], options: bool) -> str:
+    labels = {entry.name: entry.metadata["label"].lower() for entry in fields(Settings)}
+    return " and ".join(
+        (f"{', '.join(value)} among the operators" if name == "operators" else f"a {labels[name]} of {value}")
+        + f" (--{name.replace('_', '-')})" * options
+        for name, value in changes.items()
+    )
+
+
+def _check_size(tree: Tree) -> None:
+    if size(tree) > LARGEST_SIZE:
+        raise UserError(f"A search takes formulas of up to {LARGEST_SIZE} nodes, not {size(tree)}.")
+
+
+def _needs(tree: Tree, settings: Settings) -> dict[str, Any]:
+    """The operators that the settings lack for a formula, and the limits that they must raise."""
+    inner, outer = tree, 0
+    if settings.log_target:
+        is_exp = isinstance(tree, Call) and tree.operator.name == "exp"
+        inner, outer = tree.operands[0] if isinstance(tree, Call) and is_exp else call("log", tree), 1
+    scaling = 0 if settings.fit_constants else 4
+    limits = {
+        "max_size": size(inner) + outer + scaling,
+        "max_height": _height(inner) + outer + scaling // 2,
+        "max_nesting": max(
+            _nesting(inner, set(Family) - {Family.ALGEBRAIC}) - 1,
+            *(_nesting(inner, {family}) for family in Family if family != Family.ALGEBRAIC),
+        ),
+    }
+    changes: dict[str, Any] = {name: need for name, need in limits.items() if need > getattr(settings, name)}
+    barred = {
+        node.operator.name for node in nodes(inner) if isinstance(node, Call) and _is_barred(node, settings)
+    }
+    return ({"operators": tuple(sorted(barred))} if barred else {}) | changes
+
+
+def _is_barred(node: Call, settings: Settings) -> bool:
+    """A search that fits constants spells signs and fixed powers with the operators that it has."""
+    name, allowed = node.operator.name, {"add", "mul", *settings.operators}
+    fits_exponents = "pow" in allowed or {"exp", "log"} <= allowed
+    if name in allowed or (name == "pow" and isinstance(node.operands[1], Constant) and fits_exponents):
+        return False
+    respelt = {"sub", "neg", "square", "cube"}
+    respelt |= {"inverse"} if "div" in allowed else set()
+    respelt |= {"sqrt"} if fits_exponents else set()
+    return not (settings.fit_constants and name in respelt)
+
+
+def _height(tree: Tree) -> int:
+    return 1 + max(map(_height, tree.operands)) if isinstance(tree, Call) else 1
+
+
+def _nesting(tree: Tree, families: set[Family]) -> int:
+    if not isinstance(tree, Call):
+        return 0
+    return (tree.operator.family in families) + max(_nesting(each, families) for each in tree.operands)

@@ -1,0 +1,37 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from srcore.errors import UserError
+from srcore.runs.editing import typed
+from srcore.store.run import Run
+
+
+def test_a_pinned_guess_outlasts_the_thinning_of_samples(feed):
+    fed = feed(disk_budget=20).rounds(22, samples=800)
+    guess = fed.run.model("g21-1599")
+    fed.run.pin(guess.id)
+    fed.run.set_note(guess.id, "<b>odd</b>\nbut good")
+    fed.rounds(60, samples=800)
+    assert fed.run.found_at("g21-1598") is None
+    assert Run(fed.run.folder).pins() == [(guess, "<b>odd</b>\nbut good")]
+
+
+def test_pins_keep_their_order_and_a_note_outlasts_unpinning(new_run):
+    run = new_run()
+    for formula in ("x", "2*x"):
+        run.pin(typed(run, formula).id)
+    run.set_note("u1", "kept")
+    run.unpin("u1")
+    run.pin("u1")
+    run.pin("u2")
+    assert [(pin.model.id, pin.note) for pin in run.pins()] == [("u2", ""), ("u1", "kept")]
+    with pytest.raises(UserError, match="no model 'u3'"):
+        run.pin("u3")
+
+
+def test_models_made_and_pinned_at_once_are_all_kept(new_run):
+    run = new_run()
+    with ThreadPoolExecutor(4) as threads:
+        list(threads.map(lambda number: run.pin(typed(run, f"x + {number}").id), range(20)))
+    assert len({pin.model.tree for pin in run.pins()}) == 20
