@@ -1,4 +1,4 @@
-// The model panel: fitting the formula and the tree to their room, selecting a part, and copying.
+// The model panel: fitting the formula and the tree to their room, and selecting a part.
 (() => {
   // One line is best, then lines that break between terms, and then lines that break anywhere.
   const SETTINGS = [
@@ -6,7 +6,6 @@
     ...[18, 17, 16, 15, 14, 13].map((size) => [size, "terms"]),
     ...[16, 15, 14, 13, 12, 11].map((size) => [size, "anywhere"]),
   ];
-  let shown = null;
 
   function fitFormula() {
     const formula = document.getElementById("model-formula");
@@ -57,19 +56,6 @@
     selectPart(paths[paths.indexOf(selectedPart) + step] ?? null);
   });
 
-  // navigator.clipboard exists only on localhost and HTTPS, and a dashboard on a server is on neither.
-  addEventListener("click", ({ target }) => {
-    if (!target.matches?.(".model-panel .copy") || !shown) return;
-    const write = (event) => {
-      event.clipboardData.setData("text/plain", shown[target.value]);
-      event.preventDefault();
-    };
-    document.addEventListener("copy", write, { once: true });
-    target.classList.toggle("copied", document.execCommand("copy"));
-    document.removeEventListener("copy", write);
-    setTimeout(() => target.classList.remove("copied"), 1200);
-  });
-
   window.dash_clientside ??= {};
   window.dash_clientside.model = {
     leavePart(clicks, selected, node) {
@@ -80,7 +66,6 @@
 
     show(model, picks) {
       const formula = document.getElementById("model-formula");
-      shown = model;
       if (!formula) return [dash_clientside.no_update, dash_clientside.no_update];
       resizes.observe(document.querySelector(".model-panel .tree"));
       if (!model) return ["Model", null];

@@ -7,15 +7,14 @@ from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
 
 from srcore.analysis.poles.in_range import Finding, Verdict
-from srcore.formulas.latex import latex, latex_name
-from srcore.formulas.printing import short_text, text
+from srcore.formulas.printing import short_text
 from srcore.formulas.tree import columns_used
 from srcore.search.scoring import error_name
 from srcore.store.catalog import open_run
 
 from ...figures.formula import formula_html
 from .. import wording
-from . import ids, tabs
+from . import export_menu, ids, tabs
 from .reading import digits, floor, leave_as_it_is
 from .subject import subject
 
@@ -29,10 +28,7 @@ _POLES = {
 
 
 def layout() -> Component:
-    actions = [
-        html.Button("Copy as text", id="copy-text", className="button copy", value="text"),
-        html.Button("Copy as LaTeX", id="copy-latex", className="button copy", value="latex"),
-    ]
+    actions = [export_menu.layout()]
     head = [
         html.H2("Model", id=ids.MODEL_TITLE, className="panel-title"),
         html.Span(id=ids.MODEL_BADGE, className="badge pick"),
@@ -66,8 +62,6 @@ def show_formula(model_id: str | None, run_id: str) -> dict[str, Any]:
         "title": f"{'Guess' if model_id.startswith('g') else 'Model'} {model_id}",
         "html": formula_html(model.tree, names, target, shown_digits),
         "spoken": short_text(model.tree, names, shown_digits),
-        "text": text(model.tree, names),
-        "latex": f"{latex_name(target)} = {latex(model.tree, names)}",
         "places": {
             ids.GUESS_PLOT: (run.found_at(model_id), error),
             ids.FRONT_PLOT: (model.complexity, error),

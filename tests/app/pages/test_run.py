@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 from selenium.webdriver import ActionChains, Keys
 
-from srcore.formulas.printing import text
 from srcore.runs.creation import create
 from srcore.search.settings import Settings
 from srcore.store.catalog import delete_run, list_runs, open_run
@@ -91,10 +90,6 @@ def test_a_finished_run_can_be_explored_and_is_not_polled(dashboard, search, noi
     wait_for_model(browser, front[-1].id)
     browser.find_element("#front-table").send_keys(Keys.ARROW_UP)
     wait_for_model(browser, front[-2].id)
-    listen = "addEventListener('copy', (event) => window.copied = event.clipboardData.getData('text/plain'))"
-    browser.driver.execute_script(listen)
-    browser.find_element("#copy-text").click()
-    assert browser.driver.execute_script("return copied") == text(front[-2].tree, ("a", "b"))
 
     move_to(browser, "guess-plot", state.seconds * 0.8, 0.8).click().perform()
     browser.wait_for_contains_text("#model-title", "Guess")
