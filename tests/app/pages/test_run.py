@@ -91,9 +91,11 @@ def test_a_finished_run_can_be_explored_and_is_not_polled(dashboard, search, noi
     browser.find_element("#front-table").send_keys(Keys.ARROW_UP)
     wait_for_model(browser, front[-2].id)
 
-    move_to(browser, "guess-plot", state.seconds * 0.8, 0.8).click().perform()
+    spot = run.nearest_in_time(state.seconds * 0.8, 0, (state.seconds, 1))
+    move_to(browser, "guess-plot", spot.time, 10**spot.log_error).click().perform()
     browser.wait_for_contains_text("#model-title", "Guess")
-    assert run.model(browser.driver.current_url.partition("=")[2]).train_error == pytest.approx(0.8, rel=0.4)
+    opened = run.model(browser.driver.current_url.partition("=")[2])
+    assert opened.train_error == pytest.approx(10**spot.log_error, rel=0.1)
 
     assert plot(browser, "guess-plot", "trace('guesses').type") == "heatmap"
     move_to(browser, "guess-plot", state.seconds / 2, 1).click_and_hold().move_by_offset(
