@@ -69,7 +69,7 @@
     if (!plot.followsRedraws) graph.on("plotly_afterplot", (plot.followsRedraws = () => placeMark(plot)));
     const { xaxis, yaxis } = graph._fullLayout;
     const [x, y] = [xaxis.d2p(plot.selectedPlace[0]), yaxis.d2p(plot.selectedPlace[1])];
-    const inView = graph.data.length && x >= 0 && x <= xaxis._length && y >= 0 && y <= yaxis._length;
+    const inView = graph.data.length && plot.selectedPlace[0] !== null && x >= 0 && x <= xaxis._length && y >= 0 && y <= yaxis._length;
     const style = { display: inView ? "block" : "none", left: `${xaxis._offset + x}px`, top: `${yaxis._offset + y}px` };
     Object.assign(plot.querySelector(".mark").style, style);
   }

@@ -20,6 +20,7 @@ def front_figure(
     scale: ErrorScale,
     complexity: str,
     theme: Theme,
+    own: Sequence[Model] = (),
 ) -> Figure:
     """`labels` name some models by id. Points carry their model's id as `customdata`."""
     traces = [density_trace(cloud, theme.cloud)] if cloud else []
@@ -32,7 +33,7 @@ def front_figure(
         validation = _points("validation", front, [model.validation_error for model in front], scale)
         marker = {"size": 9, "symbol": "circle-open", "color": theme.accent, "line": {"width": 1.2}}
         traces.append(validation | {"mode": "markers", "marker": marker})
-    widest = max([cloud.x_edges[-1] if cloud else 1, *(model.complexity + 0.5 for model in front)])
+    widest = max([cloud.x_edges[-1] if cloud else 1, *(model.complexity + 0.5 for model in (*front, *own))])
     x_range = [-0.02 * widest, 1.02 * widest]
     layout = {
         "xaxis": axis(theme, f"complexity ({complexity})", range=x_range, dtick=1 if widest < 8 else None),
@@ -43,7 +44,24 @@ def front_figure(
             if model.id in labels
         ],
     }
-    return {"data": [*traces, training], "layout": base_layout(theme) | layout}
+    return {
+        "data": [*traces, training, *_own_points(own, scale, theme)],
+        "layout": base_layout(theme) | layout,
+    }
+
+
+def _own_points(own: Sequence[Model], scale: ErrorScale, theme: Theme) -> list[dict[str, Any]]:
+    """The user's own models are diamonds, off the front's line."""
+    kinds = (
+        ("yours, validation", "diamond-open", [model.validation_error for model in own]),
+        ("yours", "diamond", [model.train_error for model in own]),
+    )
+    return [
+        _points(name, own, errors, scale)
+        | {"mode": "markers", "marker": {"size": 10, "symbol": symbol, "color": theme.ink}}
+        for name, symbol, errors in kinds
+        if any(error is not None for error in errors)
+    ]
 
 
 def _points(

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import PurePath
 
 from srcore.errors import UserError
+from srcore.formulas.parsing import parse
 from srcore.formulas.printing import text
 from srcore.search.scoring import check_target
 from srcore.search.settings import Settings
@@ -48,6 +49,6 @@ def create_from(run: Run, model_ids: Sequence[str]) -> Run:
             f"{model.id} was fitted on all rows, so a search that starts from it could not be validated. "
             "Start from the model that it was made of."
         )
-    settings, notes = widened(run.about.settings, [model.tree for model in models])
     formulas = tuple(text(model.tree, run.about.inputs) for model in models)
+    settings, notes = widened(run.about.settings, [parse(each, run.about.inputs) for each in formulas])
     return create_again(run, replace(settings, seed=None, seed_formulas=formulas), notes)

@@ -125,7 +125,7 @@ def _meant_as_fixed(template: Template, parent: Model | None) -> tuple[int, ...]
 
 
 def _knows_all_rows(run: Run, parent: Model | None, numbers: Collection[float]) -> bool:
-    """Whether typed numbers may stem from a fit on all rows: the parent's, or one that they are pasted from."""
+    """Whether typed numbers may stem from a fit on all rows: the parent's, or one they are pasted from."""
     if numbers and parent and has_seen_all_rows(parent):
         return True
     telling = {abs(value) for value in numbers if value != float(f"{value:.6g}")} - {math.pi}

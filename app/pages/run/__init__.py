@@ -6,7 +6,7 @@ from dash.development.base_component import Component
 from srcore.errors import UserError
 from srcore.store.catalog import open_run
 
-from . import front_panel, guess_panel, head, ids, model_panel, selection
+from . import editing, front_panel, guess_panel, head, ids, model_panel, selection
 
 
 def layout(run_id: str, model_id: str | None) -> Component:
@@ -24,6 +24,7 @@ def layout(run_id: str, model_id: str | None) -> Component:
         [
             dcc.Store(id=ids.RUN, data=run_id),
             *selection.stores(model_id),
+            *editing.stores(run),
             *head.layout(summary, notes),
             html.Div(panels, className="run-panels"),
         ],

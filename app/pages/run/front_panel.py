@@ -1,6 +1,8 @@
 """The panel of the Pareto front: its plot, its replay and its table."""
 
+import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import dash_mantine_components as dmc
@@ -13,6 +15,7 @@ from srcore.store.about import About
 from srcore.store.catalog import open_run
 from srcore.store.run import Run
 
+from ...figures.errors import ErrorScale
 from ...figures.front import ROWS, front_figure
 from ...figures.theme import Figure, message_figure, theme_named
 from ...ids import THEME
@@ -85,11 +88,12 @@ def go_back_in_time(position: float, run_id: str) -> tuple[float | None, str]:
     Input(ids.REPLAY_TIME, "data"),
     Input(PLOT.view, "data"),
     Input(THEME, "data"),
+    Input(ids.SAVED, "data"),
     State(ids.RUN, "data"),
     on_error=leave_as_it_is,
 )
 def show_front(
-    _: Any, time: float | None, view: dict[str, Any], theme: str, run_id: str
+    _: Any, time: float | None, view: dict[str, Any], theme: str, saved: Any, run_id: str
 ) -> tuple[Figure, list[dict[str, Any]]]:
     run = open_run(run_id)
     with run.snapshot():
@@ -97,11 +101,22 @@ def show_front(
         scale = error_scale(run, summary, view.get("y"), for_front=True)
         if not scale:
             return message_figure(wording.why_empty(summary), theme_named(theme)), []
+        if (own := run.own_models()) and not view.get("y"):
+            scale = _with_room_for(own, scale)
         cloud = run.stream.over_complexity(scale.span, rows=ROWS)
         front = summary.front if time is None else run.front_at(time)
     labels = pick_labels(summary.state.elbow, summary.state.recommended)
-    figure = front_figure(front, labels, cloud, scale, run.about.settings.complexity, theme_named(theme))
-    return figure, _rows(run, front, labels)
+    figure = front_figure(front, labels, cloud, scale, run.about.settings.complexity, theme_named(theme), own)
+    labels |= {model.id: "yours, on all rows" if model.all_rows else "yours" for model in own}
+    labels |= {id: ", ".join(filter(None, [labels.get(id), "pinned"])) for id in run.pinned()}
+    return figure, _rows(run, sorted([*front, *own], key=lambda model: model.complexity), labels)
+
+
+def _with_room_for(own: Sequence[Model], scale: ErrorScale) -> ErrorScale:
+    logs = [math.log10(max(model.train_error, scale.floor)) for model in own]
+    low, high = scale.span
+    room = 0.06 * (max(high, *logs) - min(low, *logs))
+    return replace(scale, span=(min(low, min(logs) - room), max(high, max(logs) + room)))
 
 
 def _rows(run: Run, front: Sequence[Model], labels: Mapping[str, str]) -> list[dict[str, Any]]:

@@ -5,7 +5,7 @@ from dash import dcc
 from dash.development.base_component import Component
 
 from .. import ids
-from . import checks, constants, frame, overview, residuals, response, similar, what_if
+from . import checks, constants, edit, frame, overview, pins, residuals, response, similar, what_if
 
 TABS = {
     "Overview": overview,
@@ -15,6 +15,8 @@ TABS = {
     "Constants": constants,
     "Checks": checks,
     "Similar": similar,
+    "Edit": edit,
+    "Pins": pins,
 }
 for _name in TABS:
     frame.connect(_name)

@@ -1,0 +1,173 @@
+"""Pinning and editing the selected model, and the line that says what an edit changed.
+
+A control names its action in data attributes. `assets/run-editing.js` sends them here, as one request.
+"""
+
+from typing import Any
+
+from dash import ClientsideFunction, Input, Output, State, callback, clientside_callback, dcc, html, set_props
+from dash.development.base_component import Component
+
+from srcore.errors import UserError
+from srcore.fitting.template import Template
+from srcore.fitting.typed import misspelt, without_target
+from srcore.formulas.parsing import FormulaError
+from srcore.runs import editing
+from srcore.runs.creation import create_from
+from srcore.search.rounds import Model
+from srcore.search.scoring import error_name
+from srcore.store.catalog import open_run
+from srcore.store.own import OwnModel
+from srcore.store.run import Run
+
+from ... import ids as shell_ids
+from .. import wording
+from . import ids
+from .reading import leave_as_it_is
+
+REQUEST = "edit-request"
+ANSWER = "edit-answer"
+CHANGE = "model-change"
+PIN = "pin"
+
+
+def action(label: str, name: str, title: str = "", kind: str = "", **details: Any) -> Component:
+    """A button whose request holds the action's name and these details."""
+    data: dict[str, Any] = {f"data-{key}": value for key, value in {"action": name, **details}.items()}
+    return html.Button(label, className=f"button {kind}".strip(), title=title, **data)
+
+
+def stores(run: Run) -> list[Component]:
+    return [dcc.Store(id=ids.SAVED, data=_saved(run)), dcc.Store(id=REQUEST), dcc.Store(id=ANSWER)]
+
+
+def buttons() -> list[Component]:
+    return [
+        html.Button("Pin", id=PIN, className="button", title="Keep this model, with a note, under Pins"),
+        html.Button("Edit", id="edit", className="button", title="Change this formula, or type your own"),
+    ]
+
+
+def node_buttons() -> list[Component]:
+    return [action("Prune", "prune-node", "Make a model without this part, and refit it")]
+
+
+def change_line() -> Component:
+    return html.Div(id=CHANGE, className="change", role="status")
+
+
+@callback(Output(ANSWER, "data"), Input(REQUEST, "data"), State(ids.RUN, "data"), prevent_initial_call=True)
+def act(request: dict[str, Any], run_id: str) -> dict[str, Any]:
+    try:
+        run = open_run(run_id)
+        answer = _answer(run, request)
+        set_props(ids.SAVED, {"data": _saved(run)})
+    except UserError as error:
+        answer = {
+            "error": str(error),
+            "position": error.position if isinstance(error, FormulaError) else None,
+        }
+    return answer | {"request": request}
+
+
+def _answer(run: Run, request: dict[str, Any]) -> dict[str, Any]:
+    if request["action"] == "search":
+        set_props(shell_ids.LAUNCH, {"data": create_from(run, request["models"].split()).id})
+        return {}
+    model = run.model(request["model"])
+    match request["action"]:
+        case "pin":
+            run.pin(model.id)
+        case "unpin":
+            run.unpin(model.id)
+        case "discard":
+            run.discard_own(model.id)
+            return {"select": model.parent if isinstance(model, OwnModel) else None}
+        case _:
+            edited = _edited(run, model, request)
+            remark = _remark(run, request) if edited is not model else _unchanged(model, request["action"])
+            return {"select": edited.id, "remark": remark}
+    return {}
+
+
+def _edited(run: Run, model: Model, request: dict[str, Any]) -> Model:
+    match request["action"]:
+        case "apply":
+            return editing.typed(run, request["text"], model)
+        case "refit" | "refit-all" as name:
+            return editing.refitted(run, model, all_rows=name == "refit-all")
+        case "free":
+            return editing.with_constant_fixed(run, model, int(request["place"]), None)
+        case "fix" | "round":
+            return editing.with_constant_fixed(run, model, int(request["place"]), _number(request["value"]))
+    return editing.pruned(run, model, request["path"])
+
+
+def _number(typed: str) -> float:
+    try:
+        return float(typed.replace("−", "-"))
+    except ValueError:
+        raise UserError(f"A constant must be a number such as 2.5, not {typed[:60]!r}.") from None
+
+
+def _unchanged(model: Model, action: str) -> str:
+    cause = "Its constants already fit best" if action.startswith("refit") else "Nothing changed"
+    return f"{cause}, so this is still {model.id}."
+
+
+def _remark(run: Run, request: dict[str, Any]) -> str:
+    if request["action"] != "apply":
+        return ""
+    names = Template.typed(without_target(request["text"], run.about.target), run.about.inputs).names
+    return " ".join(misspelt(names, run.about.inputs))
+
+
+def _saved(run: Run) -> dict[str, list[str]]:
+    return {"own": [model.id for model in run.own_models()], "pinned": run.pinned()}
+
+
+@callback(
+    Output(CHANGE, "children"), Input(ids.SELECTED, "data"), State(ids.RUN, "data"), on_error=leave_as_it_is
+)
+def show_change(model_id: str | None, run_id: str) -> list[Component | str] | None:
+    run = open_run(run_id)
+    if not model_id or not isinstance(model := run.model(model_id), OwnModel) or not model.parent:
+        return None
+    name = error_name(run.about.settings)
+    train, validation = editing.errors_of(run, run.model(model.parent).tree, model.all_rows)
+    changes = [
+        _change(f"{name} on all rows" if model.all_rows else f"Training {name}", train, model.train_error)
+    ]
+    # A parent that was fitted on all rows has no validation error to compare with.
+    if model.validation_error is not None and run.model(model.parent).validation_error is not None:
+        changes.append(_change("Validation", validation, model.validation_error))
+    if model.all_rows:
+        changes.append(html.Span("No rows are left to validate it."))
+    parent = action(model.parent, "select", f"Go back to {model.parent}", "link", model=model.parent)
+    return [html.Div(["From ", parent, f": {model.change}"], title=model.change), html.Div(changes)]
+
+
+def _change(label: str, before: float | None, after: float) -> Component:
+    share = after / before - 1 if before and after < float("inf") and before < float("inf") else None
+    if share is None or abs(share) < 5e-5:
+        amount = ""
+    else:
+        amount = (
+            f"×{wording.error(float(f'{share + 1:.2g}'))}"
+            if share > 9
+            else f"{100 * share:+.{0 if abs(share) > 0.1 else 2}f}%"
+        )
+    trend = html.B(amount.replace("-", "−"), className="worse" if share and share > 0 else "better")
+    return html.Span([f"{label} {wording.error(before)} → {wording.error(after)} ", trend])
+
+
+clientside_callback(
+    ClientsideFunction("editing", "answered"), Input(ANSWER, "data"), prevent_initial_call=True
+)
+clientside_callback(
+    ClientsideFunction("editing", "follow"),
+    Output(PIN, "children"),
+    Input(ids.SELECTED, "data"),
+    Input(ids.SAVED, "data"),
+    Input(ids.NODE, "data"),
+)

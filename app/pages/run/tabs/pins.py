@@ -1,0 +1,106 @@
+"""The Pins tab: the pinned models side by side, each with its note."""
+
+from typing import Any
+
+from dash import Input, Output, State, callback, dcc, html, set_props
+from dash.development.base_component import Component
+from dash.exceptions import PreventUpdate
+
+from srcore.errors import UserError
+from srcore.formulas.printing import short_text
+from srcore.formulas.tree import columns_used
+from srcore.search.scoring import error_name
+from srcore.store.catalog import open_run
+from srcore.store.own import Pin, has_seen_all_rows
+from srcore.store.run import LONGEST_NOTE, Run
+
+from ....figures.fit import fit_figure
+from ....figures.theme import GRAPH_CONFIG, Theme, theme_named
+from ....ids import THEME
+from ... import wording
+from .. import ids
+from ..editing import action
+from ..reading import digits, leave_as_it_is
+from ..subject import subject
+
+PINS = "pins"
+DRAWN = "pins-drawn"
+NOTE = "pin-note"
+_EMPTY = "Nothing is pinned yet. Press Pin to keep the selected model here, with a note, beside others."
+
+
+def layout() -> list[Component]:
+    notice = html.Div(className="notice edit-notice", role="alert")
+    return [notice, html.Div(id=PINS), dcc.Store(id=DRAWN), dcc.Store(id=NOTE)]
+
+
+@callback(
+    Output(PINS, "children"),
+    Output(DRAWN, "data"),
+    Input(ids.TAB, "value"),
+    Input(ids.SAVED, "data"),
+    Input(THEME, "data"),
+    State(DRAWN, "data"),
+    State(ids.SELECTED, "data"),
+    State(ids.RUN, "data"),
+    on_error=leave_as_it_is,
+)
+def show_pins(tab: str, _: Any, theme: str, drawn: Any, selected: str, run_id: str) -> tuple[Any, Any]:
+    run = open_run(run_id)
+    if tab != "Pins" or drawn == (wanted := [run.pinned(), theme]):
+        raise PreventUpdate
+    if not (pins := run.pins()):
+        return html.P(_EMPTY, className="hint"), wanted
+    cards = [_card(run, pin, pin.model.id == selected, theme_named(theme)) for pin in pins]
+    pinned = " ".join(pin.model.id for pin in pins)
+    search = action("Search from these", "search", "Start a new search from the pinned models", models=pinned)
+    return [html.Div(cards, className="pin-cards"), search], wanted
+
+
+def _card(run: Run, pin: Pin, selected: bool, theme: Theme) -> Component:
+    model, inputs, error = pin.model, run.about.inputs, error_name(run.about.settings)
+    fit, whole = subject(run.id, model.id).fit, has_seen_all_rows(model)
+    facts = {"Complexity": str(model.complexity)}
+    for rows, score, r_squared in (
+        ("all rows" if whole else "training", model.train_error, fit.train_r2),
+        ("validation", model.validation_error, fit.validation_r2),
+    )[: 1 + bool(run.about.validation_rows)]:
+        facts |= {f"{error}, {rows}": wording.error(score), f"R², {rows}": wording.r_squared(r_squared)}
+    facts["Inputs"] = f"{len(columns_used(model.tree))} of {len(inputs)}"
+    head = [
+        action(model.id, "select", f"Select {model.id}", "link", model=model.id),
+        action("Unpin", "unpin", "The note is kept, in case you pin it again", "quiet", model=model.id),
+    ]
+    figure = fit_figure(fit, theme)
+    figure["layout"] |= {
+        "margin": {"l": 4, "r": 4, "t": 4, "b": 4},
+        "font": figure["layout"]["font"] | {"size": 10},
+    }
+    note: dict[str, Any] = {
+        "aria-label": f"Note on {model.id}",
+        "placeholder": "Note",
+        "maxLength": LONGEST_NOTE,
+    }
+    state: dict[str, Any] = {"data-model": model.id, "aria-current": str(selected).lower()}
+    return html.Div(
+        [
+            html.Div(head, className="pin-head"),
+            html.Div(short_text(model.tree, inputs, digits(run, model.tree)), className="pin-formula"),
+            html.Div(
+                [html.Div([label, html.B(value)]) for label, value in facts.items()], className="pin-facts"
+            ),
+            dcc.Graph(figure=figure, config=GRAPH_CONFIG, responsive=True, style={"height": 150}),
+            html.Textarea(pin.note, name=model.id, className="pin-note", rows=2, **note),
+        ],
+        className="pin-card",
+        key=model.id,
+        **state,
+    )
+
+
+@callback(Input(NOTE, "data"), State(ids.RUN, "data"), prevent_initial_call=True)
+def save_note(typed: dict[str, str], run_id: str) -> None:
+    try:
+        open_run(run_id).set_note(typed["model"], typed["note"])
+    except UserError as error:
+        set_props(ids.MESSAGE, {"children": f"The note was not stored. {error}"})
