@@ -36,7 +36,7 @@
     });
   });
 
-  const FIGURE_NAMES = { guess: "Every guess", front: "Pareto front" };
+  const FIGURE_NAMES = { guess: "Every guess", front: "Pareto front", residual: "Residuals", "row-error": "Each row's error" };
 
   // The plots are clear, to lie on their panel. A file needs a ground of its own.
   function picture(plot, format) {

@@ -3,13 +3,14 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from srcore.analysis.fit import fit_of
+from srcore.analysis.poles.in_range import Verdict
 from srcore.formulas.printing import text
 from srcore.runs.exporting import subject_of
 from srcore.search.rounds import Model
 from srcore.search.scoring import error_name
 from srcore.store.own import OwnModel
 from srcore.store.run import Run, Summary
+from srcore.tables.features import Indicator
 
 from ..figures.fit import fit_figure
 from ..figures.formula import formula_html
@@ -17,8 +18,15 @@ from ..figures.theme import LIGHT, Figure
 from ..figures.tree import tree_figure
 from ..pages import wording
 from ..pages.run.reading import digits
+from ..pages.run.subject import subject as judged_subject
 
 _TREE_ROOM = (420, 280)
+_POLES = {
+    Verdict.POLE_AMONG_DATA: "Among the data, the formula grows without end where {} is zero.",
+    Verdict.POLE: "Within the inputs' ranges, the formula grows without end where {} is zero.",
+    Verdict.UNDEFINED: "In places within the inputs' ranges, {} has no value.",
+    Verdict.NOT_RULED_OUT: "Within the inputs' ranges, a pole or gap at {} could not be ruled out.",
+}
 
 
 @dataclass(frozen=True)
@@ -26,7 +34,8 @@ class Featured:
     id: str
     labels: list[str]
     note: str
-    remarks: list[str]
+    origin: str
+    warnings: list[str]
     formula_html: str
     full_text: str
     scores: dict[str, str]
@@ -49,7 +58,8 @@ def featured_models(
 
 def _featured(run: Run, model: Model, labels: list[str], note: str) -> Featured:
     names, shown_digits, subject = run.about.inputs, digits(run, model.tree), subject_of(run, model)
-    fit, error = fit_of(model.tree, run.dataset_for(model)), error_name(run.about.settings)
+    judged = judged_subject(run.id, model.id)
+    fit, error = judged.fit, error_name(run.about.settings)
     scores = {
         "R², training": wording.r_squared(fit.train_r2),
         f"{error}, training": wording.error(model.train_error),
@@ -68,12 +78,25 @@ def _featured(run: Run, model: Model, labels: list[str], note: str) -> Featured:
         model.id,
         labels,
         note,
-        [model.change] if isinstance(model, OwnModel) else [],
+        _origin(model),
+        [_POLES[finding.verdict].format(judged.text(finding.part)) for finding in judged.poles],
         formula_html(model.tree, names, run.about.target, shown_digits),
         "\n".join([text(model.tree, names), *subject.made_inputs()]),
         scores,
-        [f"{names[each]} from {low:.6g} to {high:.6g}" for each, (low, high) in subject.ranges.items()],
+        [
+            f"{names[each]} from {low:.6g} to {high:.6g}"
+            for each, (low, high) in subject.ranges.items()
+            if not isinstance(subject.features[each], Indicator)
+        ],
         legend,
         fit_figure(fit, LIGHT),
         tree_figure(model.tree, names, shown_digits, _TREE_ROOM, LIGHT),
     )
+
+
+def _origin(model: Model) -> str:
+    if not isinstance(model, OwnModel):
+        return ""
+    source = f"An edit of {model.parent}" if model.parent else "Not found by the search"
+    seen = " It has seen every row, so it has no validation error." * model.all_rows
+    return f"{source}: {model.change[:1].lower()}{model.change[1:]}.{seen}"

@@ -1,10 +1,10 @@
 """The report's page. It holds its styles, Plotly and its figures, and may fetch nothing."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from importlib.metadata import version
 from importlib.resources import files
-from typing import Any
 
 import jinja2
 import numpy as np
@@ -12,6 +12,7 @@ from plotly.io.json import to_json_plotly
 from plotly.offline import get_plotlyjs
 
 from srcore.formulas.printing import short_number, short_text
+from srcore.search.rounds import Model
 from srcore.search.scoring import error_name
 from srcore.store.run import Run, Summary
 from srcore.tables.recipe import Recipe, Split
@@ -41,10 +42,11 @@ class FrontRow:
 
 def report(run: Run, model_id: str | None = None) -> str:
     """It features the pinned models, the one given, and the recommended one."""
+    own = [model for model in run.own_models() if model.id in (model_id, *run.pinned())]
     with run.snapshot():
         summary = run.summary()
         labels = pick_labels(summary.state.elbow, summary.state.recommended)
-        figures = _search_figures(run, summary, labels)
+        figures = _search_figures(run, summary, labels, own)
     about = run.about
     rows = [
         FrontRow(
@@ -58,9 +60,9 @@ def report(run: Run, model_id: str | None = None) -> str:
     ]
     pages = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
     pages.policies.update({"json.dumps_function": to_json_plotly, "json.dumps_kwargs": {}})
-    own, shared = files(__package__), files(assets)
-    styles = (shared / "theme.css", shared / "formula.css", own / "report.css")
-    return pages.from_string((own / "report.html").read_text("utf-8")).render(
+    here, shared = files(__package__), files(assets)
+    styles = (shared / "theme.css", shared / "formula.css", here / "report.css")
+    return pages.from_string((here / "report.html").read_text("utf-8")).render(
         summary=summary,
         about=about,
         status=wording.status(summary),
@@ -72,6 +74,7 @@ def report(run: Run, model_id: str | None = None) -> str:
         linear_error=summary.state.linear_error and wording.error(summary.state.linear_error),
         models=featured_models(run, summary, labels, model_id),
         labels=labels,
+        own=own,
         front=rows,
         figures=figures,
         rows=_rows(run),
@@ -86,12 +89,14 @@ def _day(seconds: float) -> str:
     return datetime.fromtimestamp(seconds).date().isoformat()
 
 
-def _search_figures(run: Run, summary: Summary, labels: dict[str, str]) -> dict[str, Figure]:
+def _search_figures(
+    run: Run, summary: Summary, labels: dict[str, str], own: Sequence[Model]
+) -> dict[str, Figure]:
     state, stream, figures = summary.state, run.stream, {}
     if scale := error_scale(run, summary, None, for_front=True):
         cloud = stream.over_complexity(scale.span, rows=front.ROWS)
         complexity = run.about.settings.complexity
-        figures["front"] = front.front_figure(summary.front, labels, cloud, scale, complexity, LIGHT)
+        figures["front"] = front.front_figure(summary.front, labels, cloud, scale, complexity, LIGHT, own)
     scale = error_scale(run, summary, None)
     if scale and (seen := stream.over_time(None, scale.span, columns=guesses.COLUMNS, rows=guesses.ROWS)):
         history = guesses.History(
@@ -117,7 +122,7 @@ def _rows(run: Run) -> str:
     return " ".join([sentence, *weights, *derived])
 
 
-def _columns(run: Run) -> list[tuple[str, list[Any]]]:
+def _columns(run: Run) -> list[tuple[str, list[str]]]:
     """The target, then the inputs, each with its least, median, mean and greatest value."""
     data = run.dataset
     return [

@@ -21,7 +21,9 @@ class Format:
 
 
 FORMATS = {
-    "text": Format("Text", documents.as_text, "{}.txt", "Every digit, in a form that Edit and SymPy read."),
+    "text": Format(
+        "Text", documents.as_text, "{}.txt", "With every digit. SymPy reads it if the names are plain."
+    ),
     "latex": Format("LaTeX", documents.as_latex, "{}.tex", "For math mode, with the package amsmath."),
     "python": Format(
         "Python", Python.export, "{}.py", "Call predict with numbers or arrays. It needs NumPy."

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
+from itertools import count
 
 from srcore.formulas.printing import text
 from srcore.formulas.tree import Tree, columns_used
@@ -95,16 +96,22 @@ class Subject:
                 year = " (a year is 365.25 days)" if feature.unit == "years" else ""
                 return f"column {column!r} in {feature.scale} UTC{year}"
             case Formula(tree, parts):
-                letters = [f"u{position + 1}" for position in range(len(parts))]
-                meanings = (f"{u} is [{self.making(part)}]" for u, part in zip(letters, parts, strict=True))
-                return f"{text(tree, letters)}, where {' and '.join(meanings)}"
+                stand_ins = (each for each in map("u{}".format, count(1)) if each not in self.columns)
+                made = dict(zip(filter(self._is_made, parts), stand_ins, strict=False))
+                names = [made[part] if part in made else next(leaves(part)).column for part in parts]
+                meanings = " and ".join(f"{name} is [{self.making(part)}]" for part, name in made.items())
+                return f"the formula {text(tree, names)!r}" + (f", where {meanings}" if made else "")
 
     def made_inputs(self) -> list[str]:
         """A sentence for each input that is not a column's number as it stands in the file."""
         return [
             f"{self.inputs[position]!r} is {self.making(feature)}."
             for position, feature in self.features.items()
-            if not isinstance(feature, Number)
-            or self.columns[feature.column] is Holds.BOOLEAN
-            or self.encoding.spellings[feature.column].unit == "fraction"
+            if self._is_made(feature)
         ]
+
+    def _is_made(self, feature: Feature) -> bool:
+        if not isinstance(feature, Number):
+            return True
+        spelling = self.encoding.spellings[feature.column]
+        return spelling.kind is Kind.BOOLEAN or spelling.unit == "fraction"

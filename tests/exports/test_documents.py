@@ -59,6 +59,6 @@ def test_formats_that_do_not_compute_say_how_inputs_are_made(format, subject_for
     assert "1 where column 'site' is 'b', 0 where it is 'a', and otherwise without a value" in written
     assert "column 'day' in years since 1970-01-01 UTC (a year is 365.25 days)" in written
     assert (
-        "u1/u2, where u1 is [column 'share' as a fraction (12% is 0.12)] and u2 is [column 'day' in days"
+        "'u1/u2', where u1 is [column 'share' as a fraction (12% is 0.12)] and u2 is [column 'day' in days"
         in written
     )
