@@ -3,6 +3,7 @@
   const STEPS = 200;
   const SEND_EVERY_MS = 150; // Dash drops an answer that a newer request overtakes
   const ROUNDS_PER_HEATMAP = 16;
+  const LONG_FORMULA = 80; // characters
   const skip = () => dash_clientside.no_update;
 
   function element(tag, properties = {}, ...children) {
@@ -103,7 +104,8 @@
         const formula = element("div", { innerHTML: html ?? "" }); // the server has escaped every name
         if (html && label) formula.prepend(`${label} `);
         const frame = element("div", { className: "formula", role: "math", hidden: !html }, formula);
-        frame.dataset.breaks = "anywhere";
+        frame.dataset.breaks = "terms";
+        frame.classList.toggle("long", formula.textContent.length > LONG_FORMULA);
         return element("div", {}, ...(title || note ? [head] : []), frame);
       });
       document.getElementById(`${id}-rows`)?.replaceChildren(...made);

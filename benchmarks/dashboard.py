@@ -83,7 +83,7 @@ def main() -> None:
         )
         try:
             assert server.stdout
-            with _chromium() as browser:
+            with chromium() as browser:
                 browser.get(re.findall(r"http://\S+", server.stdout.readline())[0])
                 print(json.dumps(_measure(browser), indent=1))
         finally:
@@ -136,7 +136,7 @@ def _made_up_table(path: Path) -> str:
     return str(path)
 
 
-def _chromium() -> webdriver.Chrome:
+def chromium() -> webdriver.Chrome:
     options = webdriver.ChromeOptions()
     options.binary_location = shutil.which("chromium") or shutil.which("google-chrome") or ""
     for flag in ("headless", "disable-background-networking", "disable-gpu", "window-size=1440,1040"):

@@ -14,7 +14,7 @@ from .theme import Figure, Theme, base_layout, plain
 CURVE_HEIGHT = 112
 """The least, in pixels. Each curve stands beside its slider."""
 _USUAL_ROOM = 440
-_LABEL_HEIGHT = 26
+_LABEL_HEIGHT = 28
 _SHADE = "rgba(128, 138, 158, 0.16)"
 
 
@@ -107,7 +107,7 @@ def _factor_axis(factor: Factor, x: np.ndarray, title: str, theme: Theme) -> dic
 
 
 def _target_axis(response: Response, theme: Theme) -> dict[str, Any]:
-    """One scale for all curves. It covers the rows and most of each curve, so it stays put as sliders move."""
+    """One scale for all curves. It covers the rows and most of each curve, so sliders seldom move it."""
     within = np.concatenate([curve.y[_inside(curve.factor, curve.x)] for curve in response.curves])
     within = within[np.isfinite(within)]
     values = np.concatenate([response.rows.y, np.quantile(within, [0.05, 0.95]) if within.size else []])

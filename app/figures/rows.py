@@ -35,7 +35,7 @@ def level_axis(theme: Theme, title: str, levels: Sequence[str]) -> dict[str, Any
 
 def jittered(levels: np.ndarray) -> np.ndarray:
     """Rows of one level are spread out, so that they can be told apart."""
-    return levels + np.random.default_rng(0).uniform(-0.25, 0.25, len(levels))
+    return levels + np.random.default_rng(len(levels)).uniform(-0.25, 0.25, len(levels))
 
 
 def line(name: str, x: np.ndarray, y: np.ndarray, colour: str) -> Trace:

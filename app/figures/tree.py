@@ -50,7 +50,11 @@ def tree_figure(
     hovers = [textwrap.wrap(short_text(box.tree, names, digits), 60) for box in boxes]
     if worths:
         styles = [_shaded(worths[path].share, theme) for path in paths]
-        hovers = [[*lines, _without(worths[path])] for lines, path in zip(hovers, paths, strict=True)]
+        # A whole subformula would cover the tree, and a click shows it.
+        hovers = [
+            [*lines * isinstance(box.tree, Variable), _without(worths[path])]
+            for lines, box, path in zip(hovers, boxes, paths, strict=True)
+        ]
     fills, borders, inks = zip(*styles, strict=True)
     within = [selected is not None and path[: len(selected)] == selected for path in paths]
     outline = {

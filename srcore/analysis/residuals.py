@@ -16,6 +16,8 @@ WORST_ROWS = 20
 _TREND_BINS = 16
 _LEAST_ROWS_IN_BIN = 12
 _RANKS = 240
+_RANKING_WORK = 500_000
+"""Rows times models. Of a large table, fewer models rank the rows."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +36,7 @@ class Residuals:
 
 @dataclass(frozen=True, eq=False)
 class RowErrors:
-    """Each model's miss on each row, from the row that the most accurate model misses most to the least.
+    """Each model's miss on each row, with rows ranked by their least miss in the front's better half.
 
     Ranks grow geometrically: the worst rows are all there, and later ones stand for their neighbours.
     """
@@ -73,7 +75,7 @@ def residuals_of(tree: Tree, dataset: Dataset, settings: Settings) -> Residuals:
 
 
 def trend(along: np.ndarray, values: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Weighted means of both, in bins of about equal counts. Empty if the rows are too few to show a trend."""
+    """Weighted means of both, in bins of about equal counts. Empty if the rows are too few."""
     known = ~np.isnan(values)
     along, values, weights = along[known], values[known], weights[known]
     count = min(_TREND_BINS, len(values) // _LEAST_ROWS_IN_BIN)
@@ -87,8 +89,11 @@ def trend(along: np.ndarray, values: np.ndarray, weights: np.ndarray) -> tuple[n
 
 
 def row_errors(models: Sequence[Model], dataset: Dataset, settings: Settings) -> RowErrors:
-    best = min(models, key=lambda model: model.train_error)
-    harm = _harm(residual_values(predictions(best.tree, dataset), dataset.y, settings), dataset, settings)
+    accurate = sorted(models, key=lambda model: model.train_error)[: (len(models) + 1) // 2]
+    harm = np.full(len(dataset.y), np.inf)
+    for model in accurate[:: -(-len(accurate) // max(_RANKING_WORK // len(harm), 2))]:
+        values = residual_values(predictions(model.tree, dataset), dataset.y, settings)
+        harm = np.minimum(harm, _harm(values, dataset, settings))
     count = len(harm)
     ranks = np.arange(count) if count <= _RANKS else np.unique(np.geomspace(1, count, _RANKS).astype(int)) - 1
     rows = np.argsort(-harm)[ranks]

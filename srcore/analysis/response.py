@@ -17,6 +17,8 @@ _CURVE_POINTS = 281
 _SURFACE_POINTS = 57
 _DRAWN_POINTS = 1500
 _NEAR_SHARE = 0.1
+_DRAWS = 48
+_VARIED_ROWS = 400
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +56,10 @@ class Sensitivity:
     derivative: Tree | None
     """None for a category."""
     size: float
-    """The mean absolute slope over the rows, in standard deviations of the target per one of the input."""
+    """The standard deviation of a row's prediction if this input alone were drawn anew from the rows.
+
+    It is averaged over rows, and given in standard deviations of the target.
+    """
     rising: float | None
     falling: float | None
     """Shares of the rows."""
@@ -90,34 +95,39 @@ def surface_of(
 
 def sensitivities(tree: Tree, dataset: Dataset, factors: Sequence[Factor]) -> list[Sensitivity]:
     sample = training_sample(dataset)
-    scale = spread(sample.y, sample.weights) or 1.0
     found = []
     for factor in factors:
+        size = _variation(tree, sample, factor, factors)
         if factor.levels:
-            size = _mean(_spread_over_levels(tree, sample, factor, factors, scale), sample.weights)
             found.append(Sensitivity(factor, None, size, None, None))
             continue
         slope = derivative(tree, factor.columns[0])
-        slopes = evaluate(slope, sample.x)
-        size = _mean(np.abs(slopes), sample.weights) * spread(factor.read(sample.x), sample.weights) / scale
-        rising, falling = (_mean(np.maximum(sign * np.sign(slopes), 0), sample.weights) for sign in (1, -1))
+        signs = np.sign(evaluate(slope, sample.x))
+        rising, falling = (_mean(np.maximum(sign * signs, 0), sample.weights) for sign in (1, -1))
         found.append(Sensitivity(factor, slope, size, rising, falling))
     return found
 
 
-def _spread_over_levels(
-    tree: Tree, sample: Dataset, factor: Factor, factors: Sequence[Factor], scale: float
-) -> np.ndarray:
-    """For each row, the standard deviation of its prediction if its level were drawn anew."""
-    values = {each.key: each.read(sample.x) for each in factors}
-    shares = np.bincount(values[factor.key].astype(int), sample.weights)
-    x, outcomes = points(factors, values, len(sample.y)), []
-    for level in range(len(shares)):
-        factor.write(x, level)
-        outcomes.append(evaluate(tree, x) / scale)
+def _variation(tree: Tree, sample: Dataset, factor: Factor, factors: Sequence[Factor]) -> float:
+    values = factor.read(sample.x)
+    draws, positions = np.unique(values, return_inverse=True)
+    shares: np.ndarray = np.bincount(positions, sample.weights)
+    if len(draws) > _DRAWS and not factor.levels:
+        steps = (np.arange(_DRAWS) + 0.5) / _DRAWS
+        draws, shares = (
+            np.quantile(values, steps, weights=sample.weights, method="inverted_cdf"),
+            np.ones(_DRAWS),
+        )
+    rows = _drawn_rows(sample, _VARIED_ROWS)
+    grid = {each.key: np.tile(each.read(rows.x), len(draws)) for each in factors}
+    grid[factor.key] = np.repeat(draws, len(rows.y))
+    outcomes = evaluate(tree, points(factors, grid, len(draws) * len(rows.y))).reshape(len(draws), -1)
+    known = np.isfinite(outcomes) * shares[:, None]
     with np.errstate(all="ignore"):
-        deviations = np.array(outcomes) - np.average(outcomes, axis=0, weights=shares)
-        return np.sqrt(np.average(deviations**2, axis=0, weights=shares))
+        outcomes = np.nan_to_num(outcomes / (spread(sample.y, sample.weights) or 1))
+        known /= known.sum(axis=0)
+        deviations = outcomes - (known * outcomes).sum(axis=0)
+        return _mean(np.sqrt((known * deviations**2).sum(axis=0)), rows.weights)
 
 
 def _mean(values: np.ndarray, weights: np.ndarray) -> float:

@@ -85,7 +85,7 @@ def similar(
 
 
 def form(tree: Tree) -> Hashable:
-    """What is left of a formula without its constants' values, its signs, and the order of terms and factors."""
+    """A formula without its constants' values, its signs, and the order of its terms and factors."""
     if isinstance(tree, Constant):
         return "constant"
     if isinstance(tree, Variable):

@@ -1,4 +1,4 @@
-"""Symbolic derivatives. The rules are the operator table's own `slopes`, run on formulas in place of numbers."""
+"""Symbolic derivatives. The rules are the operator table's `slopes`, run on formulas in place of numbers."""
 
 from collections import Counter
 from dataclasses import dataclass

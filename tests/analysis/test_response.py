@@ -35,8 +35,8 @@ def test_a_surface_runs_over_two_inputs():
     assert surface.z == pytest.approx(2 * surface.y[:, None] - surface.x**2 + 5)
 
 
-def test_sensitivities_are_standardised_slopes():
+def test_sensitivities_of_a_sum_are_the_spreads_of_its_terms():
     a, b, colour = sensitivities(LAW, DATA, FACTORS)
-    spreads = [2 * A.std(), 2 * B.mean() * B.std(), 5 * (KIND == 1).std()]
-    assert [a.size, b.size, colour.size] == pytest.approx(spreads / DATA.y.std())
+    spreads = [2 * A.std(), (B**2).std(), 5 * (KIND == 1).std()]
+    assert [a.size, b.size, colour.size] == pytest.approx(spreads / DATA.y.std(), rel=0.01)
     assert (a.rising, a.falling, b.rising, b.falling, colour.derivative) == (1, 0, 0, 1, None)

@@ -14,10 +14,11 @@ from srcore.store.catalog import open_run
 
 from ...figures.formula import formula_html
 from .. import wording
-from . import export_menu, ids, tabs
+from . import editing, export_menu, ids, tabs
 from .reading import digits, floor, leave_as_it_is
 from .subject import subject
 
+_KINDS = {"g": "Guess", "u": "Your model"}
 _POLES = {
     None: "None",
     Verdict.POLE_AMONG_DATA: "Yes",
@@ -28,7 +29,7 @@ _POLES = {
 
 
 def layout() -> Component:
-    actions = [export_menu.layout()]
+    actions = [*editing.buttons(), export_menu.layout()]
     head = [
         html.H2("Model", id=ids.MODEL_TITLE, className="panel-title"),
         html.Span(id=ids.MODEL_BADGE, className="badge pick"),
@@ -41,6 +42,7 @@ def layout() -> Component:
             html.P(id=ids.MODEL_EMPTY, className="hint waiting"),
             html.Div(id=ids.MODEL_FORMULA, className="formula", role="math"),
             html.Div(id=ids.MODEL_SCORES, className="scores"),
+            editing.change_line(),
             tabs.layout(),
             dcc.Store(id=ids.MODEL),
         ],
@@ -59,7 +61,7 @@ def show_formula(model_id: str | None, run_id: str) -> dict[str, Any]:
     shown_digits, error = digits(run, model.tree), max(model.train_error, floor(run))
     return {
         "id": model_id,
-        "title": f"{'Guess' if model_id.startswith('g') else 'Model'} {model_id}",
+        "title": f"{_KINDS.get(model_id[0], 'Model')} {model_id}",
         "html": formula_html(model.tree, names, target, shown_digits),
         "spoken": short_text(model.tree, names, shown_digits),
         "places": {
@@ -86,7 +88,9 @@ def show_scores(model_id: str | None, run_id: str) -> list[Component]:
     else:
         scores = {"R², training": wording.r_squared(fit.train_r2)}
     scores |= {
-        f"{error}, training": wording.error(model.train_error),
+        ("training" if len(error) > 4 and len(scores) > 1 else f"{error}, training"): wording.error(
+            model.train_error
+        ),
         "complexity": str(model.complexity),
         "inputs": f"{len(columns_used(model.tree))} of {len(judged.dataset.inputs)}",
     }

@@ -81,7 +81,7 @@ def subject(run_id: str, model_id: str | None) -> Subject:
 
 
 def scored(run: Run, model_id: str) -> Model:
-    """The store scores a sampled guess on all rows whenever it is asked, which takes too long for a slider."""
+    """The store scores a sampled guess on all rows each time, which takes too long for a slider."""
     if model_id.startswith("g"):
         return remembered(run.dataset, model_id, lambda: run.model(model_id))
     return run.model(model_id)

@@ -35,7 +35,7 @@ def pole_among_data(tree: Tree, dataset: Dataset) -> tuple[Tree, dict[int, float
     if not (suspects := divisors(tree)):
         return None
     sample, used = _sample(dataset), columns_used(tree)
-    points = dataset.x[np.ix_(used, np.concatenate([sample.rows, *sample.extreme_rows[used]]))]
+    points = dataset.x[np.ix_(np.array(used), np.concatenate([sample.rows, *sample.extreme_rows[used]]))]
     switches, compact = sample.switches[used], renumbered(tree, used)
     for suspect in suspects:
         divisor = renumbered(suspect, used)

@@ -43,7 +43,7 @@ _VERDICTS = {
     Verdict.UNDEFINED: ("Undefined within the ranges", "{} has no value at, for example, {}."),
     Verdict.NOT_RULED_OUT: (
         "Could not rule out",
-        "The bounds allow {} to have no value around {}. No such point was found, and no growth: it may cancel.",
+        "{} may have no value around {}. Neither such a point nor a blow-up was found, so it may cancel.",
     ),
 }
 _SAFE = "Interval arithmetic shows that the formula has a finite value throughout the training rows' ranges."
@@ -82,7 +82,11 @@ def _finding(finding: Finding, judged: Subject) -> Component:
             places.append(f"{factor.name} from {low} to {high}")
     title, sentence = _VERDICTS[finding.verdict]
     before, after = sentence.split("{}", 1)
-    words = [before, html.Code(judged.text(finding.part)), after.format(", ".join(places) or "any input")]
+    words: list[Any] = [
+        before,
+        html.Code(judged.text(finding.part)),
+        after.format(", ".join(places) or "any input"),
+    ]
     kind = "unsure" if finding.verdict == Verdict.NOT_RULED_OUT else "proven"
     return html.P([html.B(title), *words], className=f"finding {kind}")
 
@@ -103,10 +107,10 @@ def show_rivals(model_id: str, _: int, run_id: str) -> tuple[list[Component], bo
     done = all(fit.done() for fit in fits)
     average = "Best constant" if settings.loss != Loss.SQUARED or settings.log_target else "Mean"
     names = (average, "Linear fit" + " of the logarithm" * settings.log_target, "Gradient-boosted trees")
-    rows = [[html.B("This model"), *map(html.B, _cells(own))]]
+    rows: list[list[Any]] = [[html.B("This model"), *map(html.B, _cells(own))]]
     rows += [[name, *_outcome(fit)] for name, fit in zip(names, fits, strict=True)]
     error, split = error_name(settings), "validation" if dataset.held_out.any() else "training"
-    parts = [
+    parts: list[Component] = [
         html.Div(
             table(["", f"Training {error}", f"Validation {error}", f"R², {split}"], rows), className="wide"
         )

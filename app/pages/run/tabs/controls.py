@@ -42,7 +42,12 @@ class Controls:
 
 
 def control(factor: Factor, note: str) -> dict[str, Any]:
-    return vars(factor) | {"key": factor.key, "note": note, "digits": digits_for(factor)}
+    shown = {"key": factor.key, "note": note, "digits": digits_for(factor)}
+    return vars(factor) | shown | {"typical": as_shown(factor, factor.typical)}
+
+
+def as_shown(factor: Factor, value: float) -> float:
+    return float(f"{value:.{digits_for(factor)}g}")
 
 
 def digits_for(factor: Factor) -> int:

@@ -19,7 +19,7 @@ def slug(name: str) -> str:
 
 
 def shown(name: str) -> str:
-    """A store with the selected model's id. It changes only while that tab is open, so closed tabs cost nothing."""
+    """A store with the selected model's id. It changes only while that tab is open."""
     return f"shown-in-{slug(name)}"
 
 

@@ -1,6 +1,5 @@
 """The live tree, above the fit or the part that was clicked."""
 
-import math
 from typing import Any
 
 from dash import ClientsideFunction, Input, Output, State, callback, clientside_callback, dcc, html
@@ -17,7 +16,7 @@ from ....figures.theme import Figure, message_figure, theme_named
 from ....figures.tree import tree_figure
 from ....ids import THEME
 from ... import wording
-from .. import ids
+from .. import editing, ids
 from ..live_plot import graph
 from ..reading import digits, floor, leave_as_it_is
 from ..subject import Subject, subject
@@ -31,7 +30,7 @@ _TREE_HELP = "The stronger a node's colour, the more the error grows without it.
 
 
 def layout() -> list[Component]:
-    buttons = [html.Button("Show the fit", id=WHOLE, className="button quiet")]
+    buttons = [*editing.node_buttons(), html.Button("Show the fit", id=WHOLE, className="button quiet")]
     head = [
         html.H3("Fit", id=TITLE, className="panel-title"),
         html.Span(id=ids.FIT_HINT, className="hint legend"),
@@ -113,10 +112,10 @@ def _part(judged: Subject, path: Path, theme: str) -> tuple[Figure, str, str]:
         figure = part_figure(part_values(part, judged.dataset), theme_named(theme))
     else:
         figure = message_figure("A constant is the same on every row.", theme_named(theme))
-    hint = ""
-    if worth and math.isfinite(worth.error):
-        hint = f"{error_name(judged.settings)} {wording.error(worth.error)} without it"
-    return figure, judged.text(part), hint
+    hint = judged.text(part)
+    if worth:
+        hint = f"{error_name(judged.settings)} without it: {wording.error(worth.error)}   {hint}"
+    return figure, "Part", hint
 
 
 clientside_callback(

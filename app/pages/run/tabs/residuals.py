@@ -30,8 +30,8 @@ HEATMAP = "row-error-plot"
 HEATMAP_DUE = "row-errors-due"
 _FIXED_CHOICES = [{"value": "prediction", "label": "prediction"}, {"value": "row", "label": "row order"}]
 _HEATMAP_HELP = (
-    "Each column is a row of your table, ranked by how far the most accurate model misses it. "
-    "No model explains a row whose colour stays strong all the way down."
+    "Each column is a row of your table, first those that all accurate models miss. "
+    "Nothing explains a row whose colour stays strong all the way down."
 )
 
 
@@ -40,7 +40,7 @@ def layout() -> list[Component]:
     head = [
         views(VIEW, ["This model", "Whole front"]),
         html.Span(className="spacer"),
-        html.Span([html.Span("against", className="hint"), against], className="choices for-model"),
+        html.Span([html.Span("against", className="hint"), against], className="menus for-model"),
     ]
     model = [
         html.Div(graph(PLOT), className="plot"),

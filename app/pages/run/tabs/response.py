@@ -31,8 +31,8 @@ SLIDERS.connect()
 connect_typeset(DERIVATIVES)
 _NO_INPUTS = "This model is a constant: no input moves it."
 _SENSITIVITY_HELP = (
-    "Sensitivity is the mean size of the slope over the training rows: "
-    "standard deviations of the target for one of the input."
+    "Sensitivity is how much the prediction varies as that input alone runs over its values, "
+    "in standard deviations of the target."
 )
 
 
@@ -41,7 +41,7 @@ def layout() -> list[Component]:
     head = [
         views(VIEW, ["Curves", "Surface", "Derivatives"]),
         html.Span(className="spacer"),
-        html.Span(axes, className="choices for-surface"),
+        html.Span(axes, className="menus for-surface"),
     ]
     body = html.Div([*SLIDERS.layout(), html.Div(graph(PLOT), className="plot")], id=BODY, className="curves")
     plots = [html.Div(body, className="scrolls"), html.P(id=HINT, className="caption")]
@@ -88,8 +88,8 @@ def show_inputs(model_id: str, run_id: str) -> tuple[list[Any], list[Any], dict[
 def _summary(found: Sensitivity) -> str:
     if found.rising is None or found.falling is None:
         direction = "a category has no slope"
-    elif max(found.rising, found.falling) == 1:
-        direction = f"{'rises' if found.rising else 'falls'} at every row"
+    elif (most := max(found.rising, found.falling)) >= 0.995:
+        direction = f"{'rises' if found.rising == most else 'falls'} at {'almost ' * (most < 1)}every row"
     else:
         direction = f"rises at {found.rising:.0%} of rows, falls at {found.falling:.0%}"
     return f"sensitivity {number(found.size, 2)} · {direction}"
@@ -144,10 +144,10 @@ def show_response(
         return message_figure(_NO_INPUTS, theme), ""
     if view == "Curves":
         response = response_of(judged.tree, judged.dataset, factors, held)
-        hint = f"At the sliders, {judged.dataset.target} is {number(response.predicted)}. Shaded: beyond the data."
-        return curves_figure(response, theme), hint + " Strong dots: rows near the sliders." * (
-            len(factors) > 1
+        hint = (
+            f"{judged.dataset.target} at the sliders: {number(response.predicted)}. Shaded: beyond the data."
         )
+        return curves_figure(response, theme), hint + " Strong dots: nearby rows." * (len(factors) > 1)
     if len(axes := _axes(judged, across, up)) < 2:
         return message_figure("A surface needs two numeric inputs.", theme), ""
     surface = surface_of(judged.tree, judged.dataset, factors, held, (axes[0], axes[1]))

@@ -83,9 +83,13 @@ def show_similar(
 ) -> tuple[list[dict[str, Any]], str]:
     judged = subject(run_id, model_id)
     run = judged.run
-    inputs = (frozenset(int(each) for each in chosen if each.isdigit()) for chosen in (needed, banned))
-    operators = (frozenset(each for each in chosen if not each.isdigit()) for chosen in (needed, banned))
-    wanted = Filter(*inputs, *operators, largest=int(largest) if largest else None)  # type: ignore[arg-type, misc]
+    wanted = Filter(
+        with_inputs=frozenset(int(each) for each in needed if each.isdigit()),
+        without_inputs=frozenset(int(each) for each in banned if each.isdigit()),
+        with_operators=frozenset(filter(str.isalpha, needed)),
+        without_operators=frozenset(filter(str.isalpha, banned)),
+        largest=int(largest) if largest else None,
+    )
     with run.snapshot():
         front = run.summary().front
         found = similar(
@@ -94,7 +98,7 @@ def show_similar(
         run.keep(found)
     rows = [_row(run, model) for model in (judged.model, *(scored(run, id) for id in found))]
     if found:
-        hint = f"Other forms behind the front, the nearest to {model_id} in size and error first. Click one to judge it."
+        hint = f"Other forms behind the front, nearest to {model_id} in size and error first."
     else:
         hint = (
             f"The search has kept no other form with at most {WORSE_AT_MOST:g} times the error of {model_id}"

@@ -16,7 +16,7 @@ from srcore.formulas.tree import evaluate
 from .. import ids
 from ..reading import leave_as_it_is
 from ..subject import Subject, subject
-from .controls import Controls, control, value_text
+from .controls import Controls, as_shown, control, value_text
 from .frame import digits_to_resolve, number, shown, table
 
 SHOWN = shown("What if")
@@ -59,11 +59,11 @@ def answer(model_id: str, typed: dict[str, str], run_id: str) -> tuple[list[Comp
     except UserError as error:
         return [html.P(str(error), className="notice error")], []
     predicted = float(evaluate(judged.tree, points(judged.factors, values))[0])
-    outside = [
-        factor.name for factor in judged.factors if not factor.low <= values[factor.key] <= factor.high
-    ]
+    outside = [factor.name for factor in judged.factors if _is_outside(factor, values[factor.key])]
     if math.isnan(predicted):
-        parts = [html.P("The formula has no value for these inputs.", className="notice error")]
+        parts: list[Component] = [
+            html.P("The formula has no value for these inputs.", className="notice error")
+        ]
     else:
         band = judged.result("band", lambda: band_of(judged.tree, judged.dataset, judged.settings))
         parts = _prediction(judged, predicted, band)
@@ -74,7 +74,7 @@ def answer(model_id: str, typed: dict[str, str], run_id: str) -> tuple[list[Comp
 
 
 def _value(factor: Factor, typed: Mapping[str, str]) -> float:
-    text = str(typed.get(factor.key, factor.typical)).strip()
+    text = str(typed.get(factor.key, as_shown(factor, factor.typical))).strip()
     try:
         value = float(text.replace("−", "-"))
     except ValueError:
@@ -82,6 +82,11 @@ def _value(factor: Factor, typed: Mapping[str, str]) -> float:
     if not math.isfinite(value):
         raise UserError(f"Type a number for {factor.name}, such as 2.5 or 1e-3.")
     return value
+
+
+def _is_outside(factor: Factor, value: float) -> bool:
+    ends = [end for each in (factor.low, factor.high) for end in (each, as_shown(factor, each))]
+    return not min(ends) <= value <= max(ends)
 
 
 def _prediction(judged: Subject, predicted: float, band: Band) -> list[Any]:
