@@ -34,6 +34,8 @@ def curves_figure(response: Response, theme: Theme) -> Figure:
         if not factor.levels:
             across = {"xref": on["xaxis"], "yref": f"{on['yaxis']} domain", "y0": 0, "y1": 1}
             layout["shapes"] += [_shade(x0=a, x1=b, **across) for a, b in _beyond(factor, curve.x)]
+            dashed = {"type": "line", "line": {"color": theme.ink, "width": 1, "dash": "dot"}, **across}
+            layout["shapes"] += [dashed | {"x0": pole, "x1": pole} for pole in curve.poles.tolist()]
         held = _dots("held", np.array([curve.held]), np.array([response.predicted]), theme.selected, 10, 1)
         at_rows = jittered(curve.at_rows) if factor.levels else curve.at_rows
         own = [
@@ -121,9 +123,7 @@ def _curve(curve: Curve, response: Response, theme: Theme) -> Trace:
         dash = {"symbol": "line-ew", "size": 22, "line": {"color": theme.selected, "width": 2.5}}
         trace = line("model", curve.x, curve.y, theme.selected) | {"mode": "markers", "marker": dash}
         return trace | {"hoverinfo": "y", "hovertemplate": target}
-    # A leap from one side of the data to the other is a pole, across which no line should run.
-    sides = np.sign(curve.y - np.clip(curve.y, response.rows.y.min(), response.rows.y.max()))
-    leaps = np.flatnonzero(sides[1:] * sides[:-1] < 0) + 1
+    leaps = np.searchsorted(curve.x, curve.poles)
     trace = line(
         "model", np.insert(curve.x, leaps, np.nan), np.insert(curve.y, leaps, np.nan), theme.selected
     )

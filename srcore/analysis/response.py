@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from srcore.analysis.factors import Factor, distances, points
+from srcore.analysis.poles.crossings import poles_along
 from srcore.analysis.rows import some_rows, spread, subset, training_sample
 from srcore.formulas.derivatives import derivative
 from srcore.formulas.tree import Tree, evaluate
@@ -26,6 +27,8 @@ class Curve:
     factor: Factor
     x: np.ndarray
     y: np.ndarray
+    poles: np.ndarray
+    """Values of `x`, in order."""
     held: float
     at_rows: np.ndarray
     near: np.ndarray
@@ -73,10 +76,12 @@ def response_of(
     curves = []
     for factor in factors:
         x = _sweep(factor, _CURVE_POINTS)
-        y = evaluate(tree, points(factors, {**held, factor.key: x}, len(x)))
+        path = points(factors, {**held, factor.key: x}, len(x))
+        poles = x[:0] if factor.levels else np.sort(factor.read(poles_along(tree, path)))
         away = distances([other for other in factors if other != factor], held, rows.x)
         near = away <= np.quantile(away, _NEAR_SHARE, method="higher")
-        curves.append(Curve(factor, x, y, held.get(factor.key, factor.typical), factor.read(rows.x), near))
+        value = held.get(factor.key, factor.typical)
+        curves.append(Curve(factor, x, evaluate(tree, path), poles, value, factor.read(rows.x), near))
     return Response(rows, curves, float(evaluate(tree, points(factors, held))[0]))
 
 

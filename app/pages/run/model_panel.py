@@ -34,7 +34,7 @@ def layout() -> Component:
         html.H2("Model", id=ids.MODEL_TITLE, className="panel-title"),
         html.Span(id=ids.MODEL_BADGE, className="badge pick"),
         html.Span(className="spacer"),
-        *actions,
+        html.Span(actions, className="model-actions"),
     ]
     return html.Section(
         [

@@ -58,8 +58,22 @@ def pole_between(tree: Tree, divisor: Tree, points: np.ndarray, switches: np.nda
             return None
         steps = ends - starts
         crossings = _crossings(divisor, starts, steps)
-        proven = grows_without_end(tree, crossings, steps)
+        proven = _grows_without_end(tree, crossings, steps)
     return crossings[:, proven.argmax()] if proven.any() else None
+
+
+def poles_along(tree: Tree, path: np.ndarray) -> np.ndarray:
+    """The poles, as inputs by poles, between each point of a path and the next."""
+    found = [path[:, :0]]
+    with np.errstate(all="ignore"):
+        for divisor in divisors(tree):
+            signs = np.sign(raw_value(divisor, path))
+            before = np.flatnonzero((signs[:-1] != 0) & (signs[:-1] * signs[1:] <= 0))
+            if before.size:
+                steps = path[:, before + 1] - path[:, before]
+                crossings = _crossings(divisor, path[:, before], steps)
+                found.append(crossings[:, _grows_without_end(tree, crossings, steps)])
+    return np.hstack(found)
 
 
 def _neighbours_across(
@@ -90,7 +104,7 @@ def _crossings(divisor: Tree, starts: np.ndarray, steps: np.ndarray) -> np.ndarr
     return starts + steps * (width * np.nan_to_num(first / (first - second)))
 
 
-def grows_without_end(tree: Tree, places: np.ndarray, directions: np.ndarray) -> np.ndarray:
+def _grows_without_end(tree: Tree, places: np.ndarray, directions: np.ndarray) -> np.ndarray:
     """For each place, whether the formula's steps fail to shrink as it is approached from either side.
 
     Towards a finite limit they shrink, towards a logarithm's pole they stay equal, and towards any other

@@ -58,6 +58,7 @@ def test_a_curve_breaks_at_a_pole_which_does_not_stretch_the_axis():
     curve = trace(figure, "model")
     [gap] = np.flatnonzero(np.isnan(curve.y))
     assert curve.x[gap - 1] < 2.001 < curve.x[gap + 1]
+    assert figure["layout"]["shapes"][-1]["x0"] == pytest.approx(2.001)
     assert figure["layout"]["yaxis"]["range"][1] < 12
 
 

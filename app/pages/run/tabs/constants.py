@@ -25,7 +25,7 @@ _DOUBTS = {
     Doubt.LOOSE: "loosely pinned down",
 }
 _CAVEAT = (
-    "These take the formula's form as given and the rows as independent. "
+    "These assume the right form, constants at their best fit, and independent rows. "
     "If the search chose the form from the same rows, the real uncertainty is larger."
 )
 

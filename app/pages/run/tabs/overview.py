@@ -114,7 +114,7 @@ def _part(judged: Subject, path: Path, theme: str) -> tuple[Figure, str, str]:
         figure = message_figure("A constant is the same on every row.", theme_named(theme))
     hint = judged.text(part)
     if worth:
-        hint = f"{error_name(judged.settings)} without it: {wording.error(worth.error)}   {hint}"
+        hint = f"{error_name(judged.settings)} {wording.error(worth.error)} without {hint}"
     return figure, "Part", hint
 
 

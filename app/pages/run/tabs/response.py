@@ -147,6 +147,7 @@ def show_response(
         hint = (
             f"{judged.dataset.target} at the sliders: {number(response.predicted)}. Shaded: beyond the data."
         )
+        hint += " Dotted: a pole." * any(curve.poles.size for curve in response.curves)
         return curves_figure(response, theme), hint + " Strong dots: nearby rows." * (len(factors) > 1)
     if len(axes := _axes(judged, across, up)) < 2:
         return message_figure("A surface needs two numeric inputs.", theme), ""
