@@ -23,6 +23,7 @@ def curves_figure(response: Response, theme: Theme) -> Figure:
     gap = _LABEL_HEIGHT / max(count * CURVE_HEIGHT, _USUAL_ROOM)
     y_axis = _target_axis(response, theme) | {"fixedrange": True, "nticks": 5}
     traces: list[Trace] = []
+    names = []
     layout: dict[str, Any] = {"margin": {"l": 52, "r": 4, "t": 2, "b": 0}, "shapes": []}
     for position, curve in enumerate(response.curves):
         number, factor = position + 1 if position else "", curve.factor
@@ -45,6 +46,11 @@ def curves_figure(response: Response, theme: Theme) -> Figure:
             held,
         ]
         traces += [trace | on for trace in own]
+        corner = {"xref": f"{on['xaxis']} domain", "yref": f"{on['yaxis']} domain", "x": 0, "y": 1}
+        text = plain(f"{response.rows.target} against {factor.name}")
+        names.append(corner | {"text": text, "showarrow": False, "bgcolor": theme.panel})
+    # On the page the sliders name the curves, but a saved picture has no sliders.
+    layout["meta"] = {"saved": {"annotations": names}}
     return {"data": traces, "layout": base_layout(theme) | layout}
 
 
