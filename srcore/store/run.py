@@ -11,11 +11,12 @@ from pathlib import Path
 
 import numpy as np
 
+from srcore.analysis.rows import predictions
 from srcore.errors import UserError
 from srcore.formulas.origins import Origin
 from srcore.formulas.tree import Tree, from_tokens, size
+from srcore.search import scoring
 from srcore.search.rounds import Model
-from srcore.search.scoring import tree_error
 from srcore.store import damage, lock, models, own
 from srcore.store.about import About, read_dataset
 from srcore.store.models import Arrival
@@ -113,8 +114,13 @@ class Run:
         if kept is None:
             raise UserError(f"The run {self.id} has no model {id!r}.")
         tree, data, settings = from_tokens(kept.tokens), self.dataset, self.about.settings
-        train = tree_error(tree, data, ~data.held_out, settings)
-        validation = tree_error(tree, data, data.held_out, settings) if data.held_out.any() else None
+        predicted = predictions(tree, data)
+
+        def error_on(rows: np.ndarray) -> float:
+            return scoring.error(predicted[rows], data.y[rows], data.weights[rows], settings)
+
+        train = error_on(~data.held_out)
+        validation = error_on(data.held_out) if data.held_out.any() else None
         return Model(id, tree, size(tree), kept.complexity, train, validation, Origin(kept.origin), 0.0)
 
     def dataset_for(self, model: Model) -> Dataset:
