@@ -20,7 +20,7 @@ from srcore.tables.preparation import prepare
 from srcore.tables.reading import read_table
 from srcore.tables.recipe import Recipe
 
-SEEDS = 3
+SEEDS = 10
 GUESSES = 15_000
 SET_ASIDE = 0.3
 
