@@ -38,10 +38,10 @@
 
   const FIGURE_NAMES = { guess: "Every guess", front: "Pareto front", residual: "Residuals", "row-error": "Each row's error" };
 
-  // The plots are clear, to lie on their panel. A file needs a ground of its own.
+  // The plots are clear, to lie on their panel. A file needs a ground, and any labels that stand beside the plot.
   function picture(plot, format) {
     const ground = getComputedStyle(document.documentElement).getPropertyValue("--panel").trim();
-    const figure = { data: plot.data, layout: { ...plot.layout, paper_bgcolor: ground } };
+    const figure = { data: plot.data, layout: { ...plot.layout, ...plot.layout.meta?.saved, paper_bgcolor: ground } };
     const { width, height } = plot.querySelector(".svg-container").getBoundingClientRect();
     return Plotly.toImage(figure, { format, width, height, scale: format === "png" ? 3 : 1 });
   }
@@ -78,6 +78,7 @@
   window.dash_clientside ??= {};
   window.dash_clientside.exports = {
     open(_, dialog, model) {
+      document.getElementById("export").focus(); // where the dialog returns the focus, as the menu will be gone
       if (dialog === "export-figures") listFigures(model);
       const titles = { "export-formula": `Export ${model}`, "export-predictions": `Predict with ${model}` };
       return [true, titles[dialog] ?? "Save a figure", model];

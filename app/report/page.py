@@ -17,7 +17,6 @@ from srcore.search.scoring import error_name
 from srcore.store.run import Run, Summary
 from srcore.tables.recipe import Recipe, Split
 
-from .. import assets
 from ..figures import front, guesses
 from ..figures.theme import LIGHT, Figure
 from ..pages import wording
@@ -60,7 +59,7 @@ def report(run: Run, model_id: str | None = None) -> str:
     ]
     pages = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
     pages.policies.update({"json.dumps_function": to_json_plotly, "json.dumps_kwargs": {}})
-    here, shared = files(__package__), files(assets)
+    here, shared = files(__package__), files("paretoscope.assets")
     styles = (shared / "theme.css", shared / "formula.css", here / "report.css")
     return pages.from_string((here / "report.html").read_text("utf-8")).render(
         summary=summary,

@@ -28,7 +28,7 @@ FORMATS = {
     "python": Format(
         "Python", Python.export, "{}.py", "Call predict with numbers or arrays. It needs NumPy."
     ),
-    "c": Format("C", C.export, "{}.c", "C99 or C++. Link it with -lm."),
+    "c": Format("C", C.export, "{}.c", "C99. Link it with -lm."),
     "r": Format("R", R.export, "{}.R", "Call predict_model with numbers or vectors."),
     "matlab": Format(
         "MATLAB", Matlab.export, "predict_model.m", "For MATLAB and Octave, as predict_model.m."

@@ -36,6 +36,10 @@ def export(subject: Subject) -> str:
     atoms: dict[Atom, int] = {}
     inputs = {position: spelt_out(feature, atoms) for position, feature in subject.features.items()}
     formula = _SQL.checked(_SQL.write(substituted(subject.tree, inputs), list(map(code, atoms))))
+    # SQLite casts a blank or "n/a", as an imported CSV file holds them, to 0. A number equals its cast.
+    numbers = [columns[name] for name, holds in subject.columns.items() if holds is Holds.NUMBER]
+    if guard := "\n    AND ".join(f"{each} = {_READS[Holds.NUMBER].format(each)}" for each in numbers):
+        formula = f"CASE WHEN {guard}\n  THEN {formula}\n  END"
     comments = [
         *subject.heading(),
         *(
@@ -43,7 +47,7 @@ def export(subject: Subject) -> str:
             f"{subject.column_note(column, _WANTED)}."
             for column in columns
         ),
-        "Put your table's name in place of data. A missing value must be NULL.",
+        "Put your table's name in place of data.",
     ]
     return (
         "".join(f"-- {line}\n" for line in comments)

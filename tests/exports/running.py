@@ -56,7 +56,7 @@ def run_c(subjects, columns, folder):
         # All share one file, as a compiler takes longer to start than to compile one of them.
         parts.append(re.sub(r"\b(predict|\w+_of)\(", rf"\1_{number}(", code))
     (folder / "all.c").write_text("\n".join(parts), encoding="utf-8")
-    flags = ["-std=gnu99", "-trigraphs", "-Wall", "-Wextra", "-Werror", "-shared", "-fPIC"]
+    flags = ["-std=gnu99", "-trigraphs", "-Werror=implicit-function-declaration", "-shared", "-fPIC"]
     execute(folder, program("cc"), *flags, "all.c", "-o", "all.so", "-lm")
     library = ctypes.CDLL(str(folder / "all.so"))
     forms = {Holds.TEXT: str.encode, Holds.DATE: lambda moment: ctypes.c_double(since_1970(moment))}

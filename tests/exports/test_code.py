@@ -162,6 +162,15 @@ def test_sql_never_takes_one_column_for_another(subject_for):
     database.close()
 
 
+def test_sql_takes_no_blank_of_an_imported_file_for_zero(subject_for):
+    database = sqlite3.connect(":memory:")
+    database.execute("CREATE TABLE data (a TEXT)")
+    database.executemany("INSERT INTO data VALUES (?)", [["1.50"], ["0"], ["2e3"], [""], ["n/a"], [None]])
+    rows = database.execute(FORMATS["sql"].write(subject_for("a + 1", ["a"]))).fetchall()
+    assert [row[-1] for row in rows] == [2.5, 1, 2001, None, None, None]
+    database.close()
+
+
 @pytest.mark.parametrize("language", ["excel", "sql"])
 def test_a_formula_too_long_for_its_language_is_refused(language, subject_for):
     with pytest.raises(UserError, match="characters, which is its limit"):

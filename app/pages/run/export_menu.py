@@ -26,7 +26,6 @@ def layout() -> Component:
         [dmc.MenuTarget(html.Button("Export", id="export", className="button")), dmc.MenuDropdown(items)],
         position="bottom-end",
         shadow="md",
-        keepMounted=True,
     )
     figures = [
         html.P(

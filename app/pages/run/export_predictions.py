@@ -99,18 +99,14 @@ def show_predictions(
 def _result(prediction: Prediction, needed: list[str], link: str) -> list[Component]:
     table, values = prediction.table, prediction.values
     columns = [table.column(name) for name in needed[:_SHOWN_COLUMNS]]
-    head = html.Tr([html.Th(name) for name in ("Row", *(each.name for each in columns), "Prediction", "")])
+    head = html.Tr([html.Th(name) for name in ("Row", "Prediction", *(each.name for each in columns))])
+    outside = html.Span("outside range", className="badge", title="An input is outside its training range")
     rows = [
         html.Tr(
             [
-                html.Td(int(table.row_numbers[row])),
-                *(html.Td(column.cell(row)) for column in columns),
+                html.Td([int(table.row_numbers[row]), outside if prediction.outside[row] else None]),
                 html.Td("–" if np.isnan(values[row]) else short_number(values[row], 6)),
-                html.Td(
-                    html.Span("outside the training range", className="badge")
-                    if prediction.outside[row]
-                    else ""
-                ),
+                *(html.Td(column.cell(row)) for column in columns),
             ]
         )
         for row in range(min(table.rows, _SHOWN_ROWS))

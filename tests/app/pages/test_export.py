@@ -82,7 +82,10 @@ def test_an_own_model_predicts_an_uploaded_file(dashboard, search, noisy_file, t
     run = search(noisy_file, guesses=2000)
     own = typed(run, "a*b")
     browser = dashboard(f"/runs/{run.id}?model={own.id}")
-    click("#export", "#open-export-predictions")
+    click("#export")
+    for focused in ("[data-autofocus]", "#open-export-formula", "#open-export-predictions"):
+        key = Keys.ENTER if focused.endswith("predictions") else Keys.ARROW_DOWN
+        browser.wait_for_element(f"{focused}:focus").send_keys(key)
     browser.wait_for_contains_text("#predict-needs", "'a' and 'b'")
 
     (tmp_path / "wrong.csv").write_text("a,<b>c</b>\n1,2\n")
