@@ -98,8 +98,9 @@ def main(pythons: list[str]) -> None:
                 theirs = peer.ask("evaluation", file, trees=tokens, repeats=REPEATS)["seconds"]
                 loop = their_loop(peer, file, operators, size)
                 print(
-                    f"  {python}: {nodes / theirs:.1f} G nodes/s (ours is {theirs / seconds:.2f} times that); "
-                    f"{loop['rate']:,.0f} guesses/s at size {loop['size']:.1f} ({rate / loop['rate']:.2f} times)"
+                    f"  {python}: {nodes / theirs:.1f} G nodes/s (ratio {theirs / seconds:.2f}); "
+                    f"{loop['rate']:,.0f} guesses/s at size {loop['size']:.1f} "
+                    f"(ratio {rate / loop['rate']:.2f})"
                 )
 
 

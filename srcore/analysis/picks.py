@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from srcore.analysis.poles import has_pole_among_data
 from srcore.formulas.tree import Constant, Tree, nodes, size
 from srcore.search.rounds import Model
 from srcore.search.scoring import effective_rows, error_floor
@@ -25,19 +26,19 @@ def elbow(front: Sequence[Model], floor: float) -> Model:
 
 
 def recommended(front: Sequence[Model], dataset: Dataset, settings: Settings) -> Model:
-    """The shortest description of the data, among the models that hold up on the validation rows."""
-    floor, rows = error_floor(dataset, settings), effective_rows(dataset.weights[~dataset.held_out])
+    """The shortest description of all rows, among the models that hold up outside the training rows."""
+    floor, weights, held_out = error_floor(dataset, settings), dataset.weights, dataset.held_out
+    rows = effective_rows(weights[~held_out])
+    validation_rows = effective_rows(weights[held_out]) if held_out.any() else 0
     symbols = len(settings.operators) + len(dataset.inputs) + 1
     spread = max(front[0].train_error, floor)
 
     def length(model: Model) -> float:
-        return description_length(model.tree, max(model.train_error, floor) / spread, rows, symbols)
+        training = description_length(model.tree, max(model.train_error, floor) / spread, rows, symbols)
+        return training + validation_rows * math.log(max(model.validation_error or 0.0, floor))
 
-    sound = _sound(front, floor)
-    best = min(sound, key=length)
-    if not dataset.held_out.any():
-        return best
-    return _simplest_equal(best, sound, dataset, settings)
+    ranked = sorted(_sound(front, floor), key=length)
+    return next((model for model in ranked if not has_pole_among_data(model.tree, dataset)), front[0])
 
 
 def description_length(tree: Tree, error: float, rows: float, symbols: int) -> float:
@@ -64,11 +65,3 @@ def _sound(front: Sequence[Model], floor: float) -> Sequence[Model]:
         if (model.validation_error or 0.0) < BLOW_UP * max(model.train_error, best, floor)
     ]
     return sound or front
-
-
-def _simplest_equal(best: Model, front: Sequence[Model], dataset: Dataset, settings: Settings) -> Model:
-    """The simplest model that validation finds no worse than `best`."""
-    for model in front:
-        if model is best or (model.validation_error or 0.0) <= (best.validation_error or 0.0):
-            return model
-    return best

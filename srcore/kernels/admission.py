@@ -37,6 +37,8 @@ _PRECEDENCE = np.array(
 )
 _CHARACTERS = np.array([len(operator.text.format("", "").replace(" ", "")) for operator in OPERATORS])
 _CALL, _POWER = int(Precedence.CALL), int(Precedence.POWER)
+LARGEST_EXPONENT = 16
+"""A fitted exponent that runs beyond this is only imitating an exponential."""
 _LANE = 16
 """Bits for each family's depth of nesting, which is written in unary so that `|` takes the larger."""
 
@@ -48,6 +50,14 @@ def _deeper(nesting: int, lane: int) -> int:
 
 
 @inlined
+def _is_allowed(rules: Record, program: Record, node: int) -> bool:
+    code = program.code[node]
+    if code == POW and is_constant(program.code[node - 1]):
+        return rules.fit_exponents and abs(program.value[node - 1]) <= LARGEST_EXPONENT
+    return rules.allowed[code] != 0 or code == ADD or code == MUL
+
+
+@inlined
 def _brackets(program: Record, node: int, operand: int) -> int:
     code = program.code[node]
     outer, inner = _PRECEDENCE[code], _PRECEDENCE[min(program.code[operand], VARIABLE)]
@@ -56,7 +66,7 @@ def _brackets(program: Record, node: int, operand: int) -> int:
 
 
 @inlined
-def _characters(program: Record, node: int, rules: Record) -> int:
+def _characters(program: Record, node: int, rules: Record) -> int | np.int64:
     code, value = program.code[node], abs(program.value[node])
     if code >= VARIABLE:
         return np.int64(rules.name_length[code - VARIABLE])
@@ -118,9 +128,8 @@ def admit(island: Record, program: Record) -> bool:
         key = key * 1000003 + code
         height = nesting = 0
         if code < CONSTANT:
-            if not (rules.allowed[code] or code == ADD or code == MUL):
-                if not (code == POW and rules.fit_exponents and is_constant(program.code[node - 1])):
-                    return False
+            if not _is_allowed(rules, program, node):
+                return False
             left = np.uint64(left_of(program, node))
             height = max(heights[left], heights[np.uint64(node - 1)])
             nesting = nestings[left] | nestings[np.uint64(node - 1)]

@@ -65,7 +65,7 @@ def score_in_full(island: Record, program: Record, data: Data) -> float:
 
 @kernel(boolean(IslandType, ProgramType, DataType))
 def hangs_on_rounding(island: Record, program: Record, data: Data) -> bool:
-    """Whether rounding, carried from each step to the result, could show in a prediction's first ten digits."""
+    """Whether rounding, carried from each step to the result, could show in its first ten digits."""
     sheet, wanted, rules = data.double[SCREEN], island.fitter.wanted, island.rules
     rows, noise = sheet.shape[1], line(sheet, RESIDUAL)
     wanted[:] = 1

@@ -13,6 +13,7 @@ from srcore.kernels.compiler import inlined, kernel
 from srcore.kernels.initialisation import random_formula
 from srcore.kernels.layout import (
     MAX_BLOCKS,
+    MAX_COMPLEXITY,
     MAX_MAIL,
     Data,
     DataType,
@@ -41,33 +42,35 @@ from srcore.kernels.variation import (
 
 FIRST_GUESSES = 400
 PATIENCE = 4000
+ROUGH = 0.05
 
 
 @kernel(int64(IslandType, DataType, ProgramType, PoolType))
 def vary(island: Record, data: Data, parent: Record, donors: Record) -> int:
     """Make `island.child` from a parent, and return its origin."""
-    draw = uniform(island.random)
-    if draw < 0.25:
+    random = island.random
+    if island.rules.fit_constants and chance(random, 0.2) and residual_match(island, parent, data):
+        return Origin.RESIDUAL_MATCH.value
+    if chance(random, 0.05) and regrouping(island, parent):
+        return Origin.TIDYING.value
+    draw = uniform(random)
+    if draw < 0.33:
         donor = donors.member[tournament(island, donors, island.rules.tournament)]
-        if draw < 0.08:
+        if draw < 0.11:
             term_crossover(island, parent, donor)
         else:
             subtree_crossover(island, parent, donor)
         return Origin.CROSSOVER.value
-    if draw < 0.45 and island.rules.fit_constants and residual_match(island, parent, data):
-        return Origin.RESIDUAL_MATCH.value
-    if draw < 0.57:
+    if draw < 0.48:
         point_mutation(island, parent)
         return Origin.POINT_MUTATION.value
-    if draw < 0.69:
+    if draw < 0.64:
         hoist_mutation(island, parent)
         return Origin.HOIST_MUTATION.value
-    if draw < 0.73:
+    if draw < 0.69:
         subtree_mutation(island, parent)
         return Origin.SUBTREE_MUTATION.value
-    if draw < 0.77 and regrouping(island, parent):
-        return Origin.TIDYING.value
-    if 0.77 <= draw < 0.79:
+    if draw < 0.72:
         constant_mutation(island, parent)
         return Origin.CONSTANT_MUTATION.value
     insertion(island, parent, data)
@@ -98,10 +101,13 @@ def breed_population(island: Record, data: Data, stream: np.ndarray) -> None:
         child.origin = vary(island, data, parent, population)
         parent_error = parent.screen_error
     child.error = try_child(island, data, stream, POPULATION, island.epoch_size, parent_error)
-    if child.error < np.inf and offer(population, child):
-        if child.error < 0.9 * island.epoch_best[child.size]:
-            lower_staircase(island.epoch_best, child.size, child.error)
-            island.epoch_improved = island.epoch_age
+    if (
+        child.error < np.inf
+        and offer(population, child)
+        and child.error < 0.9 * island.epoch_best[child.size]
+    ):
+        lower_staircase(island.epoch_best, child.size, child.error)
+        island.epoch_improved = island.epoch_age
 
 
 @inlined
@@ -121,12 +127,14 @@ def evolve(island: Record, data: Data, stream: np.ndarray, work: int) -> None:
         for _ in range(2 * MAX_BLOCKS):
             restock(island, data)
     island.work = 0
+    # A law is found by many fresh starts; a rough fit to measured data by building on what there is.
+    share = 0.85 if island.sample_error[MAX_COMPLEXITY] > ROUGH else 0.4
     while island.guesses < len(stream) and island.work < work and island.outbox.count < MAX_MAIL:
         if inbox.count > 0:
             inbox.count -= 1
             copy_program(island.child, inbox.program[inbox.count])
             try_child(island, data, stream, INBOX, island.rules.max_size, 0.0)
-        elif island.archive.count > 0 and island.epoch_age >= FIRST_GUESSES and chance(island.random, 0.4):
+        elif island.archive.count > 0 and island.epoch_age >= FIRST_GUESSES and chance(island.random, share):
             breed_archive(island, data, stream)
         else:
             breed_population(island, data, stream)

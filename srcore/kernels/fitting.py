@@ -36,7 +36,7 @@ SINGLE_FLOOR = 5e-7
 
 @inlined
 def pass_cost(nodes: int, sheet: np.ndarray) -> int:
-    """About how many nanoseconds it takes to pass over a sheet. Rounds are measured in these, not by the clock."""
+    """About how many nanoseconds a pass over a sheet takes. Rounds are counted in these, not timed."""
     return nodes * (12 + sheet.shape[1] * sheet.itemsize // 16)
 
 
@@ -79,9 +79,9 @@ def solve_weights(island: Record, terms: Record, sheet: np.ndarray) -> float:
         return np.inf
     for term in range(terms.count):
         weight = forest.size + term
-        if forest.code[weight] == CONSTANT:
-            if not add_unknown(system, sheet, line_of(forest, terms.root[term]), weight):
-                return np.inf
+        free, values = forest.code[weight] == CONSTANT, line_of(forest, terms.root[term])
+        if free and not add_unknown(system, sheet, values, weight):
+            return np.inf
     intercept = solve(system, system.count, 0.0, tolerance(sheet.itemsize == 8))
     for column in range(system.count):
         forest.value[system.position[column]] = system.solution[column]
@@ -195,5 +195,3 @@ def fit_constants(
     if double:
         return max(levenberg_marquardt(island, terms, data.double[sample], steps, enough), island.rules.floor)
     return max(levenberg_marquardt(island, terms, data.single[sample], steps, enough), SINGLE_FLOOR)
-
-

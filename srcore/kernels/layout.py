@@ -199,7 +199,7 @@ ISLAND = _record(
     marks=(INT, 4, MAX_NODES),
 )
 
-# A sheet holds some of the data's rows and the space to compute on them. Each of its lines runs over those rows.
+# A sheet holds some of the data's rows and space to compute on them. Each line runs over those rows.
 TARGET = 0
 LOSS_WEIGHT = 1
 """Multiplies each residual in the loss."""

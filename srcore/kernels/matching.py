@@ -120,7 +120,9 @@ def _explained(probes: np.ndarray, values: Pointer) -> tuple[float, float]:
         first += value * probes[FREE, row]
         second += value * probes[FREE + 1, row]
         third += value * probes[FREE + 2, row]
-    return np.float64(aim), own * 1.0001 - first * first - second * second - third * third
+    return np.float64(aim), np.float64(own) * 1.0001 - np.float64(
+        first * first + second * second + third * third
+    )
 
 
 @kernel(int64(IslandType, int64))

@@ -73,7 +73,10 @@ def push_range(program: Record, source: Record, start: int, stop: int) -> None:
     """Append nodes as they are, with the lengths of their subtrees."""
     count = min(stop - start, MAX_NODES - program.size)
     for step in range(count):
-        node, copy = np.uint64(start + step), np.uint64(program.size + step)  # unsigned: no test for negatives
+        node, copy = (
+            np.uint64(start + step),
+            np.uint64(program.size + step),
+        )  # unsigned: no test for negatives
         program.code[copy], program.value[copy] = source.code[node], source.value[node]
         program.length[copy] = source.length[node]
     program.size += count

@@ -39,7 +39,7 @@ def empty(pool: Record) -> None:
 
 
 @kernel(int64(IslandType, PoolType, int64))
-def tournament(island: Record, pool: Record, entrants: int) -> int:
+def tournament(island: Record, pool: Record, entrants: int) -> np.int64:
     """Draw entrants at random and return one that none of the others dominates."""
     bits, count = random_bits(island.random), np.uint64(pool.count)
     winner = np.uint64(0)

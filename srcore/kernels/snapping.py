@@ -113,7 +113,7 @@ def _likeliest_snap(island: Record, terms: Record, freedom: float) -> tuple[int,
             expected = freedom / 2 * np.log1p(((number - value) / reach) ** 2)
             # Snaps that remove nodes come first, so that others do not use up the freedom they need.
             gain = worth - expected + 10 * (2 - kind)
-            if 0 < worth and expected < 1.5 * worth and gain > margin:
+            if worth > 0 and expected < 1.5 * worth and gain > margin:
                 chosen, chosen_kind, margin, result = position, kind, gain, (number, worth)
     if chosen >= 0:
         tried[chosen] |= 1 << chosen_kind

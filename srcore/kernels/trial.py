@@ -31,7 +31,7 @@ from srcore.kernels.simplification import join_terms, split_into_terms
 
 GAIN = 1 - 1e-4
 """A smaller gain than this is no gain."""
-SCREEN_SLACK = 1.03
+SCREEN_SLACK = 1.01
 NEAR_MISS = 1.1
 POPULATION, ARCHIVE, INBOX = range(3)
 """Where a child comes from."""
@@ -173,7 +173,7 @@ def try_child(
 ) -> float:
     """Evaluate and stream `island.child`, and offer it to the archive.
 
-    Returns its error on the screen: infinite if it failed or was skipped, or if it only grew and gained nothing.
+    Returns its error on the screen: infinite if it failed, was skipped, or does just what its parent did.
     """
     child, rules = island.child, island.rules
     island.work += 400

@@ -4,7 +4,7 @@ import numpy as np
 from numba import float64, int64, void
 
 from srcore.kernels.compiler import inlined, kernel
-from srcore.kernels.evaluation import forward, line_of
+from srcore.kernels.evaluation import forward, line, line_of
 from srcore.kernels.initialisation import (
     push_random_leaf,
     push_random_tree,
@@ -160,13 +160,13 @@ def _typical_value(island: Record, program: Record, data: Data) -> float:
     sheet = data.double[SCREEN]
     row = below(island.random, sheet.shape[1])
     forward(program, sheet, row, 1)
-    value = sheet[line_of(program, program.size - 1), row]
+    value = line(sheet, line_of(program, program.size - 1))[row]
     return value if 0 < abs(value) < np.inf else 1.0
 
 
 @kernel(void(IslandType, ProgramType, DataType))
 def push_random_function(island: Record, piece: Record, data: Data) -> None:
-    """Apply a function to the subtree that was pushed last, often with constants on the scale of its values."""
+    """Apply a function to the last subtree, often with constants on the scale of its values."""
     random, rules = island.random, island.rules
     if chance(random, 0.35):
         push_constant(

@@ -12,12 +12,17 @@ from srcore.kernels.cache import completion_mark
 from srcore.kernels.evolution import evolve
 from srcore.search.problem import Problem, aligned_zeros, draw_data, write_rules
 from srcore.search.programs import read_program, write_program
-from srcore.search.rounds import GUESS, Batch, Sample
+from srcore.search.rounds import GUESS, Batch, Model, Sample
 from srcore.search.seeding import direct_fits
 
 completion_mark().touch()
 
 MOST_GUESSES = 1 << 18
+PROGRESS = 0.01
+PATIENCE = 8
+"""An island stalls after this many rounds, and a third of its life, without `PROGRESS`."""
+_LANDMARKS = [8, 12, 16, 20, 25, 30, 40, layout.MAX_COMPLEXITY]
+"""The complexities at which progress is judged."""
 SINGLE_TOO_COARSE = 2e-5
 """Below this error float32 no longer tells a law from a good approximation of it."""
 
@@ -29,8 +34,7 @@ class Orders:
     work: int
     """In about nanoseconds, but counted rather than timed, so that a seed repeats."""
     guesses: int
-    front: tuple[tuple[int, float], ...]
-    """The complexity and error of each model."""
+    front: tuple[Model, ...]
     migrants: tuple[Tree, ...]
 
 
@@ -46,32 +50,63 @@ class Contender:
 
 
 class Island:
+    """An island lives in cycles, so that a long search never idles at a dead end.
+
+    When its own best stalls it starts again on other samples of the rows, and takes no migrants. When
+    it stalls again it takes in the whole front, to breed with what it has found alone.
+    """
+
     def __init__(self, problem: Problem, number: int) -> None:
         self.problem, self.number = problem, number
         self.random = np.random.default_rng([problem.settings.seed or 0, number])
-        self.data = draw_data(problem, self.random)
+        self.alone = False
+        self._start()
+
+    def _start(self) -> None:
+        self.data = draw_data(self.problem, self.random)
         self.state = aligned_zeros(1, layout.ISLAND)[0]
         self.state["random"]["state"] = self.random.integers(2**63)
         self.state["sample_error"] = np.inf
-        write_rules(problem, self.data, self.state["rules"])
-        self.seeds = direct_fits(self.data.double[layout.WORKING], problem.settings)
+        write_rules(self.problem, self.data, self.state["rules"])
+        self.age = self.improved_at = 0
+        self.standing = np.inf
+
+    def _has_stalled(self) -> bool:
+        errors = self.state["sample_error"][_LANDMARKS]
+        standing = float(np.log(np.minimum(errors, 1)).mean())
+        if standing < self.standing - PROGRESS:
+            self.standing, self.improved_at = standing, self.age
+        return self.age - self.improved_at > max(PATIENCE, self.improved_at // 2)
+
+    def _migrants(self, orders: Orders) -> Sequence[Tree]:
+        if not self._has_stalled():
+            return () if self.alone else orders.migrants
+        self.alone = not self.alone
+        if self.alone:
+            self._start()
+            return ()
+        self.improved_at = self.age
+        return [model.tree for model in orders.front]
 
     def advance(self, orders: Orders) -> tuple[Batch, list[Contender]]:
+        migrants = self._migrants(orders)
         state, rules = self.state, self.state["rules"]
         state["guesses"] = state["outbox"]["count"] = state["samples"]["seen"] = 0
         state["front_error"] = np.inf
-        for complexity, error in orders.front:
-            state["front_error"][complexity:] = max(error, self.problem.floor) / self.problem.unit
-        if rules["floor"] < state["front_error"][-1] < SINGLE_TOO_COARSE:
+        for model in orders.front:
+            state["front_error"][model.complexity :] = (
+                max(model.train_error, self.problem.floor) / self.problem.unit
+            )
+        if state["sample_error"][-1] < SINGLE_TOO_COARSE and state["front_error"][-1] > 1.01 * rules["floor"]:
             rules["precise"] = True
-        self._post([self._as_searched(tree) for tree in orders.migrants], Origin.MIGRATION)
-        with np.errstate(all="ignore"):
-            self._post(next(self.seeds, []), Origin.DIRECT_FIT)
+        self._post([self._as_searched(tree) for tree in migrants], Origin.MIGRATION)
+        if self.age == 0:
+            self._post(direct_fits(self.data.double[layout.WORKING]), Origin.DIRECT_FIT)
         stream = np.empty(min(orders.guesses, MOST_GUESSES), dtype=layout.STREAMED)
         evolve(state, self.data, stream, orders.work)
-        return Batch(
-            self.number, self._in_user_units(stream[: state["guesses"]]), self._samples()
-        ), self._contenders()
+        self.age += 1
+        guesses = self._in_user_units(stream[: state["guesses"]])
+        return Batch(self.number, guesses, self._samples()), self._contenders()
 
     def start_from(self, trees: Sequence[Tree]) -> None:
         """Before the first round. The direct fits go into the inbox later, and so are tried first."""

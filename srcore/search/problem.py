@@ -147,7 +147,9 @@ def write_rules(problem: Problem, data: layout.Data, rules: np.void) -> None:
     rules["positive"][: len(problem.x)] = problem.x.min(axis=1) >= 0
     working = data.double[layout.WORKING]
     rules["target_mean"] = working[layout.SHARE] @ working[layout.TARGET]
-    rules["target_variance"] = np.sum((working[layout.LOSS_WEIGHT] * (working[layout.TARGET] - rules["target_mean"])) ** 2)
+    rules["target_variance"] = np.sum(
+        (working[layout.LOSS_WEIGHT] * (working[layout.TARGET] - rules["target_mean"])) ** 2
+    )
     rules["unit"] = problem.unit
     rules["floor"] = problem.floor / problem.unit
     rules["effective_rows"] = effective_rows(problem.weights) * min(1, sample.shape[1] / len(problem.y))

@@ -83,7 +83,7 @@ class Search:
         return Orders(
             work=ROUND_WORK >> max(SHORT_ROUNDS - self.rounds, 0),
             guesses=guesses,
-            front=tuple((model.complexity, model.train_error) for model in self.front),
+            front=self.front,
             migrants=tuple(
                 model.tree for model in self.front if self.finders.get(model.id, number) != number
             ),

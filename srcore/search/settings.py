@@ -178,9 +178,10 @@ class Settings:
         choices = {
             entry.name: type(entry.default) for entry in fields(cls) if isinstance(entry.default, StrEnum)
         }
-        return cls(
-            **{name: choices[name](value) if name in choices else value for name, value in stored.items()}
-        )
+        values = dict(stored)
+        for name in choices.keys() & values.keys():
+            values[name] = choices[name](values[name])
+        return cls(**values)
 
 
 def parse_costs(text: str) -> tuple[tuple[str, int], ...]:

@@ -36,3 +36,9 @@ def test_the_law_is_recommended_over_models_that_also_fit_the_noise():
     chosen = recommended(front, dataset, Settings())
     assert (chosen.size, columns_used(chosen.tree)) == (5, [0, 1])
     assert front[-1].size > 5
+
+
+def test_a_model_with_a_pole_among_the_data_is_not_recommended():
+    front = [model("1.1", 2), model("a*b", 1), model("a*b + 0.01/(c - 2)", 0.1)]
+    assert recommended(front, dataset_of(lambda a, b, c: a * b), Settings()).id == "a*b"
+    assert recommended(front, dataset_of(lambda a, b, c: a * b, low=2.5), Settings()) is front[-1]

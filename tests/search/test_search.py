@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from srcore.errors import UserError
+from srcore.formulas.origins import Origin
 from srcore.formulas.printing import text
 from srcore.formulas.tree import Call, evaluate, nodes
 from srcore.search.complexity import complexity
@@ -95,3 +96,10 @@ def test_a_search_on_the_logarithm_predicts_in_the_targets_units():
 def test_a_target_on_which_the_loss_is_undefined_is_refused_by_row(settings):
     with pytest.raises(UserError, match="in row 8"):
         rounds_of(replace(NOISY, y=np.where(NOISY.row_numbers == 8, 0, NOISY.y)), **settings)
+
+
+def test_a_stalled_island_starts_again_and_later_takes_the_front_back():
+    rounds = rounds_of(dataset_of(lambda a, b, c: a * b, rows=30, noise=0.1), 400_000, max_size=7)
+    migrations = [(each.batches[0].guesses["origin"] == Origin.MIGRATION).sum() for each in rounds]
+    starts = [each.batches[0].guesses["origin"][0] == Origin.DIRECT_FIT for each in rounds]
+    assert starts.index(True, 1) < np.flatnonzero(migrations)[0]

@@ -1,0 +1,59 @@
+"""Race engines on suites, and append one line a problem to a results file.
+
+python -m benchmarks.race DATA RESULTS quick quick:noisy tables --seed 7
+python -m benchmarks.race DATA RESULTS tables --peer operon --python ENV/bin/python --label "Operon 0.4.0"
+"""
+
+import argparse
+import json
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from benchmarks.engines import Peer, paretoscope, save
+from benchmarks.judging import verdict
+from benchmarks.problems import SUITES, Problem, problems
+
+
+def results_in(file: Path) -> list[dict[str, Any]]:
+    return [json.loads(line) for line in file.read_text().splitlines()] if file.exists() else []
+
+
+def race(problem: Problem, peer: Peer | None, seconds: float, seed: int) -> dict[str, object]:
+    with tempfile.TemporaryDirectory() as folder:
+        file = save(problem.train, Path(folder) / "table.csv")
+        if peer:
+            answer = peer.ask("search", file, seconds=seconds, seed=seed)
+            return verdict(problem, answer["picked"], answer["front"])
+        run = paretoscope(file, "--workers", 1, "--seconds", seconds, "--seed", seed)
+    formulas = {model["id"]: model["formula"] for model in run["front"]}
+    return {"took": run["seconds"], **verdict(problem, formulas[run["recommended"]], list(formulas.values()))}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("results", type=Path, help="problems that it already holds are skipped")
+    parser.add_argument("suites", nargs="+", help=f"{', '.join(SUITES)}; add :noisy for noise")
+    parser.add_argument("--seconds", type=float, default=10)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--peer", choices=["operon", "pysr"])
+    parser.add_argument("--python", help="the peer's Python")
+    parser.add_argument("--label", default="paretoscope")
+    options = parser.parse_args()
+    peer = Peer(options.peer, options.python) if options.peer else None
+    done = results_in(options.results)
+    for suite in options.suites:
+        for problem in problems(
+            suite.partition(":")[0], options.data, options.seed, suite.endswith(":noisy")
+        ):
+            key = {"engine": options.label, "suite": suite, "seconds": options.seconds, "seed": options.seed}
+            key["problem"] = problem.name
+            if not any(key.items() <= result.items() for result in done):
+                result = key | race(problem, peer, options.seconds, options.seed)
+                with options.results.open("a") as file:
+                    print(json.dumps(result), file=file)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,37 @@
+"""Sum up a race's results as a Markdown table: `python -m benchmarks.report RESULTS...`"""
+
+import sys
+from itertools import groupby
+from operator import itemgetter
+from pathlib import Path
+from statistics import mean, median
+from typing import Any
+
+from benchmarks.race import results_in
+
+GROUP = itemgetter("suite", "engine", "seconds", "seed")
+
+
+def summary(results: list[dict[str, Any]]) -> str:
+    def column(name: str) -> list[float]:
+        return [result[name] for result in results]
+
+    if "recovered" in results[0]:
+        return (
+            f"{sum(column('recovered'))} of {len(results)} recovered, {sum(column('on_front'))} on the front"
+        )
+    line = f"mean R² {mean(column('r2')):.3f} at median size {median(column('size')):g}"
+    if all("r2_small" in result for result in results):
+        line += f", {mean(column('r2_small')):.3f} within size 20"
+    return f"{line}, on {len(results)} tables"
+
+
+def main(files: list[str]) -> None:
+    results = sorted((result for file in files for result in results_in(Path(file))), key=GROUP)
+    print("| Suite | Engine | Seconds | Seed | Result |\n| --- | --- | --- | --- | --- |")
+    for (suite, engine, seconds, seed), group in groupby(results, GROUP):
+        print(f"| {suite} | {engine} | {seconds:g} | {seed} | {summary(list(group))} |")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
