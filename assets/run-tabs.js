@@ -53,7 +53,7 @@
     input.ariaLabel = name;
     const head = element("span", { className: "head" }, element("span", { className: "name", title: name }, name), output);
     const control = element("label", { className: "control" }, head, input, element("span", { className: "note" }));
-    control.dataset.key = key;
+    Object.assign(control.dataset, { key, rank: wanted.rank });
     return control;
   }
 
@@ -69,7 +69,7 @@
     for (const wanted of controls.wanted) {
       const present = [...controls.children];
       let control = present.find(({ dataset }) => dataset.key === wanted.key);
-      const next = present.find(({ dataset }) => Number(dataset.key) > Number(wanted.key));
+      const next = present.find(({ dataset }) => Number(dataset.rank) > wanted.rank);
       control ??= controls.insertBefore(newControl(controls, wanted), next ?? null);
       control.lastChild.textContent = wanted.note;
     }

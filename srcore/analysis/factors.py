@@ -5,10 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from srcore.analysis.rows import spans_decades, training_sample
+from srcore.analysis.rows import spans_decades, spread, training_sample
 from srcore.formulas.tree import Tree, columns_used
 from srcore.tables.dataset import Dataset
 from srcore.tables.features import Feature, Indicator
+
+_RELEVANCE_BINS = 6
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,8 @@ class Factor:
     levels: tuple[str, ...] = ()
     codes: tuple[int, ...] = ()
     """For each column, the level at which it is 1."""
+    relevance: float = 0.0
+    """How far the target's mean varies along it. It orders the factors in the same way for every model."""
 
     @property
     def key(self) -> str:
@@ -54,7 +58,7 @@ def factors_of(dataset: Dataset, features: Sequence[Feature] = ()) -> tuple[Fact
     factors = [_category(name, members) for name, members in categories.items()]
     factors += [_single(dataset, column) for column in range(len(dataset.inputs)) if column not in indicators]
     sample = training_sample(dataset)
-    return tuple(_with_typical(factor, sample) for factor in sorted(factors, key=lambda each: each.columns))
+    return tuple(_described(factor, sample) for factor in sorted(factors, key=lambda each: each.columns))
 
 
 def factors_used(tree: Tree, factors: Sequence[Factor]) -> list[Factor]:
@@ -105,9 +109,14 @@ def _single(dataset: Dataset, column: int) -> Factor:
     return Factor(name, (column,), low, high)
 
 
-def _with_typical(factor: Factor, sample: Dataset) -> Factor:
+def _described(factor: Factor, sample: Dataset) -> Factor:
     values = factor.read(sample.x)
+    steps = np.quantile(values, np.linspace(0, 1, _RELEVANCE_BINS + 1)[1:-1])
+    bins = values.astype(int) if factor.levels else np.searchsorted(steps, values)
+    totals = np.bincount(bins, sample.weights)
+    means = np.bincount(bins, sample.weights * sample.y)[totals > 0] / totals[totals > 0]
+    factor = replace(factor, relevance=spread(means, totals[totals > 0]))
     if factor.levels:
-        return replace(factor, typical=float(np.bincount(values.astype(int), sample.weights).argmax()))
+        return replace(factor, typical=float(totals.argmax()))
     median = np.quantile(values, 0.5, weights=sample.weights, method="inverted_cdf")
     return replace(factor, typical=float(median), logarithmic=factor.low > 0 and spans_decades(values))

@@ -21,11 +21,13 @@ def table(rows):
 TABLES = table(12), table(20_000)
 POLES = (
     "1/x; z/(x-0.3)^2; log(abs(x-1)); tan(x); exp(1/x); 1/(z-w); x + 1e-6/(x-1); 1/(x+flag); 1/sqrt(abs(x)); "
-    "1/(x*x-0.001); 1/(big-1000000000.5); x/sin(2*x); 1/(1+1/x); abs(x)^-0.3"
+    "1/(x*x-0.001); 1/(big-1000000000.5); x/sin(2*x); 1/(1+1/x); abs(x)^-0.3; "
+    "1/(1 + z - 1e-5/sin(x + w))"
 )
 HARMLESS = (
     "sin(x)/x; (1-cos(x))/x^2; (exp(x)-1-x)/x^2; x^3/(x-sin(x)); (x^2-1)/(x-1); tanh(1/x); sin(1/x); "
-    "x*log(abs(x)); abs(x)/x; 1/(1/x); 1/(1+exp(1/x)); 1/(1.5-z-w); 1/(flag-0.5); 1/(z+5*flag-2); 1/(x*x-x+1)"
+    "x*log(abs(x)); abs(x)/x; 1/(1/x); 1/(1+1/x^2); 1/(1+exp(1/x)); "
+    "1/(1.5-z-w); 1/(flag-0.5); 1/(z+5*flag-2); 1/(x*x-x+1)"
 )
 
 

@@ -20,6 +20,11 @@ def test_the_indicators_of_a_category_are_one_factor():
     assert colour.read(DATA.x).tolist() == (KIND % 3).tolist()
 
 
+def test_factors_along_which_the_target_varies_more_are_more_relevant():
+    a, b, colour = FACTORS
+    assert a.relevance < min(b.relevance, colour.relevance)
+
+
 def test_a_curve_moves_one_input_past_the_data_and_holds_the_others():
     response = response_of(LAW, DATA, FACTORS, {"1": 2.0, "2": 1})
     along_a, _, along_colour = response.curves

@@ -53,20 +53,25 @@ def raw_value(tree: Tree, x: np.ndarray) -> np.ndarray:
 def pole_between(tree: Tree, divisor: Tree, points: np.ndarray, switches: np.ndarray) -> np.ndarray | None:
     """A pole on the line between two neighbouring points. No line changes an input that `switches` marks."""
     with np.errstate(all="ignore"):
-        starts, ends = _neighbours_across(raw_value(divisor, points), points, switches)
-        if not starts.size:
-            return None
-        steps = ends - starts
-        crossings = _crossings(divisor, starts, steps)
-        proven = _grows_without_end(tree, crossings, steps)
-    return crossings[:, proven.argmax()] if proven.any() else None
+        for signed in _with_fractions_cleared(divisor):
+            starts, ends = _neighbours_across(raw_value(signed, points), points, switches)
+            if starts.size:
+                crossings = _crossings(signed, starts, ends - starts)
+                if (proven := _grows_without_end(tree, crossings, ends - starts)).any():
+                    return crossings[:, proven.argmax()]
+    return None
+
+
+def _with_fractions_cleared(divisor: Tree) -> list[Tree]:
+    """`1 - 0.001/x` is negative only in a sliver beside its own pole. Times `x`, it changes sign for good."""
+    return [divisor, *(call("mul", divisor, inner) for inner in divisors(divisor))]
 
 
 def poles_along(tree: Tree, path: np.ndarray) -> np.ndarray:
     """The poles, as inputs by poles, between each point of a path and the next."""
     found = [path[:, :0]]
     with np.errstate(all="ignore"):
-        for divisor in divisors(tree):
+        for divisor in (each for plain in divisors(tree) for each in _with_fractions_cleared(plain)):
             signs = np.sign(raw_value(divisor, path))
             before = np.flatnonzero((signs[:-1] != 0) & (signs[:-1] * signs[1:] <= 0))
             if before.size:

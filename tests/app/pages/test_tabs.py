@@ -57,7 +57,10 @@ def test_a_model_is_judged_in_every_tab(dashboard, search, noisy_file, wait_for)
 
     open_tab(browser, "response")
     browser.wait_for_element('#response-sliders [aria-label="a"]').send_keys(Keys.END)
-    wait_for(lambda: trace(browser, "response-plot", "held", "x[0] > 2.9"))
+    controls = browser.find_elements("#response-sliders .name")
+    position = [control.text for control in controls].index("a")
+    held = '#response-plot .js-plotly-plot").data?.filter((each) => each.name === "held")'
+    wait_for(lambda: script(browser, f'return document.querySelector("{held}[{position}]?.x[0] > 2.9'))
     open_tab(browser, "response", "Surface")
     wait_for(lambda: trace(browser, "response-plot", "surface", "z.length"))
     open_tab(browser, "response", "Derivatives")

@@ -41,8 +41,9 @@ class Controls:
         )
 
 
-def control(factor: Factor, note: str) -> dict[str, Any]:
-    shown = {"key": factor.key, "note": note, "digits": digits_for(factor)}
+def control(factor: Factor, note: str, rank: int) -> dict[str, Any]:
+    """The rank sets the order, and must not depend on the model."""
+    shown = {"key": factor.key, "note": note, "rank": rank, "digits": digits_for(factor)}
     return vars(factor) | shown | {"typical": as_shown(factor, factor.typical)}
 
 

@@ -1,5 +1,6 @@
 """How the model responds to each input: curves, a surface, and derivatives."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from dash import Input, Output, State, callback, html
@@ -56,6 +57,10 @@ def layout() -> list[Component]:
     ]
 
 
+def _by_relevance(factors: Sequence[Factor]) -> list[Factor]:
+    return sorted(factors, key=lambda factor: -factor.relevance)
+
+
 def _sensitivities(judged: Subject) -> list[Sensitivity]:
     return judged.result("sensitivities", lambda: sensitivities(judged.tree, judged.dataset, judged.factors))
 
@@ -75,7 +80,10 @@ def show_inputs(model_id: str, run_id: str) -> tuple[list[Any], list[Any], dict[
         judged.dataset.inputs,
         digits(judged.run, judged.tree),
     )
-    sliders = [control(each.factor, f"sensitivity {number(each.size, 2)}") for each in found]
+    ranks = {factor: rank for rank, factor in enumerate(_by_relevance(judged.all_factors))}
+    sliders = [
+        control(each.factor, f"sensitivity {number(each.size, 2)}", ranks[each.factor]) for each in found
+    ]
     rows = [
         typeset_row(
             each.derivative, names, shown_digits, title=each.factor.name, note=_summary(each), label="slope ="
@@ -140,7 +148,7 @@ def show_response(
     if view == "Derivatives":
         raise PreventUpdate
     judged, theme = subject(run_id, model_id), theme_named(theme_name)
-    if not (factors := judged.factors):
+    if not (factors := _by_relevance(judged.factors)):
         return message_figure(_NO_INPUTS, theme), ""
     if view == "Curves":
         response = response_of(judged.tree, judged.dataset, factors, held)

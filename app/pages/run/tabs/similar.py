@@ -29,10 +29,10 @@ HINT = "similar-hint"
 
 
 def layout() -> list[Component]:
-    menu: dict[str, Any] = {"size": "xs", "searchable": True, "value": [], "data": [], "className": "grows"}
+    menu: dict[str, Any] = {"size": "xs", "searchable": True, "value": [], "placeholder": "input or operator"}
     filters = [
-        dmc.MultiSelect(id=WITH, label="With", placeholder="input or operator", **menu),
-        dmc.MultiSelect(id=WITHOUT, label="Without", placeholder="input or operator", **menu),
+        html.Div(dmc.MultiSelect(id=WITH, label="With", **menu), className="grows"),
+        html.Div(dmc.MultiSelect(id=WITHOUT, label="Without", **menu), className="grows"),
         dmc.NumberInput(
             id=LARGEST, label="Most nodes", size="xs", w=84, min=1, allowDecimal=False, debounce=300
         ),

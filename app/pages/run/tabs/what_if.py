@@ -37,7 +37,7 @@ def layout() -> list[Component]:
 )
 def show_fields(model_id: str, run_id: str) -> list[dict[str, Any]]:
     factors = subject(run_id, model_id).factors
-    return [control(factor, "" if factor.levels else _range(factor)) for factor in factors]
+    return [control(factor, "" if factor.levels else _range(factor), factor.columns[0]) for factor in factors]
 
 
 def _range(factor: Factor) -> str:
