@@ -21,7 +21,7 @@ _SHADE = "rgba(128, 138, 158, 0.16)"
 def curves_figure(response: Response, theme: Theme) -> Figure:
     count, observed = len(response.curves), response.rows.y
     gap = _LABEL_HEIGHT / max(count * CURVE_HEIGHT, _USUAL_ROOM)
-    y_axis = _target_axis(response, theme) | {"fixedrange": True, "nticks": 5}
+    y_axis = _target_axis(response, theme) | {"fixedrange": True, "nticks": 5 if count > 2 else 9}
     traces: list[Trace] = []
     names = []
     layout: dict[str, Any] = {"margin": {"l": 52, "r": 4, "t": 2, "b": 0}, "shapes": []}
