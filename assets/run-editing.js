@@ -11,15 +11,16 @@
   const draftKey = (model) => `${location.pathname} ${model}`;
 
   function say(text, isError) {
+    const inPins = document.querySelector(".tab-pins")?.ariaSelected === "true";
     for (const notice of document.querySelectorAll(".edit-notice")) {
-      notice.textContent = text ?? "";
+      notice.textContent = inPins === Boolean(notice.closest(".pins")) ? text ?? "" : "";
       notice.classList.toggle("error", Boolean(isError));
     }
+    if (isError && !inPins) openEditor();
   }
 
   function send(request) {
-    if (!request.model && !request.models) return;
-    if (panel().ariaBusy === "true") return;
+    if (!request.model || panel().ariaBusy === "true") return;
     panel().ariaBusy = "true";
     say("");
     set("edit-request", { ...request, at: Date.now() });
@@ -34,6 +35,9 @@
       case "select":
         return set("chosen-model", request.model);
       case "apply":
+      case "refit":
+      case "refit-all":
+      case "search":
         return send({ ...request, text: editor().value });
       case "fix":
         return send({ ...request, value: button.closest(".constant").querySelector("input").value });
@@ -49,12 +53,17 @@
     if (!target.closest?.(".model-panel")) return;
     if (target.id === "pin") send({ action: pinned.includes(selected) ? "unpin" : "pin", model: selected });
     else if (target.id === "edit") {
+      if (selected) set("chosen-model", selected);
       openEditor();
       setTimeout(() => editor()?.focus(), 150);
     } else if (target.matches("button[data-action]")) press(target);
   });
 
   addEventListener("keydown", (event) => {
+    if (event.key === "Escape" && event.target === editor() && shown) {
+      editor().select();
+      document.execCommand("insertText", false, shown.text); // unlike setting the value, this can be undone
+    }
     if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
     const field = event.target.matches?.("#edit-formula, .constant input") && event.target;
     if (!field) return;
@@ -64,7 +73,7 @@
 
   // While the search goes on, the selection follows the recommended model. It must not leave one being edited.
   addEventListener("focusin", ({ target }) => {
-    if (target.closest?.(".editor") && shown?.id === selected) set("chosen-model", selected);
+    if (selected && target.closest?.(".editor")) set("chosen-model", selected);
   });
 
   function saveNote(field) {
@@ -94,8 +103,10 @@
     },
 
     fill(model) {
+      if (!model || !editor()) return void (shown = null);
+      // What was typed before the first formula arrived is that model's draft.
+      if (!shown && editor().value) drafts.set(draftKey(model.id), editor().value);
       shown = model;
-      if (!model || !editor()) return;
       const text = drafts.get(draftKey(model.id)) ?? model.text;
       if (editor().value !== text) editor().value = text;
     },
@@ -104,9 +115,6 @@
       if (!panel()) return;
       panel().removeAttribute("aria-busy");
       say(error ?? remark, error);
-      if (error && ![...document.querySelectorAll(".edit-notice")].some((notice) => notice.offsetParent)) {
-        openEditor();
-      }
       if (Number.isInteger(position) && editor().value === request.text) {
         const at = [...request.text].slice(0, position).join("").length; // Python counts code points
         editor().focus();

@@ -19,9 +19,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-ROUNDING = 1e-20
-"""A certified sum this far below the data's own is rounding: any sum as small has reached it."""
-
 
 @dataclass(frozen=True)
 class Problem:
@@ -33,7 +30,6 @@ class Problem:
     values: dict[str, float]
     stderr: dict[str, float]
     rss: float
-    total_squares: float
 
 
 def read_problem(path: Path) -> Problem:
@@ -47,8 +43,8 @@ def read_problem(path: Path) -> Problem:
     }
     far_start, values, stderr = ({name: row[place] for name, row in constants.items()} for place in (0, 2, 3))
     rss = float(head.partition("Residual Sum of Squares:")[2].split()[0])
-    csv, total = "\n".join(map(",".join, rows)), sum(float(row[0]) ** 2 for row in rows[1:])
-    return Problem(path.stem, target, " ".join(formula.split()), csv, far_start, values, stderr, rss, total)
+    csv = "\n".join(map(",".join, rows))
+    return Problem(path.stem, target, " ".join(formula.split()), csv, far_start, values, stderr, rss)
 
 
 def run_fit(problem: Problem, start: dict[str, float]) -> tuple[dict[str, Any], float]:
@@ -82,7 +78,7 @@ def main() -> None:
         )
         rss = digits([(blind["rss"], problem.rss)])
         matched += values >= 4 and stderr >= 2
-        reached += rss >= 6 or max(blind["rss"], problem.rss) < ROUNDING * problem.total_squares
+        reached += rss >= 6
         seconds += [far_seconds, blind_seconds]
         print(
             f"{problem.name:10}{values:6.1f}{stderr:6.1f}{rss:6.1f}{far_seconds:8.1f} s{blind_seconds:6.1f} s"

@@ -51,15 +51,20 @@ def front_figure(
 
 
 def _own_points(own: Sequence[Model], scale: ErrorScale, theme: Theme) -> list[dict[str, Any]]:
-    """The user's own models are diamonds, off the front's line."""
+    """The user's own models are diamonds, off the front's line. One above the axis is an arrow at its top."""
+    low, high = scale.span
+    above = [model for model in own if math.log10(max(model.train_error, scale.floor)) > high]
+    top = 10 ** (high - 0.03 * (high - low)) if above else None
     kinds = (
-        ("yours, validation", "diamond-open", [model.validation_error for model in own]),
-        ("yours", "diamond", [model.train_error for model in own]),
+        ("yours, validation", "diamond-open", own, [model.validation_error for model in own]),
+        ("yours", "diamond", own, [model.train_error for model in own]),
+        ("yours, above", "triangle-up", above, [top] * len(above)),
     )
     return [
-        _points(name, own, errors, scale)
+        _points(name, models, errors, scale)
         | {"mode": "markers", "marker": {"size": 10, "symbol": symbol, "color": theme.ink}}
-        for name, symbol, errors in kinds
+        | ({"hovertemplate": "%{customdata} lies higher<extra></extra>"} if models is above else {})
+        for name, symbol, models, errors in kinds
         if any(error is not None for error in errors)
     ]
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from srcore.errors import UserError
-from srcore.fitting.template import rebuilt
+from srcore.fitting.template import constants_of, looks_fitted, rebuilt
 from srcore.formulas.tree import Call, Constant, Tree, call, columns_used, evaluate, nodes
 from srcore.tables.dataset import Dataset
 
@@ -42,13 +42,15 @@ def part_at(tree: Tree, path: Sequence[int]) -> Tree:
 
 
 def with_constant(draft: Draft, place: int, value: float | None) -> Draft:
-    """With a constant fixed at a value, or set free by None."""
-    if not isinstance(dict(enumerate(nodes(draft.tree))).get(place), Constant):
+    """With a constant fixed at a value, wherever it stands, or set free by None."""
+    constants = constants_of(draft.tree)
+    if (before := constants.get(place)) is None:
         raise UserError("The formula has no such constant.")
+    places = {at for at, each in constants.items() if each == before and looks_fitted(each)} | {place}
     if value is None:
-        return Draft(draft.tree, tuple(each for each in draft.fixed if each != place))
-    tree = rebuilt(draft.tree, lambda at, node: Constant(value) if at == place else node)
-    return Draft(tree, tuple(sorted({*draft.fixed, place})))
+        return Draft(draft.tree, tuple(at for at in draft.fixed if at not in places))
+    tree = rebuilt(draft.tree, lambda at, node: Constant(value) if at in places else node)
+    return Draft(tree, tuple(sorted({*draft.fixed, *places})))
 
 
 def prunings(draft: Draft, path: Path, dataset: Dataset) -> list[Draft]:
@@ -73,6 +75,23 @@ def roundest(value: float, margin: float, most_digits: int = 3) -> float:
     margin = margin if math.isfinite(margin) else 0.05 * abs(value)
     rounded = [float(f"{value:.{digits}g}") for digits in range(1, most_digits + 1)]
     return next((each for each in rounded if abs(each - value) <= margin), rounded[-1])
+
+
+def round_exponents(tree: Tree) -> tuple[int, ...]:
+    """The places of exponents that are whole or halves."""
+    return tuple(place for place, _, exponent in _powers(tree) if (2 * exponent).is_integer())
+
+
+def exponents_of_negatives(tree: Tree, dataset: Dataset) -> list[int]:
+    """The places of exponents that must stay whole. The least step in one would stall a whole fit."""
+    return [place for place, base, _ in _powers(tree) if (evaluate(base, dataset.x) < 0).any()]
+
+
+def _powers(tree: Tree) -> Iterator[tuple[int, Tree, float]]:
+    for place, node in enumerate(nodes(tree)):
+        match node:
+            case Call(operator, (base, Constant(exponent))) if operator.name == "pow":
+                yield place - 1, base, float(exponent)
 
 
 def _without(parent: Tree, side: int) -> Tree | None:

@@ -1,7 +1,7 @@
 """Fitting a template's open constants to a run's error."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.optimize import least_squares
@@ -10,7 +10,8 @@ from srcore.errors import UserError
 from srcore.fitting.objective import Objective
 from srcore.fitting.starts import descended, promising_starts
 from srcore.fitting.template import Template
-from srcore.formulas.tree import Tree, evaluate
+from srcore.formulas.operators import Family
+from srcore.formulas.tree import Call, Tree, evaluate, nodes
 from srcore.search.settings import Settings
 from srcore.tables.dataset import Dataset
 from srcore.tables.phrases import counted, named
@@ -66,7 +67,8 @@ def why_undefined(tree: Tree, dataset: Dataset, settings: Settings) -> str:
     fault = "undefined or not positive" if settings.log_target else "undefined"
     return (
         f"The formula is {fault} in {counted(int(failing.sum()), 'row')}, from row "
-        f"{dataset.row_numbers[failing][0]}. Look for a division by 0, or a root or log of a negative number."
+        f"{dataset.row_numbers[failing][0]}. Look for a division by 0, an overflow, or a root or log "
+        "of a negative number."
     )
 
 
@@ -81,10 +83,16 @@ def _searched(objective: Objective, given: np.ndarray) -> tuple[np.ndarray, bool
         )
     start = np.where(np.isnan(given), 1.0, given)
     near = [refined(sample, start), refined(sample, descended(sample, start[None], 300)[0][0])]
-    rough = sorted(promising_starts(sample, given, random), key=sample.cost)
-    far = sorted((refined(sample, each) for each in rough[:_FINALISTS]), key=lambda each: _gap(each, start))
-    finalists = [*near, *far]
+    far = _finalists(sample, sample, given, random)
+    if any(
+        isinstance(node, Call) and node.operator.family == Family.PERIODIC
+        for node in nodes(sample.template.tree)
+    ):
+        far = _finalists(_jittered(sample, objective, random), sample, given, random) + far
+    finalists = [*far, *near] if np.isnan(given).all() else [*near, *far]
     costs = np.array([objective.cost(each) for each in finalists])
+    if costs.min() == np.inf:
+        return start, False
     if sample is not objective:
         # Fits that differ only by the luck of the sample must meet on all rows before they are compared.
         _, distinct = np.unique([f"{cost:.4g}" for cost in costs], return_index=True)
@@ -93,6 +101,22 @@ def _searched(objective: Objective, given: np.ndarray) -> tuple[np.ndarray, bool
             costs[place] = objective.cost(finalists[place])
     winner = int(np.argmax(np.sqrt(costs) <= np.sqrt(costs.min()) * (1 + _TIE) + 1e-15 * np.sqrt(rows)))
     return finalists[winner], bool(costs[winner] < 0.999 * costs[: len(near)].min())
+
+
+def _finalists(
+    searched: Objective, sample: Objective, given: np.ndarray, random: np.random.Generator
+) -> list[np.ndarray]:
+    rough = sorted(promising_starts(searched, given, random), key=searched.cost)[:_FINALISTS]
+    return sorted(
+        (refined(sample, each) for each in rough), key=lambda each: _gap(each, np.nan_to_num(given, nan=1))
+    )
+
+
+def _jittered(sample: Objective, whole: Objective, random: np.random.Generator) -> Objective:
+    """On evenly spaced rows, countless faster waves fit as well as the slowest. Off the grid they do not."""
+    steps = np.array([np.median(np.diff(np.unique(column))) if np.ptp(column) else 0 for column in whole.x])
+    x = sample.x + steps[:, None] * random.uniform(-0.25, 0.25, sample.x.shape)
+    return replace(sample, x=x.clip(whole.x.min(axis=1)[:, None], whole.x.max(axis=1)[:, None]))
 
 
 def _gap(values: np.ndarray, start: np.ndarray) -> float:
@@ -108,7 +132,7 @@ def _least_squares(objective: Objective, start: np.ndarray, corner: float | None
             misses, jacobian = objective.misses(values)
             misses[~(np.abs(misses) < _OUT_OF_BOUNDS)] = _OUT_OF_BOUNDS
             last.clear()
-            last[key] = misses, np.clip(jacobian.T, -_OUT_OF_BOUNDS, _OUT_OF_BOUNDS)
+            last[key] = misses, np.nan_to_num(jacobian.T, posinf=0, neginf=0)
         return last[key]
 
     with np.errstate(all="ignore"):

@@ -78,12 +78,16 @@ def _with_linear_solved(objective: Objective, values: np.ndarray, linear: list[i
 
 
 def _step(misses: np.ndarray, jacobian: np.ndarray, damping: np.ndarray) -> np.ndarray:
+    # Dividing by the largest derivative keeps the squares of very large or small ones in range.
+    largest = np.maximum(np.abs(jacobian).max(axis=2), 1e-300)
+    jacobian = jacobian / largest[:, :, None]
     normal = jacobian @ jacobian.mT
     lengths = np.sqrt(np.diagonal(normal, axis1=1, axis2=2))
-    scales = np.where(lengths > 1e-150, 1 / lengths, 0)
+    scales = np.where(lengths > 0.5, 1 / lengths, 0)
     normal = np.nan_to_num(normal * scales[:, :, None] * scales[:, None, :], posinf=0, neginf=0)
     normal += (damping + 1e-13)[:, :, None] * np.eye(damping.shape[1])
-    return -np.linalg.solve(normal, jacobian @ misses[:, :, None] * scales[:, :, None])[:, :, 0] * scales
+    slopes = jacobian @ misses[:, :, None] * scales[:, :, None]
+    return -np.linalg.solve(normal, slopes)[:, :, 0] * scales / largest
 
 
 def _squares(misses: np.ndarray) -> np.ndarray:

@@ -77,7 +77,7 @@ def _inputs(table: Table, recipe: Recipe, formula: str) -> tuple[str, ...]:
     categories = [each for each in sources.values() if is_text(each) or each.name in recipe.categories]
     names = [*sources, *_made_names(formula, sources)]
     template = Template.typed(without_target(formula, roles.target.name), names)
-    used = {}
+    used: dict[str, None] = {}
     for name in (names[position] for position in columns_used(template.tree) if position < len(names)):
         column = sources.get(name) or sources[_source_of(name, sources)]
         if name == column.name and (column in categories or column.kind is Kind.DATE):

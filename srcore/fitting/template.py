@@ -1,6 +1,7 @@
 """A formula whose constants are still open."""
 
-from collections.abc import Callable, Collection, Sequence
+import math
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count
 from typing import Self
@@ -31,6 +32,24 @@ class Template:
         numbers = {place: number for number, place in enumerate(sorted(places))}
         tree = rebuilt(tree, lambda at, node: Variable(inputs + numbers[at]) if at in numbers else node)
         return cls(tree, inputs, tuple(f"c{number + 1}" for number in numbers.values()))
+
+    @classmethod
+    def tied(
+        cls, tree: Tree, inputs: int, constants: Mapping[int, float]
+    ) -> tuple[Self, np.ndarray, list[int]]:
+        """Like `opened`, but a fitted value that stands in several places stays one constant.
+
+        Also gives the open constants' values, and which of them stands at each place.
+        """
+        firsts: dict[float, int] = {}
+        leaders = [
+            firsts.setdefault(value, at) if looks_fitted(value) else at for at, value in constants.items()
+        ]
+        distinct = sorted(set(leaders))
+        numbers = dict(zip(constants, map(distinct.index, leaders), strict=True))
+        tree = rebuilt(tree, lambda at, node: Variable(inputs + numbers[at]) if at in numbers else node)
+        template = cls(tree, inputs, tuple(f"c{number + 1}" for number in range(len(distinct))))
+        return template, np.array([constants[at] for at in distinct]), [*numbers.values()]
 
     def filled(self, values: Sequence[float] | np.ndarray) -> Tree:
         def fill(_: int, node: Tree) -> Tree:
@@ -66,6 +85,11 @@ class Template:
             case "div" if not degrees[1]:
                 return degrees[0]
         return 2 * any(degrees)
+
+
+def looks_fitted(value: float) -> bool:
+    """Whether a number has so many digits that it cannot turn up twice by chance."""
+    return value != float(f"{value:.6g}") and abs(value) != math.pi
 
 
 def constants_of(tree: Tree, fixed: Collection[int] = ()) -> dict[int, float]:

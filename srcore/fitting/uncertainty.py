@@ -34,9 +34,9 @@ class Uncertainty:
 
 def uncertainty(tree: Tree, dataset: Dataset, settings: Settings, fixed: Collection[int] = ()) -> Uncertainty:
     """Of `constants_of(tree, fixed)`, in that order, on the rows that are not held out."""
-    constants = constants_of(tree, fixed)
-    template = Template.opened(tree, len(dataset.inputs), constants)
-    return uncertainty_at(Objective.of(template, dataset, settings), np.array([*constants.values()]))
+    template, values, numbers = Template.tied(tree, len(dataset.inputs), constants_of(tree, fixed))
+    found = uncertainty_at(Objective.of(template, dataset, settings), values)
+    return Uncertainty(values[numbers], found.stderr[numbers], found.root[numbers], found.freedom)
 
 
 def uncertainty_at(objective: Objective, values: np.ndarray) -> Uncertainty:

@@ -6,10 +6,17 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 from srcore.errors import UserError
-from srcore.fitting.edits import Draft, part_at, prunings, with_constant
+from srcore.fitting.edits import (
+    Draft,
+    exponents_of_negatives,
+    part_at,
+    prunings,
+    round_exponents,
+    with_constant,
+)
 from srcore.fitting.objective import Objective
 from srcore.fitting.solving import fit, refined, why_undefined
-from srcore.fitting.template import Template, constants_of
+from srcore.fitting.template import Template, constants_of, looks_fitted
 from srcore.fitting.typed import template_for
 from srcore.formulas.origins import Origin
 from srcore.formulas.printing import short_number, short_text, text
@@ -18,11 +25,16 @@ from srcore.search.complexity import complexity
 from srcore.search.rounds import Model
 from srcore.search.scoring import error_floor, tree_error
 from srcore.store import own
-from srcore.store.own import OwnModel, fixed_in, has_seen_all_rows
+from srcore.store.own import OwnModel, has_seen_all_rows
 from srcore.store.run import Run
 
 _WORTH_A_CONSTANT = 0.99
 """A pruned part leaves a constant behind only if that lowers the error to this share."""
+
+
+def fixed_for_edits(model: Model) -> tuple[int, ...]:
+    """The places of the constants that a refit leaves alone. A found model keeps its round exponents."""
+    return model.fixed if isinstance(model, OwnModel) else round_exponents(model.tree)
 
 
 def typed(run: Run, formula: str, parent: Model | None = None) -> Model:
@@ -45,7 +57,7 @@ def typed(run: Run, formula: str, parent: Model | None = None) -> Model:
 def refitted(run: Run, parent: Model, all_rows: bool = False) -> Model:
     """Every constant that is not fixed is fitted again, from where it stands."""
     all_rows = has_seen_all_rows(parent) or (all_rows and bool(run.about.validation_rows))
-    draft = Draft(parent.tree, fixed_in(parent))
+    draft = Draft(parent.tree, fixed_for_edits(parent))
     if not constants_of(*draft):
         raise UserError("The formula has no free constant to fit.")
     change = "Refitted on all rows" if all_rows else "Refitted"
@@ -56,7 +68,7 @@ def with_constant_fixed(run: Run, parent: Model, place: int, value: float | None
     """None sets the constant free again. The free ones are refitted."""
     if value is not None and not math.isfinite(value):
         raise UserError(f"A constant must be a finite number, not {value}.")
-    draft = with_constant(Draft(parent.tree, fixed_in(parent)), place, value)
+    draft = with_constant(Draft(parent.tree, fixed_for_edits(parent)), place, value)
     all_rows = has_seen_all_rows(parent) or (value is not None and _knows_all_rows(run, parent, [value]))
     before = short_number(constants_of(parent.tree)[place])
     change = f"Freed {before}" if value is None else f"Fixed {before} at {short_number(value, 10)}"
@@ -66,7 +78,7 @@ def with_constant_fixed(run: Run, parent: Model, place: int, value: float | None
 def pruned(run: Run, parent: Model, path: Sequence[int]) -> Model:
     """Without the part at a path of operands from the root. The free constants are refitted."""
     all_rows, dataset = has_seen_all_rows(parent), run.dataset_for(parent)
-    ways = prunings(Draft(parent.tree, fixed_in(parent)), tuple(path), dataset)
+    ways = prunings(Draft(parent.tree, fixed_for_edits(parent)), tuple(path), dataset)
     drafts = [_refit(run, draft, all_rows) for draft in ways]
     errors = [tree_error(draft.tree, dataset, ~dataset.held_out, run.about.settings) for draft in drafts]
     draft = drafts[-1] if errors[-1] < _WORTH_A_CONSTANT * errors[0] else drafts[0]
@@ -86,9 +98,10 @@ def errors_of(run: Run, tree: Tree, all_rows: bool) -> tuple[float, float | None
 
 
 def _refit(run: Run, draft: Draft, all_rows: bool) -> Draft:
-    dataset, constants = run.dataset_whole if all_rows else run.dataset, constants_of(*draft)
-    template = Template.opened(draft.tree, len(dataset.inputs), constants)
-    objective, start = Objective.of(template, dataset, run.about.settings), np.array([*constants.values()])
+    dataset = run.dataset_whole if all_rows else run.dataset
+    constants = constants_of(draft.tree, {*draft.fixed, *exponents_of_negatives(draft.tree, dataset)})
+    template, start, _ = Template.tied(draft.tree, len(dataset.inputs), constants)
+    objective = Objective.of(template, dataset, run.about.settings)
     if objective.cost(start) == np.inf:
         tree = fit(template, dataset, run.about.settings, dict(zip(template.names, start, strict=True))).tree
         return Draft(tree, draft.fixed)
@@ -99,7 +112,7 @@ def _refit(run: Run, draft: Draft, all_rows: bool) -> Draft:
 
 
 def _stored(run: Run, draft: Draft, parent: Model | None, change: str, all_rows: bool) -> Model:
-    if parent and (*draft, all_rows) == (parent.tree, fixed_in(parent), has_seen_all_rows(parent)):
+    if parent and (*draft, all_rows) == (parent.tree, fixed_for_edits(parent), has_seen_all_rows(parent)):
         return parent
     tree, settings = draft.tree, run.about.settings
     train, validation = errors_of(run, tree, all_rows)
@@ -115,12 +128,13 @@ def _stored(run: Run, draft: Draft, parent: Model | None, change: str, all_rows:
 def _meant_as_fixed(template: Template, parent: Model | None) -> tuple[int, ...]:
     """Beside named constants, a number is meant as it stands, unless it is left over from the parent."""
     before = constants_of(parent.tree) if parent else {}
-    fixed = {abs(before[place]) for place in fixed_in(parent)} if parent else set()
-    free = set(map(abs, before.values())) - fixed
+    fixed = {abs(before[place]) for place in fixed_for_edits(parent)} if parent else set()
+    free, exponents = set(map(abs, before.values())) - fixed, round_exponents(template.tree)
     return tuple(
         place
         for place, value in constants_of(template.tree).items()
-        if abs(value) in (math.pi, *fixed) or (template.names and abs(value) not in free)
+        if abs(value) in (math.pi, *fixed)
+        or (abs(value) not in free and (template.names or place in exponents))
     )
 
 
@@ -128,7 +142,7 @@ def _knows_all_rows(run: Run, parent: Model | None, numbers: Collection[float]) 
     """Whether typed numbers may stem from a fit on all rows: the parent's, or one they are pasted from."""
     if numbers and parent and has_seen_all_rows(parent):
         return True
-    telling = {abs(value) for value in numbers if value != float(f"{value:.6g}")} - {math.pi}
+    telling = {abs(value) for value in numbers if looks_fitted(value)}
     return any(
         model.all_rows and not telling.isdisjoint(map(abs, constants_of(model.tree).values()))
         for model in own.listed(run.user, made_ever=True)

@@ -22,6 +22,7 @@ def fitted(formula, dataset, start=None, **settings):
         ("a*exp(-x/b) + c", [3e-20, 2e9, 1e-21], 1e9),
         ("a*sin(b*x + c) + d*x", [2, 7300, 1, 400], 1e-3),
         ("a/(1 + ((x - b)/c)^2) + d/(1 + ((x - e)/f)^2)", [5, 300, 30, 2, 750, 60], 100),
+        ("a*x + b", [2e-200, 3e-200], 1),
         ("a*log(x - b)", [2, 0.9], 1),
         ("a*x^b/(c^b + x^b)", [1e6, 3.5, 4e-6], 1e-6),
     ],
@@ -41,6 +42,13 @@ def test_a_start_decides_between_equal_fits(curve):
 def test_a_start_that_leads_astray_is_left_and_that_is_told(curve):
     found = fitted("sin(a*x)", curve(X, np.sin(3 * X)), {"a": 0.4})
     assert found.left_start and found.values == pytest.approx([3])
+
+
+@pytest.mark.parametrize(("step", "rate"), [(1, 0.7), (3600, 2e-5), (0.01, 190)])
+def test_of_the_waves_that_fit_evenly_spaced_rows_the_slowest_is_given(curve, step, rate):
+    x = step * np.arange(len(X))
+    found = fitted("a*sin(b*x + c)", curve(x, np.sin(rate * x + 1) + 0.1 * NOISE))
+    assert abs(found.values[1]) == pytest.approx(rate, rel=0.02)
 
 
 def test_a_large_table_is_fitted_on_all_its_rows(curve):

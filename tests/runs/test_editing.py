@@ -76,6 +76,19 @@ def test_pruning_drops_a_part_or_leaves_one_constant(run, formula, part, left):
     assert left in (None, short(run, after))
 
 
+def test_a_whole_power_of_a_negative_number_does_not_stall_a_refit(run):
+    model = typed(run, "9*(a - 2)^4 + 5*a*b")
+    assert [constants_of(model.tree)[place] for place in model.fixed] == [4]
+    assert with_constant_fixed(run, model, model.fixed[0], None).train_error < 0.2
+
+
+def test_a_name_that_was_typed_twice_stays_one_constant(run):
+    model = typed(run, "k*a + k*b + c")
+    first, second, _ = constants_of(refitted(run, model, all_rows=True).tree).values()
+    assert first == second != constants_of(model.tree)[0]
+    assert short(run, with_constant_fixed(run, model, 0, 3.0)).startswith("3·a + 3·b")
+
+
 def test_nothing_that_has_seen_all_rows_claims_a_validation_error(run):
     model = typed(run, "k*a*b + c")
     whole, data = refitted(run, model, all_rows=True), run.dataset

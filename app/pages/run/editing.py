@@ -3,6 +3,7 @@
 A control names its action in data attributes. `assets/run-editing.js` sends them here, as one request.
 """
 
+import math
 from typing import Any
 
 from dash import ClientsideFunction, Input, Output, State, callback, clientside_callback, dcc, html, set_props
@@ -12,6 +13,7 @@ from srcore.errors import UserError
 from srcore.fitting.template import Template
 from srcore.fitting.typed import misspelt, without_target
 from srcore.formulas.parsing import FormulaError
+from srcore.formulas.printing import short_number
 from srcore.runs import editing
 from srcore.runs.creation import create_from
 from srcore.search.rounds import Model
@@ -71,10 +73,9 @@ def act(request: dict[str, Any], run_id: str) -> dict[str, Any]:
 
 
 def _answer(run: Run, request: dict[str, Any]) -> dict[str, Any]:
-    if request["action"] == "search":
-        set_props(shell_ids.LAUNCH, {"data": create_from(run, request["models"].split()).id})
-        return {}
-    model = run.model(request["model"])
+    before = model = run.model(request["model"])
+    if "text" in request:
+        model = editing.typed(run, request["text"], model)
     match request["action"]:
         case "pin":
             run.pin(model.id)
@@ -83,24 +84,27 @@ def _answer(run: Run, request: dict[str, Any]) -> dict[str, Any]:
         case "discard":
             run.discard_own(model.id)
             return {"select": model.parent if isinstance(model, OwnModel) else None}
-        case _:
+        case "search" | "search-pins" as name:
+            seeds = [model.id] if name == "search" else run.pinned()
+            set_props(shell_ids.LAUNCH, {"data": create_from(run, seeds).id})
+        case name:
             edited = _edited(run, model, request)
-            remark = _remark(run, request) if edited is not model else _unchanged(model, request["action"])
+            remark = _unchanged(before, name) if edited.id == before.id else _remark(run, request)
             return {"select": edited.id, "remark": remark}
     return {}
 
 
 def _edited(run: Run, model: Model, request: dict[str, Any]) -> Model:
     match request["action"]:
-        case "apply":
-            return editing.typed(run, request["text"], model)
         case "refit" | "refit-all" as name:
             return editing.refitted(run, model, all_rows=name == "refit-all")
         case "free":
             return editing.with_constant_fixed(run, model, int(request["place"]), None)
         case "fix" | "round":
             return editing.with_constant_fixed(run, model, int(request["place"]), _number(request["value"]))
-    return editing.pruned(run, model, request["path"])
+        case "prune":
+            return editing.pruned(run, model, request["path"])
+    return model
 
 
 def _number(typed: str) -> float:
@@ -116,7 +120,7 @@ def _unchanged(model: Model, action: str) -> str:
 
 
 def _remark(run: Run, request: dict[str, Any]) -> str:
-    if request["action"] != "apply":
+    if "text" not in request:
         return ""
     names = Template.typed(without_target(request["text"], run.about.target), run.about.inputs).names
     return " ".join(misspelt(names, run.about.inputs))
@@ -148,16 +152,12 @@ def show_change(model_id: str | None, run_id: str) -> list[Component | str] | No
 
 
 def _change(label: str, before: float | None, after: float) -> Component:
-    share = after / before - 1 if before and after < float("inf") and before < float("inf") else None
-    if share is None or abs(share) < 5e-5:
-        amount = ""
+    ratio = after / before if before and after and math.isfinite(before + after) else 1
+    if not 0.1 < ratio < 10:
+        amount = ("×" if ratio > 1 else "÷") + short_number(max(ratio, 1 / ratio), 2)
     else:
-        amount = (
-            f"×{wording.error(float(f'{share + 1:.2g}'))}"
-            if share > 9
-            else f"{100 * share:+.{0 if abs(share) > 0.1 else 2}f}%"
-        )
-    trend = html.B(amount.replace("-", "−"), className="worse" if share and share > 0 else "better")
+        amount = f"{ratio - 1:+.{0 if abs(ratio - 1) > 0.1 else 2}%}" if abs(ratio - 1) > 5e-5 else ""
+    trend = html.B(amount.replace("-", "−"), className="worse" if ratio > 1 else "better")
     return html.Span([f"{label} {wording.error(before)} → {wording.error(after)} ", trend])
 
 

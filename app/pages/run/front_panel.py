@@ -27,6 +27,7 @@ from .reading import digits, error_scale, leave_as_it_is, pick_labels
 PLOT = LivePlot(ids.FRONT_PLOT)
 PLOT.connect()
 _NOW = 100
+_MOST_DECADES_FOR_OWN = 1
 _ELBOW_HELP = "The bend of the front: the best balance of error and complexity"
 _RECOMMENDED_HELP = "The model that explains the data most briefly, and holds up on the validation rows"
 
@@ -113,10 +114,13 @@ def show_front(
 
 
 def _with_room_for(own: Sequence[Model], scale: ErrorScale) -> ErrorScale:
+    """One far above the front would squash it, and is drawn at the top edge instead."""
     logs = [math.log10(max(model.train_error, scale.floor)) for model in own]
     low, high = scale.span
-    room = 0.06 * (max(high, *logs) - min(low, *logs))
-    return replace(scale, span=(min(low, min(logs) - room), max(high, max(logs) + room)))
+    least, most = min(logs), min(max(logs), high + _MOST_DECADES_FOR_OWN)
+    growth = max(low - least, 0) + max(most - high, 0)
+    room = 0.06 * (high - low + growth)
+    return replace(scale, span=(min(low - 0.2 * growth, least - room), max(high, most + room)))
 
 
 def _rows(run: Run, front: Sequence[Model], labels: Mapping[str, str]) -> list[dict[str, Any]]:

@@ -13,9 +13,10 @@ from srcore.fitting.template import constants_of
 from srcore.fitting.uncertainty import uncertainty
 from srcore.formulas.printing import short_number, short_text, text
 from srcore.formulas.tree import Constant
+from srcore.runs.editing import fixed_for_edits
 from srcore.search.rounds import Model
 from srcore.store.catalog import open_run
-from srcore.store.own import OwnModel, fixed_in
+from srcore.store.own import OwnModel
 from srcore.store.run import Run
 
 from .. import ids
@@ -71,9 +72,7 @@ def _actions(run: Run, model: Model) -> list[Component]:
         buttons.append(
             action("Refit on all rows", "refit-all", "Use the validation rows too, for a final fit")
         )
-    buttons.append(
-        action("Search from this", "search", "Start a new search from this model", models=model.id)
-    )
+    buttons.append(action("Search from this", "search", "Start a new search from this model"))
     if isinstance(model, OwnModel):
         buttons.append(action("Discard", "discard", "Take this model off the plot and the table", "quiet"))
     return buttons
@@ -97,11 +96,11 @@ def _pruning(run: Run, model: Model) -> list[Component]:
 def _constants(run: Run, model: Model) -> list[Component]:
     if not (constants := constants_of(model.tree)):
         return []
-    fixed = fixed_in(model)
+    fixed = fixed_for_edits(model)
     spread = uncertainty(model.tree, run.dataset_for(model), run.about.settings, fixed)
     margins = dict(zip(constants_of(model.tree, fixed), spread.margins(), strict=True))
     rows = [_constant(place, value, margins.get(place)) for place, value in constants.items()]
-    hint = html.Span("fix one at any value, and the free ones are refitted", className="hint")
+    hint = html.Span("fixing one refits the others", className="hint")
     return [html.Div([html.H3("Constants", className="panel-title"), hint], className="panel-head"), *rows]
 
 

@@ -1,5 +1,7 @@
 """The Pins tab: the pinned models side by side, each with its note."""
 
+import re
+from dataclasses import replace
 from typing import Any
 
 from dash import Input, Output, State, callback, dcc, html, set_props
@@ -52,8 +54,8 @@ def show_pins(tab: str, _: Any, theme: str, drawn: Any, selected: str, run_id: s
     if not (pins := run.pins()):
         return html.P(_EMPTY, className="hint"), wanted
     cards = [_card(run, pin, pin.model.id == selected, theme_named(theme)) for pin in pins]
-    pinned = " ".join(pin.model.id for pin in pins)
-    search = action("Search from these", "search", "Start a new search from the pinned models", models=pinned)
+    title = "Start a new search from the pinned models"
+    search = action("Search from these", "search-pins", title, model=pins[0].model.id)
     return [html.Div(cards, className="pin-cards"), search], wanted
 
 
@@ -71,7 +73,7 @@ def _card(run: Run, pin: Pin, selected: bool, theme: Theme) -> Component:
         action(model.id, "select", f"Select {model.id}", "link", model=model.id),
         action("Unpin", "unpin", "The note is kept, in case you pin it again", "quiet", model=model.id),
     ]
-    figure = fit_figure(fit, theme)
+    figure = fit_figure(fit, replace(theme, selected=theme.accent))
     figure["layout"] |= {
         "margin": {"l": 4, "r": 4, "t": 4, "b": 4},
         "font": figure["layout"]["font"] | {"size": 10},
@@ -85,7 +87,9 @@ def _card(run: Run, pin: Pin, selected: bool, theme: Theme) -> Component:
     return html.Div(
         [
             html.Div(head, className="pin-head"),
-            html.Div(short_text(model.tree, inputs, digits(run, model.tree)), className="pin-formula"),
+            html.Div(
+                _breakable(short_text(model.tree, inputs, digits(run, model.tree))), className="pin-formula"
+            ),
             html.Div(
                 [html.Div([label, html.B(value)]) for label, value in facts.items()], className="pin-facts"
             ),
@@ -96,6 +100,11 @@ def _card(run: Run, pin: Pin, selected: bool, theme: Theme) -> Component:
         key=model.id,
         **state,
     )
+
+
+def _breakable(formula: str) -> list[Any]:
+    """Lines may break after a product's or a fraction's sign, rather than inside a name."""
+    return [each for piece in re.split(r"(?<=[·/(])", formula) for each in (piece, html.Wbr())]
 
 
 @callback(Input(NOTE, "data"), State(ids.RUN, "data"), prevent_initial_call=True)

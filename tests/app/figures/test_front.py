@@ -1,0 +1,19 @@
+from paretoscope.figures.errors import ErrorScale
+from paretoscope.figures.front import front_figure
+from paretoscope.figures.theme import LIGHT
+
+from srcore.formulas.origins import Origin
+from srcore.formulas.tree import Constant
+from srcore.search.rounds import Model
+
+
+def test_own_models_stand_apart_from_the_front_and_none_is_lost_above_it():
+    def model(id, complexity, error):
+        return Model(id, Constant(1), 1, complexity, error, None, Origin.TYPED, 0)
+
+    own, scale = [model("u1", 30, 2), model("u2", 4, 1e30)], ErrorScale("RMSE", 1e-12, (-1, 1))
+    figure = front_figure([model("m1", 1, 5)], {}, None, scale, "nodes", LIGHT, own)
+    traces = {trace["name"]: trace for trace in figure["data"]}
+    ids = {name: trace["customdata"] for name, trace in traces.items()}
+    assert ids == {"training": ["m1"], "yours": ["u1", "u2"], "yours, above": ["u2"]}
+    assert 5 < traces["yours, above"]["y"][0] < 10 and figure["layout"]["xaxis"]["range"][1] > 30

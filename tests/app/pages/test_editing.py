@@ -1,0 +1,133 @@
+import pytest
+from selenium.webdriver import Keys
+
+from srcore.formulas.origins import Origin
+from srcore.formulas.printing import text
+from srcore.runs.editing import typed
+from srcore.store.catalog import list_runs, open_run
+
+
+@pytest.fixture
+def page(chromium, wait_for):
+    class Page:
+        def read(self, selector, expression="innerText"):
+            script = f"return document.querySelector(arguments[0])?.{expression}"
+            return chromium.driver.execute_script(script, selector)
+
+        def shows(self, selector, words):
+            wait_for(lambda: words in (self.read(selector) or ""))
+
+        def click(self, selector):
+            """Once the element is in view, nothing slides, and no edit is under way."""
+            script = """
+                const element = document.querySelector(arguments[0]);
+                const still = !document.getAnimations().length && !document.querySelector("[aria-busy=true]");
+                const visible = element?.checkVisibility({visibilityProperty: true});
+                if (!still || !visible || element.disabled) return false;
+                element.click();
+                return true;"""
+            wait_for(lambda: chromium.driver.execute_script(script, selector))
+
+        def type(self, selector, *keys):
+            wait_for(lambda: self.read(selector, "offsetParent !== null"))
+            chromium.find_element(selector).send_keys(Keys.CONTROL, "a")
+            chromium.find_element(selector).send_keys(*keys)
+
+        def edits(self, run, id):
+            chromium.wait_for_element(f'#model-formula[data-model="{id}"]')
+            formula = text(run.model(id).tree, run.about.inputs)
+            wait_for(lambda: self.read("#edit-formula", "value") == formula)
+
+    return Page()
+
+
+def test_a_model_is_edited_refitted_pinned_and_exported_while_the_search_goes_on(
+    dashboard, noisy_file, page, wait_for
+):
+    browser = dashboard("/new", noisy_file, "--seconds=600", "--workers=1")
+    page.click("#start")
+    page.click("#edit")
+    run = open_run(list_runs()[0].id)
+    wait_for(lambda: "model=" in browser.driver.current_url and page.read("#edit-formula", "value"))
+
+    page.type("#edit-formula", "2*a*b + ) 1", Keys.ENTER)
+    page.shows(".editor .edit-notice", "at character 9")
+    rounds = run.summary().state.rounds
+    wait_for(lambda: run.summary().state.rounds > rounds + 4)
+    assert page.read("#edit-formula", "value") == "2*a*b + ) 1"
+    assert page.read("#edit-formula", "selectionStart") == 8
+
+    page.type("#edit-formula", "2*a*b + 1", Keys.ENTER)
+    wait_for(run.own_models)
+    page.edits(run, "u1")
+    page.click("[data-action=refit]")
+    wait_for(lambda: len(run.own_models()) == 2)
+    page.edits(run, "u2")
+    page.shows("#model-change", "From u1: Refitted")
+    page.shows("#model-change .better", "−")
+    assert browser.driver.current_url.endswith("?model=u2")
+    own = "data.find((trace) => trace.name === 'yours')?.customdata"
+    wait_for(lambda: page.read("#front-plot .js-plotly-plot", own) == ["u1", "u2"])
+    page.shows("#run-status", "Running")
+    page.click("#stop")
+
+    page.click("#pin")
+    page.click("[data-action=refit-all]")
+    page.shows("#model-change", "No rows are left to validate it")
+    wait_for(lambda: "validation" not in page.read("#model-scores"))
+    page.click("#pin")
+    page.click(".tab-pins")
+    browser.wait_for_element(".pin-card[data-model=u3]")
+    page.type(".pin-note", "<b>as in the handbook</b>", Keys.TAB)
+    pins = [("u2", "<b>as in the handbook</b>"), ("u3", "")]
+    wait_for(lambda: [(pin.model.id, pin.note) for pin in run.pins()] == pins)
+
+    browser.driver.refresh()
+    page.shows("#pin", "Unpin")
+    page.click(".tab-pins")
+    wait_for(lambda: page.read(".pin-note", "value") == pins[0][1])
+    page.click("#export")
+    page.click("#open-export-formula")
+    page.shows("#export-code", text(run.model("u3").tree, run.about.inputs))
+
+
+def test_a_model_is_pruned_and_rounded_and_starts_a_search(dashboard, search, noisy_file, page, wait_for):
+    run = search(noisy_file, guesses=2000)
+    typed(run, "p*tan(b/4) + k*a*b + c")
+    browser = dashboard(f"/runs/{run.id}?model=u1")
+    page.click("#edit")
+    page.edits(run, "u1")
+    page.click("[data-action=apply]")
+    page.shows(".editor .edit-notice", "this is still u1")
+
+    browser.find_element('#edit-part option[value="[0, 0]"]').click()
+    page.click("[data-action=prune]")
+    page.shows("#model-change", "Pruned")
+    page.edits(run, "u2")
+    page.click("[data-action=round]")
+    page.shows("#model-change", "From u2: Fixed")
+    page.edits(run, "u3")
+    assert page.read("#edit-formula", "value").startswith("1*a*b + 0.")
+    page.click("[data-action=discard]")
+    page.edits(run, "u2")
+    wait_for(lambda: page.read("#row-u3") is None)
+
+    page.click("#row-u1")
+    page.edits(run, "u1")
+    page.click("[data-action=search]")
+    page.shows("#run-notes", "tan among the operators")
+    page.shows("#run-status", "Finished")
+    assert "tan(b/4)" in open_run(list_runs()[0].id).about.settings.seed_formulas[0]
+
+
+def test_a_seed_on_the_form_is_refused_with_its_cause_or_else_tried(dashboard, noisy_file, page, wait_for):
+    dashboard("/new", noisy_file, "--guesses=300", "--workers=1", "--seed-formulas", "tan(a)")
+    page.click("#start")
+    page.shows(".search-panel .notice.error", "It needs tan among the operators.")
+    page.click(".advanced-panel summary")
+    page.type(".advanced-panel textarea:not([aria-hidden])", "k*a*b + c", Keys.ENTER, "a + b")
+    page.click("#start")
+    page.shows("#run-status", "Finished")
+    run = open_run(list_runs()[0].id)
+    assert run.about.settings.seed_formulas == ("k*a*b + c", "a + b")
+    assert Origin.TYPED in {arrival.origin for arrival in run.arrivals()}
