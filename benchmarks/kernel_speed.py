@@ -73,9 +73,11 @@ def our_loop(search: Search) -> tuple[float, float]:
 def their_loop(peer: Peer, file: Path, operators: tuple[str, ...], size: float) -> dict[str, float]:
     """Operon's rate with the limit on length that brings its mean size nearest to ours."""
     length, trials = round(2 * size), []
-    for _ in range(3):
-        trials.append(peer.ask("loop", file, operators=operators, seconds=SECONDS, seed=1, length=length))
-        length = round(length * size / trials[-1]["size"])
+    for seed in range(1, 9):
+        trials.append(peer.ask("loop", file, operators=operators, seconds=SECONDS, seed=seed, length=length))
+        if abs(trials[-1]["size"] - size) < 1:
+            break
+        length = min(round(length * (size / trials[-1]["size"]) ** 0.7), 100)
     return min(trials, key=lambda trial: abs(trial["size"] - size))
 
 

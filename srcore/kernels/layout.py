@@ -77,6 +77,7 @@ RULES = _record(
     logarithm=np.bool_,
     fit_constants=np.bool_,
     fit_exponents=np.bool_,
+    spiked=np.bool_,  # the target has values far beyond the rest, as a real pole would give
     precise=np.bool_,  # search in float64
     floor=REAL,
     target_mean=REAL,  # on the working rows

@@ -22,6 +22,7 @@ from srcore.kernels.layout import (
     Record,
     StreamType,
 )
+from srcore.kernels.poles import has_pole
 from srcore.kernels.programs import copy_program, count_constants, is_constant, is_full, push, push_constant
 from srcore.kernels.randomness import chance, mix
 from srcore.kernels.recording import lower_staircase, record_guess, record_model
@@ -33,6 +34,7 @@ GAIN = 1 - 1e-4
 """A smaller gain than this is no gain."""
 SCREEN_SLACK = 1.01
 NEAR_MISS = 1.1
+CLOSE = 0.02
 POPULATION, ARCHIVE, INBOX = range(3)
 """Where a child comes from."""
 
@@ -157,6 +159,16 @@ def _challenge_front(island: Record, data: Data, stream: np.ndarray) -> None:
 
 
 @inlined
+def _has_needless_pole(island: Record, data: Data) -> bool:
+    """A pole is believed only if the target shows one, or the fit is close."""
+    if island.rules.spiked or not CLOSE < island.child.error < np.inf:
+        return False
+    if island.rules.precise:
+        return has_pole(island, island.terms, data, data.double[WORKING])
+    return has_pole(island, island.terms, data, data.single[WORKING])
+
+
+@inlined
 def _is_promising(island: Record, child: Record) -> bool:
     archive, rival = island.archive, rival_of(island.archive, child)
     if rival < 0 or child.screen_error < island.sample_error[child.complexity] * GAIN:
@@ -186,6 +198,8 @@ def try_child(
         ranked = child.error < np.inf and not idle and _is_promising(island, child)
         if ranked:
             child.error = _fit_child(island, data, WORKING, 2)
+            if _has_needless_pole(island, data):
+                child.error = np.inf
     else:
         if not _prepare_for_scaling(island, lineage, largest):
             return np.inf

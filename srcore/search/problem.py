@@ -150,6 +150,8 @@ def write_rules(problem: Problem, data: layout.Data, rules: np.void) -> None:
     rules["target_variance"] = np.sum(
         (working[layout.LOSS_WEIGHT] * (working[layout.TARGET] - rules["target_mean"])) ** 2
     )
+    low, high = np.quantile(working[layout.TARGET], [0.1, 0.9])
+    rules["spiked"] = np.ptp(working[layout.TARGET]) > 5 * (high - low)
     rules["unit"] = problem.unit
     rules["floor"] = problem.floor / problem.unit
     rules["effective_rows"] = effective_rows(problem.weights) * min(1, sample.shape[1] / len(problem.y))

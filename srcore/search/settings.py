@@ -92,7 +92,7 @@ class Settings:
         "Your own whole-number costs, such as sin=4,constant=2,variable=1. Anything else costs 1.",
     )
     max_size: int = setting(
-        45, "Largest size", "The most nodes that a formula may have.", within=(1, LARGEST_SIZE)
+        40, "Largest size", "The most nodes that a formula may have.", within=(1, LARGEST_SIZE)
     )
     max_height: int = setting(
         16, "Largest height", "The most levels that a formula's tree may have.", within=(1, LARGEST_SIZE)

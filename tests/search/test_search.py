@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from srcore.analysis.poles import has_pole_among_data
 from srcore.errors import UserError
 from srcore.formulas.origins import Origin
 from srcore.formulas.printing import text
@@ -103,3 +104,15 @@ def test_a_stalled_island_starts_again_and_later_takes_the_front_back():
     migrations = [(each.batches[0].guesses["origin"] == Origin.MIGRATION).sum() for each in rounds]
     starts = [each.batches[0].guesses["origin"][0] == Origin.DIRECT_FIT for each in rounds]
     assert starts.index(True, 1) < np.flatnonzero(migrations)[0]
+
+
+def test_a_pole_does_not_get_to_fit_mild_outliers():
+    dataset = dataset_of(lambda a, b, c: a * b, rows=100, noise=0.5)
+    dataset.y[::25] += 5
+    front = rounds_of(dataset, 30_000)[-1].front
+    assert not any(has_pole_among_data(model.tree, dataset) for model in front)
+
+
+def test_a_pole_that_the_data_show_is_found():
+    best = rounds_of(dataset_of(lambda a, b, c: b / (a - 2)))[-1].front[-1]
+    assert text(best.tree, NAMES) == "b/(a - 2)"
