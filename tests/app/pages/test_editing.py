@@ -64,7 +64,7 @@ def test_a_model_is_edited_refitted_pinned_and_exported_while_the_search_goes_on
     wait_for(lambda: len(run.own_models()) == 2)
     page.edits(run, "u2")
     page.shows("#model-change", "From u1: Refitted")
-    page.shows("#model-change .better", "−")
+    page.shows("#model-change .better", "÷")
     assert browser.driver.current_url.endswith("?model=u2")
     own = "data.find((trace) => trace.name === 'yours')?.customdata"
     wait_for(lambda: page.read("#front-plot .js-plotly-plot", own) == ["u1", "u2"])
