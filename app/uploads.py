@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import IO
 
 import flask
-from srcore.tables.limits import MAX_BYTES
 from werkzeug.exceptions import RequestEntityTooLarge
 
 from srcore.errors import UserError
+from srcore.tables.limits import MAX_BYTES
 
 MOST_FILES = 8
 MOST_BYTES = 2 * MAX_BYTES

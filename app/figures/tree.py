@@ -5,7 +5,8 @@ import textwrap
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from srcore.analysis.parts import Path, Worth
+from srcore.analysis.parts import Worth
+from srcore.formulas.paths import Path
 from srcore.formulas.printing import short_number, short_text
 from srcore.formulas.tree import Call, Constant, Tree, Variable
 

@@ -93,5 +93,7 @@ def why_empty(summary: Summary) -> str:
     if state.status != Status.RUNNING:
         return "The search ended before it had anything to show."
     if state.phase == Phase.COMPILING:
-        return "Compiling the search. This happens once, and takes up to a minute."
+        return (
+            "Compiling the search. This happens once, and takes about a minute, or longer on a busy machine."
+        )
     return "Waiting for the first guesses…"

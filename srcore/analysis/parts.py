@@ -1,20 +1,19 @@
 """What each part of a formula is worth, and what it looks like."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from srcore.analysis.fit import MOST_ROWS
 from srcore.analysis.rows import some_rows, subset, training_sample
+from srcore.formulas.paths import Path, part_at
 from srcore.formulas.tree import Call, Constant, Tree, Variable, columns_used, evaluate
 from srcore.search.scoring import error
 from srcore.search.settings import Settings
 from srcore.tables.dataset import Dataset
 
-Path = tuple[int, ...]
-"""Operand positions, from the root down."""
 _NEUTRAL = {"add": 0.0, "sub": 0.0, "mul": 1.0, "div": 1.0}
 
 
@@ -35,13 +34,6 @@ class PartValues:
     input: int | None
     """The only input in the part, if it has just one."""
     curve: tuple[np.ndarray, np.ndarray] | None
-
-
-def part_at(tree: Tree, path: Sequence[int]) -> Tree:
-    for position in path:
-        assert isinstance(tree, Call)
-        tree = tree.operands[position]
-    return tree
 
 
 def worths(tree: Tree, dataset: Dataset, settings: Settings, floor: float) -> dict[Path, Worth]:

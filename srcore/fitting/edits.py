@@ -1,7 +1,7 @@
 """Changes to a formula's tree, which keep track of the constants that the user has fixed."""
 
 import math
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -9,11 +9,9 @@ import numpy as np
 
 from srcore.errors import UserError
 from srcore.fitting.template import constants_of, looks_fitted, rebuilt
+from srcore.formulas.paths import Path, part_at
 from srcore.formulas.tree import Call, Constant, Tree, call, columns_used, evaluate, nodes
 from srcore.tables.dataset import Dataset
-
-Path = tuple[int, ...]
-"""The operand to take at each step down from the root."""
 
 
 class Draft(NamedTuple):
@@ -25,20 +23,6 @@ class Draft(NamedTuple):
 @dataclass(frozen=True, slots=True)
 class _Fixed(Constant):
     """Marks a constant while the places around it shift."""
-
-
-def parts(tree: Tree, path: Path = ()) -> Iterator[tuple[Path, Tree]]:
-    """Every subtree, from the root down and from left to right."""
-    yield path, tree
-    if isinstance(tree, Call):
-        for side, operand in enumerate(tree.operands):
-            yield from parts(operand, (*path, side))
-
-
-def part_at(tree: Tree, path: Sequence[int]) -> Tree:
-    if (part := dict(parts(tree)).get(tuple(path))) is None:
-        raise UserError("The formula has no such part.")
-    return part
 
 
 def with_constant(draft: Draft, place: int, value: float | None) -> Draft:

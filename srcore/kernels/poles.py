@@ -6,7 +6,19 @@ from numba import boolean, int64
 from srcore.kernels.compiler import Pointer, inlined, kernel, summing
 from srcore.kernels.evaluation import forward, line, line_of
 from srcore.kernels.layout import (
-    CONSTANT, DIV, INPUTS, INVERSE, POW, SHEET_TYPES, VARIABLE, WORKING, Data, DataType, IslandType, Record, TermsType,
+    CONSTANT,
+    DIV,
+    INPUTS,
+    INVERSE,
+    POW,
+    SHEET_TYPES,
+    VARIABLE,
+    WORKING,
+    Data,
+    DataType,
+    IslandType,
+    Record,
+    TermsType,
 )
 from srcore.kernels.products import is_product
 from srcore.kernels.programs import left_of
@@ -25,7 +37,9 @@ def _count_negative(values: Pointer, rows: int) -> int:
 
 
 @kernel(boolean(IslandType, TermsType, DataType, int64, int64, int64, int64))
-def _blows_up(island: Record, terms: Record, data: Data, term: int, divisor: int, below: int, above: int) -> bool:
+def _blows_up(
+    island: Record, terms: Record, data: Data, term: int, divisor: int, below: int, above: int
+) -> bool:
     """Home in on the divisor's zero, along the line between two rows on which its signs differ."""
     forest, probe, rows = terms.forest, data.block, data.double[WORKING]
     share, step = 0.5, 0.25
@@ -61,7 +75,11 @@ def has_pole(island: Record, terms: Record, data: Data, sheet: np.ndarray) -> bo
     for node in range(forest.size):
         term += node > terms.root[term]
         code, values = forest.code[node], line(sheet, line_of(forest, node))
-        if divides[node] and not (is_product(code) or CONSTANT <= code < VARIABLE) and 0 < _count_negative(values, rows) < rows:
+        if (
+            divides[node]
+            and not (is_product(code) or CONSTANT <= code < VARIABLE)
+            and 0 < _count_negative(values, rows) < rows
+        ):
             below = above = 0
             for row in range(rows):
                 below, above = (row, above) if values[row] < 0 else (below, row)

@@ -6,19 +6,13 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 from srcore.errors import UserError
-from srcore.fitting.edits import (
-    Draft,
-    exponents_of_negatives,
-    part_at,
-    prunings,
-    round_exponents,
-    with_constant,
-)
+from srcore.fitting.edits import Draft, exponents_of_negatives, prunings, round_exponents, with_constant
 from srcore.fitting.objective import Objective
 from srcore.fitting.solving import fit, refined, why_undefined
 from srcore.fitting.template import Template, constants_of, looks_fitted
 from srcore.fitting.typed import template_for
 from srcore.formulas.origins import Origin
+from srcore.formulas.paths import part_at
 from srcore.formulas.printing import short_number, short_text, text
 from srcore.formulas.tree import Tree, size
 from srcore.search.complexity import complexity

@@ -208,4 +208,4 @@ def _column_notes(table: Table, roles: Roles, recipe: Recipe, inputs: list[Colum
         if dates and (name in used or name == target):
             yield f"In {name!r}, dates count in {dates[0].scale}."
     if names := [column.name for column in inputs if is_text(column) or column.name in recipe.categories]:
-        yield f"Turned into indicators, which are 1 or 0 for each value: {named(names)}."
+        yield f"Columns turned into indicators, with an input of 1 or 0 for each value: {named(names)}."

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from srcore.errors import UserError
-from srcore.fitting.edits import parts
 from srcore.fitting.template import constants_of
 from srcore.formulas.parsing import FormulaError
+from srcore.formulas.paths import parts
 from srcore.formulas.printing import short_text, text
 from srcore.formulas.tree import evaluate
 from srcore.runs.creation import create_from

@@ -91,7 +91,9 @@ def _unit_note(column: Column, draft: Draft, trained: Spelling | None) -> str | 
     if draft.kind is Kind.DATE and "" in draft.readings and draft.understood.any():
         return f"Numbers in {column.name!r} were read as a spreadsheet's dates: 45292 is 2024-01-01."
     if draft.unit and "" in draft.readings:
-        return f"Times in {column.name!r} were read as hours:minutes[:seconds], and count seconds."
+        return (
+            f"Times in {column.name!r} count seconds: 1:30 is an hour and a half, 1:30.0 a minute and a half."
+        )
     return f"Numbers in {column.name!r} were read without their unit, {draft.unit!r}." if draft.unit else None
 
 

@@ -52,6 +52,9 @@ def parse_dates(text: pa.Array) -> dict[str, np.ndarray]:
 
 def parse_times(text: pa.Array) -> np.ndarray:
     """Times of day and durations, in seconds."""
+    # Only seconds have a fraction, so 1:07.5 is a stopwatch's minutes and seconds.
+    text = pc.replace_substring_regex(text, r"^(-?)([0-5]\d:\d\d[.,]\d+)$", r"\10:\2")
+    text = pc.replace_substring_regex(text, r"^(-?)(\d:\d\d[.,]\d+)$", r"\10:0\2")
     part = _parts(text, rf"(?i)^(?P<sign>-)?{_CLOCK}$")
     seconds = np.where(matches(part["sign"], "-"), -1, 1) * _seconds(part)
     return np.where(matches(part["hour"], ""), np.nan, seconds)
@@ -93,5 +96,7 @@ def _year(written: np.ndarray, digits: np.ndarray) -> np.ndarray:
 def _midnight(year: np.ndarray, month: np.ndarray, day: np.ndarray) -> np.ndarray:
     valid = (year > 0) & (month >= 1) & (month <= 12) & (day >= 1)
     months = np.where(valid, (year - 1970) * 12 + month - 1, 0).astype(np.int64).astype("datetime64[M]")
-    first, following = (start.astype("datetime64[D]").astype(np.int64) for start in (months, months + 1))
+    first, following = (
+        start.astype("datetime64[D]").astype(np.int64) for start in (months, months + np.timedelta64(1, "M"))
+    )
     return np.where(valid & (day <= following - first), (first + day - 1) * 86400, np.nan)

@@ -42,6 +42,7 @@ def test_every_float_reads_back_exactly(column, mark):
         ("1|?|NA|#DIV/0!|n/a|-|NULL|nan||2", "1|||||||||2"),
         ("1|inf|1e999|2|3|4", "1|||2|3|4"),
         ("1:30|0:00:05.5|1:00 PM|26:00:00", "5400|5.5|46800|93600"),
+        ("1:07.5|12:14.5|0:03.25", "67.5|734.5|3.25"),
     ],
 )
 def test_numbers_are_read_as_people_write_them(column, shown, cells, expected):

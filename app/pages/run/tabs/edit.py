@@ -8,9 +8,10 @@ from dash import ClientsideFunction, Input, Output, State, callback, clientside_
 from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
 
-from srcore.fitting.edits import parts, roundest
+from srcore.fitting.edits import roundest
 from srcore.fitting.template import constants_of
 from srcore.fitting.uncertainty import uncertainty
+from srcore.formulas.paths import parts
 from srcore.formulas.printing import short_number, short_text, text
 from srcore.formulas.tree import Constant
 from srcore.runs.editing import fixed_for_edits

@@ -6,7 +6,8 @@ from dash import ClientsideFunction, Input, Output, State, callback, clientside_
 from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
 
-from srcore.analysis.parts import Path, Worth, part_at, part_values, worths
+from srcore.analysis.parts import Worth, part_values, worths
+from srcore.formulas.paths import Path, part_at
 from srcore.formulas.tree import columns_used
 from srcore.search.scoring import error_name
 
