@@ -25,7 +25,7 @@ def measure(rows: int, folder: Path) -> str:
     if status:
         sys.exit(f"The search failed on {rows:,} rows.")
     seconds, megabytes = time.perf_counter() - start, file.stat().st_size / 1e6
-    return f"{rows:>9,} rows, {megabytes:.0f} MB: {seconds:.1f} s, at most {usage.ru_maxrss / 1000:.0f} MB in memory"
+    return f"{rows:>9,} rows, {megabytes:.0f} MB: {seconds:.1f} s, {usage.ru_maxrss / 1000:.0f} MB of memory"
 
 
 if __name__ == "__main__":
