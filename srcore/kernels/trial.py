@@ -164,8 +164,8 @@ def _has_needless_pole(island: Record, data: Data) -> bool:
     if island.rules.spiked or not CLOSE < island.child.error < np.inf:
         return False
     if island.rules.precise:
-        return has_pole(island, island.terms, data, data.double[WORKING])
-    return has_pole(island, island.terms, data, data.single[WORKING])
+        return has_pole(island, data, data.double[WORKING])
+    return has_pole(island, data, data.single[WORKING])
 
 
 @inlined

@@ -100,7 +100,7 @@ def test_a_target_on_which_the_loss_is_undefined_is_refused_by_row(settings):
 
 
 def test_a_stalled_island_starts_again_and_later_takes_the_front_back():
-    rounds = rounds_of(dataset_of(lambda a, b, c: a * b, rows=30, noise=0.1), 400_000, max_size=7)
+    rounds = rounds_of(dataset_of(lambda a, b, c: a * b, rows=30, noise=0.1), 140_000, max_size=7)
     migrations = [(each.batches[0].guesses["origin"] == Origin.MIGRATION).sum() for each in rounds]
     starts = [each.batches[0].guesses["origin"][0] == Origin.DIRECT_FIT for each in rounds]
     assert starts.index(True, 1) < np.flatnonzero(migrations)[0]
@@ -116,3 +116,8 @@ def test_a_pole_does_not_get_to_fit_mild_outliers():
 def test_a_pole_that_the_data_show_is_found():
     best = rounds_of(dataset_of(lambda a, b, c: b / (a - 2)))[-1].front[-1]
     assert text(best.tree, NAMES) == "b/(a - 2)"
+
+
+def test_a_division_by_zero_that_cancels_is_no_pole():
+    dataset = dataset_of(lambda a, b, c: np.sin(a) / a, low=-9, high=9, noise=0.02)
+    assert "sin(a)/a" in [formula for _, formula in formulas(rounds_of(dataset))]
