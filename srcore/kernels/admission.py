@@ -15,6 +15,7 @@ from srcore.kernels.layout import (
     DIV,
     EXP,
     EXPRESSIONAL,
+    LOG,
     MAX_COMPLEXITY,
     MUL,
     NICHES,
@@ -115,15 +116,23 @@ def complexity_of(island: Record, program: Record) -> int:
     return min(total, MAX_COMPLEXITY)
 
 
+@inlined
+def shown_size(rules: Record, program: Record) -> int:
+    """A search on the logarithm shows exp(program), or just `u` if the program is log(u)."""
+    if not rules.logarithm:
+        return program.size
+    return program.size - 1 if program.code[program.size - 1] == LOG else program.size + 1
+
+
 @kernel(boolean(IslandType, ProgramType))
 def admit(island: Record, program: Record) -> bool:
     """Whether a formula keeps within the rules. If so, its measurements are filled in."""
     rules, heights, nestings = island.rules, island.marks[0], island.marks[1]
-    outer = 1 if rules.logarithm else 0
-    if is_full(program) or program.size + outer > rules.max_size:
+    size, shown = program.size, shown_size(rules, program)
+    if is_full(program) or shown > rules.max_size:
         return False
     key = functions = constants = 0
-    for node in range(program.size):
+    for node in range(min(size, shown)):
         code = program.code[node]
         key = key * 1000003 + code
         height = nesting = 0
@@ -141,12 +150,13 @@ def admit(island: Record, program: Record) -> bool:
                     return False
         constants += code == CONSTANT
         heights[node], nestings[node] = height + 1, nesting
-    program.height = heights[program.size - 1] + outer
-    program.key = key
+    program.height = heights[min(size, shown) - 1] + (shown > size)
+    program.key = key + shown
     program.niche = mix(functions & ~(1 << ADD | 1 << SUB | 1 << MUL), constants)
-    if rules.logarithm:
+    if shown > size:
         push(program, EXP)
+    program.size = shown
     program.complexity = program.size if rules.measure == NODES else complexity_of(island, program)
-    program.size -= outer
+    program.size = size
     program.niche = mix(program.niche, program.complexity) & (NICHES - 1)
     return program.height <= rules.max_height and constants <= rules.max_constants

@@ -4,11 +4,13 @@ import numpy as np
 from numba import boolean, float64
 
 from srcore.kernels.admission import admit
-from srcore.kernels.compiler import kernel, summing
+from srcore.kernels.compiler import inlined, kernel, summing
 from srcore.kernels.evaluation import backward, fill, forward, line, line_of, loss
 from srcore.kernels.layout import (
     CONSTANT,
+    EXP,
     INPUTS,
+    LOG,
     LOSS_WEIGHT,
     RESIDUAL,
     SCREEN,
@@ -22,6 +24,7 @@ from srcore.kernels.layout import (
     Record,
     TermsType,
 )
+from srcore.kernels.programs import copy_program, push
 from srcore.kernels.simplification import join_terms, simplify, split_into_terms
 from srcore.kernels.snapping import snap_constants
 
@@ -85,6 +88,18 @@ def hangs_on_rounding(island: Record, program: Record, data: Data) -> bool:
     return hangs
 
 
+@inlined
+def _simplify_as_shown(island: Record, model: Record) -> None:
+    """On the logarithm, 2*log(x) + 1 becomes log(2.718*x**2), which is shown without either function."""
+    shown = island.piece
+    copy_program(shown, model)
+    push(shown, EXP)
+    if simplify(island, shown):
+        push(shown, LOG)
+        if admit(island, shown) and shown.complexity <= model.complexity:
+            copy_program(model, shown)
+
+
 @kernel(float64(IslandType, TermsType, DataType, float64))
 def confirm(island: Record, terms: Record, data: Data, estimate: float) -> float:
     """Tidy a promising guess into `island.model` and return that model's error; infinite if it fails."""
@@ -104,6 +119,8 @@ def confirm(island: Record, terms: Record, data: Data, estimate: float) -> float
             break
         if not split_into_terms(island, model, terms):
             return np.inf
+    if rules.logarithm and rules.fit_constants:
+        _simplify_as_shown(island, model)
     if hangs_on_rounding(island, model, data):
         return np.inf
     return max(score_in_full(island, model, data), rules.floor)

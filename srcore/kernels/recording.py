@@ -3,6 +3,7 @@
 import numpy as np
 from numba import boolean, float64, void
 
+from srcore.kernels.admission import shown_size
 from srcore.kernels.compiler import inlined, kernel
 from srcore.kernels.layout import (
     ERROR_BANDS,
@@ -32,7 +33,7 @@ def record_guess(island: Record, stream: np.ndarray, program: Record, error: flo
     island.guesses += 1
     entry = stream[program.position]
     entry.error, entry.complexity, entry.origin = error, program.complexity, program.origin
-    entry.size, entry.height = program.size + island.rules.logarithm, program.height
+    entry.size, entry.height = shown_size(island.rules, program), program.height
     if error < np.inf and (near_miss or program.position % 4 == 0):
         samples, best = island.samples, min(island.front_error[MAX_COMPLEXITY], 0.99)
         depth = int(ERROR_BANDS * np.log(error) / np.log(best))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from srcore.formulas.origins import Origin
-from srcore.formulas.tree import Tree, call
+from srcore.formulas.tree import Call, Tree, call
 from srcore.kernels import layout
 from srcore.kernels.cache import completion_mark
 from srcore.kernels.evolution import evolve
@@ -134,7 +134,11 @@ class Island:
 
     def _as_shown(self, program: np.void) -> Tree:
         tree = read_program(program)
-        return call("exp", tree) if self.problem.settings.log_target else tree
+        if not self.problem.settings.log_target:
+            return tree
+        return (
+            tree.operands[0] if isinstance(tree, Call) and tree.operator.name == "log" else call("exp", tree)
+        )
 
     def _in_user_units(self, stream: np.ndarray) -> np.ndarray:
         guesses = np.empty(len(stream), dtype=GUESS)

@@ -6,7 +6,7 @@ import pytest
 from srcore.analysis.poles import has_pole_among_data
 from srcore.errors import UserError
 from srcore.formulas.origins import Origin
-from srcore.formulas.printing import text
+from srcore.formulas.printing import short_text, text
 from srcore.formulas.tree import Call, evaluate, nodes
 from srcore.search.complexity import complexity
 from srcore.search.scoring import tree_error
@@ -91,6 +91,11 @@ def test_a_search_on_the_logarithm_predicts_in_the_targets_units():
     dataset = dataset_of(lambda a, b, c: 3 * a**1.7 * np.exp(-2 * b))
     best = rounds_of(dataset, log_target=True)[-1].front[-1]
     np.testing.assert_allclose(evaluate(best.tree, dataset.x), dataset.y, rtol=1e-9)
+
+
+def test_a_power_law_found_on_the_logarithm_is_shown_as_one():
+    best = rounds_of(dataset_of(lambda a, b, c: 3 * a**1.7 / b), log_target=True)[-1].front[-1]
+    assert short_text(best.tree, NAMES) == "3·a^1.7/b"
 
 
 @pytest.mark.parametrize("settings", [{"log_target": True}, {"loss": Loss.RELATIVE}])
