@@ -52,7 +52,9 @@ def description_length(tree: Tree, error: float, rows: float, symbols: int) -> f
     costs = [
         min(math.log(halves), fitted) if halves.is_integer() and halves else fitted for halves in constants
     ]
-    return rows * math.log(error) + size(tree) * math.log(symbols) + sum(costs)
+    # In a tiny table a row or two can hold all the error, and some long form always fits those by luck.
+    luck = 1.5 * size(tree) ** 2 / rows
+    return rows * math.log(error) + size(tree) * math.log(symbols) + luck + sum(costs)
 
 
 def _sound(front: Sequence[Model], floor: float) -> Sequence[Model]:

@@ -42,3 +42,9 @@ def test_a_model_with_a_pole_among_the_data_is_not_recommended():
     front = [model("1.1", 2), model("a*b", 1), model("a*b + 0.01/(c - 2)", 0.1)]
     assert recommended(front, dataset_of(lambda a, b, c: a * b), Settings()).id == "a*b"
     assert recommended(front, dataset_of(lambda a, b, c: a * b, low=2.5), Settings()) is front[-1]
+
+
+def test_in_a_tiny_table_a_longer_formula_must_gain_a_great_deal():
+    front = [model("2743.1", 3874), model("366.7*a**1.5", 6.8), model("(365.9 - cos(a))*a**1.5", 0.5)]
+    assert recommended(front, dataset_of(lambda a, b, c: a, rows=6), Settings()) is front[1]
+    assert recommended(front, dataset_of(lambda a, b, c: a, rows=30), Settings()) is front[2]
