@@ -129,7 +129,7 @@ def _show_stage(summary: Summary) -> None:
     set_props(ids.MESSAGE, {"children": state.message if broken else None})
     set_props(ids.STOP, {"hidden": not live})
     set_props(ids.AGAIN, {"hidden": live})
-    set_props(ids.MODEL_EMPTY, {"children": wording.why_empty(summary)})
+    set_props(ids.MODEL_EMPTY, {"children": None if summary.front else wording.why_empty(summary)})
 
 
 clientside_callback(
