@@ -57,10 +57,15 @@ def show_guesses(_: Any, view: dict[str, Any], theme: str, run_id: str) -> tuple
     history = History(
         guesses, best, state.seconds, _horizon(summary), state.linear_error, totals.singles_since
     )
-    hints = [f"{totals.failed / totals.guesses:.1%} failed", "click for a formula from that spot"]
+    hints = [f"{totals.failed / totals.guesses:.1%} failed"]
+    zoomed = view.get("x") or view.get("y")
+    if zoomed:
+        hints.append("few dots keep their formula: a click opens the nearest that did")
+    else:
+        hints.append("click for the nearest kept formula")
     if totals.singles_since:
         hints.append(f"zooming ends at counts before {wording.duration(totals.singles_since)}")
-    else:
+    elif not zoomed:
         hints.append("drag to zoom in to single guesses")
     return guess_figure(history, scale, theme_named(theme)), " · ".join(hints)
 
