@@ -1,17 +1,19 @@
 // The model panel: fitting the formula and the tree to their room, and selecting a part.
 (() => {
   // One line is best, then lines that break between terms, and then lines that break anywhere.
+  // Fractions written in the line take the least height.
   const SETTINGS = [
     ...[22, 20, 18, 17].map((size) => [size, "never"]),
     ...[18, 17, 16, 15, 14, 13].map((size) => [size, "terms"]),
-    ...[16, 15, 14, 13, 12, 11].map((size) => [size, "anywhere"]),
+    ...[16, 15, 14, 13].map((size) => [size, "anywhere"]),
+    ...[15, 14, 13, 12, 11].map((size) => [size, "anywhere", true]),
   ];
 
   function fitFormula() {
     const formula = document.getElementById("model-formula");
-    for (const [size, breaks] of formula ? SETTINGS : []) {
-      formula.dataset.breaks = breaks;
+    for (const [size, breaks, flat] of formula ? SETTINGS : []) {
       formula.style.fontSize = `${size}px`;
+      formulas.setBreaks(formula, breaks, flat);
       if (formula.scrollHeight <= formula.clientHeight && formula.scrollWidth <= formula.clientWidth) break;
     }
   }

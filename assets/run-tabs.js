@@ -12,6 +12,14 @@
     return made;
   }
 
+  const fitFormulas = (place) => place.querySelectorAll(".formula").forEach(formulas.fitWidth);
+  const formulaPlaces = new ResizeObserver((changes) => {
+    for (const { target } of changes) {
+      if (target.isConnected) requestAnimationFrame(() => fitFormulas(target)); // which changes its height
+      else formulaPlaces.unobserve(target);
+    }
+  });
+
   function set(controls, key, value) {
     controls.values = { ...controls.values, [key]: value };
     controls.sending ??= setTimeout(() => {
@@ -104,11 +112,14 @@
         const formula = element("div", { innerHTML: html ?? "" }); // the server has escaped every name
         if (html && label) formula.prepend(`${label} `);
         const frame = element("div", { className: "formula", role: "math", hidden: !html }, formula);
-        frame.dataset.breaks = "terms";
         frame.classList.toggle("long", formula.textContent.length > LONG_FORMULA);
         return element("div", {}, ...(title || note ? [head] : []), frame);
       });
-      document.getElementById(`${id}-rows`)?.replaceChildren(...made);
+      const place = document.getElementById(`${id}-rows`);
+      if (!place) return;
+      place.replaceChildren(...made);
+      fitFormulas(place);
+      formulaPlaces.observe(place);
     },
 
     heatmapDue(tab, view, model, pulse, theme, before) {
@@ -123,7 +134,8 @@
       const list = document.getElementById("similar-list");
       if (!list || !rows) return;
       if (list.rows !== rows) {
-        const cell = (text) => element("span", {}, String(text));
+        const pieces = (text) => String(text).split(/(?=[·/])/); // a line may break between these
+        const cell = (text) => element("span", {}, ...pieces(text).flatMap((piece) => [piece, element("wbr")]));
         list.replaceChildren(...rows.map(({ id, cells }) => element("button", { className: "similar-row", value: id }, ...cells.map(cell))));
         list.rows = rows;
       }

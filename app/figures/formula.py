@@ -9,17 +9,24 @@ from html import escape
 from srcore.formulas.tree import Tree
 from srcore.formulas.typesetting import Typeset
 
+# A line breaks only at these. They stand before a sign, so that the sign starts the new line.
+_GAP = '<span class="gap"> </span>'
+_TIGHT_GAP = '<span class="gap"><wbr></span>'
+
 
 def formula_html(tree: Tree, names: Sequence[str], target: str, digits: int) -> str:
     """Every name is escaped."""
     notation = _Html(names, digits)
-    terms = [f"{notation.name(target)} =", *notation.terms(tree)]
-    return " ".join(_span("term", term.strip()) for term in terms)
+    return _joined([f"{notation.name(target)} =", *notation.terms(tree)])
 
 
 def expression_html(tree: Tree, names: Sequence[str], digits: int) -> str:
     """Likewise, with no left-hand side."""
-    return " ".join(_span("term", term.strip()) for term in _Html(names, digits).terms(tree))
+    return _joined(_Html(names, digits).terms(tree))
+
+
+def _joined(terms: Sequence[str]) -> str:
+    return _GAP.join(_span("term", term.removeprefix(_GAP)) for term in terms)
 
 
 def _span(kind: str, content: str) -> str:
@@ -31,12 +38,12 @@ def _fenced(kind: str, opening: str, closing: str) -> str:
 
 
 class _Html(Typeset):
-    plus = " +&nbsp;"
-    minus = " −&nbsp;"
+    plus = _GAP + "+&nbsp;"
+    minus = _GAP + "−&nbsp;"
     sign = "−"
     brackets = _fenced("group", "(", ")")
-    product = "{0}" + _span("dot", "·") + "<wbr>{1}"
-    fraction = _span("fraction", _span("over", "{0}") + _span("under", "{1}"))
+    product = "{0}" + _TIGHT_GAP + _span("dot", "·") + "{1}"
+    fraction = _span("fraction", _span("over", "{0}") + _TIGHT_GAP + _span("under", "{1}"))
     power = "{0}<sup>{1}</sup>"
     times = _span("dot", "×")
     shapes = {
@@ -52,4 +59,4 @@ class _Html(Typeset):
         return f'<var class="{"word" if name.isidentifier() else "phrase"}">{escape(name)}</var>'
 
     def function(self, label: str, arity: int) -> str:
-        return label + self.brackets.format("{0}" if arity == 1 else "{0}, {1}")
+        return label + self.brackets.format("{0}" if arity == 1 else "{0}," + _GAP + "{1}")

@@ -81,6 +81,7 @@ def report(run: Run, model_id: str | None = None) -> str:
         settings=wording.settings(about.settings),
         style="\n".join(sheet.read_text("utf-8") for sheet in styles),
         plotly=get_plotlyjs(),
+        line_breaks=(shared / "formula.js").read_text("utf-8"),
     )
 
 

@@ -1,0 +1,21 @@
+// Line breaks in a typeset formula, for the dashboard and the report. See formula.css.
+window.formulas = {
+  // `breaks` is "never", "terms" or "anywhere". No line breaks under a bar or a root, where it would look
+  // like another term: one that is too wide, or with `flat` every one, is written in the line with brackets.
+  setBreaks(formula, breaks, flat = false) {
+    formula.dataset.breaks = breaks;
+    const boxes = [...formula.querySelectorAll(".fraction, .root, .bars")];
+    for (const box of boxes) box.classList.remove("inline");
+    if (breaks !== "anywhere") return;
+    const room = formula.clientWidth - 5 * parseFloat(getComputedStyle(formula).fontSize); // less a sign and brackets
+    for (const box of boxes.filter((each) => flat || each.offsetWidth > room)) box.classList.add("inline");
+  },
+
+  fitWidth(formula) {
+    for (const breaks of ["never", "terms", "anywhere"]) {
+      formulas.setBreaks(formula, breaks);
+      if (formula.scrollWidth <= formula.clientWidth) return;
+    }
+    formulas.setBreaks(formula, "anywhere", true);
+  },
+};
