@@ -9,7 +9,7 @@ from srcore.formulas.tree import columns_used, evaluate
 from srcore.runs.exporting import chosen_model, training_ranges
 from srcore.search.rounds import Model
 from srcore.store.run import Run
-from srcore.tables.encoding import Encoding, encode
+from srcore.tables.encoding import Encoding, encode, undefined_rows
 from srcore.tables.phrases import counted, listed
 from srcore.tables.reading import read_table
 from srcore.tables.table import Reading, Table
@@ -36,11 +36,11 @@ def predict(run: Run, path: Path, reading: Reading | None = None, model_id: str 
     complete = ~np.isnan(x[used]).any(axis=0)
     # Some operators, such as a power of zero, would hide a missing input.
     values = np.where(complete, evaluate(model.tree, x), np.nan)
+    for position in used:
+        if (undefined := table.row_numbers[undefined_rows(table, encoding, position, x[position])]).size:
+            notes += (_undefined(f"The derived column {run.about.inputs[position]!r}", undefined),)
     if (undefined := table.row_numbers[complete & np.isnan(values)]).size:
-        rows = counted(len(undefined), "row")
-        notes += (
-            f"The formula is undefined in {rows}, from row {undefined[0]}. Such rows have no prediction.",
-        )
+        notes += (_undefined("The formula", undefined),)
     outside, exceeded = np.zeros(table.rows, dtype=bool), []
     for position, (low, high) in training_ranges(run, model).items():
         if (beyond := (x[position] < low) | (x[position] > high)).any():
@@ -52,3 +52,8 @@ def predict(run: Run, path: Path, reading: Reading | None = None, model_id: str 
             f"Outside the training range of {listed(exceeded)}: {rows}. The formula extrapolates there.",
         )
     return Prediction(model, table, values, outside, (*table.notes, *notes))
+
+
+def _undefined(subject: str, row_numbers: np.ndarray) -> str:
+    rows = counted(len(row_numbers), "row")
+    return f"{subject} is undefined in {rows}, from row {row_numbers[0]}. Such rows have no prediction."

@@ -66,3 +66,13 @@ def encode(table: Table, encoding: Encoding, columns: Iterable[int]) -> tuple[np
         if missing := by_name[name].missing:
             notes.append(f"{name!r} has no value in {counted(missing, 'row')}. Such rows have no prediction.")
     return x, tuple(notes)
+
+
+def undefined_rows(table: Table, encoding: Encoding, position: int, values: np.ndarray) -> np.ndarray:
+    """True where an encoded input has no value although every column behind it has one."""
+    undefined = np.isnan(values)
+    if undefined.any():
+        by_name = {column.name: column for column in table.columns}
+        for leaf in set(leaves(encoding.features[position])):
+            undefined &= ~np.isnan(values_of(leaf, by_name))
+    return undefined
