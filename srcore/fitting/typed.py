@@ -16,15 +16,26 @@ MOST_NODES = 500
 
 def template_for(formula: str, dataset: Dataset, other_columns: Sequence[str] = ()) -> Template:
     """`TARGET =` may lead. The name of the target or of another column is never taken for a constant."""
-    template = Template.typed(without_target(formula, dataset.target), dataset.inputs)
+    try:
+        template = Template.typed(without_target(formula, dataset.target), dataset.inputs)
+    except FormulaError as fault:
+        for name in {dataset.target, *other_columns}.difference(dataset.inputs):
+            if re.match(rf"`{re.escape(name.replace('`', '``'))}`(?!`)", formula[fault.position :]):
+                raise _not_an_input(name, dataset, formula, fault.position) from None
+        raise
     if (nodes := size(template.tree)) > MOST_NODES:
         raise UserError(f"A formula may have up to {MOST_NODES} nodes, not {nodes:,}.")
     for name in template.names:
         if name == dataset.target or name in other_columns:
-            role = "the target" if name == dataset.target else "a column, but not one of the inputs"
             *_, place = re.finditer(rf"(?<!\w){re.escape(name)}(?!\w)", formula)
-            raise FormulaError(f"{name!r} is {role}, so the formula cannot use it.", formula, place.start())
+            raise _not_an_input(name, dataset, formula, place.start())
     return template
+
+
+def _not_an_input(name: str, dataset: Dataset, formula: str, position: int) -> FormulaError:
+    role = "the target" if name == dataset.target else "a column"
+    problem = f"{name!r} is {role}, but not an input of this run, so the formula cannot use it."
+    return FormulaError(problem, formula, position)
 
 
 def without_target(formula: str, target: str) -> str:

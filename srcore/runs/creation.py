@@ -25,9 +25,9 @@ def create(table: Table, recipe: Recipe, settings: Settings, file_name: str) -> 
     assert settings.seed is not None
     dataset, encoding = prepare(table, recipe, settings.seed)
     check_target(dataset, settings)
-    seed_trees(dataset, settings, table.names)
     records = (table.reading.to_json(), recipe.to_json(), encoding.to_json())
     source = Source(PurePath(file_name).name, *records, columns=list(table.names))
+    seed_trees(dataset, settings, source.all_columns)
     return add_run(replace(dataset, notes=(*table.notes, *dataset.notes)), source, settings)
 
 
@@ -35,7 +35,7 @@ def create_again(run: Run, settings: Settings | None = None, notes: Sequence[str
     """A new run on the same rows and split. By default it has the same settings, with a new seed."""
     settings = (settings or replace(run.about.settings, seed=None)).resolved()
     check_target(run.dataset, settings)
-    seed_trees(run.dataset, settings)
+    seed_trees(run.dataset, settings, run.about.source.all_columns)
     again = add_run(replace(run.dataset, notes=(*run.dataset.notes, *notes)), run.about.source, settings)
     again.rename(run.summary().name)
     return again

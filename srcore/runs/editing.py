@@ -32,9 +32,9 @@ def fixed_for_edits(model: Model) -> tuple[int, ...]:
 
 
 def typed(run: Run, formula: str, parent: Model | None = None) -> Model:
-    """Numbers stay as typed, and names that are not inputs are fitted."""
+    """Numbers stay as typed, and names that are not columns are fitted."""
     inputs = run.about.inputs
-    template = template_for(formula, run.dataset)
+    template = template_for(formula, run.dataset, run.about.source.all_columns)
     if parent and not template.names and text(template.tree, inputs) == text(parent.tree, inputs):
         return parent
     numbers = constants_of(template.tree)

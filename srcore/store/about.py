@@ -27,6 +27,11 @@ class Source:
     columns: list[str] = field(default_factory=list)
     """The names of all the file's columns, in its order."""
 
+    @property
+    def all_columns(self) -> list[str]:
+        """The file's columns and the derived ones, inputs or not."""
+        return [*self.columns, *(each["name"].strip() for each in self.recipe.get("derived", ()))]
+
 
 @dataclass(frozen=True)
 class About:

@@ -12,6 +12,7 @@ from srcore.runs.driving import drive
 from srcore.runs.editing import pruned, refitted, typed, with_constant_fixed
 from srcore.runs.prediction import predict
 from srcore.store.run import Run
+from srcore.tables.recipe import Derived, Recipe
 
 
 def short(run, model):
@@ -109,6 +110,24 @@ def test_a_faulty_formula_points_at_its_place_and_stores_nothing(run):
     with pytest.raises(UserError, match="undefined in"):
         typed(run, "sqrt(a - 2)")
     assert run.own_models() == []
+
+
+@pytest.mark.parametrize("name", ["b", "`b`", "twice", "y", "`y`"])
+def test_a_column_that_is_no_input_is_never_a_constant(new_run, name):
+    recipe = Recipe(target="y", inputs=("a",), derived=(Derived("twice", "2*b"),))
+    with pytest.raises(FormulaError, match="not an input of this run") as fault:
+        typed(new_run(recipe=recipe), f"k*a*{name}")
+    assert fault.value.position == 4
+    with pytest.raises(UserError, match="not an input of this run"):
+        new_run(recipe=recipe, seed_formulas=(f"k*a*{name}",))
+
+
+def test_a_prediction_says_where_a_derived_column_is_undefined(new_run, tmp_path):
+    run = new_run(recipe=Recipe(target="y", derived=(Derived("ratio", "a/b"),)))
+    (file := tmp_path / "new.csv").write_text("a,b\n2,2\n2,\n2,0\n")
+    prediction = predict(run, file, model_id=typed(run, "k*ratio").id)
+    assert np.isnan(prediction.values).tolist() == [False, True, True]
+    assert any("'ratio' is undefined in 1 row, from row 4." in note for note in prediction.notes)
 
 
 def test_a_discarded_model_keeps_its_id(run):

@@ -28,7 +28,7 @@ from .frame import shown
 TEXT = "edit-text"
 ACTIONS = "edit-actions"
 PARTS = "edit-parts"
-_HELP = "Numbers stay as typed. Names that are not inputs, as in a*x^b, are fitted."
+_HELP = "Numbers stay as typed. Names that are not columns, as in a*x^b, are fitted."
 _LONGEST_PART = 70
 
 
