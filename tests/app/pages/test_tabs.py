@@ -74,6 +74,8 @@ def test_a_model_is_judged_in_every_tab(dashboard, search, noisy_file, wait_for)
     browser.wait_for_contains_text("#what-if-answer", "Beyond the training rows: b.")
     expected = evaluate(model.tree, np.array([[2.0], [10.0]]))[0]
     assert float(browser.find_element("#what-if-answer b").text) == pytest.approx(expected, rel=1e-3)
+    assert "90% interval" not in browser.find_element("#what-if-answer").text
+    type_in(browser.find_element('#what-if-fields [aria-label="b"]'), "2")
     browser.wait_for_contains_text("#what-if-answer", "of the other half")
 
     open_tab(browser, "constants")

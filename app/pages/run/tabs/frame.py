@@ -43,7 +43,7 @@ def select(id: str, label: str, **more: Any) -> Component:
     return dmc.Select(id=id, size="xs", allowDeselect=False, **aria, **more)
 
 
-def table(headings: Sequence[str], rows: Iterable[Sequence[Any]], texts: Sequence[int] = (0,)) -> Component:
+def table(headings: Sequence[Any], rows: Iterable[Sequence[Any]], texts: Sequence[int] = (0,)) -> Component:
     """Columns hold numbers, but for those at the positions `texts`."""
 
     def cells(kind: Any, values: Sequence[Any]) -> Component:

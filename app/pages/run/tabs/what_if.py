@@ -1,6 +1,7 @@
 """A prediction, with its interval, for inputs that the user types."""
 
 import math
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -64,11 +65,16 @@ def answer(model_id: str, typed: dict[str, str], run_id: str) -> tuple[list[Comp
         parts: list[Component] = [
             html.P("The formula has no value for these inputs.", className="notice error")
         ]
+    elif outside:
+        parts = [html.Div(_predicted(judged, predicted), className="figures")]
     else:
         band = judged.result("band", lambda: band_of(judged.tree, judged.dataset, judged.settings))
         parts = _prediction(judged, predicted, band)
     if outside:
-        warning = f"Beyond the training rows: {', '.join(outside)}. Nothing here was checked that far out."
+        warning = (
+            f"Beyond the training rows: {', '.join(outside)}. "
+            "Nothing was checked that far out, so there is no interval."
+        )
         parts.append(html.P(warning, className="notice warning"))
     return parts, _nearest_rows(judged, values)
 
@@ -89,11 +95,15 @@ def _is_outside(factor: Factor, value: float) -> bool:
     return not min(ends) <= value <= max(ends)
 
 
+def _predicted(judged: Subject, value: float, digits: int = 4) -> Component:
+    return html.Div([html.B(number(value, digits)), f"predicted {judged.dataset.target}"])
+
+
 def _prediction(judged: Subject, predicted: float, band: Band) -> list[Any]:
     low, high = (float(end[0]) for end in band.around(np.array([predicted])))
     bounded = math.isfinite(high - low)
     digits = min(digits_to_resolve(predicted, high - low), 12) if bounded else 4
-    figures = [html.Div([html.B(number(predicted, digits)), f"predicted {judged.dataset.target}"])]
+    figures = [_predicted(judged, predicted, digits)]
     if bounded:
         figures.append(
             html.Div([html.B(f"{number(low, digits)} to {number(high, digits)}"), f"{LEVEL:.0%} interval"])
@@ -114,6 +124,11 @@ def _prediction(judged: Subject, predicted: float, band: Band) -> list[Any]:
     return [html.Div(figures, className="figures"), html.P(basis, className="caption")]
 
 
+def _breakable(name: str) -> list[Any]:
+    """A heading that may wrap after an underscore, as it does at a space."""
+    return [part for word in re.split("(?<=_)", name) for part in (word, html.Wbr())]
+
+
 def _nearest_rows(judged: Subject, values: Mapping[str, float]) -> list[Component]:
     dataset, factors = judged.dataset, judged.factors
     if not factors:
@@ -131,6 +146,6 @@ def _nearest_rows(judged: Subject, values: Mapping[str, float]) -> list[Componen
         [number(value, digits) for value in dataset.y[rows]],
         *([value_text(factor, value) for value in factor.read(x)] for factor in factors),
     ]
-    headings = ["Row", dataset.target, *(factor.name for factor in factors)]
+    headings = ["Row", *map(_breakable, (dataset.target, *(factor.name for factor in factors)))]
     nearest = html.Div(table(headings, zip(*columns, strict=True)), className="wide")
     return [html.H3("Nearest rows in your table", className="panel-title"), nearest]
