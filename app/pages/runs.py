@@ -102,10 +102,9 @@ def _row(run: Summary | Unreadable) -> Component:
         actions = {"rename": "Rename", "again": "Run again", "delete": "Delete"}
         created = time.strftime("%d %b %Y, %H:%M", time.localtime(run.about.created))
         link = dcc.Link(run.name, href=f"/runs/{run.id}", className="run-name")
+        details = f"{run.id} · {run.about.source.file} · {created}"
         cells = [
-            html.Div(
-                [link, html.Div(f"{run.about.source.file} · {created}", className="hint", title=run.id)]
-            ),
+            html.Div([link, html.Div(details, className="hint run-details")]),
             html.Div(_state(run), id=f"state-{run.id}"),
             html.Div(_best(run), id=f"best-{run.id}"),
         ]

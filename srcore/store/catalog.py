@@ -109,5 +109,7 @@ def delete_run(id: str) -> None:
 
 def _folder(id: str) -> Path:
     if not ids.is_id(id) or not (folder := home() / "runs" / id).is_dir():
-        raise UserError(f"There is no run called {id!r}.")
+        raise UserError(
+            f"There is no run called {id!r}. Runs go by their ids, which 'paretoscope runs' lists."
+        )
     return folder

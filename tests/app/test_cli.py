@@ -25,7 +25,7 @@ from srcore.store.catalog import list_runs
         ("search FILE --costs sin=many", "'sin'"),
         ("search FILE --colour", "--colour"),
         ("--port many", "--port"),
-        ("show calm-heron", "no run called"),
+        ("show calm-heron", "'paretoscope runs'"),
         ("stop calm-heron --json", "no run called"),
         ("delete ..", "no run called"),
         ("predict calm-heron FILE", "no run called"),

@@ -18,6 +18,7 @@ def test_a_run_can_be_renamed_run_again_and_deleted_after_confirming(dashboard, 
     wait_for(lambda: browser.wait_for_element("#new-name").is_displayed())
     browser.find_element("#new-name").send_keys(Keys.END, " <i>first</i>", Keys.ENTER)
     browser.wait_for_text_to_equal(".run-name", "y <i>first</i>")
+    assert run.id in browser.find_element(".run-details").text
 
     press(".delete")
     press("#keep-run")
