@@ -1,6 +1,7 @@
 """Numbers and states, as the pages put them."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import fields
 from typing import Any
 
@@ -34,6 +35,20 @@ def error(value: float | None) -> str:
     return short_number(value) if math.isfinite(value) else "fails"
 
 
+def changes(errors: Iterable[tuple[float, float]]) -> list[str]:
+    """From each error before to the one after: all as percentages, or all as factors if one is tenfold."""
+    ratios = [new / old if old and new and math.isfinite(old + new) else 1 for old, new in errors]
+    as_factors = not all(0.1 < ratio < 10 for ratio in ratios)
+    return [_change(ratio, as_factors) if abs(ratio - 1) > 5e-5 else "" for ratio in ratios]
+
+
+def _change(ratio: float, as_factor: bool) -> str:
+    if as_factor:
+        factor = max(ratio, 1 / ratio)
+        return ("×" if ratio > 1 else "÷") + short_number(factor, 2 if factor > 1.1 else 4)
+    return f"{ratio - 1:+.{0 if abs(ratio - 1) > 0.1 else 2}%}".replace("-", "−")
+
+
 def r_squared(value: float | None) -> str:
     """With enough nines that only an exact fit shows as 1."""
     if value is None:
@@ -64,6 +79,11 @@ def progress(summary: Summary) -> str:
         quiet = state.seconds - state.improved_at
         parts.append("front improved " + ("just now" if quiet < 2 else f"{duration(int(quiet))} ago"))
     return " · ".join(parts)
+
+
+def r_squared_name(chosen: Settings) -> str:
+    """R² is always in the target's own units, which needs saying beside an error of the logarithm."""
+    return "R² without log" if chosen.log_target else "R²"
 
 
 def settings(chosen: Settings) -> dict[str, str]:

@@ -3,7 +3,6 @@
 A control names its action in data attributes. `assets/run-editing.js` sends them here, as one request.
 """
 
-import math
 from typing import Any
 
 from dash import ClientsideFunction, Input, Output, State, callback, clientside_callback, dcc, html, set_props
@@ -13,7 +12,6 @@ from srcore.errors import UserError
 from srcore.fitting.template import Template
 from srcore.fitting.typed import misspelt, without_target
 from srcore.formulas.parsing import FormulaError
-from srcore.formulas.printing import short_number
 from srcore.runs import editing
 from srcore.runs.creation import create_from
 from srcore.search.rounds import Model
@@ -89,8 +87,9 @@ def _answer(run: Run, request: dict[str, Any]) -> dict[str, Any]:
             set_props(shell_ids.LAUNCH, {"data": create_from(run, seeds).id})
         case name:
             edited = _edited(run, model, request)
-            remark = _unchanged(before, name) if edited.id == before.id else _remark(run, request)
-            return {"select": edited.id, "remark": remark}
+            typos = _typos(run, request)
+            remark = _unchanged(before, name) if edited.id == before.id and not typos else typos
+            return {"select": edited.id, "remark": remark, "keepText": bool(typos)}
     return {}
 
 
@@ -119,7 +118,7 @@ def _unchanged(model: Model, action: str) -> str:
     return f"{cause}, so this is still {model.id}."
 
 
-def _remark(run: Run, request: dict[str, Any]) -> str:
+def _typos(run: Run, request: dict[str, Any]) -> str:
     if "text" not in request:
         return ""
     names = Template.typed(without_target(request["text"], run.about.target), run.about.inputs).names
@@ -139,25 +138,21 @@ def show_change(model_id: str | None, run_id: str) -> list[Component | str] | No
         return None
     name = error_name(run.about.settings)
     train, validation = editing.errors_of(run, run.model(model.parent).tree, model.all_rows)
-    changes = [
-        _change(f"{name} on all rows" if model.all_rows else f"Training {name}", train, model.train_error)
-    ]
+    errors = {f"{name} on all rows" if model.all_rows else f"Training {name}": (train, model.train_error)}
     # A parent that was fitted on all rows has no validation error to compare with.
-    if model.validation_error is not None and run.model(model.parent).validation_error is not None:
-        changes.append(_change("Validation", validation, model.validation_error))
+    compared = run.model(model.parent).validation_error is not None
+    if compared and validation is not None and model.validation_error is not None:
+        errors["Validation"] = validation, model.validation_error
+    amounts = wording.changes(errors.values())
+    changes = [_change(label, *errors[label], amount) for label, amount in zip(errors, amounts, strict=True)]
     if model.all_rows:
         changes.append(html.Span("No rows are left to validate it."))
     parent = action(model.parent, "select", f"Go back to {model.parent}", "link", model=model.parent)
     return [html.Div(["From ", parent, f": {model.change}"], title=model.change), html.Div(changes)]
 
 
-def _change(label: str, before: float | None, after: float) -> Component:
-    ratio = after / before if before and after and math.isfinite(before + after) else 1
-    if not 0.1 < ratio < 10:
-        amount = ("×" if ratio > 1 else "÷") + short_number(max(ratio, 1 / ratio), 2)
-    else:
-        amount = f"{ratio - 1:+.{0 if abs(ratio - 1) > 0.1 else 2}%}" if abs(ratio - 1) > 5e-5 else ""
-    trend = html.B(amount.replace("-", "−"), className="worse" if ratio > 1 else "better")
+def _change(label: str, before: float, after: float, amount: str) -> Component:
+    trend = html.B(amount, className="worse" if after > before else "better")
     return html.Span([f"{label} {wording.error(before)} → {wording.error(after)} ", trend])
 
 
