@@ -1,8 +1,7 @@
 // Editing and pinning. See app/pages/run/editing.py. Typed text lives here, so that no update can move it.
 (() => {
-  const NOTE_PAUSE_MS = 500;
   const drafts = new Map(); // text that was typed but not applied, by page and model
-  let [selected, pinned, node, shown, noteTimer] = [null, [], null, null, null];
+  let [selected, pinned, node, shown] = [null, [], null, null];
 
   const set = (id, data) => dash_clientside.set_props(id, { data });
   const openEditor = () => dash_clientside.set_props("model-tab", { value: "Edit" });
@@ -76,21 +75,9 @@
     if (selected && target.closest?.(".editor")) set("chosen-model", selected);
   });
 
-  function saveNote(field) {
-    clearTimeout(noteTimer);
-    if (!field.unsaved) return;
-    field.unsaved = false;
-    set("pin-note", { model: field.name, note: field.value });
-  }
-
   addEventListener("input", ({ target }) => {
     if (target.id === "edit-formula" && shown) drafts.set(draftKey(shown.id), target.value);
-    if (!target.matches?.(".pin-note")) return;
-    target.unsaved = true;
-    clearTimeout(noteTimer);
-    noteTimer = setTimeout(saveNote, NOTE_PAUSE_MS, target);
   });
-  addEventListener("focusout", ({ target }) => target.matches?.(".pin-note") && saveNote(target));
 
   window.dash_clientside ??= {};
   window.dash_clientside.editing = {
@@ -111,7 +98,7 @@
       if (editor().value !== text) editor().value = text;
     },
 
-    answered({ request, error, position, select, remark }) {
+    answered({ request, error, position, select, remark, keepText }) {
       if (!panel()) return;
       panel().removeAttribute("aria-busy");
       say(error ?? remark, error);
@@ -122,6 +109,7 @@
       }
       if (select === undefined) return;
       if (drafts.get(draftKey(request.model)) === request.text) drafts.delete(draftKey(request.model));
+      if (keepText) drafts.set(draftKey(select), request.text);
       panel().keepsNotice = select !== selected;
       set("chosen-model", select);
     },

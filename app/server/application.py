@@ -5,7 +5,7 @@ from importlib import resources
 import flask
 from dash import Dash
 
-from .. import downloads, shell, uploads
+from .. import downloads, notes, shell, uploads
 from ..preset import CONFIG_KEY, Preset
 from .guards import guard
 from .jobs import SearchManager
@@ -26,6 +26,7 @@ def create_app(
     guard(server, host, port, token)
     server.register_blueprint(uploads.blueprint)
     server.register_blueprint(downloads.blueprint)
+    server.register_blueprint(notes.blueprint)
     app = Dash(
         __name__,
         server=server,  # type: ignore[arg-type]  # Dash documents a Flask here, but does not annotate it

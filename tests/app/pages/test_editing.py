@@ -78,11 +78,11 @@ def test_a_model_is_edited_refitted_pinned_and_exported_while_the_search_goes_on
     page.click("#pin")
     page.click(".tab-pins")
     browser.wait_for_element(".pin-card[data-model=u3]")
-    page.type(".pin-note", "<b>as in the handbook</b>", Keys.TAB)
+    page.type(".pin-note", "<b>as in the handbook</b>")
+    browser.driver.refresh()
     pins = [("u2", "<b>as in the handbook</b>"), ("u3", "")]
     wait_for(lambda: [(pin.model.id, pin.note) for pin in run.pins()] == pins)
 
-    browser.driver.refresh()
     page.shows("#pin", "Unpin")
     page.click(".tab-pins")
     wait_for(lambda: page.read(".pin-note", "value") == pins[0][1])
@@ -111,6 +111,13 @@ def test_a_model_is_pruned_and_rounded_and_starts_a_search(dashboard, search, no
     page.click("[data-action=discard]")
     page.edits(run, "u2")
     wait_for(lambda: page.read("#row-u3") is None)
+
+    page.type("#edit-formula", "k*A*b", Keys.ENTER)
+    page.shows(".editor .edit-notice", "Did you mean the column 'a'?")
+    page.shows("#model-change", "Typed, with k")
+    page.shows("#edit-parts", "Constants")
+    wait_for(lambda: page.read("#edit-part", "length") == 2)
+    assert page.read("#edit-formula", "value") == "k*A*b"
 
     page.click("#row-u1")
     page.edits(run, "u1")

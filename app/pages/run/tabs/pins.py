@@ -4,11 +4,10 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from dash import Input, Output, State, callback, dcc, html, set_props
+from dash import Input, Output, State, callback, dcc, html
 from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
 
-from srcore.errors import UserError
 from srcore.formulas.printing import short_text
 from srcore.formulas.tree import columns_used
 from srcore.search.scoring import error_name
@@ -27,13 +26,12 @@ from ..subject import subject
 
 PINS = "pins"
 DRAWN = "pins-drawn"
-NOTE = "pin-note"
 _EMPTY = "Nothing is pinned yet. Press Pin to keep the selected model here, with a note, beside others."
 
 
 def layout() -> list[Component]:
     notice = html.Div(className="notice edit-notice", role="alert")
-    return [notice, html.Div(id=PINS), dcc.Store(id=DRAWN), dcc.Store(id=NOTE)]
+    return [notice, html.Div(id=PINS), dcc.Store(id=DRAWN)]
 
 
 @callback(
@@ -82,6 +80,7 @@ def _card(run: Run, pin: Pin, selected: bool, theme: Theme) -> Component:
         "aria-label": f"Note on {model.id}",
         "placeholder": "Note",
         "maxLength": LONGEST_NOTE,
+        "data-address": f"/notes/{run.id}/{model.id}",
     }
     state: dict[str, Any] = {"data-model": model.id, "aria-current": str(selected).lower()}
     return html.Div(
@@ -94,7 +93,7 @@ def _card(run: Run, pin: Pin, selected: bool, theme: Theme) -> Component:
                 [html.Div([label, html.B(value)]) for label, value in facts.items()], className="pin-facts"
             ),
             dcc.Graph(figure=figure, config=GRAPH_CONFIG, responsive=True, style={"height": 150}),
-            html.Textarea(pin.note, name=model.id, className="pin-note", rows=2, **note),
+            html.Textarea(pin.note, className="pin-note", rows=2, **note),
         ],
         className="pin-card",
         key=model.id,
@@ -105,11 +104,3 @@ def _card(run: Run, pin: Pin, selected: bool, theme: Theme) -> Component:
 def _breakable(formula: str) -> list[Any]:
     """Lines may break after a product's or a fraction's sign, rather than inside a name."""
     return [each for piece in re.split(r"(?<=[·/(])", formula) for each in (piece, html.Wbr())]
-
-
-@callback(Input(NOTE, "data"), State(ids.RUN, "data"), prevent_initial_call=True)
-def save_note(typed: dict[str, str], run_id: str) -> None:
-    try:
-        open_run(run_id).set_note(typed["model"], typed["note"])
-    except UserError as error:
-        set_props(ids.MESSAGE, {"children": f"The note was not stored. {error}"})
