@@ -60,8 +60,9 @@ def _featured(run: Run, model: Model, labels: list[str], note: str) -> Featured:
     names, shown_digits, subject = run.about.inputs, digits(run, model.tree), subject_of(run, model)
     judged = judged_subject(run.id, model.id)
     fit, error = judged.fit, error_name(run.about.settings)
+    r_squared = wording.r_squared_name(run.about.settings)
     scores = {
-        "R², training": wording.r_squared(fit.train_r2),
+        f"{r_squared}, training": wording.r_squared(fit.train_r2),
         f"{error}, training": wording.error(model.train_error),
         "complexity": str(model.complexity),
     }
@@ -69,7 +70,7 @@ def _featured(run: Run, model: Model, labels: list[str], note: str) -> Featured:
     if model.validation_error is not None:
         legend += "  ○ validation"
         scores = {
-            "R², validation": wording.r_squared(fit.validation_r2),
+            f"{r_squared}, validation": wording.r_squared(fit.validation_r2),
             f"{error}, validation": wording.error(model.validation_error),
         } | scores
     if len(fit.observed) < fit.rows:

@@ -80,13 +80,14 @@ def show_formula(model_id: str | None, run_id: str) -> dict[str, Any]:
 def show_scores(model_id: str | None, run_id: str) -> list[Component]:
     judged = subject(run_id, model_id)
     model, fit, error = judged.model, judged.fit, error_name(judged.settings)
+    r_squared = wording.r_squared_name(judged.settings)
     if judged.dataset.held_out.any():
         scores = {
-            "R², validation": wording.r_squared(fit.validation_r2),
+            f"{r_squared}, validation": wording.r_squared(fit.validation_r2),
             f"{error}, validation": wording.error(model.validation_error),
         }
     else:
-        scores = {"R², training": wording.r_squared(fit.train_r2)}
+        scores = {f"{r_squared}, training": wording.r_squared(fit.train_r2)}
     scores |= {
         ("training" if len(error) > 4 and len(scores) > 1 else f"{error}, training"): wording.error(
             model.train_error

@@ -110,11 +110,13 @@ def show_rivals(model_id: str, _: int, run_id: str) -> tuple[list[Component], bo
     rows: list[list[Any]] = [[html.B("This model"), *map(html.B, _cells(own))]]
     rows += [[name, *_outcome(fit)] for name, fit in zip(names, fits, strict=True)]
     error, split = error_name(settings), "validation" if dataset.held_out.any() else "training"
-    parts: list[Component] = [
-        html.Div(
-            table(["", f"Training {error}", f"Validation {error}", f"R², {split}"], rows), className="wide"
-        )
+    headings = [
+        "",
+        f"Training {error}",
+        f"Validation {error}",
+        f"{wording.r_squared_name(settings)}, {split}",
     ]
+    parts: list[Component] = [html.Div(table(headings, rows), className="wide")]
     if done:
         parts.append(html.P(_verdict(judged, own, fits[-1]), className="caption"))
     return parts, done
