@@ -65,7 +65,8 @@ def _card(run: Run, pin: Pin, selected: bool, theme: Theme) -> Component:
         ("all rows" if whole else "training", model.train_error, fit.train_r2),
         ("validation", model.validation_error, fit.validation_r2),
     )[: 1 + bool(run.about.validation_rows)]:
-        facts |= {f"{error}, {rows}": wording.error(score), f"R², {rows}": wording.r_squared(r_squared)}
+        facts[f"{error}, {rows}"] = wording.error(score)
+        facts[f"{wording.r_squared_name(run.about.settings)}, {rows}"] = wording.r_squared(r_squared)
     facts["Inputs"] = f"{len(columns_used(model.tree))} of {len(inputs)}"
     head = [
         action(model.id, "select", f"Select {model.id}", "link", model=model.id),
