@@ -96,9 +96,11 @@
 
   window.dash_clientside ??= {};
   window.dash_clientside.tabs = {
-    follow(selected, tab, shown, id) {
-      const open = id === `shown-in-${tab.toLowerCase().replaceAll(" ", "-")}`;
-      return open && selected && selected !== shown ? selected : skip();
+    follow(selected, tab) {
+      const id = `shown-in-${tab.toLowerCase().replaceAll(" ", "-")}`;
+      if (selected && selected !== dash_clientside.callback_context.states[`${id}.data`]) {
+        dash_clientside.set_props(id, { data: selected });
+      }
     },
 
     controls(wanted, id) {

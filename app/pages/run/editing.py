@@ -23,7 +23,6 @@ from srcore.store.run import Run
 from ... import ids as shell_ids
 from .. import wording
 from . import ids
-from .reading import leave_as_it_is
 
 REQUEST = "edit-request"
 ANSWER = "edit-answer"
@@ -129,12 +128,9 @@ def _saved(run: Run) -> dict[str, list[str]]:
     return {"own": [model.id for model in run.own_models()], "pinned": run.pinned()}
 
 
-@callback(
-    Output(CHANGE, "children"), Input(ids.SELECTED, "data"), State(ids.RUN, "data"), on_error=leave_as_it_is
-)
-def show_change(model_id: str | None, run_id: str) -> list[Component | str] | None:
-    run = open_run(run_id)
-    if not model_id or not isinstance(model := run.model(model_id), OwnModel) or not model.parent:
+def change_of(run: Run, model: Model) -> list[Component | str] | None:
+    """What the change line says of a user's own model."""
+    if not isinstance(model, OwnModel) or not model.parent:
         return None
     name = error_name(run.about.settings)
     train, validation = editing.errors_of(run, run.model(model.parent).tree, model.all_rows)

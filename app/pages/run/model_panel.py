@@ -73,11 +73,12 @@ def show_formula(model_id: str | None, run_id: str) -> dict[str, Any]:
 
 @callback(
     Output(ids.MODEL_SCORES, "children"),
+    Output(editing.CHANGE, "children"),
     Input(ids.SELECTED, "data"),
     State(ids.RUN, "data"),
     on_error=leave_as_it_is,
 )
-def show_scores(model_id: str | None, run_id: str) -> list[Component]:
+def show_scores(model_id: str | None, run_id: str) -> tuple[list[Component], list[Component | str] | None]:
     judged = subject(run_id, model_id)
     model, fit, error = judged.model, judged.fit, error_name(judged.settings)
     r_squared = wording.r_squared_name(judged.settings)
@@ -95,7 +96,8 @@ def show_scores(model_id: str | None, run_id: str) -> list[Component]:
         "complexity": str(model.complexity),
         "inputs": f"{len(columns_used(model.tree))} of {len(judged.dataset.inputs)}",
     }
-    return [*(html.Div([html.B(value), label]) for label, value in scores.items()), _poles(judged.poles)]
+    tiles = [html.Div([html.B(value), label]) for label, value in scores.items()]
+    return [*tiles, _poles(judged.poles)], editing.change_of(judged.run, model)
 
 
 def _poles(findings: list[Finding]) -> Component:

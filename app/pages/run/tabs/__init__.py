@@ -18,8 +18,7 @@ TABS = {
     "Edit": edit,
     "Pins": pins,
 }
-for _name in TABS:
-    frame.connect(_name)
+frame.connect(TABS)
 
 
 def layout() -> Component:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import ClientsideFunction, Input, Output, State, clientside_callback, dcc, html
+from dash import ClientsideFunction, Input, State, clientside_callback, dcc, html
 from dash.development.base_component import Component
 
 from srcore.formulas.printing import short_number
@@ -23,14 +23,13 @@ def shown(name: str) -> str:
     return f"shown-in-{slug(name)}"
 
 
-def connect(name: str) -> None:
+def connect(names: Iterable[str]) -> None:
+    # One callback, and no outputs: Dash would prepare every tab's callbacks on each click.
     clientside_callback(
         ClientsideFunction("tabs", "follow"),
-        Output(shown(name), "data"),
         Input(ids.SELECTED, "data"),
         Input(ids.TAB, "value"),
-        State(shown(name), "data"),
-        State(shown(name), "id"),
+        *(State(shown(name), "data") for name in names),
     )
 
 

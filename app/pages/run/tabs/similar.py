@@ -28,11 +28,16 @@ LIST = "similar-list"
 HINT = "similar-hint"
 
 
+def _menu(id: str, label: str) -> Component:
+    # Mantine's MultiSelect draws itself again at every update anywhere on the page, which slows each click.
+    menu = dcc.Dropdown(id=id, options=[], value=[], multi=True, placeholder="input or operator")
+    return html.Div([html.Label(label, htmlFor=id), menu], className="grows filter-menu")
+
+
 def layout() -> list[Component]:
-    menu: dict[str, Any] = {"size": "xs", "searchable": True, "value": [], "placeholder": "input or operator"}
     filters = [
-        html.Div(dmc.MultiSelect(id=WITH, label="With", **menu), className="grows"),
-        html.Div(dmc.MultiSelect(id=WITHOUT, label="Without", **menu), className="grows"),
+        _menu(WITH, "With"),
+        _menu(WITHOUT, "Without"),
         dmc.NumberInput(
             id=LARGEST, label="Most nodes", size="xs", w=84, min=1, allowDecimal=False, debounce=300
         ),
@@ -52,8 +57,8 @@ def layout() -> list[Component]:
 
 
 @callback(
-    Output(WITH, "data"),
-    Output(WITHOUT, "data"),
+    Output(WITH, "options"),
+    Output(WITHOUT, "options"),
     Input(REFERENCE, "data"),
     State(ids.RUN, "data"),
     on_error=leave_as_it_is,
@@ -61,8 +66,8 @@ def layout() -> list[Component]:
 def offer_filters(model_id: str, run_id: str) -> tuple[Any, Any]:
     inputs = subject(run_id, model_id).dataset.inputs
     choices = [
-        {"group": "Inputs", "items": [{"value": str(at), "label": name} for at, name in enumerate(inputs)]},
-        {"group": "Operators", "items": [{"value": each.name, "label": each.label} for each in OPERATORS]},
+        *({"value": str(at), "label": name} for at, name in enumerate(inputs)),
+        *({"value": each.name, "label": f"operator {each.label}"} for each in OPERATORS),
     ]
     return choices, choices
 
