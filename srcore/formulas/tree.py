@@ -69,9 +69,13 @@ def evaluate(tree: Tree, x: np.ndarray) -> np.ndarray:
 
 def to_tokens(tree: Tree) -> list[Token]:
     """The tree in postfix order, fit for JSON: `2.5*x0` is `[2.5, [0], "mul"]`."""
-    if isinstance(tree, Call):
-        return [*(token for operand in tree.operands for token in to_tokens(operand)), tree.operator.name]
-    return [float(tree.value) if isinstance(tree, Constant) else [tree.column]]
+    if not isinstance(tree, Call):
+        return [float(tree.value) if isinstance(tree, Constant) else [tree.column]]
+    tokens: list[Token] = []
+    for operand in tree.operands:
+        tokens += to_tokens(operand)
+    tokens.append(tree.operator.name)
+    return tokens
 
 
 def from_tokens(tokens: Sequence[Token]) -> Tree:
