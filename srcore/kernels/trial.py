@@ -7,6 +7,7 @@ from srcore.formulas.origins import Origin
 from srcore.kernels.admission import admit
 from srcore.kernels.compiler import inlined, kernel
 from srcore.kernels.confirmation import confirm
+from srcore.kernels.evaluation import forward
 from srcore.kernels.fitting import SINGLE_FLOOR, fit_constants
 from srcore.kernels.layout import (
     ADD,
@@ -141,6 +142,11 @@ def _challenge_front(island: Record, data: Data, stream: np.ndarray) -> None:
     if not island.rules.fit_constants:
         _as_one_term(child, island.terms)
     error = confirm(island, island.terms, data, child.error)
+    if CLOSE < error < np.inf and not island.rules.spiked:
+        # Settling the constants may have moved a pole in among the rows.
+        sheet = data.double[WORKING]
+        forward(island.terms.forest, sheet, 0, sheet.shape[1])
+        error = np.inf if has_pole(island, data, sheet) else error
     if error == np.inf:
         child.error = np.inf
         record_guess(island, stream, child, np.inf, False)
