@@ -2,8 +2,10 @@
 
 import errno
 import sqlite3
+import sys
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 
 from threadpoolctl import threadpool_limits
 
@@ -67,6 +69,7 @@ def _search(run: Run, writer: Writer, interruption: Interruption) -> tuple[Statu
     from srcore.search.search import Search
 
     with (
+        _quick_handover(),
         threadpool_limits(1),  # BLAS threads would fight the islands for the cores
         ThreadPoolExecutor(1, "store") as store_thread,
         ThreadPoolExecutor(settings.workers, "island") as islands,
@@ -85,6 +88,17 @@ def _search(run: Run, writer: Writer, interruption: Interruption) -> tuple[Statu
             ending = search.ending or ("time" if out_of_time else None)
         recorder.finish()
     return (Status.FINISHED, _ENDINGS[ending]) if ending else _STOPPED
+
+
+@contextmanager
+def _quick_handover() -> Iterator[None]:
+    """Between rounds an island needs the GIL several times. By default each wait for it can take 5 ms."""
+    usual = sys.getswitchinterval()
+    sys.setswitchinterval(1e-4)
+    try:
+        yield
+    finally:
+        sys.setswitchinterval(usual)
 
 
 def _fail(writer: Writer, problem: Exception) -> None:
