@@ -37,7 +37,7 @@ def main() -> None:
     parser.add_argument("suites", nargs="+", help=f"{', '.join(SUITES)}; add :noisy for noise")
     parser.add_argument("--seconds", type=float, default=10)
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--peer", choices=["operon"])
+    parser.add_argument("--peer", choices=["operon", "pysr"])
     parser.add_argument("--python", help="the peer's Python")
     parser.add_argument("--label", default="paretoscope")
     options = parser.parse_args()

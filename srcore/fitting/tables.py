@@ -13,7 +13,7 @@ from srcore.fitting.typed import misspelt, template_for, without_target
 from srcore.fitting.uncertainty import Uncertainty, uncertainty_at
 from srcore.formulas.printing import quoted
 from srcore.formulas.tree import columns_used, evaluate
-from srcore.search.scoring import check_target, error
+from srcore.search.scoring import error, suited
 from srcore.search.settings import Settings
 from srcore.tables.dataset import Dataset
 from srcore.tables.features import is_text
@@ -46,7 +46,7 @@ def fit_table(
         recipe = replace(recipe, target=by_spelling.get(lead[1].strip(), lead[1].strip()))
     recipe = _with_target(table, replace(recipe, validation=0))
     dataset, _ = prepare(table, replace(recipe, inputs=_inputs(table, recipe, formula)), seed=0)
-    check_target(dataset, settings)
+    settings = suited(settings, dataset)
     template = template_for(formula, dataset, table.names)
     found = fit(template, dataset, settings, start)
     spread = uncertainty_at(found.objective, found.values)

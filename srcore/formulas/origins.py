@@ -18,3 +18,6 @@ class Origin(IntEnum):
     TIDYING = 9
     MIGRATION = 10
     TYPED = 11
+    NODE_MUTATION = 12
+    POLISHING = 13
+    BOOSTING = 14

@@ -7,7 +7,7 @@ from pathlib import PurePath
 from srcore.errors import UserError
 from srcore.formulas.parsing import parse
 from srcore.formulas.printing import text
-from srcore.search.scoring import check_target
+from srcore.search.scoring import suited
 from srcore.search.settings import Settings
 from srcore.search.typed_seeds import seed_trees, widened
 from srcore.store.about import Source
@@ -24,7 +24,7 @@ def create(table: Table, recipe: Recipe, settings: Settings, file_name: str) -> 
     settings = settings.resolved()
     assert settings.seed is not None
     dataset, encoding = prepare(table, recipe, settings.seed)
-    check_target(dataset, settings)
+    settings = suited(settings, dataset)
     records = (table.reading.to_json(), recipe.to_json(), encoding.to_json())
     source = Source(PurePath(file_name).name, *records, columns=list(table.names))
     seed_trees(dataset, settings, source.all_columns)
@@ -34,7 +34,7 @@ def create(table: Table, recipe: Recipe, settings: Settings, file_name: str) -> 
 def create_again(run: Run, settings: Settings | None = None, notes: Sequence[str] = ()) -> Run:
     """A new run on the same rows and split. By default it has the same settings, with a new seed."""
     settings = (settings or replace(run.about.settings, seed=None)).resolved()
-    check_target(run.dataset, settings)
+    settings = suited(settings, run.dataset)
     seed_trees(run.dataset, settings, run.about.source.all_columns)
     again = add_run(replace(run.dataset, notes=(*run.dataset.notes, *notes)), run.about.source, settings)
     again.rename(run.summary().name)

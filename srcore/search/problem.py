@@ -8,7 +8,7 @@ from numpy.typing import DTypeLike
 from srcore.errors import UserError
 from srcore.formulas.operators import OPERATORS
 from srcore.kernels import layout
-from srcore.search.scoring import check_target, effective_rows, error, error_floor
+from srcore.search.scoring import effective_rows, error, error_floor, suited
 from srcore.search.settings import Complexity, Initialisation, Loss, Settings
 from srcore.tables.dataset import Dataset
 
@@ -35,7 +35,7 @@ class Problem:
 
     @classmethod
     def of(cls, dataset: Dataset, settings: Settings) -> "Problem":
-        check_target(dataset, settings)
+        settings = suited(settings, dataset)
         if len(dataset.inputs) > layout.MAX_INPUTS:
             raise UserError(f"A search takes at most {layout.MAX_INPUTS:,} inputs. Leave some out.")
         train = ~dataset.held_out

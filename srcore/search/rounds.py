@@ -46,6 +46,8 @@ class Batch:
     island: int
     guesses: np.ndarray
     samples: tuple[Sample, ...]
+    mutation_rate: float | None = None
+    """Under a hill-climb, the chance that each node was changed."""
 
 
 @dataclass(frozen=True)

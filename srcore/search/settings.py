@@ -4,8 +4,8 @@ import math
 import os
 import re
 import secrets
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field, fields, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, fields, replace
 from enum import StrEnum
 from typing import Any
 
@@ -23,6 +23,31 @@ class Loss(StrEnum):
     SQUARED = "squared"
     ABSOLUTE = "absolute"
     RELATIVE = "relative"
+    HUBER = "huber"
+    QUANTILE = "quantile"
+    WORST = "worst"
+    LOG = "log"
+    ACCURACY = "accuracy"
+    F1 = "f1"
+    AUC = "auc"
+
+
+CLASS_LOSSES = (Loss.LOG, Loss.ACCURACY, Loss.F1, Loss.AUC)
+"""Under these the target is 0 or 1, and a formula gives the log-odds of 1."""
+
+
+class Strategy(StrEnum):
+    PARETO = "pareto"
+    RANDOM = "random"
+    HILL_CLIMB = "hill-climb"
+    CLASSIC = "classic"
+    BOOSTING = "boosting"
+
+
+class Variety(StrEnum):
+    NONE = "none"
+    AGE = "age"
+    CROWDING = "crowding"
 
 
 class Complexity(StrEnum):
@@ -41,11 +66,17 @@ class Initialisation(StrEnum):
 
 
 def setting(
-    default: Any, label: str, help: str, *, within: tuple[float, float] | None = None, advanced: bool = True
+    default: Any,
+    label: str,
+    help: str,
+    *,
+    within: tuple[float, float] | None = None,
+    advanced: bool = True,
+    only: StrEnum | None = None,
 ) -> Any:
-    return field(
-        default=default, metadata={"label": label, "help": help, "within": within, "advanced": advanced}
-    )
+    """`only` is the one loss or strategy under which the setting has an effect."""
+    metadata = {"label": label, "help": help, "within": within, "advanced": advanced, "only": only}
+    return field(default=default, metadata=metadata)
 
 
 @dataclass(frozen=True)
@@ -78,7 +109,24 @@ class Settings:
         Loss.SQUARED,
         "Error",
         "squared: root mean squared error. absolute: mean absolute error, which outliers sway less. "
-        "relative: mean absolute error as a share of the observed value.",
+        "relative: the same as a share of the observed value. huber: squared, but absolute for large misses. "
+        "quantile: for a bound, not the middle. worst: the largest miss. For two classes: log (log loss), "
+        "accuracy, f1 and auc.",
+    )
+    huber_threshold: float | None = setting(
+        None,
+        "Huber threshold",
+        "The miss, in the target's units, beyond which a row counts as an outlier. "
+        "By default a fifth of the target's median deviation.",
+        within=(1e-300, 1e300),
+        only=Loss.HUBER,
+    )
+    quantile: float = setting(
+        0.9,
+        "Quantile",
+        "The share of rows that should lie below the formula.",
+        within=(0.001, 0.999),
+        only=Loss.QUANTILE,
     )
     complexity: Complexity = setting(
         Complexity.NODES,
@@ -106,6 +154,32 @@ class Settings:
     fit_constants: bool = setting(
         True, "Fit constants", "Fit every constant in a guess. When off, only its scale and offset are."
     )
+    strategy: Strategy = setting(
+        Strategy.PARETO,
+        "Strategy",
+        "pareto: breeds the whole trade-off. boosting: sums many small formulas. To race against: "
+        "random guessing, a hill-climb from one formula, and classic genetic programming.",
+    )
+    variety: Variety = setting(
+        Variety.NONE,
+        "Keep variety by",
+        "A third objective. age: favours young lines of descent. crowding: favours unusual predictions.",
+        only=Strategy.PARETO,
+    )
+    parsimony: float = setting(
+        0.001,
+        "Parsimony",
+        "What each unit of complexity adds to a formula's error, as a share of a constant's error.",
+        within=(0, 1),
+        only=Strategy.CLASSIC,
+    )
+    learning_rate: float = setting(
+        0.5,
+        "Learning rate",
+        "The share of each term's best step that is taken. Less is more careful, and needs more terms.",
+        within=(0.001, 1),
+        only=Strategy.BOOSTING,
+    )
     initialisation: Initialisation = setting(
         Initialisation.RAMPED,
         "First guesses",
@@ -118,7 +192,16 @@ class Settings:
         within=(1, 100),
     )
     guesses: int | None = setting(None, "Guesses", "Stop after this many guesses.", within=(1, 1e15))
+    target_error: float | None = setting(
+        None, "Target error", "Stop once a model's training error is this low.", within=(0, 1e300)
+    )
+    stall: float | None = setting(
+        None, "Stall (s)", "Stop once the front has not improved for this many seconds.", within=(0.01, 1e8)
+    )
     workers: int | None = setting(None, "Workers", "Cores to search on. All by default.", within=(1, 256))
+    scheduler: str | None = setting(
+        None, "Dask scheduler", "Search on a cluster that you trust, such as tcp://10.0.0.5:8786."
+    )
     seed: int | None = setting(
         None,
         "Seed",
@@ -159,6 +242,16 @@ class Settings:
             raise UserError(f"Costs cannot be combined with the complexity '{self.complexity}'.")
         if self.log_target and self.loss == Loss.RELATIVE:
             raise UserError("The error of a logarithm is already relative. Choose squared or absolute error.")
+        if self.log_target and self.classifies:
+            raise UserError("Classes have no logarithm. Search on the target itself.")
+        if self.seed_formulas and self.strategy == Strategy.RANDOM:
+            raise UserError(
+                "Random guessing starts from nothing. Choose another strategy, or give no formulas."
+            )
+
+    @property
+    def classifies(self) -> bool:
+        return self.loss in CLASS_LOSSES
 
     def resolved(self) -> "Settings":
         """These settings with the time, workers and seed that a run will use."""
@@ -171,7 +264,7 @@ class Settings:
         )
 
     def to_json(self) -> dict[str, Any]:
-        return asdict(self)
+        return {entry.name: getattr(self, entry.name) for entry in fields(Settings)}
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> "Settings":
@@ -182,6 +275,16 @@ class Settings:
         for name in choices.keys() & values.keys():
             values[name] = choices[name](values[name])
         return cls(**values)
+
+
+@dataclass(frozen=True)
+class OwnLossSettings(Settings):
+    """Formulas are fitted under `loss` and judged by a Python function. Such a search cannot be stored."""
+
+    function: Callable[..., float] = field(kw_only=True)
+    """Of targets and predictions, which are probabilities for classes. Never negative; less is better."""
+    weighted: bool = False
+    """Whether to pass it `sample_weight` as well."""
 
 
 def parse_costs(text: str) -> tuple[tuple[str, int], ...]:
