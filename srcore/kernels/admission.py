@@ -5,6 +5,7 @@ import math
 import numpy as np
 from numba import boolean, int64
 
+from srcore.formulas.limits import MAX_COMPLEXITY
 from srcore.formulas.operators import OPERATORS, Precedence
 from srcore.kernels.compiler import inlined, kernel
 from srcore.kernels.layout import (
@@ -16,7 +17,6 @@ from srcore.kernels.layout import (
     EXP,
     EXPRESSIONAL,
     LOG,
-    MAX_COMPLEXITY,
     MUL,
     NICHES,
     NODES,

@@ -15,7 +15,10 @@ def cache_folder() -> Path:
     """A folder for these very sources: Numba's own check misses edits to a callee in another file."""
     kernels = Path(__file__).resolve().parent
     formulas = kernels.parent / "formulas"
-    sources = [*kernels.glob("*.py"), formulas / "operators.py", formulas / "origins.py"]
+    sources = [
+        *kernels.glob("*.py"),
+        *(formulas / f"{name}.py" for name in ("limits", "operators", "origins")),
+    ]
     digest = hashlib.sha256(f"{kernels} {sys.version} {version('numba')} {platform.machine()}".encode())
     for source in sorted(sources):
         digest.update(source.read_bytes())

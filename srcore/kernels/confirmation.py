@@ -5,16 +5,20 @@ from numba import boolean, float64
 
 from srcore.kernels.admission import admit
 from srcore.kernels.compiler import inlined, kernel, summing
-from srcore.kernels.evaluation import backward, fill, forward, line, line_of, loss
+from srcore.kernels.evaluation import backward, fill, forward, line, line_of
+from srcore.kernels.judging import verdict
 from srcore.kernels.layout import (
+    ALL_ROWS,
     CONSTANT,
     EXP,
     INPUTS,
+    LABEL,
     LOG,
     LOSS_WEIGHT,
     RESIDUAL,
     SCREEN,
     SLOPES,
+    TARGET,
     VALUES,
     VARIABLE,
     Data,
@@ -24,6 +28,7 @@ from srcore.kernels.layout import (
     Record,
     TermsType,
 )
+from srcore.kernels.losses import is_rooted, loss
 from srcore.kernels.programs import copy_program, push
 from srcore.kernels.simplification import join_terms, simplify, split_into_terms
 from srcore.kernels.snapping import snap_constants
@@ -43,7 +48,7 @@ def _is_finite(sheet: np.ndarray, index: int, rows: int) -> bool:
 @kernel(float64(IslandType, ProgramType, DataType))
 def score_in_full(island: Record, program: Record, data: Data) -> float:
     """The error on all training rows; infinite if any step is undefined on any of them."""
-    sheet, absolute, total = data.block, island.rules.absolute, 0.0
+    sheet, rules, total = data.block, island.rules, 0.0
     island.work += program.size * (20 + len(data.y) // 2)
     for start in range(0, len(data.y), sheet.shape[1]):
         rows = min(sheet.shape[1], len(data.y) - start)
@@ -58,12 +63,16 @@ def score_in_full(island: Record, program: Record, data: Data) -> float:
             if program.code[node] < VARIABLE and not _is_finite(sheet, VALUES + node, rows):
                 return np.inf
         predicted = line(sheet, line_of(program, program.size - 1))
-        residual, weight = line(sheet, RESIDUAL), line(sheet, LOSS_WEIGHT)
         for row in range(rows):
-            residual[row], weight[row] = data.y[start + row] - predicted[row], data.loss_weight[start + row]
-        part = loss(sheet, rows, absolute)
-        total += part if absolute else part * part
-    return total if absolute else np.sqrt(total)
+            observed = line(sheet, TARGET)[row] = line(sheet, LABEL)[row] = data.y[start + row]
+            line(sheet, RESIDUAL)[row] = observed - predicted[row]
+            line(sheet, LOSS_WEIGHT)[row] = data.loss_weight[start + row]
+        for row in range(rows * rules.judged):
+            data.predicted[start + row] = predicted[row]
+        total += loss(sheet, rows, rules) ** (2 if is_rooted(rules) else 1)
+    if rules.judged:
+        return verdict(data.judge, ALL_ROWS)
+    return np.sqrt(total) if is_rooted(rules) else total
 
 
 @kernel(boolean(IslandType, ProgramType, DataType))

@@ -1,14 +1,12 @@
 """A formula's values and slopes on the rows of a sheet."""
 
 import numpy as np
-from numba import boolean, float64, int64, types, void
+from numba import int64, types, void
 
 from srcore.kernels.compiler import Pointer, address, inlined, kernel, summing
 from srcore.kernels.layout import (
     CONSTANT,
     INPUTS,
-    LOSS_WEIGHT,
-    RESIDUAL,
     SHEET_TYPES,
     SLOPES,
     VALUES,
@@ -111,23 +109,3 @@ def predict(program: Record, root: int, sheet: np.ndarray, result: int, stack: P
                     values[row] = column[row]
             stack[depth] = out
             depth += 1
-
-
-@summing
-def _total_loss(residual: Pointer, weight: Pointer, rows: int, absolute: bool) -> float:
-    total = like(weight[0], 0.0)
-    if absolute:
-        for row in range(rows):
-            total += abs(residual[row] * weight[row])
-    else:
-        for row in range(rows):
-            miss = residual[row] * weight[row]
-            total += miss * miss
-    return np.float64(total)
-
-
-@kernel(*(float64(sheet, int64, boolean) for sheet in SHEET_TYPES))
-def loss(sheet: np.ndarray, rows: int, absolute: bool) -> float:
-    """The error of the sheet's residuals; infinite if one is undefined."""
-    total = _total_loss(line(sheet, RESIDUAL), line(sheet, LOSS_WEIGHT), rows, absolute)
-    return (total if absolute else np.sqrt(total)) if total < np.inf else np.inf

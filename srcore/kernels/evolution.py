@@ -8,13 +8,15 @@ with itself, so the archive's ideas cannot crowd out new ones.
 import numpy as np
 from numba import int64, void
 
+from srcore.formulas.limits import MAX_COMPLEXITY
 from srcore.formulas.origins import Origin
 from srcore.kernels.compiler import inlined, kernel
+from srcore.kernels.crowding import measure_crowding
 from srcore.kernels.initialisation import random_formula
 from srcore.kernels.layout import (
+    AGE,
+    CROWDING,
     MAX_BLOCKS,
-    MAX_COMPLEXITY,
-    MAX_MAIL,
     Data,
     DataType,
     IslandType,
@@ -24,12 +26,11 @@ from srcore.kernels.layout import (
     StreamType,
 )
 from srcore.kernels.matching import residual_match, restock
-from srcore.kernels.programs import copy_program
 from srcore.kernels.randomness import below, chance, uniform
-from srcore.kernels.recording import lower_staircase
+from srcore.kernels.recording import has_room, lower_staircase
 from srcore.kernels.regrouping import regrouping
 from srcore.kernels.selection import empty, offer, tournament
-from srcore.kernels.trial import ARCHIVE, INBOX, POPULATION, try_child
+from srcore.kernels.trial import ARCHIVE, POPULATION, try_child, try_inbox
 from srcore.kernels.variation import (
     constant_mutation,
     hoist_mutation,
@@ -48,14 +49,14 @@ ROUGH = 0.05
 @kernel(int64(IslandType, DataType, ProgramType, PoolType))
 def vary(island: Record, data: Data, parent: Record, donors: Record) -> int:
     """Make `island.child` from a parent, and return its origin."""
-    random = island.random
-    if island.rules.fit_constants and chance(random, 0.2) and residual_match(island, parent, data):
+    random, rules = island.random, island.rules
+    if chance(random, rules.matching_share) and residual_match(island, parent, data):
         return Origin.RESIDUAL_MATCH.value
-    if chance(random, 0.05) and regrouping(island, parent):
+    if chance(random, rules.regrouping_share) and regrouping(island, parent):
         return Origin.TIDYING.value
     draw = uniform(random)
     if draw < 0.33:
-        donor = donors.member[tournament(island, donors, island.rules.tournament)]
+        donor = donors.member[tournament(island, donors, rules.tournament)]
         if draw < 0.11:
             term_crossover(island, parent, donor)
         else:
@@ -95,11 +96,11 @@ def breed_population(island: Record, data: Data, stream: np.ndarray) -> None:
     island.epoch_age += 1
     if island.epoch_age < FIRST_GUESSES or population.count == 0:
         random_formula(island, child)
-        child.origin = Origin.RANDOM.value
     else:
         parent = population.member[tournament(island, population, island.rules.tournament)]
         child.origin = vary(island, data, parent, population)
         parent_error = parent.screen_error
+    child.staleness = -island.epoch if island.rules.variety == AGE else 0
     child.error = try_child(island, data, stream, POPULATION, island.epoch_size, parent_error)
     if (
         child.error < np.inf
@@ -116,25 +117,25 @@ def breed_archive(island: Record, data: Data, stream: np.ndarray) -> None:
     parent = archive.member[tournament(island, archive, rules.tournament * (1 if chance(random, 0.5) else 6))]
     donors = island.population if island.population.count > 0 and chance(random, 0.5) else archive
     island.child.origin = vary(island, data, parent, donors)
+    island.child.staleness = parent.staleness
     try_child(island, data, stream, ARCHIVE, rules.max_size, parent.screen_error)
 
 
 @kernel(void(IslandType, DataType, StreamType, int64), entry=True)
 def evolve(island: Record, data: Data, stream: np.ndarray, work: int) -> None:
     """Make guesses until the stream is full or the work is done. The inbox is tried first."""
-    inbox = island.inbox
-    if island.epoch == 0 and island.rules.fit_constants:
+    rules, archive = island.rules, island.archive
+    if island.epoch == 0 and rules.matching_share > 0:
         for _ in range(2 * MAX_BLOCKS):
             restock(island, data)
+    if rules.variety == CROWDING:
+        measure_crowding(island, archive, data)
     island.work = 0
-    # A law is found by many fresh starts; a rough fit to measured data by building on what there is.
-    share = 0.85 if island.sample_error[MAX_COMPLEXITY] > ROUGH else 0.4
-    while island.guesses < len(stream) and island.work < work and island.outbox.count < MAX_MAIL:
-        if inbox.count > 0:
-            inbox.count -= 1
-            copy_program(island.child, inbox.program[inbox.count])
-            try_child(island, data, stream, INBOX, island.rules.max_size, 0.0)
-        elif island.archive.count > 0 and island.epoch_age >= FIRST_GUESSES and chance(island.random, share):
-            breed_archive(island, data, stream)
-        else:
+    fresh = rules.rough_fresh_share if island.sample_error[MAX_COMPLEXITY] > ROUGH else rules.fresh_share
+    while has_room(island, stream, work):
+        if island.inbox.count > 0:
+            try_inbox(island, data, stream)
+        elif archive.count == 0 or island.epoch_age < FIRST_GUESSES or chance(island.random, fresh):
             breed_population(island, data, stream)
+        else:
+            breed_archive(island, data, stream)

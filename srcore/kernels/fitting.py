@@ -8,16 +8,15 @@ import numpy as np
 from numba import boolean, float64, int64, void
 
 from srcore.kernels.compiler import Pointer, inlined, kernel, summing
-from srcore.kernels.evaluation import backward, dot, fill, forward, line, line_of, loss
+from srcore.kernels.evaluation import backward, dot, fill, forward, line, line_of
 from srcore.kernels.layout import (
     CONSTANT,
     DESIGN,
-    FIT_WEIGHT,
-    LOSS_WEIGHT,
     RESIDUAL,
+    SCREEN,
     SHEET_TYPES,
     SLOPES,
-    START_WEIGHT,
+    SQUARED,
     TARGET,
     Data,
     DataType,
@@ -26,6 +25,7 @@ from srcore.kernels.layout import (
     TermsType,
 )
 from srcore.kernels.least_squares import AIM, add_unknown, aim_at_residual, solve, tolerance
+from srcore.kernels.losses import loss, reweigh, unweigh
 from srcore.kernels.programs import count_constants, left_of
 from srcore.kernels.vector_maths import like
 
@@ -88,7 +88,7 @@ def solve_weights(island: Record, terms: Record, sheet: np.ndarray) -> float:
     if system.centred:
         forest.value[offset] = intercept
     _take_residual(terms, sheet, False)
-    return loss(sheet, sheet.shape[1], island.rules.absolute)
+    return loss(sheet, sheet.shape[1], island.rules)
 
 
 @kernel(*(void(IslandType, TermsType, sheet) for sheet in SHEET_TYPES))
@@ -120,21 +120,14 @@ def linearise(island: Record, terms: Record, sheet: np.ndarray) -> None:
     island.work += pass_cost(forest.size + (full.count - linear.count) * (full.count + 8) // 3, sheet)
 
 
-@kernel(*(void(sheet, float64) for sheet in SHEET_TYPES))
-def _reweigh(sheet: np.ndarray, error: float) -> None:
-    """Weigh each row by its inverse miss, so that least squares lowers an absolute loss."""
-    rows, weight = sheet.shape[1], line(sheet, FIT_WEIGHT)
-    residual, loss_weight = line(sheet, RESIDUAL), line(sheet, LOSS_WEIGHT)
-    least = like(weight[0], 0.01 * error / rows + 1e-20)
-    largest = like(weight[0], 0.0)
-    for row in range(rows):
-        weight[row] = loss_weight[row] / np.sqrt(abs(residual[row] * loss_weight[row]) + least)
-        largest = max(largest, weight[row])
-    for row in range(rows):
-        weight[row] /= largest
-    length = like(largest, np.sqrt(dot(weight, weight, rows)))
-    for row in range(rows):
-        weight[row] /= length
+@inlined
+def _first_weights(island: Record, terms: Record, sheet: np.ndarray, warm: bool) -> None:
+    """A formula that was fitted before goes on from its residuals. Those of a new one mean nothing yet."""
+    unweigh(sheet, island.rules)
+    if warm:
+        forward(terms.forest, sheet, 0, sheet.shape[1])
+        _take_residual(terms, sheet, False)
+        reweigh(sheet, island.rules)
 
 
 @inlined
@@ -147,33 +140,38 @@ def _step(island: Record, forest: Record, damping: float, geometric: bool, doubl
         forest.value[system.position[column]] = moved
 
 
-@kernel(*(float64(IslandType, TermsType, sheet, int64, float64) for sheet in SHEET_TYPES))
-def levenberg_marquardt(island: Record, terms: Record, sheet: np.ndarray, steps: int, enough: float) -> float:
+@kernel(*(float64(IslandType, TermsType, sheet, int64, float64, boolean) for sheet in SHEET_TYPES))
+def levenberg_marquardt(
+    island: Record, terms: Record, sheet: np.ndarray, steps: int, enough: float, warm: bool
+) -> float:
     """Fit until `steps` steps have gained little, or one gains less than the share `enough`."""
-    forest, saved, absolute = terms.forest, island.fitter.saved, island.rules.absolute
+    forest, saved, reweighted = terms.forest, island.fitter.saved, island.rules.loss != SQUARED
     double, count = sheet.itemsize == 8, forest.size + terms.count + 1
-    if absolute:
-        _subtract(line(sheet, FIT_WEIGHT), line(sheet, START_WEIGHT), sheet.shape[1], 0.0)
+    linear = count_constants(forest) == 0
+    if reweighted:
+        _first_weights(island, terms, sheet, warm)
     error = solve_weights(island, terms, sheet)
-    if not absolute and count_constants(forest) == 0:
+    if linear and not reweighted:
         return error
     damping, moved, geometric = 1e-4, True, False
     for _ in range(MAX_STEPS):
         if steps == 0 or not (1e-15 if double else SINGLE_FLOOR) < error < np.inf:
             break
+        before = error
+        if moved and reweighted:
+            island.work += pass_cost(12, sheet)
+            reweigh(sheet, island.rules)
+            error = solve_weights(island, terms, sheet)
+        if linear:
+            steps = 0 if abs(1 - error / before) < enough else steps - (error > 0.85 * before)
+            continue
         if moved:
-            if absolute:
-                _reweigh(sheet, error)
-                error = solve_weights(island, terms, sheet)
             linearise(island, terms, sheet)
             for node in range(count):
                 saved[node] = forest.value[node]
         _step(island, forest, damping, geometric, double)
-        if absolute and island.fitter.full.count == island.fitter.linear.count:
-            steps -= 1
-            continue
         trial = solve_weights(island, terms, sheet)
-        gain, moved = 1 - trial / error, trial < error
+        gain, moved = 1 - trial / before, trial < error
         if moved:
             error, damping = trial, damping / 10
         else:
@@ -192,6 +190,9 @@ def fit_constants(
     island: Record, terms: Record, data: Data, sample: int, double: bool, steps: int, enough: float
 ) -> float:
     """Fit a formula's free constants on one sample of the rows, and return its error there."""
+    warm = sample != SCREEN
     if double:
-        return max(levenberg_marquardt(island, terms, data.double[sample], steps, enough), island.rules.floor)
-    return max(levenberg_marquardt(island, terms, data.single[sample], steps, enough), SINGLE_FLOOR)
+        return max(
+            levenberg_marquardt(island, terms, data.double[sample], steps, enough, warm), island.rules.floor
+        )
+    return max(levenberg_marquardt(island, terms, data.single[sample], steps, enough, warm), SINGLE_FLOOR)

@@ -3,6 +3,7 @@
 import numpy as np
 from numba import boolean, int64, void
 
+from srcore.formulas.origins import Origin
 from srcore.kernels.compiler import inlined, kernel
 from srcore.kernels.layout import VARIABLE, IslandType, ProgramType, Record
 from srcore.kernels.programs import arity, is_full, push, push_constant
@@ -59,6 +60,6 @@ def push_random_tree(island: Record, program: Record, height: int, full: bool) -
 @inlined
 def random_formula(island: Record, program: Record) -> None:
     """Ramped half-and-half, or one half alone: heights from 1 to 4, full or grown."""
-    program.size = 0
+    program.size, program.origin = 0, Origin.RANDOM.value
     full = chance(island.random, island.rules.full_share)
     push_random_tree(island, program, 1 + below(island.random, 4), full)

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba import float32, float64, from_dtype, types
 
+from srcore.formulas.limits import MAX_COMPLEXITY
 from srcore.formulas.operators import OPERATORS
 
 Record = Any
@@ -39,7 +40,6 @@ EXP, LOG = _CODES["exp"], _CODES["log"]
 
 MAX_NODES = 128
 MAX_INPUTS = 1 << 16
-MAX_COMPLEXITY = 4095
 MAX_TERMS = 24
 MAX_UNKNOWNS = 40
 
@@ -51,6 +51,7 @@ PROGRAM = _record(
     niche=INT,
     origin=INT,
     position=INT,  # in the round's stream
+    staleness=INT,  # a third objective: its age or its crowding
     error=REAL,
     screen_error=REAL,
     code=(INT, MAX_NODES),
@@ -63,6 +64,8 @@ TERMS = _record(forest=PROGRAM, count=INT, root=(INT, MAX_TERMS))
 """A formula as a weighted sum: its terms side by side, then, past `size`, their weights and the offset."""
 
 NODES, EXPRESSIONAL, CHARACTERS, VARIABLES, NONLINEARITY, COSTS = range(6)
+SQUARED, ABSOLUTE, HUBER, LOGISTIC = range(4)
+NONE, AGE, CROWDING = range(3)
 
 RULES = _record(
     inputs=INT,
@@ -73,7 +76,17 @@ RULES = _record(
     measure=INT,
     tournament=INT,
     full_share=REAL,  # of random trees
-    absolute=np.bool_,
+    matching_share=REAL,  # of variations
+    regrouping_share=REAL,  # of the others
+    fresh_share=REAL,  # of guesses, which the population makes
+    rough_fresh_share=REAL,  # the same while the fit is rough
+    variety=INT,
+    parsimony=REAL,
+    mutation_rate=REAL,
+    loss=INT,
+    loss_shape=REAL,  # Huber's threshold, or how far an absolute loss leans to one side
+    judged=np.bool_,  # errors come from Python, and the loss serves only for fitting
+    reported=REAL,  # a model goes to the outbox if its error is below this multiple of the front's
     logarithm=np.bool_,
     fit_constants=np.bool_,
     fit_exponents=np.bool_,
@@ -82,7 +95,7 @@ RULES = _record(
     floor=REAL,
     target_mean=REAL,  # on the working rows
     target_variance=REAL,  # on the working rows, in units squared
-    unit=REAL,  # the error that is called 1
+    unit=REAL,  # the loss that is called 1
     spread=REAL,  # in the target's units
     rounding=REAL,  # what a straight line through the inputs loses to rounding, in the target's units
     effective_rows=REAL,
@@ -147,6 +160,7 @@ POOL = _record(
     slot=(np.int16, MAX_CELLS),  # one more than the place of each cell's member; 0 if empty
     error=(REAL, MAX_CELLS),
     complexity=(np.int16, MAX_CELLS),
+    staleness=(np.int32, MAX_CELLS),
     member=(PROGRAM, MAX_CELLS),
 )
 """The best formula found in each cell. A cell is a size and a niche."""
@@ -170,6 +184,7 @@ NEAR_MISSES = 8
 SAMPLES = _record(seen=(INT, ERROR_BANDS + 1), program=(PROGRAM, ERROR_BANDS + NEAR_MISSES))
 RANDOM = _record(state=np.uint64)
 REMEMBERED = 1 << 15
+BEHAVIOUR_ROWS = 16
 
 ISLAND = _record(
     bank=BANK,  # first, so that its rows start on cache lines
@@ -186,6 +201,9 @@ ISLAND = _record(
     sample_error=(REAL, MAX_COMPLEXITY + 1),  # the same on the working rows
     population=POOL,
     archive=POOL,
+    brood=MAIL,
+    hall_of_fame=MAIL,
+    behaviours=(REAL, MAX_CELLS, BEHAVIOUR_ROWS),
     inbox=MAIL,
     outbox=MAIL,
     samples=SAMPLES,
@@ -206,18 +224,20 @@ LOSS_WEIGHT = 1
 """Multiplies each residual in the loss."""
 START_WEIGHT = 2
 FIT_WEIGHT = 3
-"""Multiplies each residual in least squares; the squares sum to 1. Absolute losses reweigh it."""
+"""Multiplies each residual in least squares; the squares sum to 1. Other losses reweigh it."""
 SHARE = 4
 """The square of the starting weight."""
 CENTRED_TARGET = 5
 """The target less its mean, times the share."""
-RESIDUAL = 6
-DESIGN = 7
+LABEL = 6
+"""A row's class. The target is then the log-odds that least squares aims at."""
+RESIDUAL = 7
+DESIGN = 8
 VALUES = DESIGN + MAX_UNKNOWNS + 1
 SLOPES = VALUES + MAX_NODES
 INPUTS = SLOPES + MAX_NODES
 
-SCREEN, WORKING, WIDE = range(3)
+SCREEN, WORKING, WIDE, ALL_ROWS = range(4)
 """Ever larger samples of the training rows: to reject a guess, to rank it, and to settle its constants."""
 
 
@@ -230,6 +250,10 @@ class Data(NamedTuple):
     x: np.ndarray
     y: np.ndarray
     loss_weight: np.ndarray
+    predicted: np.ndarray = np.empty(0)
+    """What the judge reads."""
+    judge: int = 0
+    """The address of a function from a sample's number to an error."""
 
 
 STREAMED = _record(error=REAL, complexity=np.uint16, size=np.uint8, height=np.uint8, origin=np.uint8)
@@ -239,6 +263,12 @@ GraphType, ItemsType, FitterType = map(from_dtype, (GRAPH, ITEMS, FITTER))
 PoolType, IslandType = map(from_dtype, (POOL, ISLAND))
 SHEET_TYPES = (float32[:, ::1], float64[:, ::1])
 DataType = types.NamedTuple(
-    (*(types.UniTuple(sheet, 3) for sheet in SHEET_TYPES), *[float64[:, ::1]] * 2, *[float64[::1]] * 2), Data
+    (
+        *(types.UniTuple(sheet, 3) for sheet in SHEET_TYPES),
+        *[float64[:, ::1]] * 2,
+        *[float64[::1]] * 3,
+        types.int64,
+    ),
+    Data,
 )
 StreamType = from_dtype(STREAMED)[::1]

@@ -14,13 +14,16 @@ from srcore.kernels.initialisation import random_operator, random_variable
 from srcore.kernels.layout import (
     ADD,
     DIV,
+    FIT_WEIGHT,
+    LOGISTIC,
     MAX_BLOCKS,
     MUL,
+    RESIDUAL,
     SCREEN,
     SCREEN_ROWS,
     SLOPES,
     SQUARE,
-    START_WEIGHT,
+    SQUARED,
     TARGET,
     Data,
     DataType,
@@ -28,6 +31,7 @@ from srcore.kernels.layout import (
     ProgramType,
     Record,
 )
+from srcore.kernels.losses import reweigh, unweigh
 from srcore.kernels.programs import copy_program, first_of, push, push_constant, push_range, push_subtree
 from srcore.kernels.randomness import below, chance, uniform
 from srcore.kernels.selection import tournament
@@ -172,8 +176,14 @@ def residual_match(island: Record, parent: Record, data: Data) -> bool:
     predicted, target, weight = (
         line(sheet, line_of(parent, root)),
         line(sheet, TARGET),
-        line(sheet, START_WEIGHT),
+        line(sheet, FIT_WEIGHT),
     )
+    if island.rules.loss != SQUARED:
+        unweigh(sheet, island.rules)
+    if island.rules.loss == LOGISTIC:
+        for row in range(rows):
+            line(sheet, RESIDUAL)[row] = target[row] - predicted[row]
+        reweigh(sheet, island.rules)
     for row in range(rows):
         rest = predicted[row] - (slope[row] * value[row] if multiplied or replaced else 0.0)
         vectors[AIM, row] = weight[row] * (target[row] - rest)

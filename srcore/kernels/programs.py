@@ -99,7 +99,7 @@ def copy_nodes(copy: Record, source: Record, count: int) -> None:
         source.origin,
         source.position,
     )
-    copy.error, copy.screen_error = source.error, source.screen_error
+    copy.error, copy.screen_error, copy.staleness = source.error, source.screen_error, source.staleness
 
 
 @inlined

@@ -3,11 +3,12 @@
 import numpy as np
 from numba import boolean, float64, void
 
+from srcore.formulas.limits import MAX_COMPLEXITY
 from srcore.kernels.admission import shown_size
 from srcore.kernels.compiler import inlined, kernel
 from srcore.kernels.layout import (
     ERROR_BANDS,
-    MAX_COMPLEXITY,
+    MAX_MAIL,
     NEAR_MISSES,
     IslandType,
     ProgramType,
@@ -16,6 +17,12 @@ from srcore.kernels.layout import (
 )
 from srcore.kernels.programs import copy_program
 from srcore.kernels.randomness import below
+
+
+@inlined
+def has_room(island: Record, stream: np.ndarray, work: int) -> bool:
+    """Whether the round goes on."""
+    return island.guesses < len(stream) and island.work < work and island.outbox.count < MAX_MAIL
 
 
 @inlined

@@ -4,7 +4,7 @@ import numpy as np
 from numba import float64
 
 from srcore.kernels.compiler import Pointer, address, kernel, summing
-from srcore.kernels.evaluation import line, loss, predict
+from srcore.kernels.evaluation import line, predict
 from srcore.kernels.fitting import SINGLE_FLOOR, pass_cost
 from srcore.kernels.layout import (
     CENTRED_TARGET,
@@ -12,11 +12,13 @@ from srcore.kernels.layout import (
     RESIDUAL,
     SHARE,
     SHEET_TYPES,
+    SQUARED,
     TARGET,
     IslandType,
     ProgramType,
     Record,
 )
+from srcore.kernels.losses import loss
 from srcore.kernels.vector_maths import like
 
 
@@ -49,10 +51,10 @@ def linear_scaling(island: Record, program: Record, sheet: np.ndarray) -> float:
     program.value[program.size - 4], program.value[program.size - 2] = scale, offset
     # Unless the fit is close, the moments give a squared error well enough to spare a pass over the rows.
     unexplained = rules.target_variance - (scale / rules.unit) * (covariance / rules.unit)
-    if unexplained > 0.01 and not rules.absolute:
+    if unexplained > 0.01 and rules.loss == SQUARED:
         return np.sqrt(unexplained)
     residual, target = line(sheet, RESIDUAL), line(sheet, TARGET)
     factor, shift = like(values[0], scale), like(values[0], offset)
     for row in range(rows):
         residual[row] = target[row] - shift - factor * values[row]
-    return max(loss(sheet, rows, rules.absolute), rules.floor if sheet.itemsize == 8 else SINGLE_FLOOR)
+    return max(loss(sheet, rows, rules), rules.floor if sheet.itemsize == 8 else SINGLE_FLOOR)

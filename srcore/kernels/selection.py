@@ -4,7 +4,7 @@ import numpy as np
 from numba import boolean, int64
 
 from srcore.kernels.compiler import inlined, kernel
-from srcore.kernels.layout import MAX_COMPLEXITY, NICHES, IslandType, PoolType, ProgramType, Record
+from srcore.kernels.layout import NICHES, IslandType, PoolType, ProgramType, Record
 from srcore.kernels.programs import copy_program
 from srcore.kernels.randomness import random_bits
 
@@ -29,6 +29,7 @@ def offer(pool: Record, program: Record) -> bool:
         return False
     copy_program(pool.member[place], program)
     pool.error[place], pool.complexity[place] = program.error, program.complexity
+    pool.staleness[place] = program.staleness
     return True
 
 
@@ -43,15 +44,17 @@ def tournament(island: Record, pool: Record, entrants: int) -> np.int64:
     """Draw entrants at random and return one that none of the others dominates."""
     bits, count = random_bits(island.random), np.uint64(pool.count)
     winner = np.uint64(0)
-    best, within = np.inf, MAX_COMPLEXITY
+    best, within, stalest = np.inf, 0, 0
     for entrant in range(entrants):
         bits = bits * _MULTIPLIER + np.uint64(1)  # far cheaper than a fresh draw for each entrant
         rival = (bits >> np.uint64(32)) * count >> np.uint64(32)
-        complexity = pool.complexity[rival]
-        # The first entrant sets the complexity to stay within, so every part of the front gets its turn.
+        complexity, staleness = pool.complexity[rival], pool.staleness[rival]
+        # The first entrant sets the limits to stay within, so every part of the front gets its turn.
         within = complexity if entrant == 0 else within
+        stalest = staleness if entrant == 0 else stalest
+        beyond = (complexity > within) | (staleness > stalest)
         # Of equal errors the simpler wins. Arithmetic, because branches here cannot be predicted.
-        score = pool.error[rival] * (1 + 1e-12 * complexity) + 1e300 * (complexity > within)
+        score = pool.error[rival] * (1 + 1e-12 * complexity) + 1e300 * beyond
         winner = rival if score < best else winner
         best = min(best, score)
     return np.int64(winner)

@@ -14,6 +14,7 @@ from srcore.kernels.fitting import fit_constants, linearise, solve_weights
 from srcore.kernels.layout import (
     CONSTANT,
     EXACT,
+    LOGISTIC,
     MAX_NODES,
     POW,
     WIDE,
@@ -140,7 +141,9 @@ def snap_constants(island: Record, terms: Record, data: Data, double: bool) -> f
         _copy_terms(trial, terms)
         trial.forest.code[position], trial.forest.value[position] = EXACT, number
         snapped = fit_constants(island, trial, data, WIDE, double, 4, 1e-6 if double else 1e-4)
-        changed = freedom * np.log(snapped / error) < worth
+        logistic = island.rules.loss == LOGISTIC
+        evidence = (snapped - error) * island.rules.unit if logistic else np.log(snapped / error)
+        changed = freedom * evidence < worth
         if changed:
             _copy_terms(terms, trial)
             error = snapped

@@ -9,6 +9,7 @@ from srcore.kernels.compiler import inlined, kernel
 from srcore.kernels.confirmation import confirm
 from srcore.kernels.evaluation import forward
 from srcore.kernels.fitting import SINGLE_FLOOR, fit_constants
+from srcore.kernels.judging import judged_error
 from srcore.kernels.layout import (
     ADD,
     CONSTANT,
@@ -36,13 +37,13 @@ GAIN = 1 - 1e-4
 SCREEN_SLACK = 1.01
 NEAR_MISS = 1.1
 CLOSE = 0.02
-POPULATION, ARCHIVE, INBOX = range(3)
-"""Where a child comes from."""
+POPULATION, ARCHIVE, INBOX, RIVAL = range(4)
+"""Where a child comes from. The last is any strategy but ParetoGP."""
 
 
 @inlined
 def _is_repeat(island: Record, key: int, lineage: int) -> bool:
-    key = mix(key, 3 * island.epoch + lineage)
+    key = mix(key, 4 * island.epoch + lineage)
     place = key & (REMEMBERED - 1)
     repeat = island.remembered[place] == key >> 32
     island.remembered[place] = key >> 32
@@ -81,13 +82,22 @@ def _prepare_for_fitting(island: Record, lineage: int, largest: int) -> bool:
     )
 
 
+@inlined
+def _judged(island: Record, data: Data, sample: int, error: float) -> float:
+    return (
+        judged_error(island, island.child, data, sample, error)
+        if island.rules.judged and error < np.inf
+        else error
+    )
+
+
 @kernel(float64(IslandType, DataType, int64, int64))
 def _fit_child(island: Record, data: Data, sample: int, steps: int) -> float:
     child = island.child
     error = fit_constants(island, island.terms, data, sample, island.rules.precise, steps, 2e-3)
     if error < np.inf:
         join_terms(island.rules, island.terms, child)
-    return error if error < np.inf and admit(island, child) else np.inf
+    return _judged(island, data, sample, error) if error < np.inf and admit(island, child) else np.inf
 
 
 @inlined
@@ -124,6 +134,15 @@ def _prepare_for_scaling(island: Record, lineage: int, largest: int) -> bool:
 
 
 @inlined
+def _scale_child(island: Record, data: Data) -> float:
+    if island.rules.precise:
+        error = linear_scaling(island, island.child, data.double[WORKING])
+    else:
+        error = linear_scaling(island, island.child, data.single[WORKING])
+    return _judged(island, data, WORKING, error)
+
+
+@inlined
 def _as_one_term(program: Record, terms: Record) -> None:
     """A scaled program as terms in which only the scale and offset are free."""
     forest, size = terms.forest, program.size - 4
@@ -135,6 +154,12 @@ def _as_one_term(program: Record, terms: Record) -> None:
     forest.size, terms.count, terms.root[0] = size, 1, size - 1
 
 
+@inlined
+def _doubts_poles(rules: Record, error: float) -> bool:
+    """A pole is believed only if the target shows one, or the fit is close."""
+    return CLOSE < error < np.inf and not rules.spiked
+
+
 @kernel(void(IslandType, DataType, StreamType))
 def _challenge_front(island: Record, data: Data, stream: np.ndarray) -> None:
     """Score a child that looks better than the front in full, and stream what it really is."""
@@ -142,7 +167,7 @@ def _challenge_front(island: Record, data: Data, stream: np.ndarray) -> None:
     if not island.rules.fit_constants:
         _as_one_term(child, island.terms)
     error = confirm(island, island.terms, data, child.error)
-    if CLOSE < error < np.inf and not island.rules.spiked:
+    if _doubts_poles(island.rules, error):
         # Settling the constants may have moved a pole in among the rows.
         sheet = data.double[WORKING]
         forward(island.terms.forest, sheet, 0, sheet.shape[1])
@@ -154,10 +179,12 @@ def _challenge_front(island: Record, data: Data, stream: np.ndarray) -> None:
     # A formula that goes wrong outside the sample must not hold a place that it has not earned.
     child.error = min(child.error, error) if error < SINGLE_FLOOR else max(child.error, error / 1.5)
     lower_staircase(island.sample_error, max(child.complexity, model.complexity), child.error)
-    model.origin, model.error, model.screen_error = child.origin, error, child.screen_error
+    model.origin, model.staleness = child.origin, child.staleness
+    model.error, model.screen_error = error, child.screen_error
     to_beat = island.front_error[model.complexity]
-    record_guess(island, stream, model, error if error < GAIN * to_beat else max(error, to_beat), False)
-    if error < GAIN * to_beat:
+    reported = error < island.rules.reported * to_beat
+    record_guess(island, stream, model, error if reported else max(error, to_beat), False)
+    if reported:
         record_model(island, model)
     if model.size < child.size and island.rules.fit_constants:
         model.error = child.error * (1.0 if error < SINGLE_FLOOR else 1.002)
@@ -166,8 +193,7 @@ def _challenge_front(island: Record, data: Data, stream: np.ndarray) -> None:
 
 @inlined
 def _has_needless_pole(island: Record, data: Data) -> bool:
-    """A pole is believed only if the target shows one, or the fit is close."""
-    if island.rules.spiked or not CLOSE < island.child.error < np.inf:
+    if not _doubts_poles(island.rules, island.child.error):
         return False
     if island.rules.precise:
         return has_pole(island, data, data.double[WORKING])
@@ -195,27 +221,24 @@ def try_child(
     """
     child, rules = island.child, island.rules
     island.work += 400
-    ranked = True
     if rules.fit_constants:
         if not _prepare_for_fitting(island, lineage, largest):
             return np.inf
         child.error = child.screen_error = _fit_child(island, data, SCREEN, 3)
-        idle = abs(child.screen_error - parent_error) < (1 - GAIN) * parent_error
-        ranked = child.error < np.inf and not idle and _is_promising(island, child)
-        if ranked:
-            child.error = _fit_child(island, data, WORKING, 2)
-            if _has_needless_pole(island, data):
-                child.error = np.inf
     else:
         if not _prepare_for_scaling(island, lineage, largest):
             return np.inf
-        if rules.precise:
-            child.error = child.screen_error = linear_scaling(island, child, data.double[WORKING])
-        else:
-            child.error = child.screen_error = linear_scaling(island, child, data.single[WORKING])
-        idle = abs(child.screen_error - parent_error) < (1 - GAIN) * parent_error
+        child.error = child.screen_error = _scale_child(island, data)
+    idle = lineage != RIVAL and abs(child.screen_error - parent_error) < (1 - GAIN) * parent_error
+    rivals_parent = lineage == RIVAL and child.screen_error < SCREEN_SLACK * parent_error
+    ranked = child.error < np.inf and not idle
+    if ranked and rules.fit_constants:
+        ranked = rivals_parent or _is_promising(island, child)
+        if ranked:
+            child.error = _fit_child(island, data, WORKING, 2)
+            child.error = np.inf if _has_needless_pole(island, data) else child.error
     sample_error, front_error = island.sample_error[child.complexity], island.front_error[child.complexity]
-    if child.error < GAIN * sample_error and (ranked or not idle):
+    if child.error < GAIN * sample_error and (not idle or not rules.fit_constants):
         _challenge_front(island, data, stream)
         near_miss = False
     else:
@@ -227,6 +250,14 @@ def try_child(
         )
         near_miss = ranked and child.error < NEAR_MISS * sample_error
         record_guess(island, stream, child, estimate, near_miss)
-    if ranked and child.error < np.inf and not idle:
+    if ranked and child.error < np.inf:
         offer(island.archive, child)
     return np.inf if idle or child.error == np.inf else child.screen_error
+
+
+@inlined
+def try_inbox(island: Record, data: Data, stream: np.ndarray) -> float:
+    inbox = island.inbox
+    inbox.count -= 1
+    copy_program(island.child, inbox.program[inbox.count])
+    return try_child(island, data, stream, INBOX, island.rules.max_size, 0.0)

@@ -3,11 +3,11 @@
 import math
 from collections.abc import Sequence
 
+from srcore.formulas.limits import MAX_COMPLEXITY
 from srcore.formulas.operators import Precedence
 from srcore.formulas.tree import Call, Constant, Tree, Variable, columns_used, nodes, size
 from srcore.search.settings import Complexity, Settings
 
-MOST_COMPLEX = 4095
 LONGEST_NAME = 255
 
 
@@ -25,7 +25,7 @@ def complexity(tree: Tree, names: Sequence[str], settings: Settings) -> int:
             total = _order(tree)
         case Complexity.COSTS:
             total = sum(dict(settings.costs).get(_kind(node), 1) for node in nodes(tree))
-    return min(total, MOST_COMPLEX)
+    return min(total, MAX_COMPLEXITY)
 
 
 def _kind(node: Tree) -> str:
@@ -60,7 +60,7 @@ def _order(node: Tree) -> int:
     if node.operator.name in ("mul", "div"):
         order = orders[0] + node.operator.order * orders[1]
     elif node.operator.name == "pow" and isinstance(last, Constant):
-        order = orders[0] * max(2, math.ceil(min(abs(last.value), MOST_COMPLEX)))
+        order = orders[0] * max(2, math.ceil(min(abs(last.value), MAX_COMPLEXITY)))
     else:
         order = node.operator.order * max(orders)
-    return min(order, MOST_COMPLEX)
+    return min(order, MAX_COMPLEXITY)

@@ -5,23 +5,25 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from srcore.formulas.limits import MAX_COMPLEXITY
 from srcore.formulas.origins import Origin
 from srcore.formulas.tree import Call, Tree, call
 from srcore.kernels import layout
-from srcore.kernels.cache import completion_mark
-from srcore.kernels.evolution import evolve
-from srcore.search.problem import Problem, aligned_zeros, draw_data, write_rules
+from srcore.search.judge import Judge
+from srcore.search.polisher import POLISHES, Polisher
+from srcore.search.problem import Problem, aligned_zeros, draw_data
 from srcore.search.programs import read_program, write_program
-from srcore.search.rounds import GUESS, Batch, Model, Sample
+from srcore.search.rounds import GUESS, Batch, Contender, Model, Sample
+from srcore.search.rules import write_rules
 from srcore.search.seeding import direct_fits
-
-completion_mark().touch()
+from srcore.search.settings import Strategy
+from srcore.search.strategies import main_loop, mutation_rate
 
 MOST_GUESSES = 1 << 18
 PROGRESS = 0.01
 PATIENCE = 8
 """An island stalls after this many rounds, and a third of its life, without `PROGRESS`."""
-_LANDMARKS = [8, 12, 16, 20, 25, 30, 40, layout.MAX_COMPLEXITY]
+_LANDMARKS = [8, 12, 16, 20, 25, 30, 40, MAX_COMPLEXITY]
 """The complexities at which progress is judged."""
 SINGLE_TOO_COARSE = 2e-5
 """Below this error float32 no longer tells a law from a good approximation of it."""
@@ -38,17 +40,6 @@ class Orders:
     migrants: tuple[Tree, ...]
 
 
-@dataclass(frozen=True)
-class Contender:
-    """A guess that beat the front as its island knew it."""
-
-    tree: Tree
-    complexity: int
-    error: float
-    origin: Origin
-    progress: float
-
-
 class Island:
     """An island lives in cycles, so that a long search never idles at a dead end.
 
@@ -60,10 +51,12 @@ class Island:
         self.problem, self.number = problem, number
         self.random = np.random.default_rng([problem.settings.seed or 0, number])
         self.alone = False
+        self.main_loop, self.polisher = main_loop(problem.settings.strategy), Polisher(problem)
         self._start()
 
     def _start(self) -> None:
         self.data = draw_data(self.problem, self.random)
+        self.judge = Judge(self.problem, self.data) if self.problem.judged else None
         self.state = aligned_zeros(1, layout.ISLAND)[0]
         self.state["random"]["state"] = self.random.integers(2**63)
         self.state["sample_error"] = np.inf
@@ -79,6 +72,8 @@ class Island:
         return self.age - self.improved_at > max(PATIENCE, self.improved_at // 2)
 
     def _migrants(self, orders: Orders) -> Sequence[Tree]:
+        if self.problem.settings.strategy != Strategy.PARETO:
+            return ()
         if not self._has_stalled():
             return () if self.alone else orders.migrants
         self.alone = not self.alone
@@ -100,13 +95,24 @@ class Island:
         if state["sample_error"][-1] < SINGLE_TOO_COARSE and state["front_error"][-1] > 1.01 * rules["floor"]:
             rules["precise"] = True
         self._post([self._as_searched(tree) for tree in migrants], Origin.MIGRATION)
-        if self.age == 0:
+        strategy = self.problem.settings.strategy
+        if self.age == 0 and strategy == Strategy.PARETO:
             self._post(direct_fits(self.data.double[layout.WORKING]), Origin.DIRECT_FIT)
-        stream = np.empty(min(orders.guesses, MOST_GUESSES), dtype=layout.STREAMED)
-        evolve(state, self.data, stream, orders.work)
+        rate = mutation_rate(self.age) if strategy == Strategy.HILL_CLIMB else None
+        rules["mutation_rate"] = rate or 0
+        polishes = min(POLISHES, orders.guesses // 500) if self.judge else 0
+        stream = np.empty(min(orders.guesses, MOST_GUESSES) - polishes, dtype=layout.STREAMED)
+        self._evolve(stream, orders.work // 2 if polishes else orders.work)
         self.age += 1
-        guesses = self._in_user_units(stream[: state["guesses"]])
-        return Batch(self.number, guesses, self._samples()), self._contenders()
+        batch = Batch(self.number, self._in_user_units(stream[: state["guesses"]]), self._samples(), rate)
+        if not self.judge:
+            return batch, self._contenders()
+        return self.polisher.polish(batch, self._contenders(), self.judge, polishes, self.random)
+
+    def _evolve(self, stream: np.ndarray, work: int) -> None:
+        self.main_loop(self.state, self.judge.data if self.judge else self.data, stream, work)
+        if self.judge:
+            self.judge.raise_failure()
 
     def start_from(self, trees: Sequence[Tree]) -> None:
         """Before the first round. The direct fits go into the inbox later, and so are tried first."""
@@ -117,7 +123,7 @@ class Island:
         self.state["guesses"] = self.state["outbox"]["count"] = 0
         self.start_from([tree])
         stream = np.empty(1, dtype=layout.STREAMED)
-        evolve(self.state, self.data, stream, 1)
+        self._evolve(stream, 1)
         return bool(self.state["guesses"] and stream[0]["origin"] == Origin.TYPED)
 
     def _post(self, trees: Sequence[Tree], origin: Origin) -> None:

@@ -1,4 +1,4 @@
-"""The training rows and the settings, in the form that kernels take."""
+"""The training rows, in the form that kernels take."""
 
 from dataclasses import dataclass
 
@@ -6,10 +6,9 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from srcore.errors import UserError
-from srcore.formulas.operators import OPERATORS
 from srcore.kernels import layout
-from srcore.search.scoring import effective_rows, error, error_floor, suited
-from srcore.search.settings import Complexity, Initialisation, Loss, Settings
+from srcore.search.scoring import error, error_floor, smoothed, suited, typical_prediction
+from srcore.search.settings import Loss, Settings
 from srcore.tables.dataset import Dataset
 
 WORKING_ROWS = 2016
@@ -25,12 +24,16 @@ class Problem:
 
     inputs: tuple[str, ...]
     x: np.ndarray
+    observed: np.ndarray
     y: np.ndarray
     """The target, or its logarithm if that is searched on."""
     weights: np.ndarray
     settings: Settings
     unit: float
     """The error that kernels call 1: about that of the best constant."""
+    smooth: Settings
+    """What constants are fitted under."""
+    smooth_unit: float
     floor: float
 
     @classmethod
@@ -40,18 +43,32 @@ class Problem:
             raise UserError(f"A search takes at most {layout.MAX_INPUTS:,} inputs. Leave some out.")
         train = ~dataset.held_out
         y, weights = dataset.y[train], dataset.weights[train] / dataset.weights[train].max()
-        floor = error_floor(dataset, settings)
-        centre = np.average(y, weights=weights) if settings.loss == Loss.SQUARED else np.median(y)
-        unit = max(error(np.full_like(y, centre), y, weights, settings), 1e6 * floor)
-        x = np.ascontiguousarray(dataset.x[:, train])
-        return cls(dataset.inputs, x, np.log(y) if settings.log_target else y, weights, settings, unit, floor)
+
+        def unit(settings: Settings) -> float:
+            typical = error(np.full_like(y, typical_prediction(y, weights, settings)), y, weights, settings)
+            if typical == np.inf:
+                raise UserError("The error of a constant is not finite, so formulas cannot be compared.")
+            return max(typical, error_floor(dataset, settings) * (1 if settings.classifies else 1e6))
+
+        x, searched = np.ascontiguousarray(dataset.x[:, train]), np.log(y) if settings.log_target else y
+        smooth, floor = smoothed(settings), error_floor(dataset, settings)
+        return cls(
+            dataset.inputs, x, y, searched, weights, settings, unit(settings), smooth, unit(smooth), floor
+        )
+
+    @property
+    def judged(self) -> bool:
+        """Whether the loss has no useful gradient."""
+        return self.smooth != self.settings
 
     def loss_weights(self, y: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """What multiplies each residual, before squares or absolute values are summed."""
-        shares = weights / weights.sum()
-        if self.settings.loss == Loss.SQUARED:
-            return np.sqrt(shares) / self.unit
-        return shares / self.unit / (np.abs(y) if self.settings.loss == Loss.RELATIVE else 1)
+        shares, loss = weights / weights.sum(), self.smooth.loss
+        if loss in (Loss.SQUARED, Loss.HUBER):
+            return np.sqrt(shares) / self.smooth_unit
+        return (
+            shares / self.smooth_unit / (np.abs(y) if loss == Loss.RELATIVE else 1 + (loss == Loss.QUANTILE))
+        )
 
     def fit_weights(self, y: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """What multiplies each residual in the least-squares problem that is nearest to the loss."""
@@ -111,7 +128,12 @@ def _sheet(problem: Problem, rows: np.ndarray, weights: np.ndarray) -> np.ndarra
     rows, weights = np.pad(rows, (0, padding), mode="edge"), np.pad(weights, (0, padding))
     sheet = _empty_sheet(len(problem.x), len(rows), np.float64)
     sheet[layout.INPUTS :] = problem.x[:, rows]
-    sheet[layout.TARGET] = y = problem.y[rows]
+    y = problem.y[rows]
+    if problem.settings.classifies:
+        # Labels a little short of 0 and 1 keep constants finite where a formula separates the classes.
+        sheet[layout.LABEL] = 0.5 + (y - 0.5) * (1 - 1 / min(len(problem.y) + 1, 100_000))
+        y = 4 * sheet[layout.LABEL] - 2
+    sheet[layout.TARGET] = y
     sheet[layout.LOSS_WEIGHT] = problem.loss_weights(y, weights)
     sheet[layout.START_WEIGHT] = sheet[layout.FIT_WEIGHT] = problem.fit_weights(y, weights)
     sheet[layout.SHARE] = shares = sheet[layout.START_WEIGHT] ** 2
@@ -124,42 +146,3 @@ def _narrowed(sheet: np.ndarray) -> np.ndarray:
     with np.errstate(over="ignore"):
         single[: layout.RESIDUAL], single[layout.INPUTS :] = sheet[: layout.RESIDUAL], sheet[layout.INPUTS :]
     return single
-
-
-def write_rules(problem: Problem, data: layout.Data, rules: np.void) -> None:
-    settings, sample = problem.settings, data.double[layout.WIDE]
-    allowed = [operator.name in settings.operators for operator in OPERATORS]
-    rules["allowed"], rules["inputs"] = allowed, len(problem.x)
-    for arity, kind in ((1, "unary"), (2, "binary")):
-        codes = [code for code, operator in enumerate(OPERATORS) if allowed[code] and operator.arity == arity]
-        rules[kind][: len(codes)], rules[f"{kind}_count"] = codes, len(codes)
-    for name in ("max_size", "max_height", "max_nesting", "tournament", "fit_constants"):
-        rules[name] = getattr(settings, name)
-    # With as many constants as rows, any form fits exactly.
-    rules["max_constants"] = max(len(problem.y) // 2, min(len(problem.y), 2))
-    rules["measure"] = getattr(layout, Complexity(settings.complexity).name)
-    costs = dict(settings.costs)
-    kinds = [*(operator.name for operator in OPERATORS), "constant", "constant", "variable"]
-    rules["cost"] = [costs.get(kind, 1) for kind in kinds]
-    rules["full_share"] = {Initialisation.FULL: 1, Initialisation.GROW: 0}.get(settings.initialisation, 0.5)
-    rules["absolute"], rules["logarithm"] = settings.loss != Loss.SQUARED, settings.log_target
-    rules["fit_exponents"] = "pow" in settings.operators or {"exp", "log"} <= set(settings.operators)
-    rules["positive"][: len(problem.x)] = problem.x.min(axis=1) >= 0
-    working = data.double[layout.WORKING]
-    rules["target_mean"] = working[layout.SHARE] @ working[layout.TARGET]
-    rules["target_variance"] = np.sum(
-        (working[layout.LOSS_WEIGHT] * (working[layout.TARGET] - rules["target_mean"])) ** 2
-    )
-    low, high = np.quantile(working[layout.TARGET], [0.1, 0.9])
-    rules["spiked"] = np.ptp(working[layout.TARGET]) > 5 * (high - low)
-    rules["unit"] = problem.unit
-    rules["floor"] = problem.floor / problem.unit
-    rules["effective_rows"] = effective_rows(problem.weights) * min(1, sample.shape[1] / len(problem.y))
-    rules["name_length"][: len(problem.x)] = [min(len(name), 255) for name in problem.inputs]
-
-    columns = np.vstack([sample[layout.INPUTS :], sample[layout.TARGET]])
-    sizes, ranges = np.abs(columns).max(axis=1), np.ptp(columns, axis=1)
-    digits_lost = float((sizes[ranges > 0] / ranges[ranges > 0]).max(initial=1))
-    rules["spread"] = problem.unit * (np.median(np.abs(problem.y)) if settings.loss == Loss.RELATIVE else 1)
-    rules["rounding"] = 4e-15 * digits_lost * rules["spread"]
-    rules["precise"] = digits_lost > 500 or sizes.max() > 1e9 or sizes[sizes > 0].min(initial=1) < 1e-9

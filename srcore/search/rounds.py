@@ -30,6 +30,17 @@ class Model:
 
 
 @dataclass(frozen=True)
+class Contender:
+    """A guess that beat the front as its island knew it."""
+
+    tree: Tree
+    complexity: int
+    error: float
+    origin: Origin
+    progress: float
+
+
+@dataclass(frozen=True)
 class Sample:
     """The formula of one guess in a batch."""
 

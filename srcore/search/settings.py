@@ -259,7 +259,7 @@ class Settings:
         return replace(
             self,
             seconds=DEFAULT_SECONDS if self.seconds is None and self.guesses is None else self.seconds,
-            workers=self.workers or min(cores or 1, 256),
+            workers=self.workers or (None if self.scheduler else min(cores or 1, 256)),
             seed=secrets.randbelow(1_000_000) if self.seed is None else self.seed,
         )
 

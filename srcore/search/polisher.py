@@ -1,0 +1,64 @@
+"""An island's queue of finds to polish. Each polish is one more guess, at the end of the round."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from srcore.formulas.origins import Origin
+from srcore.formulas.tree import evaluate, height, size
+from srcore.kernels import layout
+from srcore.search.complexity import complexity
+from srcore.search.judge import Judge
+from srcore.search.polishing import polished
+from srcore.search.problem import Problem
+from srcore.search.rounds import GUESS, Batch, Contender
+
+POLISHES = 3
+"""In a round."""
+
+
+class Polisher:
+    def __init__(self, problem: Problem) -> None:
+        self._problem = problem
+        self._waiting: list[Contender] = []
+
+    def polish(
+        self, batch: Batch, finds: list[Contender], judge: Judge, count: int, random: np.random.Generator
+    ) -> tuple[Batch, list[Contender]]:
+        """The round with `count` more guesses, if so many finds wait."""
+        for find in finds:
+            self._waiting = [
+                other
+                for other in self._waiting
+                if other.complexity < find.complexity or other.error < find.error
+            ] + [find]
+        results = []
+        while self._waiting and len(results) < count:
+            find = self._waiting.pop(random.integers(len(self._waiting)))
+            results.append(self._polished(find, judge, int(random.integers(2**31))))
+        if not results:
+            return batch, finds
+        made, total = len(batch.guesses), len(batch.guesses) + len(results)
+        guesses = np.concatenate([batch.guesses, np.array([*map(self._streamed, results)], dtype=GUESS)])
+        return replace(batch, guesses=guesses), [
+            *(replace(find, progress=find.progress * made / total) for find in finds),
+            *(replace(each, progress=(place + 0.5) / total) for place, each in enumerate(results, made)),
+        ]
+
+    def _polished(self, find: Contender, judge: Judge, seed: int) -> Contender:
+        """Never worse on all rows than the find itself."""
+        problem, settings = self._problem, self._problem.settings
+        miss = 1.0 if settings.classifies else np.std(evaluate(find.tree, problem.x) - problem.observed)
+        x = judge.data.double[layout.WORKING][layout.INPUTS :]
+        tree = polished(
+            find.tree, x, lambda values: judge.error_of(values, layout.WORKING), float(miss), seed
+        )
+        error = judge.error_of(evaluate(tree, problem.x), layout.ALL_ROWS)
+        if error >= find.error:
+            return replace(find, origin=Origin.POLISHING)
+        measured = complexity(tree, problem.inputs, settings)
+        return Contender(tree, measured, error if error > problem.floor else 0.0, Origin.POLISHING, 0.0)
+
+    def _streamed(self, find: Contender) -> tuple[float, int, int, int, int]:
+        log_error = np.log10(max(find.error, self._problem.floor))
+        return log_error, find.complexity, size(find.tree), height(find.tree), find.origin

@@ -1,0 +1,79 @@
+"""The settings, in the form that kernels take."""
+
+import numpy as np
+
+from srcore.formulas.operators import OPERATORS
+from srcore.kernels import layout
+from srcore.kernels.trial import GAIN
+from srcore.search.problem import Problem
+from srcore.search.scoring import effective_rows
+from srcore.search.settings import Complexity, Initialisation, Loss, Variety
+
+MATCHING_SHARE = 0.2
+REGROUPING_SHARE = 0.05
+FRESH_SHARE = 0.6
+ROUGH_FRESH_SHARE = 0.15
+"""A law is found by many fresh starts; a rough fit to measured data by building on what there is."""
+WORTH_POLISHING = 1.6
+"""Polishing may yet bring a model to the front whose error is this many times the front's."""
+
+
+def write_rules(problem: Problem, data: layout.Data, rules: np.void) -> None:
+    settings, sample = problem.settings, data.double[layout.WIDE]
+    allowed = [operator.name in settings.operators for operator in OPERATORS]
+    rules["allowed"], rules["inputs"] = allowed, len(problem.x)
+    for arity, kind in ((1, "unary"), (2, "binary")):
+        codes = [code for code, operator in enumerate(OPERATORS) if allowed[code] and operator.arity == arity]
+        rules[kind][: len(codes)], rules[f"{kind}_count"] = codes, len(codes)
+    for name in ("max_size", "max_height", "max_nesting", "tournament", "parsimony", "fit_constants"):
+        rules[name] = getattr(settings, name)
+    # With as many constants as rows, any form fits exactly.
+    rules["max_constants"] = max(len(problem.y) // 2, min(len(problem.y), 2))
+    rules["measure"] = getattr(layout, Complexity(settings.complexity).name)
+    costs = dict(settings.costs)
+    kinds = [*(operator.name for operator in OPERATORS), "constant", "constant", "variable"]
+    rules["cost"] = [costs.get(kind, 1) for kind in kinds]
+    rules["full_share"] = {Initialisation.FULL: 1, Initialisation.GROW: 0}.get(settings.initialisation, 0.5)
+    rules["matching_share"], rules["regrouping_share"] = (
+        MATCHING_SHARE * settings.fit_constants,
+        REGROUPING_SHARE,
+    )
+    rules["fresh_share"], rules["rough_fresh_share"] = FRESH_SHARE, ROUGH_FRESH_SHARE
+    rules["variety"], rules["logarithm"] = (
+        getattr(layout, Variety(settings.variety).name),
+        settings.log_target,
+    )
+    _write_loss(problem, rules)
+    rules["fit_exponents"] = "pow" in settings.operators or {"exp", "log"} <= set(settings.operators)
+    rules["positive"][: len(problem.x)] = problem.x.min(axis=1) >= 0
+    working = data.double[layout.WORKING]
+    rules["target_mean"] = working[layout.SHARE] @ working[layout.TARGET]
+    rules["target_variance"] = np.sum(
+        (working[layout.LOSS_WEIGHT] * (working[layout.TARGET] - rules["target_mean"])) ** 2
+    )
+    low, high = np.quantile(working[layout.TARGET], [0.1, 0.9])
+    rules["spiked"] = np.ptp(working[layout.TARGET]) > 5 * (high - low) and not settings.classifies
+    rules["floor"] = problem.floor / problem.unit
+    rules["effective_rows"] = effective_rows(problem.weights) * min(1, sample.shape[1] / len(problem.y))
+    rules["name_length"][: len(problem.x)] = [min(len(name), 255) for name in problem.inputs]
+
+    columns = np.vstack([sample[layout.INPUTS :], sample[layout.TARGET]])
+    sizes, ranges = np.abs(columns).max(axis=1), np.ptp(columns, axis=1)
+    digits_lost = float((sizes[ranges > 0] / ranges[ranges > 0]).max(initial=1))
+    rules["spread"] = problem.smooth_unit * (
+        np.median(np.abs(problem.y)) if settings.loss == Loss.RELATIVE else 1
+    )
+    rules["rounding"] = 4e-15 * digits_lost * rules["spread"]
+    rules["precise"] = digits_lost > 500 or sizes.max() > 1e9 or sizes[sizes > 0].min(initial=1) < 1e-9
+
+
+def _write_loss(problem: Problem, rules: np.void) -> None:
+    smooth = problem.smooth
+    rules["loss"], rules["loss_shape"] = {
+        Loss.SQUARED: (layout.SQUARED, 0),
+        Loss.HUBER: (layout.HUBER, smooth.huber_threshold),
+        Loss.QUANTILE: (layout.ABSOLUTE, 2 * smooth.quantile - 1),
+        Loss.LOG: (layout.LOGISTIC, 0),
+    }.get(smooth.loss, (layout.ABSOLUTE, 0))
+    rules["unit"], rules["judged"] = problem.smooth_unit, problem.judged
+    rules["reported"] = WORTH_POLISHING if problem.judged else GAIN
