@@ -56,6 +56,26 @@ def widened(settings: Settings, trees: Sequence[Tree]) -> tuple[Settings, list[s
     return settings, notes
 
 
+def is_within_limits(tree: Tree, settings: Settings) -> bool:
+    """Whether a search with these settings could have found a model, just as it is written."""
+    inner = tree
+    if settings.log_target and isinstance(tree, Call) and tree.operator.name == "exp":
+        inner = tree.operands[0]
+    allowed = {"add", "mul", *settings.operators}
+    fits_exponents = "pow" in allowed or {"exp", "log"} <= allowed
+    return (
+        size(tree) <= settings.max_size
+        and _height(tree) <= settings.max_height
+        and _nesting_needed(inner) <= settings.max_nesting
+        and all(
+            node.operator.name in allowed
+            or (fits_exponents and node.operator.name == "pow" and isinstance(node.operands[1], Constant))
+            for node in nodes(inner)
+            if isinstance(node, Call)
+        )
+    )
+
+
 def _described(changes: dict[str, Any], options: bool) -> str:
     labels = {entry.name: entry.metadata["label"].lower() for entry in fields(Settings)}
     return " and ".join(
@@ -80,10 +100,7 @@ def _needs(tree: Tree, settings: Settings) -> dict[str, Any]:
     limits = {
         "max_size": size(inner) + outer + scaling,
         "max_height": _height(inner) + outer + scaling // 2,
-        "max_nesting": max(
-            _nesting(inner, set(Family) - {Family.ALGEBRAIC}) - 1,
-            *(_nesting(inner, {family}) for family in Family if family != Family.ALGEBRAIC),
-        ),
+        "max_nesting": _nesting_needed(inner),
     }
     changes: dict[str, Any] = {name: need for name, need in limits.items() if need > getattr(settings, name)}
     barred = {
@@ -106,6 +123,11 @@ def _is_barred(node: Call, settings: Settings) -> bool:
 
 def _height(tree: Tree) -> int:
     return 1 + max(map(_height, tree.operands)) if isinstance(tree, Call) else 1
+
+
+def _nesting_needed(tree: Tree) -> int:
+    families = set(Family) - {Family.ALGEBRAIC}
+    return max(_nesting(tree, families) - 1, *(_nesting(tree, {family}) for family in families))
 
 
 def _nesting(tree: Tree, families: set[Family]) -> int:

@@ -1,13 +1,17 @@
 """Every model that reached the front, and when. Models are never dropped."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from srcore.formulas.origins import Origin
 from srcore.formulas.tree import from_tokens, to_tokens
+from srcore.search.rescoring import rescored
 from srcore.search.rounds import Model
+from srcore.search.settings import Settings
 from srcore.store.shelf import Shelf
+from srcore.store.state import State
+from srcore.tables.dataset import Dataset
 
 _PAGE = 128
 
@@ -26,8 +30,8 @@ class Arrival(NamedTuple):
 def add(shelf: Shelf, models: Sequence[Model], start: float, end: float) -> None:
     if not models:
         return
-    count = shelf.get_json("arrivals", 0)
-    number = count // _PAGE
+    before = count(shelf)
+    number = before // _PAGE
     arrivals = shelf.get_json(f"arrivals/{number}", [])
     for model in models:
         stored = to_json(model) | {"time": start + float(model.progress) * (end - start)}
@@ -35,7 +39,7 @@ def add(shelf: Shelf, models: Sequence[Model], start: float, end: float) -> None
         arrivals.append([stored[name] for name in Arrival._fields])
     for page, first in enumerate(range(0, len(arrivals), _PAGE), number):
         shelf.set_json(f"arrivals/{page}", arrivals[first : first + _PAGE])
-    shelf.set_json("arrivals", count + len(models))
+    shelf.set_json("arrivals", before + len(models))
 
 
 def find(shelf: Shelf, id: str) -> Model | None:
@@ -43,9 +47,22 @@ def find(shelf: Shelf, id: str) -> Model | None:
     return None if stored is None else from_json(stored)
 
 
+def count(shelf: Shelf) -> int:
+    """Their ids run from m1 up to this number."""
+    return shelf.get_json("arrivals", 0)
+
+
+def as_scored_now(shelf: Shelf, model: Model, dataset: Callable[[], Dataset], settings: Settings) -> Model:
+    """A model is stored as it was scored. Once the loss or complexity has changed, it is read under the new."""
+    first = State.read(shelf).scored_from
+    if not first or (model.id.startswith("m") and int(model.id[1:]) >= first):
+        return model
+    return rescored(model, dataset(), settings)
+
+
 def arrivals(shelf: Shelf) -> list[Arrival]:
     """In order of time."""
-    pages = range(math.ceil(shelf.get_json("arrivals", 0) / _PAGE))
+    pages = range(math.ceil(count(shelf) / _PAGE))
     found = (Arrival(*entry) for page in pages for entry in shelf.get_json(f"arrivals/{page}"))
     return sorted(found, key=lambda arrival: arrival.time)
 

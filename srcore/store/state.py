@@ -20,6 +20,8 @@ class Phase(StrEnum):
 
     WAITING = "waiting"
     """No process has taken it up yet."""
+    QUEUED = "queued"
+    """A process has it, and drives another run first."""
     STARTING = "starting"
     COMPILING = "compiling"
     SEARCHING = "searching"
@@ -43,12 +45,24 @@ class State:
     """When the front last changed."""
     linear_error: float | None = None
     """The training error of a linear fit, for comparison."""
+    waiting_since: float | None = None
+    """When it was last resumed, in seconds since 1970."""
+    requests: int = 0
+    """How many of the user's requests the search has served."""
+    handed: tuple[str, ...] = ()
+    """The user's formulas that the next round is to try."""
+    scored_from: int = 0
+    """Models numbered below this were scored under earlier settings."""
+
+    @property
+    def live(self) -> bool:
+        return self.status in (Status.RUNNING, Status.PAUSED)
 
     @classmethod
     def read(cls, shelf: Shelf) -> "State":
         stored = shelf.get_json("state")
-        typed = {"status": Status, "phase": Phase, "front": tuple}
-        return cls(**stored | {name: kind(stored[name]) for name, kind in typed.items()})
+        typed = {"status": Status, "phase": Phase, "front": tuple, "handed": tuple}
+        return cls(**stored | {name: kind(stored[name]) for name, kind in typed.items() if name in stored})
 
     def write(self, shelf: Shelf) -> None:
         shelf.set_json("state", asdict(self))
