@@ -20,12 +20,19 @@ COMMANDS = (
     "runs",
     "show",
     "stop",
+    "pause",
+    "resume",
     "delete",
     "predict",
     "export",
     "report",
     "inspect",
     "fit",
+    "library",
+    "ensemble",
+    "pack",
+    "unpack",
+    "shrink",
 )
 """Each is a module in `commands`, with `add_options`, `main`, and its help as its docstring."""
 

@@ -5,9 +5,12 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 
 from srcore.formulas.operators import OPERATORS
-from srcore.formulas.tree import Call, Constant, Variable
+from srcore.formulas.parsing import parse
+from srcore.formulas.tree import Call, Constant, Variable, evaluate
 from srcore.kernels import layout
-from srcore.search.programs import write_program
+from srcore.kernels.fitting import fit_constants
+from srcore.kernels.simplification import join_terms, split_into_terms
+from srcore.search.programs import read_program, write_program
 from srcore.search.search import Search
 from srcore.search.settings import Settings
 from srcore.tables.dataset import Dataset
@@ -23,10 +26,19 @@ def dataset_of(law, rows=200, low=1.0, high=3.0, noise=0.0, held_out=0, seed=0):
     return Dataset(NAMES, "y", x, y, np.ones(rows), np.arange(rows) < held_out, np.arange(1, rows + 1))
 
 
+def classes_of(log_odds, **options):
+    dataset = dataset_of(log_odds, **options)
+    dataset.y[:] = np.random.default_rng(1).logistic(size=len(dataset.y)) < dataset.y
+    return dataset
+
+
 def rounds_of(dataset, guesses=20_000, workers=1, seed=1, **settings):
-    search = Search(dataset, Settings(guesses=guesses, workers=workers, seed=seed, **settings))
-    rounds = []
-    with ThreadPoolExecutor(workers) as executor:
+    return rounds_under(dataset, Settings(guesses=guesses, workers=workers, seed=seed, **settings))
+
+
+def rounds_under(dataset, settings):
+    search, rounds = Search(dataset, settings), []
+    with ThreadPoolExecutor(settings.workers) as executor:
         while not search.ending:
             rounds.append(search.advance(executor))
     return rounds
@@ -40,6 +52,19 @@ def program_of(tree):
     program = np.zeros(1, dtype=layout.PROGRAM)[0]
     write_program(tree, program)
     return program
+
+
+def terms_of(island, formula):
+    assert split_into_terms(island.state, program_of(parse(formula, NAMES)), island.state["terms"])
+    return island.state["terms"]
+
+
+def fitted(dataset, formula, double, **settings):
+    island = island_of(dataset, **settings)
+    terms, child = terms_of(island, formula), island.state["child"]
+    fit_constants(island.state, terms, island.data, layout.WORKING, double, 20, 1e-9)
+    join_terms(island.state["rules"], terms, child)
+    return evaluate(read_program(child), dataset.x)
 
 
 def random_tree(random, height, operators=OPERATORS):

@@ -6,10 +6,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from srcore.analysis.poles import has_pole_among_data
-from srcore.formulas.tree import Constant, Tree, nodes, size
+from srcore.formulas.tree import Constant, Tree, evaluate, nodes, size
+from srcore.search.boosting.stopping import best_sum
+from srcore.search.class_scoring import class_error
 from srcore.search.rounds import Model
 from srcore.search.scoring import effective_rows, error_floor
-from srcore.search.settings import Settings
+from srcore.search.settings import Loss, Settings, Strategy
 from srcore.tables.dataset import Dataset
 
 BLOW_UP = 3.0
@@ -27,25 +29,38 @@ def elbow(front: Sequence[Model], floor: float) -> Model:
 
 def recommended(front: Sequence[Model], dataset: Dataset, settings: Settings) -> Model:
     """The shortest description of all rows, among the models that hold up outside the training rows."""
+    if settings.strategy == Strategy.BOOSTING:
+        return best_sum(front, dataset, settings)
     floor, weights, held_out = error_floor(dataset, settings), dataset.weights, dataset.held_out
     rows = effective_rows(weights[~held_out])
     validation_rows = effective_rows(weights[held_out]) if held_out.any() else 0
     symbols = len(settings.operators) + len(dataset.inputs) + 1
     spread = max(front[0].train_error, floor)
 
-    def length(model: Model) -> float:
-        training = description_length(model.tree, max(model.train_error, floor) / spread, rows, symbols)
-        return training + validation_rows * math.log(max(model.validation_error or 0.0, floor))
+    def length_for_numbers(model: Model) -> float:
+        """Under a loss in the target's units, each residual costs `ln(error)` plus a constant."""
+        error = max(model.train_error, floor) / spread
+        misses = rows * math.log(error) + validation_rows * math.log(
+            max(model.validation_error or 0.0, floor)
+        )
+        return misses + description_length(model.tree, error, rows, symbols)
 
-    ranked = sorted(_sound(front, floor), key=length)
+    def length_for_classes(model: Model) -> float:
+        log_loss = class_error(evaluate(model.tree, dataset.x), dataset.y, weights, Loss.LOG)
+        return (rows + validation_rows) * log_loss + description_length(model.tree, 1, rows, symbols)
+
+    if settings.classifies:
+        sound = [model for model in front if model.validation_error != math.inf] or front[:1]
+        ranked = sorted(sound, key=length_for_classes)
+    else:
+        ranked = sorted(_sound(front, floor), key=length_for_numbers)
     return next((model for model in ranked if not has_pole_among_data(model.tree, dataset)), front[0])
 
 
 def description_length(tree: Tree, error: float, rows: float, symbols: int) -> float:
-    """In nats: the residuals, the form and the constants. `error` is a share of the simplest model's.
+    """Of the form and the constants, in nats. `error` is a share of the simplest model's.
 
-    For squared and for absolute losses alike, each residual costs `ln(error)` plus a constant. A fitted
-    constant must be written as precisely as the fit is close, so it gives back what one row gained.
+    A fitted constant must be written as precisely as the fit is close, so it gives back what one row gained.
     """
     fitted = math.log(rows) / 2 - math.log(error)
     constants = [abs(2 * node.value) for node in nodes(tree) if isinstance(node, Constant)]
@@ -54,7 +69,7 @@ def description_length(tree: Tree, error: float, rows: float, symbols: int) -> f
     ]
     # In a tiny table a row or two can hold all the error, and some long form always fits those by luck.
     luck = 1.5 * size(tree) ** 2 / rows
-    return rows * math.log(error) + size(tree) * math.log(symbols) + luck + sum(costs)
+    return size(tree) * math.log(symbols) + luck + sum(costs)
 
 
 def _sound(front: Sequence[Model], floor: float) -> Sequence[Model]:

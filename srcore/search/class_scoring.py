@@ -1,4 +1,4 @@
-"""The error of log-odds against classes of 0 and 1. A score where more is better counts as 1 less the score."""
+"""The error of log-odds against classes of 0 and 1. A score such as accuracy counts as 1 less it."""
 
 import numpy as np
 

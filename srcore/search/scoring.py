@@ -31,7 +31,7 @@ def error_name(settings: Settings) -> str:
 
 
 def suited(settings: Settings, dataset: Dataset) -> Settings:
-    """The settings with the defaults that follow from the target. Refuses one on which the loss is undefined."""
+    """The settings with defaults that follow from the target. Refuses one on which the loss is undefined."""
     if settings.log_target and (rows := dataset.row_numbers[dataset.y <= 0]).size:
         raise UserError(
             f"{dataset.target!r} is zero or negative in row {rows[0]}, so it has no logarithm. "

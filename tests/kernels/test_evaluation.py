@@ -8,8 +8,6 @@ from srcore.kernels.compiler import address
 from srcore.kernels.confirmation import hangs_on_rounding, score_in_full
 from srcore.kernels.evaluation import backward, forward, line_of, predict
 from srcore.search.programs import read_program
-from srcore.search.scoring import tree_error
-from srcore.search.settings import Settings
 from tests.searching import NAMES, dataset_of, island_of, program_of, random_trees
 
 DATASET = dataset_of(lambda a, b, c: a * b + c, rows=1100, low=0.2, high=0.9)
@@ -56,15 +54,6 @@ def test_slopes_match_finite_differences():
             )
             checked += smooth.any()
     assert checked > 100
-
-
-def test_the_full_score_matches_plain_numpy():
-    for loss in ("squared", "absolute", "relative"):
-        island, tree = island_of(DATASET, loss=loss), parse("a*b + sqrt(c)/1.3", NAMES)
-        error = score_in_full(island.state, program_of(tree), island.data) * island.problem.unit
-        assert np.isclose(
-            error, tree_error(tree, DATASET, ~DATASET.held_out, Settings(loss=loss)), rtol=1e-12
-        )
 
 
 def test_a_step_that_is_undefined_fails_even_if_the_result_is_not():

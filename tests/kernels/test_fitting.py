@@ -6,24 +6,9 @@ from srcore.formulas.printing import text
 from srcore.formulas.tree import evaluate
 from srcore.kernels import layout
 from srcore.kernels.confirmation import confirm
-from srcore.kernels.fitting import fit_constants
 from srcore.kernels.scaling import linear_scaling
-from srcore.kernels.simplification import join_terms, split_into_terms
 from srcore.search.programs import read_program
-from tests.searching import NAMES, dataset_of, island_of, program_of
-
-
-def terms_of(island, formula):
-    assert split_into_terms(island.state, program_of(parse(formula, NAMES)), island.state["terms"])
-    return island.state["terms"]
-
-
-def fitted(dataset, formula, double, **settings):
-    island = island_of(dataset, **settings)
-    terms, child = terms_of(island, formula), island.state["child"]
-    fit_constants(island.state, terms, island.data, layout.WORKING, double, 20, 1e-9)
-    join_terms(island.state["rules"], terms, child)
-    return evaluate(read_program(child), dataset.x)
+from tests.searching import NAMES, dataset_of, fitted, island_of, program_of, terms_of
 
 
 def plain_least_squares(dataset, columns):
@@ -60,13 +45,6 @@ def test_a_term_that_repeats_another_does_no_harm():
 def test_inner_constants_converge():
     dataset = dataset_of(lambda a, b, c: 4.2 * np.exp(-0.7 * a) + 1.5 * b / (b + 0.37))
     np.testing.assert_allclose(fitted(dataset, "2*exp(-0.2*a) + 2*b/(b + 2)", True), dataset.y, rtol=1e-10)
-
-
-def test_an_absolute_loss_ignores_outliers():
-    dataset = dataset_of(lambda a, b, c: 3 * a + 1)
-    clean = dataset.y.copy()
-    dataset.y[:20] += 100
-    np.testing.assert_allclose(fitted(dataset, "2*a + 2", True, loss="absolute"), clean, atol=0.1)
 
 
 @pytest.mark.parametrize(

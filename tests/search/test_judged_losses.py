@@ -1,0 +1,68 @@
+import numpy as np
+import pytest
+
+from srcore.analysis.picks import recommended
+from srcore.errors import UserError
+from srcore.formulas.origins import Origin
+from srcore.formulas.parsing import parse
+from srcore.formulas.tree import columns_used, evaluate
+from srcore.search.polishing import polished
+from srcore.search.scoring import tree_error
+from srcore.search.settings import CLASS_LOSSES, OwnLossSettings, Settings
+from tests.searching import NAMES, classes_of, dataset_of, rounds_of, rounds_under
+
+NUMBERS = dataset_of(lambda a, b, c: np.exp(a) * b, noise=0.3)
+CLASSES = classes_of(lambda a, b, c: 4 * (a * b - 4), rows=400)
+
+
+@pytest.mark.parametrize("loss", ["huber", "quantile", "worst", "log", "accuracy", "f1", "auc"])
+def test_the_front_shows_each_formulas_own_error_and_no_guess_lies_below_it(loss):
+    dataset, settings = CLASSES if loss in CLASS_LOSSES else NUMBERS, {"loss": loss, "huber_threshold": 0.3}
+    rounds = rounds_of(dataset, 900, **settings)
+    front = rounds[-1].front
+    for model in front:
+        expected = tree_error(model.tree, dataset, ~dataset.held_out, Settings(**settings))
+        assert model.train_error == pytest.approx(expected, rel=1e-9)
+    assert front[-1].train_error < 0.4 * front[0].train_error
+    guesses = np.concatenate([round.batches[0].guesses for round in rounds])
+    assert len(guesses) == 900
+    assert (Origin.POLISHING in guesses["origin"]) == (loss in ("worst", "accuracy", "f1", "auc"))
+    for model in front:
+        simpler = guesses[guesses["complexity"] <= model.complexity]
+        assert np.nanmin(simpler["log_error"]) == pytest.approx(np.log10(model.train_error), abs=1e-4)
+
+
+def test_the_log_odds_of_the_law_are_recommended():
+    front = rounds_of(CLASSES, 5000, loss="log")[-1].front
+    chosen = recommended(front, CLASSES, Settings(loss="log"))
+    assert columns_used(chosen.tree) == [0, 1]
+    assert chosen.size <= 7 < front[-1].size
+
+
+def test_polishing_finds_the_line_of_least_worst_error():
+    x = np.linspace(0, 1, 101)[None]
+
+    def worst(predicted):
+        return np.abs(predicted - x[0] ** 2).max()
+
+    assert worst(evaluate(polished(parse("1.01*a - 0.167", NAMES), x, worst, 0.07, 1), x)) < 0.1251
+    best = parse("a - 0.125", NAMES)
+    assert polished(best, x, worst, 0.07, 1) == best
+
+
+def test_a_users_function_judges_the_front():
+    def overshoot(observed, predicted):
+        return np.mean(np.where(predicted > observed, 20, 1) * np.abs(predicted - observed))
+
+    model = rounds_under(NUMBERS, OwnLossSettings(guesses=900, workers=1, seed=1, function=overshoot))[
+        -1
+    ].front[-1]
+    assert model.train_error == pytest.approx(overshoot(NUMBERS.y, evaluate(model.tree, NUMBERS.x)))
+
+
+def test_what_a_users_function_gets_wrong_reaches_the_user():
+    def negative_when_close(observed, predicted):
+        return np.abs(predicted - observed).mean() - 3
+
+    with pytest.raises(UserError, match="never be negative"):
+        rounds_under(NUMBERS, OwnLossSettings(guesses=900, workers=1, seed=1, function=negative_when_close))
