@@ -10,8 +10,9 @@ import numpy as np
 import sympy
 
 ROWS = 1000
+SMALL_ROWS = 120
 NOISE = 0.01
-SUITES = ("quick", "feynman", "applied", "applied-held", "strogatz", "historical", "tables")
+SUITES = ("quick", "feynman", "applied", "applied-held", "strogatz", "historical", "tables", "small-tables")
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +36,13 @@ def problems(suite: str, data: Path, seed: int, noisy: bool) -> list[Problem]:
         case "applied" | "applied-held":
             held = suite == "applied-held"
             laws = [law for index, law in enumerate(_records(applied)) if (index % 3 == 2) == held]
+        case "small-tables":
+            return [
+                Problem(
+                    table.name, table.train[:SMALL_ROWS], np.vstack([table.train[SMALL_ROWS:], table.test])
+                )
+                for table in _stored(data, "real", seed, noisy)
+            ]
         case _:
             folder = {"strogatz": "strogatz", "historical": "laws", "tables": "real"}[suite]
             return list(_stored(data, folder, seed, noisy))
