@@ -4,16 +4,29 @@ import argparse
 import csv
 
 from srcore.errors import UserError
-from srcore.tables.recipe import Derived, Recipe, RowRange, Split
+from srcore.search.settings import Loss
+from srcore.tables.recipe import Derived, Recipe, RowRange, Split, Task
+from srcore.tables.tasks import with_task_of
 
 
 def add_recipe_options(parser: argparse.ArgumentParser, validation: bool = True) -> None:
     add = parser.add_argument_group(
         "columns and rows", "In a list, put a name that holds a comma in quotes: '\"a, b\",c'."
     ).add_argument
-    add("--target", metavar="COLUMN", help="what to explain (default: the last column of numbers)")
+    add(
+        "--target",
+        metavar="COLUMN",
+        help="what to explain (default: the last column of numbers or two classes)",
+    )
+    add(
+        "--task",
+        choices=list(map(str, Task)),
+        help="default: classification for a target of text or of two values, unless --loss is for amounts",
+    )
+    add("--positive", metavar="LABEL", help="the class whose log-odds to find; of several, against the rest")
     add("--inputs", metavar="A,B", help="what to explain it from (default: all other usable columns)")
     add("--weights", metavar="COLUMN", help="how much each row counts; rows of weight 0 are left out")
+    add("--balance", action="store_true", help="let rows count for more where the inputs are sparse")
     add("--categories", metavar="A,B", default="", help="columns whose numbers are codes, not amounts")
     add(
         "--derive",
@@ -44,7 +57,7 @@ def add_recipe_options(parser: argparse.ArgumentParser, validation: bool = True)
 
 
 def recipe_from(options: argparse.Namespace) -> Recipe:
-    return Recipe(
+    recipe = Recipe(
         target=options.target,
         inputs=None if options.inputs is None else _names(options.inputs),
         weights=options.weights,
@@ -57,7 +70,14 @@ def recipe_from(options: argparse.Namespace) -> Recipe:
             *(_range(text, keep=True) for text in options.keep),
             *(_range(text, keep=False) for text in options.leave_out),
         ),
+        task=options.task and Task(options.task),
+        positive=options.positive,
+        balance=options.balance,
     )
+    log_target = getattr(options, "log_target", False)
+    if "loss" in options or log_target:
+        return with_task_of(getattr(options, "loss", Loss.SQUARED), log_target, recipe)
+    return recipe
 
 
 def _names(text: str) -> tuple[str, ...]:

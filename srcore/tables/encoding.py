@@ -1,12 +1,13 @@
 """How a run's inputs follow from a raw file, so that its models predict from another one."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any, Self
 
 import numpy as np
 
 from srcore.errors import UserError
+from srcore.tables.classes import Classes
 from srcore.tables.features import (
     Feature,
     Indicator,
@@ -26,11 +27,14 @@ class Encoding:
     """One for each of the dataset's inputs, in their order."""
     spellings: Mapping[str, Spelling]
     """How the columns behind them were written; `read_table` takes these as `known`."""
+    classes: Classes | None = None
+    """None for a regression."""
 
     def to_json(self) -> dict[str, Any]:
         return {
             "features": [feature_to_json(feature) for feature in self.features],
             "spellings": {name: spelling.to_json() for name, spelling in self.spellings.items()},
+            "classes": asdict(self.classes) if self.classes else None,
         }
 
     @classmethod
@@ -38,6 +42,7 @@ class Encoding:
         return cls(
             tuple(map(feature_from_json, stored["features"])),
             {name: Spelling.from_json(spelling) for name, spelling in stored["spellings"].items()},
+            Classes.from_json(stored["classes"]) if stored.get("classes") else None,
         )
 
 

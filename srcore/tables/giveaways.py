@@ -11,13 +11,13 @@ TOLERANCE = 1e-3
 """Of the target's spread: loose enough for a total or a change of unit that was rounded."""
 
 
-def giveaway_notes(dataset: Dataset) -> list[str]:
+def giveaway_notes(dataset: Dataset, classes: bool = False) -> list[str]:
     """With one input there is nothing to choose, and an exact law is what the user came for."""
     if len(dataset.inputs) < 2:
         return []
     rows = np.random.default_rng(0).choice(len(dataset.y), min(len(dataset.y), SAMPLE_ROWS), replace=False)
     x, y = dataset.x[:, rows], dataset.y[rows]
-    if not (found := _sum(x, y) or _product(x, y) or _same_order(x, y)):
+    if not (found := _sum(x, y) or _product(x, y) or (_separators if classes else _same_order)(x, y)):
         return []
     relation, positions = found
     names = named((dataset.inputs[position] for position in sorted(positions)), MOST_TERMS)
@@ -54,6 +54,15 @@ def _same_order(x: np.ndarray, y: np.ndarray) -> tuple[str, list[int]] | None:
     steps = np.sign(np.diff(x[:, order]))
     terms = np.flatnonzero((steps == rises).all(axis=1) | (-steps == rises).all(axis=1)).tolist()
     return ("rises or falls strictly with", terms) if 0 < len(terms) < len(x) else None
+
+
+def _separators(x: np.ndarray, y: np.ndarray) -> tuple[str, list[int]] | None:
+    """An input on which two classes do not overlap: what they were cut from, or a sorted file's serial."""
+    ones, zeros = x[:, y == 1], x[:, y == 0]
+    if min(ones.shape[1], zeros.shape[1]) < 15:
+        return None
+    apart = (ones.min(axis=1) > zeros.max(axis=1)) | (ones.max(axis=1) < zeros.min(axis=1))
+    return ("follows from a threshold on", np.flatnonzero(apart).tolist()) if apart.any() else None
 
 
 def _linear_terms(x: np.ndarray, y: np.ndarray) -> list[int]:

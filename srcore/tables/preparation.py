@@ -7,6 +7,8 @@ import numpy as np
 
 from srcore.errors import UserError
 from srcore.tables import ranges
+from srcore.tables.balancing import balanced
+from srcore.tables.classes import Classes, class_codes, label_of
 from srcore.tables.dataset import Dataset
 from srcore.tables.encoding import Encoding
 from srcore.tables.features import (
@@ -22,10 +24,11 @@ from srcore.tables.features import (
     values_of,
 )
 from srcore.tables.giveaways import giveaway_notes
-from srcore.tables.phrases import listed, named
+from srcore.tables.phrases import counted, listed, named
 from srcore.tables.recipe import Recipe
 from srcore.tables.roles import Omission, Roles, assign_roles
 from srcore.tables.table import Column, Kind, Table
+from srcore.tables.tasks import classes_for
 from srcore.tables.validation import hold_out
 
 MOST_CATEGORIES = 100
@@ -39,23 +42,40 @@ def prepare(table: Table, recipe: Recipe, seed: int) -> tuple[Dataset, Encoding]
     kept, row_notes = _rows(roles, inputs, recipe)
     rows = int(kept.sum())
     features = _named_features(inputs, roles, recipe, kept)
-    ((target_name, target),) = _features(roles.target, roles, recipe, kept)
+    classes = classes_for(roles, recipe)
 
     columns = {column.name: column for column in table.columns}
     x = np.empty((len(features), rows))
     for position, feature in enumerate(features.values()):
         x[position] = values_of(feature, columns)[kept]
-    y = values_of(target, columns)[kept]
+    if classes:
+        target_name, strata = roles.target.name, class_codes(roles.target)[kept]
+        y = classes.observed(replace(roles.target, values=strata))
+    else:
+        ((target_name, target),) = _features(roles.target, roles, recipe, kept)
+        y, strata = values_of(target, columns)[kept], None
     weights = np.ones(rows) if recipe.weights is None else roles.table.column(recipe.weights).values[kept]
     groups = None if recipe.group is None else roles.table.column(recipe.group).values[kept]
-    held_out, split_notes = hold_out(rows, groups, recipe, seed)
+    held_out, split_notes = hold_out(rows, groups, recipe, seed, strata)
     dataset = Dataset(tuple(features), target_name, x, y, weights, held_out, table.row_numbers[kept])
 
-    notes = [*giveaway_notes(dataset), *_column_notes(table, roles, recipe, inputs), *row_notes, *split_notes]
+    notes = [
+        *giveaway_notes(dataset, bool(classes)),
+        *_column_notes(table, roles, recipe, inputs),
+        *row_notes,
+        *split_notes,
+    ]
+    if classes:
+        notes[:0] = _class_notes(dataset, classes, roles.target)
+    if recipe.balance:
+        dataset = balanced(dataset)
+        notes.append(
+            "Rows are balanced: those in sparse regions of the inputs count for more, in every error."
+        )
     if y.min() == y.max():
         notes.insert(0, f"{target_name!r} is {y[0]:.15g} in every row, so there is nothing to explain.")
     sources = {leaf.column: None for feature in features.values() for leaf in leaves(feature)}
-    encoding = Encoding(tuple(features.values()), {name: columns[name].spelling for name in sources})
+    encoding = Encoding(tuple(features.values()), {name: columns[name].spelling for name in sources}, classes)
     return replace(dataset, notes=tuple(notes)), encoding
 
 
@@ -193,10 +213,35 @@ def _elapsed(name: str, seconds: np.ndarray) -> Elapsed:
     return Elapsed(name, float(seconds.min() // step * step), unit)
 
 
+def _class_notes(dataset: Dataset, classes: Classes, target: Column) -> Iterator[str]:
+    """Refuses training rows of a single class."""
+    name, held_out = dataset.target, dataset.held_out
+    no, yes = (counted(int(np.count_nonzero(dataset.y == value)), "row") for value in (0, 1))
+    others = named(classes.rest or [classes.negative], 4)
+    yield f"Formulas give the log-odds that {name!r} is {classes.positive!r} ({yes}), against {others} ({no})."
+    for value, label in enumerate(classes.labels):
+        rows = dataset.y == value
+        if not rows.any():
+            raise UserError(f"No usable row is left where {name!r} is {label!r}, so there is one class only.")
+        if held_out[rows].all():
+            raise UserError(
+                f"Every row where {name!r} is {label!r} would be held out, which leaves none to learn from. "
+                "Hold out rows at random."
+            )
+        if held_out.any() and not held_out[rows].any():
+            yield f"No validation row is {label!r}, so the validation error says nothing about that class."
+    codes = class_codes(target)
+    respelt = np.abs(codes - target.values) > 0
+    if pairs := sorted(set(zip(target.values[respelt], codes[respelt], strict=True))):
+        taken = (f"{label_of(target, old)!r} as {label_of(target, new)!r}" for old, new in pairs)
+        yield f"In {name!r}, took {listed(taken)}."
+
+
 def _column_notes(table: Table, roles: Roles, recipe: Recipe, inputs: list[Column]) -> Iterator[str]:
     target, used = roles.target.name, {column.name for column in inputs}
     if recipe.target is None and target != table.names[-1]:
-        yield f"The target is {target!r}, the last column of numbers that has no other use."
+        kind = "" if is_text(roles.target) else " of numbers"
+        yield f"The target is {target!r}, the last column{kind} that has no other use."
     for omission in Omission:
         names = [name for name, why in roles.omissions.items() if why is omission]
         if recipe.inputs is None and (unused := [name for name in names if name not in used]):

@@ -16,6 +16,11 @@ class Split(StrEnum):
     GROUPS = "groups"
 
 
+class Task(StrEnum):
+    REGRESSION = "regression"
+    CLASSIFICATION = "classification"
+
+
 @dataclass(frozen=True)
 class Derived:
     """A column computed from the file's columns and from earlier derived ones."""
@@ -52,8 +57,18 @@ class Recipe:
     """Columns to turn into indicators although they hold numbers or many different texts."""
     derived: tuple[Derived, ...] = ()
     ranges: tuple[RowRange, ...] = ()
+    task: Task | None = None
+    """By default, a target of text or of two values is classified."""
+    positive: str | None = None
+    """The class whose log-odds formulas give. Naming one implies classification."""
+    balance: bool = False
+    """Whether rows in sparse regions of the inputs count for more."""
 
     def __post_init__(self) -> None:
+        if self.positive is not None:
+            if self.task is Task.REGRESSION:
+                raise UserError("A regression has no positive class. Leave that out, or classify.")
+            object.__setattr__(self, "task", Task.CLASSIFICATION)
         if self.validation is not None and not 0 <= self.validation < 1:
             raise UserError(
                 f"The validation share must be at least 0 and below 1, such as 0.2, not {self.validation:g}."
@@ -77,4 +92,5 @@ class Recipe:
         choices["categories"] = tuple(stored.get("categories", ()))
         choices["derived"] = tuple(Derived(**each) for each in stored.get("derived", ()))
         choices["ranges"] = tuple(RowRange(**each) for each in stored.get("ranges", ()))
+        choices["task"] = Task(stored["task"]) if stored.get("task") else None
         return cls(**choices)

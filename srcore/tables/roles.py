@@ -7,10 +7,11 @@ from enum import StrEnum
 import numpy as np
 
 from srcore.errors import UserError
+from srcore.tables.classes import class_codes
 from srcore.tables.derived import DerivedColumn, derive
 from srcore.tables.features import is_text
 from srcore.tables.phrases import named
-from srcore.tables.recipe import Recipe
+from srcore.tables.recipe import Recipe, Task
 from srcore.tables.table import Column, Kind, Table
 
 
@@ -58,10 +59,10 @@ def assign_roles(table: Table, recipe: Recipe) -> Roles:
     derived = derive(table, recipe.derived)
     whole = Table((*table.columns, *(each.column for each in derived.values())), table.row_numbers)
     target = whole.column(default_target(table, recipe) if recipe.target is None else recipe.target)
-    if is_text(target):
+    if is_text(target) and recipe.task is Task.REGRESSION:
         raise UserError(
             f"The target {target.name!r} holds text, such as {named(target.labels[:2])}. "
-            "Choose a column of numbers."
+            "A regression and its errors need a column of numbers."
         )
     if target.name in recipe.categories:
         raise UserError(f"{target.name!r} is the target, so it cannot be marked as a category.")
@@ -85,8 +86,13 @@ def assign_roles(table: Table, recipe: Recipe) -> Roles:
 
 
 def default_target(table: Table, recipe: Recipe) -> str:
-    """The last column of numbers that the recipe gives no other job."""
+    """Of the columns that have no other job, the last if it names classes, or else the last of numbers."""
     taken = {recipe.weights, recipe.group, *recipe.categories, *(recipe.inputs or ())}
+    free = [column for column in table.columns if column.name not in taken and column.kind is not Kind.EMPTY]
+    if free and free[-1].kind is Kind.CATEGORY and recipe.task is not Task.REGRESSION:
+        codes = class_codes(free[-1])
+        if recipe.task is Task.CLASSIFICATION or len(np.unique(codes[~np.isnan(codes)])) == 2:
+            return free[-1].name
     numeric = [column.name for column in table.columns if column.kind in (Kind.NUMBER, Kind.BOOLEAN)]
     if not numeric:
         raise UserError(

@@ -95,6 +95,8 @@ class Column:
     date_order: str | None = None
     doubt: str | None = None
     """Why the values cannot be trusted as they were read. Whoever uses the column raises it."""
+    words: tuple[str, ...] = ()
+    """How a boolean column mostly spells false and true, such as `No` and `Yes`."""
 
     @property
     def missing(self) -> int:

@@ -12,8 +12,14 @@ FEWEST_ROWS = 20
 """Below this, nothing is held out unless the user asks."""
 
 
-def hold_out(rows: int, groups: np.ndarray | None, recipe: Recipe, seed: int) -> tuple[np.ndarray, list[str]]:
-    """A mask of the validation rows, and notes. `groups` holds each row's value in the group column."""
+def hold_out(
+    rows: int, groups: np.ndarray | None, recipe: Recipe, seed: int, strata: np.ndarray | None = None
+) -> tuple[np.ndarray, list[str]]:
+    """A mask of the validation rows, and notes.
+
+    `groups` holds each row's value in the group column, and `strata` its class, of which the validation
+    rows then have their fair share.
+    """
     held_out = np.zeros(rows, dtype=bool)
     if recipe.validation == 0:
         return held_out, [NOTHING_HELD_OUT]
@@ -26,7 +32,10 @@ def hold_out(rows: int, groups: np.ndarray | None, recipe: Recipe, seed: int) ->
         _, group_of_row, sizes = np.unique(groups, return_inverse=True, return_counts=True)
         if len(sizes) < 2:
             raise UserError(f"{recipe.group!r} has only one group, so none can be held out.")
-        chosen = _whole_groups(sizes, wanted, random)
+        if strata is None:
+            chosen = _whole_groups(sizes, wanted, random)
+        else:
+            chosen = _stratified_groups(group_of_row, strata, wanted, random)
         held_out = np.isin(group_of_row, chosen)
         notes.append(
             f"Held out {len(chosen):,} of the {len(sizes):,} groups of {recipe.group!r} for validation "
@@ -35,6 +44,8 @@ def hold_out(rows: int, groups: np.ndarray | None, recipe: Recipe, seed: int) ->
     elif recipe.split is Split.LAST:
         held_out[-wanted:] = True
         notes.append(f"Held out the last {counted(wanted, 'row')} for validation.")
+    elif strata is not None:
+        held_out[_stratified(strata, wanted, random)] = True
     else:
         held_out[random.choice(rows, wanted, replace=False)] = True
     if rows - held_out.sum() < 2:
@@ -43,6 +54,31 @@ def hold_out(rows: int, groups: np.ndarray | None, recipe: Recipe, seed: int) ->
             "Lower the validation share."
         )
     return held_out, notes
+
+
+def _stratified(strata: np.ndarray, wanted: int, random: np.random.Generator) -> np.ndarray:
+    """Evenly spaced among the rows, shuffled within their classes. Every class keeps a training row."""
+    shuffled = random.permutation(len(strata))
+    order = shuffled[np.argsort(strata[shuffled], kind="stable")]
+    starts = np.unique(strata[order], return_index=True)[1]
+    ends = np.append(starts[1:], len(order))
+    counts = np.diff(np.round(ends * wanted / len(order)).astype(int), prepend=0).clip(max=ends - starts - 1)
+    return np.concatenate([order[start : start + count] for start, count in zip(starts, counts, strict=True)])
+
+
+def _stratified_groups(
+    group_of_row: np.ndarray, strata: np.ndarray, wanted: int, random: np.random.Generator
+) -> list[int]:
+    """Of several draws, the one whose share of each class is nearest to the share wanted."""
+    sizes, (_, classes) = np.bincount(group_of_row), np.unique(strata, return_inverse=True)
+    totals = np.bincount(classes)
+
+    def unfairness(chosen: list[int]) -> float:
+        held = np.bincount(classes[np.isin(group_of_row, chosen)], minlength=len(totals))
+        return float(np.abs(held / totals - wanted / len(strata)).max() + (held == totals).any())
+
+    draws = int(np.clip(1_000_000 // len(strata), 1, 30))
+    return min((_whole_groups(sizes, wanted, random) for _ in range(draws)), key=unfairness)
 
 
 def _whole_groups(sizes: np.ndarray, wanted: int, random: np.random.Generator) -> list[int]:

@@ -80,7 +80,7 @@ def _column(name: str, unit: str, draft: Draft, choice: Choice, trained: Spellin
     if trained and trained.unit and unit and unit != trained.unit:
         doubt = f"{name!r} is in {unit!r} here, but in {trained.unit!r} in training. Use the same unit."
     decimal, date_order = (None, key) if draft.kind is Kind.DATE else (key, None)
-    return Column(name, draft.kind, values, draft.labels, unit, decimal, date_order, doubt)
+    return Column(name, draft.kind, values, draft.labels, unit, decimal, date_order, doubt, draft.words)
 
 
 def _unit_note(column: Column, draft: Draft, trained: Spelling | None) -> str | None:

@@ -38,6 +38,7 @@ class Draft:
     labels: tuple[str, ...] = ()
     unit: str = ""
     mixed_percent: bool = False
+    words: tuple[str, ...] = ()
 
     @property
     def understood(self) -> np.ndarray:
@@ -137,7 +138,13 @@ def _dates(text: pa.Array) -> Draft:
 def _booleans(text: pa.Array, loosely: bool) -> Draft:
     true = matches(text, _TRUE + (r"|[yt]|1([.,]0+)?" if loosely else ""))
     false = matches(text, _FALSE + (r"|[nf]|0([.,]0+)?" if loosely else ""))
-    return Draft(Kind.BOOLEAN, {"": np.select([true, false], [1.0, 0.0], np.nan)})
+    words = _commonest(text.filter(false), "false"), _commonest(text.filter(true), "true")
+    return Draft(Kind.BOOLEAN, {"": np.select([true, false], [1.0, 0.0], np.nan)}, words=words)
+
+
+def _commonest(text: pa.Array, otherwise: str) -> str:
+    counted = text.value_counts().to_pylist()
+    return max(counted, key=lambda each: each["counts"])["values"] if counted else otherwise
 
 
 def _labelled(text: pa.Array, kind: Kind | None) -> Draft:

@@ -1,0 +1,102 @@
+"""The two classes of a classification, in the user's own labels."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+
+from srcore.tables.features import is_text, trusted
+from srcore.tables.table import Column, Kind
+
+if TYPE_CHECKING:
+    from srcore.store.about import About
+
+
+@dataclass(frozen=True)
+class Classes:
+    """A dataset's target is 1 for the positive class, and a formula gives the log-odds of that."""
+
+    negative: str
+    positive: str
+    rest: tuple[str, ...] = ()
+    """The labels that make up the negative class, if there are several."""
+
+    @property
+    def labels(self) -> tuple[str, str]:
+        return self.negative, self.positive
+
+    def called(self, log_odds: np.ndarray) -> list[str]:
+        """The likelier class of each row, and nothing where there is no prediction."""
+        return np.array([*self.labels, ""], object)[np.where(np.isnan(log_odds), 2, log_odds > 0)].tolist()
+
+    def observed(self, column: Column) -> np.ndarray:
+        """1 or 0 for each row of a target, and NaN where it has no label or one that the search never saw."""
+        known = (self.positive, *(self.rest or (self.negative,)))
+        values, positions = np.unique(trusted(column).values, return_inverse=True)
+        found = [None if np.isnan(value) else matching(label_of(column, value), known) for value in values]
+        return np.array([np.nan if each is None else each == self.positive for each in found])[positions]
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> Self:
+        return cls(stored["negative"], stored["positive"], tuple(stored.get("rest", ())))
+
+
+def classes_of(about: "About") -> Classes | None:
+    """None for a regression."""
+    if not about.settings.classifies:
+        return None
+    stored = about.source.encoding.get("classes")
+    return Classes.from_json(stored) if stored else Classes("0", "1")
+
+
+def explained(about: "About") -> str:
+    """What a run is about: its target, or an outcome such as `state = failed`."""
+    classes = classes_of(about)
+    return f"{about.target} = {classes.positive}" if classes else about.target
+
+
+def left_side(about: "About") -> str:
+    """What a run's formulas are equal to."""
+    return f"log-odds({explained(about)})" if about.settings.classifies else about.target
+
+
+def label_of(column: Column, value: float) -> str:
+    """A value as the file spells it."""
+    if column.kind is Kind.BOOLEAN and column.words:
+        return column.words[int(value)]
+    return Column("", column.kind, np.array([value + 0.0]), column.labels).cell(0)
+
+
+def class_codes(column: Column) -> np.ndarray:
+    """The column's values, where labels that differ only in case or spacing take their commonest's value.
+
+    If that would leave a single class, as with `AA` and `Aa`, the case is taken to mean something.
+    """
+    values = trusted(column).values
+    if not is_text(column) or not 1 < len(set(map(_folded, column.labels))) < len(column.labels):
+        return values
+    known = ~np.isnan(values)
+    counts = np.bincount(values[known].astype(int), minlength=len(column.labels))
+    commonest = {_folded(column.labels[code]): code for code in np.argsort(counts, kind="stable")}
+    codes = np.array([commonest[_folded(label)] for label in column.labels])
+    return np.where(known, codes[np.nan_to_num(values).astype(int)], np.nan)
+
+
+def matching(text: str, labels: tuple[str, ...]) -> str | None:
+    """The label that a text means, though it may be spelt `yes` for `TRUE`, or `1.0` for `1`."""
+    for key in (str, _folded, _as_number):
+        if len(same := [label for label in labels if key(label) == key(text)]) == 1:
+            return same[0]
+    return None
+
+
+def _folded(label: str) -> str:
+    return " ".join(label.split()).casefold()
+
+
+def _as_number(label: str) -> float | str:
+    try:
+        return float({"yes": 1, "true": 1, "no": 0, "false": 0}.get(_folded(label), label))
+    except ValueError:
+        return label
