@@ -1,0 +1,1 @@
+"""Gradient boosting of small formulas. Only `search` and `candidates` load the kernels."""
