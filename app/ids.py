@@ -7,4 +7,7 @@ THEME = "theme"
 THEME_SWITCH = "theme-switch"
 PROVIDER = "provider"
 LAUNCH = "launch"
-"""A store. Writing the id of a new run to it starts the search and opens the run's page."""
+"""A store. Writing the id of a new run to it starts the search and opens the run's page.
+
+A list of ids is a race: its runs search one after another, and the library compares them.
+"""

@@ -8,13 +8,16 @@ from pathlib import Path
 
 from srcore.runs.creation import create
 from srcore.runs.driving import drive
+from srcore.runs.races import line_up, replicated
+from srcore.tables.classes import explained
 from srcore.tables.reading import read_table
 
 from .output import add_json_option, note
 from .progress import showing_progress
+from .racing import race
 from .reading_options import add_reading_options, reading_from
 from .recipe_options import add_recipe_options, recipe_from
-from .settings_options import add_settings_options, settings_from
+from .settings_options import add_race_options, add_settings_options, refuse_idle_options, settings_from
 from .show import print_run
 
 
@@ -24,15 +27,21 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add_json_option(parser)
     add_recipe_options(parser)
     add_settings_options(parser)
+    add_race_options(parser)
     add_reading_options(parser)
 
 
 def main(options: argparse.Namespace) -> None:
     reading, recipe, settings = reading_from(options), recipe_from(options), settings_from(options)
+    replicates = 1 if options.replicates is None else options.replicates
+    refuse_idle_options(options, line_up(settings, replicates, options.race))
     run = create(read_table(options.file, reading), recipe, settings, options.file.name)
     for line in run.about.notes:
         note(line)
-    note(f"Run {run.id}: searching for {run.about.target}. Ctrl-C stops it and keeps what it has found.")
+    if options.replicates is not None or options.race:
+        race(replicated(run, replicates, options.race), options.json)
+        return
+    note(f"Run {run.id}: searching for {explained(run.about)}. Ctrl-C stops it and keeps what it has found.")
     with showing_progress(run):
         drive(run.id)
     print_run(run, options.json)

@@ -7,8 +7,10 @@ from decimal import Decimal, InvalidOperation
 from enum import StrEnum
 from typing import Any, get_args
 
+from srcore.errors import UserError
 from srcore.formulas.operators import OPERATORS
-from srcore.search.settings import Settings, parse_costs
+from srcore.search.applicable import applies, deciding_name
+from srcore.search.settings import Settings, Strategy, parse_costs
 
 
 def add_settings_options(parser: argparse.ArgumentParser, only: Collection[str] | None = None) -> None:
@@ -30,6 +32,31 @@ def settings_from(options: argparse.Namespace) -> Settings:
     )
 
 
+def add_race_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("several runs, one after another, on the same rows and split")
+    group.add_argument(
+        "--replicates",
+        type=_whole_number,
+        metavar="N",
+        help="Search N times, with seeds that count up from --seed. The JSON is then a list.",
+    )
+    group.add_argument(
+        "--race",
+        type=lambda text: tuple(_choice(name, Strategy) for name in _names(text)),
+        default=(),
+        metavar="A,B",
+        help="Strategies to race against --strategy, such as classic,hill-climb,random. The JSON is a list.",
+    )
+
+
+def refuse_idle_options(options: argparse.Namespace, runs: Collection[Settings]) -> None:
+    """An option of another loss or strategy would silently do nothing."""
+    for entry in fields(Settings):
+        if entry.name in options and not any(applies(entry, settings) for settings in runs):
+            needed = f"--{deciding_name(entry)} {entry.metadata['only']}"
+            raise UserError(f"--{entry.name.replace('_', '-')} has an effect only with {needed}.")
+
+
 def _parsing(entry: Field) -> dict[str, Any]:
     kinds = (entry.type, *get_args(entry.type))
     if entry.name == "costs":
@@ -41,6 +68,8 @@ def _parsing(entry: Field) -> dict[str, Any]:
     if isinstance(entry.default, StrEnum):
         choices = type(entry.default)
         return {"type": lambda text: _choice(text, choices), "metavar": "NAME"}
+    if str in kinds:
+        return {"metavar": "ADDRESS" if entry.name == "scheduler" else "TEXT"}
     if bool in kinds:
         return {"action": argparse.BooleanOptionalAction}
     return {"type": _whole_number if int in kinds else _number, "metavar": "N"}
@@ -48,6 +77,8 @@ def _parsing(entry: Field) -> dict[str, Any]:
 
 def _help(entry: Field) -> str:
     text, default = entry.metadata["help"], getattr(Settings, entry.name)
+    if only := entry.metadata["only"]:
+        text = f"With --{deciding_name(entry)} {only}. {text}"
     if entry.name == "operators":
         others = ", ".join(operator.name for operator in OPERATORS if operator.name not in default)
         return f"{text} Default: {', '.join(default)}. Others: {others}."

@@ -2,6 +2,7 @@
 
 import base64
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -44,6 +45,20 @@ def density_trace(density: Density, colours: tuple[str, ...]) -> dict[str, Any]:
     shades = np.where(filled, np.clip(rates / darkest * _SHADES, 1, _SHADES).round(), 0).astype(np.uint8)
     faintest = 0.5 / _SHADES
     stops = zip(np.linspace(faintest, 1, len(colours)).tolist(), colours, strict=True)
+    return _heatmap(density, shades, _SHADES, [(0, CLEAR), (faintest, CLEAR), *stops])
+
+
+def sources_trace(density: Density, colours: Sequence[str]) -> dict[str, Any]:
+    """Each cell in the colour of its source."""
+    assert density.sources is not None
+    places = np.where(density.counts > 0, density.sources + 1, 0).astype(np.uint8)
+    stops = [(place / len(colours), colour) for place, colour in enumerate([CLEAR, *colours])]
+    return _heatmap(density, places, len(colours), stops)
+
+
+def _heatmap(
+    density: Density, shades: np.ndarray, top: int, stops: list[tuple[float, str]]
+) -> dict[str, Any]:
     return {
         "type": "heatmap",
         "name": "guesses",
@@ -55,8 +70,8 @@ def density_trace(density: Density, colours: tuple[str, ...]) -> dict[str, Any]:
             "bdata": base64.b64encode(shades.tobytes()).decode(),
         },
         "zmin": 0,
-        "zmax": _SHADES,
-        "colorscale": [(0, CLEAR), (faintest, CLEAR), *stops],
+        "zmax": top,
+        "colorscale": stops,
         "showscale": False,
         "hoverinfo": "skip",
     }

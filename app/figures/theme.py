@@ -36,6 +36,8 @@ class Theme:
     density: tuple[str, str, str]
     """From one guess to the most."""
     cloud: tuple[str, str]
+    series: tuple[str, ...]
+    """For origins, islands and strategies. The first few are the easiest to tell apart."""
 
 
 LIGHT = Theme(
@@ -51,6 +53,10 @@ LIGHT = Theme(
     selected="#e06c00",
     density=("#cfdcf9", "#7c9ceb", "#1f3f94"),
     cloud=("#f0f2f6", "#b9c1ce"),
+    series=(
+        *("#2456d6", "#cc6677", "#3aa597", "#8c96a8", "#c9a91f", "#882255", "#7fc4ea", "#117733"),
+        *("#b45fc9", "#332288", "#8a5a44", "#8a8a25", "#f0a3d0", "#8fd15a", "#2b3445"),
+    ),
 )
 DARK = Theme(
     ink="#e6eaf2",
@@ -65,11 +71,20 @@ DARK = Theme(
     selected="#ffa24d",
     density=("#26365c", "#3f63bd", "#b4cbff"),
     cloud=("#212733", "#475164"),
+    series=(
+        *("#5f8dff", "#ee7f91", "#44bbaa", "#7d889c", "#ddcc77", "#b8407c", "#a5dcf7", "#2e9150"),
+        *("#c57fe0", "#6a55d8", "#a9775e", "#999933", "#f7c1e1", "#a3e070", "#e6eaf2"),
+    ),
 )
 
 
 def theme_named(name: str | None) -> Theme:
     return DARK if name == "dark" else LIGHT
+
+
+def translucent(colour: str, opacity: float) -> str:
+    red, green, blue = bytes.fromhex(colour.removeprefix("#"))
+    return f"rgba({red},{green},{blue},{opacity})"
 
 
 def plain(text: str) -> str:

@@ -13,7 +13,7 @@ import multiprocess
 from dash import DiskcacheManager, Input, callback
 
 from srcore.errors import UserError
-from srcore.runs.driving import drive
+from srcore.runs.driving import drive, drive_in_turn
 from srcore.store.catalog import open_run
 from srcore.store.state import Phase
 
@@ -26,9 +26,12 @@ _SPAWN = multiprocess.get_context("spawn")
 
 # The pages read the store, so the browser has no need to ask after the job often.
 @callback(Input(ids.LAUNCH, "data"), background=True, interval=3_600_000, prevent_initial_call=True)
-def search(run_id: str) -> None:
+def search(launched: str | list[str]) -> None:
     try:
-        drive(run_id)
+        if isinstance(launched, str):
+            drive(launched)
+        else:
+            drive_in_turn(launched)
     except Exception:
         traceback.print_exc()  # the run's page has the message; a bug report needs the rest
 
@@ -39,7 +42,7 @@ class SearchManager(DiskcacheManager):
     def __init__(self, folder: Path) -> None:
         super().__init__(diskcache.Cache(str(folder)))
         self._guard = threading.Lock()
-        self._searches: dict[_Worker, str] = {}
+        self._searches: dict[_Worker, list[str]] = {}
         self._spare: _Worker | None = _Worker()
         self._closed = False
 
@@ -47,7 +50,7 @@ class SearchManager(DiskcacheManager):
         with self._guard:
             worker = self._spare if self._spare and self._spare.process.is_alive() else _Worker()
             self._spare = None
-            self._searches[worker] = args[0]
+            self._searches[worker] = [args[0]] if isinstance(args[0], str) else args[0]
         worker.jobs.send((job_fn, (key, self._make_progress_key(key), args, context)))
         threading.Thread(target=self._reap, args=(worker,), daemon=True).start()
         return worker.process.pid
@@ -62,12 +65,11 @@ class SearchManager(DiskcacheManager):
             searches = self._searches.copy()
             if self._spare:
                 self._spare.process.terminate()
-        for worker, run_id in searches.items():
-            with suppress(UserError):  # a deleted run stops by itself
-                run = open_run(run_id)
-                run.request_stop()
-                if run.summary().state.phase != Phase.SEARCHING:
-                    worker.process.terminate()
+        for worker, run_ids in searches.items():
+            # The last first, so that none starts in the place of one that has just stopped.
+            searching = [_ask_to_stop(run_id) for run_id in reversed(run_ids)]
+            if not any(searching):
+                worker.process.terminate()
         for worker in searches:
             worker.process.join()
         self.handle.close()
@@ -78,6 +80,16 @@ class SearchManager(DiskcacheManager):
             del self._searches[worker]
             if not (self._closed or self._spare or self._searches):
                 self._spare = _Worker()
+
+
+def _ask_to_stop(run_id: str) -> bool:
+    """Whether the run has a round to store first."""
+    with suppress(UserError):  # a deleted run stops by itself
+        run = open_run(run_id)
+        if run.summary().state.live:
+            run.request_stop()
+            return run.summary().state.phase == Phase.SEARCHING
+    return False
 
 
 class _Worker:

@@ -7,7 +7,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from srcore.store.shelf import inflated
+
 _HEADER = struct.Struct("<HHH")
+_MOST_CELLS = 2**24
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,7 +98,9 @@ class Counts:
         if stored is None:
             return NOTHING
         rows, bins, width = _HEADER.unpack_from(stored)
-        body = zlib.decompress(stored[_HEADER.size :])
+        if rows * bins > _MOST_CELLS or width > 8:
+            raise ValueError("a table of counts is too large")
+        body = inflated(stored[_HEADER.size :], 2 * (rows + bins) + rows * bins * width)
         low, high = np.frombuffer(body, np.uint8, 2 * (rows + bins)).reshape(2, -1).astype(np.intp)
         labels = (high << 8 | low).cumsum() & 0xFFFF
         planes = np.frombuffer(body, np.uint8, offset=2 * (rows + bins)).reshape(width, rows, bins)

@@ -13,16 +13,20 @@ import numpy as np
 
 from srcore.formulas.origins import Origin
 from srcore.search.rounds import GUESS
-from srcore.store import cloud, damage
+from srcore.store import cloud, damage, trends
 from srcore.store.bins import COMPLEXITY_EDGES, FAILED, ErrorBins
 from srcore.store.counts import Counts
 from srcore.store.shelf import Shelf
 from srcore.store.singles import Folded, Singles
 from srcore.store.timeline import Layer, Timeline
+from srcore.store.trends import Trends
 
 Span = tuple[float, float]
 
 MOST_POINTS = 20_000
+SOURCES = len(Origin)
+"""A density tells so many origins or islands apart. Further islands share their numbers."""
+_SKETCH_COLUMNS = 160
 _QUICK_SCAN = 500_000
 _LONGEST_SCAN = 16_000_000
 _SHARP = 100
@@ -36,6 +40,24 @@ class Density:
     log_error_edges: np.ndarray
     counts: np.ndarray
     """Errors by times or complexities. A stored bin that straddles an edge is shared out."""
+    sources: np.ndarray | None = None
+    """The origin or island of one guess in each cell, drawn at random, as if the dots lay on each other."""
+
+    @classmethod
+    def of_sources(cls, x_edges: np.ndarray, log_error_edges: np.ndarray, counts: np.ndarray) -> "Density":
+        """From a grid of counts for each source. The draw is seeded, so that a live picture stands still."""
+        running = counts.cumsum(axis=0)
+        draws = np.random.default_rng(0).random(counts.shape[:0:-1]).T * running[-1]
+        return cls(x_edges, log_error_edges, running[-1].astype(float), (running > draws).argmax(axis=0))
+
+
+@dataclass(frozen=True, eq=False)
+class Sketch:
+    """A whole run, coarsely."""
+
+    density: Density
+    made: np.ndarray
+    """How many guesses were made by each edge in time, failed ones included."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,12 +109,13 @@ class Stream:
         rows: int = 200,
         origin: Origin | None = None,
         island: int | None = None,
+        by: Layer | None = None,
     ) -> Density | Points | None:
         """The guesses in a window, in the finest form that is quick to read. None before the first.
 
-        Counts can be narrowed to one origin or to one island.
+        Counts can be narrowed to one origin or to one island, or have their sources `by` either.
         """
-        if origin is not None and island is not None:
+        if sum(each is not None for each in (origin, island, by)) > 1:
             raise NotImplementedError("counts are kept by origin and by island, not by both")
         with self._reading():
             timeline = Timeline(self._shelf)
@@ -101,19 +124,46 @@ class Stream:
             start, end = np.clip(times or (0, math.inf), 0, timeline.seconds).tolist()
             if start >= end or log_errors[0] >= log_errors[1]:
                 return Points(np.zeros(0), np.zeros(0, int), np.zeros(0, GUESS))
-            window = _Window(start, end, np.linspace(*log_errors, rows + 1), columns, origin, island)
+            window = _Window(start, end, np.linspace(*log_errors, rows + 1), columns, origin, island, by)
             bins, singles = self._bins(), Singles(self._shelf)
             scan = singles.count(start, end)
             if scan is not None and scan <= _QUICK_SCAN:
                 with suppress(Folded):
                     return _from_singles(singles, bins, window)
             density = _from_counts(timeline, bins, window)
+            if times is None and (origin, island, by) != (None, None, None):
+                return density  # a rare origin would otherwise send every refresh through all the guesses
             parts = min(len(density.x_edges), int(np.ptp(np.searchsorted(bins.edges, log_errors))))
             enough = parts >= min(_SHARP, columns, rows) and density.counts.sum() > MOST_POINTS
             if scan is not None and scan <= _LONGEST_SCAN and not enough:
                 with suppress(Folded):
                     return _from_singles(singles, bins, window)
             return density
+
+    def sketch(self, log_errors: Span, columns: int, rows: int) -> Sketch | None:
+        """From few enough counts that dozens of runs can be read at once. None before the first round."""
+        with self._reading():
+            timeline = Timeline(self._shelf)
+            if not timeline.seconds:
+                return None
+            times, counts = timeline.over_time(Layer.ALL, None, 0, timeline.seconds, columns, _SKETCH_COLUMNS)
+            made = np.zeros(len(times))
+            made[counts.rows + 1] = counts.table.sum(axis=1)
+            density = _density(times, counts, self._bins(), np.linspace(*log_errors, rows + 1))
+            return Sketch(density, made.cumsum())
+
+    def trends(self, times: Span | None = None) -> Trends | None:
+        """None if the span holds no round."""
+        with self._reading():
+            timeline = Timeline(self._shelf)
+            start, end = np.clip(times or (0, math.inf), 0, timeline.seconds).tolist()
+            return trends.read(timeline, self._bins(), start, end) if start < end else None
+
+    def guesses_by(self, layer: Layer) -> dict[int, int]:
+        """How many guesses each origin or each island has made."""
+        with self._reading():
+            total = Timeline(self._shelf).total(layer)
+            return dict(zip(total.rows.tolist(), total.table.sum(axis=1).tolist(), strict=True))
 
     def over_complexity(
         self, log_errors: Span | None = None, *, rows: int = 150, origin: Origin | None = None
@@ -146,18 +196,29 @@ class _Window:
     columns: int
     origin: Origin | None
     island: int | None
+    by: Layer | None
 
 
 def _from_counts(timeline: Timeline, bins: ErrorBins, window: _Window) -> Density:
+    if window.by:
+        times, steps = timeline.steps(window.by, window.start, window.end, window.columns)
+        grids = np.zeros((len(steps), SOURCES, len(window.edges) - 1))
+        for grid, counts in zip(grids, steps, strict=True):
+            np.add.at(grid, counts.rows % SOURCES, _shared_out(counts, bins, window.edges))
+        return Density.of_sources(times, window.edges, grids.transpose(1, 2, 0))
     layer, only = Layer.ALL, None
     if window.origin is not None:
         layer, only = Layer.ORIGIN, int(window.origin)
     elif window.island is not None:
         layer, only = Layer.ISLAND, window.island
     times, counts = timeline.over_time(layer, only, window.start, window.end, window.columns)
-    grid = np.zeros((len(window.edges) - 1, len(times) - 1))
-    grid[:, counts.rows] = _shared_out(counts, bins, window.edges).T
-    return Density(times, window.edges, grid)
+    return _density(times, counts, bins, window.edges)
+
+
+def _density(times: np.ndarray, counts: Counts, bins: ErrorBins, edges: np.ndarray) -> Density:
+    grid = np.zeros((len(edges) - 1, len(times) - 1))
+    grid[:, counts.rows] = _shared_out(counts, bins, edges).T
+    return Density(times, edges, grid)
 
 
 def _shared_out(counts: Counts, bins: ErrorBins, edges: np.ndarray, merged: int = 1) -> np.ndarray:
@@ -175,7 +236,7 @@ def _shared_out(counts: Counts, bins: ErrorBins, edges: np.ndarray, merged: int 
 def _from_singles(singles: Singles, bins: ErrorBins, window: _Window) -> Density | Points:
     rows, columns = len(window.edges) - 1, window.columns
     low, high = window.edges[[0, -1]]
-    grid = np.zeros(rows * columns, np.int64)
+    grid = np.zeros((SOURCES if window.by else 1) * rows * columns, np.int64)
     found = [(np.zeros(0), np.zeros(0, int), np.zeros(0, GUESS))]
     total = 0
     for stretch in singles.read(window.start, window.end):
@@ -188,6 +249,9 @@ def _from_singles(singles: Singles, bins: ErrorBins, window: _Window) -> Density
         positions = np.flatnonzero(wanted)
         times, errors = stretch.times(positions), errors[positions]
         cells = _cells(errors, low, high, rows) * columns + _cells(times, window.start, window.end, columns)
+        if window.by:
+            sources = stretch.guesses["origin"][positions] if window.by == Layer.ORIGIN else stretch.island
+            cells += np.asarray(sources, np.intp) % SOURCES * (rows * columns)
         np.add.at(grid, cells, 1)
         total += len(positions)
         if total <= MOST_POINTS:
@@ -197,6 +261,8 @@ def _from_singles(singles: Singles, bins: ErrorBins, window: _Window) -> Density
     if total <= MOST_POINTS:
         return Points(*map(np.concatenate, zip(*found, strict=True)))
     times = np.linspace(window.start, window.end, columns + 1)
+    if window.by:
+        return Density.of_sources(times, window.edges, grid.reshape(-1, rows, columns))
     return Density(times, window.edges, grid.reshape(rows, columns).astype(float))
 
 

@@ -13,6 +13,7 @@ from enum import StrEnum
 import numpy as np
 
 from srcore.search.rounds import Batch
+from srcore.store import gauges
 from srcore.store.counts import Axis, Counts
 from srcore.store.shelf import Shelf
 
@@ -23,10 +24,12 @@ SLICES = 16
 SLICED_COLUMNS = 192
 
 _ROW_OVERHEAD = 300
+_SLICED_COST = MOST_COLUMNS // SLICED_COLUMNS
+"""A column in slices counts as so many in a read."""
 
 
 class Layer(StrEnum):
-    """What the rows of a column's counts are. Its bins are of error, but for `SHAPE`."""
+    """What the rows of a column's counts are. Its bins are of error, but for `SHAPE` and `GAUGE`."""
 
     ALL = "all"
     ORIGIN = "origin"
@@ -35,6 +38,8 @@ class Layer(StrEnum):
     """Sizes by heights."""
     SLICE = "slice"
     """Only in the first columns of level 0."""
+    GAUGE = "gauge"
+    """Gauges by their readings."""
 
 
 def width(level: int) -> float:
@@ -65,11 +70,18 @@ class Timeline:
         return self._column(layer, level, 0)
 
     def over_time(
-        self, layer: Layer, row: int | None, start: float, end: float, most: int
+        self,
+        layer: Layer,
+        row: int | None,
+        start: float,
+        end: float,
+        most: int,
+        most_read: int = MOST_COLUMNS,
     ) -> tuple[np.ndarray, Counts]:
         """Edges in time that cover a span in at most so many steps, and counts with a row for each step."""
-        level, columns = self._finest(start, end)
-        if layer == Layer.ALL and level == 0 and columns.stop <= SLICED_COLUMNS:
+        level, columns = self._finest(start, end, most_read)
+        sliced = level == 0 and columns.stop <= SLICED_COLUMNS and _SLICED_COST * len(columns) <= most_read
+        if layer == Layer.ALL and sliced:
             layer, parts = Layer.SLICE, SLICES
         else:
             parts = 1
@@ -84,14 +96,21 @@ class Timeline:
             steps.append(counts.regrouped((places - units.start) // group, wanted))
         return np.minimum(np.array([*units[::group], units.stop]) * unit, self.seconds), Counts.sum(steps)
 
+    def steps(self, layer: Layer, start: float, end: float, most: int) -> tuple[np.ndarray, list[Counts]]:
+        """Edges in time that cover a span in at most so many steps, and all the rows of each step."""
+        level, columns = self._finest(start, end, most)
+        edges = np.minimum(np.arange(columns.start, columns.stop + 1) * width(level), self.seconds)
+        return edges, [self._column(layer, level, index) for index in columns]
+
     def add(self, end: float, batches: Sequence[Batch], errors: Sequence[Axis], allowance: float) -> None:
         """Count a round that ended at this time, given each guess's bin of error."""
-        start = self.seconds
+        start, readings = self.seconds, list(map(gauges.readings, batches))
         for index in _covering(width(0), start, end):
             edges = (index + np.arange(SLICES + 1) / SLICES) * width(0)
             shares = np.clip((edges - start) / (end - start), 0, 1)
             parts = [
-                _count(*each, shares, index < SLICED_COLUMNS) for each in zip(batches, errors, strict=True)
+                _count(*each, shares, index < SLICED_COLUMNS)
+                for each in zip(batches, errors, readings, strict=True)
             ]
             for layer in Layer:
                 self._add_to(layer, 0, index, Counts.sum(part[layer] for part in parts if layer in part))
@@ -104,11 +123,11 @@ class Timeline:
         self._coarsen(allowance)
         self._shelf.set_json("timeline", asdict(self._ledger))
 
-    def _finest(self, start: float, end: float) -> tuple[int, range]:
+    def _finest(self, start: float, end: float, most: int) -> tuple[int, range]:
         """The finest level that still holds a span, in few enough columns, and those columns."""
         for level in range(LEVELS):
             columns = _covering(width(level), start, end)
-            if len(columns) <= MOST_COLUMNS and columns.start >= self._ledger.first[level]:
+            if len(columns) <= most and columns.start >= self._ledger.first[level]:
                 break
         return level, columns
 
@@ -159,7 +178,9 @@ def _covering(unit: float, start: float, end: float) -> range:
     return range(int(start / unit), math.ceil(end / unit))
 
 
-def _count(batch: Batch, errors: Axis, shares: np.ndarray, sliced: bool) -> dict[Layer, Counts]:
+def _count(
+    batch: Batch, errors: Axis, readings: Counts, shares: np.ndarray, sliced: bool
+) -> dict[Layer, Counts]:
     """A batch's part of one column. `shares` say how much of the batch is made by each edge of its slices."""
     cuts = (shares * len(batch.guesses)).astype(np.intp)
     guesses, errors = batch.guesses[cuts[0] : cuts[-1]], errors[cuts[0] : cuts[-1]]
@@ -172,6 +193,7 @@ def _count(batch: Batch, errors: Axis, shares: np.ndarray, sliced: bool) -> dict
         Layer.ORIGIN: by_origin,
         Layer.ISLAND: Counts(np.array([batch.island]), by_origin.bins, total),
         Layer.SHAPE: Counts.of(Axis.dense(guesses["size"]), Axis.dense(guesses["height"])),
+        Layer.GAUGE: Counts(readings.rows, readings.bins, readings.table * len(guesses)),
     }
     if sliced:
         slices = np.arange(SLICES, dtype=np.int32)

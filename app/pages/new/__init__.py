@@ -7,13 +7,14 @@ from dash.development.base_component import Component
 
 from srcore.errors import UserError
 from srcore.runs.creation import create
+from srcore.runs.races import replicated
 from srcore.search.settings import Settings
 from srcore.tables.recipe import Recipe
 from srcore.tables.roles import assign_roles
 
 from ... import ids as shell_ids
 from ...preset import current_preset
-from . import data_panel, ids, inputs_panel, recipe_form, review, settings_form, sources
+from . import data_panel, ids, inputs_panel, race_form, recipe_form, review, settings_form, sources
 from .fields import worded
 
 __all__ = ["layout", "review"]
@@ -40,6 +41,7 @@ def _search_panel(recipe: Recipe, settings: Settings, ready: bool) -> Component:
         [
             recipe_form.target_field(recipe),
             *settings_form.layout(settings, advanced=False),
+            race_form.layout(),
             html.Button("Start", id=ids.START, className="button primary", disabled=not ready),
             html.Div(id=ids.ERROR, className="notice error", role="alert"),
             html.Div(id=ids.SUMMARY, className="hint summary"),
@@ -77,11 +79,12 @@ clientside_callback("source => !source", Output(ids.START, "disabled"), Input(id
         "reading": data_panel.controls(State),
         "form": recipe_form.form(State),
         "settings": settings_form.STATES,
+        "race": race_form.STATES,
     },
     running=[(Output(ids.START, "disabled"), True, False)],
     prevent_initial_call=True,
 )
-def start(clicks: int | None, source: Any, reading: Any, form: Any, settings: Any) -> Any:
+def start(clicks: int | None, source: Any, reading: Any, form: Any, settings: Any, race: Any) -> Any:
     if not clicks:
         return no_update
     try:
@@ -89,7 +92,9 @@ def start(clicks: int | None, source: Any, reading: Any, form: Any, settings: An
         typed = recipe_form.fitted_to(table, form)
         recipe = recipe_form.recipe_from(typed)
         recipe = recipe_form.with_inputs(recipe, assign_roles(table, recipe), typed)
-        run = create(table, recipe, settings_form.settings_from(settings), str(source["name"]))
+        replicates, rivals = race_form.race_from(race)
+        first = create(table, recipe, settings_form.settings_from(settings, rivals), str(source["name"]))
+        runs = replicated(first, replicates, rivals)
     except UserError as error:
         return no_update, worded(error)
-    return run.id, None
+    return first.id if len(runs) == 1 else [run.id for run in runs], None

@@ -39,6 +39,9 @@ FIND_COLUMN = "find-column"
 ALL_INPUTS = "all-inputs"
 NO_INPUTS = "no-inputs"
 
+REPLICATES = "replicates"
+RIVALS = "rivals"
+
 SUMMARY = "summary"
 NOTES = "notes"
 ERROR = "start-error"
@@ -50,6 +53,11 @@ def reading(name: str) -> str:
 
 def setting(name: str) -> str:
     return f"setting-{name}"
+
+
+def place(name: str) -> str:
+    """What holds a setting that belongs to one loss or strategy."""
+    return f"place-of-{name}"
 
 
 def part(name: str, index: Any) -> dict[str, Any]:

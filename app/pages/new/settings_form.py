@@ -1,15 +1,16 @@
 """The form for a search's settings, made from the record's own labels, help and defaults."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import Field, fields
 from enum import StrEnum
 from typing import Any, get_args
 
 import dash_mantine_components as dmc
-from dash import State
+from dash import ClientsideFunction, Input, Output, State, clientside_callback, html
 from dash.development.base_component import Component
 
 from srcore.formulas.operators import OPERATORS
+from srcore.search.applicable import applies, deciding_name
 from srcore.search.settings import Settings, parse_costs
 
 from . import ids
@@ -23,16 +24,42 @@ STATES = {
 
 def layout(settings: Settings, advanced: bool) -> list[Component]:
     entries = [entry for entry in fields(Settings) if entry.metadata["advanced"] == advanced]
-    return [_field(entry, getattr(settings, entry.name)) for entry in entries]
+    return [_place(entry, settings) for entry in entries]
 
 
-def settings_from(typed: Mapping[str, Any]) -> Settings:
-    return Settings.from_json({entry.name: _value(entry, typed[entry.name]) for entry in fields(Settings)})
+def settings_from(typed: Mapping[str, Any], rivals: Collection[str] = ()) -> Settings:
+    """A hidden field keeps its default, whatever was typed in it. `rivals` are further strategies."""
+    shown = [
+        entry
+        for entry in fields(Settings)
+        if (name := deciding_name(entry)) is None or entry.metadata["only"] in (typed[name], *rivals)
+    ]
+    return Settings.from_json({entry.name: value_of(entry, typed[entry.name]) for entry in shown})
 
 
-def _field(entry: Field[Any], value: Any) -> Component:
-    shared = {
-        "id": ids.setting(entry.name),
+def _place(entry: Field[Any], settings: Settings) -> Component:
+    field = field_for(entry, getattr(settings, entry.name), ids.setting(entry.name))
+    if not (only := entry.metadata["only"]):
+        return field
+    needs: dict[str, Any] = {"data-needs": str(only)}
+    return html.Div(field, id=ids.place(entry.name), hidden=not applies(entry, settings), **needs)
+
+
+for _entry in fields(Settings):
+    if _deciding := deciding_name(_entry):
+        clientside_callback(
+            ClientsideFunction("races", "isIdle"),
+            Output(ids.place(_entry.name), "hidden"),
+            Input(ids.setting(_deciding), "value"),
+            Input(ids.RIVALS, "value"),
+            State(ids.place(_entry.name), "data-needs"),
+            prevent_initial_call=True,
+        )
+
+
+def field_for(entry: Field[Any], value: Any, id: str) -> Component:
+    shared: dict[str, Any] = {
+        "id": id,
         "label": entry.metadata["label"],
         "description": entry.metadata["help"],
     }
@@ -44,6 +71,8 @@ def _field(entry: Field[Any], value: Any) -> Component:
         return dmc.TextInput(value=",".join(f"{name}={cost}" for name, cost in value), **shared, **HELP_BELOW)
     if entry.name == "seed_formulas":
         return dmc.Textarea(value="\n".join(value), autosize=True, spellCheck=False, **shared, **HELP_BELOW)
+    if _is_text(entry):
+        return dmc.TextInput(value=value or "", spellCheck=False, **shared, **HELP_BELOW)
     if isinstance(value, bool):
         return dmc.Checkbox(checked=value, **shared)
     if isinstance(value, StrEnum):
@@ -54,13 +83,19 @@ def _field(entry: Field[Any], value: Any) -> Component:
     return number_field(value=value, placeholder=f"{once:.16g}" if once and once == again else "", **shared)
 
 
-def _value(entry: Field[Any], typed: Any) -> Any:
+def _is_text(entry: Field[Any]) -> bool:
+    return str in (entry.type, *get_args(entry.type))
+
+
+def value_of(entry: Field[Any], typed: Any) -> Any:
     if entry.name == "operators":
         return tuple(typed)
     if entry.name == "costs":
         return parse_costs(typed or "")
     if entry.name == "seed_formulas":
         return (typed or "",)
+    if _is_text(entry):
+        return (typed or "").strip() or entry.default
     if isinstance(entry.default, bool | StrEnum):
         return typed
     number = number_from(typed, entry.metadata["label"], whole=int in (entry.type, *get_args(entry.type)))

@@ -1,0 +1,85 @@
+"""Several runs from one command, and their standings."""
+
+import math
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+
+from srcore.errors import UserError
+from srcore.formulas.printing import short_number
+from srcore.runs.document import document
+from srcore.runs.driving import drive_in_turn
+from srcore.runs.standings import Entrant, Spread, entrants_of
+from srcore.search.scoring import error_name
+from srcore.store.run import Run
+from srcore.tables.classes import explained
+
+from .output import note, print_json, print_table
+from .progress import showing_progress
+
+_POLL_SECONDS = 0.1
+
+
+def race(runs: Sequence[Run], as_json: bool) -> None:
+    note(f"Searching for {explained(runs[0].about)}. Ctrl-C stops every run and keeps what they have found.")
+    with _following(runs):
+        drive_in_turn([run.id for run in runs])
+    runs = [run for run in runs if run.folder.exists()]
+    if as_json:
+        print_json(list(map(document, runs)))
+    elif runs:
+        _print_standings(runs)
+
+
+@contextmanager
+def _following(runs: Sequence[Run]) -> Iterator[None]:
+    """Names each run as its turn comes, and shows its progress."""
+    done = threading.Event()
+
+    def follow() -> None:
+        for number, run in enumerate(runs, 1):
+            with suppress(UserError, OSError):  # it may be deleted meanwhile
+                if (state := run.summary().state).live or state.guesses:
+                    note(f"Run {number} of {len(runs)}, {run.id}: {run.about.settings.strategy}.")
+                with showing_progress(run):
+                    while run.summary().state.live and not done.wait(_POLL_SECONDS):
+                        pass
+
+    follower = threading.Thread(target=follow, name="race")
+    follower.start()
+    try:
+        yield
+    finally:
+        done.set()
+        follower.join()
+
+
+def _print_standings(runs: Sequence[Run]) -> None:
+    entrants = entrants_of([run.summary() for run in runs])
+    headers = ["Strategy", "Runs", "Best training error", "Validation error", "Complexity", "Guesses"]
+    print_table(headers, map(_row, entrants), right=[1])
+    print()
+    print(f"Medians, with the least and most in brackets. Errors are {error_name(runs[0].about.settings)}.")
+    print("Validation error and complexity are those of each run's recommended model.")
+    print(f"To pool their models: paretoscope library {' '.join(run.id for run in runs)}")
+
+
+def _row(entrant: Entrant) -> list[str]:
+    def error(value: float) -> str:
+        return short_number(value) if math.isfinite(value) else "fails"
+
+    return [
+        entrant.name,
+        str(len(entrant.ended)),
+        _spread(entrant.best_error, error),
+        _spread(entrant.validation_error, error),
+        _spread(entrant.complexity, "{:g}".format),
+        _spread(entrant.guesses, "{:,.0f}".format),
+    ]
+
+
+def _spread(spread: Spread | None, word: Callable[[float], str]) -> str:
+    if spread is None:
+        return "-"
+    least, most = word(spread.least), word(spread.most)
+    return word(spread.median) + ("" if least == most else f" ({least} to {most})")

@@ -1,0 +1,95 @@
+"""What a comparison reads from its runs. What it has read of a run is remembered until the run moves on."""
+
+import hashlib
+import math
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from functools import lru_cache
+
+import numpy as np
+
+from srcore.errors import UserError
+from srcore.search.scoring import error_name
+from srcore.store import marks
+from srcore.store.catalog import open_run
+from srcore.store.run import Run, Summary
+from srcore.store.stream import Span
+
+from ...figures.errors import ErrorScale, padded
+from ...figures.guesses import thinned
+from ...figures.races import COLUMNS, ROWS, Course, Lane
+from ..run.reading import floor
+
+_REMEMBERED = 128
+_STEPS = 150
+_SHARE_IN_VIEW = 0.9
+
+
+def readable(run_ids: Sequence[str]) -> list[Run]:
+    """Without those that are deleted or damaged."""
+    runs = []
+    for run_id in dict.fromkeys(run_ids):
+        with suppress(UserError):
+            (run := open_run(run_id)).summary()
+            runs.append(run)
+    return runs
+
+
+def cautions(runs: Sequence[Run]) -> list[str]:
+    notes = []
+    if len({_rows(run.id, run.about.created) for run in runs}) > 1:
+        notes.append(
+            "These runs trained on different rows, so part of any difference is the split's. "
+            "Replicates and races share one."
+        )
+    notes += [
+        f"{run.id} changed how it scores after {since:.3g} s: its earlier guesses are on the old terms."
+        for run in runs
+        if (since := marks.scored_since(run.results))
+    ]
+    return notes
+
+
+def course_of(runs: Sequence[Run], summaries: Mapping[str, Summary], by_guesses: bool) -> Course | None:
+    """Axes that hold all the runs. None before the first guess."""
+    spans = [
+        span for run in runs if (span := _span(run.id, run.about.created, summaries[run.id].state.rounds))
+    ]
+    if not spans:
+        return None
+    low, high = padded(min(low for low, _ in spans), max(high for _, high in spans))
+    # In steps, so that a slightly better guess does not move the axes, nor have every run read again.
+    step = 2.0 ** math.floor(math.log2((high - low) / 16))
+    span = math.floor(low / step) * step, math.ceil(high / step) * step
+    measure = "guesses" if by_guesses else "seconds"
+    end = max(
+        max(getattr(run.state, measure), run.state.live and getattr(run.about.settings, measure) or 0)
+        for run in summaries.values()
+    )
+    return Course(by_guesses, end, ErrorScale(error_name(runs[0].about.settings), floor(runs[0]), span))
+
+
+def lane_of(run: Run, summary: Summary, span: Span) -> Lane | None:
+    return _lane(run.id, run.about.created, summary.state.rounds, span)
+
+
+# The time of creation is in the keys because a deleted run's id can be given out again.
+@lru_cache(_REMEMBERED)
+def _lane(run_id: str, created: float, rounds: int, span: Span) -> Lane | None:
+    run = open_run(run_id)
+    with run.snapshot():
+        sketch, since = run.stream.sketch(span, COLUMNS, ROWS), marks.scored_since(run.results)
+        best = thinned([step for step in run.best_so_far() if step.time >= since], _STEPS)
+    steps = np.array([[step.time, step.train_error] for step in best]).reshape(-1, 2)
+    return sketch and Lane(sketch, *steps.T)
+
+
+@lru_cache(_REMEMBERED)
+def _span(run_id: str, created: float, rounds: int) -> Span | None:
+    return open_run(run_id).stream.error_span(_SHARE_IN_VIEW)
+
+
+@lru_cache(_REMEMBERED)
+def _rows(run_id: str, created: float) -> bytes:
+    dataset = open_run(run_id).dataset
+    return hashlib.sha256(dataset.y[~dataset.held_out].tobytes()).digest()

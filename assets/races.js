@@ -1,0 +1,36 @@
+// Starting races, comparing runs, and looking inside one. See race_form.py, compare.py and inside_panel.py.
+(() => {
+  const NARROWEST_PLOT = 235;
+  const columns = () => {
+    const width = document.getElementById("compare")?.clientWidth || innerWidth;
+    return Math.min(Math.max(Math.floor((width - 90) / NARROWEST_PLOT), 2), 5);
+  };
+  let shownColumns;
+  addEventListener("resize", () => {
+    if (!document.getElementById("compare") || columns() === shownColumns) return;
+    dash_clientside.set_props("compare-columns", { data: (shownColumns = columns()) });
+  });
+  addEventListener("pointerdown", ({ target }) => {
+    if (!target.closest?.(".race-menu")) document.querySelector(".race-menu")?.removeAttribute("open");
+  });
+
+  window.dash_clientside ??= {};
+  window.dash_clientside.races = {
+    isIdle: (chosen, rivals, needed) => chosen !== needed && !rivals?.includes(needed),
+    startLabel(replicates, rivals, strategy) {
+      const runs = (Number(replicates) || 1) * new Set([strategy, ...rivals]).size;
+      return Number.isInteger(runs) && runs > 1 ? `Start ${runs} runs` : "Start";
+    },
+    columns: () => (shownColumns = columns()),
+    openModel({ points: [{ customdata: [run, model] }] }) {
+      dash_clientside.set_props("url", { pathname: `/runs/${run}`, search: `?${new URLSearchParams({ model })}` });
+      scrollTo(0, 0);
+    },
+    lens(colour, only) {
+      const [layer, source] = only === "all" ? [colour] : only.split(" ");
+      const data = layer === "none" ? null : { layer, only: source === undefined ? null : Number(source) };
+      dash_clientside.set_props("guess-lens", { data });
+      return only !== "all";
+    },
+  };
+})();
