@@ -10,7 +10,7 @@ from srcore.errors import UserError
 from srcore.formulas.printing import short_number
 from srcore.search.scoring import error_name
 from srcore.store.run import Run, Summary
-from srcore.store.state import Phase
+from srcore.store.state import Phase, Status
 
 from .output import note
 
@@ -54,16 +54,16 @@ def _bar() -> Iterator[Callable[[Summary], None]]:
 @contextmanager
 def _log() -> Iterator[Callable[[Summary], None]]:
     began = time.monotonic()
-    due, told_of_compiling = float(_LOG_SECONDS), False
+    due, told = float(_LOG_SECONDS), ""
 
     def show(summary: Summary) -> None:
-        nonlocal due, told_of_compiling
-        elapsed = time.monotonic() - began
-        if summary.state.phase == Phase.COMPILING and not told_of_compiling:
-            note(_words(summary))
-            told_of_compiling = True
-        elif summary.state.rounds and elapsed >= due:
-            note(f"{_share_done(summary):4.0%}  {_words(summary)}")
+        nonlocal due, told
+        elapsed, state = time.monotonic() - began, summary.state
+        if state.phase == Phase.COMPILING or state.status == Status.PAUSED:
+            if told != _words(summary):
+                note(told := _words(summary))
+        elif state.rounds and elapsed >= due:
+            note(told := f"{_share_done(summary):4.0%}  {_words(summary)}")
             due = elapsed + max(_LOG_SECONDS, elapsed / 10)  # so that a night's log stays short
 
     yield show
@@ -72,13 +72,17 @@ def _log() -> Iterator[Callable[[Summary], None]]:
 def _share_done(summary: Summary) -> float:
     settings, state = summary.about.settings, summary.state
     limits = (state.seconds, settings.seconds), (state.guesses, settings.guesses)
-    return min(max(done / limit for done, limit in limits if limit), 1)
+    return min(max((done / limit for done, limit in limits if limit), default=0), 1)
 
 
 def _words(summary: Summary) -> str:
     state = summary.state
     if state.phase == Phase.COMPILING:
         return "Compiling the search. This happens once."
+    if state.phase == Phase.QUEUED:
+        return "Queued."
+    if state.status == Status.PAUSED:
+        return f"Paused. 'paretoscope resume {summary.id}' lets it go on."
     if not summary.front:
         return "Starting."
     best = f"{error_name(summary.about.settings)} {short_number(summary.front[-1].train_error)}"

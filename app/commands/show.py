@@ -5,8 +5,10 @@ import argparse
 from srcore.analysis.digits import digits_needed
 from srcore.formulas.printing import quoted, short_number, short_text, text
 from srcore.runs.document import document
+from srcore.search.boosting.outline import outline
 from srcore.search.rounds import Model
 from srcore.search.scoring import error_name
+from srcore.store import marks
 from srcore.store.catalog import open_run
 from srcore.store.run import Run, Summary
 
@@ -34,6 +36,8 @@ def print_run(run: Run, as_json: bool) -> None:
         f"{state.guesses:,} guesses in {state.seconds:.1f} s, seed {about.settings.seed}. "
         f"{about.train_rows:,} training rows, {held_out} held out."
     )
+    for mark in marks.read(run.results):
+        print(safe(f"At {mark.time:.1f} s: {mark.text}"))
     if not summary.front:
         print("There are no models.")
         return
@@ -57,7 +61,8 @@ def _print_front(run: Run, summary: Summary) -> None:
             str(model.complexity),
             *(short_number(error) if error < float("inf") else "fails" for error in errors),
             ", ".join(name for name, id in picks.items() if id == model.id),
-            short_text(model.tree, about.inputs, digits_needed(model.tree, run.dataset, about.settings)),
+            outline(model.tree, about.inputs, about.settings)
+            or short_text(model.tree, about.inputs, digits_needed(model.tree, run.dataset, about.settings)),
         ]
 
     errors = ["Training", "Validation"] if about.validation_rows else ["Training"]

@@ -4,7 +4,6 @@ import argparse
 
 from srcore.runs.document import document
 from srcore.store.catalog import open_run
-from srcore.store.state import Status
 
 from .output import add_json_option, print_json
 
@@ -16,7 +15,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 def main(options: argparse.Namespace) -> None:
     run = open_run(options.run)
-    was_live = run.summary().state.status == Status.RUNNING
+    was_live = run.summary().state.live
     run.stop()
     state = run.summary().state
     if options.json:

@@ -10,8 +10,8 @@ _SLACK_SECONDS = 5
 class Clock:
     """Wall time, less nearly all of any stretch for which the process was suspended or asleep."""
 
-    def __init__(self) -> None:
-        self._seconds = 0.0
+    def __init__(self, seconds: float = 0.0) -> None:
+        self._seconds = seconds
         self._wall, self._processor = time.perf_counter(), time.process_time()
 
     def read(self) -> float:

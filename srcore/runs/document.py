@@ -1,12 +1,14 @@
 """The run document: what `--json` prints."""
 
 import math
+from dataclasses import asdict
 from datetime import UTC, datetime
 from typing import Any
 
 from srcore.formulas.printing import text
 from srcore.search.rounds import Model
 from srcore.search.scoring import error_name
+from srcore.store import marks
 from srcore.store.catalog import Unreadable
 from srcore.store.run import Run
 from srcore.store.state import Status
@@ -14,7 +16,7 @@ from srcore.store.state import Status
 
 def document(run: Run) -> dict[str, Any]:
     with run.snapshot():
-        summary, totals = run.summary(), run.stream.totals()
+        summary, totals, marked = run.summary(), run.stream.totals(), marks.read(run.results)
     about, state = summary.about, summary.state
     return {
         "id": run.id,
@@ -36,6 +38,10 @@ def document(run: Run) -> dict[str, Any]:
         "disk_bytes": run.disk_bytes(),
         "error": error_name(about.settings),
         "linear_error": state.linear_error,
+        "random_error": state.random_error,
+        "random_guesses": state.random_guesses,
+        "improved_at": state.improved_at,
+        "marks": [asdict(mark) for mark in marked],
         "front": [_model(model, about.inputs) for model in summary.front],
         "elbow": state.elbow,
         "recommended": state.recommended,

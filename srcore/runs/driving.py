@@ -1,97 +1,128 @@
-"""The loop that joins a search to the store."""
+"""Taking up a stored run, searching in it, and recording how that ended."""
 
-import errno
 import sqlite3
 import sys
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 
 from threadpoolctl import threadpool_limits
 
 from srcore.analysis.baselines import constant_error, linear_error
 from srcore.errors import UserError
-from srcore.runs.clock import Clock
-from srcore.runs.recording import Recorder
+from srcore.runs.failures import explained
 from srcore.runs.signals import Interruption, catching_signals
 from srcore.search.compilation import is_compiled
+from srcore.search.endings import SENTENCES
 from srcore.search.scoring import error_floor
-from srcore.store.catalog import open_run
+from srcore.store import lock
+from srcore.store.catalog import home, open_run
 from srcore.store.run import Run
 from srcore.store.state import Phase, Status
 from srcore.store.writer import Writer, writing
 
 _STOPPED = Status.STOPPED, "Stopped on request."
-_ENDINGS = {
-    "time": "The time is up.",
-    "guesses": "All the guesses asked for are made.",
-    "exact": "A formula fits exactly, and no simpler one turned up.",
-    "exhausted": "The limits leave no more formulas to try.",
-}
+_QUEUE_POLL_SECONDS = 0.2
 
 
 def drive(id: str) -> None:
-    """Search in a newly created run until it ends. Its state then says how and why.
+    """Search in a run that was just created or resumed, until it ends. Its state then says how and why.
 
     A failure is recorded there and raised too.
     """
     run = open_run(id)
-    with catching_signals() as interruption, writing(run) as writer:
-        if writer.state.phase != Phase.WAITING:
-            raise UserError(f"The run {id} has already been searched.")
-        try:
-            status, message = _search(run, writer, interruption)
-        except KeyboardInterrupt:
-            status, message = _STOPPED
-        except Exception as problem:
-            # An interrupt can surface as another error from inside an import or the compiler.
-            if not interruption.requested and run.folder.exists():
-                _fail(writer, problem)
-                raise
-            status, message = _STOPPED
+    with catching_signals() as interruption, _taking_up(run) as writer:
+        _drive(run, writer, interruption)
+
+
+def drive_in_turn(ids: Sequence[str]) -> None:
+    """Drive runs one after another, and after any other such queue, so that each has the cores to itself.
+
+    A signal stops them all. After a failure the others go on, and the first failure is raised at the end.
+    """
+    if len(ids) == 1:
+        drive(ids[0])
+        return
+    failures = []
+    with catching_signals() as interruption, ExitStack() as stack:
         interruption.can_wait = True
-        if run.folder.exists():
-            writer.update(status=status, message=message)
+        queue = []
+        for run in map(open_run, ids):
+            hold = stack.enter_context(ExitStack())
+            writer = hold.enter_context(_taking_up(run))
+            writer.update(phase=Phase.QUEUED)
+            queue.append((run, writer, hold))
+        while not (interruption.requested or all(run.stop_requested() for run, _, _ in queue)):
+            with suppress(lock.Held):
+                stack.enter_context(lock.held(home() / "queue", patience=0))
+                break
+            time.sleep(_QUEUE_POLL_SECONDS)
+        while queue:
+            run, writer, hold = queue.pop(0)
+            with hold:
+                try:
+                    _drive(run, writer, interruption)
+                except Exception as problem:
+                    failures.append(problem)
+    if failures:
+        raise failures[0]
+
+
+@contextmanager
+def _taking_up(run: Run) -> Iterator[Writer]:
+    with writing(run) as writer:
+        if writer.state.phase != Phase.WAITING or not writer.state.live:
+            raise UserError(f"The run {run.id} has already been searched. Resume it to go on.")
+        yield writer
+
+
+def _drive(run: Run, writer: Writer, interruption: Interruption) -> None:
+    try:
+        with writer.keeping_room():
+            status, message = _search(run, writer, interruption)
+    except KeyboardInterrupt:
+        status, message = _STOPPED
+    except Exception as problem:
+        # An interrupt can surface as another error from inside an import or the compiler.
+        if not interruption.requested and run.folder.exists():
+            status, message, is_mendable = explained(problem)
+            with suppress(sqlite3.Error):  # others may have taken the room that was kept for this
+                writer.update(status=status, message=message)
+            if is_mendable and message != str(problem):
+                raise UserError(message) from problem
+            raise
+        status, message = _STOPPED
+    finally:
+        interruption.can_wait = True
+    if run.folder.exists():
+        writer.update(status=status, message=message)
 
 
 def _search(run: Run, writer: Writer, interruption: Interruption) -> tuple[Status, str]:
     def should_stop() -> bool:
         return interruption.requested or run.stop_requested()
 
-    writer.update(phase=Phase.STARTING if is_compiled() else Phase.COMPILING)
+    interruption.can_wait = False
     if should_stop():
         return _STOPPED
-    dataset, settings = run.dataset, run.about.settings
-    writer.set_scale(constant_error(dataset, settings), error_floor(dataset, settings))
-    writer.update(linear_error=linear_error(dataset, settings))
+    writer.update(phase=Phase.STARTING if is_compiled() else Phase.COMPILING)
+    writer.sweep()
+    if not writer.state.rounds:
+        dataset, settings = run.dataset, run.about.settings
+        writer.set_scale(constant_error(dataset, settings), error_floor(dataset, settings))
+        writer.update(linear_error=linear_error(dataset, settings))
 
-    # Importing the search compiles or loads the kernels, which only this process needs.
-    from srcore.search.search import Search
+    # Importing the session compiles or loads the kernels, which only this process needs.
+    from srcore.runs.session import Session
 
-    with (
-        _quick_handover(),
-        threadpool_limits(1),  # BLAS threads would fight the islands for the cores
-        ThreadPoolExecutor(1, "store") as store_thread,
-        ThreadPoolExecutor(settings.workers, "island") as islands,
-    ):
-        search, recorder = Search(dataset, settings), Recorder(writer, store_thread, dataset, settings)
-        interruption.can_wait = True
-        if should_stop():
-            return _STOPPED
-        writer.update(phase=Phase.SEARCHING)
-        clock, ending = Clock(), None
-        while ending is None and not should_stop():
-            round = search.advance(islands)
-            seconds = clock.read()
-            recorder.record(round, seconds)
-            out_of_time = settings.seconds is not None and seconds >= settings.seconds
-            ending = search.ending or ("time" if out_of_time else None)
-        recorder.finish()
-    return (Status.FINISHED, _ENDINGS[ending]) if ending else _STOPPED
+    interruption.can_wait = True
+    with quick_handover(), threadpool_limits(1):  # BLAS threads would fight the islands for the cores
+        ending = Session(run, writer, should_stop).search()
+    return (Status.FINISHED, SENTENCES[ending]) if ending else _STOPPED
 
 
 @contextmanager
-def _quick_handover() -> Iterator[None]:
+def quick_handover() -> Iterator[None]:
     """Between rounds an island needs the GIL several times. By default each wait for it can take 5 ms."""
     usual = sys.getswitchinterval()
     sys.setswitchinterval(1e-4)
@@ -99,24 +130,3 @@ def _quick_handover() -> Iterator[None]:
         yield
     finally:
         sys.setswitchinterval(usual)
-
-
-def _fail(writer: Writer, problem: Exception) -> None:
-    if isinstance(problem, UserError):
-        message = str(problem)
-    elif isinstance(problem, MemoryError):
-        message = "The search ran out of memory. Try fewer rows, inputs or workers."
-    elif _is_full_disk(problem):
-        message = "The disk is full. All that was stored before is kept."
-    else:
-        message = f"The search hit a fault in paretoscope: {type(problem).__name__}: {problem}"
-    with suppress(sqlite3.Error):  # a disk that is full may not even take this
-        writer.update(status=Status.FAILED, message=message)
-    if isinstance(problem, MemoryError) or _is_full_disk(problem):
-        raise UserError(message) from problem
-
-
-def _is_full_disk(problem: Exception) -> bool:
-    if isinstance(problem, sqlite3.OperationalError):
-        return problem.sqlite_errorcode == sqlite3.SQLITE_FULL
-    return isinstance(problem, OSError) and problem.errno in (errno.ENOSPC, errno.EDQUOT)

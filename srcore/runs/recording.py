@@ -1,12 +1,14 @@
 """Storing rounds on a thread of their own, so that the islands go straight on to the next."""
 
 import time
+from collections.abc import Sequence
 from concurrent.futures import Executor, Future
 
 from srcore.analysis import picks
 from srcore.search.rounds import Model, Round
 from srcore.search.scoring import error_floor
 from srcore.search.settings import Settings
+from srcore.store.marks import Kind
 from srcore.store.writer import Writer
 from srcore.tables.dataset import Dataset
 
@@ -25,21 +27,26 @@ class Recorder:
         self._stale = False
         self._next_pick = 0.0
 
-    def record(self, round: Round, seconds: float) -> None:
+    def record(
+        self, round: Round, seconds: float, snapshots: Sequence[bytes] | None = None, news: Sequence[str] = ()
+    ) -> None:
         """Waits for the round before, so that memory stays flat and a failure to store is raised."""
         self._wait()
-        self._pending = self._thread.submit(self._commit, round, seconds)
+        self._pending = self._thread.submit(self._commit, round, seconds, snapshots, news)
 
     def finish(self) -> None:
         self._wait()
         if self._stale:
-            self._writer.update(recommended=self._recommend(self._front).id)
+            self._picked, self._stale = self._recommend(self._front), False
+            self._writer.update(recommended=self._picked.id)
 
     def _wait(self) -> None:
         if self._pending:
             self._pending.result()
 
-    def _commit(self, round: Round, seconds: float) -> None:
+    def _commit(
+        self, round: Round, seconds: float, snapshots: Sequence[bytes] | None, news: Sequence[str]
+    ) -> None:
         elbow = recommended = None
         stale = self._stale or bool(round.models)
         if round.front:
@@ -47,7 +54,12 @@ class Recorder:
                 self._picked, stale = self._recommend(round.front), False
             elbow = picks.elbow(round.front, self._floor).id
             recommended = _successor(self._picked, round.front).id
-        self._writer.commit(round, seconds, elbow, recommended)
+        with self._writer.transaction():
+            self._writer.commit(round, seconds, elbow, recommended)
+            if snapshots is not None:
+                self._writer.keep_islands(snapshots)
+            for text in news:
+                self._writer.mark(Kind.CLUSTER, text)
         self._front, self._stale = round.front, stale
 
     def _recommend(self, front: tuple[Model, ...]) -> Model:

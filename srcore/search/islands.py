@@ -1,6 +1,7 @@
 """An island and its one step: `advance`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,12 +12,14 @@ from srcore.formulas.tree import Call, Tree, call
 from srcore.kernels import layout
 from srcore.search.judge import Judge
 from srcore.search.polisher import POLISHES, Polisher
+from srcore.search.populations import Restoration, post, snapshot_of
 from srcore.search.problem import Problem, aligned_zeros, draw_data
-from srcore.search.programs import read_program, write_program
+from srcore.search.programs import read_program
 from srcore.search.rounds import GUESS, Batch, Contender, Model, Sample
 from srcore.search.rules import write_rules
 from srcore.search.seeding import direct_fits
 from srcore.search.settings import Strategy
+from srcore.search.snapshots import Snapshot, Unsound
 from srcore.search.strategies import main_loop, mutation_rate
 
 MOST_GUESSES = 1 << 18
@@ -38,6 +41,18 @@ class Orders:
     guesses: int
     front: tuple[Model, ...]
     migrants: tuple[Tree, ...]
+    seeds: tuple[Tree, ...] = ()
+    """The user's own formulas."""
+
+
+@dataclass(frozen=True)
+class Heritage:
+    """What an island takes over from one that went before it."""
+
+    rounds: int = 0
+    """So that it does not draw the same random numbers again."""
+    snapshot: bytes = b""
+    """Without a sound one, an island that has a past starts from the front."""
 
 
 class Island:
@@ -47,12 +62,40 @@ class Island:
     it stalls again it takes in the whole front, to breed with what it has found alone.
     """
 
-    def __init__(self, problem: Problem, number: int) -> None:
-        self.problem, self.number = problem, number
-        self.random = np.random.default_rng([problem.settings.seed or 0, number])
+    def __init__(self, problem: Problem, number: int, heritage: Heritage | None = None) -> None:
+        self.problem, self.number, self.heritage = problem, number, heritage or Heritage()
+        past = [self.heritage.rounds] if self.heritage.rounds else []
+        self.random = np.random.default_rng([problem.settings.seed or 0, number, *past])
         self.alone = False
         self.main_loop, self.polisher = main_loop(problem.settings.strategy), Polisher(problem)
         self._start()
+        self._restored = not past or problem.settings.strategy == Strategy.RANDOM
+        self._restoration: Restoration | None = None
+
+    def snapshot(self) -> bytes:
+        if not self._restored:
+            return self.heritage.snapshot
+        pools = ("population", "archive") if self._is_pareto else ("population",)
+        return snapshot_of(self.state, pools, {"age": self.age, "alone": int(self.alone)}).to_bytes()
+
+    @property
+    def _is_pareto(self) -> bool:
+        return self.problem.settings.strategy == Strategy.PARETO
+
+    def _inherit(self, front: Sequence[Model]) -> Restoration:
+        population: list[Tree] = []
+        archive: list[Tree] = []
+        life: Mapping[str, int] = {}
+        with suppress(Unsound):
+            snapshot = Snapshot.from_bytes(self.heritage.snapshot, len(self.problem.x))
+            pools, life = snapshot.trees(), snapshot.life
+            population, archive = pools.get("population", []), pools.get("archive", [])
+        self.age, self.alone = life.get("age", 0), bool(life.get("alone"))
+        self.improved_at = self.age
+        models = [self._as_searched(model.tree) for model in front]
+        if not self._is_pareto:
+            return Restoration([], population or models, life)
+        return Restoration(population, archive if self.alone else models + archive, life)
 
     def _start(self) -> None:
         self.data = draw_data(self.problem, self.random)
@@ -72,7 +115,7 @@ class Island:
         return self.age - self.improved_at > max(PATIENCE, self.improved_at // 2)
 
     def _migrants(self, orders: Orders) -> Sequence[Tree]:
-        if self.problem.settings.strategy != Strategy.PARETO:
+        if not self._is_pareto or not self._restored:
             return ()
         if not self._has_stalled():
             return () if self.alone else orders.migrants
@@ -94,15 +137,20 @@ class Island:
             )
         if state["sample_error"][-1] < SINGLE_TOO_COARSE and state["front_error"][-1] > 1.01 * rules["floor"]:
             rules["precise"] = True
-        self._post([self._as_searched(tree) for tree in migrants], Origin.MIGRATION)
-        strategy = self.problem.settings.strategy
-        if self.age == 0 and strategy == Strategy.PARETO:
-            self._post(direct_fits(self.data.double[layout.WORKING]), Origin.DIRECT_FIT)
-        rate = mutation_rate(self.age) if strategy == Strategy.HILL_CLIMB else None
-        rules["mutation_rate"] = rate or 0
         polishes = min(POLISHES, orders.guesses // 500) if self.judge else 0
         stream = np.empty(min(orders.guesses, MOST_GUESSES) - polishes, dtype=layout.STREAMED)
-        self._evolve(stream, orders.work // 2 if polishes else orders.work)
+        work = orders.work // 2 if polishes else orders.work
+        is_new = self.age == 0
+        if not self._restored:
+            self._restoration = self._restoration or self._inherit(orders.front)
+            self._restored = self._restoration.go_on(state, stream, lambda part: self._evolve(part, work))
+        self.start_from(orders.seeds)
+        post(state, [self._as_searched(tree) for tree in migrants], Origin.MIGRATION)
+        if is_new and self._is_pareto:
+            post(state, direct_fits(self.data.double[layout.WORKING]), Origin.DIRECT_FIT)
+        rate = mutation_rate(self.age) if self.problem.settings.strategy == Strategy.HILL_CLIMB else None
+        rules["mutation_rate"] = rate or 0
+        self._evolve(stream, work)
         self.age += 1
         batch = Batch(self.number, self._in_user_units(stream[: state["guesses"]]), self._samples(), rate)
         if not self.judge:
@@ -115,8 +163,8 @@ class Island:
             self.judge.raise_failure()
 
     def start_from(self, trees: Sequence[Tree]) -> None:
-        """Before the first round. The direct fits go into the inbox later, and so are tried first."""
-        self._post([self._as_searched(tree) for tree in trees], Origin.TYPED)
+        """The direct fits go into the inbox later, and so are tried first."""
+        post(self.state, [self._as_searched(tree) for tree in trees], Origin.TYPED)
 
     def admits(self, tree: Tree) -> bool:
         """Whether the kernels take a formula, in the form that they give it. This spends the island."""
@@ -125,15 +173,6 @@ class Island:
         stream = np.empty(1, dtype=layout.STREAMED)
         self._evolve(stream, 1)
         return bool(self.state["guesses"] and stream[0]["origin"] == Origin.TYPED)
-
-    def _post(self, trees: Sequence[Tree], origin: Origin) -> None:
-        """The inbox is a stack: the first tree goes in last."""
-        inbox = self.state["inbox"]
-        for tree in reversed(trees[: layout.MAX_MAIL - inbox["count"]]):
-            program = inbox["program"][inbox["count"]]
-            write_program(tree, program)
-            program["origin"] = origin
-            inbox["count"] += 1
 
     def _as_searched(self, tree: Tree) -> Tree:
         return call("log", tree) if self.problem.settings.log_target else tree

@@ -1,15 +1,20 @@
 """A search, one round at a time: islands advance side by side, then their finds merge in a fixed order."""
 
+from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
+from dataclasses import replace
+from typing import Protocol
 
 from srcore.errors import UserError
 from srcore.formulas.tree import Tree, evaluate, size
 from srcore.search.front import front_of
-from srcore.search.islands import MOST_GUESSES, Contender, Island, Orders
+from srcore.search.islands import MOST_GUESSES, Heritage, Island, Orders
+from srcore.search.past import Past
 from srcore.search.problem import Problem
-from srcore.search.rounds import Model, Round
+from srcore.search.rounds import Batch, Contender, Model, Round
 from srcore.search.scoring import error
 from srcore.search.settings import Settings
+from srcore.search.snapshots import is_sound
 from srcore.search.typed_seeds import BARRED_AS_REWRITTEN, refusal, seed_trees
 from srcore.tables.dataset import Dataset
 
@@ -22,18 +27,61 @@ BARREN_ROUNDS = 4
 """After so many rounds without a guess, the limits leave nothing to try."""
 
 
+class AnyIsland(Protocol):
+    """An island in this process, or the stand-in for one elsewhere."""
+
+    number: int
+
+    def advance(self, orders: Orders) -> tuple[Batch, list[Contender]]: ...
+
+    def snapshot(self) -> bytes: ...
+
+
 class Search:
-    def __init__(self, dataset: Dataset, settings: Settings) -> None:
-        self.settings = settings
+    """A past must be of the same data and scored under the same settings: see `rescoring.carried_over`."""
+
+    def __init__(
+        self,
+        dataset: Dataset,
+        settings: Settings,
+        past: Past | None = None,
+        island: Callable[[Problem, int, Heritage], AnyIsland] = Island,
+    ) -> None:
+        self.dataset, self.settings, self.before = dataset, settings, past or Past()
         self.problem = Problem.of(dataset, settings)
-        self.islands = [Island(self.problem, number) for number in range(settings.workers or 1)]
-        self._plant(seed_trees(dataset, settings))
+        self.front, self.guesses, self.models = self.before.front, self.before.guesses, self.before.models
+        for model in self.front:
+            if not is_sound(model.tree, len(self.problem.x)):
+                raise UserError(f"The search cannot go on: its model {model.id} is damaged.")
+        snapshots = dict(enumerate(self.before.snapshots))
+        self.islands = [
+            island(self.problem, number, Heritage(self.before.rounds, snapshots.get(number, b"")))
+            for number in range(settings.workers or 1)
+        ]
+        self.seeds: tuple[Tree, ...] = ()
+        if past is None:
+            self.hand(settings.seed_formulas)
         held_out = dataset.held_out
         self.validation = dataset.x[:, held_out], dataset.y[held_out], dataset.weights[held_out]
-        self.front: tuple[Model, ...] = ()
         self.finders: dict[str, int] = {}
         """The island that found each model of the last round."""
-        self.rounds = self.guesses = self.models = self.last_change = self.last_guess = 0
+        self.rounds = self.last_change = self.last_guess = 0
+        """Since this object was made."""
+
+    def past(self) -> Past:
+        snapshots = tuple(island.snapshot() for island in self.islands)
+        return Past(self.front, self.guesses, self.models, self.before.rounds + self.rounds, snapshots)
+
+    def hand(self, formulas: Sequence[str]) -> None:
+        """Have every island try the user's formulas in the next round."""
+        if not formulas:
+            return
+        settings = replace(self.problem.settings, seed_formulas=tuple(formulas))
+        seeds, spare = seed_trees(self.dataset, settings), Island(self.problem, len(self.islands))
+        for formula, tree in zip(settings.seed_formulas, seeds, strict=True):
+            if not spare.admits(tree):
+                raise refusal(formula, BARRED_AS_REWRITTEN)
+        self.seeds = tuple(dict.fromkeys((*self.seeds, *seeds)))
 
     @property
     def ending(self) -> str | None:
@@ -47,8 +95,9 @@ class Search:
 
     def advance(self, executor: Executor) -> Round:
         orders = [self._orders(island.number) for island in self.islands]
-        batches, finds = zip(*executor.map(Island.advance, self.islands, orders), strict=True)
-        self.rounds += 1
+        results = executor.map(lambda island, order: island.advance(order), self.islands, orders)
+        batches, finds = zip(*results, strict=True)
+        self.rounds, self.seeds = self.rounds + 1, ()
         self.guesses += sum(len(batch.guesses) for batch in batches)
         if any(len(batch.guesses) for batch in batches):
             self.last_guess = self.rounds
@@ -65,20 +114,10 @@ class Search:
             self.last_change = self.rounds
         return Round(batches, tuple(models), self.front, self.guesses)
 
-    def _plant(self, seeds: list[Tree]) -> None:
-        if not seeds:
-            return
-        spare = Island(self.problem, len(self.islands))
-        for formula, tree in zip(self.settings.seed_formulas, seeds, strict=True):
-            if not spare.admits(tree):
-                raise refusal(formula, BARRED_AS_REWRITTEN)
-        for island in self.islands:
-            island.start_from(seeds)
-
     def _orders(self, number: int) -> Orders:
         guesses = MOST_GUESSES
         if self.settings.guesses is not None:
-            share, extra = divmod(self.settings.guesses - self.guesses, len(self.islands))
+            share, extra = divmod(max(self.settings.guesses - self.guesses, 0), len(self.islands))
             guesses = share + (number < extra)
         return Orders(
             work=ROUND_WORK >> max(SHORT_ROUNDS - self.rounds, 0),
@@ -87,6 +126,7 @@ class Search:
             migrants=tuple(
                 model.tree for model in self.front if self.finders.get(model.id, number) != number
             ),
+            seeds=self.seeds,
         )
 
     def _model(self, contender: Contender) -> Model:

@@ -59,7 +59,15 @@ class Snapshot:
             codes = np.frombuffer(body, "<i4", head["nodes"], sizes.nbytes)
             constants = np.frombuffer(body[sizes.nbytes + codes.nbytes :], "<f8")
             operators = tuple(map(operator_named, head["operators"]))
-        except (zlib.error, ValueError, LookupError, TypeError, AttributeError, RecursionError, UserError) as problem:
+        except (
+            zlib.error,
+            ValueError,
+            LookupError,
+            TypeError,
+            AttributeError,
+            RecursionError,
+            UserError,
+        ) as problem:
             raise Unsound(str(problem)) from problem
         snapshot = cls(operators, head["pools"], head["life"], sizes, codes, constants)
         snapshot._check(inputs)

@@ -12,12 +12,16 @@ from pathlib import Path
 from srcore.errors import UserError
 
 
+class Held(UserError):
+    """Another process has the lock."""
+
+
 @contextmanager
-def held(path: Path) -> Iterator[None]:
-    # The timeout outlasts the instant for which `is_held` shares the lock.
-    with closing(_connect(path, timeout=2)) as connection:
+def held(path: Path, patience: float = 2) -> Iterator[None]:
+    # The patience outlasts the instant for which `is_held` shares the lock.
+    with closing(_connect(path, timeout=patience)) as connection:
         if _busy(connection, "BEGIN EXCLUSIVE"):
-            raise UserError(f"Another process is already searching in the run {path.parent.name}.")
+            raise Held(f"Another process is already searching in the run {path.parent.name}.")
         yield
 
 

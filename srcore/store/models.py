@@ -53,7 +53,7 @@ def count(shelf: Shelf) -> int:
 
 
 def as_scored_now(shelf: Shelf, model: Model, dataset: Callable[[], Dataset], settings: Settings) -> Model:
-    """A model is stored as it was scored. Once the loss or complexity has changed, it is read under the new."""
+    """A model stays stored as it was scored, and is read under the current loss and complexity."""
     first = State.read(shelf).scored_from
     if not first or (model.id.startswith("m") and int(model.id[1:]) >= first):
         return model

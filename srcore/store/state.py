@@ -45,6 +45,9 @@ class State:
     """When the front last changed."""
     linear_error: float | None = None
     """The training error of a linear fit, for comparison."""
+    random_error: float | None = None
+    """The least training error among `random_guesses` random guesses, made before the search."""
+    random_guesses: int = 0
     waiting_since: float | None = None
     """When it was last resumed, in seconds since 1970."""
     requests: int = 0

@@ -1,15 +1,17 @@
 """The search's side of a run: the only writer of its results, with one transaction a round."""
 
 import math
-from collections.abc import Iterator
+import os
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from srcore.search.rounds import Round
-from srcore.store import cloud, lock, models
+from srcore.search.rounds import Model, Round
+from srcore.search.settings import Settings
+from srcore.store import cloud, damage, islands, lock, marks, models
 from srcore.store.bins import FAILED, ErrorBins
 from srcore.store.counts import Axis
 from srcore.store.run import Run
@@ -25,15 +27,79 @@ _LEAST_SHARE = 0.25
 """The share of the budget that the stream keeps when the copy of the data would leave it less."""
 _RESERVE = 4 * JOURNAL_BYTES
 """For the journals of both shelves, and for what the next round adds."""
+_SPARE_BYTES = 2**18
+_OF_ONE_SCORING = ("cloud/all", "cloud/origin", "landmarks/cloud", "landmarks/near")
+"""These pool all times, so they cannot mix two kinds of error or complexity."""
 
 
 class Writer:
     def __init__(self, run: Run) -> None:
-        self._shelf = run.results
-        self.state = State.read(self._shelf)
-        budget = run.about.settings.disk_budget * 1e6
-        data = (run.folder / "data.npz").stat().st_size
-        self._allowance = max(budget - data, _LEAST_SHARE * budget) - _RESERVE
+        self._shelf, self._folder = run.results, run.folder
+        with damage.reported(run.folder):
+            self.state = State.read(self._shelf)
+            self._data_bytes = (run.folder / "data.npz").stat().st_size
+        self._allow(run.about.settings)
+
+    def _allow(self, settings: Settings) -> None:
+        budget = settings.disk_budget * 1e6
+        self._allowance = max(budget - self._data_bytes, _LEAST_SHARE * budget) - _RESERVE
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """All that is written inside is stored, or nothing."""
+        before = self.state
+        try:
+            with self._shelf.transact():
+                yield
+        except BaseException:
+            self.state = before
+            raise
+
+    @contextmanager
+    def keeping_room(self) -> Iterator[None]:
+        """Hold some disk space, so that a run which fills the disk can still say so and be opened."""
+        spare = self._folder / "spare"
+        try:
+            spare.unlink(missing_ok=True)
+            spare.write_bytes(os.urandom(_SPARE_BYTES))  # zeros would take no room where files are compressed
+            yield
+        finally:
+            spare.unlink(missing_ok=True)
+
+    def sweep(self) -> None:
+        """Delete the files of a round that was cut off before its transaction ended."""
+        known = {name for (name,) in self._shelf._sql("SELECT filename FROM Cache WHERE filename NOT NULL")}
+        for path in (self._folder / "results").glob("*.val"):
+            if path.name not in known:
+                path.unlink()
+
+    def set_settings(self, settings: Settings) -> None:
+        marks.set_settings(self._shelf, settings)
+        self._allow(settings)
+
+    def mark(self, kind: marks.Kind, text: str, rescored: bool = False) -> None:
+        marks.add(self._shelf, marks.Mark(self.state.seconds, kind, text, rescored))
+
+    def keep_islands(self, snapshots: Sequence[bytes]) -> None:
+        with self._shelf.transact():
+            islands.write(self._shelf, snapshots)
+
+    def start_anew(self, front: Sequence[Model], floor: float, **changes: Any) -> None:
+        """Replace the front by one that was scored again. The old models stay, under their own ids."""
+        shelf, number = self._shelf, len(marks.read(self._shelf))
+        # A moment later, so that two such fronts in one pause can be told apart by their times.
+        now = math.nextafter(self.state.seconds, math.inf)
+        with self.transaction():
+            for key in _OF_ONE_SCORING:
+                if (stored := shelf.pop(key)) is not None:
+                    shelf.set(f"before/{number}/{key}", stored)
+            # The edges of the bins stay, so counts still add up. Only the floor may be in the way.
+            bins = shelf.get_json("bins")
+            shelf.set_json("bins", bins | {"floor": min(bins["floor"], float(np.float32(math.log10(floor))))})
+            first = models.count(shelf) + 1
+            models.add(shelf, front, now, now)
+            ids = tuple(model.id for model in front)
+            self.update(front=ids, scored_from=first, seconds=now, improved_at=now, **changes)
 
     def update(self, **changes: Any) -> None:
         """Change fields of the run's state."""
@@ -64,6 +130,7 @@ class Writer:
             elbow=elbow,
             recommended=recommended,
             improved_at=max(found, default=before.improved_at),
+            handed=(),
         )
         with shelf.transact():
             models.add(shelf, round.models, start, end)

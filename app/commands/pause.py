@@ -1,0 +1,32 @@
+"""Pause a live run, wherever it was started. 'paretoscope resume' lets it go on."""
+
+import argparse
+import time
+
+from srcore.runs import steering
+from srcore.runs.document import document
+from srcore.store.catalog import open_run
+from srcore.store.state import Status
+
+from .output import add_json_option, print_json
+
+_PATIENCE = 10
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("run", metavar="RUN", help="the run's id, such as brisk-otter")
+    add_json_option(parser)
+
+
+def main(options: argparse.Namespace) -> None:
+    run = open_run(options.run)
+    steering.pause(run)
+    deadline = time.monotonic() + _PATIENCE
+    while (state := run.summary().state).status == Status.RUNNING and time.monotonic() < deadline:
+        time.sleep(0.05)
+    if options.json:
+        print_json(document(run))
+    elif state.status == Status.RUNNING:
+        print(f"{run.id} will pause before its next round.")
+    else:
+        print(f"{run.id} {state.status} after {state.guesses:,} guesses.")

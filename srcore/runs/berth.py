@@ -1,0 +1,30 @@
+"""What a search keeps on one Dask worker: the training rows, and the islands that live there.
+
+Orders and results travel as bytes, so that the scheduler never needs to import paretoscope.
+"""
+
+import pickle
+
+from srcore.search.islands import Island
+from srcore.search.problem import Problem
+from srcore.search.strategies import main_loop
+
+
+class Berth:
+    def __init__(self, problem: Problem) -> None:
+        self._problem = problem
+        self._islands: dict[int, Island] = {}
+        main_loop(problem.settings.strategy)  # any compiling is over before the clock starts
+
+    def __reduce__(self) -> tuple[type, tuple[Problem]]:
+        """Islands hold raw addresses, so they stay behind when Dask moves this or spills it to disk."""
+        return Berth, (self._problem,)
+
+    def advance(self, message: bytes) -> bytes | None:
+        """One round of one island, and its snapshot. None if it is neither here nor sent along."""
+        number, orders, heritage = pickle.loads(message)
+        if heritage is not None:
+            self._islands[number] = Island(self._problem, number, heritage)
+        if (island := self._islands.get(number)) is None:
+            return None
+        return pickle.dumps((*island.advance(orders), island.snapshot()))

@@ -1,0 +1,151 @@
+"""One process's turn at a run: the loop of rounds, and what the user asks for between them.
+
+Importing this module compiles or loads the kernels.
+"""
+
+import time
+from collections.abc import Callable
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import ExitStack, suppress
+from dataclasses import replace
+
+from srcore.errors import UserError
+from srcore.runs import changes
+from srcore.runs.clock import Clock
+from srcore.runs.cluster import Cancelled, Cluster
+from srcore.runs.recording import Recorder
+from srcore.runs.steering import LIMITS
+from srcore.search.endings import Limits
+from srcore.search.engines import Engine, engine_for
+from srcore.search.random_level import random_level
+from srcore.search.search import Search
+from srcore.search.settings import Strategy
+from srcore.store import requests
+from srcore.store.marks import Kind
+from srcore.store.run import Run
+from srcore.store.state import Phase, Status
+from srcore.store.writer import Writer
+
+SNAPSHOT_SECONDS = 2.0
+"""A kill costs the populations no more than this and a round. Models are stored with every round."""
+_PAUSED_POLL_SECONDS = 0.1
+
+
+class _Stretch:
+    """The engine and all that serves it, for as long as the way of searching stays the same."""
+
+    def __init__(self, run: Run, writer: Writer, should_stop: Callable[[], bool], stack: ExitStack) -> None:
+        dataset, settings = run.dataset, run.about.settings
+        past = changes.stored_past(run) if writer.state.rounds else None
+        self.cluster: Cluster | None = None
+        self.engine: Engine
+        if settings.scheduler and settings.strategy == Strategy.BOOSTING:
+            raise UserError("Boosting runs on one machine. Leave the scheduler out.")
+        if settings.scheduler:
+            self.cluster = stack.enter_context(Cluster(settings.scheduler, should_stop))
+            if settings.workers is None:
+                settings = replace(settings, workers=min(self.cluster.threads, 256))
+                writer.set_settings(settings)
+            self.engine = Search(dataset, settings, past, self.cluster.island)
+            self.cluster.settle(self.engine.problem)
+        else:
+            self.engine = engine_for(dataset, settings, past)
+        if not writer.state.random_guesses:
+            level = random_level(dataset, settings)
+            writer.update(random_error=level.error, random_guesses=level.guesses)
+        store_thread = stack.enter_context(ThreadPoolExecutor(1, "store"))
+        self.recorder = Recorder(writer, store_thread, dataset, settings)
+        self.threads: Executor = stack.enter_context(ThreadPoolExecutor(settings.workers, "island"))
+        if self.cluster:
+            stack.callback(self.cluster.cancel)  # or leaving would wait for the islands' threads
+
+
+class Session:
+    def __init__(self, run: Run, writer: Writer, should_stop: Callable[[], bool]) -> None:
+        self._run, self._writer, self._should_stop = run, writer, should_stop
+        self._stack = ExitStack()
+        self._stretch: _Stretch | None = None
+        self._limits = Limits(run.about.settings, writer.state.seconds)
+        self._clock: Clock | None = None
+        self._snapshot_due: float | None = None
+        """None while the stored snapshots are the latest."""
+
+    def search(self) -> str | None:
+        """Returns the ending, or None if it was asked to stop."""
+        with self._stack, suppress(Cancelled):
+            ending = None
+            while not self._should_stop():
+                if self._serve():
+                    ending = None  # time may have been added at the last moment
+                if ending:
+                    break
+                if requests.pause_requested(self._run.user):
+                    self._pause()
+                else:
+                    ending = self._round()
+            self._settle()
+            return ending
+        return None
+
+    def _round(self) -> str | None:
+        stretch = self._stretch = self._stretch or _Stretch(
+            self._run, self._writer, self._should_stop, self._stack
+        )
+        if self._clock is None:
+            self._hand_over(stretch.engine)
+            self._writer.update(phase=Phase.SEARCHING)
+            self._clock = Clock(self._writer.state.seconds)
+        round = stretch.engine.advance(stretch.threads)
+        seconds = self._clock.read()
+        self._snapshot_due = self._snapshot_due or seconds + SNAPSHOT_SECONDS
+        is_due = seconds >= self._snapshot_due or not isinstance(stretch.engine, Search)
+        snapshots = stretch.engine.past().snapshots if is_due else None
+        self._snapshot_due = None if is_due else self._snapshot_due
+        stretch.recorder.record(round, seconds, snapshots, stretch.cluster.news() if stretch.cluster else ())
+        by_limits = self._limits.ending(round, seconds)
+        return stretch.engine.ending or by_limits
+
+    def _hand_over(self, engine: Engine) -> None:
+        for formula in self._writer.state.handed:
+            try:
+                assert isinstance(engine, Search)
+                engine.hand([formula])
+            except UserError as problem:
+                self._writer.mark(Kind.REFUSED, str(problem))
+
+    def _settle(self) -> None:
+        """Store all there is, and stop the clock. Until the next round, this thread may write."""
+        if self._stretch:
+            self._stretch.recorder.finish()
+            if self._snapshot_due:
+                self._writer.keep_islands(self._stretch.engine.past().snapshots)
+        self._clock = self._snapshot_due = None
+
+    def _serve(self) -> bool:
+        asked = requests.pending(self._run.user, self._writer.state)
+        if not asked:
+            return False
+        self._settle()
+        before = self._run.about.settings
+        for request in asked:
+            changes.serve(self._run, self._writer, request)
+        after = self._limits.settings = self._run.about.settings
+        if replace(before, **{name: getattr(after, name) for name in LIMITS}) != after:
+            self._limits.improved_at = self._writer.state.seconds
+            self._stretch = None
+            self._stack.close()
+        elif self._stretch:
+            self._stretch.engine.settings = after
+        return True
+
+    def _pause(self) -> None:
+        self._settle()
+        with self._writer.transaction():
+            self._writer.mark(Kind.PAUSED, "Paused.")
+            self._writer.update(status=Status.PAUSED, phase=Phase.SEARCHING)
+        while not self._should_stop():
+            self._serve()
+            if not requests.pause_requested(self._run.user):
+                self._writer.update(status=Status.RUNNING)
+                return
+            time.sleep(_PAUSED_POLL_SECONDS)

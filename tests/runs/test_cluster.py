@@ -1,0 +1,76 @@
+import importlib.metadata
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from distributed import LocalCluster
+
+from srcore.errors import UserError
+from srcore.runs import steering
+from srcore.runs.document import document
+from srcore.runs.driving import drive
+from srcore.store import marks
+from srcore.store.state import Status
+
+
+@pytest.fixture
+def cluster():
+    """Its workers are threads of this process, but all that they exchange goes through sockets."""
+    options = {"protocol": "tcp", "host": "127.0.0.1", "dashboard_address": None}
+    with LocalCluster(n_workers=2, threads_per_worker=1, processes=False, **options) as made:
+        yield made
+
+
+def test_a_cluster_gives_the_front_that_threads_give(new_run, cluster):
+    here = new_run(guesses=12_000, seed=3)
+    there = new_run(guesses=12_000, seed=3, workers=None, scheduler=cluster.scheduler_address)
+    drive(here.id)
+    drive(there.id)
+    assert there.summary().front == here.summary().front != ()
+    assert there.about.settings.workers == 2 and there.summary().state.rounds > 1
+
+
+def test_a_run_survives_a_worker_and_resumes_without_its_scheduler(new_run, cluster, wait_for):
+    run = new_run(seconds=600, scheduler=cluster.scheduler_address)
+    with ThreadPoolExecutor() as threads:
+        search = threads.submit(drive, run.id)
+        try:
+            wait_for(lambda: run.summary().state.rounds or search.done())
+            cluster.sync(cluster.workers[0].close)
+            wait_for(lambda: marks.read(run.results) or search.done())
+            assert run.summary().state.status == Status.RUNNING
+            cluster.sync(cluster.scheduler.close)
+            with pytest.raises(UserError, match=r"scheduler .* was lost"):
+                search.result(60)
+        finally:
+            run.stop()
+    lost = document(run)
+    assert lost["status"] == "interrupted" and lost["guesses"] == lost["guesses_plotted"]
+    assert "worker" in lost["marks"][0]["text"]
+    steering.resume(run, None, {"guesses": 500})
+    drive(run.id)
+    assert document(run)["guesses_plotted"] == lost["guesses"] + 500
+
+
+def test_a_worker_on_another_version_is_refused_by_name(new_run, cluster, monkeypatch):
+    real = importlib.metadata.version
+
+    def version(name):
+        is_worker = threading.current_thread() is not threading.main_thread()
+        return "0.0.1" if is_worker and name == "paretoscope" else real(name)
+
+    monkeypatch.setattr(importlib.metadata, "version", version)
+    with pytest.raises(UserError, match=r"worker tcp://127.0.0.1:\d+ has paretoscope 0.0.1"):
+        drive(new_run(scheduler=cluster.scheduler_address).id)
+
+
+def test_a_malformed_address_is_named(new_run):
+    with pytest.raises(UserError, match="Cannot reach a Dask scheduler at 'nonsense://'"):
+        drive(new_run(scheduler="nonsense://").id)
+
+
+def test_a_missing_extra_is_named(new_run, monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    with pytest.raises(UserError, match=r"paretoscope\[cluster\]"):
+        drive(new_run(scheduler="tcp://127.0.0.1:1").id)
