@@ -64,9 +64,24 @@ def _drag(random: np.random.Generator) -> Columns:
     return {"shape": shape, "speed": speed, "area": area, "drag": force.round(3)}
 
 
+def _struts(random: np.random.Generator) -> Columns:
+    length = random.uniform(1, 4, 600).round(2)
+    width = random.uniform(20, 50, 600).round(1)
+    load = random.uniform(2, 120, 600).round(1)
+    euler = np.pi**2 * 210 * width**4 / 12 / (1000 * length) ** 2
+    buckled = load > euler * random.lognormal(0, 0.15, 600)
+    return {
+        "length_m": length,
+        "width_mm": width,
+        "load_kN": load,
+        "outcome": np.where(buckled, "buckled", "held"),
+    }
+
+
 EXAMPLES = {
     "planets": Example("Planets", "Kepler's third law, from eight orbits", _planets, simulated=False),
     "pendulum": Example("Pendulum", "Four inputs, of which only two matter", _pendulum),
     "spring": Example("Damped spring", "One noisy curve that swings and fades", _spring),
     "drag": Example("Air drag", "Speed, area, and a column of text", _drag),
+    "buckling": Example("Buckling", "Two classes: which steel struts give way", _struts),
 }

@@ -2,11 +2,13 @@
 
 Names in the formula that are not columns, functions or pi are the constants. They need no starting values.
 The target may be a formula of columns, such as 'log(y)'. By default it is what stands before an = in the
-formula, or else the last column of numbers that the formula does not use.
+formula, or else the last column of numbers or two labels that the formula does not use.
+For a target of classes, the formula gives the log-odds.
 """
 
 import argparse
 import math
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +16,6 @@ from srcore.errors import UserError
 from srcore.fitting.tables import TableFit, fit_table
 from srcore.formulas.printing import quoted, text
 from srcore.search.scoring import error_name
-from srcore.search.settings import Settings
 from srcore.tables.reading import read_table
 
 from .output import add_json_option, note, print_json, print_table, safe
@@ -30,7 +31,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--start", metavar="A=1,B=2", default="", help="starting values of any constants")
     add_json_option(parser)
     add_recipe_options(parser, validation=False)
-    add_settings_options(parser, only=("loss", "log_target"))
+    add_settings_options(parser, only=("loss", "huber_threshold", "quantile", "log_target"))
     add_reading_options(parser)
 
 
@@ -41,9 +42,9 @@ def main(options: argparse.Namespace) -> None:
     for line in result.notes:
         note(line)
     if options.json:
-        print_json(_document(result, settings))
+        print_json(_document(result))
     else:
-        _print(result, settings)
+        _print(result)
 
 
 def _start(pairs: str) -> dict[str, float]:
@@ -59,7 +60,7 @@ def _start(pairs: str) -> dict[str, float]:
     return start
 
 
-def _document(result: TableFit, settings: Settings) -> dict[str, Any]:
+def _document(result: TableFit) -> dict[str, Any]:
     spread, dataset = result.uncertainty, result.dataset
     constants = zip(result.names, spread.values, spread.stderr, spread.margins(), strict=True)
     return {
@@ -70,20 +71,24 @@ def _document(result: TableFit, settings: Settings) -> dict[str, Any]:
         "formula": text(result.fit.tree, dataset.inputs),
         "rss": result.rss,
         "target": dataset.target,
+        "classes": asdict(result.classes) if result.classes else None,
         "rows": len(dataset.y),
         "degrees_of_freedom": spread.freedom,
-        "error": error_name(settings),
+        "error": error_name(result.settings),
         "train_error": result.error,
         "notes": result.notes,
     }
 
 
-def _print(result: TableFit, settings: Settings) -> None:
-    document = _document(result, settings)
-    print(safe(f"{quoted(document['target'])} = {document['formula']}"), end="\n\n")
+def _print(result: TableFit) -> None:
+    document, left = _document(result), quoted(result.dataset.target)
+    if result.classes:
+        left = f"log-odds({left} = {result.classes.positive})"
+    print(safe(f"{left} = {document['formula']}"), end="\n\n")
     if result.names:
         rows = (
-            [name, f"{each['value']:.10g}", *_spread(each)] for name, each in document["constants"].items()
+            [name, f"{each['value']:.10g}", *_spread(each, result)]
+            for name, each in document["constants"].items()
         )
         print_table(["Constant", "Value", "Standard error", "95% interval"], rows, right=(1, 2))
         print()
@@ -93,9 +98,9 @@ def _print(result: TableFit, settings: Settings) -> None:
     )
 
 
-def _spread(constant: dict[str, float]) -> list[str]:
+def _spread(constant: dict[str, float], result: TableFit) -> list[str]:
     if math.isnan(constant["stderr"]):
-        return ["unknown", "no row is to spare"]
+        return ["unknown", "this error gives none" if result.uncertainty.freedom else "no row is to spare"]
     if math.isinf(constant["stderr"]):
         return ["infinite", "the data do not determine it"]
     return [f"{constant['stderr']:.4g}", f"{constant['low']:.7g} to {constant['high']:.7g}"]

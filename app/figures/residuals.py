@@ -23,7 +23,9 @@ def residual_figure(
     names = None if levels else name, residuals.name
     traces = row_points(x, y, dataset.row_numbers[shown], dataset.held_out[shown], names, theme.selected)
     if not levels:
-        traces.append(line("trend", *trend(along, residuals.values, dataset.weights), theme.ink))
+        traces.append(
+            line("trend", *trend(along, residuals.values, dataset.weights, residuals.quantile), theme.ink)
+        )
     zero = {"zeroline": True, "zerolinecolor": theme.line}
     axes = {
         "xaxis": level_axis(theme, name, levels) if levels else covering_axis(theme, name, x),

@@ -33,9 +33,9 @@ def level_axis(theme: Theme, title: str, levels: Sequence[str]) -> dict[str, Any
     return axis(theme, title, type="linear", range=[-0.5, len(levels) - 0.5], showgrid=False, **ticks)
 
 
-def jittered(levels: np.ndarray) -> np.ndarray:
+def jittered(levels: np.ndarray, seed: int = 0) -> np.ndarray:
     """Rows of one level are spread out, so that they can be told apart."""
-    return levels + np.random.default_rng(len(levels)).uniform(-0.25, 0.25, len(levels))
+    return levels + np.random.default_rng(len(levels) + seed).uniform(-0.25, 0.25, len(levels))
 
 
 def line(name: str, x: np.ndarray, y: np.ndarray, colour: str) -> Trace:
@@ -55,7 +55,7 @@ def row_points(
     y: np.ndarray,
     row_numbers: np.ndarray,
     held_out: np.ndarray,
-    names: tuple[str | None, str],
+    names: tuple[str | None, str | None],
     colour: str,
 ) -> list[Trace]:
     """A value whose name is None is left out of the hover label."""

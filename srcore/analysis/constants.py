@@ -36,10 +36,10 @@ class Estimate:
 
 
 def estimates(
-    tree: Tree, dataset: Dataset, settings: Settings, fixed: Collection[int] = ()
+    tree: Tree, dataset: Dataset, settings: Settings, fixed: Collection[int] = (), balanced: bool = False
 ) -> list[Estimate]:
     """For the constants that are not fixed, from left to right."""
-    found = uncertainty(tree, dataset, settings, fixed)
+    found = uncertainty(tree, dataset, settings, fixed, balanced)
     with np.errstate(all="ignore"):
         directions = np.nan_to_num(found.root / found.stderr[:, None])
         margins = found.margins()

@@ -29,6 +29,11 @@ class _Shape:
     predicted: np.ndarray
     misses: np.ndarray
     """The usual miss at each of those predictions."""
+    offsets: np.ndarray
+    """Where the rows lie there. It is 0 unless the formula is a quantile, which runs to one side of them."""
+
+    def offset(self, predicted: np.ndarray) -> np.ndarray:
+        return np.interp(predicted, self.predicted, self.offsets)
 
     def usual_miss(self, predicted: np.ndarray) -> np.ndarray:
         return np.interp(predicted, self.predicted, self.misses)
@@ -36,7 +41,8 @@ class _Shape:
     def scores(self, predicted: np.ndarray, observed: np.ndarray) -> np.ndarray:
         """Misses as multiples of the usual one. A missing prediction misses by any amount."""
         with np.errstate(all="ignore"):
-            scores = _misses(predicted, observed, self.settings) / self.usual_miss(predicted)
+            misses = _misses(predicted, observed, self.settings) - self.offset(predicted)
+            scores = np.abs(misses) / self.usual_miss(predicted)
         return np.where(np.isnan(scores), np.inf, scores)
 
 
@@ -54,14 +60,15 @@ class Band:
     def around(self, predicted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         settings = self.shape.settings
         with np.errstate(all="ignore"):
-            reach = self.width * self.shape.usual_miss(predicted)
+            reach, offset = self.width * self.shape.usual_miss(predicted), self.shape.offset(predicted)
             if settings.log_target:
-                return predicted * np.exp(-reach), predicted * np.exp(reach)
+                return predicted * np.exp(offset - reach), predicted * np.exp(offset + reach)
             reach = reach * (np.abs(predicted) if settings.loss == Loss.RELATIVE else 1)
-            return predicted - reach, predicted + reach
+            return predicted + offset - reach, predicted + offset + reach
 
 
 def band_of(tree: Tree, dataset: Dataset, settings: Settings) -> Band:
+    """For a regression."""
     train, held_out = training_sample(dataset), dataset.held_out
     fitted = evaluate(tree, train.x)
     shape = _shape(fitted, train, settings)
@@ -82,24 +89,26 @@ def band_of(tree: Tree, dataset: Dataset, settings: Settings) -> Band:
 def _misses(predicted: np.ndarray, observed: np.ndarray, settings: Settings) -> np.ndarray:
     with np.errstate(all="ignore"):
         if settings.log_target:
-            return np.abs(np.log(observed / predicted))
-        return np.abs(observed - predicted) / (np.abs(predicted) if settings.loss == Loss.RELATIVE else 1)
+            return np.log(observed / predicted)
+        return (observed - predicted) / (np.abs(predicted) if settings.loss == Loss.RELATIVE else 1)
 
 
 def _shape(predicted: np.ndarray, train: Dataset, settings: Settings) -> _Shape:
     misses = _misses(predicted, train.y, settings)
     rows = np.flatnonzero(np.isfinite(misses))
     if not misses[rows].any():
-        return _Shape(settings, np.zeros(1), np.ones(1))
+        return _Shape(settings, np.zeros(1), np.ones(1), np.zeros(1))
     count = int(np.clip(effective_rows(train.weights[rows]) // _LEAST_ROWS_IN_BIN, 1, _MOST_BINS))
     predicted, misses, weights = predicted[rows], misses[rows], train.weights[rows]
     edges = np.quantile(predicted, np.linspace(0, 1, count + 1)[1:-1], weights=weights, method="inverted_cdf")
-    bins = np.searchsorted(edges, predicted)
-    totals = np.bincount(bins, weights)
-    at, usual = (
-        np.bincount(bins, weights * each)[totals > 0] / totals[totals > 0] for each in (predicted, misses)
-    )
-    return _Shape(settings, at, np.maximum(usual, usual.max() / 100))
+    bins = np.unique(np.searchsorted(edges, predicted), return_inverse=True)[1]
+
+    def means(values: np.ndarray) -> np.ndarray:
+        return np.bincount(bins, weights * values) / np.bincount(bins, weights)
+
+    offsets = means(misses) * (settings.loss == Loss.QUANTILE)
+    usual = means(np.abs(misses - offsets[bins]))
+    return _Shape(settings, means(predicted), np.maximum(usual, usual.max() / 100 or 1), offsets)
 
 
 def _conformal_width(scores: np.ndarray, weights: np.ndarray) -> float:

@@ -8,6 +8,7 @@ import numpy as np
 from srcore.analysis.fit import rows_to_show
 from srcore.analysis.rows import predictions
 from srcore.formulas.tree import Tree, evaluate
+from srcore.search.class_scoring import probability
 from srcore.search.rounds import Model
 from srcore.search.settings import Loss, Settings
 from srcore.tables.dataset import Dataset
@@ -26,12 +27,15 @@ class Residuals:
 
     name: str
     predicted: np.ndarray
+    """For classes, probabilities."""
     values: np.ndarray
     """NaN where the formula has no value."""
     shown: np.ndarray
     """The rows to plot: of a large table, a sample and the worst."""
     worst: np.ndarray
     """The rows that add most to the error, so that weights count. Rows without a value come first."""
+    quantile: float | None = None
+    """The share of values that should lie below 0, if that is what the loss asks for."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,12 +54,15 @@ class RowErrors:
 
 
 def residual_name(settings: Settings) -> str:
+    if settings.classifies:
+        return "outcome − probability"
     if settings.log_target:
         return "log(observed / predicted)"
     return "relative residual" if settings.loss == Loss.RELATIVE else "observed − predicted"
 
 
 def residual_values(predicted: np.ndarray, observed: np.ndarray, settings: Settings) -> np.ndarray:
+    predicted = probability(predicted) if settings.classifies else predicted
     with np.errstate(all="ignore"):
         values = np.log(observed / predicted) if settings.log_target else observed - predicted
         if settings.loss == Loss.RELATIVE:
@@ -66,16 +73,21 @@ def residual_values(predicted: np.ndarray, observed: np.ndarray, settings: Setti
 def residuals_of(tree: Tree, dataset: Dataset, settings: Settings) -> Residuals:
     predicted = predictions(tree, dataset)
     values = residual_values(predicted, dataset.y, settings)
-    harm = _harm(values, dataset, settings)
+    harm = _harm(predicted, dataset, settings)
     count = min(WORST_ROWS, len(harm))
     worst = np.sort(np.argpartition(harm, -count)[-count:])
     worst = worst[np.argsort(-harm[worst], kind="stable")]
     shown = rows_to_show(np.where(np.isnan(values), 0, harm))
-    return Residuals(residual_name(settings), predicted, values, shown[~np.isnan(values[shown])], worst)
+    predicted = probability(predicted) if settings.classifies else predicted
+    quantile = settings.quantile if settings.loss == Loss.QUANTILE else None
+    shown = shown[~np.isnan(values[shown])]
+    return Residuals(residual_name(settings), predicted, values, shown, worst, quantile)
 
 
-def trend(along: np.ndarray, values: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Weighted means of both, in bins of about equal counts. Empty if the rows are too few."""
+def trend(
+    along: np.ndarray, values: np.ndarray, weights: np.ndarray, quantile: float | None = None
+) -> tuple[np.ndarray, np.ndarray]:
+    """Weighted means, or a quantile of the values, in bins of about equal counts. Empty for too few rows."""
     known = ~np.isnan(values)
     along, values, weights = along[known], values[known], weights[known]
     count = min(_TREND_BINS, len(values) // _LEAST_ROWS_IN_BIN)
@@ -85,6 +97,9 @@ def trend(along: np.ndarray, values: np.ndarray, weights: np.ndarray) -> tuple[n
     bins = np.searchsorted(edges, along)
     totals = np.bincount(bins, weights)
     x, y = (np.bincount(bins, weights * each)[totals > 0] / totals[totals > 0] for each in (along, values))
+    if quantile is not None:
+        for place, rows in enumerate(bins == each for each in np.flatnonzero(totals)):
+            y[place] = np.quantile(values[rows], quantile, weights=weights[rows], method="inverted_cdf")
     return x, y
 
 
@@ -92,8 +107,7 @@ def row_errors(models: Sequence[Model], dataset: Dataset, settings: Settings) ->
     accurate = sorted(models, key=lambda model: model.train_error)[: (len(models) + 1) // 2]
     harm = np.full(len(dataset.y), np.inf)
     for model in accurate[:: -(-len(accurate) // max(_RANKING_WORK // len(harm), 2))]:
-        values = residual_values(predictions(model.tree, dataset), dataset.y, settings)
-        harm = np.minimum(harm, _harm(values, dataset, settings))
+        harm = np.minimum(harm, _harm(predictions(model.tree, dataset), dataset, settings))
     count = len(harm)
     ranks = np.arange(count) if count <= _RANKS else np.unique(np.geomspace(1, count, _RANKS).astype(int)) - 1
     rows = np.argsort(-harm)[ranks]
@@ -103,7 +117,17 @@ def row_errors(models: Sequence[Model], dataset: Dataset, settings: Settings) ->
     return RowErrors(residual_name(settings), tuple(models), edges, dataset.row_numbers[rows], misses)
 
 
-def _harm(values: np.ndarray, dataset: Dataset, settings: Settings) -> np.ndarray:
-    weights = dataset.weights / dataset.weights.max()
-    harm = np.abs(values) * (np.sqrt(weights) if settings.loss == Loss.SQUARED else weights)
-    return np.where(np.isnan(harm), np.inf, harm)
+def _harm(predicted: np.ndarray, dataset: Dataset, settings: Settings) -> np.ndarray:
+    """It rises with what each row adds to the error; for classes, to the log loss."""
+    values, weights = residual_values(predicted, dataset.y, settings), dataset.weights / dataset.weights.max()
+    misses = np.abs(values)
+    if settings.classifies:
+        harm = weights * np.logaddexp(0, np.nan_to_num(predicted) * (1 - 2 * dataset.y))
+    elif settings.loss == Loss.QUANTILE:
+        harm = weights * misses * np.where(values > 0, settings.quantile, 1 - settings.quantile)
+    elif settings.loss == Loss.HUBER:
+        near = np.minimum(misses, settings.huber_threshold or np.inf)
+        harm = np.sqrt(weights * near) * np.sqrt(2 * misses - near)
+    else:
+        harm = misses * weights ** {Loss.SQUARED: 0.5, Loss.WORST: 0}.get(settings.loss, 1)
+    return np.where(np.isnan(values), np.inf, harm)

@@ -8,6 +8,7 @@ import numpy as np
 
 from srcore.analysis.rows import some_rows, subset, training_sample
 from srcore.formulas.tree import Call, Constant, Tree, Variable, columns_used, evaluate, nodes, size
+from srcore.search.class_scoring import probability
 from srcore.search.rounds import Model
 from srcore.search.scoring import error
 from srcore.search.settings import Settings
@@ -19,6 +20,8 @@ WORSE_AT_MOST = 2.0
 _ROWS = 1000
 _COPY = 0.02
 """Two models are copies if their predictions differ by less than this share of their error."""
+_COPY_OF_CHANCES = 0.002
+"""For classes, if their probabilities differ by less than this on average."""
 
 
 @dataclass(frozen=True)
@@ -58,6 +61,11 @@ def similar(
         predicted = evaluate(tree, rows.x)
         return predicted, max(error(predicted, rows.y, rows.weights, settings), floor)
 
+    def is_copy(other: np.ndarray, predicted: np.ndarray, miss: float) -> bool:
+        if settings.classifies:
+            return bool(np.abs(probability(other) - probability(predicted)).mean() <= _COPY_OF_CHANCES)
+        return error(other, predicted, rows.weights, settings) <= max(_COPY * miss, 1e3 * floor)
+
     own, own_size = tried(reference.tree)[1], size(reference.tree)
     ranked = []
     for id, tree in candidates:
@@ -71,10 +79,7 @@ def similar(
     forms, seen = {form(tree) for tree in known}, [tried(tree)[0] for tree in known]
     found: list[str] = []
     for _, miss, id, tree, predicted in sorted(ranked, key=lambda entry: entry[:3]):
-        tolerance = max(_COPY * miss, 1e3 * floor)
-        if form(tree) in forms or any(
-            error(other, predicted, rows.weights, settings) <= tolerance for other in seen
-        ):
+        if form(tree) in forms or any(is_copy(other, predicted, miss) for other in seen):
             continue
         forms.add(form(tree))
         seen.append(predicted)

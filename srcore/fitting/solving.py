@@ -7,12 +7,13 @@ import numpy as np
 from scipy.optimize import least_squares
 
 from srcore.errors import UserError
-from srcore.fitting.objective import Objective
+from srcore.fitting.objective import CORNERED, Objective
+from srcore.fitting.slopeless import fewest_wrong, minimax
 from srcore.fitting.starts import descended, promising_starts
 from srcore.fitting.template import Template
 from srcore.formulas.operators import Family
 from srcore.formulas.tree import Call, Tree, evaluate, nodes
-from srcore.search.settings import Settings
+from srcore.search.settings import Loss, Settings
 from srcore.tables.dataset import Dataset
 from srcore.tables.phrases import counted, named
 
@@ -37,7 +38,11 @@ def fit(template: Template, dataset: Dataset, settings: Settings, start: Mapping
     objective = Objective.of(template, dataset, settings)
     _check(template, len(objective.y), start)
     given = np.array([start.get(name, np.nan) for name in template.names])
-    values, left_start = _searched(objective, given) if template.names else (given, False)
+    values, left_start = _searched(objective.smooth(), given) if template.names else (given, False)
+    if objective.smooth() is not objective:
+        values, left_start = refined(objective, values), False
+        if not np.isnan(given).any():
+            values = min(refined(objective, given), values, key=objective.cost)
     if objective.cost(values) == np.inf:
         tried = " No constants were found that avoid it." if template.names else ""
         raise UserError(why_undefined(template.filled(values), dataset, settings) + tried)
@@ -48,8 +53,11 @@ def refined(objective: Objective, start: np.ndarray) -> np.ndarray:
     """The nearest best fit downhill from a start. It is never worse than the start."""
     if not len(start) or objective.cost(start) == np.inf:
         return start
-    reached = [start, _least_squares(objective, start)]
-    if not objective.squared:
+    reached = [start, _least_squares(objective.smooth(), start)]
+    if objective.smooth() is not objective:
+        finish = minimax if objective.loss == Loss.WORST else fewest_wrong
+        reached.append(finish(objective, min(reached, key=objective.cost)))
+    elif objective.loss in CORNERED:
         # Absolute error has a corner at 0. Rounding it off less and less leads to its minimum.
         for share in (1e-1, 1e-3, 1e-5, 1e-8):
             best = min(reached, key=objective.cost)
@@ -129,7 +137,7 @@ def _least_squares(objective: Objective, start: np.ndarray, corner: float | None
 
     def at(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         if (key := values.tobytes()) not in last:
-            misses, jacobian = objective.misses(values)
+            misses, jacobian = objective.losses(values)
             misses[~(np.abs(misses) < _OUT_OF_BOUNDS)] = _OUT_OF_BOUNDS
             last.clear()
             last[key] = misses, np.nan_to_num(jacobian.T, posinf=0, neginf=0)

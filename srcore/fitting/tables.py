@@ -10,11 +10,13 @@ from srcore.errors import UserError
 from srcore.fitting.solving import Fit, fit
 from srcore.fitting.template import Template
 from srcore.fitting.typed import misspelt, template_for, without_target
-from srcore.fitting.uncertainty import Uncertainty, uncertainty_at
+from srcore.fitting.uncertainty import SEPARATED, Uncertainty, separates, uncertainty_at
 from srcore.formulas.printing import quoted
 from srcore.formulas.tree import columns_used, evaluate
+from srcore.search.class_scoring import probability
 from srcore.search.scoring import error, suited
 from srcore.search.settings import Settings
+from srcore.tables.classes import Classes
 from srcore.tables.dataset import Dataset
 from srcore.tables.features import is_text
 from srcore.tables.phrases import named
@@ -22,17 +24,21 @@ from srcore.tables.preparation import prepare
 from srcore.tables.recipe import Derived, Recipe
 from srcore.tables.roles import assign_roles
 from srcore.tables.table import Kind, Table
+from srcore.tables.tasks import agreed
 from srcore.tables.validation import NOTHING_HELD_OUT
 
 
 @dataclass(frozen=True, eq=False)
 class TableFit:
     dataset: Dataset
+    classes: Classes | None
+    settings: Settings
+    """With the defaults that follow from the target."""
     names: tuple[str, ...]
     fit: Fit
     uncertainty: Uncertainty
     rss: float
-    """The weighted sum of squared misses; of the logarithm if that was fitted."""
+    """The weighted sum of squared misses; of the logarithm if that was fitted, or of the probability."""
     error: float
     notes: tuple[str, ...]
 
@@ -45,21 +51,27 @@ def fit_table(
         by_spelling = {quoted(name): name for name in table.names}
         recipe = replace(recipe, target=by_spelling.get(lead[1].strip(), lead[1].strip()))
     recipe = _with_target(table, replace(recipe, validation=0))
-    dataset, _ = prepare(table, replace(recipe, inputs=_inputs(table, recipe, formula)), seed=0)
+    recipe, settings = agreed(table, replace(recipe, inputs=_inputs(table, recipe, formula)), settings)
+    dataset, encoding = prepare(table, recipe, seed=0)
     settings = suited(settings, dataset)
     template = template_for(formula, dataset, table.names)
     found = fit(template, dataset, settings, start)
-    spread = uncertainty_at(found.objective, found.values)
+    spread = uncertainty_at(found.objective, found.values, recipe.balance)
     predicted = evaluate(found.tree, dataset.x)
     with np.errstate(over="ignore"):
-        misses = np.log(predicted / dataset.y) if settings.log_target else predicted - dataset.y
+        fitted = probability(predicted) if settings.classifies else predicted
+        misses = np.log(fitted / dataset.y) if settings.log_target else fitted - dataset.y
         rss = float(np.sum(dataset.weights * misses**2))
     notes = [note for note in (*table.notes, *dataset.notes) if note != NOTHING_HELD_OUT]
     notes += misspelt(template.names, table.names)
     if found.left_start:
         notes.append("The starting values lead to a worse fit than this one, which was found from others.")
+    if settings.classifies and template.names and separates(predicted, dataset.y):
+        notes.append(SEPARATED)
     score = error(predicted, dataset.y, dataset.weights, settings)
-    return TableFit(dataset, template.names, found, spread, rss, score, tuple(notes))
+    return TableFit(
+        dataset, encoding.classes, settings, template.names, found, spread, rss, score, tuple(notes)
+    )
 
 
 def _with_target(table: Table, recipe: Recipe) -> Recipe:

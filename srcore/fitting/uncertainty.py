@@ -6,22 +6,28 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import stdtrit
 
-from srcore.fitting.objective import Objective
+from srcore.fitting.objective import CORNERED, Objective
 from srcore.fitting.template import Template, constants_of
 from srcore.formulas.tree import Tree
-from srcore.search.settings import Settings
+from srcore.search.class_scoring import probability
+from srcore.search.settings import Loss, Settings
 from srcore.tables.dataset import Dataset
 
 _FLAT = 1e-12
 """A direction in which the fit changes by less than this, against the steepest, is rounding noise."""
 _Z = 1.96
+SEPARATED = (
+    "The formula puts every training row on the right side, so larger constants always fit better. "
+    "Its boundary may hold, but the constants' size and the probabilities are not pinned down."
+)
 
 
 @dataclass(frozen=True, eq=False)
 class Uncertainty:
     values: np.ndarray
     stderr: np.ndarray
-    """Infinite for a constant that others can stand in for, and NaN if no row is to spare or one fails."""
+    """Infinite for a constant that others can stand in for, and NaN if no row is to spare, one fails,
+    or the loss has no slope."""
     root: np.ndarray
     """Constants by directions that the data determine. The covariance is `root @ root.T`."""
     freedom: int
@@ -32,16 +38,26 @@ class Uncertainty:
         return self.stderr * stdtrit(self.freedom, (1 + level) / 2)
 
 
-def uncertainty(tree: Tree, dataset: Dataset, settings: Settings, fixed: Collection[int] = ()) -> Uncertainty:
+def uncertainty(
+    tree: Tree, dataset: Dataset, settings: Settings, fixed: Collection[int] = (), balanced: bool = False
+) -> Uncertainty:
     """Of `constants_of(tree, fixed)`, in that order, on the rows that are not held out."""
     template, values, numbers = Template.tied(tree, len(dataset.inputs), constants_of(tree, fixed))
-    found = uncertainty_at(Objective.of(template, dataset, settings), values)
+    found = uncertainty_at(Objective.of(template, dataset, settings), values, balanced)
     return Uncertainty(values[numbers], found.stderr[numbers], found.root[numbers], found.freedom)
 
 
-def uncertainty_at(objective: Objective, values: np.ndarray) -> Uncertainty:
-    """Weights count as inverse variances, up to a common factor that the misses give."""
+def uncertainty_at(objective: Objective, values: np.ndarray, balanced: bool = False) -> Uncertainty:
+    """Weights count as inverse variances, up to a common factor that the misses give.
+
+    Those of `balanced` rows and of classes say what matters, not what is precise, and need a sandwich.
+    """
     misses, jacobian = objective.misses(values)
+    if objective.loss == Loss.LOG:
+        log_odds = misses / objective.factors + objective.y
+        jacobian = jacobian * np.sqrt(probability(log_odds) * probability(-log_odds))
+    elif balanced and objective.loss in CORNERED:
+        jacobian = jacobian / np.sqrt(objective.shares)
     if not len(values) or not (np.isfinite(misses).all() and np.isfinite(jacobian).all()):
         return Uncertainty(values, np.full(len(values), np.nan), np.empty((len(values), 0)), len(misses))
     scales = np.abs(jacobian).max(axis=1)
@@ -49,25 +65,52 @@ def uncertainty_at(objective: Objective, values: np.ndarray) -> Uncertainty:
     _, strengths, directions = np.linalg.svd(np.linalg.qr(jacobian.T / scales, mode="r"))
     rank = int(np.count_nonzero(strengths > _FLAT * strengths[0]))
     freedom = len(misses) - rank
-    if freedom < 1:
-        noise = np.nan
-    elif objective.squared:
-        noise = np.sqrt(misses @ misses / freedom)
+    root = directions[:rank].T / strengths[:rank]
+    if freedom < 1 or objective.smooth() is not objective:
+        root = root * np.nan
+    elif balanced or objective.loss == Loss.LOG:
+        basis = jacobian.T / scales @ root
+        noises = _noise_of_rows(objective, misses, np.square(basis).sum(axis=1), rank)
+        root = root @ np.linalg.qr(basis * noises[:, None], mode="r").T
+    elif objective.loss in CORNERED:
+        root = root * _noise_about_corner(objective, misses, rank)
     else:
-        noise = _noise_about_median(misses, rank)
-    root = noise * directions[:rank].T / strengths[:rank]
+        root = root * np.sqrt(np.square(_pulls(objective, misses)).sum() / freedom)
     with np.errstate(over="ignore"):
         stderr = np.linalg.norm(root, axis=1) / scales
         stderr[np.linalg.norm(directions[rank:], axis=0) > 1e-6] = np.inf
         return Uncertainty(values, stderr, root / scales[:, None], freedom)
 
 
-def _noise_about_median(misses: np.ndarray, rank: int) -> float:
-    """What stands for the standard deviation in a fit of absolute error: 1 / (2 × the density at 0).
+def separates(log_odds: np.ndarray, observed: np.ndarray) -> bool:
+    return bool((log_odds * (2 * observed - 1) > 0).all())
 
-    It is read from the width of the median's interval, without the rows that such a fit passes through.
+
+def _noise_of_rows(objective: Objective, misses: np.ndarray, leverages: np.ndarray, rank: int) -> np.ndarray:
+    if objective.loss == Loss.LOG:
+        return objective.factors
+    if objective.loss in CORNERED:
+        return np.sqrt(objective.shares) * _noise_about_corner(objective, misses / objective.shares, rank)
+    # A heavy row draws the fit to itself, so its miss understates its noise.
+    return _pulls(objective, misses) / np.maximum(1 - leverages, 0.01)
+
+
+def _pulls(objective: Objective, misses: np.ndarray) -> np.ndarray:
+    """The misses. Under Huber's loss, clipped, and scaled up for the rows that so add no curvature."""
+    if objective.loss != Loss.HUBER:
+        return misses
+    within = np.average(np.abs(misses) <= objective.thresholds, weights=objective.shares)
+    return misses.clip(-objective.thresholds, objective.thresholds) / (within or np.nan)
+
+
+def _noise_about_corner(objective: Objective, misses: np.ndarray, rank: int) -> float:
+    """What stands for the standard deviation in a fit of quantile q: √(q(1 - q)) / the density at 0.
+
+    It is read from the width of the quantile's interval, without the rows that such a fit passes through.
     """
+    below = 1 - objective.settings.quantile if objective.loss == Loss.QUANTILE else 0.5
+    spread = np.sqrt(below * (1 - below))
     free = misses[np.argsort(np.abs(misses))[rank:]]
-    reach = min(_Z / (2 * np.sqrt(len(free))), 0.5)
-    low, high = np.quantile(free, [0.5 - reach, 0.5 + reach])
-    return float(high - low) / (4 * reach) if len(free) > 1 else np.nan
+    reach = min(_Z * spread / np.sqrt(len(free)), below, 1 - below)
+    low, high = np.quantile(free, [below - reach, below + reach])
+    return float(spread * (high - low) / (2 * reach)) if len(free) > 1 else np.nan

@@ -217,8 +217,10 @@ def _class_notes(dataset: Dataset, classes: Classes, target: Column) -> Iterator
     """Refuses training rows of a single class."""
     name, held_out = dataset.target, dataset.held_out
     no, yes = (counted(int(np.count_nonzero(dataset.y == value)), "row") for value in (0, 1))
-    others = named(classes.rest or [classes.negative], 4)
-    yield f"Formulas give the log-odds that {name!r} is {classes.positive!r} ({yes}), against {others} ({no})."
+    others = (
+        " or ".join(map(repr, classes.rest or [classes.negative])) if len(classes.rest) < 4 else "another"
+    )
+    yield f"Formulas give the log-odds that {name!r} is {classes.positive!r} ({yes}), not {others} ({no})."
     for value, label in enumerate(classes.labels):
         rows = dataset.y == value
         if not rows.any():

@@ -58,3 +58,11 @@ def test_drift_shows_in_the_check():
 def test_a_constant_for_every_row_leaves_no_interval():
     data = dataset(np.array([1.0, 3.0]), x=[0, 1])
     assert band_of(formula("2*x + 1", data), data, Settings()).width == np.inf
+
+
+def test_the_interval_of_a_quantile_lies_where_the_rows_do():
+    random = np.random.default_rng(0)
+    x = random.uniform(0, 1, 4000)
+    data = dataset(x + random.normal(size=4000), held_out=np.arange(4000) % 2 == 0, x=x)
+    band = band_of(formula("x + 2.33", data), data, Settings(loss=Loss.QUANTILE, quantile=0.99))
+    assert np.ravel(band.around(np.array([2.83]))) == pytest.approx([0.5 - 1.645, 0.5 + 1.645], abs=0.3)

@@ -6,7 +6,7 @@ import pytest
 
 from srcore.errors import UserError
 from srcore.tables.preparation import prepare
-from srcore.tables.recipe import Derived, Recipe, RowRange, Split
+from srcore.tables.recipe import Derived, Recipe, RowRange, Split, Task
 
 RANDOM = np.random.default_rng(0)
 A, B, C, Y = RANDOM.uniform(1, 9, (4, 60))
@@ -33,7 +33,7 @@ def test_a_last_column_of_text_is_passed_over_with_a_note(table_of):
     table = table_of(a=A, y=Y, colour=COLOURS)
     assert "The target is 'y'" in said(dataset_of(table))
     with pytest.raises(UserError, match="'colour' holds text"):
-        dataset_of(table, target="colour")
+        dataset_of(table, target="colour", task=Task.REGRESSION)
 
 
 def test_text_with_few_values_becomes_indicators(table_of):

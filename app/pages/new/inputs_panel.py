@@ -2,6 +2,7 @@
 
 import json
 import math
+from contextlib import suppress
 from typing import Any
 
 import dash_mantine_components as dmc
@@ -14,7 +15,9 @@ from srcore.tables.features import is_text
 from srcore.tables.recipe import Recipe
 from srcore.tables.roles import Omission, Roles, assign_roles
 from srcore.tables.table import Column, Kind
+from srcore.tables.tasks import classes_for
 
+from ...figures.rows import jittered
 from ...figures.thumbnail import thumbnail
 from . import ids, sources
 
@@ -71,22 +74,31 @@ def show_cards(drawn: str | None, page: int, wanted: str) -> tuple[Any, int, int
         for column in roles.table.columns
         if column is not roles.target and wanted.strip().casefold() in column.name.casefold()
     ]
+    target = _heights(roles, Recipe.from_json(recipe))
     if not columns:
         return html.P("No other column matches.", className="hint wide"), 1, 1
     pages = math.ceil(len(columns) / CARDS_A_PAGE)
     page = min(page, pages)
     return (
-        [_card(column, roles) for column in columns[(page - 1) * CARDS_A_PAGE :][:CARDS_A_PAGE]],
+        [_card(column, roles, target) for column in columns[(page - 1) * CARDS_A_PAGE :][:CARDS_A_PAGE]],
         pages,
         page,
     )
 
 
-def _card(column: Column, roles: Roles) -> Component:
+def _heights(roles: Roles, recipe: Recipe) -> np.ndarray:
+    """The target's values. Classes are two bands, with the positive one above."""
+    with suppress(UserError):  # the review shows it
+        if classes := classes_for(roles, recipe):
+            return jittered(classes.observed(roles.target))
+    return roles.target.values
+
+
+def _card(column: Column, roles: Roles, target: np.ndarray) -> Component:
     omission = roles.omissions.get(column.name)
     plot = {}
     if omission not in (Omission.EMPTY, Omission.FREE_TEXT):
-        plot = {"maskImage": f'url("{thumbnail(column.values, roles.target.values)}")'}
+        plot = {"maskImage": f'url("{thumbnail(column.values, target)}")'}
     return html.Div(
         [
             dmc.Checkbox(

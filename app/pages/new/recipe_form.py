@@ -10,13 +10,15 @@ from dash import ALL, Input, Output, Patch, State, callback, ctx, html, no_updat
 from dash.development.base_component import Component
 
 from srcore.errors import UserError
-from srcore.tables.recipe import Derived, Recipe, RowRange, Split
+from srcore.tables.recipe import Derived, Recipe, RowRange, Split, Task
 from srcore.tables.roles import Roles
 from srcore.tables.table import Table
 from srcore.tables.validation import DEFAULT_SHARE, FEWEST_ROWS
 
-from . import ids
+from . import balance_form, ids, task_form
+from .balance_form import BALANCE
 from .fields import HELP_BELOW, MANY_OPTIONS, number_field, number_from, options
+from .task_form import POSITIVE, TASK
 
 COLUMN_FIELDS = (ids.TARGET, ids.WEIGHTS, ids.GROUP, ids.CATEGORIES)
 _SPLITS = {Split.RANDOM: "at random", Split.LAST: "the last rows", Split.GROUPS: "whole groups"}
@@ -26,21 +28,24 @@ _RANGE_PARTS = ("range-column", "range-low", "range-high", "range-mode")
 
 def form(dependency: type) -> dict[str, Any]:
     """Every field of the form, as a callback's inputs or states."""
-    single = (*COLUMN_FIELDS, ids.INPUTS, ids.VALIDATION, ids.SPLIT)
+    single = (*COLUMN_FIELDS, ids.INPUTS, ids.VALIDATION, ids.SPLIT, TASK, POSITIVE)
     return {
         **{name: dependency(name, "value") for name in single},
         **{name: dependency(ids.part(name, ALL), "value") for name in (*_DERIVED_PARTS, *_RANGE_PARTS)},
+        BALANCE: dependency(BALANCE, "checked"),
         ids.OFFERED: State(ids.OFFERED, "data"),
     }
 
 
 def fitted_to(table: Table, typed: Mapping[str, Any]) -> dict[str, Any]:
-    """The form, without the choices that were made among another table's columns."""
-    offered = typed[ids.OFFERED]
-    if offered is None or offered["columns"] == list(table.names):
+    """The form, without the choices that were made among another table's columns, or for another target."""
+    offered, no_task = typed[ids.OFFERED], {TASK: "", POSITIVE: None}
+    if offered is None:
         return dict(typed)
+    if offered["columns"] == list(table.names):
+        return dict(typed) if offered.get("target") == typed[ids.TARGET] else {**typed, **no_task}
     blank: dict[str, Any] = dict.fromkeys((*COLUMN_FIELDS, ids.INPUTS, ids.OFFERED))
-    return {**typed, **blank, ids.CATEGORIES: []}
+    return {**typed, **blank, **no_task, ids.CATEGORIES: []}
 
 
 def recipe_from(typed: Mapping[str, Any]) -> Recipe:
@@ -64,6 +69,9 @@ def recipe_from(typed: Mapping[str, Any]) -> Recipe:
             for column, low, high, mode in ranges
             if column and (low.strip() or high.strip())
         ),
+        task=Task(typed[TASK]) if typed[TASK] else None,
+        positive=None if typed[TASK] == Task.REGRESSION else typed[POSITIVE],
+        balance=bool(typed[BALANCE]),
     )
 
 
@@ -81,7 +89,8 @@ def with_inputs(recipe: Recipe, roles: Roles, typed: Mapping[str, Any]) -> Recip
 
 
 def target_field(recipe: Recipe) -> Component:
-    return _column_field(ids.TARGET, recipe.target, "Target", "The column to explain.", allowDeselect=False)
+    target = _column_field(ids.TARGET, recipe.target, "Target", "The column to explain.", allowDeselect=False)
+    return html.Div([target, *task_form.layout(recipe)], className="target")
 
 
 def advanced_fields(recipe: Recipe) -> list[Component]:
@@ -121,6 +130,7 @@ def advanced_fields(recipe: Recipe) -> list[Component]:
             **MANY_OPTIONS,
             **HELP_BELOW,
         ),
+        balance_form.layout(recipe),
         _list(
             "Derived columns",
             html.Div([_derived_row(each) for each in recipe.derived], id=ids.DERIVED),

@@ -14,11 +14,12 @@ from srcore.tables.preparation import prepare
 from srcore.tables.recipe import Split
 from srcore.tables.roles import assign_roles
 
-from . import ids, recipe_form, sources
+from . import balance_form, ids, recipe_form, sources, task_form
 from .fields import note_items, worded
 from .recipe_form import COLUMN_FIELDS
+from .task_form import POSITIVE, TASK
 
-_VALUES = (*COLUMN_FIELDS, ids.INPUTS)
+_VALUES = (*COLUMN_FIELDS, ids.INPUTS, TASK, POSITIVE)
 
 
 @callback(
@@ -29,6 +30,8 @@ _VALUES = (*COLUMN_FIELDS, ids.INPUTS)
         "no_groups": Output(ids.GROUP, "disabled"),
         "offered": Output(ids.OFFERED, "data"),
         "cards": Output(ids.CARDS_RECIPE, "data"),
+        "task": task_form.OUTPUTS,
+        "weights": Output(balance_form.WANTED, "data"),
         "summary": Output(ids.SUMMARY, "children"),
         "notes": Output(ids.NOTES, "children"),
         "error": Output(ids.ERROR, "children"),
@@ -38,31 +41,50 @@ _VALUES = (*COLUMN_FIELDS, ids.INPUTS)
         "form": recipe_form.form(Input),
         "buttons": [Input(ids.ALL_INPUTS, "n_clicks"), Input(ids.NO_INPUTS, "n_clicks")],
         "cards": State(ids.CARDS_RECIPE, "data"),
+        "loss": State(task_form.LOSS, "value"),
     },
 )
-def review(opened: dict[str, Any] | None, form: dict[str, Any], buttons: Any, cards: Any) -> Any:
+def review(opened: dict[str, Any] | None, form: dict[str, Any], buttons: Any, cards: Any, loss: str) -> Any:
     if opened is None:
         return no_update
     typed = dict(form)
-    shown: dict[str, Any] = {"cards": no_update, "summary": None, "notes": None, "error": None}
+    shown: dict[str, Any] = dict.fromkeys(("summary", "notes", "error", "weights"))
+    shown |= {"cards": no_update, "task": dict.fromkeys(task_form.OUTPUTS, no_update)}
     names: list[str] = []
     try:
         table = sources.opened_table(opened)
         typed = recipe_form.fitted_to(table, form)
         names = [*table.names, *filter(None, map(str.strip, typed["derived-name"]))]
-        typed[ids.OFFERED] = typed[ids.OFFERED] or {"columns": list(table.names), "inputs": None}
+        typed[ids.OFFERED] = typed[ids.OFFERED] or {
+            "columns": list(table.names),
+            "inputs": None,
+            "target": typed[ids.TARGET],
+        }
         recipe = recipe_form.recipe_from(typed)
         roles = assign_roles(table, recipe)
-        if (drawn := json.dumps([opened, replace(recipe, target=roles.target.name).to_json()])) != cards:
+        task, typed[POSITIVE], shown["task"] = task_form.settled(roles, recipe, loss)
+        typed[TASK] = task or ""
+        # With a task, the default target could be another column.
+        target = roles.target.name if task or typed[POSITIVE] else recipe.target
+        recipe = replace(recipe, target=target, task=task, positive=typed[POSITIVE])
+        if (
+            drawn := json.dumps([opened, replace(recipe, target=roles.target.name, balance=False).to_json()])
+        ) != cards:
             shown["cards"] = drawn
         if ctx.triggered_id in (ids.ALL_INPUTS, ids.NO_INPUTS):
             typed[ids.INPUTS] = None if ctx.triggered_id == ids.ALL_INPUTS else []
         recipe = recipe_form.with_inputs(recipe, roles, typed)
         typed[ids.TARGET] = roles.target.name
         typed[ids.INPUTS] = list(roles.default_inputs if recipe.inputs is None else recipe.inputs)
-        typed[ids.OFFERED] = {"columns": list(table.names), "inputs": list(roles.default_inputs)}
-        dataset, _ = prepare(table, recipe, seed=0)
-        shown |= {"summary": _summary(dataset), "notes": note_items(dataset.notes)}
+        typed[ids.OFFERED] = {
+            "columns": list(table.names),
+            "inputs": list(roles.default_inputs),
+            "target": roles.target.name,
+        }
+        dataset, _ = prepare(table, replace(recipe, balance=False), seed=0)
+        summary = _summary(dataset) + " · balanced" * recipe.balance
+        shown |= {"summary": summary, "notes": note_items(dataset.notes)}
+        shown["weights"] = json.dumps([opened, recipe.to_json()]) if recipe.balance else None
     except UserError as error:
         shown["error"] = worded(error)
         if form[ids.OFFERED] and typed[ids.INPUTS] is None:

@@ -8,16 +8,24 @@ from dash.exceptions import PreventUpdate
 
 from srcore.analysis.poles.in_range import Finding, Verdict
 from srcore.formulas.printing import short_text
-from srcore.formulas.tree import columns_used
+from srcore.formulas.tree import columns_used, size
+from srcore.search.boosting.outline import abridged
 from srcore.search.scoring import error_name
+from srcore.store.about import About
 from srcore.store.catalog import open_run
+from srcore.tables.classes import left_side
+from srcore.tables.encoding import Encoding
+from srcore.tables.expansion import expansion_of
 
 from ...figures.formula import formula_html
 from .. import wording
 from . import editing, export_menu, ids, tabs
+from .goodness import headline
 from .reading import digits, floor, leave_as_it_is
-from .subject import subject
+from .subject import Subject, remembered, subject
 
+EXPANDED = "model-expanded"
+_LONGEST_EXPANSION = 200
 _KINDS = {"g": "Guess", "u": "Your model"}
 _POLES = {
     None: "None",
@@ -28,7 +36,7 @@ _POLES = {
 }
 
 
-def layout() -> Component:
+def layout(about: About) -> Component:
     actions = [*editing.buttons(), export_menu.layout()]
     head = [
         html.H2("Model", id=ids.MODEL_TITLE, className="panel-title"),
@@ -41,9 +49,10 @@ def layout() -> Component:
             html.Div(head, className="panel-head"),
             html.P(id=ids.MODEL_EMPTY, className="hint waiting"),
             html.Div(id=ids.MODEL_FORMULA, className="formula", role="math"),
+            html.Div(id=EXPANDED, className="expanded hint"),
             html.Div(id=ids.MODEL_SCORES, className="scores"),
             editing.change_line(),
-            tabs.layout(),
+            tabs.layout(about),
             dcc.Store(id=ids.MODEL),
         ],
         className="panel model-panel",
@@ -57,13 +66,14 @@ def show_formula(model_id: str | None, run_id: str) -> dict[str, Any]:
     if model_id is None:
         raise PreventUpdate
     run = open_run(run_id)
-    model, names, target = run.model(model_id), run.about.inputs, run.about.target
+    model, names, target = run.model(model_id), run.about.inputs, left_side(run.about)
     shown_digits, error = digits(run, model.tree), max(model.train_error, floor(run))
+    tree, names = abridged(model.tree, names, run.about.settings)
     return {
         "id": model_id,
         "title": f"{_KINDS.get(model_id[0], 'Model')} {model_id}",
-        "html": formula_html(model.tree, names, target, shown_digits),
-        "spoken": short_text(model.tree, names, shown_digits),
+        "html": formula_html(tree, names, target, shown_digits),
+        "spoken": short_text(tree, names, shown_digits),
         "places": {
             ids.GUESS_PLOT: (run.found_at(model_id), error),
             ids.FRONT_PLOT: (model.complexity, error),
@@ -74,21 +84,22 @@ def show_formula(model_id: str | None, run_id: str) -> dict[str, Any]:
 @callback(
     Output(ids.MODEL_SCORES, "children"),
     Output(editing.CHANGE, "children"),
+    Output(EXPANDED, "children"),
     Input(ids.SELECTED, "data"),
     State(ids.RUN, "data"),
     on_error=leave_as_it_is,
 )
-def show_scores(model_id: str | None, run_id: str) -> tuple[list[Component], list[Component | str] | None]:
+def show_scores(model_id: str | None, run_id: str) -> tuple[list[Component], Any, str | None]:
     judged = subject(run_id, model_id)
-    model, fit, error = judged.model, judged.fit, error_name(judged.settings)
-    r_squared = wording.r_squared_name(judged.settings)
+    model, error = judged.model, error_name(judged.settings)
+    name, train, validation = headline(judged)
     if judged.dataset.held_out.any():
         scores = {
-            f"{r_squared}, validation": wording.r_squared(fit.validation_r2),
+            f"{name}, validation": validation,
             f"{error}, validation": wording.error(model.validation_error),
         }
     else:
-        scores = {f"{r_squared}, training": wording.r_squared(fit.train_r2)}
+        scores = {f"{name}, training": train}
     scores |= {
         ("training" if len(error) > 4 and len(scores) > 1 else f"{error}, training"): wording.error(
             model.train_error
@@ -97,7 +108,20 @@ def show_scores(model_id: str | None, run_id: str) -> tuple[list[Component], lis
         "inputs": f"{len(columns_used(model.tree))} of {len(judged.dataset.inputs)}",
     }
     tiles = [html.Div([html.B(value), label]) for label, value in scores.items()]
-    return [*tiles, _poles(judged.poles)], editing.change_of(judged.run, model)
+    return [*tiles, _poles(judged.poles)], editing.change_of(judged.run, model), _expanded(judged)
+
+
+def _expanded(judged: Subject) -> str | None:
+    """The formula in the file's own columns, if it uses a derived one."""
+    about = judged.run.about
+    expansion = remembered(
+        judged.dataset,
+        "expansion",
+        lambda: expansion_of(about.inputs, Encoding.from_json(about.source.encoding)),
+    )
+    if (tree := expansion.of(judged.tree)) == judged.tree or size(tree) > _LONGEST_EXPANSION:
+        return None
+    return f"Expanded: {short_text(tree, expansion.inputs, digits(judged.run, judged.tree))}"
 
 
 def _poles(findings: list[Finding]) -> Component:

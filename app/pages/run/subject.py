@@ -1,22 +1,27 @@
 """The model under judgement, with the rows that it answers to."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from threading import Lock
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
+import numpy as np
 from dash.exceptions import PreventUpdate
 
+from srcore.analysis.classes import ClassFit, class_fit
 from srcore.analysis.factors import Factor, factors_of, factors_used
 from srcore.analysis.fit import Fit, fit_of
 from srcore.analysis.poles.in_range import Finding, findings
+from srcore.analysis.rows import predictions
+from srcore.formulas.outputs import probability
 from srcore.formulas.printing import short_text
 from srcore.formulas.tree import Tree
 from srcore.search.rounds import Model
 from srcore.search.settings import Settings
 from srcore.store.catalog import open_run
 from srcore.store.run import Run
+from srcore.tables.classes import Classes, classes_of, explained
 from srcore.tables.dataset import Dataset
 from srcore.tables.encoding import Encoding
 
@@ -44,6 +49,28 @@ class Subject:
         return self.run.about.settings
 
     @property
+    def classes(self) -> Classes | None:
+        return classes_of(self.run.about)
+
+    @property
+    def is_balanced(self) -> bool:
+        return bool(self.run.about.source.recipe.get("balance"))
+
+    @property
+    def is_weighted(self) -> bool:
+        return remembered(self.dataset, "weighted", lambda: bool(np.ptp(self.dataset.weights)))
+
+    @property
+    def as_predicted(self) -> tuple[Tree, Dataset]:
+        """The formula and the rows in the terms of a prediction: for classes, the probability."""
+        if not self.classes:
+            return self.tree, self.dataset
+        name = f"P({explained(self.run.about)})"
+        return probability(self.tree), remembered(
+            self.dataset, name, lambda: replace(self.dataset, target=name)
+        )
+
+    @property
     def all_factors(self) -> tuple[Factor, ...]:
         def find() -> tuple[Factor, ...]:
             return factors_of(self.dataset, Encoding.from_json(self.run.about.source.encoding).features)
@@ -60,12 +87,16 @@ class Subject:
         return self.result("fit", lambda: fit_of(self.tree, self.dataset))
 
     @property
+    def class_fit(self) -> ClassFit:
+        return self.result("classes", lambda: class_fit(predictions(self.tree, self.dataset), self.dataset))
+
+    @property
     def poles(self) -> list[Finding]:
         return self.result("poles", lambda: findings(self.tree, self.dataset, self.all_factors))
 
     def result(self, name: str, work_out: Callable[[], T]) -> T:
-        """A small result about this formula, worked out once."""
-        return remembered(self.dataset, (name, self.tree), work_out)
+        """A small result about this formula, worked out once for each loss that the run has had."""
+        return remembered(self.dataset, (name, self.tree, self.settings), work_out)
 
     def text(self, part: Tree) -> str:
         return short_text(part, self.dataset.inputs, digits(self.run, self.tree))
@@ -83,7 +114,7 @@ def subject(run_id: str, model_id: str | None) -> Subject:
 def scored(run: Run, model_id: str) -> Model:
     """The store scores a sampled guess on all rows each time, which takes too long for a slider."""
     if model_id.startswith("g"):
-        return remembered(run.dataset, model_id, lambda: run.model(model_id))
+        return remembered(run.dataset, (model_id, run.about.settings), lambda: run.model(model_id))
     return run.model(model_id)
 
 

@@ -50,3 +50,16 @@ def test_redundant_constants_are_flagged(cli, file):
 def test_a_mistake_gets_one_message(cli, file, options, message):
     result = cli("fit", file, *options)
     assert (result.code, result.out) == (2, "") and message in result.err
+
+
+def test_two_values_are_fitted_as_log_odds_unless_a_regression_is_asked_for(cli, tmp_path):
+    (path := tmp_path / "doses.csv").write_text("dose,cured\n0,no\n0,no\n0,no\n0,yes\n1,no\n1,yes\n1,yes\n")
+
+    def slope(*options):
+        return cli("fit", path, "--formula", "a + b*dose", "--json", *options).json()["constants"]["b"]
+
+    assert [slope()["value"], slope()["stderr"]] == pytest.approx([np.log(6), np.sqrt(1 / 3 + 2 + 1 / 2)])
+    assert slope("--positive", "no")["value"] == pytest.approx(-np.log(6))
+    for option in ("--task=regression", "--loss=squared"):
+        assert slope(option)["value"] == pytest.approx(2 / 3 - 1 / 4)
+    assert "is for regression" in cli("fit", path, "--formula=a*dose", "--positive=no", "--loss=squared").err

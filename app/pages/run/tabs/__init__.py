@@ -4,11 +4,14 @@ import dash_mantine_components as dmc
 from dash import dcc
 from dash.development.base_component import Component
 
+from srcore.store.about import About
+
 from .. import ids
-from . import checks, constants, edit, frame, overview, pins, residuals, response, similar, what_if
+from . import checks, classes, constants, edit, frame, overview, pins, residuals, response, similar, what_if
 
 TABS = {
     "Overview": overview,
+    "Classes": classes,
     "Residuals": residuals,
     "Response": response,
     "What if": what_if,
@@ -21,10 +24,16 @@ TABS = {
 frame.connect(TABS)
 
 
-def layout() -> Component:
+def _offered(about: About) -> list[str]:
+    """The first is open at the start."""
+    return [name for name in TABS if name != "Classes" or about.settings.classifies]
+
+
+def layout(about: About) -> Component:
     """All tabs stay mounted, so each keeps its state while another is open."""
+    offered = _offered(about)
     names = dmc.TabsList(
-        [dmc.TabsTab(name, value=name, className=f"tab-{frame.slug(name)}") for name in TABS]
+        [dmc.TabsTab(name, value=name, className=f"tab-{frame.slug(name)}") for name in offered]
     )
     panels = [
         dmc.TabsPanel(
@@ -32,4 +41,4 @@ def layout() -> Component:
         )
         for name, tab in TABS.items()
     ]
-    return dmc.Tabs([names, *panels], id=ids.TAB, value=next(iter(TABS)), className="model-tabs")
+    return dmc.Tabs([names, *panels], id=ids.TAB, value=offered[0], className="model-tabs")

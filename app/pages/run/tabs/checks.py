@@ -12,6 +12,7 @@ from srcore.analysis.comparison import (
     boosted_scores,
     constant_scores,
     linear_scores,
+    rival_names,
     rows_for_trees,
     scores_of,
 )
@@ -102,19 +103,17 @@ def _finding(finding: Finding, judged: Subject) -> Component:
 def show_rivals(model_id: str, _: int, run_id: str) -> tuple[list[Component], bool]:
     judged = subject(run_id, model_id)
     dataset, settings = judged.dataset, judged.settings
-    fits = remembered(dataset, "rivals", lambda: _start_fitting(judged))
+    fits = remembered(dataset, ("rivals", settings), lambda: _start_fitting(judged))
     own = judged.result("scores", lambda: scores_of(predictions(judged.tree, dataset), dataset, settings))
     done = all(fit.done() for fit in fits)
-    average = "Best constant" if settings.loss != Loss.SQUARED or settings.log_target else "Mean"
-    names = (average, "Linear fit" + " of the logarithm" * settings.log_target, "Gradient-boosted trees")
     rows: list[list[Any]] = [[html.B("This model"), *map(html.B, _cells(own))]]
-    rows += [[name, *_outcome(fit)] for name, fit in zip(names, fits, strict=True)]
+    rows += [[name, *_outcome(fit)] for name, fit in zip(rival_names(settings), fits, strict=True)]
     error, split = error_name(settings), "validation" if dataset.held_out.any() else "training"
     headings = [
         "",
         f"Training {error}",
         f"Validation {error}",
-        f"{wording.r_squared_name(settings)}, {split}",
+        f"{'AUC' if settings.classifies else wording.r_squared_name(settings)}, {split}",
     ]
     parts: list[Component] = [html.Div(table(headings, rows), className="wide")]
     if done:
@@ -141,7 +140,7 @@ def _cells(scores: Scores) -> list[str]:
     return [
         wording.error(scores.train_error),
         wording.error(scores.validation_error),
-        wording.r_squared(scores.r2),
+        wording.r_squared(scores.r2 if scores.auc is None else scores.auc),
     ]
 
 
@@ -171,7 +170,11 @@ def _verdict(judged: Subject, own: Scores, fit: Future[Scores | None]) -> str:
         verdict += " the trees, which have no formula to read."
     else:
         size = f"has {number(ratio, 2)} times the trees' error" if ratio < float("inf") else "fails"
+        if trees.validation_error == 0 and ratio < float("inf"):
+            size = "makes mistakes and the trees make none"
         verdict = f"On the held-out rows this formula {size}, so the inputs hold more than it captures."
     train = int((~judged.dataset.held_out).sum())
     used = rows_for_trees(train, len(judged.dataset.inputs))
-    return verdict + f" The trees saw {used:,} of the {train:,} training rows." * (used < train)
+    if judged.settings.loss == Loss.WORST:
+        verdict += " The trees were fitted to squared error."
+    return verdict + f" The trees saw up to {used:,} of the {train:,} training rows." * (used < train)

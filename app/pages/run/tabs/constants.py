@@ -7,11 +7,13 @@ from dash.development.base_component import Component
 
 from srcore.analysis.constants import Doubt, Estimate, estimates
 from srcore.fitting.template import Template, constants_of
+from srcore.fitting.uncertainty import SEPARATED
+from srcore.search.scoring import error_name, smoothed
 from srcore.store.own import fixed_in
 
 from .. import ids
 from ..reading import digits, floor, leave_as_it_is
-from ..subject import subject
+from ..subject import Subject, subject
 from .frame import connect_typeset, digits_to_resolve, number, shown, table, typeset, typeset_row
 
 SHOWN = shown("Constants")
@@ -47,7 +49,8 @@ def show_constants(model_id: str, run_id: str) -> tuple[list[Any], list[Componen
     if not (places := constants_of(judged.tree, fixed)):
         return [{"note": "This model has no fitted constants."}], []
     found = judged.result(
-        f"constants {fixed}", lambda: estimates(judged.tree, judged.dataset, judged.settings, fixed)
+        f"constants {fixed}",
+        lambda: estimates(judged.tree, judged.dataset, judged.settings, fixed, judged.is_balanced),
     )
     letter = next(
         (each for each in "ckpq" if not any(f"{each}{n + 1}" in inputs for n in range(len(found)))), "θ"
@@ -59,13 +62,21 @@ def show_constants(model_id: str, run_id: str) -> tuple[list[Any], list[Componen
     )
     exact = judged.model.train_error <= floor(judged.run)
     rows = [_row(name, each, names, shown_digits, exact) for name, each in zip(names, found, strict=True)]
+    lack = _why_no_errors(judged)
+    headings = ["", "Value", *["Std. error", "95% interval", ""] * (not lack)]
     parts = [
-        html.Div(
-            table(["", "Value", "Std. error", "95% interval", ""], rows, texts=(0, 4)), className="wide"
+        html.Div(table(headings, (row[: len(headings)] for row in rows), texts=(0, 4)), className="wide"),
+        html.P(
+            lack or ("The fit is exact, so only rounding is left." if exact else _CAVEAT), className="caption"
         ),
-        html.P("The fit is exact, so only rounding is left." if exact else _CAVEAT, className="caption"),
     ]
     return [typeset_row(template.tree, [*inputs, *names], shown_digits)], parts
+
+
+def _why_no_errors(judged: Subject) -> str | None:
+    if smoothed(judged.settings).loss != judged.settings.loss:
+        return f"There are no standard errors under {error_name(judged.settings)}, which hangs on a few rows."
+    return SEPARATED if judged.classes and judged.class_fit.train.confusion().accuracy == 1 else None
 
 
 def _row(name: str, estimate: Estimate, names: list[str], least: int, exact: bool) -> list[Any]:

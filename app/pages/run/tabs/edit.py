@@ -23,6 +23,7 @@ from srcore.store.run import Run
 from .. import ids
 from ..editing import action
 from ..reading import leave_as_it_is
+from ..subject import Subject
 from .frame import shown
 
 TEXT = "edit-text"
@@ -98,7 +99,8 @@ def _constants(run: Run, model: Model) -> list[Component]:
     if not (constants := constants_of(model.tree)):
         return []
     fixed = fixed_for_edits(model)
-    spread = uncertainty(model.tree, run.dataset_for(model), run.about.settings, fixed)
+    judged = Subject(run, model, run.dataset_for(model))
+    spread = uncertainty(model.tree, judged.dataset, judged.settings, fixed, judged.is_balanced)
     margins = dict(zip(constants_of(model.tree, fixed), spread.margins(), strict=True))
     rows = [_constant(place, value, margins.get(place)) for place, value in constants.items()]
     hint = html.Span("fixing one refits the others", className="hint")

@@ -11,13 +11,13 @@ from srcore.formulas.paths import Path, part_at
 from srcore.formulas.tree import columns_used
 from srcore.search.scoring import error_name
 
-from ....figures.fit import fit_figure
 from ....figures.part import part_figure
 from ....figures.theme import Figure, message_figure, theme_named
 from ....figures.tree import tree_figure
 from ....ids import THEME
 from ... import wording
 from .. import editing, ids
+from ..goodness import picture
 from ..live_plot import graph
 from ..reading import digits, floor, leave_as_it_is
 from ..subject import Subject, subject
@@ -98,19 +98,18 @@ def show_fit(
     judged = subject(run_id, model_id)
     if (path := _path(node, model_id)) is not None:
         return *_part(judged, path, theme), False
-    fit = judged.fit
-    figure = fit_figure(fit, theme_named(theme))
+    figure, drawn = picture(judged, theme_named(theme))
     figure["layout"]["uirevision"] = model_id
     hint = "● training   ○ validation" if judged.dataset.held_out.any() else "● training"
-    if len(fit.observed) < fit.rows:
-        hint += f"   {len(fit.observed):,} of {fit.rows:,} rows, with the worst"
+    if drawn < len(judged.dataset.y):
+        hint += f"   {drawn:,} of {len(judged.dataset.y):,} rows, with the worst"
     return figure, "Fit", hint, True
 
 
 def _part(judged: Subject, path: Path, theme: str) -> tuple[Figure, str, str]:
     part, worth = part_at(judged.tree, path), _worths(judged).get(path)
     if columns_used(part):
-        figure = part_figure(part_values(part, judged.dataset), theme_named(theme))
+        figure = part_figure(part_values(part, judged.dataset), theme_named(theme), judged.classes)
     else:
         figure = message_figure("A constant is the same on every row.", theme_named(theme))
     hint = judged.text(part)

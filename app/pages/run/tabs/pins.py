@@ -15,12 +15,12 @@ from srcore.store.catalog import open_run
 from srcore.store.own import Pin, has_seen_all_rows
 from srcore.store.run import LONGEST_NOTE, Run
 
-from ....figures.fit import fit_figure
 from ....figures.theme import GRAPH_CONFIG, Theme, theme_named
 from ....ids import THEME
 from ... import wording
 from .. import ids
 from ..editing import action
+from ..goodness import headline, picture
 from ..reading import digits, leave_as_it_is
 from ..subject import subject
 
@@ -47,7 +47,7 @@ def layout() -> list[Component]:
 )
 def show_pins(tab: str, _: Any, theme: str, drawn: Any, selected: str, run_id: str) -> tuple[Any, Any]:
     run = open_run(run_id)
-    if tab != "Pins" or drawn == (wanted := [run.pinned(), theme]):
+    if tab != "Pins" or drawn == (wanted := [run.pinned(), theme, repr(run.about.settings)]):
         raise PreventUpdate
     if not (pins := run.pins()):
         return html.P(_EMPTY, className="hint"), wanted
@@ -59,20 +59,21 @@ def show_pins(tab: str, _: Any, theme: str, drawn: Any, selected: str, run_id: s
 
 def _card(run: Run, pin: Pin, selected: bool, theme: Theme) -> Component:
     model, inputs, error = pin.model, run.about.inputs, error_name(run.about.settings)
-    fit, whole = subject(run.id, model.id).fit, has_seen_all_rows(model)
+    judged, whole = subject(run.id, model.id), has_seen_all_rows(model)
+    name, train, validation = headline(judged)
     facts = {"Complexity": str(model.complexity)}
-    for rows, score, r_squared in (
-        ("all rows" if whole else "training", model.train_error, fit.train_r2),
-        ("validation", model.validation_error, fit.validation_r2),
+    for rows, score, headlined in (
+        ("all rows" if whole else "training", model.train_error, train),
+        ("validation", model.validation_error, validation),
     )[: 1 + bool(run.about.validation_rows)]:
         facts[f"{error}, {rows}"] = wording.error(score)
-        facts[f"{wording.r_squared_name(run.about.settings)}, {rows}"] = wording.r_squared(r_squared)
+        facts[f"{name}, {rows}"] = headlined
     facts["Inputs"] = f"{len(columns_used(model.tree))} of {len(inputs)}"
     head = [
         action(model.id, "select", f"Select {model.id}", "link", model=model.id),
         action("Unpin", "unpin", "The note is kept, in case you pin it again", "quiet", model=model.id),
     ]
-    figure = fit_figure(fit, replace(theme, selected=theme.accent))
+    figure, _ = picture(judged, replace(theme, selected=theme.accent))
     figure["layout"] |= {
         "margin": {"l": 4, "r": 4, "t": 4, "b": 4},
         "font": figure["layout"]["font"] | {"size": 10},

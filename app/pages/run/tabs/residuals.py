@@ -9,15 +9,16 @@ from dash.exceptions import PreventUpdate
 
 from srcore.analysis.residuals import Residuals, residuals_of, row_errors
 from srcore.store.catalog import open_run
-from srcore.tables.dataset import Dataset
 
 from ....figures.residuals import residual_figure, row_error_figure
 from ....figures.theme import Figure, message_figure, theme_named
+from ....figures.weights import weights_figure
 from ....ids import THEME
 from .. import ids
+from ..goodness import share
 from ..live_plot import graph
 from ..reading import floor, leave_as_it_is
-from ..subject import remembered, subject
+from ..subject import Subject, remembered, subject
 from .frame import digits_to_resolve, number, select, shown, table, views
 
 SHOWN = shown("Residuals")
@@ -28,6 +29,7 @@ HINT = "residual-hint"
 WORST = "worst-rows"
 HEATMAP = "row-error-plot"
 HEATMAP_DUE = "row-errors-due"
+_VIEWS = ("This model", "Whole front")
 _FIXED_CHOICES = [{"value": "prediction", "label": "prediction"}, {"value": "row", "label": "row order"}]
 _HEATMAP_HELP = (
     "Each column is a row of your table, first those that all accurate models miss. "
@@ -38,7 +40,7 @@ _HEATMAP_HELP = (
 def layout() -> list[Component]:
     against = select(AGAINST, "Plot residuals against", data=_FIXED_CHOICES, value="prediction", w=190)
     head = [
-        views(VIEW, ["This model", "Whole front"]),
+        views(VIEW, _VIEWS),
         html.Span(className="spacer"),
         html.Span([html.Span("against", className="hint"), against], className="menus for-model"),
     ]
@@ -57,15 +59,21 @@ def layout() -> list[Component]:
     ]
 
 
-@callback(Output(AGAINST, "data"), Input(SHOWN, "data"), State(ids.RUN, "data"), on_error=leave_as_it_is)
-def offer_inputs(model_id: str, run_id: str) -> list[dict[str, str]]:
+@callback(
+    Output(AGAINST, "data"),
+    Output(VIEW, "data"),
+    Input(SHOWN, "data"),
+    State(ids.RUN, "data"),
+    on_error=leave_as_it_is,
+)
+def offer_inputs(model_id: str, run_id: str) -> tuple[list[dict[str, str]], list[str]]:
     """Also those that the model leaves out: a trend along one of them shows what it lacks."""
     judged = subject(run_id, model_id)
     used = judged.factors
     return _FIXED_CHOICES + [
         {"value": factor.key, "label": factor.name + ("" if factor in used else " (not in the model)")}
         for factor in judged.all_factors
-    ]
+    ], [*_VIEWS, *["Weights"] * judged.is_weighted]
 
 
 @callback(
@@ -74,11 +82,16 @@ def offer_inputs(model_id: str, run_id: str) -> list[dict[str, str]]:
     Output(WORST, "children"),
     Input(SHOWN, "data"),
     Input(AGAINST, "value"),
+    Input(VIEW, "value"),
     Input(THEME, "data"),
     State(ids.RUN, "data"),
     on_error=leave_as_it_is,
 )
-def show_residuals(model_id: str, against: str, theme: str, run_id: str) -> tuple[Figure, str, Component]:
+def show_residuals(
+    model_id: str, against: str, view: str, theme: str, run_id: str
+) -> tuple[Figure, str, Component]:
+    if view == "Whole front":
+        raise PreventUpdate
     judged = subject(run_id, model_id)
     dataset = judged.dataset
     residuals = residuals_of(judged.tree, dataset, judged.settings)
@@ -87,19 +100,26 @@ def show_residuals(model_id: str, against: str, theme: str, run_id: str) -> tupl
     elif against == "row":
         along, name, levels = dataset.row_numbers.astype(float), "row in the file", ()
     else:
-        along, name, levels = residuals.predicted, f"predicted {dataset.target}", ()
-    figure = residual_figure(residuals, dataset, along, name, levels, theme_named(theme))
-    figure["layout"]["uirevision"] = f"{model_id} {against}"
+        along, name, levels = residuals.predicted, f"predicted {judged.as_predicted[1].target}", ()
+    if view == "Weights":
+        figure = weights_figure(dataset, along, name, levels, judged.classes, theme_named(theme))
+    else:
+        figure = residual_figure(residuals, dataset, along, name, levels, theme_named(theme))
+    figure["layout"]["uirevision"] = f"{model_id} {against} {view}"
     hint = ["● training", *["○ validation"] * bool(dataset.held_out.any())]
     if any(trace["name"] == "trend" and trace["x"] for trace in figure["data"]):
-        hint.append("— local mean")
-    if len(residuals.shown) < len(dataset.y):
+        hint.append(
+            "— local mean" if residuals.quantile is None else f"— local {residuals.quantile:g} quantile"
+        )
+    if view == "Weights":
+        hint.append("A dot's area grows with its weight.")
+    elif len(residuals.shown) < len(dataset.y):
         hint.append(f"{len(residuals.shown):,} of {len(dataset.y):,} rows")
-    return figure, " ".join(hint), _worst_rows(residuals, dataset)
+    return figure, " ".join(hint), _worst_rows(residuals, judged)
 
 
-def _worst_rows(residuals: Residuals, dataset: Dataset) -> Component:
-    weighted = bool(np.ptp(dataset.weights))
+def _worst_rows(residuals: Residuals, judged: Subject) -> Component:
+    dataset, classes, weighted = judged.dataset, judged.classes, judged.is_weighted
 
     def cells(row: int) -> list[Any]:
         observed, predicted = dataset.y[row], residuals.predicted[row]
@@ -109,13 +129,14 @@ def _worst_rows(residuals: Residuals, dataset: Dataset) -> Component:
                 str(dataset.row_numbers[row]),
                 html.Span(" validation" * bool(dataset.held_out[row]), className="hint"),
             ],
-            number(observed, digits),
-            "no value" if np.isnan(predicted) else number(predicted, digits),
+            classes.labels[int(observed)] if classes else number(observed, digits),
+            "no value" if np.isnan(predicted) else share(predicted) if classes else number(predicted, digits),
             number(residuals.values[row], 3),
             *[number(dataset.weights[row], 3)] * weighted,
         ]
 
-    headings = ["Row in the file", "Observed", "Predicted", "Residual", *["Weight"] * weighted]
+    predicted = f"P({classes.positive})" if classes else "Predicted"
+    headings = ["Row in the file", "Observed", predicted, "Residual", *["Weight"] * weighted]
     return table(headings, map(cells, residuals.worst))
 
 
@@ -132,7 +153,7 @@ def show_row_errors(due: dict[str, Any] | None, run_id: str) -> Figure:
     run, theme = open_run(run_id), theme_named(due["theme"])
     if not (front := run.summary().front):
         return message_figure("The front is empty.", theme)
-    key = "row errors", *(model.id for model in front)
+    key = "row errors", run.about.settings, *(model.id for model in front)
     errors = remembered(run.dataset, key, lambda: row_errors(front, run.dataset, run.about.settings))
     figure = row_error_figure(errors, due["model"], floor(run), theme)
     figure["layout"]["uirevision"] = run_id

@@ -1,6 +1,7 @@
 """How the model responds to each input: curves, a surface, and derivatives."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from dash import Input, Output, State, callback, html
@@ -62,7 +63,16 @@ def _by_relevance(factors: Sequence[Factor]) -> list[Factor]:
 
 
 def _sensitivities(judged: Subject) -> list[Sensitivity]:
-    return judged.result("sensitivities", lambda: sensitivities(judged.tree, judged.dataset, judged.factors))
+    """For classes, the slopes are of the log-odds, and the sizes are of the probability."""
+
+    def work_out() -> list[Sensitivity]:
+        found = sensitivities(judged.tree, judged.dataset, judged.factors)
+        if not judged.classes:
+            return found
+        sized = sensitivities(*judged.as_predicted, judged.factors)
+        return [replace(each, size=other.size) for each, other in zip(found, sized, strict=True)]
+
+    return judged.result("sensitivities", work_out)
 
 
 @callback(
@@ -84,9 +94,10 @@ def show_inputs(model_id: str, run_id: str) -> tuple[list[Any], list[Any], dict[
     sliders = [
         control(each.factor, f"sensitivity {number(each.size, 2)}", ranks[each.factor]) for each in found
     ]
+    label = "slope of the log-odds =" if judged.classes else "slope ="
     rows = [
         typeset_row(
-            each.derivative, names, shown_digits, title=each.factor.name, note=_summary(each), label="slope ="
+            each.derivative, names, shown_digits, title=each.factor.name, note=_summary(each), label=label
         )
         for each in sorted(found, key=lambda each: -each.size)
     ]
@@ -150,16 +161,15 @@ def show_response(
     judged, theme = subject(run_id, model_id), theme_named(theme_name)
     if not (factors := _by_relevance(judged.factors)):
         return message_figure(_NO_INPUTS, theme), ""
+    tree, dataset = judged.as_predicted
     if view == "Curves":
-        response = response_of(judged.tree, judged.dataset, factors, held)
-        hint = (
-            f"{judged.dataset.target} at the sliders: {number(response.predicted)}. Shaded: beyond the data."
-        )
+        response = response_of(tree, dataset, factors, held)
+        hint = f"{dataset.target} at the sliders: {number(response.predicted)}. Shaded: beyond the data."
         hint += " Dotted: a pole." * any(curve.poles.size for curve in response.curves)
         return curves_figure(response, theme), hint + " Strong dots: nearby rows." * (len(factors) > 1)
     if len(axes := _axes(judged, across, up)) < 2:
         return message_figure("A surface needs two numeric inputs.", theme), ""
-    surface = surface_of(judged.tree, judged.dataset, factors, held, (axes[0], axes[1]))
+    surface = surface_of(tree, dataset, factors, held, (axes[0], axes[1]))
     x, y = (held.get(factor.key, factor.typical) for factor in axes)
     hint = "Dots: your rows. Faded: beyond the data." + " Other inputs are at their sliders." * (
         len(factors) > 2

@@ -13,8 +13,12 @@ from srcore.analysis.factors import Factor, distances, points
 from srcore.analysis.prediction_band import LEAST_HELD_OUT, LEVEL, Band, band_of
 from srcore.errors import UserError
 from srcore.formulas.tree import evaluate
+from srcore.search.class_scoring import probability
+from srcore.search.settings import Loss
+from srcore.tables.classes import Classes
 
 from .. import ids
+from ..goodness import share
 from ..reading import leave_as_it_is
 from ..subject import Subject, subject
 from .controls import Controls, as_shown, control, value_text
@@ -65,6 +69,8 @@ def answer(model_id: str, typed: dict[str, str], run_id: str) -> tuple[list[Comp
         parts: list[Component] = [
             html.P("The formula has no value for these inputs.", className="notice error")
         ]
+    elif judged.classes:
+        parts = _chance(judged.classes, predicted)
     elif outside:
         parts = [html.Div(_predicted(judged, predicted), className="figures")]
     else:
@@ -73,7 +79,7 @@ def answer(model_id: str, typed: dict[str, str], run_id: str) -> tuple[list[Comp
     if outside:
         warning = (
             f"Beyond the training rows: {', '.join(outside)}. "
-            "Nothing was checked that far out, so there is no interval."
+            f"Nothing was checked that far out{'' if judged.classes else ', so there is no interval'}."
         )
         parts.append(html.P(warning, className="notice warning"))
     return parts, _nearest_rows(judged, values)
@@ -96,7 +102,24 @@ def _is_outside(factor: Factor, value: float) -> bool:
 
 
 def _predicted(judged: Subject, value: float, digits: int = 4) -> Component:
-    return html.Div([html.B(number(value, digits)), f"predicted {judged.dataset.target}"])
+    settings = judged.settings
+    kind = f"{settings.quantile:g} quantile of" if settings.loss == Loss.QUANTILE else "predicted"
+    return html.Div([html.B(number(value, digits)), f"{kind} {judged.dataset.target}"])
+
+
+def _chance(classes: Classes, log_odds: float) -> list[Component]:
+    values = np.array([log_odds])
+    figures = {
+        f"probability of {classes.positive}": share(float(probability(values)[0].clip(1e-9, 1 - 1e-9))),
+        "likelier class": classes.called(values)[0],
+        "log-odds": number(log_odds),
+    }
+    return [
+        html.Div([html.Div([html.B(value), name]) for name, value in figures.items()], className="figures"),
+        html.P(
+            "Calibration, under Classes, shows whether such probabilities come true.", className="caption"
+        ),
+    ]
 
 
 def _prediction(judged: Subject, predicted: float, band: Band) -> list[Any]:
@@ -130,7 +153,7 @@ def _breakable(name: str) -> list[Any]:
 
 
 def _nearest_rows(judged: Subject, values: Mapping[str, float]) -> list[Component]:
-    dataset, factors = judged.dataset, judged.factors
+    dataset, factors, classes = judged.dataset, judged.factors, judged.classes
     if not factors:
         return []
     away = distances(factors, values, dataset.x)
@@ -143,7 +166,7 @@ def _nearest_rows(judged: Subject, values: Mapping[str, float]) -> list[Componen
     )
     columns = [
         dataset.row_numbers[rows].tolist(),
-        [number(value, digits) for value in dataset.y[rows]],
+        [classes.labels[int(value)] if classes else number(value, digits) for value in dataset.y[rows]],
         *([value_text(factor, value) for value in factor.read(x)] for factor in factors),
     ]
     headings = ["Row", *map(_breakable, (dataset.target, *(factor.name for factor in factors)))]

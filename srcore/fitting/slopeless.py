@@ -1,0 +1,77 @@
+"""Finishing a fit under a loss that has no useful slope: the worst miss, or a count of rows."""
+
+import numpy as np
+from scipy.optimize import minimize
+
+from srcore.fitting.jacobian import values_and_jacobian
+from srcore.fitting.objective import Objective
+
+_ROWS_ADDED = 100
+_EXCHANGES = 8
+_WORK = 20_000_000
+"""Rows times evaluations that CMA-ES may spend."""
+
+
+def minimax(objective: Objective, start: np.ndarray) -> np.ndarray:
+    """Lowers a bound on the worst rows' misses, and adds the rows that then break it."""
+    best, values, rows = start, start, np.empty(0, int)
+    for _ in range(_EXCHANGES):
+        misses = np.nan_to_num(np.abs(objective.misses(values)[0]), nan=np.inf)
+        if rows.size and misses.max() <= misses[rows].max():
+            break
+        rows = np.union1d(rows, np.argsort(-misses)[:_ROWS_ADDED])
+        values = _least_bound(objective.on(rows), best, _axes(objective.misses(best)[1]))
+        best = min(best, values, key=objective.cost)
+    return best
+
+
+def _least_bound(objective: Objective, start: np.ndarray, axes: np.ndarray) -> np.ndarray:
+    """The unknowns are a step along each axis and, last, the bound. Their unit is the worst miss at first."""
+    if not 0 < (unit := objective.cost(start) ** 0.5) < np.inf:
+        return start
+
+    def room(point: np.ndarray) -> np.ndarray:
+        misses = objective.misses(start + unit * axes @ point[:-1])[0] / unit
+        return np.nan_to_num(point[-1] - np.concatenate([misses, -misses]), nan=-1e6).clip(-1e6, 1e6)
+
+    def slopes(point: np.ndarray) -> np.ndarray:
+        along = objective.misses(start + unit * axes @ point[:-1])[1].T @ axes
+        return np.column_stack([np.vstack([-along, along]), np.ones(2 * len(along))])
+
+    bound = np.eye(axes.shape[1] + 1)[-1]
+    constraints = {"type": "ineq", "fun": room, "jac": slopes}
+    with np.errstate(all="ignore"):
+        found = minimize(
+            bound.dot, bound, jac=lambda _: bound, method="SLSQP", constraints=constraints, tol=1e-12
+        )
+    return start + unit * axes @ found.x[:-1]
+
+
+def fewest_wrong(objective: Objective, start: np.ndarray) -> np.ndarray:
+    """The best constants that CMA-ES tries, or the start if none is better."""
+    from cmaes import CMA  # it loads SciPy's statistics, which take a second
+
+    axes = _axes(values_and_jacobian(objective.template, objective.x, start)[1])
+    best, least = start, objective.cost(start)
+    if not axes.size:
+        return start
+    axes = np.pad(axes, ((0, 0), (0, max(2 - axes.shape[1], 0))))  # the library takes two dimensions or more
+    optimiser = CMA(np.zeros(axes.shape[1]), 0.5, seed=0)
+    for _ in range(int(np.clip(_WORK // len(objective.y), 60, 600)) // optimiser.population_size):
+        if least == 0 or optimiser.should_stop():
+            break
+        steps = [optimiser.ask() for _ in range(optimiser.population_size)]
+        costs = [min(objective.cost(start + axes @ step), 2.0) for step in steps]
+        if min(costs) < least:
+            best, least = start + axes @ steps[int(np.argmin(costs))], min(costs)
+        optimiser.tell(list(zip(steps, costs, strict=True)))
+    return best
+
+
+def _axes(jacobian: np.ndarray) -> np.ndarray:
+    """Constants by moves, each of which changes the rows by 1 on average, and independently of the others."""
+    scales = np.abs(jacobian).max(axis=1)
+    scales[scales < np.finfo(float).tiny] = 1
+    _, strengths, directions = np.linalg.svd(np.linalg.qr(jacobian.T / scales, mode="r"), full_matrices=False)
+    kept = strengths > 1e-10 * strengths[0]
+    return directions[kept].T / strengths[kept] / scales[:, None] * jacobian.shape[1] ** 0.5

@@ -1,0 +1,29 @@
+from selenium.webdriver import Keys
+
+from srcore.tables.classes import classes_of
+from tests.app.pages.test_new import choose, click, shows, start
+
+
+def test_a_table_of_classes_is_searched_and_judged(dashboard, tmp_path):
+    labels = ["<b>bad</b>" if n * 7 % 10 + n % 4 > 7 else "good" for n in range(100)]
+    rows = [f"{n * 7 % 10},{n % 3},{label}" for n, label in enumerate(labels)]
+    (path := tmp_path / "parts.csv").write_text("\n".join(["wear,shift,state", *rows]))
+    browser = dashboard("/new", path, "--guesses=2000", "--workers=1", "--balance")
+    shows(browser, "#notes", "log-odds that 'state' is '<b>bad</b>'")
+    choose(browser, "#positive", f"good ({labels.count('good')} rows)")
+    shows(browser, "#notes", "log-odds that 'state' is 'good'")
+    click(browser, ".advanced-panel summary")
+    shows(browser, "#balance-caption", "80 training rows")
+    run = start(browser)
+    assert classes_of(run.about).labels == ("<b>bad</b>", "good") and run.about.settings.loss == "log"
+
+    shows(browser, "#run-status", "Finished")
+    shows(browser, "#model-formula", "log-odds(state = good)")
+    click(browser, ".tab-classes")
+    shows(browser, "#confusion", "called <b>bad</b>")
+    shows(browser, "#roc-title", "AUC")
+    browser.find_element("#threshold [role=slider]").send_keys(Keys.HOME)
+    shows(browser, "#threshold-rule", "\n0%")
+    shows(browser, "#confusion", "100.0%\nrecall")
+    click(browser, ".tab-what-if")
+    shows(browser, "#what-if-answer", "probability of good")

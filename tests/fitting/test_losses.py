@@ -1,0 +1,63 @@
+import numpy as np
+import pytest
+from scipy.optimize import linprog, minimize
+from scipy.special import expit
+
+from srcore.analysis.baselines import linear_error
+from srcore.fitting.objective import Objective
+from srcore.fitting.solving import fit, refined
+from srcore.fitting.template import Template
+from srcore.fitting.uncertainty import uncertainty_at
+from srcore.search.scoring import tree_error
+from srcore.search.settings import CLASS_LOSSES, Loss, Settings
+from tests.made_up import dataset
+
+LINE, CURVE = (Template.typed(text, ["x"]) for text in ("a + b*x", "a*exp(b*x) - 2"))
+NEW = [Loss.HUBER, Loss.QUANTILE, Loss.WORST, *CLASS_LOSSES]
+
+
+def table(loss, seed, rows=150, weighted=True):
+    random = np.random.default_rng(seed)
+    x = random.uniform(0, 2, rows)
+    noisy = random.random(rows) < expit(2 * x - 2) if loss in CLASS_LOSSES else x + random.standard_t(5, rows)
+    data = dataset(noisy.astype(float), random.uniform(0.1, 2, rows) ** 2 if weighted else 1.0, x=x)
+    return data, Settings(loss=loss, huber_threshold=0.8, quantile=0.8)
+
+
+def error_of(template, data, settings):
+    return lambda values: tree_error(template.filled(values), data, ~data.held_out, settings)
+
+
+@pytest.mark.parametrize("loss", NEW)
+def test_a_refit_improves_a_poor_start_and_never_worsens_a_good_one(loss):
+    data, settings = table(loss, 0)
+    objective, error = Objective.of(CURVE, data, settings), error_of(CURVE, data, settings)
+    start = np.array([3, -0.5])
+    once = refined(objective, start)
+    assert error(refined(objective, once)) <= error(once) < error(start)
+
+
+@pytest.mark.parametrize("loss", NEW[:4])
+def test_a_fit_reaches_the_least_error_and_the_baseline_nears_it(loss):
+    data, settings = table(loss, 1)
+    error = error_of(LINE, data, settings)
+    least = minimize(error, [0, 1], method="Nelder-Mead", tol=1e-9).fun
+    if loss == Loss.WORST:
+        sides = np.block([[s * np.ones((150, 1)), s * data.x.T, -np.ones((150, 1))] for s in (1, -1)])
+        least = linprog([0, 0, 1], sides, np.r_[data.y, -data.y], bounds=(None, None)).fun
+    assert error(fit(LINE, data, settings, {}).values) == pytest.approx(least, rel=1e-6)
+    assert linear_error(data, settings) == pytest.approx(least, rel=0.02)
+
+
+@pytest.mark.parametrize(
+    ("loss", "balanced"),
+    [(Loss.HUBER, False), (Loss.QUANTILE, False), (Loss.LOG, True), (Loss.SQUARED, True)],
+)
+def test_standard_errors_match_the_scatter_of_repeated_fits(loss, balanced):
+    slopes, stderrs = [], []
+    for seed in range(12 if loss == Loss.QUANTILE else 40):
+        objective = Objective.of(LINE, *table(loss, seed, 300, balanced))
+        values = refined(objective, np.array([0.0, 1]))
+        slopes.append(values[1])
+        stderrs.append(uncertainty_at(objective, values, balanced).stderr[1])
+    assert np.mean(stderrs) == pytest.approx(np.std(slopes, ddof=1), rel=0.3)
