@@ -248,6 +248,14 @@ class Settings:
             raise UserError(
                 "Random guessing starts from nothing. Choose another strategy, or give no formulas."
             )
+        if self.strategy == Strategy.BOOSTING and self.complexity in (
+            Complexity.VARIABLES,
+            Complexity.NONLINEARITY,
+        ):
+            raise UserError(
+                f"Boosting needs a complexity that grows with each term, which '{self.complexity}' does not. "
+                "Choose nodes."
+            )
 
     @property
     def classifies(self) -> bool:
