@@ -13,6 +13,8 @@ from srcore.runs.exporting import chosen_model, front_csv, subject_of
 from srcore.runs.prediction import predict
 from srcore.runs.prediction_csv import write_csv
 from srcore.store.catalog import open_run
+from srcore.store.pack_format import SUFFIX
+from srcore.store.packing import packed
 from srcore.tables.table import Reading
 
 from . import uploads
@@ -31,7 +33,8 @@ def send_model(run_id: str) -> flask.Response:
         raise UserError(f"The format must be one of: {', '.join(FORMATS)}.")
     # Python cannot import a file whose name has a hyphen.
     name = format.file_name.format(f"{run.id}_{model.id}".replace("-", "_"))
-    return _attachment(io.BytesIO(format.write(subject_of(run, model)).encode()), name, "text/plain")
+    content = format.write(subject_of(run, model, expand="expand" in query))
+    return _attachment(io.BytesIO(content.encode()), name, "text/plain")
 
 
 @blueprint.get("/front")
@@ -44,6 +47,14 @@ def send_front(run_id: str) -> flask.Response:
 def send_report(run_id: str) -> flask.Response:
     content = report(open_run(run_id), flask.request.args.get("model")).encode()
     return _attachment(io.BytesIO(content), f"{run_id}-report.html", "text/html")
+
+
+@blueprint.get("/run")
+def send_run(run_id: str) -> flask.Response:
+    run = open_run(run_id)
+    run.summary()  # once the download has begun, damage can only cut it short
+    headers = {"Content-Disposition": f"attachment; filename={run.id}{SUFFIX}"}
+    return flask.Response(packed(run), mimetype="application/octet-stream", headers=headers)
 
 
 @blueprint.get("/predictions/<upload>")

@@ -61,6 +61,13 @@ def path_of(key: str) -> Path:
     raise UserError("The server no longer has this file. Choose it again; your settings stay.")
 
 
+def discard(key: str) -> None:
+    path = path_of(key)
+    with _lock:
+        _sizes.pop(path, None)
+    path.unlink(missing_ok=True)
+
+
 @cache
 def _folder() -> tempfile.TemporaryDirectory[str]:
     """Removed when the server ends."""

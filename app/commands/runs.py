@@ -7,9 +7,11 @@ from typing import Any
 from srcore.errors import UserError
 from srcore.formulas.printing import short_text
 from srcore.runs.document import document, unreadable_document
+from srcore.search.boosting.outline import outline
 from srcore.store.catalog import Unreadable, home, list_runs, open_run
 from srcore.store.run import Summary
 
+from ..sizes import size_text
 from .output import add_json_option, note, print_json, print_table
 
 _LONGEST_FORMULA = 60
@@ -24,8 +26,8 @@ def main(options: argparse.Namespace) -> None:
     if options.json:
         print_json([_document(run) for run in runs])
     elif runs:
-        headers = ["Run", "Status", "Started", "Name", "File", "Guesses", "Recommended"]
-        print_table(headers, map(_row, runs), right=[5])
+        headers = ["Run", "Status", "Started", "Name", "File", "Guesses", "Size", "Recommended"]
+        print_table(headers, map(_row, runs), right=[5, 6])
     else:
         note(f"There are no runs in {home()}. Start one with 'paretoscope search FILE'.")
 
@@ -41,8 +43,10 @@ def _document(run: Summary | Unreadable) -> dict[str, Any]:
 
 def _row(run: Summary | Unreadable) -> list[str]:
     if isinstance(run, Unreadable):
-        return [run.id, "unreadable", "", "", "", "", run.message]
-    formula = short_text(run.recommended.tree, run.about.inputs) if run.recommended else ""
+        return [run.id, "unreadable", "", "", "", "", "", run.message]
+    formula, about = "", run.about
+    if model := run.recommended:
+        formula = outline(model.tree, about.inputs, about.settings) or short_text(model.tree, about.inputs)
     return [
         run.id,
         run.state.status,
@@ -50,5 +54,6 @@ def _row(run: Summary | Unreadable) -> list[str]:
         run.name,
         run.about.source.file,
         f"{run.state.guesses:,}",
+        size_text(run.disk_bytes),
         formula if len(formula) <= _LONGEST_FORMULA else formula[: _LONGEST_FORMULA - 1] + "…",
     ]

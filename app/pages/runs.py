@@ -4,24 +4,43 @@ import time
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import ALL, Input, Output, State, callback, ctx, dcc, html, no_update, set_props
+from dash import (
+    ALL,
+    ClientsideFunction,
+    Input,
+    Output,
+    State,
+    callback,
+    clientside_callback,
+    ctx,
+    dcc,
+    html,
+    no_update,
+    set_props,
+)
 from dash.development.base_component import Component
 
 from srcore.errors import UserError
-from srcore.formulas.printing import short_text
 from srcore.runs.creation import create_again
-from srcore.search.scoring import error_name
-from srcore.store.catalog import Unreadable, delete_run, list_runs, open_run
+from srcore.store.catalog import delete_run, list_runs, open_run
+from srcore.store.packing import unpack
 from srcore.store.run import LONGEST_NAME, Summary
-from srcore.store.state import Status
+from srcore.store.shrinking import shrink, spare_bytes
+from srcore.tables.limits import MAX_BYTES
 
+from .. import uploads
 from ..ids import LAUNCH
-from . import wording
+from ..sizes import size_text
+from .runs_table import changing_cells, table
 
 _TICK, _LIST, _LISTED, _PROBLEM = "runs-tick", "runs", "runs-listed", "runs-problem"
 _SUBJECT, _CHANGED = "runs-subject", "runs-changed"
 _RENAME, _NAME, _CONFIRM_RENAME = "rename-dialog", "new-name", "confirm-rename"
 _DELETE, _WARNING, _CONFIRM_DELETE, _KEEP = "delete-dialog", "delete-warning", "confirm-delete", "keep-run"
+_SHRINK, _LOSS, _CONFIRM_SHRINK, _LEAVE = "shrink-dialog", "shrink-warning", "confirm-shrink", "leave-run"
+_TICKED, _COMPARE, _COMPARING = "runs-ticked", "compare-runs", "runs-comparing"
+_IMPORT, _UPLOAD, _NEWS = "import-run", "runs-upload", "runs-news"
+_IMPORT_LABEL = "Import a run"
 _REFRESH_MS = 2000
 _FOCUSED: dict[str, Any] = {"data-autofocus": True}
 
@@ -32,25 +51,50 @@ def layout() -> Component:
         id=_NAME, label="Name", debounce=True, inputProps={"maxLength": LONGEST_NAME}, **_FOCUSED
     )
     rename = html.Button("Rename", id=_CONFIRM_RENAME, className="button primary")
-    choices = [
-        html.Button("Keep it", id=_KEEP, className="button", **_FOCUSED),
-        html.Button("Delete", id=_CONFIRM_DELETE, className="button danger"),
+    limits: dict[str, Any] = {
+        "data-max-bytes": MAX_BYTES,
+        "data-too-large": f"{uploads.TOO_LARGE} Import it with 'paretoscope unpack FILE'.",
+    }
+    head = [
+        html.H1("Runs"),
+        html.Span(className="spacer"),
+        html.Span(dcc.Link(id=_COMPARE, href="/library", className="button"), id=_COMPARING, hidden=True),
+        html.Button(_IMPORT_LABEL, id=_IMPORT, className="button", **limits),
     ]
     return html.Div(
         [
+            html.Div(head, className="runs-head"),
             html.Div(id=_PROBLEM, className="notice error", role="alert"),
-            html.Div(id=_LIST),
+            html.Div(id=_NEWS, className="notice", role="status"),
+            dmc.CheckboxGroup(html.Div(id=_LIST), id=_TICKED, value=[]),
             dmc.Modal([name, html.Div(rename, className="choices")], id=_RENAME, title="Rename this run"),
-            dmc.Modal(
-                [html.P(id=_WARNING), html.Div(choices, className="choices")],
-                id=_DELETE,
-                title="Delete this run?",
-            ),
+            _question(_DELETE, "Delete", _WARNING, _KEEP, _CONFIRM_DELETE),
+            _question(_SHRINK, "Shrink", _LOSS, _LEAVE, _CONFIRM_SHRINK),
             dcc.Interval(id=_TICK, interval=_REFRESH_MS),
-            *(dcc.Store(id=id) for id in (_LISTED, _SUBJECT, _CHANGED)),
+            *(dcc.Store(id=id) for id in (_LISTED, _SUBJECT, _CHANGED, _UPLOAD)),
         ],
         className="page runs-page",
     )
+
+
+def _question(id: str, verb: str, warning: str, no: str, yes: str) -> Component:
+    choices = [
+        html.Button("Keep it", id=no, className="button", **_FOCUSED),
+        html.Button(verb, id=yes, className="button danger"),
+    ]
+    body = [html.P(id=warning, className="warning-text"), html.Div(choices, className="choices")]
+    return dmc.Modal(body, id=id, title=f"{verb} this run?")
+
+
+clientside_callback(
+    ClientsideFunction("runs", "compare"),
+    Output(_COMPARE, "href"),
+    Output(_COMPARE, "children"),
+    Output(_COMPARING, "hidden"),
+    Input(_TICKED, "value"),
+    Input(_LISTED, "data"),
+    prevent_initial_call=True,
+)
 
 
 @callback(
@@ -62,14 +106,19 @@ def layout() -> Component:
 )
 def show_runs(_: int, __: Any, listed: list[Any] | None) -> tuple[Any, Any]:
     runs = list_runs()
-    listing = [[run.id, run.name, run.state.status] if isinstance(run, Summary) else [run.id] for run in runs]
-    if listing != listed:
-        return _table(runs) if runs else _welcome(), listing
+    listing = [
+        [run.id, run.name, run.state.status, run.state.live or [run.state.rounds, run.disk_bytes // 10**6]]
+        if isinstance(run, Summary)
+        else [run.id]
+        for run in runs
+    ]
+    if listing != listed or ctx.triggered_id == _CHANGED:
+        return table(runs) if runs else _welcome(), listing
     # Only the cells that change are replaced, so that the buttons keep their focus.
     for run in runs:
-        if isinstance(run, Summary) and run.state.status == Status.RUNNING:
-            set_props(f"state-{run.id}", {"children": _state(run)})
-            set_props(f"best-{run.id}", {"children": _best(run)})
+        if isinstance(run, Summary) and run.state.live:
+            for id, content in changing_cells(run).items():
+                set_props(id, {"children": content})
     return no_update, no_update
 
 
@@ -82,64 +131,17 @@ def _welcome() -> Component:
     return html.Div([html.H1("No runs yet"), html.P(text), start], className="panel empty")
 
 
-def _table(runs: list[Summary | Unreadable]) -> list[Component]:
-    heading = html.Div(
-        [html.Span(text) for text in ("Run", "Status", "Recommended formula")], className="run-row heading"
-    )
-    return [html.H1("Runs"), html.Div([heading, *map(_row, runs)], className="panel")]
-
-
-def _row(run: Summary | Unreadable) -> Component:
-    cells: list[Component]
-    if isinstance(run, Unreadable):
-        actions = {"delete": "Delete"}
-        cells = [
-            html.Div(run.id),
-            html.Div(html.Span("Unreadable", className="badge failed")),
-            html.Div(run.message),
-        ]
-    else:
-        actions = {"rename": "Rename", "again": "Run again", "delete": "Delete"}
-        created = time.strftime("%d %b %Y, %H:%M", time.localtime(run.about.created))
-        link = dcc.Link(run.name, href=f"/runs/{run.id}", className="run-name")
-        details = f"{run.id} · {run.about.source.file} · {created}"
-        cells = [
-            html.Div([link, html.Div(details, className="hint run-details")]),
-            html.Div(_state(run), id=f"state-{run.id}"),
-            html.Div(_best(run), id=f"best-{run.id}"),
-        ]
-    buttons = [
-        html.Button(label, id={"action": action, "run": run.id}, className=f"button quiet {action}")
-        for action, label in actions.items()
-    ]
-    return html.Div([*cells, html.Div(buttons, className="actions")], className="run-row", key=run.id)
-
-
-def _state(run: Summary) -> list[Component]:
-    return [
-        html.Span(wording.status(run), className=f"badge {run.state.status}"),
-        html.Div(f"{wording.count(run.state.guesses)} guesses", className="hint"),
-    ]
-
-
-def _best(run: Summary) -> list[Component]:
-    model = run.recommended
-    if model is None:
-        return [html.Div(run.state.message or "None yet", className="hint")]
-    formula = f"{run.about.target} = {short_text(model.tree, run.about.inputs)}"
-    rows, error = (
-        ("training", model.train_error)
-        if model.validation_error is None
-        else ("validation", model.validation_error)
-    )
-    score = f"{rows} {error_name(run.about.settings)} {wording.error(error)} · complexity {model.complexity}"
-    return [html.Div(formula, title=formula), html.Div(score, className="hint")]
-
-
 def _report(error: Exception) -> None:
     if not isinstance(error, UserError):
         raise error
     set_props(_PROBLEM, {"children": str(error)})
+    set_props(_NEWS, {"children": None})
+
+
+def _changed(news: Any = None) -> None:
+    set_props(_PROBLEM, {"children": None})
+    set_props(_NEWS, {"children": news})
+    set_props(_CHANGED, {"data": time.time()})
 
 
 @callback(Input({"action": ALL, "run": ALL}, "n_clicks"), prevent_initial_call=True, on_error=_report)
@@ -154,12 +156,21 @@ def act(_: list[int | None]) -> None:
     elif action == "rename":
         set_props(_NAME, {"value": open_run(run_id).summary().name})
         set_props(_RENAME, {"opened": True})
-    else:
-        name = next(
-            (run.name for run in list_runs() if run.id == run_id and isinstance(run, Summary)), run_id
-        )
+    elif action == "shrink":
+        run = open_run(run_id)
         warning = (
-            f"“{name}” will be gone for good, with its models and its copy of the data. Your file stays."
+            f"This frees about {size_text(spare_bytes(run))} of {size_text(run.disk_bytes())}. "
+            f"“{run.summary().name}” keeps its data, counts, models, pins and notes. Its single guesses and "
+            "populations go for good: zooming will end at counts, and it would resume from its models."
+        )
+        set_props(_LOSS, {"children": warning})
+        set_props(_SHRINK, {"opened": True})
+    else:
+        found = next((run for run in list_runs() if run.id == run_id and isinstance(run, Summary)), None)
+        fate = "stopped, and gone" if found and found.state.live else "gone"
+        warning = (
+            f"“{found.name if found else run_id}” will be {fate} for good, with its models and its copy of "
+            "the data. Your file stays."
         )
         set_props(_WARNING, {"children": warning})
         set_props(_DELETE, {"opened": True})
@@ -176,7 +187,7 @@ def act(_: list[int | None]) -> None:
 def rename(_: int, __: int, name: str, run_id: str) -> None:
     set_props(_RENAME, {"opened": False})
     open_run(run_id).rename(name)
-    set_props(_CHANGED, {"data": time.time()})
+    _changed()
 
 
 @callback(
@@ -190,4 +201,33 @@ def delete(confirmations: int | None, _: int, run_id: str) -> None:
     set_props(_DELETE, {"opened": False})
     if ctx.triggered_id == _CONFIRM_DELETE and confirmations:
         delete_run(run_id)
-        set_props(_CHANGED, {"data": time.time()})
+        _changed()
+
+
+@callback(
+    Input(_CONFIRM_SHRINK, "n_clicks"),
+    Input(_LEAVE, "n_clicks"),
+    State(_SUBJECT, "data"),
+    prevent_initial_call=True,
+    on_error=_report,
+    running=[(Output(_CONFIRM_SHRINK, "disabled"), True, False)],
+)
+def shrink_run(confirmations: int | None, _: int, run_id: str) -> None:
+    set_props(_SHRINK, {"opened": False})
+    if ctx.triggered_id == _CONFIRM_SHRINK and confirmations:
+        run = open_run(run_id)
+        before = run.disk_bytes()
+        shrink(run)
+        _changed(f"Shrank {run_id} from {size_text(before)} to {size_text(run.disk_bytes())}.")
+
+
+@callback(Input(_UPLOAD, "data"), prevent_initial_call=True, on_error=_report)
+def import_run(upload: dict[str, str]) -> None:
+    set_props(_IMPORT, {"disabled": False, "children": _IMPORT_LABEL})
+    path = uploads.path_of(upload["key"])
+    try:
+        run = unpack(path, upload["name"])
+    finally:
+        uploads.discard(upload["key"])
+    news = [f"Imported {upload['name']} as ", dcc.Link(run.id, href=f"/runs/{run.id}"), "."]
+    _changed(news)

@@ -6,6 +6,7 @@ from dataclasses import fields
 from typing import Any
 
 from srcore.formulas.printing import short_number
+from srcore.search.applicable import applies
 from srcore.search.settings import Settings
 from srcore.store.run import Summary
 from srcore.store.state import Phase, Status
@@ -27,6 +28,13 @@ def clock(seconds: float) -> str:
 
 def duration(seconds: float) -> str:
     return f"{short_number(seconds, 2)} s" if seconds < 59.5 else clock(round(seconds))
+
+
+def span(seconds: float) -> str:
+    """A rough length of time, for a sentence: 40 s, 12 min or 3.5 h."""
+    if seconds < 99.5:
+        return f"{seconds:.{1 if seconds < 1.5 else 0}f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 5970 else f"{seconds / 3600:.1f} h"
 
 
 def error(value: float | None) -> str:
@@ -61,13 +69,24 @@ def r_squared(value: float | None) -> str:
 
 def status(summary: Summary) -> str:
     state, limit = summary.state, summary.about.settings.seconds
-    if state.status != Status.RUNNING:
+    if not state.live:
         return state.status.capitalize() + (f" · {duration(state.seconds)}" if state.seconds else "")
     if summary.stopping:
         return "Stopping"
     if state.phase != Phase.SEARCHING:
-        return "Compiling" if state.phase == Phase.COMPILING else "Starting"
-    return f"Running · {clock(state.seconds)}" + (f" of {clock(math.ceil(limit))}" if limit else "")
+        return {Phase.COMPILING: "Compiling", Phase.QUEUED: "Queued"}.get(state.phase, "Starting")
+    word = "Pausing" if summary.pausing else state.status.capitalize()
+    return f"{word} · {clock(state.seconds)}" + (f" of {clock(math.ceil(limit))}" if limit else "")
+
+
+def tab_title(summary: Summary) -> str:
+    """Progress comes first, since a narrow tab shows little else."""
+    state, limits = summary.state, summary.about.settings
+    word = status(summary).partition(" · ")[0]
+    pairs = (state.seconds, limits.seconds), (state.guesses, limits.guesses)
+    if word == "Running" and (shares := [done / limit for done, limit in pairs if limit]):
+        word = f"{min(int(100 * max(shares)), 99)}%"
+    return f"{word} · {summary.name} · paretoscope"
 
 
 def progress(summary: Summary) -> str:
@@ -75,9 +94,9 @@ def progress(summary: Summary) -> str:
     if not state.guesses:
         return ""
     parts = [f"{count(state.guesses)} guesses", f"{count(state.guesses / state.seconds)} a second"]
-    if state.status == Status.RUNNING:
+    if state.live:
         quiet = state.seconds - state.improved_at
-        parts.append("front improved " + ("just now" if quiet < 2 else f"{duration(int(quiet))} ago"))
+        parts.append("front improved " + ("just now" if quiet < 2 else f"{span(quiet)} ago"))
     return " · ".join(parts)
 
 
@@ -88,7 +107,8 @@ def r_squared_name(chosen: Settings) -> str:
 
 def settings(chosen: Settings) -> dict[str, str]:
     """By label, those that have a value."""
-    values = {entry.metadata["label"]: getattr(chosen, entry.name) for entry in fields(chosen)}
+    entries = [entry for entry in fields(Settings) if applies(entry, chosen)]
+    values = {entry.metadata["label"]: getattr(chosen, entry.name) for entry in entries}
     return {label: _setting(value) for label, value in values.items() if value not in (None, ())}
 
 
@@ -110,8 +130,12 @@ def why_empty(summary: Summary) -> str:
     state = summary.state
     if state.status == Status.FAILED:
         return "The search failed before it had anything to show."
-    if state.status != Status.RUNNING:
+    if not state.live:
         return "The search ended before it had anything to show."
+    if state.status == Status.PAUSED:
+        return "The search was paused before it had anything to show."
+    if state.phase == Phase.QUEUED:
+        return "Queued. It starts when the runs before it have ended."
     if state.phase == Phase.COMPILING:
         return (
             "Compiling the search. This happens once, and takes about a minute, or longer on a busy machine."

@@ -1,6 +1,7 @@
 """What is fixed when a run is made: its description, in `run.json`, and its copy of the data."""
 
 import json
+import os
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,8 @@ from srcore.errors import UserError
 from srcore.search.settings import Settings
 from srcore.tables.dataset import Dataset
 
-FORMAT = 1
+FORMAT = 2
+_YEAR_3000 = 32_503_680_000
 _ARRAYS = ("x", "y", "weights", "held_out", "row_numbers")
 
 
@@ -45,22 +47,44 @@ class About:
     validation_rows: int
     notes: tuple[str, ...]
 
-    def write(self, folder: Path) -> None:
+    def to_bytes(self) -> bytes:
         records = {"source": vars(self.source), "settings": self.settings.to_json()}
-        text = json.dumps({"format": FORMAT} | vars(self) | records, indent=1)
-        (folder / "run.json").write_text(text, encoding="utf-8")
+        return json.dumps({"format": FORMAT} | vars(self) | records, indent=1).encode()
 
     @classmethod
-    def read(cls, folder: Path) -> "About":
-        stored = json.loads((folder / "run.json").read_bytes())
-        if (version := stored.pop("format")) > FORMAT:
-            raise UserError(
-                f"The run {folder.name} is in store format {version}, and this paretoscope reads up to "
-                f"format {FORMAT}. Upgrade paretoscope to open it."
-            )
+    def from_bytes(cls, content: bytes, title: str) -> "About":
+        stored = json.loads(content)
+        check_format(stored.pop("format"), title)
+        if not 0 <= stored["created"] < _YEAR_3000:
+            raise ValueError("its date is not valid")
         stored["source"] = Source(**stored["source"])
         stored["settings"] = Settings.from_json(stored["settings"])
         return cls(**stored | {name: tuple(stored[name]) for name in ("inputs", "notes")})
+
+    def write(self, folder: Path) -> None:
+        """Whole or not at all, since it may replace one in an older format."""
+        draft = folder / "run.json.new"
+        with draft.open("wb") as file:
+            file.write(self.to_bytes())
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(folder / "run.json")
+
+    @classmethod
+    def read(cls, folder: Path) -> "About":
+        return cls.from_bytes((folder / "run.json").read_bytes(), f"The run {folder.name}")
+
+
+def check_format(version: int, title: str) -> None:
+    if version > FORMAT:
+        raise UserError(
+            f"{title} is in store format {version}, and this paretoscope reads up to "
+            f"format {FORMAT}. Upgrade paretoscope to open it."
+        )
+
+
+def format_of(folder: Path) -> int:
+    return json.loads((folder / "run.json").read_bytes())["format"]
 
 
 def write_dataset(folder: Path, dataset: Dataset) -> None:

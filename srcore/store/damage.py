@@ -10,7 +10,7 @@ from pathlib import Path
 
 from srcore.errors import UserError
 
-_SYMPTOMS = (
+SYMPTOMS = (
     OSError,
     EOFError,
     sqlite3.Error,
@@ -21,6 +21,9 @@ _SYMPTOMS = (
     LookupError,
     TypeError,
     AttributeError,
+    ArithmeticError,
+    RecursionError,
+    StopIteration,
 )
 
 
@@ -28,7 +31,7 @@ _SYMPTOMS = (
 def reported(folder: Path) -> Iterator[None]:
     try:
         yield
-    except _SYMPTOMS as problem:
+    except SYMPTOMS as problem:
         if not folder.exists():
             raise UserError(f"The run {folder.name} has been deleted.") from problem
         raise UserError(f"The run {folder.name} is damaged and cannot be read: {problem}") from problem

@@ -3,11 +3,14 @@
 import math
 import sqlite3
 import time
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 
@@ -17,8 +20,9 @@ from srcore.formulas.origins import Origin
 from srcore.formulas.tree import Tree, from_tokens, size
 from srcore.search import scoring
 from srcore.search.rounds import Model
-from srcore.store import damage, lock, models, own
-from srcore.store.about import About, read_dataset
+from srcore.store import damage, lock, marks, models, own, requests, starter
+from srcore.store.about import FORMAT, About, format_of, read_dataset
+from srcore.store.history import History, staircase
 from srcore.store.models import Arrival
 from srcore.store.own import OwnModel, Pin
 from srcore.store.samples import Kept, Samples, guess_id
@@ -29,8 +33,6 @@ from srcore.tables.dataset import Dataset
 
 LONGEST_NAME = 200
 LONGEST_NOTE = 10_000
-LONGEST_WAIT = 60
-"""Seconds after which a run that no process has taken up counts as interrupted."""
 _LATEST_ARRIVALS = 300
 
 
@@ -45,6 +47,9 @@ class Summary:
     front: tuple[Model, ...]
     stopping: bool
     """Stop was asked for, and the last round is still under way."""
+    pausing: bool = False
+    """Likewise for Pause."""
+    disk_bytes: int = field(default=0, compare=False)
 
     @property
     def recommended(self) -> Model | None:
@@ -67,12 +72,38 @@ class Run:
     def __init__(self, folder: Path) -> None:
         self.id, self.folder = folder.name, folder
         with damage.reported(folder):
-            self.about = About.read(folder)
+            self.first = About.read(folder)
+            """With the settings that the run began with."""
+            self._birth = self._stamp()
         self.results = Shelf(folder / "results")
         """Written by the search alone."""
         self.user = Shelf(folder / "user")
         """Written by pages and commands, which so never wait for the search."""
         self.stream = Stream(folder, self.results)
+        self._history = History(self.results)
+
+    @property
+    def about(self) -> About:
+        """With the settings as they are now."""
+        with damage.reported(self.folder):
+            settings = marks.current_settings(self.results, self.first.settings)
+        return self.first if settings is self.first.settings else replace(self.first, settings=settings)
+
+    def is_gone(self) -> bool:
+        """Deleted, even if another run has its id now."""
+        try:
+            return self._stamp() != self._birth
+        except OSError:
+            return True
+
+    def upgrade(self) -> None:
+        """Call before writing what an older format lacks, so that older releases refuse the run by name."""
+        if format_of(self.folder) < FORMAT:
+            self.first.write(self.folder)
+
+    def expect_search(self) -> None:
+        """This process is about to have the run searched. If it dies first, the run is interrupted."""
+        starter.note(self.user)
 
     def close(self) -> None:
         self.results.close()
@@ -81,7 +112,7 @@ class Run:
     @cached_property
     def dataset(self) -> Dataset:
         with damage.reported(self.folder):
-            return read_dataset(self.folder, self.about)
+            return read_dataset(self.folder, self.first)
 
     @contextmanager
     def snapshot(self) -> Iterator[None]:
@@ -92,25 +123,34 @@ class Run:
     def summary(self) -> Summary:
         with damage.reported(self.folder):
             state, stop = State.read(self.results), self.stop_requested()
-            if state.status == Status.RUNNING:
+            if state.live:
                 state = self._as_it_really_is(state, stop)
-            name = self.user.get_json("name") or self.about.target
+            name = self.user.get_json("name") or self.first.target
             front = tuple(map(self.model, state.front))
-            return Summary(self.id, name, self.about, state, front, stop and state.status == Status.RUNNING)
+            pausing = state.status == Status.RUNNING and requests.pause_requested(self.user)
+            return Summary(
+                self.id, name, self.about, state, front, stop and state.live, pausing, self.disk_bytes()
+            )
 
     def disk_bytes(self) -> int:
-        total = 0
-        for path in self.folder.rglob("*"):
-            with suppress(FileNotFoundError):  # a live run folds guesses at any time
-                total += path.stat().st_size
-        return total
+        with damage.reported(self.folder):
+            total = self.results.disk_bytes() + self.user.disk_bytes()
+            for path in self.folder.iterdir():
+                with suppress(FileNotFoundError):
+                    total += path.stat().st_size if path.is_file() else 0
+            return total
 
     def model(self, id: str) -> Model:
         """A model that reached the front (`m41`), the user's own (`u3`), or a sampled guess (`g7-12`)."""
         with self.snapshot():
-            if model := models.find(self.results, id) or own.find(self.user, id):
-                return model
-            kept = self._sample(id)
+            model = models.find(self.results, id) or own.find(self.user, id) or self._guess(id)
+            return self._as_scored_now(model)
+
+    def _as_scored_now(self, model: Model) -> Model:
+        return models.as_scored_now(self.results, model, lambda: self.dataset_for(model), self.about.settings)
+
+    def _guess(self, id: str) -> Model:
+        kept = self._sample(id)
         if kept is None:
             raise UserError(f"The run {self.id} has no model {id!r}.")
         tree, data, settings = from_tokens(kept.tokens), self.dataset, self.about.settings
@@ -134,7 +174,7 @@ class Run:
     def own_models(self) -> list[OwnModel]:
         """Those that the user has not discarded, the oldest first."""
         with damage.reported(self.folder):
-            return own.listed(self.user)
+            return [cast(OwnModel, self._as_scored_now(model)) for model in own.listed(self.user)]
 
     def add_own(self, model: OwnModel) -> OwnModel:
         with self._saving():
@@ -182,15 +222,21 @@ class Run:
     def arrivals(self) -> list[Arrival]:
         """Every model that reached the front, in order of time."""
         with self.snapshot():
-            return models.arrivals(self.results)
+            return self._history.arrivals()
+
+    def comparable_arrivals(self, time: float = math.inf) -> list[Arrival]:
+        """The arrivals up to a time, since the last change of settings that had the front scored anew."""
+        with self.snapshot():
+            arrivals, since = self.arrivals(), marks.scored_since(self.results, time)
+        return arrivals[_place(arrivals, since) : _place(arrivals, math.nextafter(time, math.inf))]
 
     def best_so_far(self) -> list[Arrival]:
-        """The models that lowered the least error, in order of time."""
-        best: list[Arrival] = []
-        for arrival in self.arrivals():
-            if not best or arrival.train_error < best[-1].train_error:
-                best.append(arrival)
-        return best
+        """The models that lowered the least error, in order of time. It starts anew with each rescoring."""
+        with self.snapshot():
+            arrivals = self.arrivals()
+            cuts = [_place(arrivals, mark.time) for mark in marks.read(self.results) if mark.rescored]
+        spans = pairwise([0, *cuts, len(arrivals)])
+        return [step for first, last in spans for step in staircase(arrivals[first:last])]
 
     def front_at(self, time: float) -> tuple[Model, ...]:
         """The front as it stood at a time, from simple to complex."""
@@ -199,7 +245,7 @@ class Run:
             if time >= state.improved_at:
                 return tuple(map(self.model, state.front))
             front: list[Arrival] = []
-            earlier = (arrival for arrival in self.arrivals() if arrival.time <= time)
+            earlier = self.comparable_arrivals(time)
             for arrival in sorted(earlier, key=lambda each: (each.complexity, each.train_error, each.size)):
                 if not front or arrival.train_error < front[-1].train_error:
                     front.append(arrival)
@@ -232,7 +278,7 @@ class Run:
         """
         with self.snapshot():
             samples = Samples(self.results).around(time, spans[0] / 20)
-            return self._nearest(samples, "time", (time, log_error), spans)
+            return self._nearest(self.arrivals(), samples, "time", (time, log_error), spans)
 
     def nearest_in_cloud(
         self, complexity: float, log_error: float, spans: tuple[float, float]
@@ -240,7 +286,8 @@ class Run:
         """Likewise, with spans of complexity and decades."""
         with self.snapshot():
             samples = Samples(self.results).landmarks()
-            return self._nearest(samples, "complexity", (complexity, log_error), spans)
+            click = complexity, log_error
+            return self._nearest(self.comparable_arrivals(), samples, "complexity", click, spans)
 
     def rename(self, name: str) -> None:
         """An empty name restores the default, which is the target's."""
@@ -258,9 +305,9 @@ class Run:
     def stop(self, patience: float = 60) -> None:
         """Ask the search to stop, and wait until it has stored its last round."""
         deadline = time.monotonic() + patience
-        if self.summary().state.status == Status.RUNNING:
+        if self.summary().state.live:
             self.request_stop()
-        while self.summary().state.status == Status.RUNNING:
+        while self.summary().state.live:
             if time.monotonic() > deadline:
                 raise UserError(
                     f"The run {self.id} was asked to stop, but is still running after {patience:g} seconds. "
@@ -277,10 +324,15 @@ class Run:
         with Shelf(self.folder / "results") as latest:
             if State.read(latest) != state:
                 return state
-        if state.phase == Phase.WAITING and time.time() - self.about.created < LONGEST_WAIT:
+        waited = time.time() - (state.waiting_since or self.first.created)
+        if state.phase == Phase.WAITING and starter.may_still_start(self.user, waited):
             return state
         message = "The search's process ended unexpectedly. All that it had stored is kept."
         return replace(state, status=Status.INTERRUPTED, message=message)
+
+    def _stamp(self) -> tuple[int, int]:
+        status = (self.folder / "data.npz").stat()
+        return status.st_ino, status.st_mtime_ns
 
     def _sample(self, id: str) -> Kept | None:
         opened = self.user.get_json(f"guess/{id}")
@@ -300,11 +352,16 @@ class Run:
             raise UserError(f"Cannot store this with the run {self.id}: {problem}.") from problem
 
     def _nearest(
-        self, samples: np.ndarray, axis: str, click: tuple[float, float], spans: tuple[float, float]
+        self,
+        arrivals: list[Arrival],
+        samples: np.ndarray,
+        axis: str,
+        click: tuple[float, float],
+        spans: tuple[float, float],
     ) -> Spot | None:
         spots = [
             Spot(each.id, each.time, each.complexity, math.log10(each.train_error or math.ulp(0)))
-            for each in self.arrivals()
+            for each in arrivals
         ]
         samples = samples[~np.isnan(samples["log_error"])]
         if not spots and not len(samples):
@@ -316,6 +373,10 @@ class Run:
         spot = spots[best] if best < len(spots) else _spot(samples[best - len(spots)])
         self._keep_sample(spot.id)
         return replace(spot, log_error=float(ys[best]))
+
+
+def _place(arrivals: list[Arrival], time: float) -> int:
+    return bisect_left(arrivals, time, key=lambda arrival: arrival.time)
 
 
 def _spot(sample: np.void) -> Spot:

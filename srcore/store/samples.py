@@ -17,7 +17,7 @@ import numpy as np
 from srcore.formulas.tree import Token, to_tokens
 from srcore.search.rounds import Batch
 from srcore.store.bins import FAILED, ErrorBins, complexity_bins
-from srcore.store.shelf import Shelf
+from srcore.store.shelf import Shelf, inflated
 
 SPOT = np.dtype(
     [
@@ -61,6 +61,8 @@ class _Ledger:
     thinned: int = 0
     """Before this round the stride is twice as long."""
     bytes: int = 0
+    first: int = 0
+    """The run was shrunk before this round, and no earlier one has samples."""
 
 
 class Samples:
@@ -80,7 +82,7 @@ class Samples:
         spots = self._spots(f"spots/{number}")
         if slot >= len(spots):
             return None
-        return _kept(spots[slot], json.loads(zlib.decompress(self._shelf[f"trees/{number}"]))[slot])
+        return _kept(spots[slot], json.loads(inflated(self._shelf[f"trees/{number}"]))[slot])
 
     def around(self, time: float, reach: float) -> np.ndarray:
         """Samples from the rounds nearest to a time, and from some of those within reach of it."""
@@ -119,21 +121,35 @@ class Samples:
             self._thin()
         self._shelf.set_json("samples", asdict(ledger))
 
+    def forget_rounds(self) -> None:
+        """Leave only the landmarks of all rounds so far. The caller deletes their keys."""
+        self._ledger = _Ledger(rounds=self._ledger.rounds, first=self._ledger.rounds)
+        self._shelf.set_json("samples", asdict(self._ledger))
+
+    def is_plausible(self) -> bool:
+        """Whether the shelf could hold all the rounds that the ledger lists."""
+        ledger = self._ledger
+        listed = len(range(ledger.first, ledger.rounds, ledger.stride))
+        return ledger.stride > 0 and min(ledger.first, ledger.thinned) >= 0 and listed <= len(self._shelf)
+
     def _spots(self, key: str) -> np.ndarray:
         return np.frombuffer(self._shelf.get(key, b""), SPOT)
 
     def _kept_rounds(self) -> list[int]:
         rounds, stride, thinned = self._ledger.rounds, self._ledger.stride, self._ledger.thinned
-        later = range(max(_FIRST_ROUNDS, stride), rounds, stride)
+        first = self._ledger.first
+        later = range(math.ceil(max(_FIRST_ROUNDS, first) / stride) * stride, rounds, stride)
         return [
-            *range(min(rounds, _FIRST_ROUNDS)),
+            *range(first, min(rounds, _FIRST_ROUNDS)),
             *(n for n in later if n >= thinned or n // stride % 2 == 0),
         ]
 
     def _thin(self) -> None:
         """Drop the oldest round at an odd multiple of the stride. When none is left, double the stride."""
         ledger = self._ledger
-        number = (math.ceil(max(ledger.thinned, _FIRST_ROUNDS) / ledger.stride) | 1) * ledger.stride
+        number = (
+            math.ceil(max(ledger.thinned, ledger.first, _FIRST_ROUNDS) / ledger.stride) | 1
+        ) * ledger.stride
         if number >= ledger.rounds:
             ledger.stride, ledger.thinned = 2 * ledger.stride, 0
             return

@@ -5,8 +5,9 @@ import json
 import secrets
 import sqlite3
 import threading
+import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,15 @@ JOURNAL_BYTES = 2**20
 """SQLite folds its journal into the database whenever it passes this size."""
 _NEVER_IN_A_FILE = 2**30
 """A value kept in a file cannot be overwritten under a reader, nor rolled back."""
+
+
+def inflated(packed: bytes, most: int = 2**26) -> bytes:
+    """Decompress a stored value. One from an imported run could otherwise fill the memory."""
+    unpacker = zlib.decompressobj()
+    plain = unpacker.decompress(packed, most + 1)
+    if len(plain) > most or not unpacker.eof:
+        raise ValueError("a compressed value is too long or cut short")
+    return plain
 
 
 class _BytesOnly(diskcache.Disk):
@@ -101,6 +111,39 @@ class Shelf(diskcache.Cache):
             yield
         finally:
             connection.rollback()
+
+    def all_keys(self) -> list[str]:
+        """In the order in which they were first stored."""
+        return [key for (key,) in self._sql("SELECT key FROM Cache ORDER BY rowid")]
+
+    def bytes_under(self, prefix: str) -> int:
+        query = "SELECT total(size + ifnull(length(value), 0)) FROM Cache WHERE key GLOB ?"
+        return int(self._sql(query, (f"{prefix}*",)).fetchone()[0])
+
+    def delete_under(self, prefix: str) -> None:
+        """Values in files stay on the disk until `compact`, so that this can be rolled back."""
+        self._sql("DELETE FROM Cache WHERE key GLOB ?", (f"{prefix}*",))
+
+    def delete_stray_files(self) -> None:
+        """Those that no key names. Nobody else may be writing."""
+        used = {name for (name,) in self._sql("SELECT filename FROM Cache WHERE filename IS NOT NULL")}
+        for path in Path(self._directory).glob("*.val"):
+            if path.name not in used:
+                path.unlink()
+
+    def compact(self) -> None:
+        """Give unused space back to the disk. Nobody else may be writing."""
+        self.delete_stray_files()
+        self._sql("VACUUM")
+        self._sql("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def disk_bytes(self) -> int:
+        """From diskcache's own sum of its files, since there can be 100,000 of them."""
+        total = self._sql("SELECT value FROM Settings WHERE key = 'size'").fetchone()[0]
+        for name in "cache.db", "cache.db-wal", "cache.db-shm":
+            with suppress(FileNotFoundError):
+                total += Path(self._directory, name).stat().st_size
+        return total
 
     def database_bytes(self) -> int:
         """The size of the database, without the values kept in files."""

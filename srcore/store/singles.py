@@ -10,6 +10,8 @@ from srcore.search.rounds import GUESS, Batch
 from srcore.store.shelf import Shelf
 
 _DISK_BLOCK = 4096
+_ROUND_COST = 4000
+"""Opening a round takes as long as reading so many guesses. On a large table, rounds have only a few."""
 
 
 class Folded(Exception):
@@ -66,14 +68,14 @@ class Singles:
         return self._ledger.since
 
     def count(self, start: float, end: float) -> int | None:
-        """How many guesses reading this span would take, or None if some are folded."""
+        """What reading this span would cost, counted in guesses. None if some are folded."""
         if max(start, 0) < self.since:
             return None
         rounds = self._rounds(start, end)
         if not rounds:
             return 0
         last = self._entry(rounds[-1])
-        return last.before + last.size - self._entry(rounds[0]).before
+        return last.before + last.size - self._entry(rounds[0]).before + _ROUND_COST * len(rounds)
 
     def read(self, start: float, end: float) -> Iterator[Stretch]:
         for number in self._rounds(start, end):
@@ -106,6 +108,19 @@ class Singles:
             stored = b"".join(np.ascontiguousarray(batch.guesses).view(np.uint8).data for batch in batches)
             self._shelf.set_file(f"guesses/{ledger.rounds - 1}", stored)
         self._shelf.set_json("singles", asdict(ledger))
+
+    def fold_all(self) -> None:
+        """Leave only counts of all rounds so far. The caller deletes their keys."""
+        ledger = self._ledger
+        if ledger.first < ledger.rounds:
+            ledger.since = self._entry(ledger.rounds - 1).end
+        ledger.first, ledger.swept, ledger.bytes = ledger.rounds, ledger.rounds, 0
+        self._shelf.set_json("singles", asdict(ledger))
+
+    def is_plausible(self) -> bool:
+        """Whether the shelf could hold all the rounds that the ledger lists."""
+        ledger = self._ledger
+        return 0 <= ledger.swept <= ledger.first <= ledger.rounds <= ledger.swept + len(self._shelf)
 
     def _sweep(self) -> None:
         # Deleting a file cannot be rolled back, so it waits until the ledger that drops it is committed.

@@ -6,7 +6,7 @@ from dash.development.base_component import Component
 from srcore.errors import UserError
 from srcore.store.catalog import open_run
 
-from . import editing, front_panel, guess_panel, head, ids, model_panel, selection
+from . import editing, front_panel, guess_panel, head, ids, inside_panel, model_panel, selection
 
 
 def layout(run_id: str, model_id: str | None) -> Component:
@@ -19,7 +19,12 @@ def layout(run_id: str, model_id: str | None) -> Component:
         except UserError as error:
             notes.insert(0, f"{error} The recommended one is shown instead.")
             model_id = None
-    panels = [guess_panel.layout(), front_panel.layout(run.about), model_panel.layout()]
+    panels = [
+        guess_panel.layout(),
+        front_panel.layout(run.about),
+        model_panel.layout(run.about),
+        inside_panel.layout(),
+    ]
     return html.Div(
         [
             dcc.Store(id=ids.RUN, data=run_id),

@@ -26,8 +26,7 @@ from srcore.store.state import Status
 
 from ... import ids as shell_ids
 from .. import wording
-from . import ids
-from .reading import leave_as_it_is
+from . import ids, outlook, race_menu, steering
 
 _REFRESH_MS = 750
 """Between one refresh and the start of the next."""
@@ -40,6 +39,17 @@ _NO_ANSWER = (
 
 
 def layout(summary: Summary, notes: Sequence[str]) -> list[Component]:
+    settings = [
+        html.Summary("Settings", className="button quiet"),
+        html.Div(id=ids.SETTINGS, className="panel"),
+    ]
+    controls = [
+        *outlook.layout(),
+        html.Details(settings, className="run-details"),
+        race_menu.layout(),
+        html.Button("Run again", id=ids.AGAIN, className="button", hidden=True),
+        *steering.buttons(),
+    ]
     bar = html.Div(
         [
             html.H1(summary.name, title=summary.name),
@@ -47,9 +57,7 @@ def layout(summary: Summary, notes: Sequence[str]) -> list[Component]:
             html.Span(id=ids.STATUS, className="badge"),
             html.Span(id=ids.PROGRESS, className="hint progress"),
             html.Span(className="spacer"),
-            _details(summary.id, summary.about),
-            html.Button("Run again", id=ids.AGAIN, className="button", hidden=True),
-            html.Button("Stop", id=ids.STOP, className="button", hidden=True),
+            html.Div(controls, className="run-controls"),
         ],
         className="run-head",
     )
@@ -57,6 +65,8 @@ def layout(summary: Summary, notes: Sequence[str]) -> list[Component]:
         dcc.Interval(id=ids.TICK, disabled=True),
         dcc.Store(id=ids.PULSE),
         dcc.Store(id=ids.ANSWERED),
+        dcc.Store(id=ids.STEERED),
+        steering.dialog(),
         bar,
         html.Div(id=ids.MESSAGE, className="notice error", role="alert"),
         html.Div(_NO_ANSWER, id=ids.NO_ANSWER, className="notice error", role="alert", hidden=True),
@@ -64,7 +74,7 @@ def layout(summary: Summary, notes: Sequence[str]) -> list[Component]:
     ]
 
 
-def _details(run_id: str, about: About) -> Component:
+def _facts(run_id: str, about: About) -> str:
     facts = {
         "Run": run_id,
         "Target": about.target,
@@ -72,9 +82,7 @@ def _details(run_id: str, about: About) -> Component:
         "Rows": f"{about.train_rows:,} for training, {about.validation_rows:,} for validation",
     }
     facts |= wording.settings(about.settings)
-    text = "\n".join(f"{label}: {value}" for label, value in facts.items())
-    summary = html.Summary("Settings", className="button quiet")
-    return html.Details([summary, html.Div(text, className="panel")], className="run-details")
+    return "\n".join(f"{label}: {value}" for label, value in facts.items())
 
 
 @callback(
@@ -87,30 +95,41 @@ def _details(run_id: str, about: About) -> Component:
     },
     inputs=[
         Input(ids.TICK, "n_intervals"),
+        Input(ids.STEERED, "data"),
         State(ids.RUN, "data"),
         State(ids.PULSE, "data"),
         State(ids.PICKS, "data"),
+        State(ids.SELECTED, "data"),
     ],
 )
 def poll(
-    tick: int, run_id: str, seen: dict[str, Any] | None, seen_picks: dict[str, str] | None
+    tick: int,
+    _: Any,
+    run_id: str,
+    seen: dict[str, Any] | None,
+    seen_picks: dict[str, str] | None,
+    selected: str | None,
 ) -> dict[str, Any]:
     try:
         summary = open_run(run_id).summary()
     except UserError as error:
         set_props(ids.MESSAGE, {"children": str(error)})
         set_props(ids.TICK, {"disabled": True})
-        set_props(ids.STOP, {"hidden": True})
-        return {"answered": tick, "pulse": no_update, "picks": no_update, "progress": "", "status": ""}
+        steering.show_buttons(None)
+        answered = {"tick": tick, "title": "paretoscope"}
+        return {"answered": answered, "pulse": no_update, "picks": no_update, "progress": "", "status": ""}
     state = summary.state
-    stage = [state.status, state.phase, state.rounds > 0]
+    stage = [state.status, state.phase, state.rounds > 0, state.requests, summary.pausing, summary.stopping]
+    stage.append(state.message)
     if seen is None or seen["stage"] != stage:
         _show_stage(summary)
-    pulse = {"stage": stage, "rounds": state.rounds}
+    pulse = {"stage": stage, "rounds": state.rounds, "scored_from": state.scored_from}
     picks = {"elbow": state.elbow, "recommended": state.recommended}
+    if seen and seen["scored_from"] != state.scored_from and selected:
+        set_props(ids.SELECTED, {"data": selected})  # the same model has other scores now
     ending = state.message.removesuffix(".") if state.status == Status.FINISHED else ""
     return {
-        "answered": tick,
+        "answered": {"tick": tick, "title": wording.tab_title(summary)},
         "pulse": no_update if pulse == seen else pulse,
         "picks": no_update if picks == seen_picks else picks,
         "progress": " · ".join(filter(None, [wording.progress(summary), ending[:1].lower() + ending[1:]])),
@@ -120,16 +139,18 @@ def poll(
 
 def _show_stage(summary: Summary) -> None:
     state = summary.state
-    live = state.status in (Status.RUNNING, Status.PAUSED)
-    broken = state.status in (Status.FAILED, Status.INTERRUPTED)
+    # A live run has a message when it has refused a change.
+    troubled = state.live or state.status in (Status.FAILED, Status.INTERRUPTED)
     set_props(
-        ids.TICK, {"disabled": not live, "interval": _REFRESH_MS if state.rounds else _FIRST_REFRESH_MS}
+        ids.TICK, {"disabled": not state.live, "interval": _REFRESH_MS if state.rounds else _FIRST_REFRESH_MS}
     )
     set_props(ids.STATUS, {"className": f"badge {state.status}"})
-    set_props(ids.MESSAGE, {"children": state.message if broken else None})
-    set_props(ids.STOP, {"hidden": not live})
-    set_props(ids.AGAIN, {"hidden": live})
+    set_props(ids.MESSAGE, {"children": state.message if troubled and state.message else None})
+    set_props(ids.AGAIN, {"hidden": state.live})
+    set_props(ids.OUTLOOK, {"children": "Worth waiting?" if state.live else "Worth resuming?"})
+    set_props(ids.SETTINGS, {"children": _facts(summary.id, summary.about)})
     set_props(ids.MODEL_EMPTY, {"children": None if summary.front else wording.why_empty(summary)})
+    steering.show_buttons(summary)
 
 
 clientside_callback(
@@ -140,18 +161,9 @@ clientside_callback(
     State(ids.NO_ANSWER, "hidden"),
     prevent_initial_call=True,
 )
-
-
-@callback(
-    Output(ids.STOP, "disabled"),
-    Input(ids.STOP, "n_clicks"),
-    State(ids.RUN, "data"),
-    prevent_initial_call=True,
-    on_error=leave_as_it_is,
+clientside_callback(
+    ClientsideFunction("run", "resetTitle"), Input(shell_ids.URL, "pathname"), prevent_initial_call=True
 )
-def stop(_: int, run_id: str) -> bool:
-    open_run(run_id).request_stop()
-    return True
 
 
 @callback(

@@ -7,6 +7,7 @@ from srcore.analysis.digits import digits_needed
 from srcore.errors import UserError
 from srcore.formulas.tree import Tree
 from srcore.search.scoring import error_floor, error_name
+from srcore.search.settings import Settings
 from srcore.store.catalog import open_run
 from srcore.store.run import Run, Summary
 from srcore.store.stream import Span
@@ -17,11 +18,11 @@ _MOST_DECADES_FOR_VALIDATION = 0.5
 
 
 def digits(run: Run, tree: Tree) -> int:
-    return _digits(run.id, run.about.created, tree)
+    return _digits(run.id, run.first.created, run.about.settings, tree)
 
 
 def floor(run: Run) -> float:
-    return _floor(run.id, run.about.created)
+    return _floor(run.id, run.first.created, run.about.settings)
 
 
 def error_scale(
@@ -56,12 +57,10 @@ def leave_as_it_is(error: Exception) -> None:
 
 # The time of creation is in the keys because a deleted run's id can be given out again.
 @lru_cache(maxsize=4096)
-def _digits(run_id: str, created: float, tree: Tree) -> int:
-    run = open_run(run_id)
-    return digits_needed(tree, run.dataset, run.about.settings)
+def _digits(run_id: str, created: float, settings: Settings, tree: Tree) -> int:
+    return digits_needed(tree, open_run(run_id).dataset, settings)
 
 
 @lru_cache(maxsize=64)
-def _floor(run_id: str, created: float) -> float:
-    run = open_run(run_id)
-    return error_floor(run.dataset, run.about.settings)
+def _floor(run_id: str, created: float, settings: Settings) -> float:
+    return error_floor(open_run(run_id).dataset, settings)

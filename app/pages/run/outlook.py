@@ -1,0 +1,105 @@
+"""Whether a search is worth waiting for. Nothing is worked out or drawn until the question is opened."""
+
+from typing import Any
+
+import numpy as np
+from dash import ClientsideFunction, Input, Output, State, callback, clientside_callback, dcc, html
+from dash.development.base_component import Component
+
+from srcore.analysis.hypervolume import Progress, progress_of
+from srcore.store import marks
+from srcore.store.catalog import open_run
+from srcore.store.run import Summary
+
+from ...figures.outlook import outlook_figure
+from ...figures.theme import GRAPH_CONFIG, theme_named
+from ...ids import THEME
+from .. import wording
+from . import ids
+from .reading import floor, leave_as_it_is
+
+_OPEN, _DUE, _BODY = "outlook-open", "outlook-due", "outlook-body"
+_TOO_EARLY = 3
+"""Seconds."""
+_CLEAR_GAIN, _SMALL_GAIN = 0.05, 0.01
+_MEANING = (
+    "Hypervolume is the area that the front has won on its plot, here as a share of what it has now. "
+    "Flat means no progress. A search can still jump after a long pause, so this is a guide and no proof."
+)
+
+
+def layout() -> list[Component]:
+    question = html.Summary("Worth waiting?", id=ids.OUTLOOK, className="button quiet")
+    details = html.Details([question, html.Div(id=_BODY, className="panel")], className="run-details outlook")
+    return [details, dcc.Store(id=_OPEN), dcc.Store(id=_DUE)]
+
+
+clientside_callback(
+    ClientsideFunction("run", "whileOpen"),
+    Output(_DUE, "data"),
+    Input(_OPEN, "data"),
+    Input(ids.PULSE, "data"),
+    prevent_initial_call=True,
+)
+
+
+@callback(
+    Output(_BODY, "children"),
+    Input(_DUE, "data"),
+    State(THEME, "data"),
+    State(ids.RUN, "data"),
+    prevent_initial_call=True,
+    on_error=leave_as_it_is,
+)
+def show_outlook(_: Any, theme: str, run_id: str) -> list[Component]:
+    run = open_run(run_id)
+    with run.snapshot():
+        summary, arrivals = run.summary(), run.comparable_arrivals()
+        since, pick = marks.scored_since(run.results), summary.state.recommended
+        picked_at = run.found_at(pick) if pick else None
+    if not arrivals or summary.state.seconds - since < _TOO_EARLY:
+        what = "has gone on since its front was scored anew" if since else "has gone on"
+        return [html.H2("Too early to say"), html.P(f"The search {what} for less than {_TOO_EARLY} seconds.")]
+    columns = np.array([(each.time, each.complexity, each.train_error) for each in arrivals]).T
+    progress = progress_of(columns[0], columns[1], columns[2], (since, summary.state.seconds), floor(run))
+    exact = summary.front[-1].train_error <= floor(run)
+    figure = outlook_figure(progress, theme_named(theme))
+    return [
+        html.H2("No: a formula fits exactly" if exact else verdict(progress)),
+        html.Ul([html.Li(fact) for fact in _facts(summary, progress, picked_at)]),
+        dcc.Graph(id="outlook-plot", figure=figure, config=GRAPH_CONFIG, style={"height": "170px"}),
+        html.P(_MEANING + (" It begins at the last change of scoring." if since else ""), className="hint"),
+    ]
+
+
+def verdict(progress: Progress) -> str:
+    gain = max(progress.recent_gain, progress.recent_gain_of_best)
+    if gain >= _CLEAR_GAIN:
+        return "Probably: the front is still improving"
+    return (
+        "Perhaps: the gains are small" if gain >= _SMALL_GAIN else "Probably not: the front has levelled off"
+    )
+
+
+def _facts(summary: Summary, progress: Progress, picked_at: float | None) -> list[str]:
+    state = summary.state
+
+    def ago(moment: float) -> str:
+        quiet = wording.span(state.seconds - moment)
+        return f"{quiet} ago" if state.live else f"{quiet} before the end"
+
+    half = wording.span((progress.times[-1] - progress.times[0]) / 2)
+    fall = (
+        f"the front's errors fell by {_share(progress.recent_gain)} on average, "
+        f"and the least of them by {_share(progress.recent_gain_of_best)}"
+        if progress.recent_gain
+        else "no error on the front fell"
+    )
+    facts = [f"In the last {half} (shaded), {fall}.", f"The front last improved {ago(state.improved_at)}."]
+    if picked_at is not None:
+        facts.append(f"The recommended formula was found {ago(picked_at)}.")
+    return facts
+
+
+def _share(gain: float) -> str:
+    return "under 0.01%" if 0 < gain < 1e-4 else f"{float(f'{100 * gain:.2g}'):g}%"

@@ -1,0 +1,203 @@
+"""The buttons that steer a run, and their dialog. Its fields exist only while it is open."""
+
+import time
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import Input, Output, State, callback, ctx, dcc, html, set_props
+from dash.development.base_component import Component
+
+from srcore.errors import UserError
+from srcore.runs import steering
+from srcore.search.settings import Settings
+from srcore.store.catalog import open_run
+from srcore.store.run import Run, Summary
+from srcore.store.state import Status
+
+from ... import ids as shell_ids
+from .. import wording
+from ..new.fields import number_from, worded
+from . import change_form, ids
+
+_DIALOG, _PURPOSE, _FIELDS, _PROBLEM = "steer-dialog", "steer-purpose", "steer-fields", "steer-problem"
+_TIME, _AMOUNT, _UNIT, _TIME_HINT = "steer-time", "steer-amount", "steer-unit", "steer-time-hint"
+_CANCEL, _APPLY, _CONFIRM = "steer-cancel", "steer-apply", "steer-confirm"
+_UNITS = {"seconds": 1, "minutes": 60, "hours": 3600}
+_BUTTONS = {
+    ids.RESUME: ("Resume", "Go on with this search from where it ended"),
+    ids.ADD_TIME: ("Add time", "Let the search go on for longer"),
+    ids.CHANGE: ("Change", "Change operators, limits, error or complexity, or hand the search a formula"),
+    ids.PAUSE: ("Pause", "Free the processor for a while, or change the search"),
+    ids.GO_ON: ("Go on", "Go on searching"),
+    ids.STOP: ("Stop", "End the search. Everything is kept, and it can be resumed"),
+}
+_WORDS = {
+    ids.ADD_TIME: ("Add time", "Add"),
+    ids.CHANGE: ("Change this search", "Apply and go on"),
+    ids.RESUME: ("Resume this search", "Resume"),
+}
+"""The dialog's title and its main button."""
+
+
+def buttons() -> list[Component]:
+    return [
+        html.Button(
+            label, id=id, title=help, className="button" + " primary" * (id == ids.GO_ON), hidden=True
+        )
+        for id, (label, help) in _BUTTONS.items()
+    ]
+
+
+def show_buttons(summary: Summary | None) -> None:
+    """None is a run that cannot be read."""
+    shown: tuple[str, ...] = ()
+    if summary and not summary.state.live:
+        shown = (ids.RESUME,)
+    elif summary and (summary.state.status == Status.PAUSED or summary.pausing):
+        shown = ids.ADD_TIME, ids.CHANGE, ids.GO_ON, ids.STOP
+    elif summary:
+        shown = ids.ADD_TIME, ids.PAUSE, ids.STOP
+    for id in _BUTTONS:
+        set_props(id, {"hidden": id not in shown, "disabled": bool(summary and summary.stopping)})
+
+
+def dialog() -> Component:
+    # Debounced, the field sends its text with the Enter key. Otherwise the last digits can come later.
+    aria: dict[str, Any] = {"aria-label": "How much longer", "data-autofocus": True}
+    amount = dmc.TextInput(id=_AMOUNT, debounce=True, autoComplete="off", **aria)
+    unit = dmc.SegmentedControl(id=_UNIT, data=list(_UNITS), value="minutes")
+    how_long = [
+        html.Div("How much longer", className="steer-label"),
+        html.Div([amount, unit], className="steer-time"),
+        html.Div(id=_TIME_HINT, className="hint"),
+    ]
+    choices = [
+        html.Button("Cancel", id=_CANCEL, className="button quiet"),
+        html.Button("Apply", id=_APPLY, className="button", title="Make the changes, and stay paused"),
+        html.Button(id=_CONFIRM, className="button primary"),
+    ]
+    foot = [
+        html.Div(id=_PROBLEM, className="notice error", role="alert"),
+        html.Div(choices, className="choices"),
+    ]
+    body = [html.Div(how_long, id=_TIME), html.Div(id=_FIELDS), html.Div(foot, className="steer-foot")]
+    modal = dmc.Modal(body, id=_DIALOG, closeOnClickOutside=False)
+    return html.Div([modal, dcc.Store(id=_PURPOSE)], hidden=True)
+
+
+def _in_the_head(error: Exception) -> None:
+    if not isinstance(error, UserError):
+        raise error
+    set_props(ids.MESSAGE, {"children": worded(error)})
+
+
+def _in_the_dialog(error: Exception) -> None:
+    if not isinstance(error, UserError):
+        raise error
+    set_props(_PROBLEM, {"children": worded(error)})
+
+
+@callback(
+    *(Input(id, "n_clicks") for id in _BUTTONS),
+    State(ids.RUN, "data"),
+    prevent_initial_call=True,
+    on_error=_in_the_head,
+)
+def press(*arguments: Any) -> None:
+    button, run = ctx.triggered_id, open_run(arguments[-1])
+    if button in _WORDS:
+        _open_dialog(run, button)
+        return
+    _look_again()
+    if button == ids.STOP:
+        run.request_stop()
+    elif button == ids.PAUSE:
+        steering.pause(run)
+    elif button == ids.GO_ON:
+        _go_on(run)
+
+
+def _open_dialog(run: Run, purpose: str) -> None:
+    settings, (title, verb) = steering.wanted_settings(run), _WORDS[purpose]
+    fields: list[Component] = []
+    if purpose != ids.ADD_TIME:
+        fields = change_form.layout(settings, has_ended=purpose == ids.RESUME)
+    if purpose == ids.RESUME:
+        summary = html.Summary("Change the search first")
+        fields = [html.Details([summary, *fields], className="steer-more")]
+    seconds, hint = _suggestion(run, settings, purpose)
+    unit = next((name for name in ("hours", "minutes") if seconds and seconds >= _UNITS[name]), "seconds")
+    set_props(_AMOUNT, {"value": f"{seconds / _UNITS[unit]:.3g}" if seconds else ""})
+    set_props(_UNIT, {"value": unit})
+    set_props(_TIME_HINT, {"children": hint})
+    set_props(_TIME, {"hidden": purpose == ids.CHANGE})
+    set_props(_FIELDS, {"children": fields})
+    set_props(_PROBLEM, {"children": None})
+    set_props(_APPLY, {"hidden": purpose != ids.CHANGE})
+    set_props(_CONFIRM, {"children": verb})
+    set_props(_PURPOSE, {"data": purpose})
+    set_props(_DIALOG, {"opened": True, "title": title, "size": 420 if purpose == ids.ADD_TIME else 720})
+
+
+def _suggestion(run: Run, settings: Settings, purpose: str) -> tuple[float | None, str]:
+    """The seconds to offer, and a line about them."""
+    done, at_first = run.summary().state.seconds, run.first.settings.seconds
+    if purpose == ids.ADD_TIME:
+        if settings.guesses:
+            return at_first or 60, f"It will then end on time, and not at {settings.guesses:,} guesses."
+        return at_first or 60, f"As it stands, it ends after {wording.duration(settings.seconds or 0)}."
+    so_far = f"It has searched for {wording.duration(done)}, and goes on from there."
+    if settings.guesses or not settings.seconds:
+        return None, f"{so_far} Left empty, it makes the guesses that it has left, or as many again."
+    left = settings.seconds - done
+    return left if left >= 1 else at_first, so_far
+
+
+@callback(
+    Input(_CANCEL, "n_clicks"),
+    Input(_APPLY, "n_clicks"),
+    Input(_CONFIRM, "n_clicks"),
+    Input(_AMOUNT, "n_submit"),
+    State(ids.RUN, "data"),
+    State(_PURPOSE, "data"),
+    State(_AMOUNT, "value"),
+    State(_UNIT, "value"),
+    *change_form.STATES,
+    prevent_initial_call=True,
+    on_error=_in_the_dialog,
+    running=[(Output(id, "disabled"), True, False) for id in (_APPLY, _CONFIRM)],
+)
+def answer(*arguments: Any) -> None:
+    run_id, purpose, amount, unit, *form = arguments[4:]
+    if ctx.triggered_id != _CANCEL:
+        run = open_run(run_id)
+        changes, formulas = change_form.changes_from(
+            change_form.typed_in(*form), steering.wanted_settings(run)
+        )
+        if purpose == ids.ADD_TIME:
+            steering.add_time(run, _seconds(amount or "0", unit) or 0)
+        elif purpose == ids.RESUME:
+            _go_on(run, _seconds(amount, unit), changes, formulas)
+        else:
+            steering.change(run, changes, formulas)
+            if ctx.triggered_id == _CONFIRM:
+                _go_on(run)
+        _look_again()
+    set_props(_DIALOG, {"opened": False})
+    set_props(_FIELDS, {"children": None})
+
+
+def _seconds(amount: str | None, unit: str) -> float | None:
+    number = number_from(amount, "The time")
+    if number is not None and not number > 0:
+        raise UserError("The time must be more than 0.")
+    return number and number * _UNITS[unit]
+
+
+def _go_on(run: Run, *how: Any) -> None:
+    if steering.resume(run, *how):
+        set_props(shell_ids.LAUNCH, {"data": run.id})
+
+
+def _look_again() -> None:
+    set_props(ids.STEERED, {"data": time.time()})

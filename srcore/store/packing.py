@@ -1,0 +1,152 @@
+"""A run as one file, to move it to another machine. Unpacking replays its values into a fresh store."""
+
+import json
+import re
+import shutil
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from srcore.errors import UserError
+from srcore.store import catalog, damage, pack_format, vetting
+from srcore.store.about import About, write_dataset
+from srcore.store.pack_format import Reader, Record
+from srcore.store.run import Run
+from srcore.store.shelf import Shelf, make_shelf
+from srcore.store.state import State, Status
+from srcore.tables.dataset import Dataset
+
+LONGEST_VALUE = 2**28
+_LONGEST_JSON = 2**25
+_ARRAYS = {"x": "<f8", "y": "<f8", "weights": "<f8", "held_out": "u1", "row_numbers": "<i8"}
+_NOT_CARRIED = ("user/stop", "user/pause", "user/requests", "user/starter")
+"""These speak to a process on the machine that the run comes from."""
+_KEY = re.compile(r"(results|user)/([A-Za-z0-9_./-]{1,200})")
+_SMALLEST_FILE = 4096
+"""A file takes a whole block, so smaller values stay in the database."""
+_BYTES_AT_ONCE = 2**23
+
+
+def packed(run: Run) -> Iterator[bytes]:
+    """The file, piece by piece. A live run is packed as it stands, and goes on."""
+    return pack_format.written(_records(run))
+
+
+def pack(run: Run, path: Path) -> None:
+    """No file is overwritten, and half of one is never left."""
+    try:
+        file = path.open("xb")
+    except FileExistsError:
+        raise UserError(f"{path} exists already. Remove it, or choose another name.") from None
+    except OSError as problem:
+        raise UserError(f"Cannot write {path}: {problem.strerror}.") from problem
+    try:
+        with file:
+            file.writelines(packed(run))
+    except BaseException as problem:
+        path.unlink()
+        if isinstance(problem, OSError):
+            raise UserError(f"Cannot write {path}: {problem.strerror}.") from problem
+        raise
+
+
+def unpack(path: Path, title: str | None = None) -> Run:
+    """Add a packed run to the list, under its old id if that is free. Messages call the file `title`."""
+    title = title or str(path)
+    try:
+        if not path.is_file():
+            raise UserError(f"There is no file called {title}.")
+        file, size = path.open("rb"), path.stat().st_size
+    except OSError as problem:
+        raise UserError(f"Cannot read {title}: {problem.strerror}.") from problem
+    with file:
+        reader = Reader(file, size, title)
+        with catalog.drafting() as draft:
+            if size > shutil.disk_usage(draft).free:
+                raise UserError(f"The disk has no room for {title}, which takes {size / 1e6:,.0f} MB.")
+            try:
+                wanted = _replay(reader, draft)
+            except (OSError, sqlite3.OperationalError):
+                raise  # the disk's fault, not the file's
+            except (UserError, *damage.SYMPTOMS) as problem:
+                reason = str(problem).rstrip(".")[:300]
+                raise UserError(f"{title} is damaged, so nothing was imported: {reason}.") from problem
+            id = catalog.publish(draft, wanted)
+    return catalog.open_run(id)
+
+
+def _records(shared: Run) -> Iterator[Record]:
+    # Connections of its own, since the snapshots last for as long as a download does.
+    with closing(Run(shared.folder)) as run, run.snapshot(), run.user.snapshot():
+        yield "id", run.id.encode()
+        yield "run.json", run.first.to_bytes()
+        for name, dtype in _ARRAYS.items():
+            yield f"data/{name}", np.asarray(getattr(run.dataset, name), dtype).tobytes()
+        for folder, shelf in ("results", run.results), ("user", run.user):
+            for key in shelf.all_keys():
+                # A live run may have folded these single guesses meanwhile. Their counts are here.
+                if (name := f"{folder}/{key}") not in _NOT_CARRIED and (value := shelf.get(key)) is not None:
+                    yield name, value
+
+
+def _replay(reader: Reader, draft: Path) -> str:
+    """Returns the id that the run had."""
+    id = reader.value_of("id", 100).decode()
+    about = About.from_bytes(reader.value_of("run.json", _LONGEST_JSON), "The run")
+    vetting.check_about(about)
+    # A search must never connect to an address that came in a file.
+    about = replace(about, settings=replace(about.settings, scheduler=None).resolved())
+    about.write(draft)
+    write_dataset(draft, _dataset(reader, about))
+    with make_shelf(draft / "results") as results, make_shelf(draft / "user") as user:
+        while _replay_some(reader, {"results": results, "user": user}):
+            pass
+        if settings := results.get_json("settings"):
+            here = {"scheduler": None, "workers": settings.get("workers") or about.settings.workers}
+            results.set_json("settings", settings | here)
+        state = replace(State.read(results), requests=0)
+        if state.live:
+            state = replace(
+                state, status=Status.STOPPED, message="It was packed before its search had ended."
+            )
+        state.write(results)
+    with closing(Run(draft)) as run:
+        vetting.check_run(run)
+    return id
+
+
+def _dataset(reader: Reader, about: About) -> Dataset:
+    rows, arrays = about.train_rows + about.validation_rows, {}
+    for name, dtype in _ARRAYS.items():
+        shape = (len(about.inputs), rows) if name == "x" else (rows,)
+        value = reader.value_of(f"data/{name}", int(np.prod(shape)) * np.dtype(dtype).itemsize)
+        arrays[name] = np.frombuffer(value, dtype).reshape(shape)
+    arrays["held_out"] = arrays["held_out"] != 0
+    dataset = Dataset(inputs=about.inputs, target=about.target, notes=about.notes, **arrays)
+    vetting.check_dataset(dataset, about)
+    return dataset
+
+
+def _replay_some(reader: Reader, shelves: dict[str, Shelf]) -> bool:
+    """One transaction's worth, which keeps the journal short. False once the file has ended."""
+    taken = 0
+    with shelves["results"].transact(), shelves["user"].transact():
+        while taken < _BYTES_AT_ONCE:
+            if (record := reader.next(LONGEST_VALUE)) is None:
+                return False
+            name, value = record
+            if not (match := _KEY.fullmatch(name)):
+                raise ValueError(f"no record can be called {json.dumps(name[:80])}")
+            shelf, key = shelves[match[1]], match[2]
+            taken += len(value) + 200
+            if key.startswith("guesses/") and len(value) >= _SMALLEST_FILE:
+                shelf.set_file(key, value)
+            elif len(value) > _LONGEST_JSON:
+                raise ValueError(f"the record {name!r} is too long")
+            elif name not in _NOT_CARRIED:
+                shelf.set(key, value)
+    return True

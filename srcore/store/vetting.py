@@ -1,0 +1,133 @@
+"""Checks on a run from elsewhere. Each raises ValueError, or another symptom of damage.
+
+Its numbers and ids end up in exported code, and its formulas and data in compiled code that checks no bounds.
+So each must be what it claims to be, and no counter may promise more than the run holds.
+"""
+
+import math
+import re
+from collections.abc import Mapping
+from dataclasses import is_dataclass
+from functools import cache
+from types import UnionType
+from typing import Any, Union, get_args, get_origin, get_type_hints
+
+import numpy as np
+
+from srcore.formulas.outputs import members_of
+from srcore.formulas.tree import Call, Tree, Variable, from_tokens, nodes
+from srcore.store import ensembles, ids, marks, models, own
+from srcore.store.about import About
+from srcore.store.run import Run
+from srcore.store.samples import Kept, Samples
+from srcore.store.singles import Singles
+from srcore.store.state import State
+from srcore.tables.dataset import Dataset
+from srcore.tables.encoding import Encoding
+from srcore.tables.features import SECONDS_IN, Elapsed, leaves
+from srcore.tables.limits import MAX_CELLS, MAX_ROWS
+
+_MODEL_ID = re.compile(r"[mu][0-9]{1,12}|g[0-9]{1,10}-[0-9]{1,10}")
+_LONGEST_RUN = 1e8
+_hints = cache(get_type_hints)
+
+
+def check_about(about: About) -> None:
+    _require(_conforms(about, About), "its description")
+    rows = about.train_rows + about.validation_rows
+    _require(
+        0 < about.train_rows <= rows <= MAX_ROWS and rows * len(about.inputs) <= 10 * MAX_CELLS, "its size"
+    )
+    _check_inputs(about.inputs, Encoding.from_json(about.source.encoding))
+
+
+def check_dataset(dataset: Dataset, about: About) -> None:
+    finite = all(np.isfinite(each).all() for each in (dataset.x, dataset.y, dataset.weights))
+    split = dataset.held_out.sum() == about.validation_rows
+    _require(finite and split and (dataset.weights > 0).all(), "its data")
+
+
+def check_run(run: Run) -> None:
+    results, user, inputs = run.results, run.user, len(run.first.inputs)
+    state = State.read(results)
+    _require(_conforms(state, State) and 0 <= state.seconds <= _LONGEST_RUN, "its state")
+    _require(_conforms(run.about, About) and _conforms(marks.read(results), list[marks.Mark]), "a change")
+    for shelf in results, user:
+        for key in shelf.all_keys():
+            kind, _, id = key.partition("/")
+            if kind in ("model", "own") and id:
+                model = models.find(shelf, id) if kind == "model" else own.find(shelf, id)
+                _require(model is not None and model.id == id and _MODEL_ID.fullmatch(id), "a model's id")
+                assert model is not None
+                _require(_is_sound(model.tree, inputs) and _conforms(model, type(model)), f"the model {id}")
+            elif kind == "guess":
+                kept = Kept(**shelf.get_json(key))
+                _require(_is_sound(from_tokens(kept.tokens), inputs) and _conforms(kept, Kept), "a guess")
+            elif kind == "ensemble":
+                _check_ensemble(ensembles.find(shelf, id))
+            elif kind == "note" or key == "name":
+                _require(_conforms(shelf.get_json(key), str), "a name or a note")
+    for arrival in run.arrivals():
+        typed = all(map(_conforms, arrival, _hints(models.Arrival).values()))
+        _require(typed and f"model/{arrival.id}" in results, "the list of models")
+    _require(user.get_json("own", {"made": 0})["made"] <= len(user), "the list of edited models")
+    _require(Samples(results).is_plausible() and Singles(results).is_plausible(), "the list of rounds")
+    _require(math.isclose(run.stream.totals().seconds, state.seconds, abs_tol=1), "its length")
+    _require({state.elbow, state.recommended} <= {None, *state.front}, "its front")
+    run.summary()
+    run.pins()
+
+
+def _check_inputs(inputs: tuple[str, ...], encoding: Encoding) -> None:
+    _require(_conforms(encoding, Encoding), "the encoding of its inputs")
+    _require(0 < len(inputs) == len(set(inputs)) == len(encoding.features), "its list of inputs")
+    for leaf in (leaf for feature in encoding.features for leaf in leaves(feature)):
+        _require(not isinstance(leaf, Elapsed) or leaf.unit in SECONDS_IN, "a unit of time")
+
+
+def _check_ensemble(ensemble: ensembles.Ensemble | None) -> None:
+    if ensemble is None or not ensembles.is_id(ensemble.id):
+        raise ValueError("an ensemble's id is not valid")
+    sound = all(_is_sound(member, len(ensemble.inputs)) for member in members_of(ensemble.tree))
+    named = all(ids.is_id(run) and _MODEL_ID.fullmatch(model) for run, model in ensemble.sources)
+    typed = _conforms(ensemble, ensembles.Ensemble) and ensemble.error_name.isprintable()
+    _require(sound and named and typed, f"the ensemble {ensemble.id}")
+    _check_inputs(ensemble.inputs, ensemble.encoding)
+
+
+def _require(condition: Any, what: str) -> None:
+    if not condition:
+        raise ValueError(f"{what} is not valid")
+
+
+def _is_sound(tree: Tree, inputs: int) -> bool:
+    return all(
+        len(node.operands) == node.operator.arity
+        if isinstance(node, Call)
+        else not isinstance(node, Variable) or (type(node.column) is int and 0 <= node.column < inputs)
+        for node in nodes(tree)
+    )
+
+
+def _conforms(value: Any, kind: Any) -> bool:
+    """Whether a value is of its annotated type, all the way down. Lists and tuples stand for each other."""
+    origin, parts = get_origin(kind), get_args(kind)
+    if kind is Any:
+        return True
+    if origin in (Union, UnionType):
+        return any(_conforms(value, part) for part in parts)
+    if origin in (tuple, list):
+        if not isinstance(value, tuple | list):
+            return False
+        if origin is list or parts[-1] is ...:
+            return all(_conforms(each, parts[0]) for each in value)
+        return len(value) == len(parts) and all(map(_conforms, value, parts))
+    if origin in (dict, Mapping):
+        return isinstance(value, dict) and all(all(map(_conforms, pair, parts)) for pair in value.items())
+    if not isinstance(value, int | float if kind is float else kind):
+        return False
+    if isinstance(value, Call):  # its operators are ours, and its constants were made floats
+        return all(type(node.column) is int for node in nodes(value) if isinstance(node, Variable))
+    if is_dataclass(value):
+        return all(_conforms(getattr(value, name), hint) for name, hint in _hints(type(value)).items())
+    return True
