@@ -17,6 +17,8 @@ from srcore.analysis.rows import predictions
 from srcore.formulas.outputs import probability
 from srcore.formulas.printing import short_text
 from srcore.formulas.tree import Tree
+from srcore.search.boosting.outline import is_long_sum
+from srcore.search.boosting.sums import Sum
 from srcore.search.rounds import Model
 from srcore.search.settings import Settings
 from srcore.store.catalog import open_run
@@ -92,7 +94,19 @@ class Subject:
 
     @property
     def poles(self) -> list[Finding]:
-        return self.result("poles", lambda: findings(self.tree, self.dataset, self.all_factors))
+        if not self.is_long_sum:
+            return self.result("poles", lambda: findings(self.tree, self.dataset, self.all_factors))
+        # The sums of a run share their parts, so each part is examined once.
+        known: dict[Tree, list[Finding]] = remembered(self.dataset, "poles of parts", dict)
+        shapes = [part.shape for part in Sum.of(self.tree, self.settings.log_target).parts]
+        for shape in shapes:
+            if shape not in known:
+                known[shape] = findings(shape, self.dataset, self.all_factors)
+        return sorted((each for shape in shapes for each in known[shape]), key=lambda each: each.verdict)
+
+    @property
+    def is_long_sum(self) -> bool:
+        return is_long_sum(self.tree, self.settings)
 
     def result(self, name: str, work_out: Callable[[], T]) -> T:
         """A small result about this formula, worked out once for each loss that the run has had."""

@@ -16,11 +16,17 @@ def outline(tree: Tree, names: Sequence[str], settings: Settings) -> str | None:
     return f"{len(terms)} terms, the last {short_text(terms[-1], names)}" if len(terms) > 1 else None
 
 
+def is_long_sum(tree: Tree, settings: Settings) -> bool:
+    """Whether a formula is a boosted sum that is too long to take in at once."""
+    boosted = settings.strategy == Strategy.BOOSTING
+    return boosted and len(terms_of(tree, settings.log_target)) > 1 and size(tree) > LONGEST_SHOWN
+
+
 def abridged(tree: Tree, names: Sequence[str], settings: Settings) -> tuple[Tree, Sequence[str]]:
-    """A boosted sum too long to take in, with names in place of its terms. Any other formula as it is."""
-    count = len(terms_of(tree, settings.log_target)) if settings.strategy == Strategy.BOOSTING else 0
-    if count < 2 or size(tree) <= LONGEST_SHOWN:
+    """A long sum with names in place of its terms. Any other formula as it is."""
+    if not is_long_sum(tree, settings):
         return tree, names
+    count = len(terms_of(tree, settings.log_target))
     labels = [f"term {number + 1}" for number in range(count)]
     labels[2:-1] = ["…"] if count > 4 else labels[2:-1]
     whole = total([Constant(Sum.of(tree, settings.log_target).offset), *map(Variable, range(len(labels)))])

@@ -67,6 +67,11 @@ class Boosting:
             return "validation"
         return "exhausted" if self.rounds - self._last_term_at >= BARREN_ROUNDS else None
 
+    @property
+    def round_work(self) -> int:
+        """In about nanoseconds, for each island."""
+        return int(np.clip((self.settings.seconds or np.inf) * 1e9 / PLANNED_TERMS, LEAST_WORK, MOST_WORK))
+
     def past(self) -> Past:
         """The last sum on the front is all the state that there is."""
         return Past(self.front, self.guesses, self.models, self.rounds)
@@ -114,13 +119,12 @@ class Boosting:
         if self._typed or self._latest.train_error == 0 or self.ending:
             return []
         settings, islands, random = self.settings, self.settings.workers or 1, self._random(1)
-        work = int(np.clip((settings.seconds or np.inf) * 1e9 / PLANNED_TERMS, LEAST_WORK, MOST_WORK))
         each = np.clip((settings.guesses or np.inf) / PLANNED_TERMS / islands, FEWEST_GUESSES, MOST_GUESSES)
         shares = np.minimum(int(each), guesses_left - int(each) * np.arange(islands))
         return [
             errand(self._dataset.inputs, self._stepper.x, descent, settings, island, orders, random)
             for island, guesses in enumerate(shares.tolist())
-            if guesses >= 1 and (orders := Orders(work, int(guesses), (), ()))
+            if guesses >= 1 and (orders := Orders(self.round_work, int(guesses), (), ()))
         ]
 
     def _add_term(
@@ -133,7 +137,7 @@ class Boosting:
             stepper.step(tuple(self._typed.pop(0)), descent, 1.0, exact=True)
             return 1.0
         found = [
-            (each, errand) for errand, some in zip(errands, finds, strict=True) for each in _undominated(some)
+            (each, source) for source, some in zip(errands, finds, strict=True) for each in _undominated(some)
         ]
         for number, term in stepper.ranked([split(each.tree)[1] for each, _ in found], descent):
             contender, source = found[number]

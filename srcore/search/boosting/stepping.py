@@ -125,7 +125,7 @@ class Stepper:
         return design, np.append(0.0, amplitudes), np.append(0.0, ridge)
 
     def _ridge(self, amplitudes: np.ndarray, sizes: np.ndarray, descent: Descent) -> np.ndarray:
-        """Next to none for a part that stands far above the noise, and much for one that luck could explain."""
+        """Next to none for a part far above the noise, and much for one that luck could explain."""
         whole = descent.weights.sum()
         with np.errstate(all="ignore"):
             ridge = RIDGE * sizes * descent.noise / amplitudes**2

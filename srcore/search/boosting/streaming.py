@@ -1,4 +1,4 @@
-"""An island's guesses at a term, as the run sees them: each stands for the sum so far with that term added."""
+"""Guesses at a term, as the run sees them: each stands for the sum so far with that term added."""
 
 from dataclasses import dataclass
 
@@ -28,7 +28,7 @@ def explained(errors: np.ndarray | float, unit: float) -> np.ndarray:
 def as_sums(
     guesses: np.ndarray, unit: float, change: Change, front: tuple[Model, ...], floor: float
 ) -> np.ndarray:
-    """Errors are estimates: a guess gains in proportion to what it explains, and the chosen one sets the rate.
+    """Errors are estimates: a guess gains in proportion to what it explains, at the chosen one's rate.
 
     A smaller term that would have gained something is drawn at the complexity of the sum that was kept.
     """

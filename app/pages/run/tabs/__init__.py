@@ -4,12 +4,27 @@ import dash_mantine_components as dmc
 from dash import dcc
 from dash.development.base_component import Component
 
+from srcore.search.settings import Strategy
 from srcore.store.about import About
 
 from .. import ids
-from . import checks, classes, constants, edit, frame, overview, pins, residuals, response, similar, what_if
+from . import (
+    checks,
+    classes,
+    constants,
+    edit,
+    frame,
+    overview,
+    pins,
+    residuals,
+    response,
+    similar,
+    terms,
+    what_if,
+)
 
 TABS = {
+    "Terms": terms,
     "Overview": overview,
     "Classes": classes,
     "Residuals": residuals,
@@ -26,7 +41,8 @@ frame.connect(TABS)
 
 def _offered(about: About) -> list[str]:
     """The first is open at the start."""
-    return [name for name in TABS if name != "Classes" or about.settings.classifies]
+    special = {"Terms": about.settings.strategy == Strategy.BOOSTING, "Classes": about.settings.classifies}
+    return [name for name in TABS if special.get(name, True)]
 
 
 def layout(about: About) -> Component:
