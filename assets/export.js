@@ -1,6 +1,6 @@
 // The Export menu: copying code, sending a file to predict, and saving figures.
 (() => {
-  const set = (id, props) => document.getElementById("export") && dash_clientside.set_props(id, props);
+  const set = (id, props) => document.getElementById("predict-choose") && dash_clientside.set_props(id, props);
   const make = (tag, properties, ...children) => {
     const element = Object.assign(document.createElement(tag), properties);
     element.append(...children);
@@ -77,11 +77,11 @@
 
   window.dash_clientside ??= {};
   window.dash_clientside.exports = {
-    open(_, dialog, model) {
+    open(_, dialog, model, run) {
       document.getElementById("export").focus(); // where the dialog returns the focus, as the menu will be gone
       if (dialog === "export-figures") listFigures(model);
       const titles = { "export-formula": `Export ${model}`, "export-predictions": `Predict with ${model}` };
-      return [true, titles[dialog] ?? "Save a figure", model];
+      return [true, titles[dialog] ?? "Save a figure", { run, model }];
     },
     links(model, run) {
       runId = run;

@@ -40,6 +40,7 @@ def curves_figure(response: Response, theme: Theme) -> Figure:
         held = _dots("held", np.array([curve.held]), np.array([response.predicted]), theme.selected, 10, 1)
         at_rows = jittered(curve.at_rows) if factor.levels else curve.at_rows
         own = [
+            *_band(curve, y_axis, theme),
             _dots("far rows", at_rows[~curve.near], observed[~curve.near], theme.line, 3, 0.7),
             _dots("near rows", at_rows[curve.near], observed[curve.near], theme.muted, 4, 0.85),
             _curve(curve, response, theme),
@@ -137,6 +138,26 @@ def _curve(curve: Curve, response: Response, theme: Theme) -> Trace:
         "hoverinfo": "x+y",
         "hovertemplate": f"{plain(curve.factor.name)}: %{{x:.4~g}}<br>{target}",
     }
+
+
+def _band(curve: Curve, y_axis: dict[str, Any], theme: Theme) -> list[Trace]:
+    """An outline for each stretch on which all members have a value, or a bar for each level."""
+    if curve.band is None:
+        return []
+    # Far outside the plot, a browser draws a filled outline wrongly.
+    bottom, top = y_axis["range"]
+    reach = np.array([2 * bottom - top, 2 * top - bottom])
+    low, high = np.clip(curve.band, *(10**reach if y_axis["type"] == "log" else reach))
+    known = np.flatnonzero(np.isfinite(low))
+    if curve.factor.levels:
+        outlines = [(curve.x[at] + np.array([-0.3, 0.3]), [at, at]) for at in known]
+    else:
+        outlines = [(curve.x[at], at) for at in np.split(known, np.flatnonzero(np.diff(known) > 1) + 1)]
+    fill = {"fill": "toself", "fillcolor": theme.selected, "opacity": 0.28, "line": {"width": 0}}
+    return [
+        line("band", np.r_[x, x[::-1]], np.r_[low[at], high[at][::-1]], theme.selected) | fill
+        for x, at in outlines
+    ]
 
 
 def _dots(name: str, x: np.ndarray, y: np.ndarray, colour: str, size: int, opacity: float) -> Trace:

@@ -4,29 +4,44 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from srcore.analysis.poles.in_range import Verdict
-from srcore.formulas.printing import text
+from srcore.exports.documents import as_text
+from srcore.formulas.tree import size
 from srcore.runs.exporting import subject_of
+from srcore.search.boosting.outline import abridged
 from srcore.search.rounds import Model
 from srcore.search.scoring import error_name
 from srcore.store.own import OwnModel
 from srcore.store.run import Run, Summary
+from srcore.tables.classes import left_side
 from srcore.tables.features import Indicator
 
+from ..figures.classes import calibration_figure, roc_figure, separation_figure
 from ..figures.fit import fit_figure
 from ..figures.formula import formula_html
 from ..figures.theme import LIGHT, Figure
 from ..figures.tree import tree_figure
 from ..pages import wording
+from ..pages.run.goodness import headline
 from ..pages.run.reading import digits
+from ..pages.run.subject import Subject
 from ..pages.run.subject import subject as judged_subject
 
 _TREE_ROOM = (420, 280)
+_LARGEST_TREE = 150
+"""In nodes. A larger one is not drawn, nor searched for poles."""
 _POLES = {
     Verdict.POLE_AMONG_DATA: "Among the data, the formula grows without end where {} is zero.",
     Verdict.POLE: "Within the inputs' ranges, the formula grows without end where {} is zero.",
     Verdict.UNDEFINED: "In places within the inputs' ranges, {} has no value.",
     Verdict.NOT_RULED_OUT: "Within the inputs' ranges, a pole or gap at {} could not be ruled out.",
 }
+
+
+@dataclass(frozen=True)
+class Picture:
+    title: str
+    legend: str
+    figure: Figure
 
 
 @dataclass(frozen=True)
@@ -40,9 +55,7 @@ class Featured:
     full_text: str
     scores: dict[str, str]
     ranges: list[str]
-    fit_legend: str
-    fit: Figure
-    tree: Figure
+    pictures: list[Picture]
 
 
 def featured_models(
@@ -59,40 +72,63 @@ def featured_models(
 def _featured(run: Run, model: Model, labels: list[str], note: str) -> Featured:
     names, shown_digits, subject = run.about.inputs, digits(run, model.tree), subject_of(run, model)
     judged = judged_subject(run.id, model.id)
-    fit, error = judged.fit, error_name(run.about.settings)
-    r_squared = wording.r_squared_name(run.about.settings)
+    error, (goodness, train, validation) = error_name(run.about.settings), headline(judged)
     scores = {
-        f"{r_squared}, training": wording.r_squared(fit.train_r2),
+        f"{goodness}, training": train,
         f"{error}, training": wording.error(model.train_error),
         "complexity": str(model.complexity),
     }
-    legend = "● training"
     if model.validation_error is not None:
-        legend += "  ○ validation"
         scores = {
-            f"{r_squared}, validation": wording.r_squared(fit.validation_r2),
+            f"{goodness}, validation": validation,
             f"{error}, validation": wording.error(model.validation_error),
         } | scores
-    if len(fit.observed) < fit.rows:
-        legend += f"  {len(fit.observed):,} of {fit.rows:,} rows, with the worst"
+    pictures, warnings = (
+        _fit_pictures(judged),
+        ["The formula is too large to draw, or to check for poles here."],
+    )
+    if size(model.tree) <= _LARGEST_TREE:
+        pictures.append(Picture("Tree", "", tree_figure(model.tree, names, shown_digits, _TREE_ROOM, LIGHT)))
+        warnings = [_POLES[finding.verdict].format(judged.text(finding.part)) for finding in judged.poles]
+    texts = [as_text(subject)]
+    if (expanded := subject_of(run, model, expand=True)).tree != model.tree:
+        texts.append(f"Expanded:\n{as_text(expanded)}")
     return Featured(
         model.id,
         labels,
         note,
         _origin(model),
-        [_POLES[finding.verdict].format(judged.text(finding.part)) for finding in judged.poles],
-        formula_html(model.tree, names, run.about.target, shown_digits),
-        "\n".join([text(model.tree, names), *subject.made_inputs()]),
+        warnings,
+        formula_html(*abridged(model.tree, names, run.about.settings), left_side(run.about), shown_digits),
+        "\n".join(texts).rstrip(),
         scores,
         [
             f"{names[each]} from {low:.6g} to {high:.6g}"
             for each, (low, high) in subject.ranges.items()
             if not isinstance(subject.features[each], Indicator)
         ],
-        legend,
-        fit_figure(fit, LIGHT),
-        tree_figure(model.tree, names, shown_digits, _TREE_ROOM, LIGHT),
+        pictures,
     )
+
+
+def _fit_pictures(judged: Subject) -> list[Picture]:
+    def legend(shown: int) -> str:
+        rows, held_out = len(judged.dataset.y), bool(judged.dataset.held_out.any())
+        return (
+            "● training"
+            + "  ○ validation" * held_out
+            + f"  {shown:,} of {rows:,} rows, with the worst" * (shown < rows)
+        )
+
+    if not judged.classes:
+        return [Picture("Fit", legend(len(judged.fit.observed)), fit_figure(judged.fit, LIGHT))]
+    fit = judged.class_fit
+    rows = "validation rows" if fit.validation else "training rows"
+    return [
+        Picture("Fit", legend(len(fit.observed)), separation_figure(fit, judged.classes, LIGHT)),
+        Picture("ROC", f"{rows}; the dot is a probability of 0.5", roc_figure(fit, LIGHT)),
+        Picture("Calibration", rows, calibration_figure(fit, LIGHT)),
+    ]
 
 
 def _origin(model: Model) -> str:

@@ -11,10 +11,16 @@ import numpy as np
 from plotly.io.json import to_json_plotly
 from plotly.offline import get_plotlyjs
 
+from srcore.exports.documents import as_text
 from srcore.formulas.printing import short_number, short_text
+from srcore.runs.ensembles import saved
+from srcore.runs.exporting import subject_of
+from srcore.search.boosting.outline import outline
 from srcore.search.rounds import Model
 from srcore.search.scoring import error_name
+from srcore.store import marks
 from srcore.store.run import Run, Summary
+from srcore.tables.classes import classes_of, explained
 from srcore.tables.recipe import Recipe, Split
 
 from ..figures import front, guesses
@@ -40,7 +46,9 @@ class FrontRow:
 
 
 def report(run: Run, model_id: str | None = None) -> str:
-    """It features the pinned models, the one given, and the recommended one."""
+    """It features the pinned models, the one given, the recommended one, and the saved ensembles."""
+    ensembles = saved(run)
+    model_id = None if any(each.id == model_id for each in ensembles) else model_id
     own = [model for model in run.own_models() if model.id in (model_id, *run.pinned())]
     with run.snapshot():
         summary = run.summary()
@@ -51,7 +59,8 @@ def report(run: Run, model_id: str | None = None) -> str:
         FrontRow(
             model.id,
             model.complexity,
-            short_text(model.tree, about.inputs, digits(run, model.tree)),
+            outline(model.tree, about.inputs, about.settings)
+            or short_text(model.tree, about.inputs, digits(run, model.tree)),
             wording.error(model.train_error),
             wording.error(model.validation_error),
         )
@@ -72,6 +81,10 @@ def report(run: Run, model_id: str | None = None) -> str:
         error=error_name(about.settings),
         linear_error=summary.state.linear_error and wording.error(summary.state.linear_error),
         models=featured_models(run, summary, labels, model_id),
+        ensembles=[(each, as_text(subject_of(run, each)).rstrip()) for each in ensembles],
+        shown=wording.error,
+        classes=classes_of(about),
+        explained=explained(about),
         labels=labels,
         own=own,
         front=rows,
@@ -99,8 +112,9 @@ def _search_figures(
         figures["front"] = front.front_figure(summary.front, labels, cloud, scale, complexity, LIGHT, own)
     scale = error_scale(run, summary, None)
     if scale and (seen := stream.over_time(None, scale.span, columns=guesses.COLUMNS, rows=guesses.ROWS)):
+        levels = state.linear_error, 0, state.random_error, state.random_guesses
         history = guesses.History(
-            seen, run.best_so_far(), state.seconds, state.seconds, state.linear_error, 0
+            seen, run.best_so_far(), state.seconds, state.seconds, *levels, marks.read(run.results)
         )
         figures["guesses"] = guesses.guess_figure(history, scale, LIGHT)
     return figures
@@ -118,6 +132,7 @@ def _rows(run: Run) -> str:
             "were held out of the search for validation."
         )
     weights = [f"Rows are weighted by {recipe.weights!r}."] if recipe.weights else []
+    weights += ["Rows are balanced, so that crowded regions count for less."] if recipe.balance else []
     derived = [f"{each.name!r} is derived as {each.formula}." for each in recipe.derived]
     return " ".join([sentence, *weights, *derived])
 

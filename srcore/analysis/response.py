@@ -33,6 +33,8 @@ class Curve:
     at_rows: np.ndarray
     near: np.ndarray
     """True for the rows whose other inputs are closest to the held ones: the curve should follow these."""
+    band: tuple[np.ndarray, np.ndarray] | None = None
+    """The lowest and the highest member of an ensemble."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,19 +71,28 @@ class Sensitivity:
 
 
 def response_of(
-    tree: Tree, dataset: Dataset, factors: Sequence[Factor], held: Mapping[str, float]
+    tree: Tree,
+    dataset: Dataset,
+    factors: Sequence[Factor],
+    held: Mapping[str, float],
+    members: Sequence[Tree] = (),
 ) -> Response:
-    """`factors` are those that the formula uses, and `held` has values by their keys."""
+    """`factors` are those that the formula uses, and `held` has values by their keys.
+
+    If the tree is the median of `members`, each curve has their band. A member's pole shows in that.
+    """
     rows = _drawn_rows(dataset, max(_DRAWN_POINTS // max(len(factors), 2), 150))
     curves = []
     for factor in factors:
         x = _sweep(factor, _CURVE_POINTS)
         path = points(factors, {**held, factor.key: x}, len(x))
-        poles = x[:0] if factor.levels else np.sort(factor.read(poles_along(tree, path)))
+        poles = x[:0] if factor.levels or members else np.sort(factor.read(poles_along(tree, path)))
         away = distances([other for other in factors if other != factor], held, rows.x)
         near = away <= np.quantile(away, _NEAR_SHARE, method="higher")
         value = held.get(factor.key, factor.typical)
-        curves.append(Curve(factor, x, evaluate(tree, path), poles, value, factor.read(rows.x), near))
+        values = np.array([evaluate(member, path) for member in members])
+        band = (values.min(axis=0), values.max(axis=0)) if members else None
+        curves.append(Curve(factor, x, evaluate(tree, path), poles, value, factor.read(rows.x), near, band))
     return Response(rows, curves, float(evaluate(tree, points(factors, held))[0]))
 
 

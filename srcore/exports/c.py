@@ -14,9 +14,22 @@ static_assert struct switch thread_local true typedef typeof typeof_unqual union
 while and and_eq bitand bitor catch class compl concept decltype delete explicit export friend mutable
 namespace new noexcept not not_eq operator or or_eq private protected public requires template this throw
 try typeid typename using virtual xor xor_eq I complex imaginary errno linux unix i386 math_errhandling
-strcmp NULL INFINITY MAXFLOAT HUGE DOMAIN SING OVERFLOW UNDERFLOW TLOSS PLOSS
+strcmp NULL INFINITY MAXFLOAT HUGE DOMAIN SING OVERFLOW UNDERFLOW TLOSS PLOSS median_of
 """
 """The keywords of C and C++, and the macros that compilers and common headers define."""
+_MEDIAN = """\
+static double median_of(double *values, int count)
+{
+    for (int i = 0; i < count; i++) {
+        const double value = values[i];
+        int place = i;
+        if (!isfinite(value)) return NAN;
+        for (; place > 0 && values[place - 1] > value; place--) values[place] = values[place - 1];
+        values[place] = value;
+    }
+    return (values[(count - 1) / 2] + values[count / 2]) / 2;
+}
+"""
 
 
 class C(Function):
@@ -48,6 +61,8 @@ class C(Function):
         yield "#include <math.h>\n" + "#include <string.h>\n" * (Holds.TEXT in holds.values())
         for name, operands, body in self.helpers():
             yield f"static double {name}(double {', double '.join(operands)}) {{ return {body}; }}\n"
+        if self.subject.members:
+            yield _MEDIAN
         parameters = ", ".join(
             ("const char *" if holds[column] is Holds.TEXT else "double ") + identifier
             for column, identifier in self.parameters.items()

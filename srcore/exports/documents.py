@@ -3,14 +3,13 @@
 import json
 import math
 import re
-from collections.abc import Iterator
 from itertools import count
 from typing import Any
 
 from srcore.exports.identifiers import greek_name
 from srcore.exports.subject import Subject
 from srcore.formulas import latex, printing
-from srcore.formulas.tree import Call, Constant, Tree, Variable
+from srcore.formulas.tree import Call, Constant, Tree, Variable, fold
 from srcore.tables.features import feature_to_json
 
 JSON_FORMAT = 1
@@ -24,42 +23,44 @@ _NODE_STYLES = {
 
 
 def as_text(subject: Subject) -> str:
-    return "\n# ".join([printing.text(subject.tree, subject.inputs), *subject.made_inputs()]) + "\n"
+    formula = printing.text(subject.output(subject.tree), subject.inputs)
+    purpose = [subject.purpose()] if subject.classes else []
+    return "\n# ".join([formula, *purpose, *subject.made_inputs()]) + "\n"
 
 
 def as_latex(subject: Subject) -> str:
     """For math mode. A name that pdfLaTeX cannot set has a stand-in, which a comment explains."""
-    names, comments = [*subject.inputs, subject.target], subject.made_inputs()
+    names, comments = [*subject.inputs, subject.output_name], subject.made_inputs()
     stand_ins = (each for each in map("x{}".format, count(1)) if each not in names)
     for position in (*subject.features, -1):
         if not _PDFLATEX_SETS.fullmatch(name := names[position]):
             names[position] = "y" if position == -1 and "y" not in names else next(stand_ins)
             comments.append(f"{names[position]} stands for {name!r}.")
-    equation = f"{latex.latex_name(names[-1])} = {latex.latex(subject.tree, names)}\n"
+    equation = f"{latex.latex_name(names[-1])} = {latex.latex(subject.output(subject.tree), names)}\n"
     return "".join(f"% {line}\n" for line in comments) + equation.translate(str.maketrans(_GREEK))
 
 
 def as_dot(subject: Subject) -> str:
-    numbers = count()
+    numbers, lines = count(1), []
 
-    def lines(tree: Tree, parent: int) -> Iterator[str]:
+    def draw(tree: Tree, operands: list[int]) -> int:
         own = next(numbers)
         label = tree.operator.label if isinstance(tree, Call) else printing.text(tree, subject.inputs)
         label = subject.inputs[tree.column] if isinstance(tree, Variable) else label
-        yield f"  n{own} [label={_dot_string(label)}, {_NODE_STYLES[type(tree)]}];"
-        yield f"  n{parent} -> n{own};"
-        for operand in tree.operands if isinstance(tree, Call) else ():
-            yield from lines(operand, own)
+        lines.append(f"  n{own} [label={_dot_string(label)}, {_NODE_STYLES[type(tree)]}];")
+        lines.extend(f"  n{own} -> n{operand};" for operand in operands)
+        return own
 
-    target = next(numbers)
+    root = fold(subject.output(subject.tree), draw)
     source = [
         *(f"// {line}" for line in (*subject.heading(), *subject.made_inputs())),
         "digraph formula {",
         "  ordering=out;",
         '  node [shape=box, style=filled, color="#c3cad6", fontname="Helvetica", height=0.35, width=0.4];',
         '  edge [arrowhead=none, color="#5d6879"];',
-        f'  n{target} [label={_dot_string(subject.target)}, shape=plaintext, style=""];',
-        *lines(subject.tree, target),
+        f'  n0 [label={_dot_string(subject.output_name)}, shape=plaintext, style=""];',
+        *lines,
+        f"  n0 -> n{root};",
         "}\n",
     ]
     return "\n".join(source)
@@ -72,14 +73,15 @@ def _dot_string(text: str) -> str:
 
 
 def as_json(subject: Subject) -> str:
-    model = subject.model
+    model, tree, classes = subject.model, subject.output(subject.tree), subject.classes
     errors = {"train_error": model.train_error, "validation_error": model.validation_error}
     document = {
         "format": JSON_FORMAT,
         "run": subject.run_id,
         "id": model.id,
         "target": subject.target,
-        "formula": printing.text(model.tree, subject.inputs),
+        "classes": classes and {"negative": classes.negative, "positive": classes.positive},
+        "formula": printing.text(tree, subject.inputs),
         "size": model.size,
         "complexity": model.complexity,
         "error": subject.error_name,
@@ -92,12 +94,11 @@ def as_json(subject: Subject) -> str:
                 "name": subject.inputs[position],
                 "meaning": subject.making(feature),
                 "source": feature_to_json(feature),
-                "min": subject.ranges[position][0],
-                "max": subject.ranges[position][1],
+                **dict(zip(("min", "max"), subject.ranges.get(position, (None, None)), strict=True)),
             }
             for position, feature in subject.features.items()
         ],
-        "tree": _nested(model.tree, subject),
+        "tree": _nested(tree, subject),
     }
     return json.dumps(document, indent=2) + "\n"
 

@@ -1,15 +1,26 @@
-"""One cell's formula, for row 2 of a sheet whose columns stand as in the searched file."""
+"""A cell's formula, or a few, for row 2 of a sheet whose columns stand as in the searched file."""
 
 import re
 from string import ascii_uppercase
 
-from srcore.exports.language import Atom, Language, literal, spelt_out, substituted
+from srcore.errors import UserError
+from srcore.exports.language import Atom, Language, literal, spelt_out
+from srcore.exports.steps import Steps
 from srcore.exports.subject import Holds, Subject
+from srcore.formulas.tree import Tree, columns_used, substituted
 from srcore.tables.features import Indicator
 
 # A spreadsheet takes -x^2 for (-x)^2, and POWER leaves no such doubt.
 _EXCEL = Language(
-    "excel", str.upper, "POWER({0},{1})", times="*", over="/", comma=",", has_helpers=False, longest=8192
+    "excel",
+    str.upper,
+    "POWER({0},{1})",
+    times="*",
+    over="/",
+    comma=",",
+    has_helpers=False,
+    minds_overflow=True,
+    longest=8192,
 )
 _READS = {
     Holds.NUMBER: "{0}",
@@ -17,38 +28,102 @@ _READS = {
     Holds.DATE: "ROUND(({0}-DATE(1970,1,1))*86400,3)",
     Holds.TEXT: "{0}",
 }
+_DEEPEST, _MOST_ARGUMENTS = 64, 255
 _STRING_LENGTH = 120
 """Excel allows 255 units of UTF-16."""
 
 
 def export(subject: Subject) -> str:
-    """An empty cell would count as 0, so the formula gives #N/A unless every input is there."""
-    order = list(dict.fromkeys([*subject.file_columns, *subject.columns]))
-    cells = {column: f"{_letters(order.index(column))}2" for column in subject.columns}
-    guards = [
-        _guard(cells[name], holds) for name, holds in subject.columns.items() if holds is not Holds.TEXT
-    ]
+    """Tabs part the cells, as in a row that was copied from a sheet."""
+    return "\t".join(_Row(subject).cells()) + "\n"
 
-    def code(atom: Atom) -> str:
-        holds = subject.columns[atom.column]
-        value = _READS[holds].format(cells[atom.column])
-        if not isinstance(atom, Indicator):
-            return value
-        equal = "EXACT({0},{1})" if holds is Holds.TEXT else "{0}={1}"
-        label, *known = (
-            equal.format(value, literal(each, holds, _string)) for each in (atom.label, *atom.known)
-        )
-        guards.append(f"OR({','.join(known)})")
-        return f"IF({label},1,0)"
 
-    atoms: dict[Atom, int] = {}
-    inputs = {position: spelt_out(feature, atoms) for position, feature in subject.features.items()}
-    formula = _EXCEL.write(substituted(subject.tree, inputs), list(map(code, atoms)))
-    if guards := list(dict.fromkeys(guards)):
-        formula = f"IF({guards[0] if len(guards) == 1 else 'AND(' + ','.join(guards) + ')'},{formula},NA())"
-    # N of text is 0, which makes it a formula's only kind of comment.
-    notes = (f"+N({_string(f'{cell} is {_note(subject, column)}')})" for column, cell in cells.items())
-    return _EXCEL.checked(f"={formula}{''.join(notes)}") + "\n"
+def warning(subject: Subject) -> str:
+    row = _Row(subject)
+    if (count := len(row.cells())) == 1:
+        return ""
+    return (
+        f"This model is too large for one cell, so it takes {count}, parted by tabs. Paste them at "
+        f"{row.address(0)}, and nowhere else, and fill down. "
+        f"The last, {row.address(count - 1)}, is the prediction."
+    )
+
+
+class _Row:
+    def __init__(self, subject: Subject) -> None:
+        self.subject = subject
+        self.order = list(dict.fromkeys([*subject.file_columns, *subject.columns]))
+        atoms: dict[Atom, int] = {}
+        inputs = {position: spelt_out(feature, atoms) for position, feature in subject.features.items()}
+        self.atoms = list(atoms)
+        self.tree = substituted(subject.output(subject.tree, _EXCEL.minds_overflow), inputs)
+
+    def address(self, place: int) -> str:
+        """Of a cell to the right of the data."""
+        return f"{_letters(len(self.order) + place)}2"
+
+    def cells(self) -> list[str]:
+        try:
+            return [self._cell(self.tree)]
+        except UserError:
+            steps = Steps(first=len(self.atoms))
+            result = steps.shortened(self.tree)
+            if not steps.trees:
+                raise
+        # Pasted elsewhere, the last cell would take whatever stands at these addresses for its parts.
+        in_place = f"COLUMN()=COLUMN({self.address(len(steps.trees) - 1)})+1"
+        return [*map(self._cell, steps.trees), self._cell(result, in_place)]
+
+    def _cell(self, tree: Tree, *guards: str) -> str:
+        """An empty cell would count as 0, so the formula gives #N/A unless every input is there."""
+        used = columns_used(tree)
+        atoms = {position: self.atoms[position] for position in used if position < len(self.atoms)}
+        holds = self.subject.columns
+        cells = {atom.column: f"{_letters(self.order.index(atom.column))}2" for atom in atoms.values()}
+        checks = [_guard(cell, holds[name]) for name, cell in cells.items() if holds[name] is not Holds.TEXT]
+        names = [""] * len(self.atoms)
+        names += map(self.address, range(max(used, default=0) + 1 - len(self.atoms)))
+        for position, atom in atoms.items():
+            names[position], *known = _read(atom, cells[atom.column], holds[atom.column])
+            checks += known
+        formula = _EXCEL.write(tree, names)
+        if checks := list(dict.fromkeys([*guards, *checks])):
+            formula = (
+                f"IF({checks[0] if len(checks) == 1 else 'AND(' + ','.join(checks) + ')'},{formula},NA())"
+            )
+        # N of text is 0, which makes it a formula's only kind of comment.
+        notes = [f"{cell} is {_note(self.subject, column)}" for column, cell in cells.items()]
+        if self.subject.classes and (guards or tree is self.tree):
+            notes.append(self.subject.purpose())
+        return _within_limits(f"={formula}" + "".join(f"+N({_string(note)})" for note in notes))
+
+
+def _read(atom: Atom, cell: str, holds: Holds) -> list[str]:
+    """The code for an atom, and for an indicator also a check that its label is known."""
+    value = _READS[holds].format(cell)
+    if not isinstance(atom, Indicator):
+        return [value]
+    equal = "EXACT({0},{1})" if holds is Holds.TEXT else "{0}={1}"
+    label, *known = (equal.format(value, literal(each, holds, _string)) for each in (atom.label, *atom.known))
+    return [f"IF({label},1,0)", f"OR({','.join(known)})"]
+
+
+def _within_limits(formula: str) -> str:
+    arguments: list[int] = []
+    """For each open bracket, with 0 for one that belongs to no function."""
+    for token in re.findall(r"[A-Z]?\(|[),]", re.sub(r'"[^"]*"', "", _EXCEL.checked(formula))):
+        if token == ")":
+            arguments.pop()
+        elif token == ",":
+            arguments[-1] += 1
+        else:
+            arguments.append(len(token) - 1)
+        if sum(map(bool, arguments)) > _DEEPEST or max(arguments, default=0) > _MOST_ARGUMENTS:
+            raise UserError(
+                f"Excel allows {_DEEPEST} levels of functions, each with {_MOST_ARGUMENTS} arguments, "
+                "and this formula needs more. Choose a simpler model or another format."
+            )
+    return formula
 
 
 def _guard(cell: str, holds: Holds) -> str:

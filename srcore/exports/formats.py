@@ -18,6 +18,8 @@ class Format:
     file_name: str
     """`{}` stands for the run and the model."""
     help: str
+    warning: Callable[[Subject], str] = lambda _: ""
+    """What the user must know to use this model's export, beyond the help."""
 
 
 FORMATS = {
@@ -38,6 +40,7 @@ FORMATS = {
         excel.export,
         "{}_excel.txt",
         "Paste it into row 2, beside your data, and fill down. Its end says which cell is which column.",
+        excel.warning,
     ),
     "sql": Format("SQL", sql.export, "{}.sql", "A query that adds the column prediction to a table."),
     "dot": Format("DOT", documents.as_dot, "{}.dot", "The tree, for Graphviz: dot -Tsvg FILE."),

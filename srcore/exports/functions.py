@@ -6,10 +6,11 @@ from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 
 from srcore.exports.identifiers import identifiers, is_plain
-from srcore.exports.language import Atom, Language, literal, spelt_out, substituted
+from srcore.exports.language import Atom, Language, literal, spelt_out
+from srcore.exports.steps import Steps
 from srcore.exports.subject import Holds, Subject
 from srcore.formulas.operators import OPERATORS
-from srcore.formulas.tree import Call, Variable, nodes
+from srcore.formulas.tree import Call, Variable, nodes, substituted
 from srcore.tables.features import Indicator, Number
 
 
@@ -28,23 +29,24 @@ class Function(ABC):
         self.subject = subject
         atoms: dict[Atom, int] = {Number(name): position for position, name in enumerate(subject.columns)}
         trees = {position: spelt_out(feature, atoms) for position, feature in subject.features.items()}
-        made = {position: tree for position, tree in trees.items() if not isinstance(tree, Variable)}
+        steps = Steps(first=len(atoms))
+        for position, tree in trees.items():
+            if not isinstance(tree, Variable):
+                trees[position] = steps.add(subject.inputs[position], tree)
+        result = steps.shortened(substituted(subject.tree, trees))
+        if subject.classes:
+            result = subject.output(steps.add("log odds", result), self.language.minds_overflow)
         indicators = [atom for atom in atoms if isinstance(atom, Indicator)]
         names = identifiers(
-            [
-                *subject.columns,
-                *(f"{each.column} is {each.label}" for each in indicators),
-                *(subject.inputs[position] for position in made),
-            ],
+            [*subject.columns, *(f"{each.column} is {each.label}" for each in indicators), *steps.names],
             self.is_allowed,
         )
         self.parameters = dict(zip(subject.columns, names, strict=False))
         """By column."""
-        values = [*map(self._indicator, indicators), *(self.language.write(t, names) for t in made.values())]
+        values = [*map(self._indicator, indicators), *(self.language.write(t, names) for t in steps.trees)]
         self.steps = list(zip(names[len(subject.columns) :], values, strict=True))
-        steps = {position: Variable(len(atoms) + step) for step, position in enumerate(made)}
-        self.result = self.language.write(substituted(subject.tree, trees | steps), names)
-        self._trees = [subject.tree, *made.values()]
+        self.result = self.language.write(result, names)
+        self._trees = [result, *steps.trees]
 
     @abstractmethod
     def string(self, text: str) -> str: ...

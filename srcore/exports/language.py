@@ -8,9 +8,9 @@ import numpy as np
 
 from srcore.errors import UserError
 from srcore.exports.subject import Holds
-from srcore.formulas.layout import Form, Notation, Piece, Term, infix_form
+from srcore.formulas.layout import Form, Notation, Piece, Term, infix_form, slots
 from srcore.formulas.operators import Operator, Precedence
-from srcore.formulas.tree import Call, Constant, Tree, Variable, call
+from srcore.formulas.tree import Constant, Tree, Variable, call, substituted
 from srcore.tables.features import SECONDS_IN, Elapsed, Feature, Formula, Indicator, Number
 
 Atom = Number | Indicator
@@ -30,6 +30,8 @@ class Language:
     """What follows a whole number to keep it from being an integer."""
     has_helpers: bool = True
     """Whether an operator that repeats an operand can be a function of its own."""
+    minds_overflow: bool = False
+    """Whether an overflow is an error or a warning."""
     longest: float = math.inf
 
     def template(self, operator: Operator) -> str:
@@ -42,7 +44,7 @@ class Language:
         return operator.text.replace("*", self.times).replace("/", self.over)
 
     def operands(self, operator: Operator) -> str:
-        return "(" + self.comma.join(("{0}", "{1}")[: operator.arity]) + ")"
+        return f"({slots(operator.arity, self.comma)})"
 
     def helper(self, operator: Operator) -> str | None:
         """The name of the function that stands for an operator, if it needs one."""
@@ -106,12 +108,6 @@ def spelt_out(feature: Feature, atoms: dict[Atom, int]) -> Tree:
                 tree, {position: spelt_out(part, atoms) for position, part in enumerate(parts)}
             )
     return Variable(atoms.setdefault(feature, len(atoms)))
-
-
-def substituted(tree: Tree, variables: dict[int, Tree]) -> Tree:
-    if isinstance(tree, Call):
-        return Call(tree.operator, tuple(substituted(operand, variables) for operand in tree.operands))
-    return variables[tree.column] if isinstance(tree, Variable) else tree
 
 
 def literal(label: str, holds: Holds, string: Callable[[str], str]) -> str:

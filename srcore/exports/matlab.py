@@ -12,8 +12,18 @@ arguments break case catch classdef continue do else elseif enumeration events f
 methods otherwise parfor persistent properties return spmd switch try until unwind_protect
 unwind_protect_cleanup while end end_try_catch end_unwind_protect endarguments endclassdef endenumeration
 endevents endfor endfunction endif endmethods endparfor endproperties endspmd endswitch endwhile nargin
-nargout varargin varargout char double ismember predict_model prediction
+nargout varargin varargout char double ismember predict_model prediction median_of
 """
+_MEDIAN = """
+function middle = median_of(varargin)
+    % blank has the members' common shape, and is NaN where one of them has no value.
+    blank = 0;
+    for k = 1:nargin
+        blank = blank + 0 .* varargin{k};
+    end
+    members = cellfun(@(each) each + blank, varargin, 'UniformOutput', false);
+    middle = median(cat(ndims(blank) + 1, members{:}), ndims(blank) + 1);
+end"""
 
 
 class Matlab(Function):
@@ -49,3 +59,5 @@ class Matlab(Function):
         yield from (f"    {name} = @({', '.join(operands)}) {body};" for name, operands, body in helpers)
         yield from (f"    {name} = {value};" for name, value in self.assignments())
         yield f"    prediction = {self.result};\nend"
+        if self.subject.members:
+            yield _MEDIAN

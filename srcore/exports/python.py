@@ -10,7 +10,7 @@ from srcore.exports.subject import Holds
 
 
 class Python(Function):
-    language = Language("python", function="np.{}".format, power="{0}**{1}", whole=".0")
+    language = Language("python", function="np.{}".format, power="{0}**{1}", whole=".0", minds_overflow=True)
     reserved = {*keyword.kwlist, "np", "__debug__"}
     wanted = {
         Holds.BOOLEAN: "True or False",

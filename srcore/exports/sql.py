@@ -1,7 +1,8 @@
 """A query. It is standard SQL with SQLite's names for functions."""
 
-from srcore.exports.language import Atom, Language, literal, spelt_out, substituted
+from srcore.exports.language import Atom, Language, literal, spelt_out
 from srcore.exports.subject import Holds, Subject
+from srcore.formulas.tree import substituted
 from srcore.tables.features import Indicator
 
 _SQL = Language(
@@ -35,7 +36,8 @@ def export(subject: Subject) -> str:
 
     atoms: dict[Atom, int] = {}
     inputs = {position: spelt_out(feature, atoms) for position, feature in subject.features.items()}
-    formula = _SQL.checked(_SQL.write(substituted(subject.tree, inputs), list(map(code, atoms))))
+    tree = substituted(subject.output(subject.tree), inputs)
+    formula = _SQL.checked(_SQL.write(tree, list(map(code, atoms))))
     # SQLite casts a blank or "n/a", as an imported CSV file holds them, to 0. A number equals its cast.
     numbers = [columns[name] for name, holds in subject.columns.items() if holds is Holds.NUMBER]
     if guard := "\n    AND ".join(f"{each} = {_READS[Holds.NUMBER].format(each)}" for each in numbers):

@@ -1,4 +1,4 @@
-"""What is exported: a formula, and how its inputs follow from a file's columns."""
+"""A model as it predicts and is exported: a tree, what its value means, and how its inputs are made."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -6,9 +6,11 @@ from enum import Enum, auto
 from functools import cached_property
 from itertools import count
 
+from srcore.formulas.outputs import members_of, probability
 from srcore.formulas.printing import text
 from srcore.formulas.tree import Tree, columns_used
 from srcore.search.rounds import Model
+from srcore.tables.classes import Classes
 from srcore.tables.encoding import Encoding
 from srcore.tables.features import Elapsed, Feature, Formula, Indicator, Number, leaves
 from srcore.tables.phrases import named
@@ -43,12 +45,30 @@ class Subject:
     inputs: Sequence[str]
     encoding: Encoding
     ranges: Mapping[int, tuple[float, float]]
-    """Of the inputs in the formula, over the training rows."""
+    """Of the inputs in the formula, over the training rows. Those that the search never had are absent."""
     file_columns: Sequence[str]
 
     @property
     def tree(self) -> Tree:
+        """For classes, it gives log-odds."""
         return self.model.tree
+
+    @property
+    def members(self) -> tuple[Tree, ...]:
+        """Of an ensemble. Any other model has none."""
+        return members_of(self.tree)
+
+    @property
+    def classes(self) -> Classes | None:
+        return self.encoding.classes
+
+    def output(self, value: Tree, capped: bool = False) -> Tree:
+        """What an export gives, from the tree or from whatever stands for its value."""
+        return probability(value, capped) if self.classes else value
+
+    @property
+    def output_name(self) -> str:
+        return f"P({self.target} = {self.classes.positive})" if self.classes else self.target
 
     @cached_property
     def features(self) -> dict[int, Feature]:
@@ -66,17 +86,23 @@ class Subject:
         errors = f"{self.error_name}: {self.model.train_error:.4g} in training"
         if self.model.validation_error is not None:
             errors += f", {self.model.validation_error:.4g} in validation"
+        kind = f": the median of {len(self.members)} formulas" if self.members else ""
         return [
-            f"Model {self.model.id} of the paretoscope run {self.run_id}.",
+            f"Model {self.model.id} of the paretoscope run {self.run_id}{kind}.",
             f"{errors}.",
-            f"It predicts {self.target!r}.",
+            self.purpose(),
         ]
+
+    def purpose(self) -> str:
+        if self.classes:
+            return f"It gives the probability that {self.target!r} is {self.classes.positive!r}."
+        return f"It predicts {self.target!r}."
 
     def column_note(self, name: str, wanted: Mapping[Holds, str]) -> str:
         """`wanted` says in what form a language takes each kind of column."""
         if self.columns[name] is not Holds.NUMBER:
             return f"column {name!r}, {wanted[self.columns[name]]}"
-        ranges = [self.ranges[each] for each, feature in self.features.items() if feature == Number(name)]
+        ranges = [ends for each, ends in self.ranges.items() if self.features.get(each) == Number(name)]
         return self.making(Number(name)) + "".join(f", trained from {a:.6g} to {b:.6g}" for a, b in ranges)
 
     def making(self, feature: Feature) -> str:

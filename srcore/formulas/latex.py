@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from srcore.formulas.layout import slots
 from srcore.formulas.tree import Tree
 from srcore.formulas.typesetting import Typeset
 
@@ -45,4 +46,4 @@ class _Latex(Typeset):
         return latex_name(name)
 
     def function(self, label: str, arity: int) -> str:
-        return r"\operatorname{{" + label + "}}" + self.brackets.format("{0}" if arity == 1 else "{0}, {1}")
+        return r"\operatorname{{" + label + "}}" + self.brackets.format(slots(arity))

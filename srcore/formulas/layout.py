@@ -4,9 +4,10 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain, repeat
 
 from srcore.formulas.operators import Operator, Precedence
-from srcore.formulas.tree import Call, Constant, Tree, Variable
+from srcore.formulas.tree import Call, Constant, Tree, Variable, fold
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,11 @@ class Piece:
 
     terms: tuple[Term, ...]
     precedence: Precedence = Precedence.CALL
+
+
+def slots(arity: int, comma: str = ", ") -> str:
+    """The part of a template that lists a function's operands."""
+    return comma.join(f"{{{place}}}" for place in range(arity))
 
 
 def infix_form(operator: Operator, template: str) -> Form:
@@ -70,7 +76,7 @@ class Notation(ABC):
 
     def terms(self, tree: Tree) -> list[str]:
         """The terms of the outermost sum, each with its sign. A line may break between them."""
-        return self._signed(self._piece(tree))
+        return self._signed(fold(tree, self._piece))
 
     def _signed(self, piece: Piece) -> list[str]:
         first, *others = piece.terms
@@ -79,7 +85,7 @@ class Notation(ABC):
             *((self.minus if term.negative else self.plus) + term.text for term in others),
         ]
 
-    def _piece(self, tree: Tree) -> Piece:
+    def _piece(self, tree: Tree, pieces: list[Piece]) -> Piece:
         match tree:
             case Constant(value):
                 number = self.number(*decimal_parts(abs(value), self.digits))
@@ -88,8 +94,10 @@ class Notation(ABC):
                 return Piece((Term(self.name(self.names[column])),))
             case Call(operator, operands):
                 if operator.name == "mul" and isinstance(operands[1], Constant):
-                    operands = operands[::-1]
-                return self._applied(operator, [self._piece(operand) for operand in operands])
+                    operands, pieces = operands[::-1], pieces[::-1]
+                if operator.name == "mul" and operands[0] == Constant(-1.0):
+                    return self._negated(pieces[1])
+                return self._applied(operator, pieces)
 
     def _applied(self, operator: Operator, operands: list[Piece]) -> Piece:
         if operator.name == "add":
@@ -103,7 +111,7 @@ class Notation(ABC):
             negative = sum(map(_is_negative, operands)) % 2 == 1
             operands = [self._negated(each) if _is_negative(each) else each for each in operands]
         form = self.form(operator)
-        texts = [self._operand(each, needed) for each, needed in zip(operands, form.needs, strict=False)]
+        texts = map(self._operand, operands, chain(form.needs, repeat(Precedence.SUM)))
         return Piece((Term(form.template.format(*texts), negative),), form.precedence)
 
     def _operand(self, piece: Piece, needed: int) -> str:

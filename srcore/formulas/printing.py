@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from srcore.formulas.layout import Form, Notation, Piece, Term, decimal_parts, infix_form
+from srcore.formulas.layout import Form, Notation, Piece, Term, decimal_parts, infix_form, slots
 from srcore.formulas.operators import Operator, Precedence
 from srcore.formulas.tree import Tree
 
@@ -51,7 +51,7 @@ class _ShortText(_Text):
 
     def form(self, operator: Operator) -> Form:
         if operator.precedence == Precedence.CALL:
-            return infix_form(operator, operator.label + ("({0})" if operator.arity == 1 else "({0}, {1})"))
+            return infix_form(operator, f"{operator.label}({slots(operator.arity)})")
         template = operator.text
         for plain, typographic in _TYPOGRAPHY:
             template = template.replace(plain, typographic)

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from typing import BinaryIO
 
 import numpy as np
@@ -10,9 +11,11 @@ import pyarrow.csv
 
 from srcore.runs.prediction import Prediction
 from srcore.runs.spreadsheets import inert
+from srcore.tables.classes import label_of
 from srcore.tables.table import Column, Kind
 
-_ADDED = ("outside_training_range", "prediction")
+_SIGNED = re.compile(r"[-+][0-9.]*")
+"""Labels such as -1 and +, which start like a spreadsheet's formula and are none."""
 
 
 def omissions(prediction: Prediction) -> list[str]:
@@ -38,18 +41,35 @@ def write_csv(prediction: Prediction, sink: BinaryIO) -> None:
     """UTF-8, with commas and decimal points, whatever the file had."""
     columns = [column for column in prediction.table.columns if _is_repeatable(column)]
     names = [inert(column.name) for column in columns]
-    for added in _ADDED:
+    results = _results(prediction)
+    for added in results:
         earlier = added
         while earlier in names:
             earlier = f"earlier {earlier}"
         names = [earlier if name == added else name for name in names]
     header = io.StringIO()
-    csv.writer(header).writerow([*names, *_ADDED])
+    csv.writer(header).writerow([*names, *results])
     sink.write(header.getvalue().removesuffix("\r\n").encode() + b"\n")
-    values = pa.array(prediction.values, mask=np.isnan(prediction.values))
-    arrays = [*map(_cells, columns), pa.array(prediction.outside.astype(np.int8)), values]
+    arrays = [*map(_cells, columns), *results.values()]
     table = pa.table(arrays, names=[str(position) for position in range(len(arrays))])
     pyarrow.csv.write_csv(table, sink, pyarrow.csv.WriteOptions(include_header=False))
+
+
+def _results(prediction: Prediction) -> dict[str, pa.Array]:
+    missing = np.isnan(prediction.values)
+    results = {"outside_training_range": pa.array(prediction.outside.astype(np.int8))}
+    for name, values in zip(("lowest_member", "highest_member"), prediction.band or (), strict=False):
+        results[name] = pa.array(values, mask=missing)
+    values = pa.array(prediction.values, mask=missing)
+    if prediction.called is None or not (classes := prediction.subject.classes):
+        return results | {"prediction": values}
+    labels = pa.array(map(_text, classes.labels), pa.string())
+    called = labels.take(pa.array(prediction.called.astype(np.int8), mask=missing))
+    return results | {"probability": values, "prediction": called}
+
+
+def _text(label: str) -> str:
+    return label if _SIGNED.fullmatch(label) else inert(label)
 
 
 def _cells(column: Column) -> pa.Array:
@@ -61,6 +81,8 @@ def _cells(column: Column) -> pa.Array:
         return pa.array(
             np.nan_to_num(column.values).astype(np.int64) if whole else column.values, mask=missing
         )
-    _, firsts, places = np.unique(column.values, return_index=True, return_inverse=True)
-    texts = pa.array([inert(column.cell(row)) for row in firsts], pa.string())
+    values, places = np.unique(column.values, return_inverse=True)
+    texts = pa.array(
+        ["" if np.isnan(each) else _text(label_of(column, each)) for each in values], pa.string()
+    )
     return texts.take(pa.array(places, mask=missing))

@@ -16,11 +16,11 @@ from srcore.tables.table import Kind, Spelling
 def subject_for():
     """A tree, or a formula's text, over columns of numbers or over the inputs of an encoding."""
 
-    def make(tree, names, encoding=None, columns=None, target="y"):
+    def make(tree, names, encoding=None, columns=None, target="y", classes=None):
         tree = parse(tree, names) if isinstance(tree, str) else tree
         model = Model("m1", tree, size(tree), size(tree), 0.5, None, next(iter(Origin)), 0.0)
         encoding = encoding or Encoding(
-            tuple(map(Number, names)), dict.fromkeys(names, Spelling(Kind.NUMBER))
+            tuple(map(Number, names)), dict.fromkeys(names, Spelling(Kind.NUMBER)), classes
         )
         ranges = dict.fromkeys(range(len(names)), (0.0, 1.0))
         return Subject("calm-otter", model, "RMSE", target, names, encoding, ranges, list(columns or names))

@@ -9,6 +9,7 @@ import shutil
 import sqlite3
 import subprocess
 from datetime import datetime
+from itertools import chain
 
 import numpy as np
 import openpyxl
@@ -126,13 +127,14 @@ def run_matlab(subjects, columns, folder):
 
 
 def run_excel(subjects, columns, folder):
+    """Only the first subject may take several cells, since those belong right beside the data."""
     office, book = program("soffice"), openpyxl.Workbook()
+    formulas = [FORMATS["excel"].write(subject).removesuffix("\n").split("\t") for subject in subjects]
     for row, cells in enumerate(zip(*columns.values(), strict=True), 2):
         for place, value in enumerate(cells, 1):
             cell = book.active.cell(row, place, value)
             cell.data_type = "s" if isinstance(value, str) else cell.data_type
-        for place, subject in enumerate(subjects, len(columns) + 1):
-            formula = FORMATS["excel"].write(subject).removesuffix("\n")
+        for place, formula in enumerate(chain(*formulas), len(columns) + 1):
             filled = openpyxl.formula.translate.Translator(formula, "A2").translate_formula(f"A{row}")
             book.active.cell(row, place, filled).number_format = "0.00000000000000E+00"
     book.save(folder / "all.xlsx")
@@ -141,7 +143,7 @@ def run_excel(subjects, columns, folder):
         folder, office, f"-env:UserInstallation={profile}", "--headless", "--convert-to", as_csv, "all.xlsx"
     )
     with (folder / "all.csv").open(encoding="utf-8", newline="") as file:
-        rows = [row[len(columns) :] for row in csv.reader(file)][1:]
+        rows = [row[-len(subjects) :] for row in csv.reader(file)][1:]
     return [
         [np.nan if cell.startswith(("#", "Err:502")) else cell for cell in each]
         for each in zip(*rows, strict=True)

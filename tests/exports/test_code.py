@@ -6,11 +6,15 @@ import sqlite3
 
 import numpy as np
 import pytest
+from scipy.special import expit
 
 from srcore.errors import UserError
 from srcore.exports.formats import FORMATS
 from srcore.formulas.operators import OPERATORS
-from srcore.formulas.tree import Call, Constant, Variable, call, evaluate, nodes
+from srcore.formulas.outputs import median
+from srcore.formulas.parsing import parse
+from srcore.formulas.tree import Call, Constant, Variable, call, evaluate, nodes, total
+from srcore.tables.classes import Classes
 from srcore.tables.encoding import encode
 from srcore.tables.preparation import prepare
 from srcore.tables.reading import read_table
@@ -89,6 +93,37 @@ def test_the_usual_traps_of_translation(run, subject_for):
     x = np.array(list(NUMBERS.values()), dtype=float)
     for formula, subject, result in zip(formulas, subjects, run(subjects, NUMBERS), strict=True):
         assert result == pytest.approx(evaluate(subject.tree, x), rel=1e-9, abs=0, nan_ok=True), formula
+
+
+def test_long_sums_ensembles_and_probabilities_predict_as_scored(run, subject_for):
+    names, x = list(NUMBERS), np.array(list(NUMBERS.values()), dtype=float)
+    terms = [parse(f"{1 / k}*sin({k / 7}*{names[k % 3]})", names) for k in range(1, 351)]
+    members = [parse(each, names) for each in ("a*b", "2.5", "n - 1", "sqrt(a + 1)", "-900*n")]
+    values = np.array([evaluate(each, x) for each in members])
+    expected = {
+        total(terms): sum(evaluate(term, x) for term in terms),
+        median(members): np.median(values, axis=0),
+        median(members[:4]): np.median(values[:4], axis=0),
+        median(members * 3): np.median(values, axis=0),
+    }
+    subjects = [subject_for(tree, names) for tree in expected]
+    classified = members[0], members[4], median(members)
+    subjects += [subject_for(tree, names, classes=Classes("no", 'it\'s "so"\n')) for tree in classified]
+    chances = expit([values[0], values[4], np.median(values, axis=0)])
+    assert np.isnan(values).any() and values[4].min() < -1000
+    wanted = np.array([*expected.values(), *chances])
+    assert run(subjects, NUMBERS) == pytest.approx(wanted, rel=1e-9, abs=1e-300, nan_ok=True)
+
+
+def test_a_spreadsheet_formula_that_takes_several_cells_says_so(subject_for):
+    excel, chain = FORMATS["excel"], functools.partial(functools.reduce, functools.partial(call, "add"))
+    subject = subject_for(chain(call("mul", Constant(1 / k), Variable(0)) for k in range(1, 601)), ["a"])
+    cells = excel.write(subject).split("\t")
+    assert len(cells) > 1 and max(map(len, cells)) <= 8192
+    assert f"takes {len(cells)}" in excel.warning(subject) and "at B2" in excel.warning(subject)
+    assert not excel.warning(subject_for("a", ["a"]))
+    with pytest.raises(UserError, match="64 levels"):
+        excel.write(subject_for("sin(" * 64 + "a" + ")" * 64, ["a"]))
 
 
 def test_odd_names_each_keep_their_values(run, subject_for, odd_names):

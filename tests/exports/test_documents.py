@@ -6,8 +6,10 @@ import pytest
 
 from srcore.exports.formats import FORMATS
 from srcore.formulas.operators import OPERATORS
+from srcore.formulas.outputs import median
 from srcore.formulas.parsing import parse
-from srcore.formulas.tree import Call, Constant, Variable, call
+from srcore.formulas.tree import Call, Constant, Variable, call, size
+from srcore.tables.classes import Classes
 from srcore.tables.encoding import Encoding
 from srcore.tables.features import Elapsed, Formula, Indicator, Number
 from srcore.tables.table import Kind, Spelling
@@ -62,3 +64,15 @@ def test_formats_that_do_not_compute_say_how_inputs_are_made(format, subject_for
         "'u1/u2', where u1 is [column 'share' as a fraction (12% is 0.12)] and u2 is [column 'day' in days"
         in written
     )
+
+
+def test_documents_give_the_probability_of_an_ensemble(subject_for):
+    tree = median([parse(each, ["a"]) for each in ("a", "2*a", "a + 1")])
+    subject = subject_for(tree, ["a"], classes=Classes("sound", "failed"))
+    formula, purpose = FORMATS["text"].write(subject).splitlines()
+    assert formula == "1/(1 + exp(-median(a, 2*a, a + 1)))" and "probability that 'y' is 'failed'" in purpose
+    assert FORMATS["latex"].write(subject).startswith(r"\text{P(y = failed)} = \frac{1}{1 + ")
+    assert r"{median}\left(a, 2 \cdot a, a + 1\right)" in FORMATS["latex"].write(subject)
+    assert FORMATS["dot"].write(subject).count("->") == size(tree) + 5
+    document = json.loads(FORMATS["json"].write(subject))
+    assert (document["formula"], document["classes"]["positive"]) == (formula, "failed")

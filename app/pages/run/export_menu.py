@@ -3,7 +3,7 @@
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import ClientsideFunction, Input, Output, State, clientside_callback, dcc, html
+from dash import ClientsideFunction, Input, Output, State, clientside_callback, dcc, html, set_props
 from dash.development.base_component import Component
 
 from . import export_formula, export_predictions, ids
@@ -33,12 +33,18 @@ def layout() -> Component:
         ),
         html.Div(id="export-figure-list"),
     ]
-    dialogs = [
-        _dialog(export_formula.DIALOG, export_formula.layout()),
-        _dialog(export_predictions.DIALOG, export_predictions.layout()),
-        _dialog(_FIGURES, figures),
-    ]
-    return html.Div([menu, *dialogs], className="export")
+    return html.Div([menu, *model_dialogs(), _dialog(_FIGURES, figures)], className="export")
+
+
+def model_dialogs() -> list[Component]:
+    """They serve on any page."""
+    return [_dialog(each.DIALOG, each.layout()) for each in (export_formula, export_predictions)]
+
+
+def open_dialog(id: str, title: str, run_id: str, model_id: str) -> None:
+    """From within a callback."""
+    set_props(id, {"opened": True, "title": title})
+    set_props(f"{id}-model", {"data": {"run": run_id, "model": model_id}})
 
 
 def _item(id: str, label: str, hint: str, **more: Any) -> Component:
@@ -46,7 +52,7 @@ def _item(id: str, label: str, hint: str, **more: Any) -> Component:
 
 
 def _dialog(id: str, content: list[Component]) -> Component:
-    """Its store holds the id of the model."""
+    """Its store holds the ids of the `run` and the `model`."""
     close: Any = {"aria-label": "Close"}
     modal = dmc.Modal(
         content, id=id, size=780, className="export-dialog", keepMounted=True, closeButtonProps=close
@@ -63,6 +69,7 @@ for _id in _DIALOGS:
         Input(f"open-{_id}", "n_clicks"),
         State(_id, "id"),
         State(ids.SELECTED, "data"),
+        State(ids.RUN, "data"),
         prevent_initial_call=True,
     )
 clientside_callback(

@@ -5,12 +5,12 @@ from urllib.parse import urlencode
 
 import dash_mantine_components as dmc
 import numpy as np
-from dash import Input, Output, State, callback, ctx, dcc, html
+from dash import Input, Output, callback, ctx, dcc, html
 from dash.development.base_component import Component
 
 from srcore.errors import UserError
 from srcore.formulas.printing import short_number
-from srcore.runs.exporting import subject_of
+from srcore.runs.exporting import chosen_model, subject_of
 from srcore.runs.prediction import Prediction, predict
 from srcore.runs.prediction_csv import omissions
 from srcore.store.catalog import open_run
@@ -20,7 +20,6 @@ from srcore.tables.reading import sheet_names
 from srcore.tables.table import Reading
 
 from ... import uploads
-from . import ids
 
 DIALOG = "export-predictions"
 _FILE, _SHEET, _NEEDS, _RESULT = "predict-file", "predict-sheet", "predict-needs", "predict-result"
@@ -46,17 +45,16 @@ def layout() -> list[Component]:
 @callback(
     Output(_NEEDS, "children"),
     Input(f"{DIALOG}-model", "data"),
-    State(ids.RUN, "data"),
     prevent_initial_call=True,
 )
-def show_needs(model_id: str, run_id: str) -> str:
+def show_needs(chosen: dict[str, str]) -> str:
     try:
-        run = open_run(run_id)
-        columns = subject_of(run, run.model(model_id)).columns
+        run = open_run(chosen["run"])
+        columns = subject_of(run, chosen_model(run, chosen["model"])).columns
     except UserError as error:
         return str(error)
     needs = f"needs {named(columns, 20)}, in any order" if columns else "is a constant, and needs no column"
-    return f"Choose a table in any format that a search reads. The formula {needs}."
+    return f"Choose a table in any format that a search reads. The model {needs}."
 
 
 @callback(
@@ -70,12 +68,11 @@ def show_needs(model_id: str, run_id: str) -> str:
         Input(_FILE, "data"),
         Input(_SHEET, "value"),
         Input(f"{DIALOG}-model", "data"),
-        State(ids.RUN, "data"),
     ],
     prevent_initial_call=True,
 )
 def show_predictions(
-    file: dict[str, str] | None, sheet: str | None, model_id: str, run_id: str
+    file: dict[str, str] | None, sheet: str | None, chosen: dict[str, str]
 ) -> dict[str, Any]:
     sheet = None if ctx.triggered_id == _FILE else sheet
     sheets: list[str] = []
@@ -84,28 +81,47 @@ def show_predictions(
         if file and "error" in file:
             raise UserError(file["error"])
         if file:
-            path, run = uploads.path_of(file["key"]), open_run(run_id)
+            path, run = uploads.path_of(file["key"]), open_run(chosen["run"])
             sheets = list(sheet_names(path))
-            prediction = predict(run, path, Reading(sheet=sheet), model_id)
+            prediction = predict(run, path, Reading(sheet=sheet), chosen["model"])
             sheet = prediction.table.reading.sheet
-            query = urlencode({"model": model_id, "sheet": sheet or ""})
-            link = f"/downloads/{run_id}/predictions/{file['key']}?{query}"
-            result = _result(prediction, list(subject_of(run, prediction.model).columns), link)
+            query = urlencode({"model": chosen["model"], "sheet": sheet or ""})
+            link = f"/downloads/{run.id}/predictions/{file['key']}?{query}"
+            result = _result(prediction, link)
     except UserError as error:
         result = [html.Div(str(error), className="notice error", role="alert")]
     return {"result": result, "sheet": sheet, "sheets": sheets, "display": "block" if sheets[1:] else "none"}
 
 
-def _result(prediction: Prediction, needed: list[str], link: str) -> list[Component]:
+def _results(prediction: Prediction) -> dict[str, list[str]]:
+    """The first rows' cells, by heading."""
+
+    def numbers(values: np.ndarray, digits: int) -> list[str]:
+        return [short_number(value, digits) for value in values[:_SHOWN_ROWS]]
+
+    results = {"Prediction": numbers(prediction.values, 6)}
+    if prediction.called is not None and (classes := prediction.subject.classes):
+        labels = [classes.labels[int(each)] for each in prediction.called[:_SHOWN_ROWS]]
+        results = {"Prediction": labels, f"P({classes.positive})": numbers(prediction.values, 4)}
+    if prediction.band:
+        results |= {
+            "Lowest member": numbers(prediction.band[0], 4),
+            "Highest member": numbers(prediction.band[1], 4),
+        }
+    return results
+
+
+def _result(prediction: Prediction, link: str) -> list[Component]:
     table, values = prediction.table, prediction.values
-    columns = [table.column(name) for name in needed[:_SHOWN_COLUMNS]]
-    head = html.Tr([html.Th(name) for name in ("Row", "Prediction", *(each.name for each in columns))])
+    columns = [table.column(name) for name in list(prediction.subject.columns)[:_SHOWN_COLUMNS]]
+    results = _results(prediction)
+    head = html.Tr([html.Th(name) for name in ("Row", *results, *(each.name for each in columns))])
     outside = html.Span("outside range", className="badge", title="An input is outside its training range")
     rows = [
         html.Tr(
             [
                 html.Td([int(table.row_numbers[row]), outside if prediction.outside[row] else None]),
-                html.Td("–" if np.isnan(values[row]) else short_number(values[row], 6)),
+                *(html.Td("–" if np.isnan(values[row]) else each[row]) for each in results.values()),
                 *(html.Td(column.cell(row)) for column in columns),
             ]
         )

@@ -9,6 +9,7 @@ from selenium.webdriver import Keys
 
 from srcore.exports.formats import FORMATS
 from srcore.runs.editing import typed
+from srcore.runs.ensembles import saved as saved_ensembles
 from srcore.runs.exporting import subject_of
 
 
@@ -109,3 +110,29 @@ def test_an_own_model_predicts_an_uploaded_file(dashboard, search, noisy_file, t
     click("#predict-sheet", "[role=option][value=Later]")
     browser.wait_for_contains_text("#predict-result", "Predicted 1 of 1 row")
     assert [row["prediction"] for row in rows_of(download("#predict-download", saved.name))] == ["5"]
+
+
+def test_an_ensemble_is_drawn_asked_what_to_measure_exported_and_predicts(
+    dashboard, search, noisy_file, click, download, wait_for
+):
+    run = search(noisy_file, guesses=8000)
+    browser = dashboard(f"/library?runs={run.id}&view=ensemble")
+    traces = "return document.querySelector('#ensemble-plot .js-plotly-plot')?.data?.map((each) => each.name)"
+    wait_for(lambda: "band" in (browser.driver.execute_script(traces) or ()))
+
+    browser.wait_for_element("[aria-label='a, from']").send_keys("7")
+    browser.wait_for_contains_text("#experiment-table", "runs backwards")
+    browser.find_element("[aria-label='a, to']").send_keys("8")
+    browser.wait_for_element("#experiment-table table")
+    rows = rows_of(download("#experiment-download", "measure-next.csv"))
+    assert len(rows) == 10 and all(7 <= float(row["a"]) <= 8 for row in rows)
+
+    browser.driver.execute_script("scrollTo(0, 0)")
+    click(".ensemble .panel-head [id*=Export]")
+    browser.wait_for_contains_text("#export-code", "median(")
+    browser.find_element("#export-copy").send_keys(Keys.ESCAPE)
+    click("#ensemble-saved [id*=Predict]")
+    browser.wait_for_contains_text("#predict-needs", "'a' and 'b'")
+    browser.find_element("#predict-picker").send_keys(str(noisy_file))
+    browser.wait_for_contains_text("#predict-result", "Highest member")
+    assert [each.id for each in saved_ensembles(run)] == ["e1"]

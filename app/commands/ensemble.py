@@ -1,0 +1,109 @@
+"""Save an ensemble of some runs' models, or list what to measure next.
+
+An ensemble predicts by the median of accurate models whose errors differ. 'predict' and 'export' take its id.
+"""
+
+import argparse
+from collections.abc import Sequence
+
+from srcore.library.models import Library, Pooled
+from srcore.library.pooling import pool
+
+from srcore.analysis.ensembles import USUAL_MEMBERS
+from srcore.analysis.experiments import Limits, ends_of, suggest
+from srcore.analysis.factors import Factor, factors_of, factors_used
+from srcore.errors import UserError
+from srcore.formulas.printing import short_number, short_text, text
+from srcore.runs.ensembles import ensemble_of, experiments_csv, members_from, save
+from srcore.search.boosting.outline import outline
+from srcore.search.rounds import Model
+from srcore.store.catalog import open_run
+from srcore.store.ensembles import Ensemble
+from srcore.tables.phrases import named
+
+from .output import add_json_option, note, print_file, print_json, print_table
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("runs", metavar="RUN", nargs="+", help="runs on one table")
+    parser.add_argument(
+        "--members", metavar="N", type=int, default=USUAL_MEMBERS, help="how many (default: %(default)s)"
+    )
+    parser.add_argument(
+        "--suggest", metavar="N", type=int, help="save nothing, and print N settings to measure next, as CSV"
+    )
+    parser.add_argument(
+        "--range",
+        metavar="NAME=LOW:HIGH",
+        action="append",
+        default=[],
+        help="for --suggest, once for each input; for a category, NAME=A,B (default: as in training)",
+    )
+    add_json_option(parser)
+
+
+def main(options: argparse.Namespace) -> None:
+    if options.suggest is None and options.range:
+        raise UserError("--range limits the settings of --suggest, so give that too.")
+    if options.suggest is not None and options.json:
+        raise UserError("--suggest prints CSV, so it takes no --json.")
+    library = pool(options.runs)
+    for line in library.notes:
+        note(line)
+    members = members_from(library, library.models, options.members)
+    ensemble = ensemble_of(library, members)
+    if options.suggest is not None:
+        _suggest(library, members, ensemble, options.range, options.suggest)
+    elif options.json:
+        formulas = [_scores(each) | {"formula": text(each.tree, ensemble.inputs)} for each in members]
+        ensemble = save(open_run(library.base), ensemble)
+        print_json({"run": library.base, **_scores(ensemble), "members": formulas})
+    else:
+        _show(library, members, save(open_run(library.base), ensemble))
+
+
+def _scores(model: Model) -> dict[str, object]:
+    return {name: getattr(model, name) for name in ("id", "complexity", "train_error", "validation_error")}
+
+
+def _show(library: Library, members: Sequence[Pooled], ensemble: Ensemble) -> None:
+    def row(model: Model, formula: str) -> list[str]:
+        errors = (model.train_error, model.validation_error)
+        return [model.id, *("–" if each is None else short_number(each) for each in errors), formula]
+
+    rows = [
+        row(
+            each,
+            outline(each.tree, ensemble.inputs, library.settings) or short_text(each.tree, ensemble.inputs),
+        )
+        for each in members
+    ]
+    headers = ["model", f"{ensemble.error_name}, training", "validation", "formula"]
+    print_table(headers, [*rows, row(ensemble, "their median")], right=(1, 2))
+    note(f"Saved. To use it: paretoscope predict {library.base} FILE --model {ensemble.id}")
+
+
+def _suggest(
+    library: Library, members: Sequence[Pooled], ensemble: Ensemble, ranges: Sequence[str], count: int
+) -> None:
+    factors = factors_of(library.dataset, library.encoding.features)
+    limits = dict(_limits(each, factors) for each in ranges)
+    trees, used = [member.tree for member in members], factors_used(ensemble.tree, factors)
+    experiments = suggest(trees, library.dataset, library.settings, used, limits, count)
+    for line in experiments.notes:
+        note(line)
+    print_file(experiments_csv(experiments, library.settings.classifies).encode())
+
+
+def _limits(typed: str, factors: Sequence[Factor]) -> tuple[str, Limits]:
+    name, _, values = typed.rpartition("=")
+    factor = next((each for each in factors if each.name == name), None)
+    if factor is None:
+        inputs = named((each.name for each in factors), 20)
+        raise UserError(f"--range takes NAME=LOW:HIGH, not {typed!r}. The inputs are {inputs}.")
+    if factor.levels:
+        if unknown := [each for each in values.split(",") if each not in factor.levels]:
+            raise UserError(f"{name!r} has no value {unknown[0]!r}. Choose from {named(factor.levels, 20)}.")
+        return factor.key, [factor.levels.index(each) for each in values.split(",")]
+    low, colon, high = values.partition(":")
+    return factor.key, ends_of(factor, low, high if colon else low)

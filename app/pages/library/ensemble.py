@@ -1,0 +1,223 @@
+"""The library's ensemble: its members, its response curves with their disagreement, and taking it away."""
+
+from dataclasses import replace
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import ALL, Input, Output, State, callback, ctx, dcc, html, no_update
+from dash.development.base_component import Component
+
+from srcore.analysis.ensembles import FEWEST_MEMBERS, MOST_MEMBERS, TOLERANCE, USUAL_MEMBERS
+from srcore.analysis.response import response_of
+from srcore.errors import UserError
+from srcore.formulas.outputs import probability
+from srcore.formulas.printing import short_text
+from srcore.formulas.tree import Tree, size
+from srcore.runs.ensembles import save, saved
+from srcore.store.catalog import open_run
+
+from ...figures.response import CURVE_HEIGHT, curves_figure
+from ...figures.theme import Figure, message_figure, theme_named
+from ...ids import THEME
+from .. import wording
+from ..run import export_formula, export_menu, export_predictions
+from ..run.live_plot import graph
+from ..run.tabs.controls import Controls, control
+from ..run.tabs.frame import number, table
+from . import ensemble_experiments, reading
+from .ensemble_reading import SIZE, Gathered, choices, control_key, gathered, users_of
+
+_MEMBERS, _SAVED, _SAVES, _PROBLEM = (
+    "ensemble-members",
+    "ensemble-saved",
+    "ensemble-saves",
+    "ensemble-problem",
+)
+_BODY, _CURVES, _PLOT, _HINT = "ensemble-body", "ensemble-curves", "ensemble-plot", "ensemble-hint"
+_SLIDERS = Controls("ensemble-sliders", "sliders")
+_SLIDERS.connect()
+_ACTIONS = {
+    "Export": (export_formula.DIALOG, "Export"),
+    "Predict": (export_predictions.DIALOG, "Predict with"),
+}
+_LONGEST_SHOWN = 150
+"""In nodes."""
+
+
+def layout() -> Component:
+    sizes = [{"value": str(n), "label": f"{n} members"} for n in range(FEWEST_MEMBERS, MOST_MEMBERS + 1, 2)]
+    aria: dict[str, Any] = {"aria-label": "The number of members"}
+    actions = [html.Button("Save", id=_action("Save"), className="button"), *_buttons()]
+    head = [
+        html.H2("Ensemble", className="panel-title"),
+        dmc.Select(
+            id=SIZE, data=sizes, value=str(USUAL_MEMBERS), size="xs", w=120, allowDeselect=False, **aria
+        ),
+        html.Span("The median of accurate models whose errors differ.", className="hint"),
+        html.Span(className="spacer"),
+        html.Span(actions, className="actions"),
+    ]
+    curves = html.Div(
+        [*_SLIDERS.layout(), html.Div(graph(_PLOT), className="plot")], id=_CURVES, className="curves"
+    )
+    body = [
+        html.Div(id=_MEMBERS),
+        html.Div([html.Div(curves, className="scrolls"), html.P(id=_HINT, className="hint")]),
+    ]
+    panel = [
+        html.Div(head, className="panel-head"),
+        html.Div(id=_PROBLEM, className="notice", role="status"),
+        html.Div(id=_SAVED),
+        html.Div(body, id=_BODY, hidden=True),
+    ]
+    return html.Div(
+        [
+            html.Section(panel, className="panel"),
+            ensemble_experiments.layout(),
+            dcc.Store(id=_SAVES),
+            *export_menu.model_dialogs(),
+        ],
+        className="ensemble",
+    )
+
+
+def _action(name: Any, run_id: Any = "", model_id: Any = "") -> dict[str, Any]:
+    """Without a run and a model, it acts on the ensemble on show, which it saves first."""
+    return {"ensemble-action": name, "run": run_id, "model": model_id}
+
+
+def _buttons(run_id: str = "", model_id: str = "") -> list[Component]:
+    kind = "button quiet" if run_id else "button"
+    return [html.Button(f"{name}…", id=_action(name, run_id, model_id), className=kind) for name in _ACTIONS]
+
+
+@callback(
+    Output(_MEMBERS, "children"),
+    Output(_SLIDERS.wanted, "data"),
+    Output(_CURVES, "style"),
+    Output(_BODY, "hidden"),
+    Output(_PROBLEM, "children"),
+    inputs={"chosen": choices()},
+)
+def show_members(chosen: list[Any]) -> tuple[Any, ...]:
+    try:
+        found = gathered(chosen)
+    except UserError as error:
+        return [], [], {}, True, str(error)
+    sliders = [
+        control(factor, f"in {users_of(factor, found.members)} of {len(found.members)}", rank)
+        | {"key": control_key(factor)}
+        for rank, factor in enumerate(found.factors)
+    ]
+    height = {"--curves": f"{len(sliders) * CURVE_HEIGHT}px"}
+    return _members(found), sliders, height, False, _doubt(found, int(chosen[-1]))
+
+
+def _members(found: Gathered) -> list[Component]:
+    ensemble = found.ensemble
+    rows = [
+        [
+            html.Div(
+                [
+                    dcc.Link(each.id, href=f"/runs/{each.run}?model={each.id_in_run}"),
+                    html.Div(_formula(each.tree, ensemble.inputs)),
+                ]
+            ),
+            wording.error(each.train_error),
+            wording.error(each.validation_error),
+        ]
+        for each in found.members
+    ]
+    whole = ["Their median", wording.error(ensemble.train_error), wording.error(ensemble.validation_error)]
+    kind = "Members, as log-odds" if found.library.settings.classifies else "Members"
+    return [table([kind, f"{ensemble.error_name}, training", "validation"], [whole, *rows])]
+
+
+def _formula(tree: Tree, names: tuple[str, ...]) -> str:
+    return short_text(tree, names) if size(tree) <= _LONGEST_SHOWN else f"A formula of {size(tree):,} nodes"
+
+
+def _doubt(found: Gathered, wanted: int) -> str:
+    members, within = found.members, f"within {TOLERANCE:.0%} of the least training error"
+    if members[-1].train_error > (1 + TOLERANCE) * max(members[0].train_error, found.library.floor):
+        return (
+            f"Fewer than {FEWEST_MEMBERS} different models are {within}, so less accurate ones have joined, "
+            "and the band may show their misfit. Pool more runs."
+        )
+    return f"Only {len(members)} different models are {within}." if len(members) < wanted else ""
+
+
+@callback(
+    Output(_PLOT, "figure"),
+    Output(_HINT, "children"),
+    inputs={"chosen": choices(), "values": Input(_SLIDERS.values, "data"), "theme": Input(THEME, "data")},
+    on_error=reading.leave_as_it_is,
+)
+def show_curves(chosen: list[Any], values: dict[str, float], theme: str) -> tuple[Figure, str]:
+    found = gathered(chosen)
+    if not found.factors:
+        return message_figure("Every member is a constant.", theme_named(theme)), ""
+    held = {each.key: values[key] for each in found.factors if (key := control_key(each)) in values}
+    tree, *members = (
+        probability(model.tree) if found.library.settings.classifies else model.tree
+        for model in (found.ensemble, *found.members)
+    )
+    rows = replace(found.library.dataset, target=found.output_name)
+    response = response_of(tree, rows, found.factors, held, members)
+    hint = (
+        f"{found.output_name} at the sliders: {number(response.predicted)}. The band runs from the "
+        "lowest member to the highest: it shows doubt about the formula, not the noise. "
+        "Grey: beyond the data."
+    )
+    return curves_figure(response, theme_named(theme)), hint
+
+
+@callback(
+    Output(_SAVES, "data"),
+    Output(_PROBLEM, "children", allow_duplicate=True),
+    inputs={"clicks": Input(_action(ALL, ALL, ALL), "n_clicks")},
+    state={"chosen": choices(State)},
+    prevent_initial_call=True,
+)
+def act(clicks: list[int | None], chosen: list[Any]) -> tuple[Any, Any]:
+    if len(ctx.triggered) != 1 or not ctx.triggered[0]["value"]:
+        return no_update, no_update
+    action, run_id, model_id = (ctx.triggered_id[part] for part in ("ensemble-action", "run", "model"))
+    try:
+        if not run_id:
+            found = gathered(chosen)
+            run_id, model_id = found.library.base, save(open_run(found.library.base), found.ensemble).id
+    except UserError as error:
+        return no_update, str(error)
+    if action in _ACTIONS:
+        dialog, title = _ACTIONS[action]
+        export_menu.open_dialog(dialog, f"{title} {model_id} of {run_id}", run_id, model_id)
+    return no_update if ctx.triggered_id["run"] else [run_id, model_id], no_update
+
+
+@callback(
+    Output(_SAVED, "children"),
+    inputs={"chosen": choices(), "_": Input(_SAVES, "data")},
+    on_error=reading.leave_as_it_is,
+)
+def show_saved(chosen: list[Any], _: Any) -> list[Component]:
+    if (pool := chosen[0]) is None:
+        return []
+    try:
+        on_show = gathered(chosen).ensemble.tree
+    except UserError:
+        on_show = None
+    rows: list[Component] = []
+    for run in reading.narrowed(pool, None)[0].runs:
+        for each in saved(open_run(run.id)):
+            errors = f"{each.error_name} {wording.error(each.train_error)} in training"
+            if each.validation_error is not None:
+                errors += f", {wording.error(each.validation_error)} in validation"
+            cells = [
+                html.Span(["Saved as ", html.B(each.id), f" of {run.id}"]),
+                html.Span("on show" * (each.tree == on_show), className="badge pick"),
+                html.Span(f"{len(each.sources)} members, {errors}", className="hint"),
+                html.Span(_buttons(run.id, each.id), className="actions"),
+            ]
+            rows.append(html.Div(cells))
+    return rows

@@ -1,0 +1,86 @@
+"""Saved ensembles. Each is whole in itself, so it outlives the other runs that gave it members."""
+
+import re
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+from srcore.formulas.origins import Origin
+from srcore.formulas.outputs import median, members_of
+from srcore.formulas.tree import from_tokens, size, to_tokens
+from srcore.search.rounds import Model
+from srcore.store.shelf import Shelf
+from srcore.tables.encoding import Encoding
+
+
+class Source(NamedTuple):
+    run: str
+    model: str
+
+
+@dataclass(frozen=True)
+class Ensemble(Model):
+    """Its tree is the median of its members. Its inputs and errors are its library's, not one run's."""
+
+    sources: tuple[Source, ...]
+    """One for each member."""
+    error_name: str
+    inputs: tuple[str, ...]
+    encoding: Encoding
+    ranges: dict[int, tuple[float, float]]
+    """Of the inputs that it uses, over the training rows."""
+
+
+def is_id(text: str) -> bool:
+    return re.fullmatch("e[0-9]{1,9}", text) is not None
+
+
+def add(shelf: Shelf, ensemble: Ensemble) -> Ensemble:
+    """Gives the ensemble its id. One that was saved before is returned instead."""
+    with shelf.transact():
+        others = listed(shelf)
+        for other in others:
+            if replace(ensemble, id=other.id) == other:
+                return other
+        ensemble = replace(ensemble, id=f"e{len(others) + 1}")
+        shelf.set_json(f"ensemble/{ensemble.id}", _to_json(ensemble))
+    return ensemble
+
+
+def listed(shelf: Shelf) -> list[Ensemble]:
+    """The oldest first."""
+    found: list[Ensemble] = []
+    while ensemble := find(shelf, f"e{len(found) + 1}"):
+        found.append(ensemble)
+    return found
+
+
+def find(shelf: Shelf, id: str) -> Ensemble | None:
+    if (stored := shelf.get_json(f"ensemble/{id}")) is None:
+        return None
+    tree = median([from_tokens(member["tokens"]) for member in stored["members"]])
+    return Ensemble(
+        id,
+        tree,
+        size(tree),
+        stored["complexity"],
+        stored["train_error"],
+        stored["validation_error"],
+        Origin.TYPED,
+        0.0,
+        tuple(Source(member["run"], member["model"]) for member in stored["members"]),
+        stored["error_name"],
+        tuple(stored["inputs"]),
+        Encoding.from_json(stored["encoding"]),
+        {position: (low, high) for position, low, high in stored["ranges"]},
+    )
+
+
+def _to_json(ensemble: Ensemble) -> dict[str, Any]:
+    members = zip(ensemble.sources, members_of(ensemble.tree), strict=True)
+    plain = ("complexity", "train_error", "validation_error", "error_name", "inputs")
+    return {
+        "members": [source._asdict() | {"tokens": to_tokens(tree)} for source, tree in members],
+        **{name: getattr(ensemble, name) for name in plain},
+        "encoding": ensemble.encoding.to_json(),
+        "ranges": [[position, *ends] for position, ends in ensemble.ranges.items()],
+    }
