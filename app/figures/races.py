@@ -71,10 +71,8 @@ def guesses_figure(
         shared = {"matches": "x"} if column else {}
         ticks = {"nticks": 4, "tickformat": "~s" if course.by_guesses else "~g", "tickangle": 0}
         place = {"domain": [left, min(left + (1 + _GAP) / columns - _GAP, 1)], "anchor": _id("y", rows - 1)}
-        extent = [
-            -0.015 * course.end,
-            course.end * 0.999,
-        ]  # a label at the very end would touch the next plot's
+        # A label at the very end would touch the next plot's.
+        extent = [-0.015 * course.end, 0.999 * course.end]
         layout[_id("xaxis", column)] = axis(theme, course.unit, range=extent, **place, **ticks, **shared)
     for row in range(rows):
         bottom = (rows - 1 - row) / rows
@@ -96,7 +94,7 @@ def guesses_figure(
 
 
 def _cells(entrants: Sequence[Entrant], most_columns: int) -> dict[tuple[int, int], tuple[int, str]]:
-    """By row and column, an entrant's number and a run. Each entrant has a column, if that leaves few gaps."""
+    """By row and column, an entrant's number and a run. Each has a column, if that leaves few gaps."""
     stacked = {
         (row, number): (number, run.id)
         for number, entrant in enumerate(entrants)
@@ -147,7 +145,7 @@ def _lane_traces(lane: Lane, course: Course, colour: str, theme: Theme) -> list[
 def medians_figure(
     entrants: Sequence[Entrant], lanes: Mapping[str, Lane], course: Course, theme: Theme
 ) -> Figure:
-    """Most of the progress comes early, so the axis is logarithmic. A run keeps its error once it has ended."""
+    """Most progress comes early, so the axis is logarithmic. A run keeps its error once it has ended."""
     first = max(course.end / 10**_CURVE_DECADES, 1 if course.by_guesses else 0)
     traces, drawn = [], []
     for number, entrant in enumerate(entrants):

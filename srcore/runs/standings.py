@@ -63,7 +63,7 @@ class Entrant:
 def terms_of(about: About) -> str:
     """What a run measures, in words. Only runs on the same terms can share axes."""
     settings, recipe = about.settings, about.source.recipe
-    parts = [f"{error_name(settings)} of {about.target}"]
+    parts = [f"{error_name(settings)} of {about.target} in {about.source.file}"]
     parts += [
         _phrase(entry, getattr(settings, entry.name))
         for entry in fields(Settings)
