@@ -1,0 +1,185 @@
+"""What all the estimators share: fitting, the front, and loading a stored run."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from numbers import Real
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
+
+from srcore.errors import UserError
+from srcore.estimators import display
+from srcore.estimators.frames import encoded
+from srcore.estimators.outcome import Outcome
+from srcore.estimators.parameters import (
+    as_value_errors,
+    check_takes_weights,
+    parameters_from,
+    seed_from,
+    settings_from,
+)
+from srcore.estimators.rows import Rows
+from srcore.estimators.searching import search
+from srcore.estimators.storing import find_runs, outcome_of, search_in_store
+from srcore.formulas.printing import text
+from srcore.formulas.tree import Tree, columns_used
+from srcore.search.settings import CLASS_LOSSES, Loss, OwnLossSettings, Settings
+from srcore.store.run import Run
+from srcore.tables.classes import Classes
+from srcore.tables.dataset import Dataset
+from srcore.tables.encoding import Encoding
+
+
+class SearchEstimator(BaseEstimator, ABC):
+    """A subclass's constructor sets the parameters declared here, and any that are named after a setting."""
+
+    validation: float | None
+    warm_start: bool
+    run_name: str | None
+    settings: dict[str, Any] | None
+    n_jobs: int | None
+    random_state: Any
+
+    _classifies = False
+
+    @classmethod
+    def from_run(cls, *runs: str, **parameters: Any) -> Self:
+        """A stored run, by its id or name, as a fitted estimator. Several classes have a run each."""
+        with as_value_errors():
+            opened = [run for key in runs for run in find_runs(key)]
+            if not opened or (len(opened) > 1 and not cls._classifies):
+                raise UserError(f"{cls.__name__} loads one run, not {len(opened)}.")
+            about = opened[0].about
+            if any(run.about.settings.classifies != cls._classifies for run in opened):
+                raise UserError(f"{cls.__name__} cannot load this run. srcore.load_run picks the estimator.")
+            stored = parameters_from(about.settings, cls._get_param_names())
+            self = cls(**stored | parameters)
+            if "settings" not in parameters and self.settings:
+                free = self.settings.keys() - self._fixed_settings().keys()
+                self.settings = {name: self.settings[name] for name in sorted(free)} or None
+            self._encoding: Encoding | None = Encoding.from_json(about.source.encoding)
+            self.feature_names_in_ = np.array(list(self._encoding.spellings), dtype=object)
+            self.n_features_in_ = len(self.feature_names_in_)
+            self.inputs_, self.target_, self._seed = about.inputs, about.target, about.settings.seed or 0
+            self._load(opened)
+        return self
+
+    @property
+    def front_(self) -> pd.DataFrame:
+        """The models that nothing dominates, from simple to complex."""
+        check_is_fitted(self)
+        frames = [self._front(outcome) for outcome in self.outcomes_]
+        if len(frames) == 1:
+            return frames[0]
+        return pd.concat(frames, keys=self.classes_, names=["class"]).reset_index(0).reset_index(drop=True)
+
+    @property
+    def run_ids_(self) -> list[str]:
+        """The stored runs: none without a `run_name`, and otherwise one for each formula."""
+        check_is_fitted(self)
+        return [outcome.run_id for outcome in self.outcomes_ if outcome.run_id]
+
+    @property
+    def guesses_(self) -> int:
+        """How many guesses were made, those before a warm start included."""
+        check_is_fitted(self)
+        return sum(outcome.past.guesses for outcome in self.outcomes_)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "outcomes_")
+
+    def _fixed_settings(self) -> dict[str, Any]:
+        """The settings that make the estimator what it is."""
+        return {}
+
+    @abstractmethod
+    def _display(self) -> list[str]:
+        """Pieces of HTML about the fitted estimator."""
+
+    def _html_repr(self) -> str:
+        return (
+            display.page(repr(self), self._display())
+            if self.__sklearn_is_fitted__()
+            else super()._html_repr()
+        )
+
+    def _load(self, runs: Sequence[Run]) -> None:
+        self.outcomes_: tuple[Outcome, ...] = tuple(map(outcome_of, runs))
+
+    def _begin(
+        self, table: Any, y: Any, weights: Any, **checks: Any
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The arguments of `fit` as arrays. Unless the start is warm, the last fit is forgotten."""
+        if not self.warm_start:
+            vars(self).pop("outcomes_", None)
+        fresh, target = not self.__sklearn_is_fitted__(), getattr(y, "name", None)
+        if not fresh and self._encoding and tuple(self._encoding.spellings) != self.inputs_:
+            raise UserError("This run made its inputs from other columns. Go on with 'paretoscope resume'.")
+        table, y = validate_data(self, table, y, reset=fresh, dtype=np.float64, **checks)
+        if fresh:
+            names = getattr(self, "feature_names_in_", [f"x{column}" for column in range(table.shape[1])])
+            self.inputs_, self._seed, self._encoding = tuple(names), seed_from(self.random_state), None
+            self.target_ = target if isinstance(target, str) and target.strip() else "y"
+            while self.target_ in self.inputs_:
+                self.target_ += "'"
+        if len(set(self.inputs_)) < len(self.inputs_):
+            raise UserError("Two columns of X have the same name, so a formula could not tell them apart.")
+        weights = _check_sample_weight(weights, table, dtype=np.float64, ensure_non_negative=True)
+        if not weights.any():
+            raise UserError("Every weight is zero, so there are no rows to fit.")
+        return table, y, weights
+
+    def _search(self, rows: Rows, targets: Sequence[tuple[np.ndarray, Classes | None]]) -> list[Dataset]:
+        """Finds a front for each target, on the same training rows."""
+        settings = self._settings(weighted=bool((rows.weights != rows.weights[0]).any()))
+        if self.validation is not None and not isinstance(self.validation, Real):
+            raise UserError(f"validation must be a share of the rows, such as 0.2, not {self.validation!r}.")
+        held_out, notes = rows.split(self.validation, self._seed, self._classifies)
+        datasets = [
+            Dataset(self.inputs_, self.target_, rows.x, y, rows.weights, held_out, rows.numbers, tuple(notes))
+            for y, _ in targets
+        ]
+        earlier = getattr(self, "outcomes_", [None] * len(targets))
+        if self.run_name is None:
+            outcomes = search(datasets, settings, earlier, self.random_state is not None, self.warm_start)
+        else:
+            classes = [labels for _, labels in targets]
+            outcomes = search_in_store(self.run_name, datasets, classes, settings, earlier)
+        self.outcomes_ = tuple(outcomes)
+        return datasets
+
+    def _settings(self, weighted: bool) -> Settings:
+        fixed = {"loss": Loss.LOG if self._classifies else Loss.SQUARED} | self._fixed_settings()
+        settings = settings_from(self.get_params(deep=False), fixed, self._seed)
+        if settings.classifies != self._classifies:
+            losses = ", ".join(loss for loss in Loss if (loss in CLASS_LOSSES) == self._classifies)
+            raise UserError(f"The loss of {type(self).__name__} is a function or one of: {losses}.")
+        if isinstance(settings, OwnLossSettings) and weighted:
+            check_takes_weights(settings)
+            return replace(settings, weighted=True)
+        return settings
+
+    def _inputs(self, table: Any, trees: Iterable[Tree]) -> np.ndarray:
+        """Inputs by rows, for these formulas."""
+        if self._encoding is None:
+            return validate_data(self, table, reset=False, dtype=np.float64).T
+        with as_value_errors():
+            return encoded(table, self._encoding, {column for tree in trees for column in columns_used(tree)})
+
+    def _front(self, outcome: Outcome) -> pd.DataFrame:
+        return pd.DataFrame(
+            {
+                "id": model.id,
+                "complexity": model.complexity,
+                "size": model.size,
+                "train_error": model.train_error,
+                "validation_error": np.nan if model.validation_error is None else model.validation_error,
+                "pick": ", ".join(pick for pick, id in outcome.picks.items() if id == model.id),
+                "formula": text(model.tree, self.inputs_),
+            }
+            for model in outcome.front
+        )

@@ -1,0 +1,114 @@
+"""Choosing features among a search's models and their parts."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.stats import rankdata
+
+from srcore.analysis.picks import description_length
+from srcore.analysis.poles import has_pole_among_data
+from srcore.formulas.tree import Call, Constant, Tree, Variable, columns_used, evaluate, nodes
+from srcore.search.scoring import effective_rows
+from srcore.tables.dataset import Dataset
+
+JUDGED_ROWS = 4000
+MOST_CANDIDATES = 2000
+OVERSHOOT = 1.0
+"""How far a feature may go beyond its training range on other rows, as a share of that range."""
+EXACT = 1e-7
+"""The share of the target's spread below which what is left is rounding."""
+_SYMBOLS = 20
+"""About how many things a node could have been."""
+
+
+@dataclass(frozen=True)
+class Feature:
+    tree: Tree
+    correlation: float
+    """With the target, on all rows."""
+    typical: float
+    """Its median."""
+
+
+def choose_features(
+    trees: Iterable[Tree], dataset: Dataset, count: int, most_alike: float, by_rank: bool
+) -> list[Feature]:
+    """Each next feature is the one that explains most of what the others leave, for its size.
+
+    There are fewer than `count` if every other candidate is correlated above `most_alike` with a chosen one.
+    """
+    rows = np.random.default_rng(0).permutation(len(dataset.y))[:JUDGED_ROWS]
+    x, weights = np.ascontiguousarray(dataset.x[:, rows]), dataset.weights[rows]
+    candidates, directions = [], []
+    for tree in _parts(trees, len(x)):
+        if (direction := _direction(evaluate(tree, x), weights, by_rank)).any():
+            candidates.append(tree)
+            directions.append(direction)
+    whole = np.array(directions).reshape(len(candidates), len(rows))
+    novel, left = whole.copy(), _direction(dataset.y[rows], weights, by_rank)
+    effective = effective_rows(weights)
+    costs = np.array([description_length(tree, 1, effective, _SYMBOLS) for tree in candidates])
+    open_ = np.ones(len(candidates), dtype=bool)
+    chosen: list[Tree] = []
+    while len(chosen) < count and open_.any():
+        norms = np.maximum(np.einsum("ij,ij->i", novel, novel), 1e-12)
+        unexplained = np.maximum(left @ left - (novel @ left) ** 2 / norms, EXACT**2)
+        lengths = effective * np.log(unexplained) / 2 + costs
+        for best in np.argsort(lengths, kind="stable"):
+            if open_[best]:
+                open_[best] = False
+                if _is_steady(candidates[best], dataset):
+                    break
+        else:
+            break
+        chosen.append(candidates[best])
+        open_ &= np.abs(whole @ whole[best]) <= most_alike
+        axis = novel[best] / math.sqrt(norms[best])
+        left = left - (left @ axis) * axis
+        novel -= np.outer(novel @ axis, axis)
+    return [_described(tree, dataset, by_rank) for tree in chosen or [Variable(0)]]
+
+
+def _parts(trees: Iterable[Tree], inputs: int) -> list[Tree]:
+    parts = dict.fromkeys(_unscaled(node) for tree in trees for node in nodes(tree))
+    varying = [part for part in parts if isinstance(part, Call) and columns_used(part)]
+    return [*map(Variable, range(inputs)), *varying[:MOST_CANDIDATES]]
+
+
+def _unscaled(tree: Tree) -> Tree:
+    """Without an outer scale or offset, which no correlation sees."""
+    if isinstance(tree, Call) and tree.operator.name in ("add", "sub", "mul", "div", "neg"):
+        first, last = tree.operands[0], tree.operands[-1]
+        if isinstance(last, Constant) or tree.operator.name == "neg":
+            return _unscaled(first)
+        if isinstance(first, Constant) and tree.operator.name != "div":
+            return _unscaled(last)
+    return tree
+
+
+def _direction(values: np.ndarray, weights: np.ndarray, by_rank: bool) -> np.ndarray:
+    """A unit vector whose product with another is their correlation. Zeros where there is none."""
+    largest = np.abs(values).max()
+    if not 0 < largest < 1e150 or np.ptp(values) <= 1e-12 * largest:
+        return np.zeros(len(values))
+    values = rankdata(values) if by_rank else values / largest
+    centred = (values - np.average(values, weights=weights)) * np.sqrt(weights / weights.max())
+    return centred / np.linalg.norm(centred)
+
+
+def _is_steady(tree: Tree, dataset: Dataset) -> bool:
+    """Whether it can be trusted to keep to its range on new rows, as a linear model needs it to."""
+    if isinstance(tree, Variable):
+        return True
+    values = evaluate(tree, dataset.x)
+    seen = values[~dataset.held_out]
+    steady = np.isfinite(values).all() and np.ptp(values) <= (1 + OVERSHOOT) * np.ptp(seen)
+    return bool(steady) and not has_pole_among_data(tree, dataset)
+
+
+def _described(tree: Tree, dataset: Dataset, by_rank: bool) -> Feature:
+    values = evaluate(tree, dataset.x)
+    one, other = (_direction(each, dataset.weights, by_rank) for each in (values, dataset.y))
+    return Feature(tree, float(one @ other), float(np.median(values)))

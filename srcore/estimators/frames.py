@@ -1,0 +1,45 @@
+"""A stored run's inputs, from the columns of its file as they stand in a DataFrame or an array."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from srcore.errors import UserError
+from srcore.tables.encoding import Encoding, encode
+from srcore.tables.features import leaves
+from srcore.tables.phrases import named
+from srcore.tables.reading.cells import Cells
+from srcore.tables.reading.columns import read_columns
+from srcore.tables.table import Column, Kind, Reading, Table
+
+
+def encoded(table: Any, encoding: Encoding, used: Iterable[int]) -> np.ndarray:
+    """Inputs by rows, NaN where a value is missing. Named columns go by name, and others by position."""
+    used, names = list(used), list(encoding.spellings)
+    frame = pd.DataFrame(table, columns=getattr(table, "columns", None))
+    if not any(isinstance(name, str) for name in frame.columns):
+        if frame.shape[1] != len(names):
+            raise UserError(f"X has {frame.shape[1]} columns, but the run takes {named(names, 20)}.")
+        frame = frame.set_axis(names, axis=1).infer_objects()
+    needed = {leaf.column: None for position in used for leaf in leaves(encoding.features[position])}
+    if absent := [name for name in needed if name not in frame]:
+        raise UserError(f"The formula needs {named(absent, 20)}, which X lacks.")
+    numbers = np.arange(1, len(frame) + 1)
+    columns = tuple(_column(name, frame[name], numbers, encoding) for name in needed)
+    return encode(Table(columns, numbers), encoding, used)[0]
+
+
+def _column(name: str, values: pd.Series, numbers: np.ndarray, encoding: Encoding) -> Column:
+    if values.dtype.kind == "M":
+        seconds = (pd.to_datetime(values, utc=True) - pd.Timestamp(0, tz="UTC")).dt.total_seconds()
+        return Column(name, Kind.DATE, seconds.to_numpy(float, na_value=np.nan))
+    if values.dtype.kind in "biuf" and encoding.spellings[name].kind is not Kind.DATE:
+        floats = values.to_numpy(float, na_value=np.nan)
+        kind = Kind.BOOLEAN if encoding.spellings[name].kind is Kind.BOOLEAN else Kind.NUMBER
+        return Column(name, kind, np.where(np.isfinite(floats), floats, np.nan))
+    texts = pa.array(values.astype("string").fillna("").str.strip().tolist(), pa.string())
+    cells = Cells(texts, np.zeros(len(values), dtype=bool))
+    return read_columns([name], [""], [cells], numbers, Reading(), None, encoding.spellings)[0][0]

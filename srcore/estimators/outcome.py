@@ -1,0 +1,57 @@
+"""What a fitted estimator keeps of one search. It needs neither the data nor the kernels to predict."""
+
+import hashlib
+from dataclasses import dataclass
+
+from srcore.errors import UserError
+from srcore.search.past import Past
+from srcore.search.rounds import Model
+from srcore.search.settings import OwnLossSettings, Settings
+from srcore.store.catalog import open_run
+from srcore.tables.dataset import Dataset
+
+PICKS = ("recommended", "elbow")
+LIMITS = ("seconds", "guesses", "target_error", "stall", "workers")
+"""The settings that may change while a search goes on as it was."""
+FORMER_MODELS = 200
+"""How many of the latest models are kept, beside the front."""
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    past: Past
+    models: dict[str, Model]
+    """By id: the front, and some that it has dropped."""
+    picks: dict[str, str]
+    """The id of each pick."""
+    error_name: str
+    typical: float
+    """The best prediction without any formula."""
+    fingerprint: str | None
+    run_id: str | None = None
+
+    @property
+    def front(self) -> tuple[Model, ...]:
+        return self.past.front
+
+    def chosen(self, choice: str) -> Model:
+        """A pick or an id. A stored run also has the models that were clicked or edited in the dashboard."""
+        id = self.picks.get(choice, choice)
+        if id not in self.models:
+            if self.run_id is None:
+                raise UserError(
+                    f"There is no model {choice!r}. Choose 'recommended', 'elbow' or an id from front_."
+                )
+            self.models[id] = open_run(self.run_id).model(id)
+        return self.models[id]
+
+
+def fingerprint(dataset: Dataset, settings: Settings) -> str | None:
+    """Equal where errors and complexities mean the same. A user's function may have changed unseen."""
+    if isinstance(settings, OwnLossSettings):
+        return None
+    lasting = {name: value for name, value in settings.to_json().items() if name not in LIMITS}
+    digest = hashlib.sha256(repr((dataset.inputs, lasting)).encode())
+    for array in (dataset.x, dataset.y, dataset.weights, dataset.held_out):
+        digest.update(array.data)
+    return digest.hexdigest()

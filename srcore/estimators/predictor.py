@@ -1,0 +1,107 @@
+"""What regressors and classifiers share: a chosen model, and the ways to read it."""
+
+import re
+import warnings
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from sklearn.utils.validation import check_is_fitted
+
+from srcore.errors import UserError
+from srcore.estimators import display
+from srcore.estimators.base import SearchEstimator
+from srcore.estimators.outcome import PICKS
+from srcore.estimators.parameters import as_value_errors
+from srcore.formulas.latex import latex
+from srcore.formulas.printing import text
+from srcore.formulas.tree import Tree, columns_used, evaluate
+from srcore.search.rounds import Model
+from srcore.store.run import Run
+
+Choice = str | Mapping[Any, str]
+"""A pick or a model's id. With several formulas, also one of those for each class that is named."""
+
+
+class Predictor(SearchEstimator):
+    model: Choice
+
+    def formula(self, model: Choice | None = None) -> Any:
+        """The formula as text, at full precision. With more than two classes, a dict by class."""
+        return self._written(model, lambda tree: text(tree, self.inputs_))
+
+    def sympy(self, model: Choice | None = None) -> Any:
+        """The formula as a SymPy expression. With more than two classes, a dict by class."""
+        from srcore.formulas.symbolic import to_sympy  # SymPy is slow to load, and predicting needs none
+
+        return self._written(model, lambda tree: to_sympy(tree, self.inputs_))
+
+    def latex(self, model: Choice | None = None, digits: int | None = None) -> Any:
+        """The formula as LaTeX, by default with all digits. With more than two classes, a dict by class."""
+        return self._written(model, lambda tree: latex(tree, self.inputs_, digits))
+
+    def _written(self, choice: Choice | None, write: Callable[[Tree], Any]) -> Any:
+        written = [write(model.tree) for model in self._chosen(choice)]
+        return written[0] if len(written) == 1 else dict(zip(self.classes_.tolist(), written, strict=True))
+
+    def _check_choice(self) -> None:
+        """Before a search, so that a slip does not show only after it."""
+        for choice in self.model.values() if isinstance(self.model, Mapping) else [self.model]:
+            if choice not in PICKS and not re.fullmatch(r"[a-z][0-9-]+", str(choice)):
+                raise UserError(
+                    f"model must be 'recommended', 'elbow' or an id such as 'm41', not {choice!r}."
+                )
+
+    def _load(self, runs: Sequence[Run]) -> None:
+        super()._load(runs)
+        self._chosen()
+
+    def _chosen(self, choice: Choice | None = None) -> list[Model]:
+        """One model for each formula."""
+        check_is_fitted(self)
+        choice, count = self.model if choice is None else choice, len(self.outcomes_)
+        labels = self.classes_.tolist() if count > 1 else []
+        if not isinstance(choice, Mapping):
+            if count > 1 and choice not in PICKS:
+                raise ValueError(f"Each class has its own ids. Choose as in { ({labels[0]: choice})!r}.")
+            choices = [choice] * count
+        elif labels and choice.keys() <= set(labels):
+            choices = [choice.get(label, "recommended") for label in labels]
+        else:
+            raise ValueError(f"model names {list(choice)}, but the classes with a formula are {labels}.")
+        with as_value_errors():
+            return [outcome.chosen(each) for outcome, each in zip(self.outcomes_, choices, strict=True)]
+
+    def _values(self, table: Any, choice: Choice | None, otherwise: str) -> np.ndarray:
+        """Rows by formulas, NaN where there is no value. `otherwise` tells the user what becomes of those."""
+        trees = [model.tree for model in self._chosen(choice)]
+        x = self._inputs(table, trees)
+        # Some operators, such as a power of zero, would hide a missing input.
+        values = np.column_stack(
+            [
+                np.where(np.isnan(x[columns_used(tree)]).any(axis=0), np.nan, evaluate(tree, x))
+                for tree in trees
+            ]
+        )
+        if (rows := np.flatnonzero(np.isnan(values).any(axis=1))).size:
+            warnings.warn(
+                f"The formula has no value on {rows.size:,} of {len(values):,} rows, first at position "
+                f"{rows[0]}. {otherwise}",
+                RuntimeWarning,
+                stacklevel=3,
+            )
+        return values
+
+    def _subjects(self) -> list[str]:
+        """What each formula gives."""
+        return [self.target_]
+
+    def _display(self) -> list[str]:
+        try:
+            models = self._chosen()
+        except ValueError as problem:
+            return [display.remark(str(problem))]
+        return [
+            display.model_and_front(subject, model, outcome, self.inputs_)
+            for subject, model, outcome in zip(self._subjects(), models, self.outcomes_, strict=True)
+        ]

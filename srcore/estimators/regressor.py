@@ -1,0 +1,90 @@
+"""A formula for a number."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import RegressorMixin
+
+from srcore.estimators.parameters import as_value_errors
+from srcore.estimators.predictor import Choice, Predictor
+from srcore.estimators.rows import Rows
+from srcore.search.settings import Settings
+
+
+class ParetoGPRegressor(RegressorMixin, Predictor):
+    """Finds the whole trade-off between error and complexity, and predicts with one formula from it.
+
+    Parameters
+    ----------
+    seconds, guesses : float and int, optional
+        The search ends at whichever comes first. With neither, it takes 60 seconds.
+    loss : str or callable, default="squared"
+        "squared", "absolute", "relative", "huber", "quantile", "worst", or `function(y_true, y_pred)`.
+    operators : list of str, optional
+        By default add, sub, mul, div, square, sqrt, exp, log, sin and cos.
+    max_size : int, default=40
+        The most nodes that a formula may have.
+    model : str, default="recommended"
+        The model that predicts: "recommended", "elbow" or an id from `front_`. It can be set after `fit`.
+    validation : float, optional
+        The share of rows kept from the search, to judge its models on. By default 0.2, or 0 under 20 rows.
+    warm_start : bool, default=False
+        Whether another `fit` goes on from the last.
+    run_name : str, optional
+        Stores the search under this name, so that the dashboard shows it.
+    settings : dict, optional
+        Any other setting of the search, such as `{"complexity": "nonlinearity"}`.
+    n_jobs : int, optional
+        Cores to search on: one by default, and -1 for all.
+    random_state : int or RandomState, optional
+
+    Attributes
+    ----------
+    front_ : DataFrame
+        The models that nothing dominates, from simple to complex.
+    guesses_ : int
+    run_ids_ : list of str
+    """
+
+    def __init__(
+        self,
+        *,
+        seconds: float | None = None,
+        guesses: int | None = None,
+        loss: str | Callable[..., float] = "squared",
+        operators: Sequence[str] | None = None,
+        max_size: int = Settings.max_size,
+        model: Choice = "recommended",
+        validation: float | None = None,
+        warm_start: bool = False,
+        run_name: str | None = None,
+        settings: dict[str, Any] | None = None,
+        n_jobs: int | None = None,
+        random_state: Any = None,
+    ) -> None:
+        self.seconds = seconds
+        self.guesses = guesses
+        self.loss = loss
+        self.operators = operators
+        self.max_size = max_size
+        self.model = model
+        self.validation = validation
+        self.warm_start = warm_start
+        self.run_name = run_name
+        self.settings = settings
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Ctrl-C ends the search early, and keeps the front."""
+        with as_value_errors():
+            self._check_choice()
+            table, y, weights = self._begin(X, y, sample_weight, y_numeric=True)
+            rows = Rows.of(table, y.astype(np.float64), weights)
+            self._search(rows, [(rows.y, None)])
+        return self
+
+    def predict(self, X: Any, model: Choice | None = None) -> np.ndarray:
+        """NaN, with a warning, where the formula is undefined."""
+        return self._values(X, model, "Their predictions are NaN.")[:, 0]

@@ -1,0 +1,65 @@
+"""The rows given to `fit`, in a form that hangs on neither their order nor how repeats were written."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from srcore.errors import UserError
+from srcore.tables.dataset import Dataset
+from srcore.tables.recipe import Recipe
+from srcore.tables.validation import hold_out
+
+MOST_REPEATS = 10
+"""Whole weights that average more than this are taken to be shares, not counts of rows."""
+MOST_REPEATED_CELLS = 20_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    x: np.ndarray
+    """Inputs by rows."""
+    y: np.ndarray
+    weights: np.ndarray
+    numbers: np.ndarray
+    """Where each row stood, counting from 1."""
+    places: np.ndarray
+    """Rows with the same inputs have the same place. Places count up from 0."""
+
+    @classmethod
+    def of(cls, table: np.ndarray, y: np.ndarray, weights: np.ndarray) -> Self:
+        """A weight of 0 drops a row, and a small whole weight repeats it, as scikit-learn defines them."""
+        rows = np.flatnonzero(weights)
+        most = min(MOST_REPEATS * len(rows), MOST_REPEATED_CELLS / table.shape[1])
+        if (weights % 1 == 0).all() and weights.sum() <= most:
+            rows, weights = np.repeat(rows, weights[rows].astype(int)), np.ones(len(weights))
+        cells = np.empty((len(rows), table.shape[1] + 2))
+        cells[:, :-2], cells[:, -2], cells[:, -1] = table[rows], y[rows], weights[rows]
+        # Any fixed order will do, and that of the bytes is far quicker than one by column after column.
+        order = np.argsort(cells.view(f"V{cells.strides[0]}").ravel(), kind="stable")
+        rows = rows[order]
+        x = np.ascontiguousarray(cells[order, :-2].T)
+        places = np.concatenate([[0], np.cumsum((x[:, 1:] != x[:, :-1]).any(axis=0))])
+        return cls(x, y[rows], weights[rows], rows + 1, places)
+
+    def split(self, share: float | None, seed: int, stratified: bool) -> tuple[np.ndarray, list[str]]:
+        """A mask of the validation rows, and notes. Rows with the same inputs stay together."""
+        if len(self.y) < 2:
+            raise UserError("A search needs two rows, and there is only 1 sample.")
+        firsts = np.flatnonzero(np.diff(self.places, prepend=-1))
+        strata = self.y[firsts] if stratified else None
+        chosen, notes = hold_out(len(firsts), None, Recipe(validation=share), seed, strata=strata)
+        held_out = chosen[self.places]
+        if stratified:
+            unseen = ~np.isin(self.y, self.y[~held_out])
+            held_out &= ~np.isin(self.places, self.places[unseen])
+        return held_out, notes
+
+
+def in_given_order(dataset: Dataset) -> Dataset:
+    """For a stored run, whose pages look for trends down the rows."""
+    order = np.argsort(dataset.row_numbers, kind="stable")
+    x = np.ascontiguousarray(dataset.x[:, order])
+    columns = (dataset.y, dataset.weights, dataset.held_out, dataset.row_numbers)
+    y, weights, held_out, numbers = (column[order] for column in columns)
+    return Dataset(dataset.inputs, dataset.target, x, y, weights, held_out, numbers, dataset.notes)

@@ -1,0 +1,138 @@
+"""Searches that stream to the store, where the dashboard shows them like any other run."""
+
+import warnings
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+from srcore.errors import UserError
+from srcore.estimators.outcome import FORMER_MODELS, LIMITS, Outcome, fingerprint
+from srcore.estimators.rows import in_given_order
+from srcore.estimators.searching import load_kernels, past_for, thread_pools
+from srcore.estimators.waiting import run_until_interrupted
+from srcore.formulas.printing import text
+from srcore.runs import steering
+from srcore.runs.driving import drive, quick_handover
+from srcore.search.past import Past
+from srcore.search.scoring import error_name, suited, typical_prediction
+from srcore.search.settings import MOST_SEED_FORMULAS, OwnLossSettings, Settings, Strategy
+from srcore.search.typed_seeds import seed_trees
+from srcore.store import ids
+from srcore.store.about import Source
+from srcore.store.catalog import Unreadable, add_run, home, list_runs, open_run
+from srcore.store.run import LONGEST_NAME, Run
+from srcore.tables.classes import Classes, classes_of
+from srcore.tables.dataset import Dataset
+from srcore.tables.encoding import Encoding
+from srcore.tables.features import Number
+from srcore.tables.recipe import Recipe, Task
+from srcore.tables.table import Kind, Reading, Spelling
+
+SOURCE = "Python"
+"""Stands where a run from a file has the file's name."""
+
+
+def search_in_store(
+    name: str,
+    datasets: Sequence[Dataset],
+    classes: Sequence[Classes | None],
+    settings: Settings,
+    earlier: Sequence[Outcome | None],
+) -> list[Outcome]:
+    """One run for each dataset. They run at the same time, and share the guesses."""
+    if isinstance(settings, OwnLossSettings):
+        raise UserError("A run cannot store your own loss. Leave out run_name, or choose a loss by name.")
+    if not isinstance(name, str) or not 0 < len(name) <= LONGEST_NAME:
+        raise UserError(f"run_name must be a text of up to {LONGEST_NAME} characters, not {name!r}.")
+    load_kernels()
+    settings = replace(settings, guesses=settings.guesses and max(settings.guesses // len(datasets), 1))
+    runs, prints = [], []
+    for dataset, labels, before in zip(datasets, classes, earlier, strict=True):
+        fitting = suited(settings, dataset)
+        prints.append(fingerprint(dataset, fitting))
+        if before and before.run_id and before.fingerprint == prints[-1]:
+            runs.append(_resumed(open_run(before.run_id), fitting))
+        else:
+            runs.append(_created(dataset, labels, _seeded(fitting, before, dataset) if before else fitting))
+            runs[-1].rename(_run_name(name, labels))
+
+    def stop() -> None:
+        for run in runs:
+            run.request_stop()
+
+    # Each run puts back the limits that it found, which may be another's.
+    with quick_handover(), thread_pools().limit(limits=1):
+        run_until_interrupted([partial(drive, run.id) for run in runs], stop)
+    return [outcome_of(run, each) for run, each in zip(runs, prints, strict=True)]
+
+
+def find_runs(key: str) -> list[Run]:
+    """The run with this id, or else the newest with this name, or else the newest of each class under it."""
+    if ids.is_id(key) and (home() / "runs" / key).is_dir():
+        return [open_run(key)]
+    name, by_class = " ".join(key.split()), dict[str, str]()
+    for summary in list_runs():
+        if isinstance(summary, Unreadable):
+            continue
+        if summary.name == name and not by_class:
+            return [open_run(summary.id)]
+        labels = classes_of(summary.about)
+        if labels and summary.name == _run_name(name, labels):
+            by_class.setdefault(labels.positive, summary.id)
+            if len(by_class) > len(labels.rest):
+                break
+    if not by_class:
+        raise UserError(f"No run in {home()} has the id or name {key!r}. 'paretoscope runs' lists them.")
+    return [open_run(id) for id in by_class.values()]
+
+
+def outcome_of(run: Run, fingerprint: str | None = None) -> Outcome:
+    with run.snapshot():
+        summary, arrivals = run.summary(), run.arrivals()
+        state, settings = summary.state, run.about.settings
+        former = [run.model(arrival.id) for arrival in arrivals[-FORMER_MODELS:]]
+    if not (state.recommended and state.elbow):
+        raise UserError(f"The run {run.id} has no models. {state.message}")
+    data = run.dataset
+    return Outcome(
+        Past(summary.front, state.guesses, len(arrivals), state.rounds),
+        {model.id: model for model in (*former, *summary.front)},
+        {"recommended": state.recommended, "elbow": state.elbow},
+        error_name(settings),
+        typical_prediction(data.y[~data.held_out], data.weights[~data.held_out], settings),
+        fingerprint,
+        run.id,
+    )
+
+
+def _run_name(name: str, labels: Classes | None) -> str:
+    return " ".join(f"{name}: {labels.positive}".split())[:LONGEST_NAME] if labels and labels.rest else name
+
+
+def _created(dataset: Dataset, classes: Classes | None, settings: Settings) -> Run:
+    seed_trees(dataset, settings)
+    inputs, task = dataset.inputs, Task.CLASSIFICATION if classes else Task.REGRESSION
+    recipe = Recipe(dataset.target, inputs, task=task, positive=classes.positive if classes else None)
+    encoding = Encoding(tuple(map(Number, inputs)), dict.fromkeys(inputs, Spelling(Kind.NUMBER)), classes)
+    source = Source(
+        SOURCE, Reading().to_json(), recipe.to_json(), encoding.to_json(), [*inputs, dataset.target]
+    )
+    return add_run(in_given_order(dataset), source, settings)
+
+
+def _resumed(run: Run, settings: Settings) -> Run:
+    changes = {name: getattr(settings, name) for name in LIMITS if name != "seconds"}
+    steering.resume(run, settings.seconds, changes)
+    return run
+
+
+def _seeded(settings: Settings, earlier: Outcome, dataset: Dataset) -> Settings:
+    """A run holds one table, so other rows get a new run that starts from the earlier front."""
+    if settings.strategy in (Strategy.BOOSTING, Strategy.RANDOM):
+        warnings.warn("This strategy cannot carry a front into a new run, so it starts again.", stacklevel=2)
+        return settings
+    front = past_for(earlier, dataset, settings).front[::-1]
+    room = MOST_SEED_FORMULAS - len(settings.seed_formulas)
+    spread = front[:: len(front) // max(room, 1) + 1][:room]
+    formulas = (text(model.tree, dataset.inputs) for model in spread)
+    return replace(settings, seed_formulas=(*settings.seed_formulas, *formulas))

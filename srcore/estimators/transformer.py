@@ -1,0 +1,172 @@
+"""Formulas as features for another model."""
+
+import warnings
+from collections.abc import Sequence
+from numbers import Integral, Real
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from scipy.stats import rankdata
+from sklearn.base import TransformerMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import _check_feature_names_in, check_is_fitted
+
+from srcore.errors import UserError
+from srcore.estimators import display
+from srcore.estimators.base import SearchEstimator
+from srcore.estimators.features import choose_features
+from srcore.estimators.parameters import as_value_errors
+from srcore.estimators.rows import Rows
+from srcore.formulas.latex import latex
+from srcore.formulas.printing import short_text, text
+from srcore.formulas.tree import Tree, evaluate, size
+from srcore.search.settings import Settings
+from srcore.store.run import Run
+from srcore.tables.dataset import Dataset
+
+METRICS = ("pearson", "spearman")
+
+
+class ParetoGPTransformer(TransformerMixin, SearchEstimator):
+    """Evolves formulas that correlate with the target, and returns several that are unlike each other.
+
+    The other parameters are those of `ParetoGPRegressor`.
+
+    Parameters
+    ----------
+    n_components : int, default=5
+        The most features to return.
+    metric : {"pearson", "spearman"}, default="pearson"
+    max_correlation : float, default=0.7
+        No two features are more correlated than this, by the same metric.
+
+    Attributes
+    ----------
+    features_ : DataFrame
+        Each feature's formula, size and correlation with the target, in the order of the output.
+    """
+
+    def __init__(
+        self,
+        n_components: int = 5,
+        *,
+        metric: str = "pearson",
+        max_correlation: float = 0.7,
+        seconds: float | None = None,
+        guesses: int | None = None,
+        operators: Sequence[str] | None = None,
+        max_size: int = Settings.max_size,
+        validation: float | None = None,
+        warm_start: bool = False,
+        run_name: str | None = None,
+        settings: dict[str, Any] | None = None,
+        n_jobs: int | None = None,
+        random_state: Any = None,
+    ) -> None:
+        self.n_components = n_components
+        self.metric = metric
+        self.max_correlation = max_correlation
+        self.seconds = seconds
+        self.guesses = guesses
+        self.operators = operators
+        self.max_size = max_size
+        self.validation = validation
+        self.warm_start = warm_start
+        self.run_name = run_name
+        self.settings = settings
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """`y` holds numbers, or two labels of any type. Ctrl-C ends the search early."""
+        with as_value_errors():
+            self._check_parameters()
+            table, y, weights = self._begin(X, y, sample_weight)
+            rows = Rows.of(table, _numbers(y), weights)
+            # Every guess is scaled and shifted to fit, so the least squared error is the most correlation.
+            (dataset,) = self._search(
+                rows, [(rankdata(rows.y) if self.metric == "spearman" else rows.y, None)]
+            )
+        self._choose(dataset)
+        return self
+
+    def transform(self, X: Any) -> np.ndarray:
+        """Always finite. Where a formula is undefined its feature has its median, with a warning."""
+        trees = self._trees()
+        x = self._inputs(X, trees)
+        values = np.column_stack([evaluate(tree, x) for tree in trees])
+        if count := int(np.isnan(values).any(axis=1).sum()):
+            warnings.warn(
+                f"A feature has no value on {count:,} of {len(values):,} rows. Its median stands in.",
+                RuntimeWarning,
+                stacklevel=2,
+            )
+        return np.where(np.isnan(values), [feature.typical for feature in self._features], values)
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """The formulas, at full precision."""
+        trees, given = self._trees(), _check_feature_names_in(self, input_features)
+        names = self.inputs_ if self._encoding else list(map(str, given))
+        return np.array([text(tree, names) for tree in trees], dtype=object)
+
+    def sympy(self) -> list[Any]:
+        """A SymPy expression for each feature."""
+        from srcore.formulas.symbolic import to_sympy  # SymPy is slow to load, and transforming needs none
+
+        return [to_sympy(tree, self.inputs_) for tree in self._trees()]
+
+    def latex(self, digits: int | None = None) -> list[str]:
+        """LaTeX for each feature, by default with all digits."""
+        return [latex(tree, self.inputs_, digits) for tree in self._trees()]
+
+    @property
+    def features_(self) -> pd.DataFrame:
+        return pd.DataFrame(
+            {
+                "size": list(map(size, self._trees())),
+                "correlation": [feature.correlation for feature in self._features],
+                "formula": self.get_feature_names_out(),
+            }
+        )
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = True
+        return tags
+
+    def _check_parameters(self) -> None:
+        if not isinstance(self.n_components, Integral) or self.n_components < 1:
+            raise UserError(f"n_components must be a whole number from 1, not {self.n_components!r}.")
+        if self.metric not in METRICS:
+            raise UserError(f"metric must be 'pearson' or 'spearman', not {self.metric!r}.")
+        if not isinstance(self.max_correlation, Real) or not 0 <= self.max_correlation < 1:
+            raise UserError(f"max_correlation must be from 0 to below 1, not {self.max_correlation!r}.")
+
+    def _load(self, runs: Sequence[Run]) -> None:
+        self._check_parameters()
+        super()._load(runs)
+        self._choose(runs[0].dataset)
+
+    def _choose(self, dataset: Dataset) -> None:
+        (outcome,) = self.outcomes_
+        trees = [model.tree for model in (*outcome.front, *reversed(outcome.models.values()))]
+        by_rank = self.metric == "spearman"
+        self._features = choose_features(trees, dataset, self.n_components, self.max_correlation, by_rank)
+
+    def _trees(self) -> list[Tree]:
+        check_is_fitted(self)
+        return [feature.tree for feature in self._features]
+
+    def _display(self) -> list[str]:
+        rows = [(f"{each.correlation:.3f}", short_text(each.tree, self.inputs_)) for each in self._features]
+        return [display.table((f"Correlation with {self.target_}", "Feature"), rows)]
+
+
+def _numbers(y: np.ndarray) -> np.ndarray:
+    if y.dtype.kind in "biuf" or all(isinstance(value, Real) for value in y):
+        return y.astype(np.float64)
+    labels, positions = np.unique(y, return_inverse=True)
+    if len(labels) > 2:
+        raise UserError(f"A correlation needs numbers or two labels in y, not {len(labels):,} labels.")
+    return positions.astype(np.float64)
