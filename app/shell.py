@@ -10,7 +10,7 @@ from srcore.errors import UserError
 
 from . import ids
 from .figures.theme import FONT
-from .pages import new, run, runs
+from .pages import library, new, run, runs
 from .pages.parts import message_page
 
 _BLUES = "#edf2fe #dbe5fc #b4c8f8 #8aa9f3 #658dec #4372e2 #2456d6 #1e49b8 #2f5fdb #193c98"
@@ -27,6 +27,7 @@ def layout() -> Component:
         [
             dcc.Link("paretoscope", href="/", className="brand"),
             dcc.Link("Runs", href="/", className="nav-link"),
+            dcc.Link("Library", href="/library", className="nav-link"),
             html.Span(className="spacer"),
             html.Button(id=ids.THEME_SWITCH, className="icon-button", title="Switch between light and dark"),
             dcc.Link("New search", href="/new", className="button primary"),
@@ -56,6 +57,8 @@ def show_page(path: str, search: str | None) -> Component:
                 return runs.layout()
             case ["new"]:
                 return new.layout(**query)
+            case ["library"]:
+                return library.layout(query)
             case ["runs", run_id]:
                 return run.layout(run_id, query.get("model"))
     except UserError as error:

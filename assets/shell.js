@@ -1,6 +1,7 @@
 // The theme and the address bar.
 (() => {
   const THEME_KEY = "paretoscope-theme";
+  const MOST_RUNS = 100; // in a library
   const preferred = () =>
     localStorage.getItem(THEME_KEY) ?? (matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light");
   document.documentElement.dataset.mantineColorScheme = preferred();
@@ -18,6 +19,15 @@
       if (clicks) localStorage.setItem(THEME_KEY, current === "dark" ? "light" : "dark");
       return [preferred(), preferred()];
     },
-    openRun: (id) => [`/runs/${id}`, ""],
+    openRun(launched) {
+      if (!Array.isArray(launched)) {
+        const path = `/runs/${launched}`;
+        return location.pathname === path ? [dash_clientside.no_update, dash_clientside.no_update] : [path, ""];
+      }
+      // Runs that start from a library join it, so that they can be held against its own.
+      const before = location.pathname === "/library" && new URLSearchParams(location.search).get("runs");
+      const runs = [...(before ? before.split(",") : []), ...launched].slice(-MOST_RUNS);
+      return ["/library", `?runs=${runs.join(",")}&view=compare`];
+    },
   };
 })();

@@ -17,11 +17,12 @@ from srcore.store.run import Run
 from srcore.tables.preparation import prepare
 from srcore.tables.recipe import Recipe
 from srcore.tables.table import Table
+from srcore.tables.tasks import agreed
 
 
 def create(table: Table, recipe: Recipe, settings: Settings, file_name: str) -> Run:
     """`file_name` is only shown. The run keeps its own copy of the data."""
-    settings = settings.resolved()
+    recipe, settings = agreed(table, recipe, settings.resolved())
     assert settings.seed is not None
     dataset, encoding = prepare(table, recipe, settings.seed)
     settings = suited(settings, dataset)
@@ -31,9 +32,16 @@ def create(table: Table, recipe: Recipe, settings: Settings, file_name: str) -> 
     return add_run(replace(dataset, notes=(*table.notes, *dataset.notes)), source, settings)
 
 
+def afresh(settings: Settings) -> Settings:
+    """With a new seed, and on this machine: a stored address of a cluster is never called unasked."""
+    return replace(
+        settings, seed=None, scheduler=None, workers=None if settings.scheduler else settings.workers
+    )
+
+
 def create_again(run: Run, settings: Settings | None = None, notes: Sequence[str] = ()) -> Run:
     """A new run on the same rows and split. By default it has the same settings, with a new seed."""
-    settings = (settings or replace(run.about.settings, seed=None)).resolved()
+    settings = (settings or afresh(run.about.settings)).resolved()
     settings = suited(settings, run.dataset)
     seed_trees(run.dataset, settings, run.about.source.all_columns)
     again = add_run(replace(run.dataset, notes=(*run.dataset.notes, *notes)), run.about.source, settings)
@@ -51,4 +59,4 @@ def create_from(run: Run, model_ids: Sequence[str]) -> Run:
         )
     formulas = tuple(text(model.tree, run.about.inputs) for model in models)
     settings, notes = widened(run.about.settings, [parse(each, run.about.inputs) for each in formulas])
-    return create_again(run, replace(settings, seed=None, seed_formulas=formulas), notes)
+    return create_again(run, replace(afresh(settings), seed_formulas=formulas), notes)

@@ -10,6 +10,7 @@ from dash import ClientsideFunction, Input, Output, State, callback, clientside_
 from dash.development.base_component import Component
 
 from srcore.formulas.printing import short_text
+from srcore.search.boosting.outline import outline
 from srcore.search.rounds import Model
 from srcore.store.about import About
 from srcore.store.catalog import open_run
@@ -124,12 +125,14 @@ def _with_room_for(own: Sequence[Model], scale: ErrorScale) -> ErrorScale:
 
 
 def _rows(run: Run, front: Sequence[Model], labels: Mapping[str, str]) -> list[dict[str, Any]]:
+    about = run.about
     return [
         {
             "id": model.id,
             "cells": [
                 model.complexity,
-                short_text(model.tree, run.about.inputs, digits(run, model.tree)),
+                outline(model.tree, about.inputs, about.settings)
+                or short_text(model.tree, about.inputs, digits(run, model.tree)),
                 labels.get(model.id, ""),
                 wording.error(model.train_error),
                 wording.error(model.validation_error),

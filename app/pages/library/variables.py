@@ -1,0 +1,137 @@
+"""The variables of a library: their shares, their presence along complexity, and which go together."""
+
+import json
+from typing import Any
+
+import dash_mantine_components as dmc
+import numpy as np
+from dash import Input, Output, State, callback, dcc, html, no_update
+from dash.development.base_component import Component
+
+from srcore.library.models import runs_of
+from srcore.library.variables import Usage, usage
+from srcore.tables.phrases import counted
+
+from ...figures.library import together_figure
+from ...figures.theme import GRAPH_CONFIG, LIGHT, Figure, message_figure, theme_named
+from ...ids import THEME
+from . import ids, reading
+
+_ROWS, _SCALE, _SUGGESTED = "variable-rows", "variable-scale", "suggested-variables"
+_TOGETHER, _SETS = "together-plot", "variable-sets"
+_MOST_ROWS = 60
+_MOST_TOGETHER = 8
+_MOST_SETS = 5
+
+
+def layout() -> Component:
+    head = [
+        html.H2("Variables", className="panel-title"),
+        html.Span("Every run has one vote. Tick those to search with again.", className="hint"),
+    ]
+    titles = [
+        *map(html.Span, ("Variable", "Share of models", "", "Runs")),
+        html.Span(id=_SCALE, className="scale"),
+    ]
+    shares = [
+        html.Div(titles, className="variable heading"),
+        html.Div(
+            dmc.CheckboxGroup(id=ids.VARIABLES, value=[], children=html.Div(id=_ROWS)),
+            className="variable-rows",
+        ),
+    ]
+    together = [
+        html.H3("Share of models that use both"),
+        dcc.Graph(id=_TOGETHER, figure=message_figure("", LIGHT), config=GRAPH_CONFIG, responsive=True),
+        html.H3("The commonest sets. A click ticks one."),
+        html.Div(id=_SETS, className="sets"),
+    ]
+    body = html.Div([html.Div(shares), html.Div(together)], className="variables")
+    return html.Section(
+        [html.Div(head, className="panel-head"), body, dcc.Store(id=_SUGGESTED)], className="panel"
+    )
+
+
+@callback(
+    Output(_ROWS, "children"),
+    Output(_SCALE, "children"),
+    Output(_SETS, "children"),
+    Output(ids.VARIABLES, "value"),
+    Output(_SUGGESTED, "data"),
+    Input(ids.POOL, "data"),
+    Input(ids.REGION, "data"),
+    State(ids.VARIABLES, "value"),
+    State(_SUGGESTED, "data"),
+    on_error=reading.leave_as_it_is,
+)
+def show_variables(
+    pool: reading.Pool | None, region: list[float] | None, chosen: list[str], suggested: list[str] | None
+) -> tuple[Any, ...]:
+    """The ticks follow the shares until the user changes one."""
+    library, models = reading.narrowed(pool, region)
+    if not models:
+        return html.P("No model lies in this region.", className="hint"), None, None, no_update, no_update
+    used, voters = usage(models, library.dataset.inputs), len(runs_of(models))
+    if set(chosen) == set(suggested or ()) or not set(chosen) <= set(used.names):
+        chosen = suggested = used.suggested
+    shown = [at for at, name in enumerate(used.names) if at < _MOST_ROWS or name in chosen]
+    rows = [_row(used, at, voters) for at in shown]
+    if rest := len(used.names) - len(shown):
+        most = used.shares[_MOST_ROWS]
+        rows.append(
+            html.P(
+                f"{counted(rest, 'more variable')}, each in {most:.0%} of models at most.", className="hint"
+            )
+        )
+    scale = [html.Span(each) for each in (used.bands[0][0], "By complexity", used.bands[-1][1])]
+    return rows, scale, [_set(*each) for each in used.sets(_MOST_SETS)], chosen, suggested
+
+
+def _row(used: Usage, at: int, voters: int) -> Component:
+    name, share = used.names[at], used.shares[at]
+    # One gradient with hard stops: a component for each cell would take a second to draw.
+    stops = (
+        ("transparent" if np.isnan(each) else f"color-mix(in srgb, var(--accent) {each:.0%}, var(--hover))")
+        + f" 0 {(band + 1) / len(used.bands):.2%}"
+        for band, each in enumerate(used.presence[at])
+    )
+    present = [band for band, each in zip(used.bands, used.presence[at], strict=True) if each > 0]
+    span = f"In models of complexity {present[0][0]} to {present[-1][1]}" if present else "In no model"
+    return html.Div(
+        [
+            dmc.Checkbox(value=name, label=name, size="xs"),
+            html.Span(className="bar", style={"backgroundSize": f"{share:.1%} 100%"}),
+            html.Span("<1%" if 0 < share < 0.005 else f"{share:.0%}"),
+            html.Span(f"{used.runs[at]} of {voters}", className="hint"),
+            html.Span(
+                className="presence",
+                title=span,
+                style={"background": f"linear-gradient(90deg, {', '.join(stops)})"},
+            ),
+        ],
+        className="variable",
+        title=name,
+    )
+
+
+def _set(names: tuple[str, ...], share: float) -> Component:
+    data: dict[str, Any] = {"data-names": json.dumps(names)}
+    text = ", ".join(names)
+    return html.Button(
+        [html.Span(text), html.B(f"{share:.0%}")], className="button quiet", title=text, **data
+    )
+
+
+@callback(
+    Output(_TOGETHER, "figure"),
+    Input(ids.POOL, "data"),
+    Input(ids.REGION, "data"),
+    Input(THEME, "data"),
+    on_error=reading.leave_as_it_is,
+)
+def show_together(pool: reading.Pool | None, region: list[float] | None, theme: str) -> Figure:
+    library, models = reading.narrowed(pool, region)
+    used = usage(models, library.dataset.inputs)
+    if len(shares := used.together(_MOST_TOGETHER)) < 2:
+        return message_figure("These models use fewer than two variables.", theme_named(theme))
+    return together_figure(used.names, shares, theme_named(theme))

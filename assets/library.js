@@ -1,0 +1,85 @@
+// The library: its address, its region and its chosen model. See app/pages/library.
+(() => {
+  const choose = (row) => row && dash_clientside.set_props("library-model", { data: row.dataset.model });
+  const rows = () => [...document.querySelectorAll("#library-table .pooled-row")];
+
+  addEventListener("click", ({ target }) => {
+    choose(target.closest?.("#library-table .pooled-row"));
+    const set = target.closest?.("#variable-sets button");
+    if (set) dash_clientside.set_props("chosen-variables", { value: JSON.parse(set.dataset.names) });
+  });
+  addEventListener("keydown", (event) => {
+    if (event.target.id !== "library-table") return;
+    const at = rows().findIndex((row) => row.ariaSelected === "true");
+    const to = { ArrowDown: at + 1, ArrowUp: Math.max(at - 1, 0), Home: 0, End: rows().length - 1 }[event.key];
+    if (to === undefined) return;
+    event.preventDefault();
+    choose(rows()[to]);
+  });
+
+  function fit(formula) {
+    for (const size of [19, 17, 15, 13]) {
+      formula.style.fontSize = `${size}px`;
+      formulas.fitWidth(formula);
+      if (formula.scrollHeight <= formula.clientHeight) return;
+    }
+    formulas.setBreaks(formula, "anywhere", true);
+  }
+  const resizes = new ResizeObserver(([{ target }]) => (target.isConnected ? fit(target) : resizes.unobserve(target)));
+
+  function markRow(id) {
+    for (const row of rows()) {
+      row.ariaSelected = row.dataset.model === id;
+      const table = row.parentElement;
+      const top = row.offsetTop - table.scrollTop;
+      if (row.dataset.model === id && (top < 0 || top + row.offsetHeight > table.clientHeight)) {
+        table.scrollTop = row.offsetTop - 3 * row.offsetHeight;
+      }
+    }
+  }
+
+  window.dash_clientside ??= {};
+  window.dash_clientside.library = {
+    update: () => `${Date.now()}-${Math.random()}`,
+
+    address(runs, view, region, model) {
+      if (location.pathname === "/library") {
+        const parts = { runs: runs.join(","), view: view === "variables" ? "" : view, region: region?.join(","), model };
+        const address = new URL(location);
+        const query = new URLSearchParams(Object.entries(parts).filter(([, value]) => value));
+        address.search = String(query).replaceAll("%2C", ",").replaceAll("%2F", "/");
+        // Replacing the entry keeps the Back button for pages.
+        history.replaceState(null, "", address);
+        dash_clientside.set_props("url", { search: address.search, href: address.href });
+      }
+      return `library-page ${view}-view`;
+    },
+
+    region(selected) {
+      if (dash_clientside.callback_context.triggered_id === "clear-region") return null;
+      if (!selected?.range) return dash_clientside.no_update; // Plotly also deselects on every redraw
+      const ends = ["x", "y"].flatMap((axis) => selected.range[axis].toSorted((a, b) => a - b));
+      return ends.map((end) => Number(end.toPrecision(6)));
+    },
+
+    // Forgetting the click lets the same point be chosen again after another.
+    click: (clicked) => [clicked?.points[0].customdata ?? dash_clientside.no_update, null],
+
+    show(model) {
+      const formula = document.getElementById("library-formula");
+      if (!model || !formula) return;
+      formula.innerHTML = `<div>${model.html}</div>`; // the server has escaped every name
+      formula.ariaLabel = model.spoken;
+      fit(formula);
+      resizes.observe(formula);
+      setTimeout(() => markRow(model.id), 50); // after new rows are drawn
+    },
+
+    inputs(variables, metavariables) {
+      const inputs = [...variables, ...metavariables];
+      const count = `${inputs.length} ${inputs.length === 1 ? "input" : "inputs"}`;
+      const text = inputs.length ? `${count}: ${inputs.join(", ")}` : "Tick the inputs for a new search.";
+      return [text, text];
+    },
+  };
+})();

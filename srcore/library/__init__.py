@@ -1,0 +1,1 @@
+"""The models of several runs on one table, and what keeps turning up in them."""

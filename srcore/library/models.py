@@ -1,0 +1,125 @@
+"""A library: the good models of several runs, on common terms."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from srcore.analysis import picks
+from srcore.errors import UserError
+from srcore.formulas.tree import Tree
+from srcore.search.front import front_of
+from srcore.search.rounds import Model
+from srcore.search.scoring import error_floor
+from srcore.search.settings import Settings, Strategy
+from srcore.store.about import Source
+from srcore.tables.dataset import Dataset
+from srcore.tables.encoding import Encoding
+
+
+@dataclass(frozen=True)
+class Pooled(Model):
+    """Its id is like `brisk-otter/m41`, and its tree is over the library's inputs."""
+
+    run: str
+    id_in_run: str
+    found_by: tuple[str, ...]
+    """Every run that found it or a repeat of it."""
+
+
+@dataclass(frozen=True)
+class Member:
+    id: str
+    name: str
+    live: bool
+    strategy: Strategy
+    inputs: int
+    recommended: Pooled | None
+    """The run's own recommendation, on the library's terms."""
+
+
+@dataclass(frozen=True)
+class Region:
+    """A rectangle of complexity and training error, edges included."""
+
+    least_complexity: float
+    most_complexity: float
+    least_error: float
+    most_error: float
+
+
+@dataclass(frozen=True, eq=False)
+class Terms:
+    """The rows, inputs, loss and complexity on which several runs can be compared."""
+
+    base: str
+    """The id of the first run, whose loss, complexity and weights these are."""
+    dataset: Dataset
+    """The rows that all runs have. Held out are those that every run held out."""
+    base_held_out: np.ndarray
+    encoding: Encoding
+    settings: Settings
+    source: Source
+    written_out: Mapping[str, Tree]
+    """By name, the derived columns that are not inputs here, since all their own inputs are."""
+    notes: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Library(Terms):
+    runs: tuple[Member, ...]
+    models: tuple[Pooled, ...]
+    """From simple to complex, without repeats."""
+
+    @cached_property
+    def front(self) -> tuple[Pooled, ...]:
+        return tuple(self.model(model.id) for model in front_of(self.models))
+
+    @cached_property
+    def recommended(self) -> Pooled | None:
+        return (
+            self.model(picks.recommended(self.front, self.dataset, self.settings).id) if self.front else None
+        )
+
+    @cached_property
+    def floor(self) -> float:
+        return error_floor(self.dataset, self.settings)
+
+    @cached_property
+    def by_id(self) -> Mapping[str, Pooled]:
+        return {model.id: model for model in self.models}
+
+    def model(self, id: str) -> Pooled:
+        if id not in self.by_id:
+            raise UserError(f"The library has no model {id!r}.")
+        return self.by_id[id]
+
+    def member(self, id: str) -> Member:
+        return next(member for member in self.runs if member.id == id)
+
+    def within(self, region: Region | None) -> tuple[Pooled, ...]:
+        if region is None:
+            return self.models
+        return tuple(
+            model
+            for model in self.models
+            if region.least_complexity <= model.complexity <= region.most_complexity
+            and region.least_error <= max(model.train_error, self.floor) <= region.most_error
+        )
+
+
+def votes(models: Sequence[Pooled]) -> np.ndarray:
+    """Each model's weight. Every run has an equal vote, which it spreads over the models that it found."""
+    found: dict[str, list[int]] = {}
+    for position, model in enumerate(models):
+        for run in model.found_by:
+            found.setdefault(run, []).append(position)
+    weights = np.zeros(len(models))
+    for positions in found.values():
+        weights[positions] += 1 / (len(positions) * len(found))
+    return weights
+
+
+def runs_of(models: Sequence[Pooled]) -> set[str]:
+    return {run for model in models for run in model.found_by}

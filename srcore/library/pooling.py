@@ -1,0 +1,170 @@
+"""Gathering the good models of several runs, scoring them on common terms, and dropping repeats."""
+
+import math
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from srcore.analysis.similar import form
+from srcore.errors import UserError
+from srcore.formulas.origins import Origin
+from srcore.formulas.tree import Variable, columns_used, from_tokens, size, substituted
+from srcore.library.merging import Merger
+from srcore.library.models import Library, Member, Pooled, Terms
+from srcore.search.complexity import complexity
+from srcore.search.front import front_of
+from srcore.search.rescoring import rescored
+from srcore.search.rounds import Model
+from srcore.search.scoring import error_floor
+from srcore.search.settings import Loss, Strategy
+from srcore.store.catalog import open_run
+from srcore.store.run import Run, Summary
+from srcore.store.samples import Samples
+
+MOST_RUNS = 100
+NEAR = 1.1
+"""How many times the error of its run's front, at its complexity, a runner-up may have."""
+MOST_RUNNERS_UP = 40
+_RUNNERS_UP_PER_COMPLEXITY = 2
+_ROWS_FOR_RUNNERS_UP = 1_000_000
+"""How many rows may be evaluated for one run's runners-up. A large table has fewer of them."""
+_SAME_FORM = 1.05
+_SAME_PREDICTIONS = 1e-7
+_COUNTING_LOSSES = (Loss.ACCURACY, Loss.F1, Loss.AUC)
+
+
+@dataclass(frozen=True)
+class _Harvest:
+    summary: Summary
+    models: list[Model]
+    guesses: list[Model]
+    """Near misses, which no search has scored in full or checked for admission to a front."""
+
+
+def pool(run_ids: Sequence[str]) -> Library:
+    """The first run sets the loss, the complexity and the weights."""
+    ids = list(dict.fromkeys(run_ids))
+    if not ids:
+        raise UserError("Choose at least one run.")
+    if len(ids) > MOST_RUNS:
+        raise UserError(f"A library can have up to {MOST_RUNS} runs, not {len(ids):,}.")
+    merger = Merger(open_run(ids[0]))
+    harvests = [_harvest(open_run(ids[0]))]
+    for run in map(open_run, ids[1:]):
+        merger.add(run)
+        harvests.append(_harvest(run))
+    terms = merger.terms()
+    models: list[Pooled] = []
+    guesses: list[Pooled] = []
+    members = []
+    for harvest in harvests:
+        run_id, summary = harvest.summary.id, harvest.summary
+        own = list(_scored(harvest.models, run_id, merger, terms, merger.errors_hold(run_id)))
+        models += own
+        guesses += _scored(harvest.guesses, run_id, merger, terms, False)
+        pick = next((model for model in own if model.id_in_run == summary.state.recommended), None)
+        about = summary.about
+        members.append(
+            Member(run_id, summary.name, summary.state.live, about.settings.strategy, len(about.inputs), pick)
+        )
+    front = front_of(models)
+    models += [guess for guess in guesses if guess.train_error > _level(front, guess.complexity)]
+    return Library(**vars(terms), runs=tuple(members), models=_without_repeats(models, terms.settings.loss))
+
+
+def runs_like(summaries: Sequence[Summary], most: int) -> list[str]:
+    """The first run, and as many of the others as can be pooled with it."""
+    first, *others = summaries
+    merger, ids = Merger(open_run(first.id)), [first.id]
+    shape = first.about.target, first.about.source.file, first.about.source.columns
+    for other in others:
+        if (
+            len(ids) < most
+            and (other.about.target, other.about.source.file, other.about.source.columns) == shape
+        ):
+            with suppress(UserError):
+                merger.add(open_run(other.id))
+                ids.append(other.id)
+    return ids
+
+
+def _harvest(run: Run) -> _Harvest:
+    with run.snapshot():
+        summary = run.summary()
+        harvest, samples = _Harvest(summary, list(summary.front), []), Samples(run.results)
+        for id in _runners_up(run, summary):
+            if not id.startswith("g"):
+                harvest.models.append(run.model(id))
+            elif kept := samples.find(id):
+                tree = from_tokens(kept.tokens)
+                harvest.guesses.append(Model(id, tree, 0, 0, math.inf, None, Origin(kept.origin), 0.0))
+    return harvest
+
+
+def _runners_up(run: Run, summary: Summary) -> list[str]:
+    """The models and sampled guesses that lie nearest behind the run's front."""
+    front = summary.front
+    if not front or summary.about.settings.strategy == Strategy.BOOSTING:
+        return []
+    places = [(each.id, each.complexity, each.train_error) for each in run.comparable_arrivals()]
+    places += [(spot.id, spot.complexity, 10.0 ** min(spot.log_error, 300)) for spot in run.near_misses()]
+    on_front, taken, ids = set(summary.state.front), Counter[int](), []
+    near = [
+        (error / level if level else 1.0, id, place)
+        for id, place, error in places
+        if id not in on_front and error <= NEAR * (level := _level(front, place)) < math.inf
+    ]
+    for _, id, place in sorted(near):
+        taken[place] += 1
+        if taken[place] <= _RUNNERS_UP_PER_COMPLEXITY:
+            ids.append(id)
+    return ids[: min(MOST_RUNNERS_UP, _ROWS_FOR_RUNNERS_UP // summary.about.train_rows)]
+
+
+def _level(front: Sequence[Model], place: int) -> float:
+    """The least error at a complexity or below."""
+    simpler = bisect_right(front, place, key=lambda model: model.complexity)
+    return front[simpler - 1].train_error if simpler else math.inf
+
+
+def _scored(
+    models: Iterable[Model], run_id: str, merger: Merger, terms: Terms, errors_hold: bool
+) -> Iterator[Pooled]:
+    """A model that fails on one of the common training rows is left out."""
+    inputs, floor = merger.inputs_of(run_id), error_floor(terms.dataset, terms.settings)
+    unmoved = all(tree == Variable(position) for position, tree in inputs.items())
+    for model in models:
+        tree = model.tree if unmoved else substituted(model.tree, inputs)
+        model = replace(model, tree=tree, size=size(tree))
+        if not errors_hold:
+            model = rescored(model, terms.dataset, terms.settings, floor)
+        elif not unmoved:
+            model = replace(model, complexity=complexity(tree, terms.dataset.inputs, terms.settings))
+        if model.train_error < math.inf:
+            named = replace(model, id=f"{run_id}/{model.id}")
+            yield Pooled(**vars(named), run=run_id, id_in_run=model.id, found_by=(run_id,))
+
+
+def _without_repeats(models: Iterable[Pooled], loss: Loss) -> tuple[Pooled, ...]:
+    """A repeat is the same form with about the same error, or a rearrangement with the very same error."""
+    kept: list[Pooled] = []
+    by_form: dict[Hashable, int] = {}
+    by_inputs: dict[Hashable, list[int]] = {}
+    for model in sorted(models, key=lambda model: (model.complexity, model.train_error, model.size)):
+        shape, error = (form(model.tree), model.complexity), model.train_error
+        rivals = by_inputs.setdefault(tuple(columns_used(model.tree)), [])
+        twin = by_form.get(shape)
+        if twin is None or error > _SAME_FORM * kept[twin].train_error:
+            # Under a loss that counts rows, unlike formulas often tie.
+            candidates = () if loss in _COUNTING_LOSSES else rivals
+            same = (at for at in candidates if abs(kept[at].train_error - error) <= _SAME_PREDICTIONS * error)
+            twin = next(same, None)
+        if twin is None:
+            by_form[shape] = len(kept)
+            rivals.append(len(kept))
+            kept.append(model)
+        elif model.run not in kept[twin].found_by:
+            kept[twin] = replace(kept[twin], found_by=(*kept[twin].found_by, model.run))
+    return tuple(kept)
