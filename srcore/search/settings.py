@@ -216,7 +216,7 @@ class Settings:
     )
 
     def __post_init__(self) -> None:
-        for entry in fields(self):
+        for entry in fields(Settings):
             value, within = getattr(self, entry.name), entry.metadata["within"]
             if (
                 within

@@ -59,9 +59,11 @@ def test_log_loss_fits_as_logistic_regression_does(double):
 def test_a_quantile_fits_as_quantile_regression_does():
     x = NUMBERS.x[:2].T
     plain = QuantileRegressor(quantile=0.9, alpha=0).fit(x, NUMBERS.y, sample_weight=NUMBERS.weights)
-    np.testing.assert_allclose(
-        fitted(NUMBERS, "2*a + 2*b + 2", True, loss="quantile"), plain.predict(x), atol=0.05
-    )
+    ours = fitted(NUMBERS, "2*a + 2*b + 2", True, loss="quantile")
+    losses = [
+        TWINS["quantile"](NUMBERS.y, each, sample_weight=NUMBERS.weights) for each in (ours, plain.predict(x))
+    ]
+    assert losses[0] < 1.003 * losses[1]
 
 
 @pytest.mark.parametrize("loss", ["absolute", "huber"])

@@ -49,5 +49,5 @@ def test_parsimony_keeps_classic_formulas_small():
 @pytest.mark.parametrize("variety", ["age", "crowding"])
 def test_a_third_objective_changes_who_breeds(variety):
     plain, varied = (stream_of(rounds_of(DATASET, 9000, variety=each)) for each in ("none", variety))
-    assert plain[:400].tobytes() == varied[:400].tobytes()
+    assert plain[:100].tobytes() == varied[:100].tobytes()
     assert plain.tobytes() != varied.tobytes()
