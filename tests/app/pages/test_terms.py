@@ -1,0 +1,25 @@
+from selenium.webdriver import ActionChains
+
+from srcore.runs.document import document
+from srcore.search.boosting.sums import terms_of
+from srcore.search.settings import Strategy
+
+
+def test_a_boosted_run_shows_its_rounds_and_each_term(dashboard, search, noisy_file, wait_for):
+    run = search(noisy_file, guesses=5000, strategy=Strategy.BOOSTING)
+    assert document(run)["guesses_plotted"] == 5000
+    front = run.summary().front
+    count = len(terms_of(front[-1].tree))
+    browser = dashboard(f"/runs/{run.id}?model={front[-1].id}")
+    browser.wait_for_contains_text("#term-formulas-rows", "Term 1")
+    browser.wait_for_element("#term-tree .bartext")
+    next(each for each in browser.find_elements("#term-number button") if each.text == str(count)).click()
+    browser.wait_for_contains_text("#term-formulas-rows", f"Term {count}")
+    browser.find_element('.terms [value="All terms"] + label').click()
+    wait_for(lambda: len(browser.find_elements("#term-formulas-rows .formula")) == count > 1)
+
+    points = wait_for(lambda: browser.find_elements("#rounds-plot .trace:first-child .point"))
+    assert len(points) == len(front)
+    ActionChains(browser.driver).move_to_element(points[0]).click().perform()
+    browser.wait_for_element(f'#model-formula[data-model="{front[0].id}"]')
+    browser.wait_for_contains_text("#term-formulas-rows", "no terms")
