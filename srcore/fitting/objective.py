@@ -77,8 +77,8 @@ class Objective:
                 values, jacobian = values_and_jacobian(self.template, self.x, constants)
                 wrong = -np.sign(self.y) * values
                 roots = np.sqrt(2 * np.logaddexp(0, wrong))
-                factors = np.where(roots**2 < _CERTAIN, 0, -np.sign(self.y) * self.factors)
-                slopes = factors * probability(wrong) / np.maximum(roots, _CERTAIN)
+                factors = np.where(roots**2 < _CERTAIN, 0, self.factors)
+                slopes = -np.sign(self.y) * factors * probability(wrong) / np.maximum(roots, _CERTAIN)
                 return np.where(np.isfinite(values), roots * factors, np.nan), jacobian * slopes
             misses, jacobian = self.misses(constants)
             if self.loss == Loss.QUANTILE:

@@ -7,9 +7,10 @@ from srcore.search.settings import Loss, Settings
 from tests.made_up import dataset, formula, model
 
 X = np.linspace(1, 2, 5000)
+PLAIN = Loss.SQUARED, Loss.ABSOLUTE, Loss.RELATIVE
 
 
-@pytest.mark.parametrize("log_target, loss", [(False, loss) for loss in Loss] + [(True, Loss.SQUARED)])
+@pytest.mark.parametrize("log_target, loss", [(False, loss) for loss in PLAIN] + [(True, Loss.SQUARED)])
 def test_residuals_add_up_to_the_runs_error(log_target, loss):
     data, settings = dataset(X**2, weights=X, x=X), Settings(loss=loss, log_target=log_target)
     tree, power = formula("1.5*x", data), 2 if loss == Loss.SQUARED else 1

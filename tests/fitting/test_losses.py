@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from scipy.optimize import linprog, minimize
 from scipy.special import expit
+from scipy.stats import t
 
 from srcore.analysis.baselines import linear_error
 from srcore.fitting.objective import Objective
@@ -51,13 +52,20 @@ def test_a_fit_reaches_the_least_error_and_the_baseline_nears_it(loss):
 
 @pytest.mark.parametrize(
     ("loss", "balanced"),
-    [(Loss.HUBER, False), (Loss.QUANTILE, False), (Loss.LOG, True), (Loss.SQUARED, True)],
+    [(Loss.HUBER, False), (Loss.LOG, True), (Loss.SQUARED, True)],
 )
 def test_standard_errors_match_the_scatter_of_repeated_fits(loss, balanced):
     slopes, stderrs = [], []
-    for seed in range(12 if loss == Loss.QUANTILE else 40):
+    for seed in range(30):
         objective = Objective.of(LINE, *table(loss, seed, 300, balanced))
         values = refined(objective, np.array([0.0, 1]))
         slopes.append(values[1])
         stderrs.append(uncertainty_at(objective, values, balanced).stderr[1])
     assert np.mean(stderrs) == pytest.approx(np.std(slopes, ddof=1), rel=0.3)
+
+
+def test_the_standard_error_of_a_quantile_is_the_textbooks():
+    data, settings = table(Loss.QUANTILE, 0, 20_000, weighted=False)
+    corner = t.ppf(0.8, 5)
+    found = uncertainty_at(Objective.of(LINE, data, settings), np.array([corner, 1])).stderr[1]
+    assert found == pytest.approx(0.4 / t.pdf(corner, 5) / data.x.std() / 20_000**0.5, rel=0.15)

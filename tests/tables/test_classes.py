@@ -19,7 +19,7 @@ X = [3, 1, 4, 1.5, 9, 2.6]
         ("Yes|no|yes |No|Yes|No", "No", "Yes", "101010"),
         ("TRUE|FALSE|TRUE|TRUE|TRUE|", "FALSE", "TRUE", "10111"),
         ("2|-1|2.0|2|NA|-1", "-1", "2", "10110"),
-        ("ok|ok|Failed|failed|ok|failed", "ok", "failed", "001101"),
+        ("ok|OK|ok|failed|ok|failed", "ok", "failed", "000101"),
         ("Y|Y|Y|Y|N|Y", "N", "Y", "111101"),
         ("spam|spam|not spam|spam|spam|spam", "not spam", "spam", "110111"),
         ("Aa|AA|AA|AA|Aa|AA", "AA", "Aa", "100010"),

@@ -58,7 +58,8 @@ def test_two_values_are_fitted_as_log_odds_unless_a_regression_is_asked_for(cli,
     def slope(*options):
         return cli("fit", path, "--formula", "a + b*dose", "--json", *options).json()["constants"]["b"]
 
-    assert [slope()["value"], slope()["stderr"]] == pytest.approx([np.log(6), np.sqrt(1 / 3 + 2 + 1 / 2)])
+    found = slope()
+    assert [found["value"], found["stderr"]] == pytest.approx([np.log(6), np.sqrt(1 / 3 + 2 + 1 / 2)])
     assert slope("--positive", "no")["value"] == pytest.approx(-np.log(6))
     for option in ("--task=regression", "--loss=squared"):
         assert slope(option)["value"] == pytest.approx(2 / 3 - 1 / 4)
