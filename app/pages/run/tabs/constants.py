@@ -26,6 +26,7 @@ _DOUBTS = {
     Doubt.MAY_BE_ZERO: "could be zero",
     Doubt.LOOSE: "loosely pinned down",
 }
+_BOOSTED = "Boosting holds weights back from their best fit, so they have no standard errors. See Terms."
 _CAVEAT = (
     "These assume the right form, constants at their best fit, and independent rows. "
     "If the search chose the form from the same rows, the real uncertainty is larger."
@@ -45,6 +46,8 @@ def layout() -> list[Component]:
 )
 def show_constants(model_id: str, run_id: str) -> tuple[list[Any], list[Component]]:
     judged = subject(run_id, model_id)
+    if judged.is_long_sum:
+        return [{"note": _BOOSTED}], []
     inputs, fixed = judged.dataset.inputs, tuple(fixed_in(judged.model))
     if not (places := constants_of(judged.tree, fixed)):
         return [{"note": "This model has no fitted constants."}], []

@@ -15,6 +15,7 @@ from srcore.formulas.paths import parts
 from srcore.formulas.printing import short_number, short_text, text
 from srcore.formulas.tree import Constant
 from srcore.runs.editing import fixed_for_edits
+from srcore.search.boosting.outline import is_long_sum
 from srcore.search.rounds import Model
 from srcore.store.catalog import open_run
 from srcore.store.own import OwnModel
@@ -30,6 +31,9 @@ TEXT = "edit-text"
 ACTIONS = "edit-actions"
 PARTS = "edit-parts"
 _HELP = "Numbers stay as typed. Names that are not columns, as in a*x^b, are fitted."
+_TOO_LONG = (
+    "A long boosted sum is not pruned or refitted. For fewer terms, choose a shorter sum on the front."
+)
 _LONGEST_PART = 70
 
 
@@ -61,6 +65,8 @@ def show_editor(model_id: str | None, run_id: str) -> tuple[dict[str, str], list
     run = open_run(run_id)
     model = run.model(model_id)
     formula = {"id": model.id, "text": text(model.tree, run.about.inputs)}
+    if is_long_sum(model.tree, run.about.settings) and not isinstance(model, OwnModel):
+        return formula, [], html.P(_TOO_LONG, className="caption")
     return (
         formula,
         _actions(run, model),

@@ -73,6 +73,10 @@ def show_tree(
     if room is None:
         raise PreventUpdate
     judged = subject(run_id, model_id)
+    if judged.is_long_sum:
+        figure = message_figure("A long sum is drawn term by term, under Terms.", theme_named(theme))
+        figure["layout"] |= {"width": room[0], "height": room[1]}
+        return figure
     names, shown_digits = judged.dataset.inputs, digits(judged.run, judged.tree)
     figure = tree_figure(
         judged.tree, names, shown_digits, room, theme_named(theme), _worths(judged), _path(node, model_id)

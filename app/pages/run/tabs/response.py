@@ -95,9 +95,15 @@ def show_inputs(model_id: str, run_id: str) -> tuple[list[Any], list[Any], dict[
         control(each.factor, f"sensitivity {number(each.size, 2)}", ranks[each.factor]) for each in found
     ]
     label = "slope of the log-odds =" if judged.classes else "slope ="
+    brief = judged.is_long_sum
     rows = [
         typeset_row(
-            each.derivative, names, shown_digits, title=each.factor.name, note=_summary(each), label=label
+            None if brief else each.derivative,
+            names,
+            shown_digits,
+            title=each.factor.name,
+            note=_summary(each),
+            label=label,
         )
         for each in sorted(found, key=lambda each: -each.size)
     ]

@@ -9,6 +9,7 @@ from dash.development.base_component import Component
 from srcore.analysis.similar import WORSE_AT_MOST, Filter, similar
 from srcore.formulas.operators import OPERATORS
 from srcore.formulas.printing import short_text
+from srcore.search.boosting.outline import outline
 from srcore.search.rounds import Model
 from srcore.store.run import Run
 
@@ -87,6 +88,8 @@ def show_similar(
     model_id: str, needed: list[str], banned: list[str], largest: Any, _: int, run_id: str
 ) -> tuple[list[dict[str, Any]], str]:
     judged = subject(run_id, model_id)
+    if judged.is_long_sum:
+        return [], "A long boosted sum has no other forms. The shorter sums are on the front."
     run = judged.run
     wanted = Filter(
         with_inputs=frozenset(int(each) for each in needed if each.isdigit()),
@@ -113,7 +116,10 @@ def show_similar(
 
 
 def _row(run: Run, model: Model) -> dict[str, Any]:
-    formula = short_text(model.tree, run.about.inputs, digits(run, model.tree))
+    names = run.about.inputs
+    formula = outline(model.tree, names, run.about.settings) or short_text(
+        model.tree, names, digits(run, model.tree)
+    )
     errors = map(wording.error, (model.train_error, model.validation_error))
     return {"id": model.id, "cells": [model.complexity, formula, *errors]}
 
