@@ -31,9 +31,10 @@ def weights_figure(
     which, across = (dataset.row_numbers[rows], dataset.held_out[rows]), None if levels else name
     names = across, None if classes else dataset.target
     above = row_points(x, jittered(y, seed=1) if classes else y, *which, names, theme.accent)
+    unit = max(dataset.weights.mean(), weights.max() / 20)
     for trace in above:
         own = weights[dataset.held_out[rows] == (trace["name"] == "validation")]
-        sizes = (2.5 + 11 * np.sqrt(own / weights.max())).round(1).tolist()
+        sizes = (1.5 + 3.5 * np.sqrt(own / unit)).round(1).tolist()
         trace["marker"] |= {
             "size": sizes,
             "opacity": 0.55,

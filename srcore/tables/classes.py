@@ -35,7 +35,9 @@ class Classes:
         known = (self.positive, *(self.rest or (self.negative,)))
         values, positions = np.unique(trusted(column).values, return_inverse=True)
         found = [None if np.isnan(value) else matching(label_of(column, value), known) for value in values]
-        return np.array([np.nan if each is None else each == self.positive for each in found])[positions]
+        return np.array([np.nan if each is None else each == self.positive for each in found], float)[
+            positions
+        ]
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> Self:

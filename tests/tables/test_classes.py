@@ -28,6 +28,7 @@ X = [3, 1, 4, 1.5, 9, 2.6]
 def test_two_values_of_any_type_are_classes_in_the_files_own_words(table_of, labels, negative, positive, y):
     dataset, encoding = prepare(table_of(x=X, state=labels.split("|")), Recipe(), 0)
     assert Encoding.from_json(encoding.to_json()).classes == Classes(negative, positive)
+    assert dataset.y.dtype == np.float64
     assert dataset.target == "state" and dataset.y.tolist() == list(map(int, y))
 
 

@@ -47,7 +47,7 @@ def layout(recipe: Recipe) -> list[Component]:
         label="Positive class",
         value=recipe.positive,
         data=[recipe.positive] if recipe.positive else [],
-        description="Formulas give the log-odds of this class against the rest.",
+        description="The class to tell from the rest.",
         allowDeselect=False,
         **HELP_BELOW,
     )
