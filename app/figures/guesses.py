@@ -120,9 +120,13 @@ def _moments(history: History, theme: Theme) -> list[tuple[dict[str, Any], dict[
         word = "changed" if any(mark.kind == "changed" for mark in marks) else marks[-1].kind
         if crowded := time - last_word < _WORD_WIDTH * history.horizon:
             word = "▾"
-        last_word = last_word if crowded else time
+        room = time > _WORD_WIDTH * history.horizon
+        if not crowded:
+            last_word = time if room else time + _WORD_WIDTH * history.horizon
         label = {"text": plain(word), "hovertext": "<br>".join(map(plain, lines)), "y": 1, "yanchor": "top"}
-        moments.append((time, "1px,3px", label | ({} if crowded else {"xanchor": "right"})))
+        moments.append(
+            (time, "1px,3px", label | {"xanchor": "center" if crowded else "right" if room else "left"})
+        )
     return [
         (
             _line(theme, dash) | {"yref": "paper", "y0": 0, "y1": 1, "x0": time, "x1": time},

@@ -81,16 +81,16 @@ def guesses_figure(
     traces = []
     for (row, column), (number, run_id) in cells.items():
         x, y, colour = _id("x", column), _id("y", row), colour_of(number, theme)
-        if lane := lanes.get(run_id):
-            traces += [
-                trace | {"xaxis": x, "yaxis": y} for trace in _lane_traces(lane, course, colour, theme)
-            ]
+        drawn = _lane_traces(lanes[run_id], course, colour, theme) if run_id in lanes else []
+        # Plotly leaves out the axes of a plot that has no trace.
+        traces += [trace | {"xaxis": x, "yaxis": y} for trace in drawn or [{"type": "scatter", "x": [None]}]]
         place = {"xref": "paper", "x": layout[_id("xaxis", column)]["domain"][0], "xanchor": "left"}
         place |= {"yref": "paper", "y": layout[_id("yaxis", row)]["domain"][1], "yanchor": "bottom"}
-        words = [entrants[number].name if most_columns > 2 else "", notes[run_id]]
-        title = _title(run_id, " · ".join(filter(None, words)), colour, theme)
+        title = _title(
+            run_id, notes[run_id] or (entrants[number].name if most_columns > 2 else ""), colour, theme
+        )
         layout["annotations"].append(place | title)
-    return {"data": traces or [{"type": "scatter", "yaxis": _id("y", rows - 1)}], "layout": layout}
+    return {"data": traces, "layout": layout}
 
 
 def _cells(entrants: Sequence[Entrant], most_columns: int) -> dict[tuple[int, int], tuple[int, str]]:
@@ -117,7 +117,7 @@ def _id(name: str, place: int) -> str:
 
 def _title(run_id: str, words: str, colour: str, theme: Theme) -> dict[str, Any]:
     link = f'<a href="/runs/{run_id}" target="_self" style="color:{theme.ink}">{run_id}</a>'
-    short = words if len(words) <= 22 else words[:21] + "…"
+    short = words if len(words) <= 20 else words[:19] + "…"
     return {"text": f'<span style="color:{colour}">●</span> {link} {plain(short)}', "showarrow": False}
 
 

@@ -11,7 +11,8 @@ from srcore.store.trends import Trend, Trends
 from .errors import padded
 from .theme import Figure, Theme, axis, base_layout, log_axis, plain, translucent
 
-_GAP = 0.055
+_GAP = 0.07
+_RATES = [0.5, 0.1, 0.02, 0.004]
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,7 @@ class _Row:
     trend: Trend
     y_axis: dict[str, Any]
     shown_as: str = ".3~g"
+    has_spread: bool = True
 
     def values(self, numbers: np.ndarray) -> list[float | None]:
         """The last is repeated, for the end of its step."""
@@ -55,10 +57,13 @@ def _rows(trends: Trends, error: str, theme: Theme) -> list[_Row]:
         rows.insert(0, _Row(error, errors, _short_log_axis(theme, span), ".4~g"))
     if _has(trends.variety):
         shares = axis(theme, range=[0, 1.04], dtick=0.5, tickformat=".0%")
-        rows.append(_Row("variety: the share of distinct errors", trends.variety, shares, ".0%"))
+        rows.append(
+            _Row("variety: the share of distinct errors", trends.variety, shares, ".0%", has_spread=False)
+        )
     if _has(rate := trends.log_mutation_rate):
         span = float(np.nanmin(rate.least)) - 0.2, 0.05
-        rows.append(_Row("mutation rate per node", rate, _short_log_axis(theme, span)))
+        rates = _short_log_axis(theme, span) | {"tickvals": _RATES}
+        rows.append(_Row("mutation rate per node", rate, rates, has_spread=False))
     return rows
 
 
@@ -91,12 +96,16 @@ def _traces(row: _Row, edges: np.ndarray, theme: Theme) -> list[dict[str, Any]]:
             "hovertemplate": f"{name} %{{y:{row.shown_as}}}<extra></extra>",
         }
 
+    mean = line("mean", trend.mean, 1.6, theme.accent)
+    if not row.has_spread:
+        return [mean]
+    faint = translucent(theme.muted, 0.6)
     silent = {"hovertemplate": None, "hoverinfo": "skip", "connectgaps": True}
     band = {"fill": "tonexty", "fillcolor": translucent(theme.accent, 0.18)}
     return [
         line("below", np.maximum(trend.mean - trend.spread, trend.least), 0, theme.accent) | silent,
         line("above", np.minimum(trend.mean + trend.spread, trend.most), 0, theme.accent) | silent | band,
-        line("least", trend.least, 0.8, theme.muted),
-        line("most", trend.most, 0.8, theme.muted),
-        line("mean", trend.mean, 1.6, theme.accent),
+        line("least", trend.least, 0.8, faint),
+        line("most", trend.most, 0.8, faint),
+        mean,
     ]

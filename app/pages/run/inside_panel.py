@@ -44,7 +44,7 @@ def layout() -> Component:
 )
 def open_or_close(clicks: int) -> tuple[Any, ...]:
     if clicks % 2:
-        return _contents(), False, "Back to the front", "true", no_update
+        return _contents(), False, "Show front", "true", no_update
     return None, True, "Look inside", "false", None
 
 
@@ -68,7 +68,7 @@ def _contents() -> list[Component]:
             **label,
         ),
     ]
-    legend = "The mean of the guesses, a standard deviation either side, and the least and most."
+    legend = "Of the guesses: mean, standard deviation, least and most."
     trends = [html.Div(graph(_TRENDS), className="plot"), html.P(legend, className="caption")]
     body = [html.Div(trends, className="trends"), html.Div(id=_SOURCES, className="sources", tabIndex=0)]
     return [

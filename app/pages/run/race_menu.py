@@ -24,7 +24,7 @@ def layout() -> Component:
         html.Button([html.B(title), html.Span(text, className="hint")], id=id)
         for id, (title, text) in choices.items()
     ]
-    note = html.P("Runs take turns, on these rows and with this run's limits.", className="hint")
+    note = html.P("Runs take turns, with this run's rows and limits.", className="hint")
     return html.Details(
         [html.Summary("Replicate", className="button quiet"), html.Div([*buttons, note], className="panel")],
         className="race-menu",
