@@ -10,15 +10,14 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
-from srcore.library.models import Library
-from srcore.library.pooling import pool
 
 from srcore.analysis.ensembles import USUAL_MEMBERS, votes
-from srcore.analysis.experiments import USUAL_EXPERIMENTS, suggest
-from srcore.analysis.factors import factors_of, factors_used
+from srcore.analysis.experiments import USUAL_EXPERIMENTS
+from srcore.library.models import Library
+from srcore.library.pooling import pool
 from srcore.runs.creation import create, create_again
 from srcore.runs.driving import drive
-from srcore.runs.ensembles import ensemble_of, members_from
+from srcore.runs.ensembles import experiments_for, gather
 from srcore.search.settings import Settings
 from srcore.tables.reading import read_table
 from srcore.tables.recipe import Recipe
@@ -57,13 +56,12 @@ def in_gap(a: np.ndarray) -> np.ndarray:
 
 def measured(library: Library) -> tuple[float, int]:
     """The band's median width in the gap over that outside it, and the suggestions in the gap."""
-    members, data = members_from(library, library.models, USUAL_MEMBERS), library.dataset
-    trees = [member.tree for member in members]
+    found, data = gather(library, library.models, USUAL_MEMBERS), library.dataset
+    trees = [member.tree for member in found.members]
     x = np.random.default_rng(0).uniform(LOW, HIGH, (len(data.inputs), 4000))
     lowest, _, highest = votes(trees, x, classifies=False)
     inside, outside = (np.nanmedian((highest - lowest)[rows]) for rows in (in_gap(x[0]), ~in_gap(x[0])))
-    factors = factors_used(ensemble_of(library, members).tree, factors_of(data))
-    experiments = suggest(trees, data, library.settings, factors, {}, USUAL_EXPERIMENTS)
+    experiments = experiments_for(library, found, {}, USUAL_EXPERIMENTS)
     return float(inside / outside), int(in_gap(experiments.settings[0]).sum())
 
 

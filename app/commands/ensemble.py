@@ -6,16 +6,14 @@ An ensemble predicts by the median of accurate models whose errors differ. 'pred
 import argparse
 from collections.abc import Sequence
 
+from srcore.analysis.ensembles import USUAL_MEMBERS
+from srcore.analysis.experiments import Limits, ends_of
+from srcore.analysis.factors import Factor, factors_of
+from srcore.errors import UserError
+from srcore.formulas.printing import short_number, text
 from srcore.library.models import Library, Pooled
 from srcore.library.pooling import pool
-
-from srcore.analysis.ensembles import USUAL_MEMBERS
-from srcore.analysis.experiments import Limits, ends_of, suggest
-from srcore.analysis.factors import Factor, factors_of, factors_used
-from srcore.errors import UserError
-from srcore.formulas.printing import short_number, short_text, text
-from srcore.runs.ensembles import ensemble_of, experiments_csv, members_from, save
-from srcore.search.boosting.outline import outline
+from srcore.runs.ensembles import Gathering, experiments_csv, experiments_for, gather, member_text, save
 from srcore.search.rounds import Model
 from srcore.store.catalog import open_run
 from srcore.store.ensembles import Ensemble
@@ -48,12 +46,12 @@ def main(options: argparse.Namespace) -> None:
     if options.suggest is not None and options.json:
         raise UserError("--suggest prints CSV, so it takes no --json.")
     library = pool(options.runs)
-    for line in library.notes:
+    found = gather(library, library.models, options.members)
+    members, ensemble = found.members, found.ensemble
+    for line in filter(None, [*library.notes, found.doubt]):
         note(line)
-    members = members_from(library, library.models, options.members)
-    ensemble = ensemble_of(library, members)
     if options.suggest is not None:
-        _suggest(library, members, ensemble, options.range, options.suggest)
+        _suggest(library, found, options.range, options.suggest)
     elif options.json:
         formulas = [_scores(each) | {"formula": text(each.tree, ensemble.inputs)} for each in members]
         ensemble = save(open_run(library.base), ensemble)
@@ -71,25 +69,15 @@ def _show(library: Library, members: Sequence[Pooled], ensemble: Ensemble) -> No
         errors = (model.train_error, model.validation_error)
         return [model.id, *("–" if each is None else short_number(each) for each in errors), formula]
 
-    rows = [
-        row(
-            each,
-            outline(each.tree, ensemble.inputs, library.settings) or short_text(each.tree, ensemble.inputs),
-        )
-        for each in members
-    ]
+    rows = [row(each, member_text(library, each)) for each in members]
     headers = ["model", f"{ensemble.error_name}, training", "validation", "formula"]
     print_table(headers, [*rows, row(ensemble, "their median")], right=(1, 2))
     note(f"Saved. To use it: paretoscope predict {library.base} FILE --model {ensemble.id}")
 
 
-def _suggest(
-    library: Library, members: Sequence[Pooled], ensemble: Ensemble, ranges: Sequence[str], count: int
-) -> None:
+def _suggest(library: Library, found: Gathering, ranges: Sequence[str], count: int) -> None:
     factors = factors_of(library.dataset, library.encoding.features)
-    limits = dict(_limits(each, factors) for each in ranges)
-    trees, used = [member.tree for member in members], factors_used(ensemble.tree, factors)
-    experiments = suggest(trees, library.dataset, library.settings, used, limits, count)
+    experiments = experiments_for(library, found, dict(_limits(each, factors) for each in ranges), count)
     for line in experiments.notes:
         note(line)
     print_file(experiments_csv(experiments, library.settings.classifies).encode())

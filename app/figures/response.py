@@ -117,7 +117,9 @@ def _factor_axis(factor: Factor, x: np.ndarray, title: str, theme: Theme) -> dic
 
 def _target_axis(response: Response, theme: Theme) -> dict[str, Any]:
     """One scale for all curves. It covers the rows and most of each curve, so sliders seldom move it."""
-    within = np.concatenate([curve.y[_inside(curve.factor, curve.x)] for curve in response.curves])
+    within = np.concatenate(
+        [y[_inside(curve.factor, curve.x)] for curve in response.curves for y in curve.band or [curve.y]]
+    )
     within = within[np.isfinite(within)]
     values = np.concatenate([response.rows.y, np.quantile(within, [0.05, 0.95]) if within.size else []])
     title = response.rows.target if len(response.curves) < 3 else ""

@@ -1,7 +1,7 @@
 """How a formula responds to each input while the others are held."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -94,6 +94,16 @@ def response_of(
         band = (values.min(axis=0), values.max(axis=0)) if members else None
         curves.append(Curve(factor, x, evaluate(tree, path), poles, value, factor.read(rows.x), near, band))
     return Response(rows, curves, float(evaluate(tree, points(factors, held))[0]))
+
+
+def around_the_curves(response: Response, tree: Tree) -> Response:
+    """With the formula taken away from the curves, the bands and the rows. A narrow band then has room."""
+    curves = [
+        replace(each, y=0 * each.y, band=each.band and (each.band[0] - each.y, each.band[1] - each.y))
+        for each in response.curves
+    ]
+    residuals = response.rows.y - evaluate(tree, response.rows.x)
+    return Response(replace(response.rows, y=residuals, target="difference"), curves, 0 * response.predicted)
 
 
 def surface_of(

@@ -2,13 +2,17 @@
 
 import csv
 import io
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
+from srcore.analysis.digits import digits_needed
 from srcore.analysis.ensembles import choose_members
-from srcore.analysis.experiments import Experiments
+from srcore.analysis.experiments import Experiments, Limits, suggest
+from srcore.analysis.factors import Factor, factors_of, factors_used
 from srcore.analysis.rows import predictions
 from srcore.formulas.origins import Origin
 from srcore.formulas.outputs import median
+from srcore.formulas.printing import short_text
 from srcore.formulas.tree import size
 from srcore.library.models import Library, Pooled
 from srcore.runs.exporting import training_ranges
@@ -18,15 +22,36 @@ from srcore.store import damage, ensembles
 from srcore.store.ensembles import Ensemble, Source
 from srcore.store.run import Run
 
-
-def members_from(library: Library, models: Sequence[Pooled], count: int) -> list[Pooled]:
-    """The most accurate first."""
-    trees, errors = [model.tree for model in models], [model.train_error for model in models]
-    return [models[each] for each in choose_members(trees, errors, library.dataset, library.settings, count)]
+_LONGEST_SHOWN = 150
 
 
-def ensemble_of(library: Library, members: Sequence[Pooled]) -> Ensemble:
+@dataclass(frozen=True)
+class Gathering:
+    members: list[Pooled]
+    """The best first."""
+    ensemble: Ensemble
     """It has no id until it is saved."""
+    factors: list[Factor]
+    """Those that a member uses."""
+    doubt: str
+
+
+def gather(library: Library, models: Sequence[Pooled], count: int) -> Gathering:
+    factors = factors_of(library.dataset, library.encoding.features)
+    positions, doubt = choose_members(models, library.dataset, library.settings, factors, count)
+    members = [models[each] for each in positions]
+    ensemble = _ensemble_of(library, members)
+    return Gathering(members, ensemble, factors_used(ensemble.tree, factors), doubt)
+
+
+def experiments_for(
+    library: Library, found: Gathering, limits: Mapping[str, Limits], count: int
+) -> Experiments:
+    trees = [member.tree for member in found.members]
+    return suggest(trees, library.dataset, library.settings, found.factors, limits, count)
+
+
+def _ensemble_of(library: Library, members: Sequence[Pooled]) -> Ensemble:
     data, tree = library.dataset, median([member.tree for member in members])
     predicted = predictions(tree, data)
     train, validation = (
@@ -49,6 +74,14 @@ def ensemble_of(library: Library, members: Sequence[Pooled]) -> Ensemble:
         library.encoding,
         training_ranges(tree, data),
     )
+
+
+def member_text(library: Library, member: Pooled) -> str:
+    """With as many digits as its fit needs."""
+    if member.size > _LONGEST_SHOWN:
+        return f"A formula of {member.size:,} nodes"
+    digits = digits_needed(member.tree, library.dataset, library.settings)
+    return short_text(member.tree, library.dataset.inputs, digits)
 
 
 def save(run: Run, ensemble: Ensemble) -> Ensemble:

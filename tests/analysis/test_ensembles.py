@@ -16,8 +16,9 @@ DATA = dataset(
 
 def members(texts, count):
     models = [model(text, text, DATA) for text in texts]
-    trees, errors = [each.tree for each in models], [each.train_error for each in models]
-    return {texts[each] for each in choose_members(trees, errors, DATA, Settings(), count)}
+    return {
+        texts[each] for each in choose_members(models, DATA, Settings(), factors_of(DATA), count).positions
+    }
 
 
 def test_members_are_accurate_and_unlike_each_other():

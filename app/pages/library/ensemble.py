@@ -1,5 +1,6 @@
 """The library's ensemble: its members, its response curves with their disagreement, and taking it away."""
 
+from collections import Counter
 from dataclasses import replace
 from typing import Any
 
@@ -7,13 +8,14 @@ import dash_mantine_components as dmc
 from dash import ALL, Input, Output, State, callback, ctx, dcc, html, no_update
 from dash.development.base_component import Component
 
-from srcore.analysis.ensembles import FEWEST_MEMBERS, MOST_MEMBERS, TOLERANCE, USUAL_MEMBERS
-from srcore.analysis.response import response_of
+from srcore.analysis.ensembles import FEWEST_MEMBERS, MOST_MEMBERS, USUAL_MEMBERS
+from srcore.analysis.factors import Factor, factors_used
+from srcore.analysis.response import around_the_curves, response_of
 from srcore.errors import UserError
 from srcore.formulas.outputs import probability
-from srcore.formulas.printing import short_text
-from srcore.formulas.tree import Tree, size
-from srcore.runs.ensembles import save, saved
+from srcore.library.models import Library
+from srcore.runs.ensembles import Gathering, member_text, save, saved
+from srcore.search.rounds import Model
 from srcore.store.catalog import open_run
 
 from ...figures.response import CURVE_HEIGHT, curves_figure
@@ -23,9 +25,9 @@ from .. import wording
 from ..run import export_formula, export_menu, export_predictions
 from ..run.live_plot import graph
 from ..run.tabs.controls import Controls, control
-from ..run.tabs.frame import number, table
+from ..run.tabs.frame import number, table, views
 from . import ensemble_experiments, reading
-from .ensemble_reading import SIZE, Gathered, choices, control_key, gathered, users_of
+from .ensemble_reading import SIZE, choices, control_key, gathered, output_name
 
 _MEMBERS, _SAVED, _SAVES, _PROBLEM = (
     "ensemble-members",
@@ -40,14 +42,17 @@ _ACTIONS = {
     "Export": (export_formula.DIALOG, "Export"),
     "Predict": (export_predictions.DIALOG, "Predict with"),
 }
-_LONGEST_SHOWN = 150
-"""In nodes."""
+_VIEW, _BAND_ALONE = "ensemble-view", "Band alone"
 
 
 def layout() -> Component:
     sizes = [{"value": str(n), "label": f"{n} members"} for n in range(FEWEST_MEMBERS, MOST_MEMBERS + 1, 2)]
     aria: dict[str, Any] = {"aria-label": "The number of members"}
-    actions = [html.Button("Save", id=_action("Save"), className="button"), *_buttons()]
+    actions = [
+        views(_VIEW, ["Curves", _BAND_ALONE]),
+        html.Button("Save", id=_action("Save"), className="button"),
+        *_buttons(),
+    ]
     head = [
         html.H2("Ensemble", className="panel-title"),
         dmc.Select(
@@ -101,75 +106,66 @@ def _buttons(run_id: str = "", model_id: str = "") -> list[Component]:
 )
 def show_members(chosen: list[Any]) -> tuple[Any, ...]:
     try:
-        found = gathered(chosen)
+        library, found = gathered(chosen)
     except UserError as error:
         return [], [], {}, True, str(error)
     sliders = [
-        control(factor, f"in {users_of(factor, found.members)} of {len(found.members)}", rank)
-        | {"key": control_key(factor)}
-        for rank, factor in enumerate(found.factors)
+        control(factor, f"in {users} of {len(found.members)} members", rank) | {"key": control_key(factor)}
+        for rank, (factor, users) in enumerate(_users(found).items())
     ]
     height = {"--curves": f"{len(sliders) * CURVE_HEIGHT}px"}
-    return _members(found), sliders, height, False, _doubt(found, int(chosen[-1]))
+    return _members(library, found), sliders, height, False, found.doubt
 
 
-def _members(found: Gathered) -> list[Component]:
-    ensemble = found.ensemble
-    rows = [
-        [
-            html.Div(
-                [
-                    dcc.Link(each.id, href=f"/runs/{each.run}?model={each.id_in_run}"),
-                    html.Div(_formula(each.tree, ensemble.inputs)),
-                ]
-            ),
-            wording.error(each.train_error),
-            wording.error(each.validation_error),
-        ]
-        for each in found.members
-    ]
-    whole = ["Their median", wording.error(ensemble.train_error), wording.error(ensemble.validation_error)]
-    kind = "Members, as log-odds" if found.library.settings.classifies else "Members"
-    return [table([kind, f"{ensemble.error_name}, training", "validation"], [whole, *rows])]
+def _users(found: Gathering) -> dict[Factor, int]:
+    """How many members use each factor, the commonest first. Ties go by relevance to the target."""
+    factors = sorted(found.factors, key=lambda factor: -factor.relevance)
+    users = Counter(dict.fromkeys(factors, 0))
+    users.update(factor for member in found.members for factor in factors_used(member.tree, factors))
+    return dict(users.most_common())
 
 
-def _formula(tree: Tree, names: tuple[str, ...]) -> str:
-    return short_text(tree, names) if size(tree) <= _LONGEST_SHOWN else f"A formula of {size(tree):,} nodes"
+def _members(library: Library, found: Gathering) -> Component:
+    def row(name: Any, model: Model) -> list[Any]:
+        return [name, wording.error(model.train_error), wording.error(model.validation_error)]
 
-
-def _doubt(found: Gathered, wanted: int) -> str:
-    members, within = found.members, f"within {TOLERANCE:.0%} of the least training error"
-    if members[-1].train_error > (1 + TOLERANCE) * max(members[0].train_error, found.library.floor):
-        return (
-            f"Fewer than {FEWEST_MEMBERS} different models are {within}, so less accurate ones have joined, "
-            "and the band may show their misfit. Pool more runs."
-        )
-    return f"Only {len(members)} different models are {within}." if len(members) < wanted else ""
+    rows = [row("Their median", found.ensemble)]
+    for each in found.members:
+        link = dcc.Link(each.id, href=f"/runs/{each.run}?model={each.id_in_run}")
+        rows.append(row([link, html.Div(member_text(library, each))], each))
+    kind = "Members, as log-odds" if library.settings.classifies else "Members"
+    return table([kind, f"{found.ensemble.error_name}, training", "validation"], rows)
 
 
 @callback(
     Output(_PLOT, "figure"),
     Output(_HINT, "children"),
-    inputs={"chosen": choices(), "values": Input(_SLIDERS.values, "data"), "theme": Input(THEME, "data")},
+    inputs={
+        "chosen": choices(),
+        "values": Input(_SLIDERS.values, "data"),
+        "view": Input(_VIEW, "value"),
+        "theme": Input(THEME, "data"),
+    },
     on_error=reading.leave_as_it_is,
 )
-def show_curves(chosen: list[Any], values: dict[str, float], theme: str) -> tuple[Figure, str]:
-    found = gathered(chosen)
-    if not found.factors:
+def show_curves(chosen: list[Any], values: dict[str, float], view: str, theme: str) -> tuple[Figure, str]:
+    library, found = gathered(chosen)
+    if not (factors := list(_users(found))):
         return message_figure("Every member is a constant.", theme_named(theme)), ""
-    held = {each.key: values[key] for each in found.factors if (key := control_key(each)) in values}
+    held = {each.key: values[key] for each in factors if (key := control_key(each)) in values}
     tree, *members = (
-        probability(model.tree) if found.library.settings.classifies else model.tree
+        probability(model.tree) if library.settings.classifies else model.tree
         for model in (found.ensemble, *found.members)
     )
-    rows = replace(found.library.dataset, target=found.output_name)
-    response = response_of(tree, rows, found.factors, held, members)
-    hint = (
-        f"{found.output_name} at the sliders: {number(response.predicted)}. The band runs from the "
-        "lowest member to the highest: it shows doubt about the formula, not the noise. "
-        "Grey: beyond the data."
-    )
-    return curves_figure(response, theme_named(theme)), hint
+    name = output_name(library)
+    response = response_of(tree, replace(library.dataset, target=name), factors, held, members)
+    hint = f"{name} at the sliders: {number(response.predicted)}. "
+    if view == _BAND_ALONE:
+        response = around_the_curves(response, tree)
+        hint += "The members less their median, beside the rows' residuals."
+    else:
+        hint += "The band runs from the lowest member to the highest, and leaves out the noise."
+    return curves_figure(response, theme_named(theme)), f"{hint} Grey: beyond the data."
 
 
 @callback(
@@ -185,8 +181,8 @@ def act(clicks: list[int | None], chosen: list[Any]) -> tuple[Any, Any]:
     action, run_id, model_id = (ctx.triggered_id[part] for part in ("ensemble-action", "run", "model"))
     try:
         if not run_id:
-            found = gathered(chosen)
-            run_id, model_id = found.library.base, save(open_run(found.library.base), found.ensemble).id
+            library, found = gathered(chosen)
+            run_id, model_id = library.base, save(open_run(library.base), found.ensemble).id
     except UserError as error:
         return no_update, str(error)
     if action in _ACTIONS:
@@ -204,7 +200,7 @@ def show_saved(chosen: list[Any], _: Any) -> list[Component]:
     if (pool := chosen[0]) is None:
         return []
     try:
-        on_show = gathered(chosen).ensemble.tree
+        on_show = gathered(chosen)[1].ensemble.tree
     except UserError:
         on_show = None
     rows: list[Component] = []

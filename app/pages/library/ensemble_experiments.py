@@ -7,15 +7,16 @@ import dash_mantine_components as dmc
 from dash import ALL, Input, Output, State, callback, dcc, html, no_update
 from dash.development.base_component import Component
 
-from srcore.analysis.experiments import USUAL_EXPERIMENTS, Experiments, Limits, ends_of, suggest
+from srcore.analysis.experiments import USUAL_EXPERIMENTS, Experiments, Limits, ends_of
 from srcore.analysis.factors import Factor
 from srcore.errors import UserError
-from srcore.runs.ensembles import experiments_csv
+from srcore.library.models import Library
+from srcore.runs.ensembles import Gathering, experiments_csv, experiments_for
 
 from ..run.tabs.controls import digits_for
 from ..run.tabs.frame import digits_to_resolve, number, table
 from . import reading
-from .ensemble_reading import Gathered, choices, control_key, gathered
+from .ensemble_reading import choices, control_key, gathered, output_name
 
 _PANEL, _RANGES, _COUNT, _TABLE = "experiments", "experiment-ranges", "experiment-count", "experiment-table"
 _DOWNLOAD, _FILE = "experiment-download", "experiment-file"
@@ -67,7 +68,7 @@ def layout() -> Component:
 )
 def show_ranges(chosen: list[Any], fields: list[dict[str, str]], values: list[Any]) -> tuple[Any, bool]:
     try:
-        factors = gathered(chosen).factors
+        factors = gathered(chosen)[1].factors
     except UserError:
         return no_update, True
     if {each["input"] for each in fields} == set(map(control_key, factors)):
@@ -110,7 +111,9 @@ def _range(factor: Factor, typed: dict[str, Any]) -> Component:
     return html.Div([name, menu], key=control_key(factor))
 
 
-def _suggested(found: Gathered, count: str, fields: list[dict[str, str]], values: list[Any]) -> Experiments:
+def _suggested(
+    library: Library, found: Gathering, count: str, fields: list[dict[str, str]], values: list[Any]
+) -> Experiments:
     typed, limits = _typed(fields, values), dict[str, Limits]()
     for factor in found.factors:
         given = typed.get(control_key(factor), {})
@@ -118,14 +121,14 @@ def _suggested(found: Gathered, count: str, fields: list[dict[str, str]], values
             limits[factor.key] = ends_of(factor, given.get("low") or "", given.get("high") or "")
         elif given.get("levels"):
             limits[factor.key] = list(map(int, given["levels"]))
-    trees, library = [member.tree for member in found.members], found.library
-    return suggest(trees, library.dataset, library.settings, found.factors, limits, int(count))
+    return experiments_for(library, found, limits, int(count))
 
 
 @callback(Output(_TABLE, "children"), Output(_DOWNLOAD, "disabled"), inputs=_asked(Input))
 def show_experiments(chosen: list[Any], **asked: Any) -> tuple[list[Component], bool]:
     try:
-        experiments = _suggested(found := gathered(chosen), **asked)
+        library, found = gathered(chosen)
+        experiments = _suggested(library, found, **asked)
     except UserError as error:
         return [html.Div(str(error), className="notice error", role="alert")], True
     rows = []
@@ -141,7 +144,7 @@ def show_experiments(chosen: list[Any], **asked: Any) -> tuple[list[Component], 
         rows.append(
             [place + 1, *cells, number(middle, digits), f"{number(low, digits)} to {number(high, digits)}"]
         )
-    headings = ["", *(factor.name for factor in experiments.factors), found.output_name, "members"]
+    headings = ["", *(factor.name for factor in experiments.factors), output_name(library), "members"]
     notes = [html.Div(note, className="notice") for note in experiments.notes]
     return [*notes, html.Div(table(headings, rows), className="scrolls", tabIndex=0)], False
 
@@ -155,6 +158,7 @@ def show_experiments(chosen: list[Any], **asked: Any) -> tuple[list[Component], 
 )
 def download(_: int, chosen: list[Any], **asked: Any) -> dict[str, Any]:
     """Without the byte order mark, Excel does not read a CSV file as UTF-8."""
-    experiments = _suggested(found := gathered(chosen), **asked)
-    content = codecs.BOM_UTF8 + experiments_csv(experiments, found.library.settings.classifies).encode()
+    library, found = gathered(chosen)
+    experiments = _suggested(library, found, **asked)
+    content = codecs.BOM_UTF8 + experiments_csv(experiments, library.settings.classifies).encode()
     return dcc.send_bytes(content, "measure-next.csv", "text/csv")
