@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 
 from srcore.analysis.picks import recommended
-from srcore.formulas.tree import evaluate
+from srcore.formulas.tree import Tree, evaluate
 from srcore.search.search import Search
 from srcore.search.settings import Settings
 from srcore.tables.balancing import balanced
@@ -19,7 +19,8 @@ from srcore.tables.dataset import Dataset
 
 SEEDS = 9
 GUESSES = 10_000
-ROWS, SCATTERED, NOISE = 1000, 0.05, 0.03
+ROWS = 1_000, 10_000
+SCATTERED, NOISE, SHORT = 100, 0.03, 15
 
 
 def law(x: np.ndarray) -> np.ndarray:
@@ -34,28 +35,37 @@ def main() -> None:
         balanced(dataset)
         print(f"{time.perf_counter() - start:.1f} s")
         return
-    errors = np.array([_trial(seed) for seed in range(SEEDS)])
-    print("| | Over the whole range | In the crowd |\n| --- | --: | --: |")
-    for name, (whole, crowd) in zip(("As they are", "Balanced"), np.median(errors, axis=0), strict=True):
-        print(f"| {name} | {whole:.3f} | {crowd:.3f} |")
-    print(f"Better over the whole range in {(errors[:, 1, 0] < errors[:, 0, 0]).sum()} of {SEEDS}.")
+    print("| Rows | Model | Whole range | Balanced | Better in | In the crowd | Balanced |")
+    print("| --: | --- | --: | --: | --: | --: | --: |")
+    for rows in ROWS:
+        errors = np.array([_trial(rows, seed) for seed in range(SEEDS)])
+        for pick, name in enumerate((f"Best of up to {SHORT} nodes", "Recommended")):
+            whole, crowd = (
+                " | ".join(f"{each:.3f}" for each in pair) for pair in np.median(errors[:, :, pick], axis=0).T
+            )
+            wins = (errors[:, 1, pick, 0] < errors[:, 0, pick, 0]).sum()
+            print(f"| {rows:,} | {name} | {whole} | {wins} of {SEEDS} | {crowd} |", flush=True)
 
 
-def _trial(seed: int) -> list[list[float]]:
+def _trial(rows: int, seed: int) -> list[list[list[float]]]:
+    """Errors against the law on new rows: by weighting, then by model, then by place."""
     random = np.random.default_rng(seed)
-    places = random.uniform(0, 3, (2, 2000)), random.normal([[1.2], [2]], 0.15, (2, 2000))
-    x = np.where(random.random(ROWS) < SCATTERED, places[0][:, :ROWS], places[1][:, :ROWS])
-    plain, errors = _dataset(x, law(x) + random.normal(0, NOISE, ROWS)), []
+    places = random.uniform(0, 3, (2, rows + 1000)), random.normal([[1.2], [2]], 0.15, (2, rows + 1000))
+    x = np.where(np.arange(rows) < SCATTERED, places[0][:, :rows], places[1][:, :rows])
+    plain, errors = _dataset(x, law(x) + random.normal(0, NOISE, rows)), []
     for dataset in (plain, balanced(plain)):
         settings = Settings(guesses=GUESSES, workers=1, seed=seed)
         search = Search(dataset, settings)
         with ThreadPoolExecutor(1) as executor:
             while not search.ending:
                 front = search.advance(executor).front
-        tree = recommended(front, dataset, settings).tree
-        misses = (evaluate(tree, new[:, ROWS:]) - law(new[:, ROWS:]) for new in places)
-        errors.append([float(np.sqrt(np.mean(np.nan_to_num(each, nan=np.inf) ** 2))) for each in misses])
+        picks = [model for model in front if model.size <= SHORT][-1], recommended(front, dataset, settings)
+        errors.append([[_error(model.tree, new[:, rows:]) for new in places] for model in picks])
     return errors
+
+
+def _error(tree: Tree, x: np.ndarray) -> float:
+    return float(np.nan_to_num(np.sqrt(np.mean((evaluate(tree, x) - law(x)) ** 2)), nan=np.inf))
 
 
 def _dataset(x: np.ndarray, y: np.ndarray) -> Dataset:

@@ -12,7 +12,7 @@ from srcore.tables.dataset import Dataset
 _STEPS = 1000
 _CURVE_POINTS = 300
 _MOST_BINS = 10
-_LEAST_ROWS_IN_BIN = 15
+_USUAL_ROWS_IN_BIN, _LEAST_ROWS_IN_BIN = 15, 5
 _ROWS_SHOWN = 600
 """Of each class."""
 _Z = 1.96
@@ -141,15 +141,25 @@ def _calibration(chances: np.ndarray, observed: np.ndarray, weights: np.ndarray)
     """Bins are of equal width: with equal counts, a good model's would nearly all lie at 0 and 1."""
     if not len(chances):
         return Calibration(*np.empty((5, 0)))
-    count = int(np.clip(effective_rows(weights) // _LEAST_ROWS_IN_BIN, 3, _MOST_BINS))
+    count = int(np.clip(effective_rows(weights) // _USUAL_ROWS_IN_BIN, 3, _MOST_BINS))
     places = (chances - chances.min()) / (np.ptp(chances) or 1) * count
-    bins = np.unique(places.astype(int).clip(max=count - 1), return_inverse=True)[1]
+    bins = _merged(places.astype(int).clip(max=count - 1))
     totals = np.bincount(bins, weights)
     predicted, share = (np.bincount(bins, weights * each) / totals for each in (chances, observed))
     doubt = _Z**2 * np.bincount(bins, (weights / totals[bins]) ** 2)
     centre = (share + doubt / 2) / (1 + doubt)
     reach = np.sqrt(doubt * (share * (1 - share)).clip(0) + doubt**2 / 4) / (1 + doubt)
     return Calibration(predicted, share, centre - reach, centre + reach, np.bincount(bins))
+
+
+def _merged(bins: np.ndarray) -> np.ndarray:
+    """Numbered anew, so that a bin of too few rows is one with the next, or at the end with the one before."""
+    numbers, full, rows = [], 0, 0
+    for count in np.bincount(bins):
+        numbers.append(full)
+        if (rows := rows + count) >= _LEAST_ROWS_IN_BIN:
+            full, rows = full + 1, 0
+    return np.minimum(numbers, max(full - 1, 0))[bins]
 
 
 def _share(part: float, rest: float) -> float | None:

@@ -1,5 +1,6 @@
 """The two classes of a classification, in the user's own labels."""
 
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Self
@@ -94,7 +95,7 @@ def matching(text: str, labels: tuple[str, ...]) -> str | None:
 
 
 def _folded(label: str) -> str:
-    return " ".join(label.split()).casefold()
+    return " ".join(unicodedata.normalize("NFKC", label).split()).casefold()
 
 
 def _as_number(label: str) -> float | str:

@@ -91,7 +91,10 @@ def default_target(table: Table, recipe: Recipe) -> str:
     free = [column for column in table.columns if column.name not in taken and column.kind is not Kind.EMPTY]
     if free and free[-1].kind is Kind.CATEGORY and recipe.task is not Task.REGRESSION:
         codes = class_codes(free[-1])
-        if recipe.task is Task.CLASSIFICATION or len(np.unique(codes[~np.isnan(codes)])) == 2:
+        counts = np.sort(np.unique(codes[~np.isnan(codes)], return_counts=True)[1])
+        # A slip in a label must lead to a message about it, and not to another target.
+        mostly_two = len(counts) > 1 and counts[:-2].sum() <= counts[-2] / 10
+        if recipe.task is Task.CLASSIFICATION or mostly_two:
             return free[-1].name
     numeric = [column.name for column in table.columns if column.kind in (Kind.NUMBER, Kind.BOOLEAN)]
     if not numeric:

@@ -10,7 +10,7 @@ from srcore.search.settings import CLASS_LOSSES, Loss, Settings
 from srcore.tables import ranges
 from srcore.tables.classes import Classes, class_codes, label_of, matching
 from srcore.tables.features import is_text
-from srcore.tables.phrases import named
+from srcore.tables.phrases import counted, listed, named
 from srcore.tables.recipe import Recipe, Task
 from srcore.tables.roles import Roles, assign_roles
 from srcore.tables.table import Kind, Table
@@ -19,7 +19,9 @@ MOST_CLASSES = 100
 _FEWEST_ROWS = 4
 """In fewer, two values of a number say nothing of what it is."""
 _YES = re.compile(r"y(es)?|t(rue)?|pos(itive)?|\+|present|on", re.IGNORECASE)
-_NO = re.compile(r"no?|none|false|neg(ative)?|-|absent|off|no[nt]?[ _-].+", re.IGNORECASE)
+_NO = re.compile(
+    r"no?|none|false|neg(ative)?|-|absent|off|ok|normal|healthy|control|no[nt]?[ _-].+", re.IGNORECASE
+)
 
 
 def agreed(table: Table, recipe: Recipe, settings: Settings) -> tuple[Recipe, Settings]:
@@ -83,9 +85,10 @@ def classes_for(roles: Roles, recipe: Recipe) -> Classes | None:
     if len(labels) == 1:
         raise UserError(f"The target {name!r} is {labels[0]!r} in every row. Classes must be at least two.")
     if recipe.positive is None and len(labels) > 2:
+        each = listed((f"{label!r} ({counted(rows, 'row')})" for label, rows in counts.items()), 12)
         raise UserError(
-            f"The target {name!r} has {len(labels)} classes: {named(labels, 12)}. "
-            "Choose one to tell from the rest (--positive)."
+            f"The target {name!r} has {len(labels)} classes: {each}. "
+            "Choose one to tell from the rest (--positive), or mend any that is a slip."
         )
     positive = matching(recipe.positive or usual_positive(roles, counts), labels)
     if positive is None:

@@ -34,7 +34,7 @@ def test_two_values_of_any_type_are_classes_in_the_files_own_words(table_of, lab
 
 def test_one_class_is_told_from_the_rest_in_this_file_and_another(table_of):
     table = table_of(x=X, kind=list("abcabc"))
-    with pytest.raises(UserError, match="3 classes: 'a', 'b' and 'c'.*--positive"):
+    with pytest.raises(UserError, match=r"3 classes: 'a' \(2 rows\).*--positive"):
         prepare(table, Recipe(target="kind"), 0)
     with pytest.raises(UserError, match="no class 'd'"):
         prepare(table, Recipe(positive="d"), 0)
@@ -43,6 +43,12 @@ def test_one_class_is_told_from_the_rest_in_this_file_and_another(table_of):
     other = table_of(x=X[:4], kind=["c", "B", "new", ""]).column("kind")
     np.testing.assert_equal(encoding.classes.observed(other), [0, 1, np.nan, np.nan])
     assert encoding.classes.called(np.array([0.1, 0, np.nan])) == ["b", "not b", ""]
+
+
+def test_a_slip_in_a_label_is_named_and_does_not_change_the_target(table_of):
+    table = table_of(x=range(31), age=range(50, 81), state=["sick", "healthy"] * 15 + ["sick."])
+    with pytest.raises(UserError, match=r"'sick\.' \(1 row\)"):
+        prepare(table, Recipe(), 0)
 
 
 def test_the_task_and_the_loss_follow_each_other(table_of):
