@@ -62,7 +62,8 @@ def compare(file: Path, settings: Settings) -> tuple[bool, float, float]:
     for run in runs:
         drive(run.id)
     here, there = (run.summary() for run in runs)
-    return here.front == there.front, *(each.state.guesses / each.state.seconds for each in (here, there))
+    threads, cluster = (each.state.guesses / each.state.seconds for each in (here, there))
+    return here.front == there.front, threads, cluster
 
 
 def after_rounds(run: Run, rounds: int) -> int:
@@ -120,9 +121,7 @@ def main() -> None:
         for seed in range(options.seeds):
             is_same, threads, cluster = compare(options.file, replace(settings, seed=seed))
             shares.append(cluster / threads)
-            print(
-                f"seed {seed}: same front {is_same}; guesses/s {threads:,.0f} on threads, {cluster:,.0f} on Dask"
-            )
+            print(f"seed {seed}: same front {is_same}; {threads:,.0f}/s on threads, {cluster:,.0f}/s on Dask")
         print(
             f"rate: {statistics.median(shares):.0%} of the threads' ({min(shares):.0%} to {max(shares):.0%})"
         )

@@ -1,4 +1,7 @@
-"""Kill searches outright at random moments, and check that each run opens and resumes."""
+"""Kill searches outright at random moments, and check that each run opens and resumes.
+
+Every sixth kill falls in the start-up.
+"""
 
 import argparse
 import os
@@ -32,16 +35,16 @@ class Kill:
     is_sound: bool
 
 
-def killed(file: Path, workers: int, after: float) -> Kill:
-    """`after` counts from when the run is first listed, so some kills land in its start-up."""
+def killed(file: Path, workers: int, after: float, in_start_up: bool) -> Kill:
+    """`after` counts from when the run is first listed, or else from when it begins to search."""
     command = ["search", str(file), "--seconds", "600", "--workers", str(workers), "--disk-budget", "20"]
     with subprocess.Popen(
         [sys.executable, "-m", "paretoscope", *command], stderr=subprocess.DEVNULL
     ) as search:
-        while not (listed := list_runs()):
+        while not ((listed := list_runs()) and (in_start_up or _is_searching(listed[0].id))):
             if search.poll() is not None:
                 raise SystemExit(f"The search ended by itself, with code {search.returncode}.")
-            time.sleep(0.02)
+            time.sleep(0.1)
         run = open_run(listed[0].id)
         round_at, snapshot_at = _watch(run, time.monotonic() + after)
         search.kill()
@@ -50,6 +53,10 @@ def killed(file: Path, workers: int, after: float) -> Kill:
         time.sleep(0.1)
     noticed, phase = time.monotonic() - killed_at, run.summary().state.phase
     return Kill(phase, noticed, killed_at - round_at, killed_at - snapshot_at, _resumes(run))
+
+
+def _is_searching(id: str) -> bool:
+    return open_run(id).summary().state.phase == Phase.SEARCHING
 
 
 def _watch(run: Run, until: float) -> tuple[float, float]:
@@ -89,15 +96,16 @@ def main() -> None:
     parser.add_argument("--workers", type=int, default=1)
     options = parser.parse_args()
     moments, kills = random.Random(0), []
-    for _ in range(options.kills):
+    for number in range(options.kills):
         with tempfile.TemporaryDirectory() as home:
             os.environ["PARETOSCOPE_HOME"] = home
-            kills.append(killed(options.file, options.workers, moments.uniform(0, options.within)))
+            in_start_up = number % 6 == 0
+            after = moments.uniform(0, 1 if in_start_up else options.within)
+            kills.append(killed(options.file, options.workers, after, in_start_up))
             print(kills[-1], flush=True)
+    sound = sum(kill.is_sound for kill in kills)
     searching = sum(kill.phase == Phase.SEARCHING for kill in kills)
-    print(
-        f"{sum(kill.is_sound for kill in kills)} of {len(kills)} opened and resumed; {searching} were searching"
-    )
+    print(f"{sound} of {len(kills)} opened and resumed; {searching} were searching")
     for name in ("noticed", "models_lost", "populations_lost"):
         print(f"{name}: at most {max(getattr(kill, name) for kill in kills):.1f} s")
 

@@ -106,7 +106,7 @@ def _search(run: Run, writer: Writer, interruption: Interruption) -> tuple[Statu
     if should_stop():
         return _STOPPED
     writer.update(phase=Phase.STARTING if is_compiled() else Phase.COMPILING)
-    writer.sweep()
+    run.results.delete_stray_files()
     if not writer.state.rounds:
         dataset, settings = run.dataset, run.about.settings
         writer.set_scale(constant_error(dataset, settings), error_floor(dataset, settings))

@@ -1,7 +1,8 @@
 """Every model that reached the front, and when. Models are never dropped."""
 
-import math
+import json
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from srcore.formulas.origins import Origin
@@ -43,8 +44,14 @@ def add(shelf: Shelf, models: Sequence[Model], start: float, end: float) -> None
 
 
 def find(shelf: Shelf, id: str) -> Model | None:
-    stored = shelf.get_json(f"model/{id}")
-    return None if stored is None else from_json(stored)
+    stored = shelf.get(f"model/{id}")
+    return None if stored is None else _parsed(stored)
+
+
+@lru_cache(512)
+def _parsed(stored: bytes) -> Model:
+    """Pages ask for the whole front several times a second."""
+    return from_json(json.loads(stored))
 
 
 def count(shelf: Shelf) -> int:
@@ -58,13 +65,6 @@ def as_scored_now(shelf: Shelf, model: Model, dataset: Callable[[], Dataset], se
     if not first or (model.id.startswith("m") and int(model.id[1:]) >= first):
         return model
     return rescored(model, dataset(), settings)
-
-
-def arrivals(shelf: Shelf) -> list[Arrival]:
-    """In order of time."""
-    pages = range(math.ceil(count(shelf) / _PAGE))
-    found = (Arrival(*entry) for page in pages for entry in shelf.get_json(f"arrivals/{page}"))
-    return sorted(found, key=lambda arrival: arrival.time)
 
 
 def to_json(model: Model) -> dict[str, Any]:

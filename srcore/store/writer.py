@@ -66,13 +66,6 @@ class Writer:
         finally:
             spare.unlink(missing_ok=True)
 
-    def sweep(self) -> None:
-        """Delete the files of a round that was cut off before its transaction ended."""
-        known = {name for (name,) in self._shelf._sql("SELECT filename FROM Cache WHERE filename NOT NULL")}
-        for path in (self._folder / "results").glob("*.val"):
-            if path.name not in known:
-                path.unlink()
-
     def set_settings(self, settings: Settings) -> None:
         marks.set_settings(self._shelf, settings)
         self._allow(settings)

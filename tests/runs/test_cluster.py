@@ -3,6 +3,7 @@ import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
+import dask
 import pytest
 from distributed import LocalCluster
 
@@ -18,7 +19,10 @@ from srcore.store.state import Status
 def cluster():
     """Its workers are threads of this process, but all that they exchange goes through sockets."""
     options = {"protocol": "tcp", "host": "127.0.0.1", "dashboard_address": None}
-    with LocalCluster(n_workers=2, threads_per_worker=1, processes=False, **options) as made:
+    impatient = dask.config.set(
+        {"distributed.comm.timeouts.connect": "1s"}
+    )  # when closing without a scheduler
+    with impatient, LocalCluster(n_workers=2, threads_per_worker=1, processes=False, **options) as made:
         yield made
 
 
