@@ -62,8 +62,7 @@
       return ends.map((end) => Number(end.toPrecision(6)));
     },
 
-    // Forgetting the click lets the same point be chosen again after another.
-    click: (clicked) => [clicked?.points[0].customdata ?? dash_clientside.no_update, null],
+    click: (clicked) => clicked?.points[0].customdata ?? dash_clientside.no_update,
 
     show(model) {
       const formula = document.getElementById("library-formula");

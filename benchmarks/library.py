@@ -28,7 +28,7 @@ from srcore.formulas.tree import evaluate
 from srcore.library.document import document
 from srcore.library.metavariables import Census
 from srcore.library.pooling import pool
-from srcore.library.variables import usage
+from srcore.library.variables import suggested, usage
 from srcore.runs.creation import create, create_again
 from srcore.runs.driving import drive
 from srcore.runs.races import replicated
@@ -86,7 +86,7 @@ def planted(table: Path, settings: Settings) -> None:
     for seed, (module, law) in enumerate(PLANTED):
         names = _plant(table, law, seed)
         library = pool([run.id for run in _searched(_run(table, settings), REPLICATES)])
-        found = document(library, library.models)
+        found = document(library, library.lean)
         variables, metavariables = found["variables"], found["metavariables"]
         right = {each["name"] for each in variables[:3]} == set(names)
         ways = {text(parse(each, "ab"), names) for each in {module, module.replace("a*b", "b*a")}}
@@ -102,8 +102,8 @@ def loop(file: Path, training_rows: int, table: Path, settings: Settings) -> Non
     first = _searched(_run(table, settings), REPLICATES)
     library = pool([run.id for run in first])
     names = library.dataset.inputs
-    variables = usage(library.models, names).suggested
-    found = (each for each in Census(library, library.models).commonest() if not each.is_sum)
+    variables = suggested(library, usage(library.lean, names))
+    found = (each for each in Census(library, library.lean).commonest() if not each.is_sum)
     chosen = [Derived("", text(each.tree, names)) for each in islice(found, METAVARIABLES)]
     print(
         f"{len(variables)} of {len(names)} variables:", *variables, "and", *(each.formula for each in chosen)

@@ -11,7 +11,7 @@ from srcore.errors import UserError
 from srcore.formulas.printing import short_number, short_text
 from srcore.library.document import document, short_formula
 from srcore.library.metavariables import Census
-from srcore.library.models import Library, Pooled, runs_of
+from srcore.library.models import Library, Pooled, Region, runs_of
 from srcore.library.pooling import pool
 from srcore.library.variables import usage
 from srcore.search.scoring import error_name
@@ -31,18 +31,15 @@ def add_options(parser: argparse.ArgumentParser) -> None:
             type=float,
             default=math.inf,
             metavar="N",
-            help=f"count variables and metavariables only in models up to this {help}",
+            help=f"count variables and metavariables in all models up to this {help}",
         )
     add_json_option(parser)
 
 
 def main(options: argparse.Namespace) -> None:
     library = pool([id for ids in options.runs for id in ids.split(",") if id])
-    models = tuple(
-        model
-        for model in library.models
-        if model.complexity <= options.max_complexity and model.train_error <= options.max_error
-    )
+    limited = (options.max_complexity, options.max_error) != (math.inf, math.inf)
+    models = library.counted(Region(0, options.max_complexity, 0, options.max_error) if limited else None)
     if library.models and not models:
         raise UserError("No model is within those limits. Raise --max-complexity or --max-error.")
     for sentence in library.notes:

@@ -26,13 +26,17 @@ def joint_front_figure(
     labels = {library.recommended.id: "recommended"} if library.recommended else {}
     figure = front_figure(library.front, labels, None, scale, library.settings.complexity, theme)
     on_front = {model.id for model in library.front}
-    behind = _points("behind", [model for model in library.models if model.id not in on_front], scale)
-    behind["marker"] = {"size": 5, "color": translucent(theme.muted, 0.45)}
+    others = [model for model in library.models if model.id not in on_front]
+    counted = {model.id for model in library.counted(region)}
+    strong = _points("counted", [model for model in others if model.id in counted], scale)
+    strong["marker"] = {"size": 5, "color": translucent(theme.muted, 0.6)}
+    faint = _points("not counted", [model for model in others if model.id not in counted], scale)
+    faint["marker"] = {"size": 4, "color": translucent(theme.muted, 0.2)}
     mark = _points("chosen", [chosen] if chosen else [], scale)
     mark["marker"] = {"size": 15, "color": theme.selected, "line": {"width": 2, "color": theme.panel}}
     # The region is drawn as a shape, so Plotly's own selection must leave no trace.
     figure["data"] = [
-        each | {"unselected": {"marker": {"opacity": 1}}} for each in (behind, *figure["data"], mark)
+        each | {"unselected": {"marker": {"opacity": 1}}} for each in (faint, strong, *figure["data"], mark)
     ]
     widest = max(model.complexity for model in library.models) + 0.5
     layout = figure["layout"]
@@ -70,7 +74,11 @@ def together_figure(names: Sequence[str], shares: np.ndarray, theme: Theme) -> F
     short = [
         name if len(name) <= _LONGEST_TICK else name[: _LONGEST_TICK - 1] + "…" for name in names[:count]
     ]
-    ticks: dict[str, Any] = {"tickvals": list(range(count)), "ticktext": list(map(plain, short)), "showgrid": False}
+    ticks: dict[str, Any] = {
+        "tickvals": list(range(count)),
+        "ticktext": list(map(plain, short)),
+        "showgrid": False,
+    }
     layout = {
         "xaxis": axis(theme, range=[-0.5, count - 1.5], fixedrange=True, **ticks),
         "yaxis": axis(theme, range=[count - 0.5, 0.5], fixedrange=True, **ticks),

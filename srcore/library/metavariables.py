@@ -91,9 +91,10 @@ def modules(whole: Skeleton | None) -> frozenset[Skeleton]:
     if whole.kind == SUM:
         found += [sum_of(terms)[0] for terms in _few(whole.parts)]
     elif whole.kind == PRODUCT:
-        squared = [((factor, power),) for factor, power in whole.parts if abs(power) > 1]
-        for factors in (*squared, *_few(whole.parts)):
-            found += [_upright(product_of(each)) for each in product(*map(_lower_powers, factors))]
+        raised = [((factor, power),) for factor, power in whole.parts if abs(power) > 1]
+        for factors in (*raised, *_few(whole.parts)):
+            plain = [(factor, 1 if power > 0 else -1) for factor, power in factors]
+            found += [_upright(product_of(factors)), _upright(product_of(plain))]
     # 1/b counts only where it stands alone. Every ratio would hold it, and it would outrank them all.
     small = frozenset(
         each
@@ -110,11 +111,6 @@ def _few(parts: Sequence[Part]) -> Iterator[tuple[Part, ...]]:
     yield from product(inputs, [part for part in parts if part[0].order == 1])
     if len(inputs) <= _MOST_FOR_TRIPLES:
         yield from combinations(inputs, 3)
-
-
-def _lower_powers(factor: Part) -> list[Part]:
-    base, power = factor
-    return [(base, each if power > 0 else -each) for each in range(1, min(abs(power), 3) + 1)]
 
 
 def _is_inverse(module: Skeleton) -> bool:

@@ -1,5 +1,6 @@
 """A library: the good models of several runs, on common terms."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,6 +17,9 @@ from srcore.search.settings import Settings, Strategy
 from srcore.store.about import Source
 from srcore.tables.dataset import Dataset
 from srcore.tables.encoding import Encoding
+
+OVERGROWN = 2
+"""How many times as complex as its run's recommended model a model may be, and still count by default."""
 
 
 @dataclass(frozen=True)
@@ -97,6 +101,20 @@ class Library(Terms):
 
     def member(self, id: str) -> Member:
         return next(member for member in self.runs if member.id == id)
+
+    @cached_property
+    def lean(self) -> tuple[Pooled, ...]:
+        """All but the overgrown. Replicates share their noise, and agree even on inputs that only fit it."""
+        limits = {run.id: OVERGROWN * run.recommended.complexity for run in self.runs if run.recommended}
+        return tuple(
+            model
+            for model in self.models
+            if any(model.complexity <= limits.get(run, math.inf) for run in model.found_by)
+        )
+
+    def counted(self, region: Region | None) -> tuple[Pooled, ...]:
+        """The models that shares are of."""
+        return self.within(region) if region else self.lean
 
     def within(self, region: Region | None) -> tuple[Pooled, ...]:
         if region is None:

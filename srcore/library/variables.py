@@ -8,10 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from srcore.formulas.tree import columns_used
-from srcore.library.models import Pooled, runs_of, votes
+from srcore.library.models import Library, Pooled, runs_of, votes
 
-WORTH_KEEPING = 0.25
-"""The share from which an input is suggested for the next search."""
+_COMMON = 0.25
 _MOST_BANDS = 20
 
 
@@ -30,10 +29,6 @@ class Usage:
     uses: np.ndarray
     """Inputs by models."""
     votes: np.ndarray
-
-    @property
-    def suggested(self) -> list[str]:
-        return list(self.names[: max(1, int((self.shares >= WORTH_KEEPING).sum()))])
 
     def together(self, most: int) -> np.ndarray:
         """For each two of the most used inputs, the share of models that have both."""
@@ -65,6 +60,14 @@ def usage(models: Sequence[Pooled], inputs: Sequence[str]) -> Usage:
         if (inside := np.flatnonzero((complexities >= least) & (complexities <= most))).size:
             presence[:, column] = uses[:, inside] @ votes([models[at] for at in inside.tolist()])
     return Usage(tuple(inputs[at] for at in order), shares[order], runs, bands, presence, uses, weights)
+
+
+def suggested(library: Library, used: Usage) -> list[str]:
+    """For the next search: the common inputs that some run's recommended model has too."""
+    picks = [run.recommended.tree for run in library.runs if run.recommended]
+    trusted = {library.dataset.inputs[column] for tree in picks for column in columns_used(tree)}
+    common = [name for name, share in zip(used.names, used.shares, strict=True) if share >= _COMMON]
+    return [name for name in common if name in trusted] or list(used.names[:1])
 
 
 def _bands(complexities: np.ndarray) -> tuple[tuple[int, int], ...]:

@@ -6,9 +6,10 @@ from srcore.formulas.printing import text
 from srcore.formulas.tree import evaluate
 from srcore.library.models import Region
 from srcore.library.pooling import pool, runs_like
-from srcore.library.variables import usage
+from srcore.library.variables import suggested, usage
 from srcore.search.settings import Complexity, Loss
 from srcore.store.catalog import list_runs
+from srcore.store.writer import Writer
 from srcore.tables.recipe import Derived, Recipe
 from tests.pooled import stored, table_file
 
@@ -105,3 +106,13 @@ def test_a_prolific_run_does_not_outvote_the_others(table):
     assert dict(used.sets(5)) == pytest.approx({("d",): 1 / 3, ("a",): 1 / 3, ("a", "c"): 1 / 3})
     presence = dict(zip(used.bands, used.presence[0], strict=True))
     assert [presence[place, place] for place in (1, 3, 5)] == pytest.approx([0, 2 / 3, 0])
+
+
+def test_overgrown_models_count_only_in_a_region_and_their_inputs_are_not_suggested(table):
+    run = stored(table, ["2*a", "2*a/b + c + 0.001*d"])
+    Writer(run).update(recommended="m1")
+    library = pool([run.id])
+    assert formulas(library, library.counted(None)) == ["2*a"]
+    everything = library.counted(Region(0, 99, 0, 99))
+    assert len(everything) == 2
+    assert suggested(library, usage(everything, library.dataset.inputs)) == ["a"]

@@ -35,7 +35,6 @@ def layout() -> Component:
     head = [
         html.H2("Joint front", className="panel-title"),
         html.Span(id=_COUNT, className="hint"),
-        html.Span(className="spacer"),
         html.Button("Clear region", id=_CLEAR, className="button", hidden=True),
     ]
     config = GRAPH_CONFIG | {"doubleClick": False, "showAxisDragHandles": False}
@@ -195,7 +194,6 @@ clientside_callback(
 clientside_callback(
     ClientsideFunction("library", "click"),
     Output(ids.MODEL, "data"),
-    Output(_PLOT, "clickData"),
     Input(_PLOT, "clickData"),
     prevent_initial_call=True,
 )

@@ -32,7 +32,13 @@ def layout() -> Component:
     aria: dict[str, Any] = {"aria-label": "Your own metavariable"}
     own = [
         dmc.TextInput(
-            id=_OWN, placeholder="Your own, such as a/b", value="", size="xs", spellCheck=False, **aria
+            id=_OWN,
+            placeholder="Your own, such as a/b",
+            value="",
+            size="xs",
+            spellCheck=False,
+            debounce=True,
+            **aria,
         ),
         html.Button("Add", id=_ADD, className="button"),
     ]
@@ -112,7 +118,7 @@ def show_metavariables(
     fields: list[dict[str, str]],
 ) -> tuple[Any, ...]:
     """Those that the user typed or ticked stay on show, with their names, whatever the region."""
-    library, models = reading.narrowed(pool, region)
+    library, models = reading.counted(pool, region)
     census, inputs, wanted = Census(library, models), library.dataset.inputs, _AT_A_TIME * (1 + (more or 0))
     found = list(islice((each for each in census.commonest() if with_sums or not each.is_sum), wanted + 1))
     common = {text(each.tree, inputs): (each.tree, each) for each in found[:wanted]}
@@ -150,7 +156,7 @@ def _card(
     field = dmc.TextInput(
         id={"type": ids.METAVARIABLE_NAME, "index": key},
         value=name,
-        placeholder=suggested_name(library, tree) or "Name",
+        placeholder=suggested_name(library, tree) or "optional",
         leftSection="Name",
         leftSectionWidth=48,
         inputProps={"maxLength": LONGEST_NAME},

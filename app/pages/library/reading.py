@@ -29,6 +29,12 @@ def narrowed(pool: Pool | None, region: list[float] | None) -> tuple[Library, tu
     return library, library.within(Region(*region) if region else None)
 
 
+def counted(pool: Pool | None, region: list[float] | None) -> tuple[Library, tuple[Pooled, ...]]:
+    """Likewise, but with no region the overgrown models are left out."""
+    library = library_of(pool)
+    return library, library.counted(Region(*region) if region else None)
+
+
 def key_of(formula: str) -> str:
     """For a component's id, which cannot hold any text."""
     return hashlib.sha256(formula.encode()).hexdigest()[:16]

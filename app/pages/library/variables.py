@@ -9,7 +9,7 @@ from dash import Input, Output, State, callback, dcc, html, no_update
 from dash.development.base_component import Component
 
 from srcore.library.models import runs_of
-from srcore.library.variables import Usage, usage
+from srcore.library.variables import Usage, suggested, usage
 from srcore.tables.phrases import counted
 
 from ...figures.library import together_figure
@@ -18,7 +18,7 @@ from ...ids import THEME
 from . import ids, reading
 
 _ROWS, _SCALE, _SUGGESTED = "variable-rows", "variable-scale", "suggested-variables"
-_TOGETHER, _SETS = "together-plot", "variable-sets"
+_TOGETHER, _SETS, _HINT = "together-plot", "variable-sets", "variables-hint"
 _MOST_ROWS = 60
 _MOST_TOGETHER = 8
 _MOST_SETS = 5
@@ -27,7 +27,7 @@ _MOST_SETS = 5
 def layout() -> Component:
     head = [
         html.H2("Variables", className="panel-title"),
-        html.Span("Every run has one vote. Tick those to search with again.", className="hint"),
+        html.Span(id=_HINT, className="hint"),
     ]
     titles = [
         *map(html.Span, ("Variable", "Share of models", "", "Runs")),
@@ -65,15 +65,15 @@ def layout() -> Component:
     on_error=reading.leave_as_it_is,
 )
 def show_variables(
-    pool: reading.Pool | None, region: list[float] | None, chosen: list[str], suggested: list[str] | None
+    pool: reading.Pool | None, region: list[float] | None, chosen: list[str], offered: list[str] | None
 ) -> tuple[Any, ...]:
     """The ticks follow the shares until the user changes one."""
-    library, models = reading.narrowed(pool, region)
+    library, models = reading.counted(pool, region)
     if not models:
         return html.P("No model lies in this region.", className="hint"), None, None, no_update, no_update
     used, voters = usage(models, library.dataset.inputs), len(runs_of(models))
-    if set(chosen) == set(suggested or ()) or not set(chosen) <= set(used.names):
-        chosen = suggested = used.suggested
+    if set(chosen) == set(offered or ()) or not set(chosen) <= set(used.names):
+        chosen = offered = suggested(library, used)
     shown = [at for at, name in enumerate(used.names) if at < _MOST_ROWS or name in chosen]
     rows = [_row(used, at, voters) for at in shown]
     if rest := len(used.names) - len(shown):
@@ -84,7 +84,7 @@ def show_variables(
             )
         )
     scale = [html.Span(each) for each in (used.bands[0][0], "By complexity", used.bands[-1][1])]
-    return rows, scale, [_set(*each) for each in used.sets(_MOST_SETS)], chosen, suggested
+    return rows, scale, [_set(*each) for each in used.sets(_MOST_SETS)], chosen, offered
 
 
 def _row(used: Usage, at: int, voters: int) -> Component:
@@ -123,6 +123,20 @@ def _set(names: tuple[str, ...], share: float) -> Component:
 
 
 @callback(
+    Output(_HINT, "children"),
+    Input(ids.POOL, "data"),
+    Input(ids.REGION, "data"),
+    on_error=reading.leave_as_it_is,
+)
+def explain_shares(pool: reading.Pool | None, region: list[float] | None) -> str:
+    library, models = reading.counted(pool, region)
+    hint = f"In {counted(len(models), 'model')}, with one vote for each run."
+    if not region and len(models) < len(library.models):
+        hint += " The faint ones, over twice as complex as their run's recommended model, are left out."
+    return f"{hint} Tick those to search with again."
+
+
+@callback(
     Output(_TOGETHER, "figure"),
     Input(ids.POOL, "data"),
     Input(ids.REGION, "data"),
@@ -130,7 +144,7 @@ def _set(names: tuple[str, ...], share: float) -> Component:
     on_error=reading.leave_as_it_is,
 )
 def show_together(pool: reading.Pool | None, region: list[float] | None, theme: str) -> Figure:
-    library, models = reading.narrowed(pool, region)
+    library, models = reading.counted(pool, region)
     used = usage(models, library.dataset.inputs)
     if len(shares := used.together(_MOST_TOGETHER)) < 2:
         return message_figure("These models use fewer than two variables.", theme_named(theme))
