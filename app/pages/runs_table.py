@@ -48,12 +48,12 @@ def _row(run: Summary | Unreadable) -> Component:
         badge = html.Span("Unreadable", className="badge failed")
         cells = [html.Div(), html.Div(run.id), html.Div(badge), html.Div(run.message), html.Div()]
     else:
-        created = time.strftime("%d %b %Y, %H:%M", time.localtime(run.about.created))
+        created = time.strftime("%d %b %Y, %H:%M", time.localtime(run.about.created)).replace(" ", "\xa0")
         link = dcc.Link(run.name, href=f"/runs/{run.id}", className="run-name")
         details = f"{run.id} · {run.about.source.file} · {created}"
         aria: dict[str, Any] = {"aria-label": f"Compare {run.id}"}
         cells = [
-            html.Div(dmc.Checkbox(value=run.id, size="xs", **aria), className="tick"),
+            html.Div(dmc.Checkbox(value=run.id, size="xs", radius="xs", **aria), className="tick"),
             html.Div([link, html.Div(details, className="hint run-details")]),
             *(html.Div(content, id=id) for id, content in changing_cells(run).items()),
         ]

@@ -76,7 +76,7 @@ def status(summary: Summary) -> str:
     if state.phase != Phase.SEARCHING:
         return {Phase.COMPILING: "Compiling", Phase.QUEUED: "Queued"}.get(state.phase, "Starting")
     word = "Pausing" if summary.pausing else state.status.capitalize()
-    return f"{word} · {clock(state.seconds)}" + (f" of {clock(math.ceil(limit))}" if limit else "")
+    return f"{word} · {clock(state.seconds)}" + (f" of {clock(max(round(limit), 1))}" if limit else "")
 
 
 def tab_title(summary: Summary) -> str:
@@ -96,7 +96,7 @@ def progress(summary: Summary) -> str:
     parts = [f"{count(state.guesses)} guesses", f"{count(state.guesses / state.seconds)} a second"]
     if state.live:
         quiet = state.seconds - state.improved_at
-        parts.append("front improved " + ("just now" if quiet < 2 else f"{span(quiet)} ago"))
+        parts.insert(1, "front improved " + ("just now" if quiet < 2 else f"{span(quiet)} ago"))
     return " · ".join(parts)
 
 

@@ -10,7 +10,7 @@ from srcore.search.rounds import GUESS, Batch
 from srcore.store.shelf import Shelf
 
 _DISK_BLOCK = 4096
-_ROUND_COST = 4000
+_ROUND_COST = 8000
 """Opening a round takes as long as reading so many guesses. On a large table, rounds have only a few."""
 
 

@@ -6,7 +6,7 @@ So each must be what it claims to be, and no counter may promise more than the r
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import is_dataclass
 from functools import cache
 from types import UnionType
@@ -29,7 +29,7 @@ from srcore.tables.limits import MAX_CELLS, MAX_ROWS
 
 _MODEL_ID = re.compile(r"[mu][0-9]{1,12}|g[0-9]{1,10}-[0-9]{1,10}")
 _LONGEST_RUN = 1e8
-_hints = cache(get_type_hints)
+_hints: Callable[[Any], dict[str, Any]] = cache(get_type_hints)
 
 
 def check_about(about: About) -> None:

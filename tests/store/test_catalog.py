@@ -1,6 +1,7 @@
 import json
 import pickle
 import sqlite3
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import diskcache
@@ -10,6 +11,8 @@ import pytest
 from srcore.errors import UserError
 from srcore.store.catalog import Unreadable, delete_run, list_runs, open_run
 from srcore.store.run import Run
+from srcore.store.state import Phase, Status
+from srcore.store.writer import writing
 
 
 def test_a_run_keeps_its_own_data_and_settings(new_run):
@@ -54,10 +57,28 @@ def test_one_damaged_run_does_not_break_the_list_and_can_be_deleted(new_run, fil
     assert len(list_runs()) == 1
 
 
+def test_a_live_run_is_stopped_before_it_is_deleted(new_run, wait_for):
+    run, seen = new_run(), []
+
+    def search():
+        with writing(run) as writer:
+            writer.update(status=Status.PAUSED, phase=Phase.SEARCHING)
+            wait_for(run.stop_requested)
+            seen.append(run.folder.exists())
+            writer.update(status=Status.STOPPED)
+
+    with ThreadPoolExecutor(1) as thread:
+        searching = thread.submit(search)
+        wait_for(lambda: run.summary().state.status == Status.PAUSED)
+        delete_run(run.id)
+        searching.result()
+    assert seen == [True] and list_runs() == []
+
+
 def test_a_newer_format_is_refused_by_name(new_run):
-    (new_run().folder / "run.json").write_text(json.dumps({"format": 2}))
+    (new_run().folder / "run.json").write_text(json.dumps({"format": 3}))
     (listed,) = list_runs()
-    assert "format 2" in listed.message and "Upgrade" in listed.message
+    assert "format 3" in listed.message and "Upgrade" in listed.message
 
 
 def test_nothing_is_pickled_or_unpickled(new_run):

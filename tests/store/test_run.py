@@ -121,8 +121,14 @@ def test_a_run_that_ends_during_a_snapshot_is_not_called_interrupted(feed):
     assert run.summary().state.status == Status.FINISHED
 
 
-def test_a_run_that_no_process_takes_up_is_interrupted_after_a_minute(new_run):
+@pytest.mark.parametrize(
+    ("age", "starter_lives", "status"),
+    [(0, False, "running"), (9, False, "interrupted"), (9, True, "running"), (61, True, "interrupted")],
+)
+def test_a_run_waits_for_its_search_while_the_process_that_made_it_lives(new_run, age, starter_lives, status):
     run = new_run()
-    assert run.summary().state.status == Status.RUNNING
-    replace(run.about, created=run.about.created - 61).write(run.folder)
-    assert Run(run.folder).summary().state.status == Status.INTERRUPTED
+    replace(run.about, created=run.about.created - age).write(run.folder)
+    if not starter_lives:
+        pid, born = run.user.get_json("starter")
+        run.user.set_json("starter", [pid, born - 100])  # an earlier process with this id
+    assert Run(run.folder).summary().state.status == status

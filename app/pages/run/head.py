@@ -77,6 +77,7 @@ def layout(summary: Summary, notes: Sequence[str]) -> list[Component]:
 def _facts(run_id: str, about: About) -> str:
     facts = {
         "Run": run_id,
+        "File": about.source.file,
         "Target": about.target,
         "Inputs": ", ".join(about.inputs),
         "Rows": f"{about.train_rows:,} for training, {about.validation_rows:,} for validation",

@@ -58,8 +58,9 @@ def show_outlook(_: Any, theme: str, run_id: str) -> list[Component]:
         since, pick = marks.scored_since(run.results), summary.state.recommended
         picked_at = run.found_at(pick) if pick else None
     if not arrivals or summary.state.seconds - since < _TOO_EARLY:
-        what = "has gone on since its front was scored anew" if since else "has gone on"
-        return [html.H2("Too early to say"), html.P(f"The search {what} for less than {_TOO_EARLY} seconds.")]
+        start = "the front was scored anew" if since else "the start"
+        text = f"There have been less than {_TOO_EARLY} seconds of searching since {start}."
+        return [html.H2("Too early to say"), html.P(text)]
     columns = np.array([(each.time, each.complexity, each.train_error) for each in arrivals]).T
     progress = progress_of(columns[0], columns[1], columns[2], (since, summary.state.seconds), floor(run))
     exact = summary.front[-1].train_error <= floor(run)
@@ -89,12 +90,11 @@ def _facts(summary: Summary, progress: Progress, picked_at: float | None) -> lis
         return f"{quiet} ago" if state.live else f"{quiet} before the end"
 
     half = wording.span((progress.times[-1] - progress.times[0]) / 2)
-    fall = (
-        f"the front's errors fell by {_share(progress.recent_gain)} on average, "
-        f"and the least of them by {_share(progress.recent_gain_of_best)}"
-        if progress.recent_gain
-        else "no error on the front fell"
-    )
+    fall = "no error on the front fell"
+    if progress.recent_gain:
+        best = progress.recent_gain_of_best
+        fall = f"the front's errors fell by {_share(progress.recent_gain)} on average, and the least of them "
+        fall += f"by {_share(best)}" if best else "not at all"
     facts = [f"In the last {half} (shaded), {fall}.", f"The front last improved {ago(state.improved_at)}."]
     if picked_at is not None:
         facts.append(f"The recommended formula was found {ago(picked_at)}.")
