@@ -70,7 +70,7 @@ def _row(entrant: Entrant) -> list[str]:
 
     return [
         entrant.name,
-        str(len(entrant.ended)),
+        str(len(entrant.counted)),
         _spread(entrant.best_error, error),
         _spread(entrant.validation_error, error),
         _spread(entrant.complexity, "{:g}".format),

@@ -149,7 +149,7 @@ def medians_figure(
     first = max(course.end / 10**_CURVE_DECADES, 1 if course.by_guesses else 0)
     traces, drawn = [], []
     for number, entrant in enumerate(entrants):
-        ended = [lanes[run.id] for run in entrant.ended if run.id in lanes]
+        ended = [lanes[run.id] for run in entrant.counted if run.id in lanes]
         if not ended:
             continue
         last = max(float(course.places(lane, lane.sketch.density.x_edges)[-1]) for lane in ended)

@@ -13,6 +13,7 @@ from srcore.search.scoring import error_name
 from srcore.search.settings import Settings, Strategy
 from srcore.store.about import About
 from srcore.store.run import Summary
+from srcore.store.state import Status
 
 _NO_MATTER = ("strategy", "seed", "disk_budget", "scheduler")
 """Runs that differ only in these are replicates, if their strategy is the same."""
@@ -33,31 +34,32 @@ class Entrant:
     runs: tuple[Summary, ...]
 
     @property
-    def ended(self) -> list[Summary]:
-        """Only these count: a run under way would drag its side down."""
-        return [run for run in self.runs if run.front and not run.state.live]
+    def counted(self) -> list[Summary]:
+        """A run that is under way or was cut short would drag its side down, unless all were cut short."""
+        ended = [run for run in self.runs if run.front and not run.state.live]
+        return [run for run in ended if run.state.status == Status.FINISHED] or ended
 
     @property
     def best_error(self) -> Spread | None:
-        return _spread(run.front[-1].train_error for run in self.ended)
+        return _spread(run.front[-1].train_error for run in self.counted)
 
     @property
     def validation_error(self) -> Spread | None:
         """Of each run's recommended model."""
-        return _spread(run.recommended and run.recommended.validation_error for run in self.ended)
+        return _spread(run.recommended and run.recommended.validation_error for run in self.counted)
 
     @property
     def complexity(self) -> Spread | None:
         """Of each run's recommended model."""
-        return _spread(run.recommended and run.recommended.complexity for run in self.ended)
+        return _spread(run.recommended and run.recommended.complexity for run in self.counted)
 
     @property
     def guesses(self) -> Spread | None:
-        return _spread(run.state.guesses for run in self.ended)
+        return _spread(run.state.guesses for run in self.counted)
 
     @property
     def seconds(self) -> Spread | None:
-        return _spread(run.state.seconds for run in self.ended)
+        return _spread(run.state.seconds for run in self.counted)
 
 
 def terms_of(about: About) -> str:

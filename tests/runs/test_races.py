@@ -1,11 +1,14 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from srcore.errors import UserError
 from srcore.runs.races import line_up, replicated
-from srcore.runs.standings import best_by, entrants_of, terms_of
+from srcore.runs.standings import Entrant, Spread, best_by, entrants_of, terms_of
 from srcore.search.settings import Loss, Settings, Strategy, Variety
 from srcore.store.catalog import list_runs
+from srcore.store.state import State, Status
 
 
 def test_strategies_take_turns_on_the_same_seeds_and_random_guessing_is_not_seeded():
@@ -46,6 +49,14 @@ def test_runs_are_grouped_and_named_by_what_has_an_effect(new_run):
     sizes = [(entrant.name, len(entrant.runs)) for entrant in entrants]
     assert sizes == [("pareto", 2), ("pareto, variety: age", 1), ("random", 1)]
     assert entrants[0].best_error is None
+
+
+def test_a_run_that_was_cut_short_counts_only_if_none_finished(new_run):
+    summary = replace(new_run().summary(), front=("a model",))
+    ends = [(Status.RUNNING, 1), (Status.STOPPED, 2), *((Status.FINISHED, seconds) for seconds in (9, 5, 6))]
+    runs = tuple(replace(summary, state=State(status, seconds=seconds)) for status, seconds in ends)
+    assert Entrant("pareto", runs).seconds == Spread(6, 5, 9)
+    assert Entrant("pareto", runs[:2]).seconds == Spread(2, 2, 2)
 
 
 def test_runs_with_other_errors_are_on_other_terms(new_run):

@@ -58,7 +58,7 @@ def layout(run_ids: Sequence[str]) -> Component:
         allowDeselect=False,
     )
     pair = [
-        _plot("Best so far", "the median of the runs that have ended, with the least and most", _MEDIANS),
+        _plot("Best so far", "each strategy's median, with the least and most", _MEDIANS),
         _plot("Fronts", "click a point to open its model", _FRONTS),
     ]
     return html.Section(
@@ -147,7 +147,7 @@ def compare(_: Any, by: str, terms: str, columns: int, theme_name: str, run_ids:
     guesses = guesses_figure(entrants, drawn, notes, course, columns or 4, theme)
     if len(runs) > MOST_PLOTS:
         shown["notes"] = f"{shown['notes'] or ''} Every guess is drawn for up to {MOST_PLOTS} of the runs."
-    ended = any(entrant.ended for entrant in entrants)
+    ended = any(entrant.counted for entrant in entrants)
     return shown | {
         "medians": medians_figure(entrants, drawn, course, theme)
         if ended
@@ -176,7 +176,7 @@ def _standings(entrants: Sequence[Entrant], theme: Theme) -> list[Component]:
     ]
     rows = []
     for number, entrant in enumerate(entrants):
-        ended, runs = len(entrant.ended), len(entrant.runs)
+        ended, runs = len(entrant.counted), len(entrant.runs)
         cells = [
             html.Td(entrant.name, className="swatch", style={"--colour": colour_of(number, theme)}),
             html.Td(str(runs) if ended == runs else f"{ended} of {runs}"),
@@ -187,9 +187,7 @@ def _standings(entrants: Sequence[Entrant], theme: Theme) -> list[Component]:
             html.Td(wording.duration(entrant.seconds.median) if entrant.seconds else "–"),
         ]
         rows.append(html.Tr(cells))
-    meaning = (
-        "Medians, then the least and most. Validation and complexity are of each run's recommended model."
-    )
+    meaning = "Medians, then the least and most. Validation and complexity are of the recommended models."
     table = html.Table([html.Thead(html.Tr(list(map(html.Th, headings)))), html.Tbody(rows)])
     return [table, html.P(meaning, className="hint")]
 
