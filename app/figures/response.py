@@ -152,7 +152,7 @@ def _band(curve: Curve, y_axis: dict[str, Any], theme: Theme) -> list[Trace]:
     low, high = np.clip(curve.band, *(10**reach if y_axis["type"] == "log" else reach))
     known = np.flatnonzero(np.isfinite(low))
     if curve.factor.levels:
-        outlines = [(curve.x[at] + np.array([-0.3, 0.3]), [at, at]) for at in known]
+        outlines = [(curve.x[at] + np.array([-0.3, 0.3]), np.repeat(at, 2)) for at in known]
     else:
         outlines = [(curve.x[at], at) for at in np.split(known, np.flatnonzero(np.diff(known) > 1) + 1)]
     fill = {"fill": "toself", "fillcolor": theme.selected, "opacity": 0.28, "line": {"width": 0}}

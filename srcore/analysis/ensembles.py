@@ -16,8 +16,9 @@ from srcore.search.settings import Loss, Settings
 from srcore.tables.dataset import Dataset
 
 FEWEST_MEMBERS, USUAL_MEMBERS, MOST_MEMBERS = 3, 7, 15
-_TOLERANCE = 1.2
-"""How many times the least error an accurate formula may have, both charged for their size."""
+_CLOSE, _TOLERANCE = 1.05, 1.2
+"""Multiples of the least error. Formulas within the second are candidates only while there are few."""
+_FEW_CANDIDATES = 40
 _MOST_CHARGED_NODES = 64
 """A boosted sum is far larger, and its small steps fit far less noise than its size suggests."""
 _MOST_CANDIDATES = 400
@@ -101,7 +102,8 @@ def _accurate(
     found: list[int] = []
     seen = np.empty((_MOST_CANDIDATES, probes.shape[1]))
     for each in sorted(range(len(models)), key=lambda each: (errors[each], models[each].size)):
-        enough = len(found) >= FEWEST_MEMBERS and errors[each] > _TOLERANCE * errors[found[0]]
+        limit = _TOLERANCE if len(found) < _FEW_CANDIDATES else _CLOSE
+        enough = len(found) >= FEWEST_MEMBERS and errors[each] > limit * errors[found[0]]
         if enough or len(found) == _MOST_CANDIDATES:
             break
         if np.isnan(predictions(models[each].tree, dataset)).any():

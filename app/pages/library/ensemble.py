@@ -17,6 +17,7 @@ from srcore.library.models import Library
 from srcore.runs.ensembles import Gathering, member_text, save, saved
 from srcore.search.rounds import Model
 from srcore.store.catalog import open_run
+from srcore.tables.phrases import counted
 
 from ...figures.response import CURVE_HEIGHT, curves_figure
 from ...figures.theme import Figure, message_figure, theme_named
@@ -42,6 +43,7 @@ _ACTIONS = {
     "Export": (export_formula.DIALOG, "Export"),
     "Predict": (export_predictions.DIALOG, "Predict with"),
 }
+_MOST_CURVES = 8
 _VIEW, _BAND_ALONE = "ensemble-view", "Band alone"
 
 
@@ -111,7 +113,7 @@ def show_members(chosen: list[Any]) -> tuple[Any, ...]:
         return [], [], {}, True, str(error)
     sliders = [
         control(factor, f"in {users} of {len(found.members)} members", rank) | {"key": control_key(factor)}
-        for rank, (factor, users) in enumerate(_users(found).items())
+        for rank, (factor, users) in enumerate(list(_users(found).items())[:_MOST_CURVES])
     ]
     height = {"--curves": f"{len(sliders) * CURVE_HEIGHT}px"}
     return _members(library, found), sliders, height, False, found.doubt
@@ -134,7 +136,7 @@ def _members(library: Library, found: Gathering) -> Component:
         link = dcc.Link(each.id, href=f"/runs/{each.run}?model={each.id_in_run}")
         rows.append(row([link, html.Div(member_text(library, each))], each))
     kind = "Members, as log-odds" if library.settings.classifies else "Members"
-    return table([kind, f"{found.ensemble.error_name}, training", "validation"], rows)
+    return table([f"{kind}. Errors are {found.ensemble.error_name}.", "Training", "Validation"], rows)
 
 
 @callback(
@@ -152,19 +154,22 @@ def show_curves(chosen: list[Any], values: dict[str, float], view: str, theme: s
     library, found = gathered(chosen)
     if not (factors := list(_users(found))):
         return message_figure("Every member is a constant.", theme_named(theme)), ""
-    held = {each.key: values[key] for each in factors if (key := control_key(each)) in values}
+    held = {each.key: values[key] for each in factors[:_MOST_CURVES] if (key := control_key(each)) in values}
     tree, *members = (
         probability(model.tree) if library.settings.classifies else model.tree
         for model in (found.ensemble, *found.members)
     )
     name = output_name(library)
     response = response_of(tree, replace(library.dataset, target=name), factors, held, members)
+    response = replace(response, curves=response.curves[:_MOST_CURVES])
     hint = f"{name} at the sliders: {number(response.predicted)}. "
     if view == _BAND_ALONE:
         response = around_the_curves(response, tree)
         hint += "The members less their median, beside the rows' residuals."
     else:
         hint += "The band runs from the lowest member to the highest, and leaves out the noise."
+    if rarer := len(factors[_MOST_CURVES:]):
+        hint += f" Held at typical values: {counted(rarer, 'rarer input')}."
     return curves_figure(response, theme_named(theme)), f"{hint} Grey: beyond the data."
 
 
