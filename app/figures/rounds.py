@@ -44,10 +44,11 @@ def rounds_figure(sums: Mapping[int, Model], selected: str, error: str, floor: f
         if model.id == selected
     ]
     fixed = {"fixedrange": True}
+    # The plot is low, so its axis is labelled as sparsely as one of twice the decades.
     layout = {
         "xaxis": axis(theme, "terms", range=[-0.02 * last, 1.02 * last], dtick=1 if last < 8 else None)
         | fixed,
-        "yaxis": log_axis(theme, error, high - low, range=[low - margin, high + margin]) | fixed,
+        "yaxis": log_axis(theme, error, 2 * (high - low), range=[low - margin, high + margin]) | fixed,
         "shapes": marks,
     }
     return {"data": traces, "layout": base_layout(theme) | layout}

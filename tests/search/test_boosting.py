@@ -155,11 +155,21 @@ def test_on_a_large_table_the_oldest_weights_stay_and_predictions_are_still_the_
 
 @pytest.mark.parametrize(
     ("formula", "tame"),
-    [("a*b", True), ("log(a)", True), ("1/(a - 2)", False), ("sqrt(a - 1)", False), ("exp(20*a)", False)],
+    [
+        ("a*b", True),
+        ("log(a)", True),
+        ("b/a", True),
+        ("sin(a - 2)/(a - 2)", False),
+        ("1/(a - 2)", False),
+        ("sqrt(a - 1)", False),
+        ("exp(20*a)", False),
+        ("sin(9*a)", True),
+        ("sin(200*a)", False),
+    ],
 )
 def test_parts_that_would_fail_near_the_rows_are_not_tame(formula, tame):
     x, shape = dataset_of(wavy).x, parse(formula, NAMES)
-    assert is_tame(shape, evaluate(shape, x), probes(x, np.random.default_rng(0))) == tame
+    assert is_tame(shape, x, evaluate(shape, x), probes(x, np.random.default_rng(0))) == tame
 
 
 def test_any_formula_read_as_a_sum_keeps_its_values():

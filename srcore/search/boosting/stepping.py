@@ -15,10 +15,11 @@ from srcore.search.settings import Settings
 from srcore.tables.dataset import Dataset
 
 T = TypeVar("T")
-RIDGE = 1.0
+RIDGE = 0.5
 """How many rows' worth of noise a search can fit with one node."""
 WEAKEST = 0.5
-NODE_PRICE = 0.5
+"""The ridge never holds a part that stands alone to less than this share of its best weight."""
+NODE_PRICE = 0.3
 """What a node of a new term must gain, in rows' worth of noise."""
 JUDGING_ROWS = 4000
 MOST_CELLS = 4_000_000
@@ -61,7 +62,7 @@ class Stepper:
         known = {part.shape for part in self.sum.parts}
         shapes = dict.fromkeys(part.shape for term in terms for part in term if part.shape not in known)
         values = {shape: evaluate(shape, x) for shape in shapes}
-        values = {shape: each for shape, each in values.items() if is_tame(shape, each, self._probes)}
+        values = {shape: each for shape, each in values.items() if is_tame(shape, x, each, self._probes)}
         if not values:
             return []
         places, fresh = {shape: at for at, shape in enumerate(values)}, np.array(list(values.values()))

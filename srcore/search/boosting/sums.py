@@ -9,6 +9,8 @@ from dataclasses import dataclass
 
 from srcore.formulas.tree import Call, Constant, Tree, call, total
 
+_ONE = Constant(1.0)
+
 
 @dataclass(frozen=True)
 class Part:
@@ -60,12 +62,35 @@ def split(tree: Tree, weight: float = 1.0) -> tuple[float, Term]:
     match tree:
         case Constant(value):
             return weight * value, ()
-        case Call(operator, (Constant(factor), rest) | (rest, Constant(factor))) if operator.name == "mul":
-            return split(rest, weight * factor)
         case Call(operator, (left, right)) if operator.name in ("add", "sub"):
             first, second = split(left, weight), split(right, weight if operator.name == "add" else -weight)
             return first[0] + second[0], first[1] + second[1]
+    factor, shape = _factored(tree)
+    if shape != tree:
+        return split(shape, weight * factor)
     return 0.0, (Part(weight, tree),) if weight else ()
+
+
+def _factored(tree: Tree) -> tuple[float, Tree]:
+    """The number that a product is scaled by, and the rest."""
+    match tree:
+        case Constant(value):
+            return value, _ONE
+        case Call(operator, (left, right)) if operator.name == "mul":
+            (factor, first), (other, second) = _factored(left), _factored(right)
+            return factor * other, second if first == _ONE else first if second == _ONE else call(
+                "mul", first, second
+            )
+        case Call(operator, (left, right)) if operator.name == "div":
+            factor, first = _factored(left)
+            return factor, call("div", first, right)
+    return 1.0, tree
+
+
+def _scaled(weight: float, shape: Tree) -> Tree:
+    if isinstance(shape, Call) and shape.operator.name == "div" and shape.operands[0] == _ONE:
+        return call("div", Constant(weight), shape.operands[1])
+    return call("mul", Constant(weight), shape)
 
 
 def _term_tree(term: Term) -> Tree:
@@ -73,8 +98,8 @@ def _term_tree(term: Term) -> Tree:
     first, *others = term
     if not first.weight:
         return _term_tree(tuple(others)) if others else call("mul", Constant(0.0), first.shape)
-    rest = (call("mul", Constant(part.weight / first.weight), part.shape) for part in others)
-    return call("mul", Constant(first.weight), total([first.shape, *rest]))
+    rest = (_scaled(part.weight / first.weight, part.shape) for part in others)
+    return _scaled(first.weight, total([first.shape, *rest]))
 
 
 def _addends(tree: Tree) -> list[Tree]:
