@@ -52,6 +52,6 @@ def weights_figure(
         "xaxis": (level_axis(theme, name, levels) if levels else covering_axis(theme, name, x, False))
         | {"anchor": "y2"},
         "yaxis": target | {"domain": [0.42, 1]},
-        "yaxis2": covering_axis(theme, "weight", weights, True, 0.1) | {"domain": [0, 0.36]},
+        "yaxis2": covering_axis(theme, "weight", weights, True, 0.1) | {"domain": [0, 0.34]},
     }
     return {"data": above + below, "layout": base_layout(theme) | axes}

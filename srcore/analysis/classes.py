@@ -153,7 +153,7 @@ def _calibration(chances: np.ndarray, observed: np.ndarray, weights: np.ndarray)
 
 
 def _merged(bins: np.ndarray) -> np.ndarray:
-    """Numbered anew, so that a bin of too few rows is one with the next, or at the end with the one before."""
+    """Numbered anew, so that a bin of too few rows joins the next, or at the end the one before."""
     numbers, full, rows = [], 0, 0
     for count in np.bincount(bins):
         numbers.append(full)

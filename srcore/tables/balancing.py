@@ -53,7 +53,7 @@ def balancing_weights(dataset: Dataset) -> np.ndarray:
     sample = train if len(train) <= most else np.sort(random.choice(train, most, replace=False))
     scale = _Scale.of(dataset.x[:, sample])
     points, _ = scale.points(dataset.x[:, sample])
-    regions = int(np.clip(len(sample) ** 0.5 / 2, 2, _MOST_REGIONS))
+    regions = int(np.clip(len(sample) ** 0.5, 2, _MOST_REGIONS))
     cuts = [_centres(points, regions, random) for _ in range(_CUTS)]
     shares = [1 / np.bincount(_nearest(points, cut), minlength=len(cut)).clip(_LEAST_ROWS) for cut in cuts]
     fences = _fences(points, dataset.y[sample], cuts[0])

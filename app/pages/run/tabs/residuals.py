@@ -112,9 +112,9 @@ def show_residuals(
             "— local mean" if residuals.quantile is None else f"— local {residuals.quantile:g} quantile"
         )
     if view == "Weights":
-        hint.append("A dot's area grows with its weight.")
+        hint.append("· larger dots count for more")
     elif len(residuals.shown) < len(dataset.y):
-        hint.append(f"{len(residuals.shown):,} of {len(dataset.y):,} rows")
+        hint.append(f"· {len(residuals.shown):,} of {len(dataset.y):,} rows")
     return figure, " ".join(hint), _worst_rows(residuals, judged)
 
 
