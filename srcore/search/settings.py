@@ -174,7 +174,7 @@ class Settings:
         only=Strategy.CLASSIC,
     )
     learning_rate: float = setting(
-        0.5,
+        0.7,
         "Learning rate",
         "The share of each term's best step that is taken. Less is more careful, and needs more terms.",
         within=(0.001, 1),
