@@ -99,7 +99,9 @@ def _harvest(run: Run) -> _Harvest:
                 harvest.models.append(run.model(id))
             elif kept := samples.find(id):
                 tree = from_tokens(kept.tokens)
-                harvest.guesses.append(Model(id, tree, 0, 0, math.inf, None, Origin(kept.origin), 0.0))
+                harvest.guesses.append(
+                    Model(id, tree, size(tree), 0, math.inf, None, Origin(kept.origin), 0.0)
+                )
     return harvest
 
 
@@ -136,12 +138,12 @@ def _scored(
     inputs, floor = merger.inputs_of(run_id), error_floor(terms.dataset, terms.settings)
     unmoved = all(tree == Variable(position) for position, tree in inputs.items())
     for model in models:
-        tree = model.tree if unmoved else substituted(model.tree, inputs)
-        model = replace(model, tree=tree, size=size(tree))
+        if not unmoved:
+            tree = substituted(model.tree, inputs)
+            measure = complexity(tree, terms.dataset.inputs, terms.settings)
+            model = replace(model, tree=tree, size=size(tree), complexity=measure)
         if not errors_hold:
             model = rescored(model, terms.dataset, terms.settings, floor)
-        elif not unmoved:
-            model = replace(model, complexity=complexity(tree, terms.dataset.inputs, terms.settings))
         if model.train_error < math.inf:
             named = replace(model, id=f"{run_id}/{model.id}")
             yield Pooled(**vars(named), run=run_id, id_in_run=model.id, found_by=(run_id,))

@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass, field
-from functools import reduce
+from functools import lru_cache, reduce
+from typing import Self
 
 from srcore.formulas.tree import Call, Constant, Tree, Variable, call, fold
 
@@ -15,14 +15,19 @@ _POWERS = {"square": 2, "cube": 3, "inverse": -1}
 _SIGN_MATTERS = ("exp", "log", "sqrt")
 
 
-@dataclass(frozen=True, order=True, slots=True)
-class Skeleton:
-    key: str
-    kind: str = field(compare=False)
+class Skeleton(str):
+    """It is its own description, such as `product(000000:1,000001:-1)`, and so hashes and sorts quickly."""
+
+    kind: str
     """A sum, a product, an input, or the name of a function."""
-    parts: tuple["Part", ...] = field(compare=False)
-    order: int = field(compare=False)
+    parts: tuple["Part", ...]
+    order: int
     """How many operations it takes."""
+
+    def __new__(cls, description: str, kind: str, parts: tuple["Part", ...], order: int) -> Self:
+        made = super().__new__(cls, description)
+        made.kind, made.parts, made.order = kind, parts, order
+        return made
 
 
 Part = tuple[Skeleton, int]
@@ -47,6 +52,11 @@ def sum_of(terms: Iterable[Part]) -> Part:
 
 
 def product_of(factors: Iterable[Part]) -> Skeleton:
+    return _product(tuple(factors))
+
+
+@lru_cache(maxsize=20_000)
+def _product(factors: tuple[Part, ...]) -> Skeleton:
     powers: dict[Skeleton, int] = {}
     for factor, power in factors:
         if powers.get(factor, 0) * power < 0:
@@ -62,7 +72,7 @@ def product_of(factors: Iterable[Part]) -> Skeleton:
 
 def tree_of(part: Skeleton) -> Tree:
     if part.kind == INPUT:
-        return Variable(int(part.key))
+        return Variable(int(part))
     if part.kind == SUM:
         return _signed_tree((part, 1))
     if part.kind != PRODUCT:
@@ -76,14 +86,19 @@ def tree_of(part: Skeleton) -> Tree:
     return call("div", _chain("mul", over), _chain("mul", under)) if under else _chain("mul", over)
 
 
+@lru_cache(maxsize=2_000)
+def _input(column: int) -> Skeleton:
+    return Skeleton(f"{column:06}", INPUT, (), 0)
+
+
 def _made(kind: str, parts: list[Part], order: int) -> Skeleton:
-    key = ",".join([f"{part.key}:{number}" for part, number in parts])
+    key = ",".join([f"{part}:{number}" for part, number in parts])
     return Skeleton(f"{kind}({key})", kind, tuple(parts), order)
 
 
 def _combined(node: Tree, operands: list[_Signed]) -> _Signed:
     if isinstance(node, Variable):
-        return Skeleton(f"{node.column:06}", INPUT, (), 0), 1
+        return _input(node.column), 1
     if isinstance(node, Constant):
         return None, -1 if node.value < 0 else 1
     name, (first, sign), (last, last_sign) = node.operator.name, operands[0], operands[-1]

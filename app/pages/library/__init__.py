@@ -99,7 +99,9 @@ def _options(summaries: Sequence[Summary], chosen: Sequence[str]) -> Any:
     """By table and target, those of the chosen runs first."""
     groups: dict[str, list[dict[str, str]]] = {}
     for run in sorted(summaries, key=lambda run: run.id not in chosen):
-        option = {"value": run.id, "label": f"{run.name} ({run.id})"}
+        # The group's title has the target already.
+        name = f"{run.name} ".removeprefix(f"{run.about.target} ").strip("· ")
+        option = {"value": run.id, "label": f"{name} ({run.id})" if name else run.id}
         groups.setdefault(f"{explained(run.about)} in {run.about.source.file}", []).append(option)
     if unknown := set(chosen) - {run.id for run in summaries}:
         groups["Not found"] = [{"value": id, "label": id} for id in sorted(unknown)]
