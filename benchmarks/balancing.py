@@ -50,7 +50,10 @@ def main() -> None:
 def _trial(rows: int, seed: int) -> list[list[list[float]]]:
     """Errors against the law on new rows: by weighting, then by model, then by place."""
     random = np.random.default_rng(seed)
-    places = random.uniform(0, 3, (2, rows + 1000)), random.normal([[1.2], [2]], 0.15, (2, rows + 1000))
+    places = (
+        random.uniform(0, 3, (2, rows + 1000)),
+        random.normal(np.vstack([1.2, 2]), 0.15, (2, rows + 1000)),
+    )
     x = np.where(np.arange(rows) < SCATTERED, places[0][:, :rows], places[1][:, :rows])
     plain, errors = _dataset(x, law(x) + random.normal(0, NOISE, rows)), []
     for dataset in (plain, balanced(plain)):

@@ -40,7 +40,7 @@ def roc_figure(fit: ClassFit, theme: Theme, shown: Outcomes | None = None, thres
     traces = [_diagonal(theme)]
     for other in (fit.train, fit.validation):
         if other and other is not shown:
-            traces.append(line("other rows", *other.roc[:2], theme.line))
+            traces.append(line("other rows", other.roc[0], other.roc[1], theme.line))
     x, y, thresholds = shown.roc
     hover = "above %{customdata:.3~g}<br>finds %{y:.1%}<br>false alarms: %{x:.1%}<extra></extra>"
     curve = line("ROC", x, y, theme.selected)

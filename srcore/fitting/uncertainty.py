@@ -71,7 +71,7 @@ def uncertainty_at(objective: Objective, values: np.ndarray, balanced: bool = Fa
     elif balanced or objective.loss == Loss.LOG:
         basis = jacobian.T / scales @ root
         noises = _noise_of_rows(objective, misses, np.square(basis).sum(axis=1), rank)
-        root = root @ np.linalg.qr(basis * noises[:, None], mode="r").T
+        root = root @ np.transpose(np.linalg.qr(basis * noises[:, None], mode="r"))
     elif objective.loss in CORNERED:
         root = root * _noise_about_corner(objective, misses, rank)
     else:

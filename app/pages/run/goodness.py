@@ -18,9 +18,9 @@ def headline(judged: Subject) -> tuple[str, str, str]:
     if settings.classifies:
         both = judged.class_fit.train, judged.class_fit.validation
         if settings.loss == Loss.AUC:
-            train, validation = (share(each and each.confusion().accuracy) for each in both)
+            train, validation = (share(each.confusion().accuracy if each else None) for each in both)
             return "accuracy", train, validation
-        train, validation = (area(each and each.auc) for each in both)
+        train, validation = (area(each.auc if each else None) for each in both)
         return "AUC", train, validation
     if settings.loss == Loss.QUANTILE:
         train, validation = judged.result("below", lambda: _shares_below(judged))

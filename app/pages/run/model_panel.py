@@ -66,9 +66,9 @@ def show_formula(model_id: str | None, run_id: str) -> dict[str, Any]:
     if model_id is None:
         raise PreventUpdate
     run = open_run(run_id)
-    model, names, target = run.model(model_id), run.about.inputs, left_side(run.about)
+    model, target = run.model(model_id), left_side(run.about)
     shown_digits, error = digits(run, model.tree), max(model.train_error, floor(run))
-    tree, names = abridged(model.tree, names, run.about.settings)
+    tree, names = abridged(model.tree, run.about.inputs, run.about.settings)
     return {
         "id": model_id,
         "title": f"{_KINDS.get(model_id[0], 'Model')} {model_id}",

@@ -4,7 +4,7 @@ from srcore.tables.classes import classes_of
 from tests.app.pages.test_new import choose, click, shows, start
 
 
-def test_a_table_of_classes_is_searched_and_judged(dashboard, tmp_path):
+def test_a_table_of_classes_is_searched_and_judged(dashboard, tmp_path, wait_for):
     labels = ["<b>bad</b>" if n * 7 % 10 + n % 4 > 7 else "good" for n in range(100)]
     rows = [f"{n * 7 % 10},{n % 3},{label}" for n, label in enumerate(labels)]
     (path := tmp_path / "parts.csv").write_text("\n".join(["wear,shift,state", *rows]))
@@ -17,7 +17,7 @@ def test_a_table_of_classes_is_searched_and_judged(dashboard, tmp_path):
     run = start(browser)
     assert classes_of(run.about).labels == ("<b>bad</b>", "good") and run.about.settings.loss == "log"
 
-    shows(browser, "#run-status", "Finished")
+    wait_for(lambda: run.summary().state.status == "finished")
     shows(browser, "#model-formula", "log-odds(state = good)")
     click(browser, ".tab-classes")
     shows(browser, "#confusion", "called <b>bad</b>")
