@@ -160,7 +160,7 @@ def _guess_trace(
     by_origin = colouring and colouring.layer == Layer.ORIGIN
     sources = (guesses.guesses["origin"] if by_origin else guesses.islands).astype(int) % SOURCES
     if len(log_errors) > MOST_MARKERS:
-        cells = np.arange(SOURCES + 1), ROWS, COLUMNS
+        cells: Any = np.arange(SOURCES + 1), ROWS, COLUMNS
         counts, (_, error_edges, times) = np.histogramdd((sources, log_errors, guesses.times), cells)
         return _guess_trace(Density.of_sources(times, error_edges, counts), scale, theme, colouring)
     marker: dict[str, Any] = {"size": 4, "color": theme.accent, "opacity": 0.55}

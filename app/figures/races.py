@@ -63,7 +63,7 @@ def guesses_figure(
     cells = _cells(entrants, most_columns)
     rows, columns = (max(cell[side] for cell in cells) + 1 for side in (0, 1))
     pitch = _PLOT_PIXELS + _TITLE_PIXELS
-    layout = base_layout(theme) | {"height": rows * pitch + _AXIS_PIXELS, "annotations": []}
+    layout: dict[str, Any] = base_layout(theme) | {"height": rows * pitch + _AXIS_PIXELS, "annotations": []}
     layout["margin"] |= {"t": 0, "b": _AXIS_PIXELS}
     layout["uirevision"] = course.unit
     for column in range(columns):
@@ -147,7 +147,8 @@ def medians_figure(
 ) -> Figure:
     """Most progress comes early, so the axis is logarithmic. A run keeps its error once it has ended."""
     first = max(course.end / 10**_CURVE_DECADES, 1 if course.by_guesses else 0)
-    traces, drawn = [], []
+    traces: list[dict[str, Any]] = []
+    drawn: list[float] = []
     for number, entrant in enumerate(entrants):
         ended = [lanes[run.id] for run in entrant.counted if run.id in lanes]
         if not ended:

@@ -32,7 +32,7 @@ class _Row:
 def trends_figure(trends: Trends, error: str, times: Span, theme: Theme) -> Figure:
     """A row for each quantity that the run has, over one axis of time."""
     rows = _rows(trends, error, theme)
-    layout = base_layout(theme) | {"annotations": [], "dragmode": False, "hovermode": "x"}
+    layout: dict[str, Any] = base_layout(theme) | {"annotations": [], "dragmode": False, "hovermode": "x"}
     layout["margin"] |= {"t": 18, "l": 48}
     traces = []
     for number, row in enumerate(rows, 1):

@@ -46,12 +46,12 @@ class Entrant:
     @property
     def validation_error(self) -> Spread | None:
         """Of each run's recommended model."""
-        return _spread(run.recommended and run.recommended.validation_error for run in self.counted)
+        return _spread(run.recommended.validation_error for run in self.counted if run.recommended)
 
     @property
     def complexity(self) -> Spread | None:
         """Of each run's recommended model."""
-        return _spread(run.recommended and run.recommended.complexity for run in self.counted)
+        return _spread(run.recommended.complexity for run in self.counted if run.recommended)
 
     @property
     def guesses(self) -> Spread | None:

@@ -81,7 +81,7 @@ def _lane(run_id: str, created: float, rounds: int, span: Span) -> Lane | None:
         sketch, since = run.stream.sketch(span, COLUMNS, ROWS), marks.scored_since(run.results)
         best = thinned([step for step in run.best_so_far() if step.time >= since], _STEPS)
     steps = np.array([[step.time, step.train_error] for step in best]).reshape(-1, 2)
-    return sketch and Lane(sketch, *steps.T)
+    return Lane(sketch, *steps.T) if sketch else None
 
 
 @lru_cache(_REMEMBERED)

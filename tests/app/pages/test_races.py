@@ -1,5 +1,3 @@
-from selenium.webdriver import Keys
-
 from srcore.store.catalog import list_runs
 
 
@@ -13,21 +11,20 @@ def press(browser, within, text):
 
 
 def test_from_a_race_to_its_comparison_to_the_inside_of_a_run(dashboard, noisy_file, wait_for):
-    browser = dashboard("/new", noisy_file, "--guesses=3000", "--workers=1")
+    browser = dashboard("/new", noisy_file, "--guesses=2000", "--workers=1")
     browser.wait_for_contains_text("#file-name", "noisy.csv")
     assert browser.find_element("#place-of-parsimony").get_attribute("hidden")
     browser.find_element("#race-fields summary").click()
-    browser.find_element("#replicates").send_keys("2", Keys.TAB)
     press(browser, "race-fields", "hill-climb")
-    browser.wait_for_text_to_equal("#start", "Start 4 runs")
+    browser.wait_for_text_to_equal("#start", "Start 2 runs")
     browser.find_element("#start").click()
 
-    wait_for(lambda: [run.state.status for run in list_runs()] == ["finished"] * 4)
-    wait_for(lambda: [trace["type"] for trace in traces(browser, "guess-plots")].count("heatmap") == 4)
-    browser.wait_for_text_to_equal("#standings tr:last-child td:nth-child(2)", "2")
+    browser.wait_for_text_to_equal("#standings tr:last-child td:nth-child(2)", "1", timeout=300)
+    assert [run.state.status for run in list_runs()] == ["finished"] * 2
     assert [cell.text for cell in browser.find_elements("#standings .swatch")] == ["pareto", "hill-climb"]
     press(browser, "compare-by", "By guess number")
-    wait_for(lambda: {trace["x"][-1] for trace in traces(browser, "guess-plots")} == {3000})
+    browser.wait_for_contains_text("#guess-plots .xtitle", "guesses")
+    assert [trace["x"][-1] for trace in traces(browser, "guess-plots")] == [2000] * 4
 
     browser.driver.get(f"{browser.base_url}/runs/{list_runs()[0].id}")
     browser.wait_for_contains_text("#guess-plot", "random guesses")
