@@ -8,6 +8,7 @@ from srcore.search.boosting.gradients import Descent
 from srcore.search.islands import Island, Orders
 from srcore.search.problem import Problem
 from srcore.search.rounds import Batch, Contender
+from srcore.search.scoring import smoothed
 from srcore.search.settings import Loss, Settings, Strategy
 from srcore.tables.dataset import Dataset
 
@@ -45,7 +46,8 @@ def errand(
         rows,
     )
     plain = replace(
-        Settings(**settings.to_json() | {"seed_formulas": ()}),
+        smoothed(settings),
+        seed_formulas=(),
         strategy=Strategy.PARETO,
         loss=Loss.SQUARED,
         log_target=False,
