@@ -47,9 +47,9 @@ def main() -> None:
     peer = Peer("gplearn", options.python) if options.python else None
     print("| Table | Seed | paretoscope | Logistic regression |" + " gplearn |" * bool(peer))
     for file in sorted((options.data / "classify").glob("*.csv")):
-        for seed in options.seeds:
-            found = losses(split(file, seed), peer, options.seconds, seed)
-            print(f"| {file.stem} | {seed} |", *(f"{loss:.4f} |" for loss in found), flush=True)
+        found = [losses(split(file, seed), peer, options.seconds, seed) for seed in options.seeds]
+        for seed, row in zip([*options.seeds, "mean"], [*found, np.mean(found, axis=0)], strict=True):
+            print(f"| {file.stem} | {seed} |", *(f"{loss:.4f} |" for loss in row), flush=True)
 
 
 if __name__ == "__main__":

@@ -44,6 +44,12 @@ class SearchEstimator(BaseEstimator, ABC):
     n_jobs: int | None
     random_state: Any
 
+    inputs_: tuple[str, ...]
+    """The names that formulas use."""
+    outcomes_: tuple[Outcome, ...]
+    """One for each formula."""
+    _encoding: Encoding | None
+    """How a loaded run's inputs follow from its file's columns."""
     _classifies = False
 
     @classmethod
@@ -61,7 +67,7 @@ class SearchEstimator(BaseEstimator, ABC):
             if "settings" not in parameters and self.settings:
                 free = self.settings.keys() - self._fixed_settings().keys()
                 self.settings = {name: self.settings[name] for name in sorted(free)} or None
-            self._encoding: Encoding | None = Encoding.from_json(about.source.encoding)
+            self._encoding = Encoding.from_json(about.source.encoding)
             self.feature_names_in_ = np.array(list(self._encoding.spellings), dtype=object)
             self.n_features_in_ = len(self.feature_names_in_)
             self.inputs_, self.target_, self._seed = about.inputs, about.target, about.settings.seed or 0
@@ -108,14 +114,14 @@ class SearchEstimator(BaseEstimator, ABC):
         )
 
     def _load(self, runs: Sequence[Run]) -> None:
-        self.outcomes_: tuple[Outcome, ...] = tuple(map(outcome_of, runs))
+        self.outcomes_ = tuple(map(outcome_of, runs))
 
     def _begin(
         self, table: Any, y: Any, weights: Any, **checks: Any
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The arguments of `fit` as arrays. Unless the start is warm, the last fit is forgotten."""
-        if not self.warm_start:
-            vars(self).pop("outcomes_", None)
+        if not self.warm_start and self.__sklearn_is_fitted__():
+            del self.outcomes_
         fresh, target = not self.__sklearn_is_fitted__(), getattr(y, "name", None)
         if not fresh and self._encoding and tuple(self._encoding.spellings) != self.inputs_:
             raise UserError("This run made its inputs from other columns. Go on with 'paretoscope resume'.")

@@ -125,7 +125,7 @@ class ParetoGPClassifier(ClassifierMixin, Predictor):
         )
 
     def _subjects(self) -> list[str]:
-        return [f"log-odds({self.target_} is {self._sides(each).positive})" for each in self._positives]
+        return [f"log-odds({self.target_} = {self._sides(each).positive})" for each in self._positives]
 
     def _load(self, runs: Sequence[Run]) -> None:
         sides = [side for run in runs if (side := classes_of(run.about))]

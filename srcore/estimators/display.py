@@ -6,6 +6,7 @@ from html import escape
 from srcore.estimators.outcome import Outcome
 from srcore.formulas.printing import short_number, short_text
 from srcore.search.rounds import Model
+from srcore.tables.phrases import counted
 
 LONGEST_FORMULA = 2000
 LONGEST_IN_TABLE = 200
@@ -24,8 +25,8 @@ def remark(words: str) -> str:
 
 def model_and_front(subject: str, model: Model, outcome: Outcome, names: Sequence[str]) -> str:
     formula = f"{subject} = {_cut(short_text(model.tree, names, 6), LONGEST_FORMULA)}"
-    facts = f"{model.id}, of complexity {model.complexity}. "
-    facts += f"{outcome.error_name}: {_error(model.train_error)} in training"
+    facts = f"{model.id} · complexity {model.complexity} · "
+    facts += f"{outcome.error_name} {_error(model.train_error)} in training"
     if model.validation_error is not None:
         facts += f", {_error(model.validation_error)} in validation"
     rows = [
@@ -42,8 +43,9 @@ def model_and_front(subject: str, model: Model, outcome: Outcome, names: Sequenc
     bold = [each.id == model.id for each in outcome.front]
     return (
         f'<p><code style="{_CODE}; font-size: 1.25em">{escape(formula)}</code></p>'
-        + remark(f"{facts}." + (f" Stored as the run {outcome.run_id}." if outcome.run_id else ""))
-        + f"<details><summary>The front: {len(rows)} from {outcome.past.guesses:,} guesses</summary>"
+        + remark(facts + (f" · run {outcome.run_id}" if outcome.run_id else ""))
+        + f"<details><summary>The front: {counted(len(rows), 'model')}, "
+        + f"from {outcome.past.guesses:,} guesses</summary>"
         + table(("Id", "Complexity", "Training", "Validation", "Pick", "Formula"), rows, bold)
         + "</details>"
     )

@@ -35,7 +35,7 @@ class Feature:
 def choose_features(
     trees: Iterable[Tree], dataset: Dataset, count: int, most_alike: float, by_rank: bool
 ) -> list[Feature]:
-    """Each next feature is the one that explains most of what the others leave, for its size.
+    """Each next feature best explains, for its size, both the target and what the others leave of it.
 
     There are fewer than `count` if every other candidate is correlated above `most_alike` with a chosen one.
     """
@@ -50,13 +50,16 @@ def choose_features(
     novel, left = whole.copy(), _direction(dataset.y[rows], weights, by_rank)
     effective = effective_rows(weights)
     costs = np.array([description_length(tree, 1, effective, _SYMBOLS) for tree in candidates])
+    alone = np.maximum(1 - (whole @ left) ** 2, EXACT**2)
+    plain = np.array([isinstance(tree, Variable) for tree in candidates], dtype=bool)
     open_ = np.ones(len(candidates), dtype=bool)
     chosen: list[Tree] = []
     while len(chosen) < count and open_.any():
         norms = np.maximum(np.einsum("ij,ij->i", novel, novel), 1e-12)
         unexplained = np.maximum(left @ left - (novel @ left) ** 2 / norms, EXACT**2)
-        lengths = effective * np.log(unexplained) / 2 + costs
-        for best in np.argsort(lengths, kind="stable"):
+        lengths = effective * np.log(unexplained * alone if chosen else alone) / 2 + costs
+        # The user has the inputs already, so after the first choice they come last.
+        for best in np.lexsort((lengths, plain & bool(chosen))):
             if open_[best]:
                 open_[best] = False
                 if _is_steady(candidates[best], dataset):

@@ -75,7 +75,7 @@ def check_takes_weights(settings: OwnLossSettings) -> None:
 def _workers(n_jobs: Any) -> int:
     if n_jobs is not None and (not isinstance(n_jobs, Integral) or n_jobs == 0):
         raise UserError(f"n_jobs must be a number of cores, or -1 for all, not {n_jobs!r}.")
-    return 1 if n_jobs is None else int(n_jobs if n_jobs > 0 else effective_n_jobs(n_jobs))
+    return 1 if n_jobs is None else int(n_jobs) if int(n_jobs) > 0 else effective_n_jobs(n_jobs)
 
 
 def _typed(entry: Field[Any], value: Any) -> Any:

@@ -27,6 +27,7 @@ COUNTED_SECONDS = 2.0
 """Up to this, one round more or less changes much. So a seeded search counts its work, and repeats."""
 _OVERTIME = 5.0
 """The clock still ends a counted search that runs this late, as one under a slow loss can."""
+_WORK_A_SECOND = 8e8
 _BOOSTING_SET_UP = 15_000_000
 
 thread_pools = cache(ThreadpoolController)
@@ -101,7 +102,7 @@ class _Turns:
 
     def advance(self, islands: Executor) -> bool:
         """Whether there is more to do."""
-        self.work += self._next_work() / 1e9
+        self.work += self._next_work() / _WORK_A_SECOND
         clock = Clock()
         round = self.engine.advance(islands)
         self.seconds += clock.read()
@@ -111,7 +112,6 @@ class _Turns:
         return not (self.engine.ending or self.limits.ending(round, seconds))
 
     def _next_work(self) -> int:
-        """In about nanoseconds."""
         from srcore.search.boosting.search import Boosting
         from srcore.search.search import ROUND_WORK, SHORT_ROUNDS
 

@@ -26,4 +26,4 @@ def run_until_interrupted(jobs: Sequence[Callable[[], None]], stop: Callable[[],
     for future in futures:
         future.result()
     if interrupted:
-        warnings.warn("The search was interrupted. The estimator keeps the front so far.", stacklevel=2)
+        warnings.warn("The search was interrupted. The estimator keeps the front so far.", stacklevel=5)

@@ -14,7 +14,7 @@ def test_the_formula_is_the_log_odds_of_the_second_class(table, noisy):
     (listed,) = model.front_.train_error[model.front_.pick.str.contains("recommended")]
     assert log_loss(y, model.predict_proba(table)) == pytest.approx(listed)
     assert model.score(table, y) > 0.75
-    assert "log-odds(y is low)" in model._repr_html_()
+    assert "log-odds(y = low)" in model._repr_html_()
 
 
 def test_more_classes_have_a_formula_each(table):
