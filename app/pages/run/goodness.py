@@ -1,5 +1,7 @@
 """The one score and the one picture that say at a glance how good a model is, whatever its loss."""
 
+from dataclasses import replace
+
 from srcore.analysis.fit import fit_of
 from srcore.analysis.rows import predictions
 from srcore.formulas.tree import columns_used
@@ -40,7 +42,7 @@ def picture(judged: Subject, theme: Theme) -> tuple[Figure, int]:
     if len(columns_used(judged.tree)) != 1:
         return separation_figure(judged.class_fit, judged.classes, theme), len(judged.class_fit.observed)
     fit = judged.result("chances", lambda: fit_of(*judged.as_predicted))
-    return fit_figure(fit, theme), len(fit.observed)
+    return fit_figure(replace(fit, target="probability"), theme), len(fit.observed)
 
 
 def share(value: float | None) -> str:
