@@ -22,6 +22,7 @@ from srcore.store.about import About, Source, write_dataset
 from srcore.store.run import Run, Summary
 from srcore.store.shelf import make_shelf
 from srcore.store.state import State
+from srcore.tables.classes import left_side
 from srcore.tables.dataset import Dataset
 
 _LEFTOVER_SECONDS = 86_400
@@ -129,9 +130,10 @@ def delete_run(id: str) -> None:
 
 
 def _printable(run: Run) -> Summary:
-    """Lists print each run's recommended formula, and a damaged one must fail here, not there."""
+    """What lists print of a run. A damaged one must fail here, not there."""
     summary = run.summary()
     with damage.reported(run.folder):
+        left_side(summary.about)
         if summary.recommended:
             short_text(summary.recommended.tree, summary.about.inputs)
     return summary

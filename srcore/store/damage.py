@@ -34,4 +34,8 @@ def reported(folder: Path) -> Iterator[None]:
     except SYMPTOMS as problem:
         if not folder.exists():
             raise UserError(f"The run {folder.name} has been deleted.") from problem
+        if getattr(problem, "sqlite_errorcode", None) in (sqlite3.SQLITE_IOERR_SHMSIZE, sqlite3.SQLITE_FULL):
+            raise UserError(
+                f"The disk is so full that the run {folder.name} cannot be opened. It is whole: make room."
+            ) from problem
         raise UserError(f"The run {folder.name} is damaged and cannot be read: {problem}") from problem

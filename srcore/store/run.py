@@ -294,10 +294,12 @@ class Run:
         name = " ".join(name.split())
         if len(name) > LONGEST_NAME:
             raise UserError(f"A run's name can have up to {LONGEST_NAME} characters, not {len(name):,}.")
-        self.user.set_json("name", name)
+        with self._saving():
+            self.user.set_json("name", name)
 
     def request_stop(self) -> None:
-        self.user.set_json("stop", True)
+        with self._saving():
+            self.user.set_json("stop", True)
 
     def stop_requested(self) -> bool:
         return not self.folder.exists() or self.user.get_json("stop", False)

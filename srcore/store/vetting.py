@@ -15,7 +15,7 @@ from typing import Any, Union, get_args, get_origin, get_type_hints
 import numpy as np
 
 from srcore.formulas.outputs import members_of
-from srcore.formulas.tree import Call, Tree, Variable, from_tokens, nodes
+from srcore.formulas.tree import Call, Tree, Variable, from_tokens, nodes, size
 from srcore.store import ensembles, ids, marks, models, own
 from srcore.store.about import About
 from srcore.store.run import Run
@@ -29,6 +29,7 @@ from srcore.tables.limits import MAX_CELLS, MAX_ROWS
 
 _MODEL_ID = re.compile(r"[mu][0-9]{1,12}|g[0-9]{1,10}-[0-9]{1,10}")
 _LONGEST_RUN = 1e8
+_MOST_NODES = 20_000
 _hints: Callable[[Any], dict[str, Any]] = cache(get_type_hints)
 
 
@@ -73,7 +74,10 @@ def check_run(run: Run) -> None:
     _require(user.get_json("own", {"made": 0})["made"] <= len(user), "the list of edited models")
     _require(Samples(results).is_plausible() and Singles(results).is_plausible(), "the list of rounds")
     _require(math.isclose(run.stream.totals().seconds, state.seconds, abs_tol=1), "its length")
-    _require({state.elbow, state.recommended} <= {None, *state.front}, "its front")
+    front = set(state.front)
+    _require(
+        len(front) == len(state.front) and {state.elbow, state.recommended} <= {None, *front}, "its front"
+    )
     run.summary()
     run.pins()
 
@@ -90,7 +94,7 @@ def _check_ensemble(ensemble: ensembles.Ensemble | None) -> None:
         raise ValueError("an ensemble's id is not valid")
     sound = all(_is_sound(member, len(ensemble.inputs)) for member in members_of(ensemble.tree))
     named = all(ids.is_id(run) and _MODEL_ID.fullmatch(model) for run, model in ensemble.sources)
-    typed = _conforms(ensemble, ensembles.Ensemble) and ensemble.error_name.isprintable()
+    typed = _conforms(ensemble, ensembles.Ensemble)
     _require(sound and named and typed, f"the ensemble {ensemble.id}")
     _check_inputs(ensemble.inputs, ensemble.encoding)
 
@@ -101,7 +105,7 @@ def _require(condition: Any, what: str) -> None:
 
 
 def _is_sound(tree: Tree, inputs: int) -> bool:
-    return all(
+    return size(tree) <= _MOST_NODES and all(
         len(node.operands) == node.operator.arity
         if isinstance(node, Call)
         else not isinstance(node, Variable) or (type(node.column) is int and 0 <= node.column < inputs)
@@ -126,6 +130,8 @@ def _conforms(value: Any, kind: Any) -> bool:
         return isinstance(value, dict) and all(all(map(_conforms, pair, parts)) for pair in value.items())
     if not isinstance(value, int | float if kind is float else kind):
         return False
+    if isinstance(value, int):
+        return abs(value) < 2**63
     if isinstance(value, Call):  # its operators are ours, and its constants were made floats
         return all(type(node.column) is int for node in nodes(value) if isinstance(node, Variable))
     if is_dataclass(value):

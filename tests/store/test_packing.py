@@ -8,12 +8,13 @@ import pytest
 
 from srcore.errors import UserError
 from srcore.formulas.origins import Origin
+from srcore.formulas.outputs import median
 from srcore.formulas.tree import Variable
 from srcore.runs import steering
 from srcore.runs.creation import create_again
 from srcore.runs.document import document
 from srcore.search.rounds import Model
-from srcore.store import marks, pack_format
+from srcore.store import ensembles, marks, pack_format
 from srcore.store.catalog import delete_run, list_runs, open_run
 from srcore.store.packing import pack, unpack
 from srcore.store.state import Status
@@ -34,6 +35,9 @@ def fed(feed):
     encoding = Encoding((Number("x"),), {}).to_json()
     fed.run.first = replace(about, source=replace(about.source, encoding=encoding))
     fed.run.first.write(fed.run.folder)
+    tree, sources = median([Variable(0)] * 3), (ensembles.Source(fed.run.id, "m1"),) * 3
+    facts = sources, "RMSE", ("x",), Encoding.from_json(encoding), {0: (0.0, 9.0)}
+    ensembles.add(fed.run.user, ensembles.Ensemble("", tree, 4, 4, 5.0, None, Origin.TYPED, 0.0, *facts))
     fed.run.pin("m1")
     fed.run.set_note("m1", "Größe <b>")
     return fed
@@ -144,10 +148,12 @@ CRAFTED = [
     ("results/model/m1", {"id": "m1\nimport os"}),
     ("results/model/m1", {"complexity": "1\nimport os"}),
     ("results/state", {"seconds": 1e7}),
+    ("results/state", {"guesses": 10**400}),
     ("results/state", {"front": ["m2"]}),
     ("results/samples", {"rounds": 10**12}),
     ("results/singles", {"first": 10**12, "rounds": 10**12}),
     ("results/arrivals", b"1000000000000"),
+    ("user/ensemble/e1", {"error_name": "coding: utf-7"}),
     ("user/own", b'{"made": 1000000000000, "listed": []}'),
     ("user/name", pickle.dumps("name")),
     ("user/name", b"[" * 100_000),

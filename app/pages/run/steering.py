@@ -169,7 +169,7 @@ def _suggestion(run: Run, settings: Settings, purpose: str) -> tuple[float | Non
 )
 def answer(*arguments: Any) -> None:
     run_id, purpose, amount, unit, *form = arguments[4:]
-    if ctx.triggered_id != _CANCEL:
+    if purpose and ctx.triggered_id != _CANCEL:
         run = open_run(run_id)
         changes, formulas = change_form.changes_from(
             change_form.typed_in(*form), steering.wanted_settings(run)
