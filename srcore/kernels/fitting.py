@@ -48,7 +48,7 @@ def _subtract(out: Pointer, start: Pointer, rows: int, offset: float) -> None:
 
 
 @summing
-def _subtract_multiple(out: Pointer, values: Pointer, rows: int, weight: float) -> None:
+def subtract_multiple(out: Pointer, values: Pointer, rows: int, weight: float) -> None:
     factor = like(out[0], weight)
     for row in range(rows):
         out[row] -= factor * values[row]
@@ -63,7 +63,7 @@ def _take_residual(terms: Record, sheet: np.ndarray, fixed_only: bool) -> None:
     for term in range(terms.count):
         if not (fixed_only and forest.code[forest.size + term] == CONSTANT):
             values = line(sheet, line_of(forest, terms.root[term]))
-            _subtract_multiple(residual, values, rows, forest.value[forest.size + term])
+            subtract_multiple(residual, values, rows, forest.value[forest.size + term])
 
 
 @kernel(*(float64(IslandType, TermsType, sheet) for sheet in SHEET_TYPES))

@@ -92,6 +92,7 @@ RULES = _record(
     fit_exponents=np.bool_,
     spiked=np.bool_,  # the target has values far beyond the rest, as a real pole would give
     precise=np.bool_,  # search in float64
+    close=REAL,  # a fit with less error than this is believed, whatever its form
     floor=REAL,
     target_mean=REAL,  # on the working rows
     target_variance=REAL,  # on the working rows, in units squared
@@ -106,6 +107,7 @@ RULES = _record(
     cost=(INT, VARIABLE + 1),
     allowed=(FLAG, len(OPERATORS)),
     positive=(FLAG, MAX_INPUTS),
+    widest_angle=(np.float32, MAX_INPUTS),  # that a wave may sweep over each input's values
     name_length=(np.uint8, MAX_INPUTS),
 )
 

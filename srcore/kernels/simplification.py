@@ -6,6 +6,7 @@ The result is a guess of its own, scored like any other, so a rule may widen a f
 import numpy as np
 from numba import boolean, int64, void
 
+from srcore.formulas.operators import OPERATORS, Operator
 from srcore.kernels.compiler import address, inlined, kernel
 from srcore.kernels.graphs import append, branch, constant, holds_constant, join, leaf, wrap, write
 from srcore.kernels.layout import (
@@ -32,7 +33,25 @@ from srcore.kernels.layout import (
 from srcore.kernels.operator_loops import apply_operator
 from srcore.kernels.products import build_product, gather_factors, is_product
 from srcore.kernels.programs import arity, first_of, is_constant, left_of, push, push_constant, push_range
-from srcore.kernels.sums import build_sum, gather_terms, is_sum
+from srcore.kernels.sums import build_sum, gather_terms, is_sum, split_coefficient, with_coefficient
+
+
+def _parity(operator: Operator) -> int:
+    """1 for an even function, -1 for an odd one, and 0 for any other."""
+    if operator.arity == 2 or operator.name in ("neg", "square", "cube", "inverse"):
+        return 0
+    with np.errstate(all="ignore"):
+        right, left = (operator.value(np, np.float64(x), 0) for x in (0.5, -0.5))
+    return int(left == right) - int(left == -right)
+
+
+_PARITY = np.array([_parity(operator) for operator in OPERATORS])
+
+
+@inlined
+def _absorbs_sign(code: int, parent: int) -> bool:
+    """cos(-2*x) is always better as cos(2*x); sin(-2*x) only where a coefficient can take the sign."""
+    return _PARITY[code] > 0 or is_sum(parent) or parent == MUL or parent == DIV
 
 
 @kernel(int64(GraphType, RulesType, int64))
@@ -117,6 +136,14 @@ def _normal_form(graph: Record, rules: Record, program: Record) -> int:
         left, right = node_of[left_of(program, index)], node_of[index - 1]
         if holds_constant(graph, left) and holds_constant(graph, right):
             node = _folded(graph, code, left, right)
+        elif (
+            _PARITY[code]
+            and split_coefficient(graph, left)[0] < 0
+            and _absorbs_sign(code, parent_code[index])
+        ):
+            coefficient, bare = split_coefficient(graph, left)
+            node = wrap(graph, code, with_coefficient(graph, rules, -coefficient, bare))
+            node = node if _PARITY[code] > 0 else branch(graph, MUL, constant(graph, -1.0), node)
         elif code == LOG:
             node = _logarithm(graph, rules, left)
         else:

@@ -5,9 +5,9 @@ from numba import boolean, float64, int64, void
 
 from srcore.formulas.origins import Origin
 from srcore.kernels.admission import admit
+from srcore.kernels.caution import cautious_error, settled_on_pole
 from srcore.kernels.compiler import inlined, kernel
 from srcore.kernels.confirmation import confirm
-from srcore.kernels.evaluation import forward
 from srcore.kernels.fitting import SINGLE_FLOOR, fit_constants
 from srcore.kernels.judging import judged_error
 from srcore.kernels.layout import (
@@ -24,7 +24,6 @@ from srcore.kernels.layout import (
     Record,
     StreamType,
 )
-from srcore.kernels.poles import has_pole
 from srcore.kernels.programs import copy_program, count_constants, is_constant, is_full, push, push_constant
 from srcore.kernels.randomness import chance, mix
 from srcore.kernels.recording import lower_staircase, record_guess, record_model
@@ -36,7 +35,6 @@ GAIN = 1 - 1e-4
 """A smaller gain than this is no gain."""
 SCREEN_SLACK = 1.01
 NEAR_MISS = 1.1
-CLOSE = 0.02
 POPULATION, ARCHIVE, INBOX, RIVAL = range(4)
 """Where a child comes from. The last is any strategy but ParetoGP."""
 
@@ -154,12 +152,6 @@ def _as_one_term(program: Record, terms: Record) -> None:
     forest.size, terms.count, terms.root[0] = size, 1, size - 1
 
 
-@inlined
-def _doubts_poles(rules: Record, error: float) -> bool:
-    """A pole is believed only if the target shows one, or the fit is close."""
-    return CLOSE < error < np.inf and not rules.spiked
-
-
 @kernel(void(IslandType, DataType, StreamType))
 def _challenge_front(island: Record, data: Data, stream: np.ndarray) -> None:
     """Score a child that looks better than the front in full, and stream what it really is."""
@@ -167,12 +159,7 @@ def _challenge_front(island: Record, data: Data, stream: np.ndarray) -> None:
     if not island.rules.fit_constants:
         _as_one_term(child, island.terms)
     error = confirm(island, island.terms, data, child.error)
-    if _doubts_poles(island.rules, error):
-        # Settling the constants may have moved a pole in among the rows.
-        sheet = data.double[WORKING]
-        forward(island.terms.forest, sheet, 0, sheet.shape[1])
-        error = np.inf if has_pole(island, data, sheet) else error
-    if error == np.inf:
+    if error == np.inf or settled_on_pole(island, data, error):
         child.error = np.inf
         record_guess(island, stream, child, np.inf, False)
         return
@@ -192,12 +179,9 @@ def _challenge_front(island: Record, data: Data, stream: np.ndarray) -> None:
 
 
 @inlined
-def _has_needless_pole(island: Record, data: Data) -> bool:
-    if not _doubts_poles(island.rules, island.child.error):
-        return False
-    if island.rules.precise:
-        return has_pole(island, data, data.double[WORKING])
-    return has_pole(island, data, data.single[WORKING])
+def _could_be_kept(island: Record, child: Record) -> bool:
+    rival = rival_of(island.archive, child)
+    return rival < 0 or child.error < max(island.archive.error[rival], island.sample_error[child.complexity])
 
 
 @inlined
@@ -236,7 +220,8 @@ def try_child(
         ranked = rivals_parent or _is_promising(island, child)
         if ranked:
             child.error = _fit_child(island, data, WORKING, 2)
-            child.error = np.inf if _has_needless_pole(island, data) else child.error
+            if lineage != ARCHIVE or _could_be_kept(island, child):
+                child.error = cautious_error(island, data, child.error)
     sample_error, front_error = island.sample_error[child.complexity], island.front_error[child.complexity]
     if child.error < GAIN * sample_error and (not idle or not rules.fit_constants):
         _challenge_front(island, data, stream)

@@ -14,6 +14,9 @@ REGROUPING_SHARE = 0.05
 FRESH_SHARE = 0.6
 ROUGH_FRESH_SHARE = 0.15
 """A law is found by many fresh starts; a rough fit to measured data by building on what there is."""
+CLOSE = 0.02
+ANGLE_A_STEP = 2.0
+"""Between an input's neighbouring values, on average: a wave needs about three of them a period."""
 WORTH_POLISHING = 1.6
 """Polishing may yet bring a model to the front whose error is this many times the front's."""
 
@@ -47,6 +50,8 @@ def write_rules(problem: Problem, data: layout.Data, rules: np.void) -> None:
     rules["fit_exponents"] = "pow" in settings.operators or {"exp", "log"} <= set(settings.operators)
     rules["positive"][: len(problem.x)] = problem.x.min(axis=1) >= 0
     working = data.double[layout.WORKING]
+    rules["close"] = CLOSE
+    rules["widest_angle"][: len(problem.x)] = ANGLE_A_STEP * _distinct_values(working, len(problem.y))
     rules["target_mean"] = working[layout.SHARE] @ working[layout.TARGET]
     rules["target_variance"] = np.sum(
         (working[layout.LOSS_WEIGHT] * (working[layout.TARGET] - rules["target_mean"])) ** 2
@@ -65,6 +70,12 @@ def write_rules(problem: Problem, data: layout.Data, rules: np.void) -> None:
     )
     rules["rounding"] = 4e-15 * digits_lost * rules["spread"]
     rules["precise"] = digits_lost > 500 or sizes.max() > 1e9 or sizes[sizes > 0].min(initial=1) < 1e-9
+
+
+def _distinct_values(sheet: np.ndarray, rows: int) -> np.ndarray:
+    """About how many each input has among all the rows, of which the sheet holds a sample."""
+    seen = 1 + np.count_nonzero(np.diff(np.sort(sheet[layout.INPUTS :])), axis=1)
+    return np.where(seen > 0.6 * sheet.shape[1], seen * max(rows / sheet.shape[1], 1), seen)
 
 
 def _write_loss(problem: Problem, rules: np.void) -> None:

@@ -27,6 +27,8 @@ def simplified(island, tree):
         ("exp(0.8*log(a))", "a**0.8"),
         ("4*b/(2*a + 6)", "2*b/(a + 3)"),
         ("b*0.5*a", "a*b/2"),
+        ("cos(-2*a)", "cos(2*a)"),
+        ("3*b*sin(-2*a) + c", "c - 3*b*sin(2*a)"),
     ],
 )
 def test_known_forms(formula, short):

@@ -1,0 +1,40 @@
+import numpy as np
+import pytest
+
+from srcore.kernels import layout
+from srcore.kernels.caution import cautious_error
+from srcore.kernels.fitting import fit_constants
+from tests.searching import dataset_of, island_of, terms_of
+
+
+def discount(dataset, formula):
+    island = island_of(dataset)
+    error = fit_constants(
+        island.state, terms_of(island, formula), island.data, layout.WORKING, False, 20, 1e-9
+    )
+    return cautious_error(island.state, island.data, error) / error
+
+
+def test_a_rough_fit_competes_on_its_leave_one_out_error():
+    dataset = dataset_of(lambda a, b, c: a + b * c, rows=32, noise=1.0)
+    a, b, c = dataset.x
+    design, y = np.column_stack([a, b * c, 1 / c, np.ones(32)]), dataset.y
+    left_out = [
+        y[row] - design[row] @ np.linalg.lstsq(np.delete(design, row, 0), np.delete(y, row))[0]
+        for row in range(32)
+    ]
+    plain = np.linalg.norm(left_out) / np.linalg.norm(y - design @ np.linalg.lstsq(design, y)[0])
+    leverages = np.diag(design @ np.linalg.pinv(design))
+    expected = plain * np.sqrt(1 + np.mean(leverages**2 / (1 - leverages)))
+    assert discount(dataset, "2*a + 2*b*c + 2/c + 2") == pytest.approx(expected, rel=1e-3)
+
+
+def test_a_close_fit_competes_on_its_own_error():
+    assert discount(dataset_of(lambda a, b, c: a + b * c, rows=32, noise=0.001), "2*a + 2*b*c + 2") == 1
+
+
+def test_a_wave_needs_a_few_values_a_period():
+    dataset = dataset_of(lambda a, b, c: np.sin(9 * a), noise=0.3)
+    assert discount(dataset, "2*sin(9.01*a) + 2") < 1.1
+    dataset.x[0] = np.round(2 * dataset.x[0]) / 2
+    assert discount(dataset, "2*sin(9.01*a) + 2") == np.inf
