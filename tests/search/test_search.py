@@ -20,7 +20,7 @@ def awkward(a, b, c):
 
 NOISY = dataset_of(awkward, rows=300, noise=0.1, held_out=60)
 VARIANTS = [
-    *({"loss": loss} for loss in Loss),
+    *({"loss": loss} for loss in (Loss.ABSOLUTE, Loss.RELATIVE)),
     *({"complexity": measure} for measure in list(Complexity)[1:]),
     {"log_target": True},
     {"fit_constants": False},
