@@ -1,13 +1,15 @@
 """Running an engine on a file: ours through its command line, a peer through its own Python."""
 
+import io
 import json
 import os
 import subprocess
-import sys
+from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from paretoscope.cli import main
 
 from srcore.search.settings import Settings
 
@@ -22,9 +24,13 @@ def save(rows: np.ndarray, file: Path) -> Path:
 
 def paretoscope(file: Path, *options: object) -> dict[str, Any]:
     """The run document of a search whose store lies beside its file."""
-    command = [sys.executable, "-m", "paretoscope", "search", str(file), "--json", *map(str, options)]
-    environment = {**ONE_THREAD, "PARETOSCOPE_HOME": str(file.parent / "runs")}
-    return json.loads(subprocess.run(command, env=environment, capture_output=True, check=True).stdout)
+    os.environ["PARETOSCOPE_HOME"] = str(file.parent / "runs")
+    # In this process, so that the kernels load once for all problems.
+    with redirect_stdout(io.StringIO()) as document, redirect_stderr(io.StringIO()) as notes:
+        status = main(["search", str(file), "--json", *map(str, options)])
+    if status:
+        raise RuntimeError(notes.getvalue())
+    return json.loads(document.getvalue())
 
 
 class Peer:

@@ -37,6 +37,7 @@ def main() -> None:
     parser.add_argument("suites", nargs="+", help=f"{', '.join(SUITES)}; add :noisy for noise")
     parser.add_argument("--seconds", type=float, default=10)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--only", nargs="+", metavar="PROBLEM")
     parser.add_argument("--peer", choices=["operon", "pysr"])
     parser.add_argument("--python", help="the peer's Python")
     parser.add_argument("--label", default="paretoscope")
@@ -49,7 +50,8 @@ def main() -> None:
         ):
             key = {"engine": options.label, "suite": suite, "seconds": options.seconds, "seed": options.seed}
             key["problem"] = problem.name
-            if not any(key.items() <= result.items() for result in done):
+            wanted = not options.only or problem.name in options.only
+            if wanted and not any(key.items() <= result.items() for result in done):
                 result = key | race(problem, peer, options.seconds, options.seed)
                 with options.results.open("a") as file:
                     print(json.dumps(result), file=file)

@@ -1,0 +1,81 @@
+"""What each ingredient of the search is worth: `python -m benchmarks.ablation DATA [INGREDIENT...]`
+
+Every search gets the same number of rounds. Those are counted work, so the machine's speed plays no part.
+"""
+
+import argparse
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from pathlib import Path
+from unittest.mock import patch
+
+import numpy as np
+
+from benchmarks.problems import Problem, problems
+from srcore.analysis.picks import recommended
+from srcore.formulas.tree import evaluate
+from srcore.search.rounds import Model
+from srcore.search.search import Search
+from srcore.search.seeding import UNKNOWN
+from srcore.search.settings import Settings
+from srcore.tables.dataset import Dataset
+
+SWITCHED_OFF = {
+    "nothing": {},
+    "direct fits": {"islands.direct_fits": lambda sheet: [UNKNOWN]},
+    "residual matching": {"rules.MATCHING_SHARE": 0},
+    "regrouping": {"rules.REGROUPING_SHARE": 0},
+    "fresh populations": {"rules.FRESH_SHARE": 0, "rules.ROUGH_FRESH_SHARE": 0},
+    "caution": {"rules.CLOSE": np.inf},
+    "constant fitting": {},
+    "island renewal": {"islands.PATIENCE": np.inf},
+}
+
+
+def searched(problem: Problem, settings: Settings, rounds: int) -> tuple[Dataset, tuple[Model, ...]]:
+    x, y = problem.train[:, :-1].T.copy(), problem.train[:, -1].copy()
+    rows, names = np.arange(len(y)), tuple(f"x{index}" for index in range(len(x)))
+    dataset = Dataset(names, "y", x, y, np.ones(len(y)), rows % 5 == 0, rows + 1)
+    search = Search(dataset, settings)
+    with ThreadPoolExecutor(1) as executor:
+        for _ in range(rounds):
+            if search.advance(executor).front[-1].train_error == 0:
+                break
+    return dataset, search.front
+
+
+def outcome(problem: Problem, settings: Settings, rounds: int) -> float:
+    """For a law, whether a formula fits it exactly. For a table, the recommended model's test R², from 0 up."""
+    dataset, front = searched(problem, settings, rounds)
+    if problem.law is not None:
+        return front[-1].train_error == 0
+    misses = (
+        evaluate(recommended(front, dataset, settings).tree, problem.test[:, :-1].T) - problem.test[:, -1]
+    )
+    return float(np.fmax(1 - np.mean(misses**2) / problem.test[:, -1].var(), 0))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("ingredients", nargs="*", default=list(SWITCHED_OFF))
+    parser.add_argument("--suites", nargs="+", default=["feynman", "applied", "tables", "small-tables"])
+    parser.add_argument("--rounds", type=int, default=8)
+    parser.add_argument("--seed", type=int, default=0)
+    options = parser.parse_args()
+    suites = [problems(suite, options.data, options.seed, False) for suite in options.suites]
+    print("| Switched off |", " | ".join(options.suites), "|")
+    for name in options.ingredients:
+        settings = Settings(workers=1, seed=options.seed, fit_constants=name != "constant fitting")
+        with ExitStack() as switches:
+            for place, value in SWITCHED_OFF[name].items():
+                switches.enter_context(patch(f"srcore.search.{place}", value))
+            outcomes = [[outcome(problem, settings, options.rounds) for problem in suite] for suite in suites]
+        cells = (
+            f"{np.mean(each):.3f}" if isinstance(each[0], float) else str(sum(each)) for each in outcomes
+        )
+        print(f"| {name} |", " | ".join(cells), "|", flush=True)
+
+
+if __name__ == "__main__":
+    main()
