@@ -45,7 +45,7 @@ def searched(problem: Problem, settings: Settings, rounds: int) -> tuple[Dataset
 
 
 def outcome(problem: Problem, settings: Settings, rounds: int) -> float:
-    """For a law, whether a formula fits it exactly. For a table, the recommended model's test R², from 0 up."""
+    """Whether a law is fitted exactly; for a table, the recommended model's test R², from 0 up."""
     dataset, front = searched(problem, settings, rounds)
     if problem.law is not None:
         return front[-1].train_error == 0
