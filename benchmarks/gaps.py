@@ -73,7 +73,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         os.environ["PARETOSCOPE_HOME"] = folder
         for law in LAWS:
-            seeds = range(1, options.seeds + 1)
+            seeds = range(11, 11 + options.seeds)
             found = [measured(pool(searched(law, seed, options.guesses, Path(folder)))) for seed in seeds]
             ratios, hits = zip(*found, strict=True)
             print(

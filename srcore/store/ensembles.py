@@ -57,6 +57,9 @@ def listed(shelf: Shelf) -> list[Ensemble]:
 def find(shelf: Shelf, id: str) -> Ensemble | None:
     if (stored := shelf.get_json(f"ensemble/{id}")) is None:
         return None
+    # The run may have come from elsewhere, and exports write the error's name into code.
+    if len(stored["members"]) < 2 or not re.fullmatch(r"[\w −]+", stored["error_name"]):
+        raise ValueError(f"{id} is not an ensemble")
     tree = median([from_tokens(member["tokens"]) for member in stored["members"]])
     return Ensemble(
         id,
