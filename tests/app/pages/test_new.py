@@ -130,7 +130,7 @@ def test_examples_pasted_cells_and_dropped_files_open_and_the_reading_can_be_cha
     for key, example in EXAMPLES.items():
         click(browser, part("example", key))
         shows(browser, "#file-name", example.name)
-    shows(browser, "#summary", "3 inputs · 400 rows")
+    shows(browser, "#summary", "3 inputs · 480 rows")
 
     browser.driver.execute_script("""
         const clipboardData = new DataTransfer();
