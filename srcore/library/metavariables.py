@@ -96,11 +96,11 @@ def modules(whole: Skeleton | None) -> frozenset[Skeleton]:
             plain = [(factor, 1 if power > 0 else -1) for factor, power in factors]
             found += [_upright(product_of(factors)), _upright(product_of(plain))]
     # 1/b counts only where it stands alone. Every ratio would hold it, and it would outrank them all.
-    small = frozenset(
-        each
-        for each in found
-        if 1 <= each.order <= HIGHEST_ORDER and (each == whole or not _is_inverse(each))
-    )
+    # 1/exp(b) would only repeat exp(b).
+    found = [
+        each for each in found if not _is_inverse(each) or (each == whole and each.parts[0][0].kind != "exp")
+    ]
+    small = frozenset(each for each in found if 1 <= each.order <= HIGHEST_ORDER)
     return small.union(*(modules(part) for part, _ in whole.parts))
 
 

@@ -54,7 +54,7 @@ def suggested_name(library: Library, tree: Tree) -> str:
     for name, earlier in library.written_out.items():
         if earlier == tree:
             return name
-    name = re.sub(r"\W+", "_", "_".join(_words(tree, library.dataset.inputs))).strip("_")
+    name = re.sub(r"[\W_]+", "_", "_".join(_words(tree, library.dataset.inputs))).strip("_")
     return name if name.isidentifier() and len(name) <= _LONGEST_SUGGESTION else ""
 
 

@@ -48,13 +48,12 @@ def layout(query: Mapping[str, str]) -> Component:
         searchable=True,
         clearable=True,
         hidePickedOptions=True,
-        className="library-runs",
         **aria,
     )
     views: Any = [{"value": value, "label": label} for value, label in _VIEWS.items()]
     head = [
         html.H1("Library"),
-        runs,
+        html.Div(runs, className="library-runs"),
         dmc.SegmentedControl(id=ids.VIEW, data=views, value=view, transitionDuration=0),
     ]
     searching = [html.Span(id=_SEARCHING), html.Button("Update", id=_UPDATE, className="button")]
