@@ -15,7 +15,8 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -32,7 +33,7 @@ CHECKS = 15
 
 # It runs before the page's own scripts, and keeps nothing but what the next check takes away.
 _WATCH = """
-window.seen = {refreshes: [], bytes: 0, asked: null, polled: null, opened: null};
+window.seen = {refreshes: [], answers: [], bytes: 0, asked: null, polled: null, opened: null};
 window.guesses = () => document.querySelector("#guess-plot .js-plotly-plot");
 window.until = (test) => new Promise((done) => {
   const began = performance.now();
@@ -48,8 +49,10 @@ new PerformanceObserver((list) => list.getEntries().forEach((entry) => (seen.byt
 const plainFetch = fetch;
 window.fetch = (address, options) => {
   if (options?.body?.includes?.("run-answered.data")) seen.polled = performance.now();
-  if (options?.body?.includes?.("guess-plot-figure.data")) seen.asked = seen.polled;
-  return plainFetch(address, options);
+  if (!options?.body?.includes?.("guess-plot-figure.data")) return plainFetch(address, options);
+  const began = performance.now();
+  seen.asked = seen.polled;
+  return plainFetch(address, options).finally(() => seen.answers.push((performance.now() - began) / 1000));
 };
 const drawn = (id) => document.querySelector(`#${id} .js-plotly-plot`)?.data?.length;
 const formula = () => document.querySelector("#model-formula[data-model]");
@@ -63,8 +66,8 @@ guesses().on("plotly_afterplot", () => {
 });
 """
 _TAKE = """
-const taken = [seen.refreshes, seen.bytes];
-Object.assign(seen, {refreshes: [], bytes: 0});
+const taken = [seen.refreshes, seen.answers, seen.bytes];
+Object.assign(seen, {refreshes: [], answers: [], bytes: 0});
 return taken;
 """
 _CLICK = """
@@ -75,7 +78,7 @@ return until(() => `row-${document.getElementById("model-formula").dataset.model
 """
 _ZOOM = """
 const [start, end, whole] = arguments;
-const width = () => { const x = guesses()._fullData[0].x; return x[x.length - 1] - x[0]; };
+const width = () => { const x = guesses()._fullData[0].x ?? []; return x[x.length - 1] - x[0] || 0; };
 Plotly.relayout(guesses(), {"xaxis.range[0]": start, "xaxis.range[1]": end});
 return until(() => width() < whole / 2).then(async (seconds) => {
   document.getElementById("guess-plot-reset").click();
@@ -110,12 +113,16 @@ def main() -> None:
                     sys.exit("The search ended before its first round.")
                 time.sleep(1)
             run = open_run(list_runs()[0].id)
+            for thread in psutil.Process(search.pid).threads():  # as the dashboard starts its searches
+                with suppress(ProcessLookupError):
+                    os.setpriority(os.PRIO_PROCESS, thread.id, 10)
+            browser.set_script_timeout(100)
             browser.execute_cdp_cmd("Page.addScriptToEvaluateOnNewDocument", {"source": _WATCH})
             _open(browser, f"{address}runs/{run.id}")
             browser.execute_script(_FOLLOW)
             checks = _watch(browser, run, {"search": search, "server": server}, options)
-            figures = _over_the_run(checks) | _at_the_end(browser, run)
-        print(json.dumps(figures, indent=1))
+            for name, figure in chain(_over_the_run(checks).items(), _at_the_end(browser, run)):
+                print(f"{name}: {figure}", flush=True)
 
 
 def _watch(
@@ -127,8 +134,8 @@ def _watch(
     checks = []
     while True:
         browser.execute_script(_TAKE)
-        time.sleep(60 * options.minutes / CHECKS)
-        refreshes, payload = browser.execute_script(_TAKE)
+        time.sleep(max(60 * options.minutes / CHECKS, 6))
+        refreshes, answers, payload = browser.execute_script(_TAKE)
         click = browser.execute_script(_CLICK)
         browser.execute_cdp_cmd("HeapProfiler.collectGarbage", {})
         state = run.summary().state
@@ -143,6 +150,7 @@ def _watch(
             "tab heap MB": round(browser.execute_cdp_cmd("Runtime.getHeapUsage", {})["usedSize"] / 1e6),
             "tab nodes": browser.execute_cdp_cmd("Memory.getDOMCounters", {})["nodes"],
             "refresh s": round(float(np.median(refreshes)), 2) if refreshes else None,
+            "server's answer s": round(float(np.median(answers)), 2) if answers else None,
             "refresh KB": round(payload / len(refreshes) / 1e3) if refreshes else None,
             "click s": click and round(click, 2),
         }
@@ -165,34 +173,33 @@ def _over_the_run(checks: list[dict[str, Any]]) -> dict[str, Any]:
     return figures
 
 
-def _at_the_end(browser: webdriver.Chrome, run: Run) -> dict[str, Any]:
-    zooms = {}
+def _at_the_end(browser: webdriver.Chrome, run: Run) -> Iterator[tuple[str, Any]]:
     windows = {
         "an early tenth": (0.1, 0.2),
         "a late hundredth": (0.98, 0.99),
         "a late 10,000th": (0.99, 0.9901),
     }
     for name, (start, end) in windows.items():
-        whole = run.summary().state.seconds
-        seconds = [browser.execute_script(_ZOOM, start * whole, end * whole, whole) for _ in range(3)]
-        zooms[f"zoom to {name} (s)"] = [each and round(each, 2) for each in seconds]
-    openings = [round(_open(browser, browser.current_url), 2) for _ in range(3)]
+        seconds = []
+        for shift in 0, 1e-5, 2e-5:  # Dash ignores a zoom that equals the one before
+            whole = run.summary().state.seconds
+            seconds.append(browser.execute_script(_ZOOM, (start - shift) * whole, end * whole, whole))
+        yield f"zoom to {name} (s)", [each and round(each, 2) for each in seconds]
+    yield "page opens (s)", [_open(browser, browser.current_url) for _ in range(3)]
     with run.snapshot():
         state, totals = run.summary().state, run.stream.totals()
-    return zooms | {
-        "page opens (s)": openings,
-        "status": state.status,
-        "guesses, and guesses plotted": [state.guesses, totals.guesses],
-        "only counts before (s)": round(totals.singles_since),
-        "models": len(run.arrivals()),
-    }
+    yield "status", state.status
+    yield "guesses, and guesses plotted", (state.guesses, totals.guesses)
+    yield "only counts before (s)", round(totals.singles_since)
+    yield "models", len(run.arrivals())
 
 
-def _open(browser: webdriver.Chrome, address: str) -> float:
+def _open(browser: webdriver.Chrome, address: str) -> float | None:
     """Seconds until both plots and the formula are drawn."""
     browser.get("about:blank")
     browser.get(address)
-    return browser.execute_script("return until(() => seen.opened).then(() => seen.opened ?? Infinity)")
+    seconds = browser.execute_script("return until(() => seen.opened).then(() => seen.opened)")
+    return seconds and round(seconds, 2)
 
 
 @contextmanager
