@@ -10,8 +10,8 @@ from .theme import Figure, Theme, axis, base_layout, log_axis
 _MOST_DECADES_FOR_VALIDATION = 0.3
 
 
-def rounds_figure(sums: Mapping[int, Model], selected: str, error: str, floor: float, theme: Theme) -> Figure:
-    """`sums` are by their number of terms. Points carry their model's id as `customdata`."""
+def rounds_figure(sums: Mapping[int, Model], selected: int, error: str, floor: float, theme: Theme) -> Figure:
+    """`sums` are by their number of terms, as is the selection. Points carry their model's id as `customdata`."""
 
     def trace(name: str, models: Mapping[int, Model], validation: bool, **style: object) -> Figure:
         errors = [
@@ -37,18 +37,14 @@ def rounds_figure(sums: Mapping[int, Model], selected: str, error: str, floor: f
     high = math.log10(max(each for drawn in traces for each in drawn["y"] if each))
     high = min(high, math.log10(max(traces[0]["y"])) + _MOST_DECADES_FOR_VALIDATION)
     margin, last = 0.08 * (high - low) or 0.1, max(*sums, 1)
-    marks = [
-        {"type": "line", "x0": terms, "x1": terms, "yref": "paper", "y0": 0, "y1": 1, "layer": "below"}
-        | {"line": {"color": theme.selected, "width": 2}}
-        for terms, model in sums.items()
-        if model.id == selected
-    ]
+    mark = {"type": "line", "x0": selected, "x1": selected, "yref": "paper", "y0": 0, "y1": 1}
+    mark |= {"layer": "between", "line": {"color": theme.selected, "width": 2}}
     fixed = {"fixedrange": True}
     # The plot is low, so its axis is labelled as sparsely as one of twice the decades.
     layout = {
         "xaxis": axis(theme, "terms", range=[-0.02 * last, 1.02 * last], dtick=1 if last < 8 else None)
         | fixed,
         "yaxis": log_axis(theme, error, 2 * (high - low), range=[low - margin, high + margin]) | fixed,
-        "shapes": marks,
+        "shapes": [mark],
     }
     return {"data": traces, "layout": base_layout(theme) | layout}

@@ -9,7 +9,9 @@ from srcore.formulas.tree import Call, Constant, Tree, evaluate
 PROBES = 1200
 BEYOND = 0.15
 """How far probes go past a row, as a share of the way to another."""
-OVERSHOOT = 1.0
+OUTSIDE = 0.03
+"""How far they leave an input's range, as a share of it. More would bar steep laws, such as x**7."""
+OVERSHOOT = 1.5
 """How far a part may leave the range of its values on the rows, in such ranges."""
 LEVERAGE = 0.5
 """The most of a part's variance that may lie in one row."""
@@ -32,7 +34,10 @@ def probes(x: np.ndarray, random: np.random.Generator) -> np.ndarray:
     near, far, shares = np.tile(near, 2), np.tile(far, 2), np.concatenate([shares, shares + NUDGE])
     points = x[:, near] + shares * (x[:, far] - x[:, near])
     low, high = x.min(axis=1, keepdims=True), x.max(axis=1, keepdims=True)
-    points = points.clip(np.where(low >= 0, low * 0.7, -np.inf), np.where(high <= 0, high * 0.7, np.inf))
+    margin = OUTSIDE * (high - low)
+    lowest = low - np.where(low >= 0, np.minimum(margin, BEYOND * low), margin)
+    highest = high + np.where(high <= 0, np.minimum(margin, -BEYOND * high), margin)
+    points = points.clip(lowest, highest)
     return np.where(((x == 0) | (x == 1)).all(axis=1, keepdims=True), x[:, near], points)
 
 

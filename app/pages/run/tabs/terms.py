@@ -56,7 +56,8 @@ def show_rounds(due: dict[str, Any], run_id: str) -> tuple[Figure, str]:
     run = open_run(run_id)
     settings = run.about.settings
     sums = {len(terms_of(model.tree, settings.log_target)): model for model in run.summary().front}
-    figure = rounds_figure(sums, due["model"], error_name(settings), floor(run), theme_named(due["theme"]))
+    selected = len(terms_of(subject(run_id, due["model"]).tree, settings.log_target))
+    figure = rounds_figure(sums, selected, error_name(settings), floor(run), theme_named(due["theme"]))
     return figure, "● training" + "   ○ validation" * bool(
         run.about.validation_rows
     ) + "   Click to choose a sum"
