@@ -1,5 +1,6 @@
 """Islands on the workers of a Dask cluster. Each has a stand-in here, which a thread advances as usual."""
 
+import asyncio
 import importlib.metadata
 import logging
 import math
@@ -8,7 +9,7 @@ import pickle
 import threading
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import CancelledError
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Any
@@ -41,6 +42,18 @@ class _Lost(Exception):
     """A worker is gone, or silent."""
 
 
+async def _greet(address: str) -> None:
+    """A Dask client would wait for ever on a port where something else listens, such as Dask's dashboard."""
+    from distributed import Security
+    from distributed.comm import connect
+
+    greeting = connect(address, timeout=2 * ANSWER_SECONDS, **Security().get_connection_args("client"))
+    try:
+        (await asyncio.wait_for(greeting, ANSWER_SECONDS)).abort()
+    except TimeoutError:
+        raise TimeoutError(f"none answered within {ANSWER_SECONDS} seconds") from None
+
+
 class Cluster:
     def __init__(self, address: str, should_stop: Callable[[], bool]) -> None:
         self._address, self._should_stop = address, should_stop
@@ -67,6 +80,8 @@ class Cluster:
         logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
         logging.getLogger("distributed.batched").setLevel(logging.CRITICAL)
         try:
+            with ThreadPoolExecutor(1) as thread:  # in a notebook, this thread has an event loop already
+                thread.submit(asyncio.run, _greet(self._address)).result()
             self._client = Client(self._address, timeout=ANSWER_SECONDS, set_as_default=False)
         except Exception as problem:  # Dask has no one error for an address that is malformed or not its own
             raise UserError(

@@ -27,7 +27,7 @@ from srcore.store.state import Phase, Status
 from srcore.store.writer import Writer
 
 SNAPSHOT_SECONDS = 2.0
-"""A kill costs the populations no more than this and a round. Models are stored with every round."""
+"""A kill costs the populations this and the rounds under way. Models are stored with every round."""
 _PAUSED_POLL_SECONDS = 0.1
 
 
@@ -95,9 +95,10 @@ class Session:
             self._hand_over(stretch.engine)
             self._writer.update(phase=Phase.SEARCHING)
             self._clock = Clock(self._writer.state.seconds)
+        self._snapshot_due = self._snapshot_due or self._clock.read() + SNAPSHOT_SECONDS
         round = stretch.engine.advance(stretch.threads)
         seconds = self._clock.read()
-        self._snapshot_due = self._snapshot_due or seconds + SNAPSHOT_SECONDS
+        # A boosted sum is small, and must match the stored front.
         is_due = seconds >= self._snapshot_due or not isinstance(stretch.engine, Search)
         snapshots = stretch.engine.past().snapshots if is_due else None
         self._snapshot_due = None if is_due else self._snapshot_due

@@ -85,7 +85,8 @@ def resume(
         return False
     # A run may have come from anyone, and a scheduler runs code here. So an address is never reused.
     if not changes.get("scheduler") and wanted_settings(run).scheduler:
-        changes = {"workers": None} | changes | {"scheduler": None}
+        first = run.first.settings
+        changes = {"workers": None if first.scheduler else first.workers} | changes | {"scheduler": None}
     elif changes.get("scheduler") and not wanted_settings(run).scheduler:
         changes = {"workers": None} | changes
     request = replace(_request(run, changes, formulas), resumes=True)

@@ -1,4 +1,5 @@
 import importlib.metadata
+import socket
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -72,6 +73,12 @@ def test_a_worker_on_another_version_is_refused_by_name(new_run, cluster, monkey
 def test_a_malformed_address_is_named(new_run):
     with pytest.raises(UserError, match="Cannot reach a Dask scheduler at 'nonsense://'"):
         drive(new_run(scheduler="nonsense://").id)
+
+
+def test_a_port_where_something_else_listens_is_given_up(new_run, monkeypatch):
+    monkeypatch.setattr("srcore.runs.cluster.ANSWER_SECONDS", 0.2)
+    with socket.create_server(("127.0.0.1", 0)) as silent, pytest.raises(UserError, match="none answered"):
+        drive(new_run(scheduler=f"tcp://127.0.0.1:{silent.getsockname()[1]}").id)
 
 
 def test_a_missing_extra_is_named(new_run, monkeypatch):

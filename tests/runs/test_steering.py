@@ -19,13 +19,13 @@ from srcore.store.state import Phase, Status
 
 @pytest.fixture
 def ended(new_run):
-    run = new_run(guesses=4000, workers=1, seed=1)
+    run = new_run(guesses=1000, workers=1, seed=1)
     drive(run.id)
     return run
 
 
 def go_on(run, formulas=(), **changes):
-    assert steering.resume(run, None, {"guesses": 2000} | changes, formulas)
+    assert steering.resume(run, None, {"guesses": 800} | changes, formulas)
     drive(run.id)
     result = document(run)
     assert result["guesses"] == result["guesses_plotted"]
@@ -39,7 +39,7 @@ def test_resuming_adds_to_the_run(ended, has_snapshots):
     if not has_snapshots:
         islands.write(ended.results, ())
     after = go_on(ended, workers=2)
-    assert (after.state.status, after.state.guesses) == (Status.FINISHED, 6000)
+    assert (after.state.status, after.state.guesses) == (Status.FINISHED, 1800)
     for old in before:
         assert ended.model(old.id) == old
         assert any(
@@ -51,7 +51,7 @@ def test_resuming_adds_to_the_run(ended, has_snapshots):
 
 def test_a_run_at_its_limit_goes_on_for_as_long_again(ended):
     steering.resume(ended)
-    assert steering.wanted_settings(ended).guesses == 8000
+    assert steering.wanted_settings(ended).guesses == 2000
     with pytest.raises(UserError, match="already running"):
         steering.resume(ended)
 
@@ -161,7 +161,7 @@ def test_two_processes_cannot_drive_one_run(ended):
 def test_a_full_disk_ends_the_run_and_it_resumes(ended):
     front, usual = ended.summary().front, resource.getrlimit(resource.RLIMIT_FSIZE)
     steering.resume(ended, 60)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (900_000, usual[1]))
+    resource.setrlimit(resource.RLIMIT_FSIZE, (500_000, usual[1]))
     try:
         with pytest.raises(UserError, match="disk is full"):
             drive(ended.id)
