@@ -56,11 +56,9 @@ def suited(settings: Settings, dataset: Dataset) -> Settings:
 
 def smoothed(settings: Settings) -> Settings:
     """The settings under which constants are fitted: the same, unless the loss has no useful gradient."""
-    if settings.loss in (Loss.ACCURACY, Loss.F1, Loss.AUC):
-        return Settings(**settings.to_json() | {"loss": Loss.LOG})
-    if settings.loss == Loss.WORST:
-        return Settings(**settings.to_json() | {"loss": Loss.SQUARED})
-    return Settings(**settings.to_json()) if isinstance(settings, OwnLossSettings) else settings
+    loss = Loss.LOG if settings.classifies else Loss.SQUARED if settings.loss == Loss.WORST else settings.loss
+    plain = Settings(**settings.to_json()) if isinstance(settings, OwnLossSettings) else settings
+    return plain if loss == plain.loss else replace(plain, loss=loss)
 
 
 def error(predicted: np.ndarray, observed: np.ndarray, weights: np.ndarray, settings: Settings) -> float:
