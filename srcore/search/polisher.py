@@ -32,7 +32,7 @@ class Polisher:
                 for other in self._waiting
                 if other.complexity < find.complexity or other.error < find.error
             ] + [find]
-        results = []
+        results: list[Contender] = []
         while self._waiting and len(results) < count:
             find = self._waiting.pop(random.integers(len(self._waiting)))
             results.append(self._polished(find, judge, int(random.integers(2**31))))

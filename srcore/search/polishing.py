@@ -1,6 +1,7 @@
 """Where a loss has no useful gradient, CMA-ES moves a model's constants."""
 
 from collections.abc import Callable, Iterator
+from typing import TypeGuard
 
 import numpy as np
 
@@ -38,7 +39,7 @@ def polished(
     return _with_constants(tree, iter(best.tolist()))
 
 
-def _is_free(node: Tree) -> bool:
+def _is_free(node: Tree) -> TypeGuard[Constant]:
     """Whole and half numbers are part of a tidy formula's form."""
     return isinstance(node, Constant) and (not (2 * node.value).is_integer() or abs(node.value) > 1e6)
 

@@ -82,7 +82,7 @@ def _write_loss(problem: Problem, rules: np.void) -> None:
     smooth = problem.smooth
     rules["loss"], rules["loss_shape"] = {
         Loss.SQUARED: (layout.SQUARED, 0),
-        Loss.HUBER: (layout.HUBER, smooth.huber_threshold),
+        Loss.HUBER: (layout.HUBER, smooth.huber_threshold or 0),
         Loss.QUANTILE: (layout.ABSOLUTE, 2 * smooth.quantile - 1),
         Loss.LOG: (layout.LOGISTIC, 0),
     }.get(smooth.loss, (layout.ABSOLUTE, 0))
