@@ -11,7 +11,7 @@ _MOST_DECADES_FOR_VALIDATION = 0.3
 
 
 def rounds_figure(sums: Mapping[int, Model], selected: int, error: str, floor: float, theme: Theme) -> Figure:
-    """`sums` are by their number of terms, as is the selection. Points carry their model's id as `customdata`."""
+    """`sums` and `selected` are by the number of terms. Points carry their model's id as `customdata`."""
 
     def trace(name: str, models: Mapping[int, Model], validation: bool, **style: object) -> Figure:
         errors = [
