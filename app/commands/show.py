@@ -11,6 +11,7 @@ from srcore.search.scoring import error_name
 from srcore.store import marks
 from srcore.store.catalog import open_run
 from srcore.store.run import Run, Summary
+from srcore.tables.classes import left_side
 
 from .output import add_json_option, print_json, print_table, safe
 
@@ -47,7 +48,8 @@ def print_run(run: Run, as_json: bool) -> None:
     linear = "" if state.linear_error is None else f" A linear fit has {short_number(state.linear_error)}."
     print(f"Errors are {error_name(about.settings)}.{linear}")
     if model := summary.recommended:
-        print(safe(f"Recommended, in full: {quoted(about.target)} = {text(model.tree, about.inputs)}"))
+        left = left_side(about) if about.settings.classifies else quoted(about.target)
+        print(safe(f"Recommended, in full: {left} = {text(model.tree, about.inputs)}"))
 
 
 def _print_front(run: Run, summary: Summary) -> None:
