@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import environment
 
@@ -18,8 +19,10 @@ def install_chromium() -> None:
         subprocess.run(["apt-get", "-qq", *step], env=quiet, stdout=subprocess.DEVNULL)
 
 
-environment.install("test")
-install_chromium()
+with ThreadPoolExecutor(1) as thread:
+    browser = thread.submit(install_chromium)
+    environment.install("test")
+    browser.result()
 os.environ.setdefault("SE_AVOID_STATS", "true")
 os.chdir(environment.ROOT)
 environment.become("-m", "pytest", "--numprocesses=2", "--dist=loadfile", *sys.argv[1:])
