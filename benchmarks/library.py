@@ -138,6 +138,7 @@ def opening(runs: list[Run]) -> None:
                 browser.get(f"{address}/library?runs={','.join(run.id for run in runs)}")
                 WebDriverWait(browser, 60, 0.05).until(lambda _: browser.execute_script(_DRAWN))
                 seconds.append(time.perf_counter() - start)
+                print(f"{seconds[-1]:.1f} s", flush=True)
             print(f"{len(runs)} runs: first {seconds[0]:.1f} s, median {statistics.median(seconds):.1f} s")
         finally:
             server.terminate()
