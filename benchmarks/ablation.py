@@ -10,11 +10,12 @@ from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
+import sympy
 
+from benchmarks.judging import parse, r_squared, recovers
 from benchmarks.problems import Problem, problems
 from srcore.analysis.picks import recommended
-from srcore.formulas.tree import evaluate
-from srcore.search.rounds import Model
+from srcore.formulas.printing import text
 from srcore.search.search import Search
 from srcore.search.seeding import UNKNOWN
 from srcore.search.settings import Settings
@@ -32,27 +33,22 @@ SWITCHED_OFF = {
 }
 
 
-def searched(problem: Problem, settings: Settings, rounds: int) -> tuple[Dataset, tuple[Model, ...]]:
+def outcome(problem: Problem, settings: Settings, rounds: int) -> float:
+    """Of the recommended model: whether it recovers a law, or its test R² on a table, from 0 up."""
     x, y = problem.train[:, :-1].T.copy(), problem.train[:, -1].copy()
     rows, names = np.arange(len(y)), tuple(f"x{index}" for index in range(len(x)))
     dataset = Dataset(names, "y", x, y, np.ones(len(y)), rows % 5 == 0, rows + 1)
-    search = Search(dataset, settings)
+    search, is_law = Search(dataset, settings), problem.law is not None
+
+    def picked() -> sympy.Expr:
+        return parse(text(recommended(search.front, dataset, settings).tree, names))
+
     with ThreadPoolExecutor(1) as executor:
         for _ in range(rounds):
-            if search.advance(executor).front[-1].train_error == 0:
-                break
-    return dataset, search.front
-
-
-def outcome(problem: Problem, settings: Settings, rounds: int) -> float:
-    """Whether a law is fitted exactly; for a table, the recommended model's test R², from 0 up."""
-    dataset, front = searched(problem, settings, rounds)
-    if problem.law is not None:
-        return front[-1].train_error == 0
-    misses = (
-        evaluate(recommended(front, dataset, settings).tree, problem.test[:, :-1].T) - problem.test[:, -1]
-    )
-    return float(np.fmax(1 - np.mean(misses**2) / problem.test[:, -1].var(), 0))
+            round = search.advance(executor)
+            if is_law and round.models and round.front[-1].train_error == 0 and recovers(picked(), problem):
+                return True
+    return recovers(picked(), problem) if is_law else max(r_squared(picked(), problem.test), 0.0)
 
 
 def main() -> None:
