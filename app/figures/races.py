@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from srcore.runs.standings import Entrant, best_by
+from srcore.search.front import front_of
 from srcore.store.stream import Density, Sketch
 
 from .errors import ErrorScale, density_trace, padded
@@ -179,7 +180,7 @@ def fronts_figure(entrants: Sequence[Entrant], scale: ErrorScale, theme: Theme) 
     traces: list[dict[str, Any]] = []
     for number, entrant in enumerate(entrants):
         # One trace for all of an entrant's runs, with a gap after each front.
-        points = [(run.id, model) for run in entrant.runs for model in (*run.front, None)]
+        points = [(run.id, model) for run in entrant.runs for model in (*front_of(run.front), None)]
         colour = colour_of(number, theme)
         hover = "%{customdata[0]} %{customdata[1]}, complexity %{x}<br>" + f"{scale.name} %{{y:.4~g}}"
         trace = {

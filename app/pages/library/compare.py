@@ -126,13 +126,14 @@ def compare(_: Any, by: str, terms: str, columns: int, theme_name: str, run_ids:
         return dict.fromkeys(ctx.outputs_grouping, no_update)
     live = sum(run.state.live for run in everyone)
     summaries = {run.id: run for run in everyone if terms_of(run.about) == terms}
-    runs, entrants = [run for run in runs if run.id in summaries], entrants_of(list(summaries.values()))
+    alike, recounting = lanes.counted_alike(list(summaries.values()))
+    runs, entrants = [run for run in runs if run.id in summaries], entrants_of(alike)
     shown: dict[str, Any] = {
         "seen": now,
         "over": not live,
         "no_stop": not live,
         "progress": f"{len(everyone) - live} of {len(everyone)} runs have ended" if live else "",
-        "notes": " ".join(lanes.cautions(runs)) or None,
+        "notes": " ".join([*lanes.cautions(runs), recounting]).strip() or None,
         "standings": _standings(entrants, theme) if entrants else None,
     }
     course = lanes.course_of(runs, summaries, by_guesses=by == "guesses")

@@ -4,16 +4,21 @@ import hashlib
 import math
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
 
 from srcore.errors import UserError
+from srcore.formulas.tree import Tree, substituted
+from srcore.library.merging import Merger
+from srcore.search.complexity import complexity
 from srcore.search.scoring import error_name
 from srcore.store import marks
 from srcore.store.catalog import open_run
 from srcore.store.run import Run, Summary
 from srcore.store.stream import Span
+from srcore.tables.phrases import named
 
 from ...figures.errors import ErrorScale, padded
 from ...figures.guesses import thinned
@@ -48,6 +53,32 @@ def cautions(runs: Sequence[Run]) -> list[str]:
         if (since := marks.scored_since(run.results))
     ]
     return notes
+
+
+def counted_alike(summaries: Sequence[Summary]) -> tuple[list[Summary], str]:
+    """The runs with complexities that compare, and a note if those are not their own.
+
+    A metavariable is one node to its own run, which would look far simpler than one that spells it out.
+    """
+    abouts = [run.about for run in summaries]
+    derived = [list(about.source.recipe.get("derived", ())) for about in abouts]
+    if all(each == derived[0] for each in derived):
+        return list(summaries), ""
+    try:
+        inputs, written_out, trees = _common_inputs(tuple((run.id, run.about.created) for run in summaries))
+    except UserError:
+        return list(summaries), "These runs differ in their derived columns, and each counts as one input."
+    if not written_out:
+        return list(summaries), ""
+
+    def recounted(run: Summary) -> Summary:
+        whole = [(model, substituted(model.tree, trees[run.id])) for model in run.front]
+        front = (
+            replace(model, complexity=complexity(tree, inputs, run.about.settings)) for model, tree in whole
+        )
+        return replace(run, front=tuple(front))
+
+    return list(map(recounted, summaries)), f"Complexity is counted with {named(written_out)} written out."
 
 
 def course_of(runs: Sequence[Run], summaries: Mapping[str, Summary], by_guesses: bool) -> Course | None:
@@ -87,6 +118,19 @@ def _lane(run_id: str, created: float, rounds: int, span: Span) -> Lane | None:
 @lru_cache(_REMEMBERED)
 def _span(run_id: str, created: float, rounds: int) -> Span | None:
     return open_run(run_id).stream.error_span(_SHARE_IN_VIEW)
+
+
+@lru_cache(8)
+def _common_inputs(
+    runs: tuple[tuple[str, float], ...],
+) -> tuple[tuple[str, ...], list[str], dict[str, dict[int, Tree]]]:
+    """Their names, the derived columns that follow from them, and each run's inputs in terms of them."""
+    first, *others = ids = [run_id for run_id, _ in runs]
+    merger = Merger(open_run(first))
+    for run_id in others:
+        merger.add(open_run(run_id))
+    terms = merger.terms()
+    return terms.dataset.inputs, list(terms.written_out), {run_id: merger.inputs_of(run_id) for run_id in ids}
 
 
 @lru_cache(_REMEMBERED)
