@@ -113,7 +113,8 @@ def _moments(history: History, theme: Theme) -> list[tuple[dict[str, Any], dict[
         )
     at_once: dict[float, list[Mark]] = {}
     for mark in history.marks[-MOST_MARKS:]:
-        at_once.setdefault(mark.time, []).append(mark)
+        # A change that rescores the front is stored a hair after the pause that it was made in.
+        at_once.setdefault(round(mark.time, 6), []).append(mark)
     last_word = -math.inf
     for time, marks in at_once.items():
         lines = [line for mark in marks for line in textwrap.wrap(mark.text or mark.kind, 60, max_lines=4)]

@@ -24,6 +24,13 @@ def test_the_random_level_and_marks_are_drawn_and_a_marks_words_stay_text():
     assert change["hovertext"] == "Seeded &lt;b&gt;x&lt;/b&gt;<br>resumed"
 
 
+def test_a_change_that_rescores_the_front_shares_the_mark_of_its_pause():
+    marks = [Mark(1.5, Kind.PAUSED, "Paused."), Mark(np.nextafter(1.5, 2), Kind.CHANGED, "Smaller.", True)]
+    layout = guess_figure(History(TWO, [], 2, 2, None, 0, marks=marks), SCALE, LIGHT)["layout"]
+    labels = [(each["text"], each["hovertext"]) for each in layout["annotations"]]
+    assert labels == [("changed", "Paused.<br>Smaller.")]
+
+
 def test_guesses_of_one_origin_on_two_islands_differ_in_colour_only_by_island():
     def colours(layer):
         figure = guess_figure(History(TWO, [], 2, 2, None, 0), SCALE, LIGHT, Colouring(layer))
