@@ -62,7 +62,7 @@ def _log() -> Iterator[Callable[[Summary], None]]:
         if state.phase == Phase.COMPILING or state.status == Status.PAUSED:
             if told != _words(summary):
                 note(told := _words(summary))
-        elif state.rounds and elapsed >= due:
+        elif state.rounds and state.phase == Phase.SEARCHING and elapsed >= due:
             note(told := f"{_share_done(summary):4.0%}  {_words(summary)}")
             due = elapsed + max(_LOG_SECONDS, elapsed / 10)  # so that a night's log stays short
 
@@ -83,7 +83,8 @@ def _words(summary: Summary) -> str:
         return "Queued."
     if state.status == Status.PAUSED:
         return f"Paused. 'paretoscope resume {summary.id}' lets it go on."
-    if not summary.front:
+    # Until it searches, a resumed run still has its old limits and error.
+    if not summary.front or state.phase != Phase.SEARCHING:
         return "Starting."
     best = f"{error_name(summary.about.settings)} {short_number(summary.front[-1].train_error)}"
     return f"{state.seconds:.0f} s, {state.guesses:,} guesses, best {best}"

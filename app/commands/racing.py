@@ -56,6 +56,7 @@ def _following(runs: Sequence[Run]) -> Iterator[None]:
 
 def _print_standings(runs: Sequence[Run]) -> None:
     entrants = entrants_of([run.summary() for run in runs])
+    entrants.sort(key=lambda entrant: entrant.best_error.median if entrant.best_error else math.inf)
     headers = ["Strategy", "Runs", "Best training error", "Validation error", "Complexity", "Guesses"]
     print_table(headers, map(_row, entrants), right=[1])
     print()
