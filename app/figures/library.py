@@ -63,8 +63,8 @@ def together_figure(names: Sequence[str], shares: np.ndarray, theme: Theme) -> F
         "hovertemplate": "%{hovertext}: %{z:.0%} of models<extra></extra>",
         "hoverongaps": False,
         "texttemplate": "%{z:.0%}",
-        "textfont": {"size": 11},
-        "colorscale": [(0, theme.grid), (1, theme.accent)],
+        "textfont": {"size": 11, "color": theme.ink},
+        "colorscale": [(0, translucent(theme.accent, 0.06)), (1, translucent(theme.accent, 0.55))],
         "zmin": 0,
         "zmax": 1,
         "xgap": 2,
@@ -80,7 +80,8 @@ def together_figure(names: Sequence[str], shares: np.ndarray, theme: Theme) -> F
         "showgrid": False,
     }
     layout = {
-        "xaxis": axis(theme, range=[-0.5, count - 1.5], fixedrange=True, **ticks),
+        # Plotly hides a label that leans out of the plot, so these lean to the left, where there is room.
+        "xaxis": axis(theme, range=[-0.5, count - 1.5], fixedrange=True, tickangle=-30, **ticks),
         "yaxis": axis(theme, range=[count - 0.5, 0.5], fixedrange=True, **ticks),
         "margin": {"l": 24, "r": 4, "t": 4, "b": 24},
     }

@@ -12,7 +12,7 @@ from .errors import padded
 from .theme import Figure, Theme, axis, base_layout, log_axis, plain, translucent
 
 _GAP = 0.07
-_RATES = [0.5, 0.1, 0.02, 0.004]
+_RATES = [0.5, 0.125, 0.031, 0.008]
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ def _rows(trends: Trends, error: str, theme: Theme) -> list[_Row]:
             _Row("variety: the share of distinct errors", trends.variety, shares, ".0%", has_spread=False)
         )
     if _has(rate := trends.log_mutation_rate):
-        span = float(np.nanmin(rate.least)) - 0.2, 0.05
+        span = min(float(np.nanmin(rate.least)), -0.9) - 0.2, 0.05  # with room for two labels
         rates = _short_log_axis(theme, span) | {"tickvals": _RATES}
         rows.append(_Row("mutation rate per node", rate, rates, has_spread=False))
     return rows
