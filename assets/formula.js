@@ -9,6 +9,9 @@ window.formulas = {
     if (breaks !== "anywhere") return;
     const room = formula.clientWidth - 5 * parseFloat(getComputedStyle(formula).fontSize); // less a sign and brackets
     for (const box of boxes.filter((each) => flat || each.offsetWidth > room)) box.classList.add("inline");
+    for (const half of formula.querySelectorAll(".inline > :is(.over, .under)")) {
+      half.classList.toggle("lone", /^[\p{L}\p{N}_.]+$/u.test(half.textContent) && !half.querySelector(":not(var)"));
+    }
   },
 
   fitWidth(formula) {
