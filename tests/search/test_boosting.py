@@ -71,6 +71,14 @@ def test_sums_have_the_errors_shown_and_no_guess_lies_below_the_front(changes):
                 assert 10 ** batch.guesses["log_error"][sample.position] == pytest.approx(true, rel=1e-5)
 
 
+def test_under_f1_a_class_that_is_never_the_likelier_is_still_called():
+    dataset = classes_of(lambda a, b, c: 0 * a)
+    high = dataset.x[0] > np.quantile(dataset.x[0], 0.7)
+    dataset = replace(dataset, y=(high & (np.arange(len(high)) % 4 == 0)).astype(float))
+    engine, _ = finished(dataset, boosting(loss=Loss.F1, guesses=1300))
+    assert engine.front[-1].train_error < 0.7
+
+
 def test_a_seed_repeats_whatever_the_validation_rows_hold():
     dataset = dataset_of(wavy, noise=0.05, held_out=40)
     other = replace(dataset, y=np.where(dataset.held_out, 0, dataset.y), x=dataset.x + dataset.held_out)

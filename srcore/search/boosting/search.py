@@ -11,6 +11,7 @@ from srcore.formulas.origins import Origin
 from srcore.formulas.tree import evaluate, size
 from srcore.search.boosting import stopping
 from srcore.search.boosting.candidates import Errand, errand, run_errand
+from srcore.search.boosting.cutting import best_cut
 from srcore.search.boosting.gradients import Descent
 from srcore.search.boosting.stepping import Stepper
 from srcore.search.boosting.streaming import Change, as_guess, as_sums, explained, front_errors
@@ -21,7 +22,7 @@ from srcore.search.islands import MOST_GUESSES, Orders
 from srcore.search.past import Past
 from srcore.search.rounds import GUESS, Batch, Contender, Model, Round, Sample
 from srcore.search.scoring import error, error_floor, smoothed, suited, typical_prediction
-from srcore.search.settings import Settings
+from srcore.search.settings import Loss, Settings
 from srcore.search.typed_seeds import seed_trees
 from srcore.tables.dataset import Dataset
 
@@ -149,6 +150,9 @@ class Boosting:
 
     def _scored(self, sum: Sum, predicted: np.ndarray, origin: Origin) -> Model:
         held_out, settings = self._dataset.held_out, self._scored_under
+        if settings.loss == Loss.F1 and np.isfinite(predicted[~held_out]).all():
+            cut = best_cut(predicted[~held_out], self._dataset.y[~held_out], self._dataset.weights[~held_out])
+            sum, predicted = Sum(sum.offset - cut, sum.terms), predicted - cut
         tree = sum.tree(settings.log_target)
         train_error = self._error(predicted, ~held_out, settings)
         validation_error = self._error(predicted, held_out, settings) if held_out.any() else None
