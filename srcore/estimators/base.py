@@ -13,7 +13,7 @@ from sklearn.utils.validation import _check_sample_weight, check_is_fitted, vali
 
 from srcore.errors import UserError
 from srcore.estimators import display
-from srcore.estimators.frames import encoded
+from srcore.estimators.frames import check_numbers, encoded
 from srcore.estimators.outcome import Outcome
 from srcore.estimators.parameters import (
     as_value_errors,
@@ -60,7 +60,7 @@ class SearchEstimator(BaseEstimator, ABC):
             if not opened or (len(opened) > 1 and not cls._classifies):
                 raise UserError(f"{cls.__name__} loads one run, not {len(opened)}.")
             about = opened[0].about
-            if any(run.about.settings.classifies != cls._classifies for run in opened):
+            if not all(cls._takes(run.about.settings) for run in opened):
                 raise UserError(f"{cls.__name__} cannot load this run. srcore.load_run picks the estimator.")
             stored = parameters_from(about.settings, cls._get_param_names())
             self = cls(**stored | parameters)
@@ -98,6 +98,11 @@ class SearchEstimator(BaseEstimator, ABC):
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "outcomes_")
 
+    @classmethod
+    def _takes(cls, settings: Settings) -> bool:
+        """Whether a run with these settings can be loaded."""
+        return settings.classifies == cls._classifies
+
     def _fixed_settings(self) -> dict[str, Any]:
         """The settings that make the estimator what it is."""
         return {}
@@ -125,6 +130,7 @@ class SearchEstimator(BaseEstimator, ABC):
         fresh, target = not self.__sklearn_is_fitted__(), getattr(y, "name", None)
         if not fresh and self._encoding and tuple(self._encoding.spellings) != self.inputs_:
             raise UserError("This run made its inputs from other columns. Go on with 'paretoscope resume'.")
+        check_numbers(table)
         table, y = validate_data(self, table, y, reset=fresh, dtype=np.float64, **checks)
         if fresh:
             names = getattr(self, "feature_names_in_", [f"x{column}" for column in range(table.shape[1])])

@@ -1,4 +1,4 @@
-"""A stored run's inputs, from the columns of its file as they stand in a DataFrame or an array."""
+"""The columns of a DataFrame or an array: checked for a fit, or made into a stored run's inputs."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -14,6 +14,27 @@ from srcore.tables.phrases import named
 from srcore.tables.reading.cells import Cells
 from srcore.tables.reading.columns import read_columns
 from srcore.tables.table import Column, Kind, Reading, Table
+
+
+def check_numbers(table: Any) -> None:
+    """Names the columns of text or dates in a DataFrame, which scikit-learn's own message does not."""
+    if not isinstance(table, pd.DataFrame):
+        return
+    if others := [str(name) for name, values in table.items() if not _holds_numbers(values)]:
+        raise UserError(
+            f"X must hold numbers, unlike {named(others, 20)}. Encode such columns first, "
+            "as pandas.get_dummies does with text, or leave them out."
+        )
+
+
+def _holds_numbers(values: pd.Series) -> bool:
+    if values.dtype.kind in "mM":
+        return False
+    try:
+        pd.to_numeric(values)
+    except (TypeError, ValueError):
+        return False
+    return True
 
 
 def encoded(table: Any, encoding: Encoding, used: Iterable[int]) -> np.ndarray:

@@ -21,7 +21,7 @@ from srcore.estimators.rows import Rows
 from srcore.formulas.latex import latex
 from srcore.formulas.printing import short_text, text
 from srcore.formulas.tree import Tree, evaluate, size
-from srcore.search.settings import Settings
+from srcore.search.settings import Loss, Settings
 from srcore.store.run import Run
 from srcore.tables.dataset import Dataset
 
@@ -134,6 +134,13 @@ class ParetoGPTransformer(TransformerMixin, SearchEstimator):
         tags = super().__sklearn_tags__()
         tags.target_tags.required = True
         return tags
+
+    @classmethod
+    def _takes(cls, settings: Settings) -> bool:
+        return True
+
+    def _fixed_settings(self) -> dict[str, Any]:
+        return {"loss": Loss.SQUARED}
 
     def _check_parameters(self) -> None:
         if not isinstance(self.n_components, Integral) or self.n_components < 1:

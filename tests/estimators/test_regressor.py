@@ -144,3 +144,9 @@ print(pickle.load(sys.stdin.buffer).predict([[2, 3, 1]])[0], {"numba", "dash", "
     model = pickle.dumps(quick(warm_start=True).fit(table.to_numpy(), table.a * table.b))
     done = subprocess.run([sys.executable, "-c", script], input=model, capture_output=True, check=True)
     assert done.stdout.split() == [b"6.0", b"set()"]
+
+
+def test_columns_of_text_or_dates_are_named(table, noisy):
+    mixed = table.assign(site="north", when=np.datetime64("2024-01-01"), code="7")
+    with pytest.raises(ValueError, match="unlike 'site' and 'when'. Encode"):
+        ParetoGPRegressor(guesses=10).fit(mixed, noisy)

@@ -69,3 +69,10 @@ def test_a_run_from_a_file_takes_the_files_columns(table, tmp_path):
         assert loaded.predict(rows) == pytest.approx(predict(run, path).values)
     with pytest.raises(ValueError, match="needs 'grade'"):
         loaded.predict(frame[["a", "day"]])
+
+
+def test_features_can_be_drawn_from_a_run_on_classes(table, noisy):
+    ParetoGPClassifier(guesses=500, run_name="sorted", random_state=0).fit(table, noisy > noisy.median())
+    features = ParetoGPTransformer.from_run("sorted", n_components=1)
+    assert abs(features.features_.correlation[0]) > 0.5
+    assert features.transform(table).shape == features.fit_transform(table, noisy).shape == (80, 1)
