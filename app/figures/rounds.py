@@ -40,11 +40,12 @@ def rounds_figure(sums: Mapping[int, Model], selected: int, error: str, floor: f
     mark = {"type": "line", "x0": selected, "x1": selected, "yref": "paper", "y0": 0, "y1": 1}
     mark |= {"layer": "between", "line": {"color": theme.selected, "width": 2}}
     fixed = {"fixedrange": True}
-    # The plot is low, so its axis is labelled as sparsely as one of twice the decades.
+    # The plot is low, so a long axis gets half the labels. On a short one that could leave just one.
+    decades = 2 * (high - low) if high - low > 2 else high - low
     layout = {
         "xaxis": axis(theme, "terms", range=[-0.02 * last, 1.02 * last], dtick=1 if last < 8 else None)
         | fixed,
-        "yaxis": log_axis(theme, error, 2 * (high - low), range=[low - margin, high + margin]) | fixed,
+        "yaxis": log_axis(theme, error, decades, range=[low - margin, high + margin]) | fixed,
         "shapes": [mark],
     }
     return {"data": traces, "layout": base_layout(theme) | layout}

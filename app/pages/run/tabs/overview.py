@@ -27,6 +27,7 @@ SHOWN = shown("Overview")
 TITLE = "fit-title"
 PART_BUTTONS = "part-buttons"
 WHOLE = "show-whole"
+TREE_HELP = "tree-help"
 _TREE_HELP = "The stronger a node's colour, the more the error grows without it. Click one to plot it."
 
 
@@ -40,7 +41,7 @@ def layout() -> list[Component]:
     aria: dict[str, Any] = {"aria-label": "The formula's tree. The arrow keys select a part."}
     return [
         html.Div(graph(ids.TREE_PLOT, responsive=False), className="tree", tabIndex=0, role="group", **aria),
-        html.P(_TREE_HELP, className="caption tree-help"),
+        html.P(_TREE_HELP, id=TREE_HELP, className="caption tree-help"),
         html.Div(head, className="panel-head"),
         html.Div(graph(ids.FIT_PLOT), className="plot"),
         dcc.Store(id=ids.TREE_ROOM),
@@ -83,6 +84,12 @@ def show_tree(
     )
     figure["layout"]["meta"] = {"model": model_id}
     return figure
+
+
+@callback(Output(TREE_HELP, "hidden"), Input(SHOWN, "data"), State(ids.RUN, "data"), on_error=leave_as_it_is)
+def hide_tree_help(model_id: str, run_id: str) -> bool:
+    """A long sum has no tree here, so run-terms.css gives its room to the fit."""
+    return subject(run_id, model_id).is_long_sum
 
 
 @callback(
