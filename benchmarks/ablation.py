@@ -25,7 +25,6 @@ SWITCHED_OFF = {
     "nothing": {},
     "direct fits": {"islands.direct_fits": lambda sheet: [UNKNOWN]},
     "residual matching": {"rules.MATCHING_SHARE": 0},
-    "regrouping": {"rules.REGROUPING_SHARE": 0},
     "fresh populations": {"rules.FRESH_SHARE": 0, "rules.ROUGH_FRESH_SHARE": 0},
     "caution": {"rules.CLOSE": np.inf},
     "constant fitting": {},

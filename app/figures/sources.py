@@ -14,7 +14,7 @@ MEANINGS = {
     Origin.POINT_MUTATION: "One operator or input exchanged",
     Origin.HOIST_MUTATION: "A part replaced by a piece of itself",
     Origin.SUBTREE_MUTATION: "A part replaced by a random one",
-    Origin.TIDYING: "The same formula, regrouped",
+    Origin.TIDYING: "Another guess, shortened by rounding its constants",
     Origin.CONSTANT_MUTATION: "Other starting values for the constants",
     Origin.NODE_MUTATION: "A hill-climb's mutant: each node has a chance to change",
     Origin.MIGRATION: "Another island's model",

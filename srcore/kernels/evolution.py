@@ -28,7 +28,6 @@ from srcore.kernels.layout import (
 from srcore.kernels.matching import residual_match, restock
 from srcore.kernels.randomness import below, chance, uniform
 from srcore.kernels.recording import has_room, lower_staircase
-from srcore.kernels.regrouping import regrouping
 from srcore.kernels.selection import empty, offer, tournament
 from srcore.kernels.trial import ARCHIVE, POPULATION, try_child, try_inbox
 from srcore.kernels.variation import (
@@ -52,8 +51,6 @@ def vary(island: Record, data: Data, parent: Record, donors: Record) -> int:
     random, rules = island.random, island.rules
     if chance(random, rules.matching_share) and residual_match(island, parent, data):
         return Origin.RESIDUAL_MATCH.value
-    if chance(random, rules.regrouping_share) and regrouping(island, parent):
-        return Origin.TIDYING.value
     draw = uniform(random)
     if draw < 0.33:
         donor = donors.member[tournament(island, donors, rules.tournament)]

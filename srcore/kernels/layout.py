@@ -77,7 +77,6 @@ RULES = _record(
     tournament=INT,
     full_share=REAL,  # of random trees
     matching_share=REAL,  # of variations
-    regrouping_share=REAL,  # of the others
     fresh_share=REAL,  # of guesses, which the population makes
     rough_fresh_share=REAL,  # the same while the fit is rough
     variety=INT,

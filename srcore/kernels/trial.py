@@ -152,8 +152,8 @@ def _as_one_term(program: Record, terms: Record) -> None:
     forest.size, terms.count, terms.root[0] = size, 1, size - 1
 
 
-@kernel(void(IslandType, DataType, StreamType))
-def _challenge_front(island: Record, data: Data, stream: np.ndarray) -> None:
+@kernel(void(IslandType, DataType, StreamType, int64))
+def _challenge_front(island: Record, data: Data, stream: np.ndarray, lineage: int) -> None:
     """Score a child that looks better than the front in full, and stream what it really is."""
     child, model = island.child, island.model
     if not island.rules.fit_constants:
@@ -168,14 +168,26 @@ def _challenge_front(island: Record, data: Data, stream: np.ndarray) -> None:
     lower_staircase(island.sample_error, max(child.complexity, model.complexity), child.error)
     model.origin, model.staleness = child.origin, child.staleness
     model.error, model.screen_error = error, child.screen_error
+    shorter = model.size < child.size and island.rules.fit_constants
+    if shorter and lineage <= ARCHIVE and island.guesses + 1 < len(stream):
+        # Tidying has made another formula, so there are two guesses.
+        record_guess(island, stream, child, max(error, island.front_error[child.complexity]), False)
+        model.origin = Origin.TIDYING.value
     to_beat = island.front_error[model.complexity]
     reported = error < island.rules.reported * to_beat
     record_guess(island, stream, model, error if reported else max(error, to_beat), False)
     if reported:
         record_model(island, model)
-    if model.size < child.size and island.rules.fit_constants:
+    if shorter:
         model.error = child.error * (1.0 if error < SINGLE_FLOOR else 1.002)
         offer(island.archive, model)
+
+
+@inlined
+def _estimate(island: Record, complexity: int, error: float) -> float:
+    """The front's own errors, on the sample and in full, carry an error over to all rows."""
+    on_sample, in_full = island.sample_error[complexity], island.front_error[complexity]
+    return max(error / on_sample, 1.0) * in_full if on_sample < in_full else max(error, in_full)
 
 
 @inlined
@@ -218,23 +230,16 @@ def try_child(
     ranked = child.error < np.inf and not idle
     if ranked and rules.fit_constants:
         ranked = rivals_parent or _is_promising(island, child)
-        if ranked:
-            child.error = _fit_child(island, data, WORKING, 2)
-            if lineage != ARCHIVE or _could_be_kept(island, child):
-                child.error = cautious_error(island, data, child.error)
-    sample_error, front_error = island.sample_error[child.complexity], island.front_error[child.complexity]
-    if child.error < GAIN * sample_error and (not idle or not rules.fit_constants):
-        _challenge_front(island, data, stream)
-        near_miss = False
+        child.error = _fit_child(island, data, WORKING, 2) if ranked else child.error
+    plain_error = child.error
+    if ranked and rules.fit_constants and (lineage != ARCHIVE or _could_be_kept(island, child)):
+        child.error = cautious_error(island, data, child.error)
+    to_beat = island.sample_error[child.complexity]
+    if child.error < GAIN * to_beat and (not idle or not rules.fit_constants):
+        _challenge_front(island, data, stream, lineage)
     else:
-        # The front's own errors, on the sample and in full, carry an estimate over to all rows.
-        estimate = (
-            max(child.error / sample_error, 1.0) * front_error
-            if sample_error < front_error
-            else max(child.error, front_error)
-        )
-        near_miss = ranked and child.error < NEAR_MISS * sample_error
-        record_guess(island, stream, child, estimate, near_miss)
+        estimate = _estimate(island, child.complexity, plain_error) if child.error < np.inf else np.inf
+        record_guess(island, stream, child, estimate, ranked and child.error < NEAR_MISS * to_beat)
     if ranked and child.error < np.inf:
         offer(island.archive, child)
     return np.inf if idle or child.error == np.inf else child.screen_error

@@ -10,7 +10,6 @@ from srcore.search.scoring import effective_rows
 from srcore.search.settings import Complexity, Initialisation, Loss, Variety
 
 MATCHING_SHARE = 0.2
-REGROUPING_SHARE = 0.05
 FRESH_SHARE = 0.6
 ROUGH_FRESH_SHARE = 0.15
 """A law is found by many fresh starts; a rough fit to measured data by building on what there is."""
@@ -37,10 +36,7 @@ def write_rules(problem: Problem, data: layout.Data, rules: np.void) -> None:
     kinds = [*(operator.name for operator in OPERATORS), "constant", "constant", "variable"]
     rules["cost"] = [costs.get(kind, 1) for kind in kinds]
     rules["full_share"] = {Initialisation.FULL: 1, Initialisation.GROW: 0}.get(settings.initialisation, 0.5)
-    rules["matching_share"], rules["regrouping_share"] = (
-        MATCHING_SHARE * settings.fit_constants,
-        REGROUPING_SHARE,
-    )
+    rules["matching_share"] = MATCHING_SHARE * settings.fit_constants
     rules["fresh_share"], rules["rough_fresh_share"] = FRESH_SHARE, ROUGH_FRESH_SHARE
     rules["variety"], rules["logarithm"] = (
         getattr(layout, Variety(settings.variety).name),

@@ -1,12 +1,9 @@
 import numpy as np
 import pytest
 
-from srcore.formulas.operators import OPERATORS
-from srcore.formulas.tree import Call, evaluate, nodes, size
-from srcore.kernels import layout
+from srcore.formulas.tree import Call, nodes, size
 from srcore.kernels.evolution import vary
 from srcore.kernels.initialisation import push_random_tree
-from srcore.kernels.regrouping import regrouping
 from srcore.kernels.selection import offer, tournament
 from srcore.search.programs import read_program
 from tests.searching import dataset_of, island_of, program_of, random_trees
@@ -42,18 +39,7 @@ def test_every_variation_makes_a_well_formed_tree():
         origins.add(vary(state, island.data, parent, state["archive"]))
         lengths = [size(node) for node in nodes(read_program(child))]
         assert child["length"][: child["size"]].tolist() == lengths
-    assert len(origins) == 8
-
-
-def test_regrouping_keeps_the_value():
-    state, changed = island_of(DATASET).state, 0
-    for tree in random_trees(300, operators=OPERATORS[:5]):
-        if regrouping(state, program_of(tree)) and state["child"]["size"] < layout.MAX_NODES:
-            before, after = evaluate(tree, DATASET.x), evaluate(read_program(state["child"]), DATASET.x)
-            defined = (abs(before) < 1e4) & ~np.isnan(after)
-            np.testing.assert_allclose(after[defined], before[defined], rtol=1e-6, atol=1e-8)
-            changed += 1
-    assert changed > 100
+    assert len(origins) == 7
 
 
 def test_a_large_tournament_returns_the_whole_front_and_nothing_else():
