@@ -13,7 +13,7 @@ FOLDER = ROOT / ".venv"
 PYTHON = FOLDER / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 
 
-def install(extra: str = "") -> None:
+def install(extra: str = "", *options: str) -> None:
     """Install paretoscope, with an extra if one is named, unless that is done for this `pyproject.toml`."""
     if sys.version_info < (3, 11):  # noqa: UP036 - this runs on whatever Python the user has
         sys.exit(f"paretoscope needs Python 3.11 or later, and this is {sys.version.split()[0]}.")
@@ -24,7 +24,7 @@ def install(extra: str = "") -> None:
     print(f"Installing paretoscope into {FOLDER}. This takes a minute or two, once.", file=sys.stderr)
     if not PYTHON.exists():
         venv.create(FOLDER, clear=True, symlinks=os.name != "nt")
-    command = [*_installer(), "--quiet", "--editable", f".[{extra}]" if extra else "."]
+    command = [*_installer(), *options, "--quiet", "--editable", f".[{extra}]" if extra else "."]
     if subprocess.run(command, cwd=ROOT, stdout=sys.stderr).returncode:
         sys.exit("The installation failed. The messages above say why.")
     stamp.write_text(wanted)

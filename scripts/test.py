@@ -21,8 +21,13 @@ def install_chromium() -> None:
 
 with ThreadPoolExecutor(1) as thread:
     browser = thread.submit(install_chromium)
-    environment.install("test")
+    # Compiling every module ahead takes a minute, and most are never imported.
+    environment.install("test", "--no-compile")
     browser.result()
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 os.environ.setdefault("SE_AVOID_STATS", "true")
 os.chdir(environment.ROOT)
-environment.become("-m", "pytest", "--numprocesses=2", "--dist=loadfile", *sys.argv[1:])
+# In their own order the slow browser tests come early, so that neither process is left to finish alone.
+environment.become(
+    "-m", "pytest", "--numprocesses=2", "--dist=loadfile", "--no-loadscope-reorder", *sys.argv[1:]
+)

@@ -28,7 +28,7 @@ def wait_for():
         deadline = time.monotonic() + 300
         while not (result := condition()):
             assert time.monotonic() < deadline
-            time.sleep(0.02)
+            time.sleep(0.08)
         return result
 
     return wait

@@ -4,6 +4,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from contextlib import ExitStack, contextmanager
 
 import pytest
 from dash.testing.browser import Browser
@@ -12,6 +13,7 @@ from selenium import webdriver
 from srcore.runs.creation import create
 from srcore.runs.driving import drive
 from srcore.search.settings import Settings
+from srcore.store.catalog import delete_run, list_runs
 from srcore.tables.reading import read_table
 from srcore.tables.recipe import Recipe
 
@@ -35,6 +37,20 @@ class Chromium(Browser):
         return driver
 
 
+@contextmanager
+def serving(*arguments, **environment):
+    """On a free port. The process has its address as `url`."""
+    program = "from paretoscope.cli import main; raise SystemExit(main())"
+    command = [sys.executable, "-c", program, "serve", "--port=0", "--no-browser", *map(str, arguments)]
+    server = subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=os.environ | environment)
+    try:
+        server.url = re.search(r"http://\S+", server.stdout.readline()).group()
+        yield server
+    finally:
+        server.send_signal(signal.SIGTERM)
+        server.communicate(timeout=90)
+
+
 @pytest.fixture(scope="session")
 def chromium():
     with Chromium("chrome", percy_run=False, percy_finalize=False, wait_timeout=30) as browser:
@@ -43,37 +59,40 @@ def chromium():
 
 @pytest.fixture
 def serve():
-    """Starts `paretoscope serve ARGUMENTS` on a free port. The process has its address as `url`."""
-    servers = []
+    """Starts `paretoscope serve ARGUMENTS`, and ends it after the test."""
+    with ExitStack() as servers:
+        yield lambda *arguments: servers.enter_context(serving(*arguments))
 
-    def start(*arguments):
-        program = "from paretoscope.cli import main; raise SystemExit(main())"
-        command = [sys.executable, "-c", program, "serve", "--port=0", "--no-browser", *map(str, arguments)]
-        server = subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
-        servers.append(server)
-        server.url = re.search(r"http://\S+", server.stdout.readline()).group()
-        return server
 
-    yield start
-    for server in servers:
-        server.send_signal(signal.SIGTERM)
-        server.communicate(timeout=90)
+@pytest.fixture(scope="session")
+def shared_server(tmp_path_factory):
+    """One address for all tests that need no arguments, so that the browser parses its scripts once."""
+    home = tmp_path_factory.mktemp("home")
+    with serving(PARETOSCOPE_HOME=str(home)) as server:
+        server.home = home
+        yield server
 
 
 @pytest.fixture
-def dashboard(chromium, serve):
-    """Opens a path of a new server and returns the browser. The test fails if the console is not clean."""
+def dashboard(chromium, serve, shared_server, monkeypatch):
+    """Opens a path and returns the browser. The test fails if the console is not clean."""
 
     def open_page(path="/", *arguments):
-        chromium.base_url = re.match(r"http://[^/]+", serve(*arguments).url).group()
+        chromium.base_url = re.match(
+            r"http://[^/]+", (serve(*arguments) if arguments else shared_server).url
+        )[0]
         chromium.driver.get(chromium.base_url + path)
         chromium.wait_for_element("#page > *")
         return chromium
 
+    monkeypatch.setenv("PARETOSCOPE_HOME", str(shared_server.home))
     chromium.get_logs()
     yield open_page
     logs = chromium.get_logs()
+    chromium.driver.execute_script("try { localStorage.clear(); sessionStorage.clear() } catch {}")
     chromium.driver.get("about:blank")
+    for run in list_runs():
+        delete_run(run.id)
     assert logs == []
 
 

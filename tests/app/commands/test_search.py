@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -42,7 +43,7 @@ def test_search_show_and_runs_print_the_same_document(cli, noisy_file):
 def test_the_front_is_printed_as_a_table(cli, noisy_file):
     result = cli("search", noisy_file, "--guesses=5000")
     (run,) = list_runs()
-    rows = {line.split()[0]: line for line in result.out.splitlines() if line.startswith("m")}
+    rows = {line.split()[0]: line for line in result.out.splitlines() if re.match(r"m\d+ ", line)}
     assert list(rows) == list(run.state.front)
     assert "recommended" in rows[run.state.recommended] and "elbow" in rows[run.state.elbow]
     assert run.id in result.err and run.id in cli("runs").out
