@@ -77,8 +77,15 @@ def recovers(formula: sympy.Expr, problem: Problem) -> bool:
     )
 
 
-def verdict(problem: Problem, picked: str, front: list[str]) -> dict[str, object]:
-    """`front` runs from the worst training error to the best."""
+def verdict(problem: Problem, picked: str, front: list[str], lenient: bool = False) -> dict[str, object]:
+    """`front` runs from the worst training error to the best.
+
+    Operon ends every formula with an offset, needed or not. A lenient verdict also tries each without it.
+    """
+
+    def is_law(formula: sympy.Expr) -> bool:
+        return recovers(formula, problem) or (lenient and recovers(formula.as_coeff_Add()[1], problem))
+
     chosen, formulas = parse(picked), [parse(formula) for formula in front]
     result: dict[str, object] = {
         "formula": picked,
@@ -89,6 +96,6 @@ def verdict(problem: Problem, picked: str, front: list[str]) -> dict[str, object
         small = [formula for formula in formulas if size(formula) <= 20]
         result["r2_small"] = r_squared(small[-1], problem.test) if small else 0.0
     elif problem.train is not problem.test:
-        result["recovered"] = recovers(chosen, problem)
-        result["on_front"] = result["recovered"] or any(recovers(formula, problem) for formula in formulas)
+        result["recovered"] = is_law(chosen)
+        result["on_front"] = result["recovered"] or any(map(is_law, formulas))
     return result

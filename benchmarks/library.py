@@ -49,10 +49,7 @@ PLANTED = (
     ("a*b", "sin(a*b) + 0.7*c"),
     ("a*b", "sqrt(1 + a*b)/c"),
 )
-_DRAWN = """
-const parts = ["#library-plot .point", ".variable .bar", ".metavariable:last-child .point"];
-return parts.every((part) => document.querySelector(part));
-"""
+_PARTS = {"the joint front": "#library-plot .point", "the last plot": ".metavariable:last-child .point"}
 
 
 def main() -> None:
@@ -119,7 +116,8 @@ def loop(file: Path, training_rows: int, table: Path, settings: Settings) -> Non
 
 
 def opening(runs: list[Run]) -> None:
-    """From asking for the page, with nothing pooled yet, until its last plot is drawn."""
+    """From asking for the page, with nothing pooled yet, until its first and last plots are drawn."""
+    from selenium.webdriver.support.expected_conditions import presence_of_element_located
     from selenium.webdriver.support.wait import WebDriverWait
 
     from benchmarks.dashboard import chromium
@@ -131,15 +129,21 @@ def opening(runs: list[Run]) -> None:
             address = re.findall(r"http://[^/\s]+", server.stdout.readline())[0]
             browser.get(address)
             time.sleep(5)  # the server's spare process loads the kernels
-            seconds = []
-            for _ in range(5):
+            seconds: dict[str, list[float]] = {part: [] for part in _PARTS}
+            for visit in range(5):
                 browser.get("about:blank")
+                runs[0].rename(f"visit {visit}")  # so that the server pools them again
                 start = time.perf_counter()
                 browser.get(f"{address}/library?runs={','.join(run.id for run in runs)}")
-                WebDriverWait(browser, 60, 0.05).until(lambda _: browser.execute_script(_DRAWN))
-                seconds.append(time.perf_counter() - start)
-                print(f"{seconds[-1]:.1f} s", flush=True)
-            print(f"{len(runs)} runs: first {seconds[0]:.1f} s, median {statistics.median(seconds):.1f} s")
+                for part, selector in _PARTS.items():
+                    WebDriverWait(browser, 60, 0.1).until(
+                        presence_of_element_located(("css selector", selector))
+                    )
+                    seconds[part].append(time.perf_counter() - start)
+            for part, each in seconds.items():
+                print(
+                    f"{len(runs)} runs, {part}: first {each[0]:.1f} s, median {statistics.median(each):.1f} s"
+                )
         finally:
             server.terminate()
 

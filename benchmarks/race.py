@@ -24,7 +24,7 @@ def race(problem: Problem, peer: Peer | None, seconds: float, seed: int) -> dict
         file = save(problem.train, Path(folder) / "table.csv")
         if peer:
             answer = peer.ask("search", file, seconds=seconds, seed=seed)
-            return verdict(problem, answer["picked"], answer["front"])
+            return verdict(problem, answer["picked"], answer["front"], lenient=True)
         run = paretoscope(file, "--workers", 1, "--seconds", seconds, "--seed", seed)
     formulas = {model["id"]: model["formula"] for model in run["front"]}
     return {"took": run["seconds"], **verdict(problem, formulas[run["recommended"]], list(formulas.values()))}

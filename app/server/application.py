@@ -6,6 +6,7 @@ import flask
 from dash import Dash
 
 from .. import downloads, notes, shell, uploads
+from ..pages.library import head_start
 from ..preset import CONFIG_KEY, Preset
 from .guards import guard
 from .jobs import SearchManager
@@ -27,6 +28,7 @@ def create_app(
     server.register_blueprint(uploads.blueprint)
     server.register_blueprint(downloads.blueprint)
     server.register_blueprint(notes.blueprint)
+    server.register_blueprint(head_start.blueprint)
     app = Dash(
         __name__,
         server=server,  # type: ignore[arg-type]  # Dash documents a Flask here, but does not annotate it

@@ -30,7 +30,7 @@ _ENSEMBLE, _COMPARE, _OPENED = "library-ensemble", "library-compare", "library-o
 
 def layout(query: Mapping[str, str]) -> Component:
     summaries = [each for each in list_runs() if isinstance(each, Summary)]
-    chosen = [id for id in dict.fromkeys(query.get("runs", "").split(",")) if id]
+    chosen = reading.named_in(query.get("runs", ""))
     if not summaries and not chosen:
         return _no_runs()
     if not chosen:
@@ -74,7 +74,7 @@ def layout(query: Mapping[str, str]) -> Component:
             html.Div(head, className="library-head"),
             html.Div(pooling, className="view-pooling"),
             html.Div(id=_COMPARE, className="view-compare"),
-            dcc.Store(id=_TOKEN, data=secrets.token_hex(8)),
+            dcc.Store(id=_TOKEN, data=reading.token_of(summaries)),
             dcc.Store(id=ids.REGION, data=_region(query.get("region", ""))),
             dcc.Store(id=ids.MODEL, data=query.get("model")),
             *(dcc.Store(id=id) for id in (ids.POOL, _LIVE, _OPENED)),

@@ -27,6 +27,7 @@ from . import ids, reading
 
 _PLOT, _COUNT, _CLEAR = "library-plot", "library-count", "clear-region"
 _TABLE, _TABLE_TITLE, _MEMBERS = "library-table", "library-table-title", "library-members"
+_OPEN_MEMBERS = "open-library-members"
 _SHOWN, _FORMULA, _FACTS = "library-shown", "library-formula", "library-facts"
 _MOST_ROWS = 80
 
@@ -51,7 +52,10 @@ def layout() -> Component:
         html.Div(columns, className="pooled-row heading"),
         html.Div(id=_TABLE, className="pooled-rows", tabIndex=0, role="listbox", **aria),
     ]
-    members = [html.Summary("What each run brought"), html.Div(id=_MEMBERS, className="members", tabIndex=0)]
+    members = [
+        html.Summary("What each run brought", id=_OPEN_MEMBERS),
+        html.Div(id=_MEMBERS, className="members", tabIndex=0),
+    ]
     return html.Section(
         [
             html.Div(head, className="panel-head"),
@@ -160,8 +164,15 @@ def _row(library: Library, model: Pooled) -> Component:
     return html.Div(list(map(html.Span, cells)), className="pooled-row", role="option", title=formula, **data)
 
 
-@callback(Output(_MEMBERS, "children"), Input(ids.POOL, "data"), on_error=reading.leave_as_it_is)
-def list_members(pool: reading.Pool | None) -> Component:
+@callback(
+    Output(_MEMBERS, "children"),
+    Input(ids.POOL, "data"),
+    Input(_OPEN_MEMBERS, "n_clicks"),
+    on_error=reading.leave_as_it_is,
+)
+def list_members(pool: reading.Pool | None, clicks: int | None) -> Component | None:
+    if not clicks:
+        return None
     library = reading.library_of(pool)
     found = Counter(run for model in library.models for run in model.found_by)
     on_front = Counter(run for model in library.front for run in model.found_by)

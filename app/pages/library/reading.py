@@ -2,6 +2,7 @@
 
 import hashlib
 import threading
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -10,10 +11,21 @@ from dash.exceptions import PreventUpdate
 from srcore.errors import UserError
 from srcore.library.models import Library, Pooled, Region
 from srcore.library.pooling import pool as pool_runs
+from srcore.store.run import Summary
 
 Pool = dict[str, Any]
 """`runs`, and a `token` that changes when they are to be read again."""
 _guard = threading.Lock()
+
+
+def named_in(text: str) -> list[str]:
+    """The runs of an address's `runs=`."""
+    return [id for id in dict.fromkeys(text.split(",")) if id]
+
+
+def token_of(summaries: Sequence[Summary]) -> str:
+    """The same for as long as no run changes."""
+    return key_of(repr([(run.id, run.name, run.about.created, run.state) for run in summaries]))
 
 
 def library_of(pool: Pool | None) -> Library:

@@ -22,6 +22,9 @@ def test_a_region_narrows_the_library_and_a_named_metavariable_is_searched_with(
     browser.wait_for_text_to_equal(".metavariable .title b", "50%")
     assert browser.find_element("#open-in-run").get_attribute("href").endswith(f"/runs/{one.id}?model=m2")
 
+    browser.find_element("#open-library-members").click()
+    browser.wait_for_contains_text("#library-members", other.id)
+
     browser.wait_for_element("#library-plot .point")
     drag = ActionChains(browser.driver, duration=20)
     pointer = drag.w3c_actions.pointer_action
