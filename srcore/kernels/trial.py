@@ -156,10 +156,12 @@ def _as_one_term(program: Record, terms: Record) -> None:
 def _challenge_front(island: Record, data: Data, stream: np.ndarray, lineage: int) -> None:
     """Score a child that looks better than the front in full, and stream what it really is."""
     child, model = island.child, island.model
+    doomed = False
     if not island.rules.fit_constants:
         _as_one_term(child, island.terms)
-    error = confirm(island, island.terms, data, child.error)
-    if error == np.inf or (island.rules.fit_constants and settled_on_pole(island, data, error)):
+        doomed = settled_on_pole(island, data, child.error)  # far cheaper to find before confirming
+    error = np.inf if doomed else confirm(island, island.terms, data, child.error)
+    if error == np.inf or settled_on_pole(island, data, error):
         child.error = np.inf
         record_guess(island, stream, child, np.inf, False)
         return
