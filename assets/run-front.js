@@ -55,6 +55,8 @@
       if (!table) return;
       const untouched = table.scrollTop === Number(table.dataset.left ?? 0);
       fill(table, models ?? []);
+      table.parentElement.toggleAttribute("data-listed", table.children.length > 0);
+      table.parentElement.toggleAttribute("data-own", table.querySelector('[data-model^="u"]') !== null);
       for (const row of table.children) row.ariaSelected = row.dataset.model === selected;
       const row = document.getElementById(`row-${selected}`);
       if (!row) return table.removeAttribute("aria-activedescendant");

@@ -75,6 +75,7 @@
         formula.innerHTML = `<div>${model.html}</div>`; // the server has escaped every name
         formula.ariaLabel = model.spoken;
         formula.dataset.model = model.id;
+        formula.parentElement.toggleAttribute("data-shown", true);
         fitFormula();
       }
       const labels = Object.keys(picks ?? {}).filter((kind) => picks[kind] === model.id);

@@ -5,6 +5,8 @@
   const ROUNDS_PER_HEATMAP = 16;
   const LONG_FORMULA = 80; // characters
   const skip = () => dash_clientside.no_update;
+  const slug = (tab) => tab.toLowerCase().replaceAll(" ", "-");
+  const isMounted = (panel) => dash_component_api.getLayout(panel).props.children.length > 0;
 
   function element(tag, properties = {}, ...children) {
     const made = Object.assign(document.createElement(tag), properties);
@@ -96,8 +98,14 @@
 
   window.dash_clientside ??= {};
   window.dash_clientside.tabs = {
+    mount(tab, contents) {
+      return dash_clientside.callback_context.outputs_list.map(({ id }) =>
+        id === `panel-of-${slug(tab)}` && contents[id] && !isMounted(id) ? structuredClone(contents[id]) : skip(),
+      );
+    },
+
     follow(selected, tab) {
-      const id = `shown-in-${tab.toLowerCase().replaceAll(" ", "-")}`;
+      const id = `shown-in-${slug(tab)}`;
       if (selected && selected !== dash_clientside.callback_context.states[`${id}.data`]) {
         dash_clientside.set_props(id, { data: selected });
       }

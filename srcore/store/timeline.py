@@ -9,6 +9,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from enum import StrEnum
+from functools import lru_cache
 
 import numpy as np
 
@@ -132,7 +133,10 @@ class Timeline:
         return level, columns
 
     def _column(self, layer: Layer, level: int, index: int) -> Counts:
-        if level == 0 or (index + 1) * width(level) <= self.seconds:
+        finished = (index + 1) * width(level) <= self.seconds
+        if finished and layer == Layer.ALL:
+            return _remembered(self._shelf, _key(layer, level, index))
+        if finished or level == 0:
             return Counts.from_bytes(self._shelf.get(_key(layer, level, index)))
         return self._sum_of_quarters(layer, level, index)
 
@@ -164,6 +168,12 @@ class Timeline:
             for layer in Layer:
                 sizes[level] -= _cost(self._shelf.pop(_key(layer, level, first[level])))
             first[level] += 1
+
+
+@lru_cache(maxsize=MOST_COLUMNS + 4 * LEVELS)
+def _remembered(shelf: Shelf, key: str) -> Counts:
+    """A finished column never changes, and a live page asks for the same ones every second."""
+    return Counts.from_bytes(shelf.get(key))
 
 
 def _key(layer: Layer, level: int, index: int) -> str:

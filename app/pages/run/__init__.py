@@ -28,10 +28,10 @@ def layout(run_id: str, model_id: str | None) -> Component:
     return html.Div(
         [
             dcc.Store(id=ids.RUN, data=run_id),
-            *selection.stores(model_id),
+            *selection.stores(summary, model_id),
             *editing.stores(run),
             *head.layout(summary, notes),
-            html.Div(panels, className="run-panels"),
+            html.Div(panels, className="run-panels" + " for-classes" * run.about.settings.classifies),
         ],
         className="run-page",
         key=run_id,

@@ -12,7 +12,6 @@ from dash import (
     clientside_callback,
     dcc,
     html,
-    no_update,
     set_props,
 )
 from dash.development.base_component import Component
@@ -26,7 +25,7 @@ from srcore.store.state import Status
 
 from ... import ids as shell_ids
 from .. import wording
-from . import ids, outlook, race_menu, steering
+from . import ids, outlook, race_menu, selection, steering
 
 _REFRESH_MS = 750
 """Between one refresh and the start of the next."""
@@ -63,7 +62,7 @@ def layout(summary: Summary, notes: Sequence[str]) -> list[Component]:
     )
     return [
         dcc.Interval(id=ids.TICK, disabled=True),
-        dcc.Store(id=ids.PULSE),
+        dcc.Store(id=ids.PULSE, data=_pulse(summary)),
         dcc.Store(id=ids.ANSWERED),
         dcc.Store(id=ids.STEERED),
         steering.dialog(),
@@ -86,56 +85,56 @@ def _facts(run_id: str, about: About) -> str:
     return "\n".join(f"{label}: {value}" for label, value in facts.items())
 
 
+def _pulse(summary: Summary) -> dict[str, Any]:
+    state = summary.state
+    stage = [state.status, state.phase, state.rounds > 0, state.requests, summary.pausing, summary.stopping]
+    return {"stage": [*stage, state.message], "rounds": state.rounds, "scored_from": state.scored_from}
+
+
+# The pulse and the picks are no outputs, or on opening the page every panel would wait for this answer.
 @callback(
-    output={
-        "answered": Output(ids.ANSWERED, "data"),
-        "pulse": Output(ids.PULSE, "data"),
-        "picks": Output(ids.PICKS, "data"),
-        "progress": Output(ids.PROGRESS, "children"),
-        "status": Output(ids.STATUS, "children"),
-    },
-    inputs=[
-        Input(ids.TICK, "n_intervals"),
-        Input(ids.STEERED, "data"),
-        State(ids.RUN, "data"),
-        State(ids.PULSE, "data"),
-        State(ids.PICKS, "data"),
-        State(ids.SELECTED, "data"),
-    ],
+    Output(ids.ANSWERED, "data"),
+    Output(ids.PROGRESS, "children"),
+    Output(ids.STATUS, "children"),
+    Input(ids.TICK, "n_intervals"),
+    Input(ids.STEERED, "data"),
+    State(ids.RUN, "data"),
+    State(ids.PULSE, "data"),
+    State(ids.PICKS, "data"),
+    State(ids.SELECTED, "data"),
+    State(ids.ANSWERED, "data"),
 )
 def poll(
     tick: int,
     _: Any,
     run_id: str,
-    seen: dict[str, Any] | None,
-    seen_picks: dict[str, str] | None,
+    seen: dict[str, Any],
+    seen_picks: dict[str, str | None],
     selected: str | None,
-) -> dict[str, Any]:
+    answered: dict[str, Any] | None,
+) -> tuple[dict[str, Any], str, str]:
     try:
         summary = open_run(run_id).summary()
     except UserError as error:
         set_props(ids.MESSAGE, {"children": str(error)})
         set_props(ids.TICK, {"disabled": True})
         steering.show_buttons(None)
-        answered = {"tick": tick, "title": "paretoscope"}
-        return {"answered": answered, "pulse": no_update, "picks": no_update, "progress": "", "status": ""}
-    state = summary.state
-    stage = [state.status, state.phase, state.rounds > 0, state.requests, summary.pausing, summary.stopping]
-    stage.append(state.message)
-    if seen is None or seen["stage"] != stage:
+        return {"tick": tick, "title": "paretoscope"}, "", ""
+    state, pulse, picks = summary.state, _pulse(summary), selection.picks(summary)
+    is_new_stage = seen["stage"] != pulse["stage"]
+    if is_new_stage or not answered:
         _show_stage(summary)
-    pulse = {"stage": stage, "rounds": state.rounds, "scored_from": state.scored_from}
-    picks = {"elbow": state.elbow, "recommended": state.recommended}
-    if seen and seen["scored_from"] != state.scored_from and selected:
-        set_props(ids.SELECTED, {"data": selected})  # the same model has other scores now
+    # At first the panels are still drawing the round that the page came with. The next tick brings them on.
+    if is_new_stage or answered or not state.live:
+        if pulse != seen:
+            set_props(ids.PULSE, {"data": pulse})
+        if picks != seen_picks:
+            set_props(ids.PICKS, {"data": picks})
+        if seen["scored_from"] != state.scored_from and selected:
+            set_props(ids.SELECTED, {"data": selected})  # the same model has other scores now
     ending = state.message.removesuffix(".") if state.status == Status.FINISHED else ""
-    return {
-        "answered": {"tick": tick, "title": wording.tab_title(summary)},
-        "pulse": no_update if pulse == seen else pulse,
-        "picks": no_update if picks == seen_picks else picks,
-        "progress": " · ".join(filter(None, [wording.progress(summary), ending[:1].lower() + ending[1:]])),
-        "status": wording.status(summary),
-    }
+    progress = " · ".join(filter(None, [wording.progress(summary), ending[:1].lower() + ending[1:]]))
+    return {"tick": tick, "title": wording.tab_title(summary)}, progress, wording.status(summary)
 
 
 def _show_stage(summary: Summary) -> None:

@@ -6,14 +6,23 @@ from dash import ClientsideFunction, Input, Output, State, callback, clientside_
 from dash.development.base_component import Component
 
 from srcore.store.catalog import open_run
+from srcore.store.run import Summary
 
 from . import ids
 from .reading import leave_as_it_is
 
 
-def stores(chosen: str | None) -> list[Component]:
-    empty = (ids.PICKS, ids.SELECTED, ids.CLICK)
-    return [dcc.Store(id=ids.CHOSEN, data=chosen), *(dcc.Store(id=id) for id in empty)]
+def stores(summary: Summary, chosen: str | None) -> list[Component]:
+    return [
+        dcc.Store(id=ids.CHOSEN, data=chosen),
+        dcc.Store(id=ids.PICKS, data=picks(summary)),
+        dcc.Store(id=ids.SELECTED),
+        dcc.Store(id=ids.CLICK),
+    ]
+
+
+def picks(summary: Summary) -> dict[str, str | None]:
+    return {"elbow": summary.state.elbow, "recommended": summary.state.recommended}
 
 
 @callback(

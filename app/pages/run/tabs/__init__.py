@@ -36,6 +36,8 @@ TABS = {
     "Edit": edit,
     "Pins": pins,
 }
+_ALWAYS_MOUNTED = ("Overview", "Edit")
+"""The model's own buttons act through these."""
 frame.connect(TABS)
 
 
@@ -46,15 +48,23 @@ def _offered(about: About) -> list[str]:
 
 
 def layout(about: About) -> Component:
-    """All tabs stay mounted, so each keeps its state while another is open."""
+    """A tab is mounted when it is first opened, and then stays, to keep its state while another is open."""
     offered = _offered(about)
     names = dmc.TabsList(
         [dmc.TabsTab(name, value=name, className=f"tab-{frame.slug(name)}") for name in offered]
     )
     panels = [
         dmc.TabsPanel(
-            [*tab.layout(), dcc.Store(id=frame.shown(name))], value=name, className=frame.slug(name)
+            tab.layout() if name in _ALWAYS_MOUNTED else [],
+            id=frame.panel(name),
+            value=name,
+            className=frame.slug(name),
         )
         for name, tab in TABS.items()
     ]
-    return dmc.Tabs([names, *panels], id=ids.TAB, value=offered[0], className="model-tabs")
+    unmounted = {frame.panel(name): TABS[name].layout() for name in offered if name not in _ALWAYS_MOUNTED}
+    stores = [
+        dcc.Store(id=frame.UNMOUNTED, data=unmounted),
+        *(dcc.Store(id=frame.shown(name)) for name in TABS),
+    ]
+    return dmc.Tabs([names, *panels, *stores], id=ids.TAB, value=offered[0], className="model-tabs")

@@ -57,6 +57,7 @@ def layout() -> list[Component]:
     Output(PARTS, "children"),
     Input(shown("Edit"), "data"),
     State(ids.RUN, "data"),
+    prevent_initial_call=True,
     on_error=leave_as_it_is,
 )
 def show_editor(model_id: str | None, run_id: str) -> tuple[dict[str, str], list[Component], Component]:

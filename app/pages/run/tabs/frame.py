@@ -1,10 +1,10 @@
 """What the tabs share."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import ClientsideFunction, Input, State, clientside_callback, dcc, html
+from dash import ClientsideFunction, Input, Output, State, clientside_callback, dcc, html
 from dash.development.base_component import Component
 
 from srcore.formulas.printing import short_number
@@ -13,9 +13,16 @@ from srcore.formulas.tree import Tree
 from ....figures.formula import expression_html
 from .. import ids
 
+UNMOUNTED = "unmounted-tabs"
+"""A store with the contents of tabs, by their panels' ids. Each mounted part slows every update."""
+
 
 def slug(name: str) -> str:
     return name.lower().replace(" ", "-")
+
+
+def panel(name: str) -> str:
+    return f"panel-of-{slug(name)}"
 
 
 def shown(name: str) -> str:
@@ -23,7 +30,13 @@ def shown(name: str) -> str:
     return f"shown-in-{slug(name)}"
 
 
-def connect(names: Iterable[str]) -> None:
+def connect(names: Collection[str]) -> None:
+    clientside_callback(
+        ClientsideFunction("tabs", "mount"),
+        [Output(panel(name), "children") for name in names],
+        Input(ids.TAB, "value"),
+        State(UNMOUNTED, "data"),
+    )
     # One callback, and no outputs: Dash would prepare every tab's callbacks on each click.
     clientside_callback(
         ClientsideFunction("tabs", "follow"),

@@ -129,6 +129,7 @@ clientside_callback(
     Output(REFERENCE, "data"),
     Input(SHOWN, "data"),
     State(ROWS, "data"),
-    prevent_initial_call=True,
 )
-clientside_callback(ClientsideFunction("tabs", "similar"), Input(ROWS, "data"), Input(SHOWN, "data"))
+clientside_callback(
+    ClientsideFunction("tabs", "similar"), Input(ROWS, "data", allow_optional=True), Input(SHOWN, "data")
+)
