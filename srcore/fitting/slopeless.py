@@ -5,6 +5,7 @@ from scipy.optimize import minimize
 
 from srcore.fitting.jacobian import values_and_jacobian
 from srcore.fitting.objective import Objective
+from srcore.search.cma import least_by_cma
 
 _ROWS_ADDED = 100
 _EXCHANGES = 8
@@ -49,23 +50,8 @@ def _least_bound(objective: Objective, start: np.ndarray, axes: np.ndarray) -> n
 
 def fewest_wrong(objective: Objective, start: np.ndarray) -> np.ndarray:
     """The best constants that CMA-ES tries, or the start if none is better."""
-    from cmaes import CMA  # it loads SciPy's statistics, which take a second
-
     axes = _axes(values_and_jacobian(objective.template, objective.x, start)[1])
-    best, least = start, objective.cost(start)
-    if not axes.size:
-        return start
-    axes = np.pad(axes, ((0, 0), (0, max(2 - axes.shape[1], 0))))  # the library takes two dimensions or more
-    optimiser = CMA(np.zeros(axes.shape[1]), 0.5, seed=0)
-    for _ in range(int(np.clip(_WORK // len(objective.y), 60, 600)) // optimiser.population_size):
-        if least == 0 or optimiser.should_stop():
-            break
-        steps = [optimiser.ask() for _ in range(optimiser.population_size)]
-        costs = [min(objective.cost(start + axes @ step), 2.0) for step in steps]
-        if min(costs) < least:
-            best, least = start + axes @ steps[int(np.argmin(costs))], min(costs)
-        optimiser.tell(list(zip(steps, costs, strict=True)))
-    return best
+    return least_by_cma(objective.cost, start, axes / 2, int(np.clip(_WORK // len(objective.y), 60, 600)), 0)
 
 
 def _axes(jacobian: np.ndarray) -> np.ndarray:

@@ -80,6 +80,16 @@ def height(tree: Tree) -> int:
     return fold(tree, lambda _, operands: 1 + max(operands, default=0))
 
 
+def is_well_formed(tree: Tree, inputs: int) -> bool:
+    """Whether a tree from outside has all its operands, and only columns that exist."""
+    return all(
+        len(node.operands) == node.operator.arity
+        if isinstance(node, Call)
+        else not isinstance(node, Variable) or (type(node.column) is int and 0 <= node.column < inputs)
+        for node in nodes(tree)
+    )
+
+
 def columns_used(tree: Tree) -> list[int]:
     return sorted({node.column for node in nodes(tree) if isinstance(node, Variable)})
 

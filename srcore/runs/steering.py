@@ -1,9 +1,7 @@
 """Pausing, changing and resuming a run. Each request is checked here, and served by the run's search."""
 
-import sqlite3
 import time
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from dataclasses import fields, replace
 from typing import Any
 
@@ -41,7 +39,7 @@ def wanted_settings(run: Run) -> Settings:
 def pause(run: Run) -> None:
     """The search stores its round, and then waits without using the processor."""
     _live_state(run)
-    with _saving(run):
+    with run.saving():
         requests.set_pause(run.user, True)
 
 
@@ -56,7 +54,7 @@ def change(run: Run, changes: Mapping[str, Any], formulas: Sequence[str] = ()) -
     _live_state(run)
     request = _request(run, changes, formulas)
     if request.settings or request.formulas:
-        with _saving(run):
+        with run.saving():
             requests.add(run.user, request)
 
 
@@ -78,7 +76,7 @@ def resume(
     is_queued = state.phase == Phase.QUEUED and lock.is_held(run.folder / "lock")
     if state.live or is_queued:
         request = _request(run, changes, formulas)
-        with _saving(run):
+        with run.saving():
             if request.settings or request.formulas:
                 requests.add(run.user, request)
             requests.clear_flags(run.user)
@@ -90,7 +88,7 @@ def resume(
     elif changes.get("scheduler") and not wanted_settings(run).scheduler:
         changes = {"workers": None} | changes
     request = replace(_request(run, changes, formulas), resumes=True)
-    with _saving(run), writing(run) as writer:
+    with run.saving(), writing(run) as writer:
         if writer.state.waiting_since != state.waiting_since:
             raise UserError(f"The run {run.id} has just been resumed elsewhere.")
         run.upgrade()
@@ -162,11 +160,3 @@ def _live_state(run: Run) -> State:
     if not state.live:
         raise UserError(f"The run {run.id} is not running. Its status is {state.status}.")
     return state
-
-
-@contextmanager
-def _saving(run: Run) -> Iterator[None]:
-    try:
-        yield
-    except (OSError, sqlite3.Error) as problem:
-        raise UserError(f"Cannot store this with the run {run.id}: {problem}.") from problem

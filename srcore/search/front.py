@@ -1,14 +1,20 @@
 """The Pareto front: the models that nothing dominates."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from operator import attrgetter
+from typing import TypeVar
 
-from srcore.search.rounds import Model
+T = TypeVar("T")
+_STANDING = attrgetter("complexity", "train_error", "size")
 
 
-def front_of(models: Iterable[Model]) -> tuple[Model, ...]:
-    """The front of models given in the order found, from simple to complex. Of equals, the first stays."""
-    front: list[Model] = []
-    for model in sorted(models, key=lambda model: (model.complexity, model.train_error, model.size)):
-        if not front or model.train_error < front[-1].train_error:
+def front_of(models: Iterable[T], standing: Callable[[T], tuple[float, ...]] = _STANDING) -> tuple[T, ...]:
+    """The front of models given in the order found, from simple to complex. Of equals, the first stays.
+
+    A standing is a complexity and an error, and then anything that should break a tie.
+    """
+    front: list[T] = []
+    for model in sorted(models, key=standing):
+        if not front or standing(model)[1] < standing(front[-1])[1]:
             front.append(model)
     return tuple(front)

@@ -6,6 +6,7 @@ from typing import TypeGuard
 import numpy as np
 
 from srcore.formulas.tree import Call, Constant, Tree, evaluate, nodes
+from srcore.search.cma import least_by_cma
 
 EVALUATIONS = 320
 FIRST_STEP = 0.15
@@ -16,26 +17,13 @@ def polished(
     tree: Tree, x: np.ndarray, error_of: Callable[[np.ndarray], float], miss: float, seed: int
 ) -> Tree:
     """The tree with the best constants tried, its own among them. `miss` is in the units of its values."""
-    from cmaes import CMA  # it loads SciPy's statistics, which take a second
-
     start = np.array([node.value for node in nodes(tree) if _is_free(node)])
 
     def predictions(constants: np.ndarray) -> np.ndarray:
         return evaluate(_with_constants(tree, iter(constants.tolist())), x)
 
-    axes = _axes(predictions, start) * miss
-    if not axes.size:
-        return tree
-    # The library takes two dimensions or more.
-    axes = np.pad(axes, ((0, 0), (0, max(2 - axes.shape[1], 0))))
-    optimiser = CMA(np.zeros(axes.shape[1]), FIRST_STEP, seed=seed)
-    best, least = start, error_of(predictions(start))
-    for _ in range(EVALUATIONS // optimiser.population_size):
-        steps = [optimiser.ask() for _ in range(optimiser.population_size)]
-        errors = [min(error_of(predictions(start + axes @ step)), 1e30) for step in steps]
-        if min(errors) < least:
-            best, least = start + axes @ steps[int(np.argmin(errors))], min(errors)
-        optimiser.tell(list(zip(steps, errors, strict=True)))
+    axes = _axes(predictions, start) * miss * FIRST_STEP
+    best = least_by_cma(lambda constants: error_of(predictions(constants)), start, axes, EVALUATIONS, seed)
     return _with_constants(tree, iter(best.tolist()))
 
 

@@ -17,7 +17,7 @@ import numpy as np
 
 from srcore.errors import UserError
 from srcore.formulas.operators import Operator, operator_named
-from srcore.formulas.tree import Call, Constant, Tree, Variable, nodes, size
+from srcore.formulas.tree import Call, Constant, Tree, Variable, is_well_formed, nodes, size
 from srcore.search.settings import LARGEST_SIZE
 
 CONSTANT_NODE = -1
@@ -106,12 +106,5 @@ class Snapshot:
 
 def is_sound(tree: Tree, inputs: int) -> bool:
     """Whether a stored model's formula is fit to be handed to a kernel."""
-
-    def fits(node: Tree) -> bool:
-        if isinstance(node, Call):
-            return len(node.operands) == node.operator.arity
-        if isinstance(node, Variable):
-            return type(node.column) is int and 0 <= node.column < inputs
-        return bool(np.isfinite(node.value))
-
-    return size(tree) <= LARGEST_SIZE and all(map(fits, nodes(tree)))
+    finite = all(np.isfinite(node.value) for node in nodes(tree) if isinstance(node, Constant))
+    return size(tree) <= LARGEST_SIZE and finite and is_well_formed(tree, inputs)

@@ -6,7 +6,7 @@ from typing import Any
 
 from srcore.errors import UserError
 from srcore.formulas.operators import Family
-from srcore.formulas.tree import Call, Constant, Tree, call, nodes, size
+from srcore.formulas.tree import Call, Constant, Tree, call, height, nodes, size
 from srcore.search.settings import LARGEST_SIZE, Settings
 from srcore.tables.dataset import Dataset
 
@@ -62,10 +62,10 @@ def is_within_limits(tree: Tree, settings: Settings) -> bool:
     if settings.log_target and isinstance(tree, Call) and tree.operator.name == "exp":
         inner = tree.operands[0]
     allowed = {"add", "mul", *settings.operators}
-    fits_exponents = "pow" in allowed or {"exp", "log"} <= allowed
+    fits_exponents = settings.fits_exponents
     return (
         size(tree) <= settings.max_size
-        and _height(tree) <= settings.max_height
+        and height(tree) <= settings.max_height
         and _nesting_needed(inner) <= settings.max_nesting
         and all(
             node.operator.name in allowed
@@ -99,7 +99,7 @@ def _needs(tree: Tree, settings: Settings) -> dict[str, Any]:
     scaling = 0 if settings.fit_constants else 4
     limits = {
         "max_size": size(inner) + outer + scaling,
-        "max_height": _height(inner) + outer + scaling // 2,
+        "max_height": height(inner) + outer + scaling // 2,
         "max_nesting": _nesting_needed(inner),
     }
     changes: dict[str, Any] = {name: need for name, need in limits.items() if need > getattr(settings, name)}
@@ -112,17 +112,13 @@ def _needs(tree: Tree, settings: Settings) -> dict[str, Any]:
 def _is_barred(node: Call, settings: Settings) -> bool:
     """A search that fits constants spells signs and fixed powers with the operators that it has."""
     name, allowed = node.operator.name, {"add", "mul", *settings.operators}
-    fits_exponents = "pow" in allowed or {"exp", "log"} <= allowed
+    fits_exponents = settings.fits_exponents
     if name in allowed or (name == "pow" and isinstance(node.operands[1], Constant) and fits_exponents):
         return False
     respelt = {"sub", "neg", "square", "cube"}
     respelt |= {"inverse"} if "div" in allowed else set()
     respelt |= {"sqrt"} if fits_exponents else set()
     return not (settings.fit_constants and name in respelt)
-
-
-def _height(tree: Tree) -> int:
-    return 1 + max(map(_height, tree.operands)) if isinstance(tree, Call) else 1
 
 
 def _nesting_needed(tree: Tree) -> int:

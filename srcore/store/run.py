@@ -19,6 +19,7 @@ from srcore.errors import UserError
 from srcore.formulas.origins import Origin
 from srcore.formulas.tree import Tree, from_tokens, size
 from srcore.search import scoring
+from srcore.search.front import front_of
 from srcore.search.rounds import Model
 from srcore.store import damage, lock, marks, models, own, requests, starter
 from srcore.store.about import FORMAT, About, format_of, read_dataset
@@ -27,6 +28,7 @@ from srcore.store.models import Arrival
 from srcore.store.own import OwnModel, Pin
 from srcore.store.samples import Kept, Samples, guess_id
 from srcore.store.shelf import Shelf
+from srcore.store.spots import Spot, nearest
 from srcore.store.state import Phase, State, Status
 from srcore.store.stream import Stream
 from srcore.tables.dataset import Dataset
@@ -54,16 +56,6 @@ class Summary:
     @property
     def recommended(self) -> Model | None:
         return next((model for model in self.front if model.id == self.state.recommended), None)
-
-
-@dataclass(frozen=True)
-class Spot:
-    """Where a guess with a formula lies in the plots."""
-
-    id: str
-    time: float
-    complexity: int
-    log_error: float
 
 
 class Run:
@@ -177,13 +169,13 @@ class Run:
             return [cast(OwnModel, self._as_scored_now(model)) for model in own.listed(self.user)]
 
     def add_own(self, model: OwnModel) -> OwnModel:
-        with self._saving():
+        with self.saving():
             if model.parent:
                 self._keep_sample(model.parent)
             return own.add(self.user, model)
 
     def discard_own(self, id: str) -> None:
-        with self._saving():
+        with self.saving():
             own.unlist(self.user, id)
 
     def pins(self) -> list[Pin]:
@@ -196,19 +188,19 @@ class Run:
             return own.pinned(self.user)
 
     def pin(self, id: str) -> None:
-        with self._saving():
+        with self.saving():
             self._keep_sample(id)
             own.set_pinned(self.user, self.model(id).id, True)
 
     def unpin(self, id: str) -> None:
         """The note is kept, and is back when the model is pinned again."""
-        with self._saving():
+        with self.saving():
             own.set_pinned(self.user, id, False)
 
     def set_note(self, id: str, note: str) -> None:
         if len(note) > LONGEST_NOTE:
             raise UserError(f"A note can have up to {LONGEST_NOTE:,} characters, not {len(note):,}.")
-        with self._saving():
+        with self.saving():
             self.user.set_json(f"note/{id}", note)
 
     def found_at(self, id: str) -> float | None:
@@ -244,17 +236,12 @@ class Run:
             state = State.read(self.results)
             if time >= state.improved_at:
                 return tuple(map(self.model, state.front))
-            front: list[Arrival] = []
-            earlier = self.comparable_arrivals(time)
-            for arrival in sorted(earlier, key=lambda each: (each.complexity, each.train_error, each.size)):
-                if not front or arrival.train_error < front[-1].train_error:
-                    front.append(arrival)
-            return tuple(self.model(arrival.id) for arrival in front)
+            return tuple(self.model(arrival.id) for arrival in front_of(self.comparable_arrivals(time)))
 
     def near_misses(self) -> list[Spot]:
         """The best few guesses behind the front at each complexity."""
         with self.snapshot():
-            return [_spot(each) for each in Samples(self.results).near_misses()]
+            return [Spot.of_sample(each) for each in Samples(self.results).near_misses()]
 
     def runners_up(self) -> list[tuple[str, Tree]]:
         """The ids and formulas of the near misses, and of the latest models that the front has dropped."""
@@ -267,7 +254,7 @@ class Run:
 
     def keep(self, ids: Iterable[str]) -> None:
         """Make the ids of sampled guesses valid for good."""
-        with self._saving():
+        with self.saving():
             for id in ids:
                 self._keep_sample(id)
 
@@ -294,11 +281,11 @@ class Run:
         name = " ".join(name.split())
         if len(name) > LONGEST_NAME:
             raise UserError(f"A run's name can have up to {LONGEST_NAME} characters, not {len(name):,}.")
-        with self._saving():
+        with self.saving():
             self.user.set_json("name", name)
 
     def request_stop(self) -> None:
-        with self._saving():
+        with self.saving():
             self.user.set_json("stop", True)
 
     def stop_requested(self) -> bool:
@@ -347,7 +334,8 @@ class Run:
                 self.user.set_json(f"guess/{id}", asdict(kept))
 
     @contextmanager
-    def _saving(self) -> Iterator[None]:
+    def saving(self) -> Iterator[None]:
+        """A write inside that fails is an error that the user can mend."""
         try:
             yield
         except (OSError, sqlite3.Error) as problem:
@@ -361,27 +349,12 @@ class Run:
         click: tuple[float, float],
         spans: tuple[float, float],
     ) -> Spot | None:
-        spots = [
-            Spot(each.id, each.time, each.complexity, math.log10(each.train_error or math.ulp(0)))
-            for each in arrivals
-        ]
-        samples = samples[~np.isnan(samples["log_error"])]
-        if not spots and not len(samples):
-            return None
-        xs = np.concatenate([[getattr(spot, axis) for spot in spots], samples[axis]])
-        ys = np.concatenate([[spot.log_error for spot in spots], samples["log_error"]])
-        ys = np.maximum(ys, self.results.get_json("bins")["floor"])
-        best = int(np.hypot((xs - click[0]) / (spans[0] or 1), (ys - click[1]) / (spans[1] or 1)).argmin())
-        spot = spots[best] if best < len(spots) else _spot(samples[best - len(spots)])
-        self._keep_sample(spot.id)
-        return replace(spot, log_error=float(ys[best]))
+        bins = self.results.get_json("bins")
+        spot = nearest(arrivals, samples, axis, click, spans, bins["floor"]) if bins else None
+        if spot:
+            self._keep_sample(spot.id)
+        return spot
 
 
 def _place(arrivals: list[Arrival], time: float) -> int:
     return bisect_left(arrivals, time, key=lambda arrival: arrival.time)
-
-
-def _spot(sample: np.void) -> Spot:
-    return Spot(
-        guess_id(sample), float(sample["time"]), int(sample["complexity"]), float(sample["log_error"])
-    )

@@ -15,7 +15,7 @@ from typing import Any, Union, get_args, get_origin, get_type_hints
 import numpy as np
 
 from srcore.formulas.outputs import members_of
-from srcore.formulas.tree import Call, Tree, Variable, from_tokens, nodes, size
+from srcore.formulas.tree import Call, Tree, Variable, from_tokens, is_well_formed, nodes, size
 from srcore.store import ensembles, ids, marks, models, own
 from srcore.store.about import About
 from srcore.store.run import Run
@@ -105,12 +105,7 @@ def _require(condition: Any, what: str) -> None:
 
 
 def _is_sound(tree: Tree, inputs: int) -> bool:
-    return size(tree) <= _MOST_NODES and all(
-        len(node.operands) == node.operator.arity
-        if isinstance(node, Call)
-        else not isinstance(node, Variable) or (type(node.column) is int and 0 <= node.column < inputs)
-        for node in nodes(tree)
-    )
+    return size(tree) <= _MOST_NODES and is_well_formed(tree, inputs)
 
 
 def _conforms(value: Any, kind: Any) -> bool:

@@ -195,11 +195,7 @@ class Boosting:
 
 
 def _undominated(contenders: Sequence[Contender]) -> list[Contender]:
-    front: list[Contender] = []
-    for contender in sorted(contenders, key=lambda each: (each.complexity, each.error)):
-        if not front or contender.error < front[-1].error:
-            front.append(contender)
-    return front
+    return list(front_of(contenders, lambda each: (each.complexity, each.error)))
 
 
 def _after(guesses: np.ndarray, batch: Batch) -> Batch:
