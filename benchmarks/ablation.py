@@ -18,7 +18,7 @@ from srcore.analysis.picks import recommended
 from srcore.formulas.printing import text
 from srcore.search.search import Search
 from srcore.search.seeding import UNKNOWN
-from srcore.search.settings import Settings
+from srcore.search.settings import LARGEST_SIZE, Settings
 from srcore.tables.dataset import Dataset
 
 SWITCHED_OFF = {
@@ -27,6 +27,7 @@ SWITCHED_OFF = {
     "residual matching": {"rules.MATCHING_SHARE": 0},
     "fresh populations": {"rules.FRESH_SHARE": 0, "rules.ROUGH_FRESH_SHARE": 0},
     "caution": {"rules.CLOSE": np.inf},
+    "growing size limit": {"islands.FIRST_REACH": LARGEST_SIZE},
     "constant fitting": {},
     "island renewal": {"islands.PATIENCE": np.inf},
 }
@@ -55,7 +56,7 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("ingredients", nargs="*", default=list(SWITCHED_OFF))
     parser.add_argument("--suites", nargs="+", default=["feynman", "applied", "tables", "small-tables"])
-    parser.add_argument("--rounds", type=int, default=8)
+    parser.add_argument("--rounds", type=int, default=12)
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     suites = [problems(suite, options.data, options.seed, False) for suite in options.suites]

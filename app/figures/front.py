@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from typing import Any
 
 from srcore.search.rounds import Model
@@ -38,11 +39,9 @@ def front_figure(
     layout = {
         "xaxis": axis(theme, f"complexity ({complexity})", range=x_range, dtick=1 if widest < 8 else None),
         "yaxis": scale.axis(theme),
-        "annotations": [
-            _label(model, labels[model.id], model.complexity < 0.15 * widest, scale, theme)
-            for model in front
-            if model.id in labels
-        ],
+        "annotations": _labels(
+            [model for model in front if model.id in labels], labels, widest, scale, theme
+        ),
     }
     return {
         "data": [*traces, training, *_own_points(own, scale, theme)],
@@ -81,6 +80,18 @@ def _points(
         "customdata": [model.id for model in front],
         "hovertemplate": "%{customdata}, complexity %{x}<br>" + error + "<extra></extra>",
     }
+
+
+def _labels(
+    models: Sequence[Model], texts: Mapping[str, str], widest: float, scale: ErrorScale, theme: Theme
+) -> list[dict[str, Any]]:
+    """Two that would cover each other point apart."""
+    labels = [_label(each, texts[each.id], each.complexity < 0.15 * widest, scale, theme) for each in models]
+    for left, right in pairwise(labels):
+        if right["x"] - left["x"] < 0.12 * widest:
+            left |= {"xanchor": "right", "ax": -2}
+            right |= {"xanchor": "left", "ax": 2}
+    return labels
 
 
 def _label(model: Model, text: str, near_axis: bool, scale: ErrorScale, theme: Theme) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """Two starting points on a front. A person picks."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -16,6 +16,10 @@ from srcore.tables.dataset import Dataset
 
 BLOW_UP = 3.0
 """How many times worse than on the training rows, and than the best on the front, validation may be."""
+ROUGH = 0.1
+"""A fit that leaves more of the target's spread is no law. It serves to predict, and nodes cost half."""
+READABLE, WORTH_A_NODE = 30, 0.05
+"""A closer fit is good enough to be read: each node beyond so many must cut the error by this share."""
 
 
 def elbow(front: Sequence[Model], floor: float) -> Model:
@@ -34,7 +38,7 @@ def recommended(front: Sequence[Model], dataset: Dataset, settings: Settings) ->
     floor, weights, held_out = error_floor(dataset, settings), dataset.weights, dataset.held_out
     rows = effective_rows(weights[~held_out])
     validation_rows = effective_rows(weights[held_out]) if held_out.any() else 0
-    symbols = len(settings.operators) + len(dataset.inputs) + 1
+    node_cost = math.log(len(settings.operators) + len(dataset.inputs) + 1)
     spread = max(front[0].train_error, floor)
 
     def length_for_numbers(model: Model) -> float:
@@ -43,21 +47,31 @@ def recommended(front: Sequence[Model], dataset: Dataset, settings: Settings) ->
         misses = rows * math.log(error) + validation_rows * math.log(
             max(model.validation_error or 0.0, floor)
         )
-        return misses + description_length(model.tree, error, rows, symbols)
+        return misses + description_length(model.tree, error, rows, node_cost)
 
     def length_for_classes(model: Model) -> float:
         log_loss = class_error(evaluate(model.tree, dataset.x), dataset.y, weights, Loss.LOG)
-        return (rows + validation_rows) * log_loss + description_length(model.tree, 1, rows, symbols)
+        return (rows + validation_rows) * log_loss + description_length(model.tree, 1, rows, node_cost)
+
+    def shortest(lengths: dict[int, float], extra: Callable[[int], float]) -> Model:
+        """`lengths` go by the place on the front, and `extra` by the number of nodes."""
+        ranked = sorted(lengths, key=lambda place: lengths[place] + extra(front[place].size))
+        models = (front[place] for place in ranked)
+        return next((model for model in models if not has_pole_among_data(model.tree, dataset)), front[0])
 
     if settings.classifies:
-        sound = [model for model in front if model.validation_error != math.inf] or front[:1]
-        ranked = sorted(sound, key=length_for_classes)
-    else:
-        ranked = sorted(_sound(front, floor), key=length_for_numbers)
-    return next((model for model in ranked if not has_pole_among_data(model.tree, dataset)), front[0])
+        sound = [place for place, model in enumerate(front) if model.validation_error != math.inf]
+        return shortest({place: length_for_classes(front[place]) for place in sound}, lambda nodes: 0)
+    lengths = {place: length_for_numbers(front[place]) for place in _sound(front, floor)}
+    plain = shortest(lengths, lambda nodes: 0)
+    if plain.train_error <= ROUGH * spread:
+        return shortest(
+            lengths, lambda nodes: (rows + validation_rows) * WORTH_A_NODE * max(nodes - READABLE, 0)
+        )
+    return plain if plain is front[0] else shortest(lengths, lambda nodes: -node_cost * nodes / 2)
 
 
-def description_length(tree: Tree, error: float, rows: float, symbols: int) -> float:
+def description_length(tree: Tree, error: float, rows: float, node_cost: float) -> float:
     """Of the form and the constants, in nats. `error` is a share of the simplest model's.
 
     A fitted constant must be written as precisely as the fit is close, so it gives back what one row gained.
@@ -69,16 +83,15 @@ def description_length(tree: Tree, error: float, rows: float, symbols: int) -> f
     ]
     # In a tiny table a row or two can hold all the error, and some long form always fits those by luck.
     luck = 1.5 * size(tree) ** 2 / rows
-    return size(tree) * math.log(symbols) + luck + sum(costs)
+    return size(tree) * node_cost + luck + sum(costs)
 
 
-def _sound(front: Sequence[Model], floor: float) -> Sequence[Model]:
-    if front[0].validation_error is None:
-        return front
+def _sound(front: Sequence[Model], floor: float) -> Sequence[int]:
+    """The places of the models that do not blow up on the validation rows."""
     best = min(model.validation_error or 0.0 for model in front)
     sound = [
-        model
-        for model in front
+        place
+        for place, model in enumerate(front)
         if (model.validation_error or 0.0) < BLOW_UP * max(model.train_error, best, floor)
     ]
-    return sound or front
+    return sound or range(len(front))

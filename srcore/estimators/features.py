@@ -49,7 +49,7 @@ def choose_features(
     whole = np.array(directions).reshape(len(candidates), len(rows))
     novel, left = whole.copy(), _direction(dataset.y[rows], weights, by_rank)
     effective = effective_rows(weights)
-    costs = np.array([description_length(tree, 1, effective, _SYMBOLS) for tree in candidates])
+    costs = np.array([description_length(tree, 1, effective, math.log(_SYMBOLS)) for tree in candidates])
     alone = np.maximum(1 - (whole @ left) ** 2, EXACT**2)
     plain = np.array([isinstance(tree, Variable) for tree in candidates], dtype=bool)
     open_ = np.ones(len(candidates), dtype=bool)

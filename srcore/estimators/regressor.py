@@ -23,7 +23,7 @@ class ParetoGPRegressor(RegressorMixin, Predictor):
         "squared", "absolute", "relative", "huber", "quantile", "worst", or `function(y_true, y_pred)`.
     operators : list of str, optional
         By default add, sub, mul, div, square, sqrt, exp, log, sin and cos.
-    max_size : int, default=40
+    max_size : int, default=64
         The most nodes that a formula may have.
     model : str, default="recommended"
         The model that predicts: "recommended", "elbow" or an id from `front_`. It can be set after `fit`.

@@ -115,7 +115,7 @@ def breed_archive(island: Record, data: Data, stream: np.ndarray) -> None:
     donors = island.population if island.population.count > 0 and chance(random, 0.5) else archive
     island.child.origin = vary(island, data, parent, donors)
     island.child.staleness = parent.staleness
-    try_child(island, data, stream, ARCHIVE, rules.max_size, parent.screen_error)
+    try_child(island, data, stream, ARCHIVE, max(rules.reach, parent.size), parent.screen_error)
 
 
 @kernel(void(IslandType, DataType, StreamType, int64), entry=True)

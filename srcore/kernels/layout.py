@@ -70,6 +70,7 @@ NONE, AGE, CROWDING = range(3)
 RULES = _record(
     inputs=INT,
     max_size=INT,
+    reach=INT,  # the size up to which the archive may breed as yet
     max_height=INT,
     max_nesting=INT,
     max_constants=INT,

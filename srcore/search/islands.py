@@ -26,6 +26,8 @@ MOST_GUESSES = 1 << 18
 PROGRESS = 0.01
 PATIENCE = 8
 """An island stalls after this many rounds, and a third of its life, without `PROGRESS`."""
+FIRST_REACH, GROWTH = 32, 1
+"""The archive's size limit, and what each round adds to it: small formulas are searched closely first."""
 _LANDMARKS = [8, 12, 16, 20, 25, 30, 40, MAX_COMPLEXITY]
 """The complexities at which progress is judged."""
 SINGLE_TOO_COARSE = 2e-5
@@ -66,7 +68,7 @@ class Island:
         self.problem, self.number, self.heritage = problem, number, heritage or Heritage()
         past = [self.heritage.rounds] if self.heritage.rounds else []
         self.random = np.random.default_rng([problem.settings.seed or 0, number, *past])
-        self.alone = False
+        self.alone, self.rounds = False, self.heritage.rounds
         self.main_loop, self.polisher = main_loop(problem.settings.strategy), Polisher(problem)
         self._start()
         self._restored = not past or problem.settings.strategy == Strategy.RANDOM
@@ -137,6 +139,7 @@ class Island:
             )
         if state["sample_error"][-1] < SINGLE_TOO_COARSE and state["front_error"][-1] > 1.01 * rules["floor"]:
             rules["precise"] = True
+        rules["reach"] = min(FIRST_REACH + GROWTH * self.rounds, rules["max_size"])
         polishes = min(POLISHES, orders.guesses // 500) if self.judge else 0
         stream = np.empty(min(orders.guesses, MOST_GUESSES) - polishes, dtype=layout.STREAMED)
         work = orders.work // 2 if polishes else orders.work
@@ -151,7 +154,7 @@ class Island:
         rate = mutation_rate(self.age) if self.problem.settings.strategy == Strategy.HILL_CLIMB else None
         rules["mutation_rate"] = rate or 0
         self._evolve(stream, work)
-        self.age += 1
+        self.age, self.rounds = self.age + 1, self.rounds + 1
         batch = Batch(self.number, self._in_user_units(stream[: state["guesses"]]), self._samples(), rate)
         if not self.judge:
             return batch, self._contenders()

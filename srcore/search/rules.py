@@ -43,7 +43,7 @@ def write_rules(problem: Problem, data: layout.Data, rules: np.void) -> None:
         settings.log_target,
     )
     _write_loss(problem, rules)
-    rules["fit_exponents"] = "pow" in settings.operators or {"exp", "log"} <= set(settings.operators)
+    rules["fit_exponents"] = settings.fits_exponents
     rules["positive"][: len(problem.x)] = problem.x.min(axis=1) >= 0
     working = data.double[layout.WORKING]
     rules["close"] = CLOSE

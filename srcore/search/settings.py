@@ -140,7 +140,7 @@ class Settings:
         "Your own whole-number costs, such as sin=4,constant=2,variable=1. Anything else costs 1.",
     )
     max_size: int = setting(
-        40, "Largest size", "The most nodes that a formula may have.", within=(1, LARGEST_SIZE)
+        64, "Largest size", "The most nodes that a formula may have.", within=(1, LARGEST_SIZE)
     )
     max_height: int = setting(
         16, "Largest height", "The most levels that a formula's tree may have.", within=(1, LARGEST_SIZE)
@@ -260,6 +260,11 @@ class Settings:
     @property
     def classifies(self) -> bool:
         return self.loss in CLASS_LOSSES
+
+    @property
+    def fits_exponents(self) -> bool:
+        """Whether a formula may hold a power such as x**0.8."""
+        return "pow" in self.operators or {"exp", "log"} <= set(self.operators)
 
     def resolved(self) -> "Settings":
         """These settings with the time, workers and seed that a run will use."""

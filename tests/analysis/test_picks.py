@@ -48,3 +48,26 @@ def test_in_a_tiny_table_a_longer_formula_must_gain_a_great_deal():
     front = [model("2743.1", 3874), model("366.7*a**1.5", 6.8), model("(365.9 - cos(a))*a**1.5", 0.5)]
     assert recommended(front, dataset_of(lambda a, b, c: a, rows=6), Settings()) is front[1]
     assert recommended(front, dataset_of(lambda a, b, c: a, rows=30), Settings()) is front[2]
+
+
+def test_a_rough_fit_may_be_longer_for_a_smaller_gain_than_a_close_one():
+    dataset = dataset_of(lambda a, b, c: a, rows=200)
+
+    def picked(error):
+        front = [model("1.1", 1), model("a*b", error), model("a*b + c*c", 0.96 * error)]
+        return recommended(front, dataset, Settings()).id
+
+    assert (picked(0.3), picked(0.05)) == ("a*b + c*c", "a*b")
+
+
+def test_a_constant_is_not_given_up_at_the_price_of_a_rough_fit():
+    front = [model("1.1", 1), model("c*c + 1.1", 0.96)]
+    assert recommended(front, dataset_of(lambda a, b, c: a, rows=200), Settings()) is front[0]
+
+
+def test_a_close_fit_stays_readable_unless_more_nodes_gain_a_great_deal():
+    dataset, term = dataset_of(lambda a, b, c: a, rows=2000), "a*b*c"
+    front = [model("1.1", 1), model("+".join([term] * 5), 0.05), model("+".join([term] * 8), 0.035)]
+    assert recommended(front, dataset, Settings()).size == 29
+    front[-1] = replace(front[-1], train_error=0.01)
+    assert recommended(front, dataset, Settings()).size == 47

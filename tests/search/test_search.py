@@ -125,4 +125,11 @@ def test_a_pole_that_the_data_show_is_found():
 
 def test_a_division_by_zero_that_cancels_is_no_pole():
     dataset = dataset_of(lambda a, b, c: np.sin(a) / a, low=-9, high=9, noise=0.02)
-    assert "sin(a)/a" in [formula for _, formula in formulas(rounds_of(dataset))]
+    rounds = rounds_of(dataset, operators=("div", "sin"))
+    assert "sin(a)/a" in [formula for _, formula in formulas(rounds)]
+
+
+def test_small_formulas_are_searched_first_and_larger_ones_later():
+    dataset = dataset_of(lambda a, b, c: np.abs(a - b) * np.tanh(c - 2), noise=0.05)
+    sizes = [round.batches[0].guesses["size"] for round in rounds_of(dataset, guesses=150_000)]
+    assert np.quantile(sizes[0], 0.99) <= 37 < np.quantile(sizes[-1], 0.99)

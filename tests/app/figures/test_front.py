@@ -17,3 +17,13 @@ def test_own_models_stand_apart_from_the_front_and_none_is_lost_above_it():
     ids = {name: trace["customdata"] for name, trace in traces.items()}
     assert ids == {"training": ["m1"], "yours": ["u1", "u2"], "yours, above": ["u2"]}
     assert 5 < traces["yours, above"]["y"][0] < 10 and figure["layout"]["xaxis"]["range"][1] > 30
+
+
+def test_the_labels_of_neighbours_point_apart():
+    def anchors(*complexities):
+        front = [Model(str(k), Constant(1), 1, k, 1 / k, None, Origin.RANDOM, 0) for k in (*complexities, 40)]
+        labels, scale = dict.fromkeys(map(str, complexities), "pick"), ErrorScale("RMSE", 1e-12, (-2, 0))
+        layout = front_figure(front, labels, None, scale, "nodes", LIGHT)["layout"]
+        return [label.get("xanchor") for label in layout["annotations"]]
+
+    assert (anchors(13, 14), anchors(13, 30)) == (["right", "left"], [None, None])

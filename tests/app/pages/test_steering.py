@@ -33,7 +33,7 @@ def test_a_run_is_resumed_paused_changed_and_then_shrunk_and_imported(
     shown("#steer-fields input[id*=max_size]").send_keys(Keys.HOME, Keys.DELETE, "3")
     press("#steer-confirm")
     browser.wait_for_contains_text("#run-status", "Running")
-    assert wait_for(lambda: run.about.settings.max_size == 30)
+    assert wait_for(lambda: run.about.settings.max_size == 34)
     assert any("k*a*b" in mark.text for mark in marks.read(run.results))
     press("#stop")
     browser.wait_for_contains_text("#run-status", "Stopped")
