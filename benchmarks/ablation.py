@@ -31,6 +31,7 @@ SWITCHED_OFF = {
     "constant fitting": {},
     "island renewal": {"islands.PATIENCE": np.inf},
 }
+SWITCHED_OFF["both restarts"] = SWITCHED_OFF["fresh populations"] | SWITCHED_OFF["island renewal"]
 
 
 def outcome(problem: Problem, settings: Settings, rounds: int) -> float:
