@@ -20,6 +20,7 @@ ROUGH = 0.1
 """A fit that leaves more of the target's spread is no law. It serves to predict, and nodes cost half."""
 READABLE, WORTH_A_NODE = 30, 0.05
 """A closer fit is good enough to be read: each node beyond so many must cut the error by this share."""
+ALL_BUT_EXACT = 1e-6
 
 
 def elbow(front: Sequence[Model], floor: float) -> Model:
@@ -65,6 +66,7 @@ def recommended(front: Sequence[Model], dataset: Dataset, settings: Settings) ->
     lengths = {place: length_for_numbers(front[place]) for place in _sound(front, floor)}
     plain = shortest(lengths, lambda nodes: 0)
     if plain.train_error <= ROUGH * spread:
+        lengths = {place: lengths[place] for place in _worth_reading(front, list(lengths), floor)}
         return shortest(
             lengths, lambda nodes: (rows + validation_rows) * WORTH_A_NODE * max(nodes - READABLE, 0)
         )
@@ -84,6 +86,14 @@ def description_length(tree: Tree, error: float, rows: float, node_cost: float) 
     # In a tiny table a row or two can hold all the error, and some long form always fits those by luck.
     luck = 1.5 * size(tree) ** 2 / rows
     return size(tree) * node_cost + luck + sum(costs)
+
+
+def _worth_reading(front: Sequence[Model], places: Sequence[int], floor: float) -> Sequence[int]:
+    """Past a readable model that is all but exact, long ones gain by spikes that mend a row or two."""
+    short = [place for place in places if front[place].size <= READABLE]
+    if not any(front[place].train_error < ALL_BUT_EXACT * front[0].train_error for place in short):
+        return places
+    return [place for place in places if place in short or front[place].train_error <= floor]
 
 
 def _sound(front: Sequence[Model], floor: float) -> Sequence[int]:

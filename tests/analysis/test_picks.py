@@ -71,3 +71,11 @@ def test_a_close_fit_stays_readable_unless_more_nodes_gain_a_great_deal():
     assert recommended(front, dataset, Settings()).size == 29
     front[-1] = replace(front[-1], train_error=0.01)
     assert recommended(front, dataset, Settings()).size == 47
+
+
+def test_past_a_readable_model_that_is_all_but_exact_only_an_exact_one_is_recommended():
+    dataset = dataset_of(lambda a, b, c: a, rows=2000)
+    front = [model("1.1", 1), model("a*b*c", 1e-7), model("+".join(["a*b*c"] * 6), 1e-10)]
+    assert recommended(front, dataset, Settings()) is front[1]
+    front[-1] = replace(front[-1], train_error=0)
+    assert recommended(front, dataset, Settings()) is front[2]
