@@ -118,7 +118,8 @@ def main() -> None:
                     os.setpriority(os.PRIO_PROCESS, thread.id, 10)
             browser.set_script_timeout(100)
             browser.execute_cdp_cmd("Page.addScriptToEvaluateOnNewDocument", {"source": _WATCH})
-            _open(browser, f"{address}runs/{run.id}")
+            first_visit = _open(browser, f"{address}runs/{run.id}")
+            print(f"page opens in a new browser, from a new server (s): {first_visit}", flush=True)
             browser.execute_script(_FOLLOW)
             checks = _watch(browser, run, {"search": search, "server": server}, options)
             for name, figure in chain(_over_the_run(checks).items(), _at_the_end(browser, run)):

@@ -86,7 +86,7 @@ def _sideways(tree: Tree, label: Callable[[Tree], str], font: int, width: float,
 
     # Levels are narrow slices here, and a node covers as many as its label needs.
     slice_width = 4
-    packed = _pack(tree, lambda node: (box_height + 1, math.ceil(room(node) / slice_width)))
+    packed = _pack(tree, lambda node: (box_height + 3, math.ceil(room(node) / slice_width)))
     low, high = _extent(packed)
     needed = len(packed.outline) * slice_width - gap + 2 * _MARGIN, high - low + 2 * _MARGIN
     stretch = min(max(width / needed[0], 1), 1.5), min(max(height / needed[1], 1), 1.5)

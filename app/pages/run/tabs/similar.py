@@ -51,7 +51,7 @@ def layout() -> list[Component]:
         html.Div(filters, className="tab-head filters"),
         html.Div([html.Span(column) for column in columns], className="similar-row heading"),
         html.Div(id=LIST, className="scrolls"),
-        html.P(id=HINT, className="caption"),
+        html.P("Looking for similar models…", id=HINT, className="caption"),
         dcc.Store(id=REFERENCE),
         dcc.Store(id=ROWS),
     ]
