@@ -91,7 +91,10 @@ class Timeline:
         group = math.ceil(len(units) / most)
         steps = []
         for index in columns:
-            counts = self._column(layer, level, index)
+            if layer == Layer.ALL and (index + 1) * width(level) <= self.seconds:
+                counts = _remembered(self._shelf, _key(layer, level, index))
+            else:
+                counts = self._column(layer, level, index)
             places = index * parts + (counts.rows if layer == Layer.SLICE else 0 * counts.rows)
             wanted = (places >= units.start) & (places < units.stop) & (row is None or counts.rows == row)
             steps.append(counts.regrouped((places - units.start) // group, wanted))
@@ -133,10 +136,7 @@ class Timeline:
         return level, columns
 
     def _column(self, layer: Layer, level: int, index: int) -> Counts:
-        finished = (index + 1) * width(level) <= self.seconds
-        if finished and layer == Layer.ALL:
-            return _remembered(self._shelf, _key(layer, level, index))
-        if finished or level == 0:
+        if level == 0 or (index + 1) * width(level) <= self.seconds:
             return Counts.from_bytes(self._shelf.get(_key(layer, level, index)))
         return self._sum_of_quarters(layer, level, index)
 
@@ -170,9 +170,12 @@ class Timeline:
             first[level] += 1
 
 
-@lru_cache(maxsize=MOST_COLUMNS + 4 * LEVELS)
+@lru_cache(maxsize=MOST_COLUMNS)
 def _remembered(shelf: Shelf, key: str) -> Counts:
-    """A finished column never changes, and a live page asks for the same ones every second."""
+    """A finished column never changes, and a live page asks for the same ones every second.
+
+    Not for use while a round is written: a full disk would take its columns back.
+    """
     return Counts.from_bytes(shelf.get(key))
 
 
