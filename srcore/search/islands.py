@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from srcore.formulas.limits import MAX_COMPLEXITY
 from srcore.formulas.origins import Origin
 from srcore.formulas.tree import Call, Tree, call
 from srcore.kernels import layout
@@ -23,13 +22,8 @@ from srcore.search.snapshots import Snapshot, Unsound
 from srcore.search.strategies import main_loop, mutation_rate
 
 MOST_GUESSES = 1 << 18
-PROGRESS = 0.01
-PATIENCE = 8
-"""An island stalls after this many rounds, and a third of its life, without `PROGRESS`."""
-FIRST_REACH, GROWTH = 32, 1
-"""The archive's size limit, and what each round adds to it: small formulas are searched closely first."""
-_LANDMARKS = [8, 12, 16, 20, 25, 30, 40, MAX_COMPLEXITY]
-"""The complexities at which progress is judged."""
+FIRST_REACH = 32
+"""The archive's size limit, to which each round adds a node: small formulas are searched closely first."""
 SINGLE_TOO_COARSE = 2e-5
 """Below this error float32 no longer tells a law from a good approximation of it."""
 
@@ -58,19 +52,20 @@ class Heritage:
 
 
 class Island:
-    """An island lives in cycles, so that a long search never idles at a dead end.
-
-    When its own best stalls it starts again on other samples of the rows, and takes no migrants. When
-    it stalls again it takes in the whole front, to breed with what it has found alone.
-    """
+    """One worker's share of a search: an archive and a population, on its own samples of the rows."""
 
     def __init__(self, problem: Problem, number: int, heritage: Heritage | None = None) -> None:
         self.problem, self.number, self.heritage = problem, number, heritage or Heritage()
-        past = [self.heritage.rounds] if self.heritage.rounds else []
+        self.rounds = self.heritage.rounds
+        past = [self.rounds] if self.rounds else []
         self.random = np.random.default_rng([problem.settings.seed or 0, number, *past])
-        self.alone, self.rounds = False, self.heritage.rounds
         self.main_loop, self.polisher = main_loop(problem.settings.strategy), Polisher(problem)
-        self._start()
+        self.data = draw_data(problem, self.random)
+        self.judge = Judge(problem, self.data) if problem.judged else None
+        self.state = aligned_zeros(1, layout.ISLAND)[0]
+        self.state["random"]["state"] = self.random.integers(2**63)
+        self.state["sample_error"] = np.inf
+        write_rules(problem, self.data, self.state["rules"])
         self._restored = not past or problem.settings.strategy == Strategy.RANDOM
         self._restoration: Restoration | None = None
 
@@ -78,7 +73,7 @@ class Island:
         if not self._restored:
             return self.heritage.snapshot
         pools = ("population", "archive") if self._is_pareto else ("population",)
-        return snapshot_of(self.state, pools, {"age": self.age, "alone": int(self.alone)}).to_bytes()
+        return snapshot_of(self.state, pools).to_bytes()
 
     @property
     def _is_pareto(self) -> bool:
@@ -92,69 +87,40 @@ class Island:
             snapshot = Snapshot.from_bytes(self.heritage.snapshot, len(self.problem.x))
             pools, life = snapshot.trees(), snapshot.life
             population, archive = pools.get("population", []), pools.get("archive", [])
-        self.age, self.alone = life.get("age", 0), bool(life.get("alone"))
-        self.improved_at = self.age
         models = [self._as_searched(model.tree) for model in front]
         if not self._is_pareto:
             return Restoration([], population or models, life)
-        return Restoration(population, archive if self.alone else models + archive, life)
+        return Restoration(population, models + archive, life)
 
-    def _start(self) -> None:
-        self.data = draw_data(self.problem, self.random)
-        self.judge = Judge(self.problem, self.data) if self.problem.judged else None
-        self.state = aligned_zeros(1, layout.ISLAND)[0]
-        self.state["random"]["state"] = self.random.integers(2**63)
-        self.state["sample_error"] = np.inf
-        write_rules(self.problem, self.data, self.state["rules"])
-        self.age = self.improved_at = 0
-        self.standing = np.inf
-
-    def _has_stalled(self) -> bool:
-        errors = self.state["sample_error"][_LANDMARKS]
-        standing = float(np.log(np.minimum(errors, 1)).mean())
-        if standing < self.standing - PROGRESS:
-            self.standing, self.improved_at = standing, self.age
-        return self.age - self.improved_at > max(PATIENCE, self.improved_at // 2)
-
-    def _migrants(self, orders: Orders) -> Sequence[Tree]:
-        if not self._is_pareto or not self._restored:
-            return ()
-        if not self._has_stalled():
-            return () if self.alone else orders.migrants
-        self.alone = not self.alone
-        if self.alone:
-            self._start()
-            return ()
-        self.improved_at = self.age
-        return [model.tree for model in orders.front]
-
-    def advance(self, orders: Orders) -> tuple[Batch, list[Contender]]:
-        migrants = self._migrants(orders)
+    def _prepare_round(self, front: Sequence[Model]) -> None:
         state, rules = self.state, self.state["rules"]
         state["guesses"] = state["outbox"]["count"] = state["samples"]["seen"] = 0
         state["front_error"] = np.inf
-        for model in orders.front:
+        for model in front:
             state["front_error"][model.complexity :] = (
                 max(model.train_error, self.problem.floor) / self.problem.unit
             )
         if state["sample_error"][-1] < SINGLE_TOO_COARSE and state["front_error"][-1] > 1.01 * rules["floor"]:
             rules["precise"] = True
-        rules["reach"] = min(FIRST_REACH + GROWTH * self.rounds, rules["max_size"])
+        rules["reach"] = min(FIRST_REACH + self.rounds, rules["max_size"])
+
+    def advance(self, orders: Orders) -> tuple[Batch, list[Contender]]:
+        self._prepare_round(orders.front)
+        state, migrants = self.state, orders.migrants if self._is_pareto and self._restored else ()
         polishes = min(POLISHES, orders.guesses // 500) if self.judge else 0
         stream = np.empty(min(orders.guesses, MOST_GUESSES) - polishes, dtype=layout.STREAMED)
         work = orders.work // 2 if polishes else orders.work
-        is_new = self.age == 0
         if not self._restored:
             self._restoration = self._restoration or self._inherit(orders.front)
             self._restored = self._restoration.go_on(state, stream, lambda part: self._evolve(part, work))
         self.start_from(orders.seeds)
         post(state, [self._as_searched(tree) for tree in migrants], Origin.MIGRATION)
-        if is_new and self._is_pareto:
+        if self._is_pareto and self.rounds == self.heritage.rounds:
             post(state, direct_fits(self.data.double[layout.WORKING]), Origin.DIRECT_FIT)
-        rate = mutation_rate(self.age) if self.problem.settings.strategy == Strategy.HILL_CLIMB else None
-        rules["mutation_rate"] = rate or 0
+        rate = mutation_rate(self.rounds) if self.problem.settings.strategy == Strategy.HILL_CLIMB else None
+        state["rules"]["mutation_rate"] = rate or 0
         self._evolve(stream, work)
-        self.age, self.rounds = self.age + 1, self.rounds + 1
+        self.rounds += 1
         batch = Batch(self.number, self._in_user_units(stream[: state["guesses"]]), self._samples(), rate)
         if not self.judge:
             return batch, self._contenders()

@@ -18,7 +18,7 @@ from srcore.search.snapshots import CONSTANT_NODE, FIRST_OPERATOR, Snapshot
 _MOST_COUNT = 1 << 30
 
 
-def snapshot_of(state: np.void, pools: Sequence[str], life: Mapping[str, int]) -> Snapshot:
+def snapshot_of(state: np.void, pools: Sequence[str]) -> Snapshot:
     sizes, codes, values = zip(*(_members(state[name]) for name in pools), strict=True)
     code = np.concatenate(codes)
     nodes = np.where(code >= layout.VARIABLE, code - layout.VARIABLE, CONSTANT_NODE)
@@ -27,7 +27,7 @@ def snapshot_of(state: np.void, pools: Sequence[str], life: Mapping[str, int]) -
     return Snapshot(
         OPERATORS,
         dict(zip(pools, map(len, sizes), strict=True)),
-        {**life, **counters, "precise": int(state["rules"]["precise"])},
+        {**counters, "precise": int(state["rules"]["precise"])},
         np.concatenate(sizes),
         nodes,
         np.concatenate(values)[nodes == CONSTANT_NODE],

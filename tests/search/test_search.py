@@ -104,11 +104,10 @@ def test_a_target_on_which_the_loss_is_undefined_is_refused_by_row(settings):
         rounds_of(replace(NOISY, y=np.where(NOISY.row_numbers == 8, 0, NOISY.y)), **settings)
 
 
-def test_a_stalled_island_starts_again_and_later_takes_the_front_back():
+def test_a_search_that_has_converged_goes_on_making_new_random_formulas():
     rounds = rounds_of(dataset_of(lambda a, b, c: a * b, rows=30, noise=0.1), 140_000, max_size=7)
-    migrations = [(each.batches[0].guesses["origin"] == Origin.MIGRATION).sum() for each in rounds]
-    starts = [each.batches[0].guesses["origin"][0] == Origin.DIRECT_FIT for each in rounds]
-    assert starts.index(True, 1) < np.flatnonzero(migrations)[0]
+    late = np.concatenate([each.batches[0].guesses["origin"] for each in rounds[len(rounds) // 2 :]])
+    assert (late == Origin.RANDOM).sum() > 100
 
 
 def test_a_pole_does_not_get_to_fit_mild_outliers():
