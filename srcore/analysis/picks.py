@@ -1,7 +1,8 @@
 """Two starting points on a front. A person picks."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
+from functools import cache
 
 import numpy as np
 
@@ -54,23 +55,24 @@ def recommended(front: Sequence[Model], dataset: Dataset, settings: Settings) ->
         log_loss = class_error(evaluate(model.tree, dataset.x), dataset.y, weights, Loss.LOG)
         return (rows + validation_rows) * log_loss + description_length(model.tree, 1, rows, node_cost)
 
-    def shortest(lengths: dict[int, float], extra: Callable[[int], float]) -> Model:
-        """`lengths` go by the place on the front, and `extra` by the number of nodes."""
-        ranked = sorted(lengths, key=lambda place: lengths[place] + extra(front[place].size))
-        models = (front[place] for place in ranked)
-        return next((model for model in models if not has_pole_among_data(model.tree, dataset)), front[0])
+    @cache
+    def is_free_of_poles(place: int) -> bool:
+        return not has_pole_among_data(front[place].tree, dataset)
+
+    def shortest(lengths: Mapping[int, float]) -> Model:
+        """`lengths` go by the place on the front."""
+        return front[next(filter(is_free_of_poles, sorted(lengths, key=lengths.__getitem__)), 0)]
 
     if settings.classifies:
         sound = [place for place, model in enumerate(front) if model.validation_error != math.inf]
-        return shortest({place: length_for_classes(front[place]) for place in sound}, lambda nodes: 0)
+        return shortest({place: length_for_classes(front[place]) for place in sound})
     lengths = {place: length_for_numbers(front[place]) for place in _sound(front, floor)}
-    plain = shortest(lengths, lambda nodes: 0)
+    plain = shortest(lengths)
     if plain.train_error <= ROUGH * spread:
-        lengths = {place: lengths[place] for place in _worth_reading(front, list(lengths), floor)}
-        return shortest(
-            lengths, lambda nodes: (rows + validation_rows) * WORTH_A_NODE * max(nodes - READABLE, 0)
-        )
-    return plain if plain is front[0] else shortest(lengths, lambda nodes: -node_cost * nodes / 2)
+        return shortest(_priced_for_reading(front, lengths, rows + validation_rows, floor))
+    if plain is front[0]:
+        return plain
+    return shortest({place: lengths[place] - node_cost * front[place].size / 2 for place in lengths})
 
 
 def description_length(tree: Tree, error: float, rows: float, node_cost: float) -> float:
@@ -88,12 +90,20 @@ def description_length(tree: Tree, error: float, rows: float, node_cost: float) 
     return size(tree) * node_cost + luck + sum(costs)
 
 
-def _worth_reading(front: Sequence[Model], places: Sequence[int], floor: float) -> Sequence[int]:
-    """Past a readable model that is all but exact, long ones gain by spikes that mend a row or two."""
-    short = [place for place in places if front[place].size <= READABLE]
-    if not any(front[place].train_error < ALL_BUT_EXACT * front[0].train_error for place in short):
-        return places
-    return [place for place in places if place in short or front[place].train_error <= floor]
+def _priced_for_reading(
+    front: Sequence[Model], lengths: Mapping[int, float], rows: float, floor: float
+) -> dict[int, float]:
+    """Long models pay for their extra nodes.
+
+    Past a readable one that is all but exact, they gain by spikes that mend a row or two, and are left out.
+    """
+    short = [place for place in lengths if front[place].size <= READABLE]
+    settled = any(front[place].train_error < ALL_BUT_EXACT * front[0].train_error for place in short)
+    return {
+        place: length + rows * WORTH_A_NODE * max(front[place].size - READABLE, 0)
+        for place, length in lengths.items()
+        if not settled or place in short or front[place].train_error <= floor
+    }
 
 
 def _sound(front: Sequence[Model], floor: float) -> Sequence[int]:

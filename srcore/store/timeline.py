@@ -91,7 +91,7 @@ class Timeline:
         group = math.ceil(len(units) / most)
         steps = []
         for index in columns:
-            if layer == Layer.ALL and (index + 1) * width(level) <= self.seconds:
+            if layer == Layer.ALL and self._is_finished(level, index):
                 counts = _remembered(self._shelf, _key(layer, level, index))
             else:
                 counts = self._column(layer, level, index)
@@ -135,8 +135,11 @@ class Timeline:
                 break
         return level, columns
 
+    def _is_finished(self, level: int, index: int) -> bool:
+        return (index + 1) * width(level) <= self.seconds
+
     def _column(self, layer: Layer, level: int, index: int) -> Counts:
-        if level == 0 or (index + 1) * width(level) <= self.seconds:
+        if level == 0 or self._is_finished(level, index):
             return Counts.from_bytes(self._shelf.get(_key(layer, level, index)))
         return self._sum_of_quarters(layer, level, index)
 
@@ -160,7 +163,7 @@ class Timeline:
             covered = [
                 level
                 for level in range(LEVELS)
-                if sizes[level] and (first[level] // 4 + 1) * width(level + 1) <= self.seconds
+                if sizes[level] and self._is_finished(level + 1, first[level] // 4)
             ]
             if not covered:
                 return
