@@ -6,14 +6,14 @@ Every search gets the same number of rounds. Those are counted work, so the mach
 import argparse
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from functools import cache
 from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
-import sympy
 
 from benchmarks.judging import parse, r_squared, recovers
-from benchmarks.problems import Problem, problems
+from benchmarks.problems import NOISE, Problem, problems
 from srcore.analysis.picks import recommended
 from srcore.formulas.printing import text
 from srcore.search.search import Search
@@ -29,27 +29,37 @@ SWITCHED_OFF = {
     "caution": {"rules.CLOSE": np.inf},
     "growing size limit": {"islands.FIRST_REACH": LARGEST_SIZE},
     "constant fitting": {},
-    "island renewal": {"islands.PATIENCE": np.inf},
 }
-SWITCHED_OFF["both restarts"] = SWITCHED_OFF["fresh populations"] | SWITCHED_OFF["island renewal"]
 
 
-def outcome(problem: Problem, settings: Settings, rounds: int) -> float:
-    """Of the recommended model: whether it recovers a law, or its test R² on a table, from 0 up."""
+def outcome(problem: Problem, noisy: bool, settings: Settings, rounds: int) -> float:
+    """On a table, the recommended model's test R² from 0 up. On a law, whether any round recommends it."""
     x, y = problem.train[:, :-1].T.copy(), problem.train[:, -1].copy()
     rows, names = np.arange(len(y)), tuple(f"x{index}" for index in range(len(x)))
     dataset = Dataset(names, "y", x, y, np.ones(len(y)), rows % 5 == 0, rows + 1)
-    search, is_law = Search(dataset, settings), problem.law is not None
+    search, close = Search(dataset, settings), 1.2 * NOISE * np.sqrt(np.mean(y**2)) * noisy
 
-    def picked() -> sympy.Expr:
-        return parse(text(recommended(search.front, dataset, settings).tree, names))
+    def picked() -> str:
+        return text(recommended(search.front, dataset, settings).tree, names)
 
+    is_law = cache(lambda formula: recovers(parse(formula), problem))
     with ThreadPoolExecutor(1) as executor:
         for _ in range(rounds):
-            round = search.advance(executor)
-            if is_law and round.models and round.front[-1].train_error == 0 and recovers(picked(), problem):
+            front = search.advance(executor).front
+            if problem.law is not None and front[-1].train_error <= close and is_law(picked()):
                 return True
-    return recovers(picked(), problem) if is_law else max(r_squared(picked(), problem.test), 0.0)
+    return is_law(picked()) if problem.law is not None else max(r_squared(parse(picked()), problem.test), 0.0)
+
+
+def cell(suite: str, data: Path, seeds: list[int], rounds: int, fit_constants: bool) -> str:
+    """The number of laws recovered, or the mean test R², over all the seeds."""
+    noisy = suite.endswith(":noisy")
+    outcomes = [
+        outcome(problem, noisy, Settings(workers=1, seed=seed, fit_constants=fit_constants), rounds)
+        for seed in seeds
+        for problem in problems(suite.partition(":")[0], data, seed, noisy)
+    ]
+    return f"{np.mean(outcomes):.3f}" if isinstance(outcomes[0], float) else str(sum(outcomes))
 
 
 def main() -> None:
@@ -58,19 +68,17 @@ def main() -> None:
     parser.add_argument("ingredients", nargs="*", default=list(SWITCHED_OFF))
     parser.add_argument("--suites", nargs="+", default=["feynman", "applied", "tables", "small-tables"])
     parser.add_argument("--rounds", type=int, default=12)
-    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--seeds", nargs="+", type=int, default=[0])
     options = parser.parse_args()
-    suites = [problems(suite, options.data, options.seed, False) for suite in options.suites]
     print("| Switched off |", " | ".join(options.suites), "|")
     for name in options.ingredients:
-        settings = Settings(workers=1, seed=options.seed, fit_constants=name != "constant fitting")
         with ExitStack() as switches:
             for place, value in SWITCHED_OFF[name].items():
                 switches.enter_context(patch(f"srcore.search.{place}", value))
-            outcomes = [[outcome(problem, settings, options.rounds) for problem in suite] for suite in suites]
-        cells = (
-            f"{np.mean(each):.3f}" if isinstance(each[0], float) else str(sum(each)) for each in outcomes
-        )
+            cells = [
+                cell(suite, options.data, options.seeds, options.rounds, name != "constant fitting")
+                for suite in options.suites
+            ]
         print(f"| {name} |", " | ".join(cells), "|", flush=True)
 
 
