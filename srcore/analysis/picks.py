@@ -1,7 +1,7 @@
 """Two starting points on a front. A person picks."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 
 import numpy as np
@@ -22,6 +22,8 @@ ROUGH = 0.1
 READABLE, WORTH_A_NODE = 30, 0.05
 """A closer fit is good enough to be read: each node beyond so many must cut the error by this share."""
 ALL_BUT_EXACT = 1e-6
+POLE_GAIN = 20
+"""How many times smaller a pole among the data must make both errors, to be believed."""
 
 
 def elbow(front: Sequence[Model], floor: float) -> Model:
@@ -59,20 +61,36 @@ def recommended(front: Sequence[Model], dataset: Dataset, settings: Settings) ->
     def is_free_of_poles(place: int) -> bool:
         return not has_pole_among_data(front[place].tree, dataset)
 
-    def shortest(lengths: Mapping[int, float]) -> Model:
+    def shortest(lengths: Mapping[int, float], allowed: Callable[[int], bool]) -> Model:
         """`lengths` go by the place on the front."""
-        return front[next(filter(is_free_of_poles, sorted(lengths, key=lengths.__getitem__)), 0)]
+        return front[next(filter(allowed, sorted(lengths, key=lengths.__getitem__)), 0)]
 
     if settings.classifies:
         sound = [place for place, model in enumerate(front) if model.validation_error != math.inf]
-        return shortest({place: length_for_classes(front[place]) for place in sound})
+        return shortest({place: length_for_classes(front[place]) for place in sound}, is_free_of_poles)
     lengths = {place: length_for_numbers(front[place]) for place in _sound(front, floor)}
-    plain = shortest(lengths)
-    if plain.train_error <= ROUGH * spread:
-        return shortest(_priced_for_reading(front, lengths, rows + validation_rows, floor))
-    if plain is front[0]:
-        return plain
-    return shortest({place: lengths[place] - node_cost * front[place].size / 2 for place in lengths})
+
+    def pick(allowed: Callable[[int], bool]) -> Model:
+        plain = shortest(lengths, allowed)
+        if plain.train_error <= ROUGH * spread:
+            return shortest(_priced_for_reading(front, lengths, rows + validation_rows, floor), allowed)
+        if plain is front[0]:
+            return plain
+        return shortest(
+            {place: lengths[place] - node_cost * front[place].size / 2 for place in lengths}, allowed
+        )
+
+    safe, bold = pick(is_free_of_poles), pick(lambda place: True)
+    return bold if _shows_its_pole(bold, safe, floor) else safe
+
+
+def _shows_its_pole(bold: Model, safe: Model, floor: float) -> bool:
+    """A pole that only serves an outlier neither fits exactly nor helps on the validation rows."""
+    if bold.train_error <= floor < safe.train_error:
+        return True
+    return POLE_GAIN * bold.train_error < safe.train_error and POLE_GAIN * (bold.validation_error or 0.0) < (
+        safe.validation_error or 0.0
+    )
 
 
 def description_length(tree: Tree, error: float, rows: float, node_cost: float) -> float:

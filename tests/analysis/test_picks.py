@@ -5,6 +5,7 @@ import numpy as np
 from srcore.analysis.picks import elbow, recommended
 from srcore.formulas.origins import Origin
 from srcore.formulas.parsing import parse
+from srcore.formulas.printing import text
 from srcore.formulas.tree import columns_used, size
 from srcore.search.rounds import Model
 from srcore.search.settings import Settings
@@ -42,6 +43,19 @@ def test_a_model_with_a_pole_among_the_data_is_not_recommended():
     front = [model("1.1", 2), model("a*b", 1), model("a*b + 0.01/(c - 2)", 0.1)]
     assert recommended(front, dataset_of(lambda a, b, c: a * b), Settings()).id == "a*b"
     assert recommended(front, dataset_of(lambda a, b, c: a * b, low=2.5), Settings()) is front[-1]
+
+
+def test_a_pole_is_recommended_where_it_fits_exactly():
+    dataset = dataset_of(lambda a, b, c: b / (a - 2))
+    assert text(recommended(rounds_of(dataset)[-1].front, dataset, Settings()).tree, NAMES) == "b/(a - 2)"
+
+
+def test_a_pole_is_recommended_where_the_validation_rows_bear_it_out():
+    dataset = dataset_of(lambda a, b, c: b / (a - 2), held_out=40)
+    front = [model("1.1", 20, 10), model("a*b", 10, 8), model("b/(a - 2)", 0.1, 0.1)]
+    assert recommended(front, dataset, Settings()) is front[-1]
+    fits_an_outlier = [model("1.1", 20, 1), model("a*b", 10, 0.1), front[-1]]
+    assert recommended(fits_an_outlier, dataset, Settings()).id == "a*b"
 
 
 def test_in_a_tiny_table_a_longer_formula_must_gain_a_great_deal():
