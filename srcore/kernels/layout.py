@@ -36,7 +36,7 @@ VARIABLE = CONSTANT + 2
 _CODES = {operator.name: code for code, operator in enumerate(OPERATORS)}
 ADD, SUB, MUL, DIV, NEG = (_CODES[name] for name in ("add", "sub", "mul", "div", "neg"))
 SQUARE, CUBE, SQRT, INVERSE, POW = (_CODES[name] for name in ("square", "cube", "sqrt", "inverse", "pow"))
-EXP, LOG = _CODES["exp"], _CODES["log"]
+EXP, LOG, SIN, COS = (_CODES[name] for name in ("exp", "log", "sin", "cos"))
 
 MAX_NODES = 128
 MAX_INPUTS = 1 << 16

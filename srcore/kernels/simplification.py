@@ -12,6 +12,7 @@ from srcore.kernels.graphs import append, branch, constant, holds_constant, join
 from srcore.kernels.layout import (
     ADD,
     CONSTANT,
+    COS,
     DIV,
     EXACT,
     EXP,
@@ -21,6 +22,7 @@ from srcore.kernels.layout import (
     MUL,
     NEG,
     POW,
+    SIN,
     SUB,
     VARIABLE,
     GraphType,
@@ -103,6 +105,18 @@ def _exponential(graph: Record, rules: Record, operand: int) -> int:
     return branch(graph, MUL, powers, wrap(graph, EXP, build_sum(graph, rules, 1.0)))
 
 
+@kernel(int64(GraphType, RulesType, int64, int64))
+def _wave(graph: Record, rules: Record, code: int, operand: int) -> int:
+    """sin(x + 2*pi) becomes sin(x), and cos(x + pi) becomes -cos(x)."""
+    gather_terms(graph, operand)
+    half_turns = np.rint(graph.offset / np.pi)
+    if not (0 < abs(half_turns) < 100 and abs(graph.offset - half_turns * np.pi) < 1e-12):
+        return wrap(graph, code, operand)
+    graph.offset, graph.again = 0.0, True
+    wave = wrap(graph, code, build_sum(graph, rules, 1.0))
+    return branch(graph, MUL, constant(graph, -1.0), wave) if half_turns % 2 else wave
+
+
 @inlined
 def _folded(graph: Record, code: int, left: int, right: int) -> int:
     operands = graph.operands
@@ -144,6 +158,8 @@ def _normal_form(graph: Record, rules: Record, program: Record) -> int:
             coefficient, bare = split_coefficient(graph, left)
             node = wrap(graph, code, with_coefficient(graph, rules, -coefficient, bare))
             node = node if _PARITY[code] > 0 else branch(graph, MUL, constant(graph, -1.0), node)
+        elif (code == SIN or code == COS) and is_sum(graph.code[left]):
+            node = _wave(graph, rules, code, left)
         elif code == LOG:
             node = _logarithm(graph, rules, left)
         else:
