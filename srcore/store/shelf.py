@@ -131,6 +131,10 @@ class Shelf(diskcache.Cache):
             if path.name not in used:
                 path.unlink()
 
+    def fold_journal(self) -> None:
+        """Copy the journal into the database, so that the next write starts it anew. Waits for nobody."""
+        self._sql("PRAGMA wal_checkpoint(PASSIVE)")
+
     def compact(self) -> None:
         """Give unused space back to the disk. Nobody else may be writing."""
         self.delete_stray_files()

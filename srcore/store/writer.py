@@ -2,8 +2,9 @@
 
 import math
 import os
+import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Any
 
@@ -64,6 +65,10 @@ class Writer:
             spare.write_bytes(os.urandom(_SPARE_BYTES))  # zeros would take no room where files are compressed
             yield
         finally:
+            # Where the limit is on each file, only an emptied journal gives room. Emptying it may itself
+            # take room, so the spare goes last.
+            with suppress(sqlite3.Error):
+                self._shelf.fold_journal()
             spare.unlink(missing_ok=True)
 
     def set_settings(self, settings: Settings) -> None:
