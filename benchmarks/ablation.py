@@ -57,7 +57,7 @@ def cell(suite: str, data: Path, seeds: list[int], rounds: int, fit_constants: b
     outcomes = [
         outcome(problem, noisy, Settings(workers=1, seed=seed, fit_constants=fit_constants), rounds)
         for seed in seeds
-        for problem in problems(suite.partition(":")[0], data, seed, noisy)
+        for problem in problems(suite, data, seed)
     ]
     return f"{np.mean(outcomes):.3f}" if isinstance(outcomes[0], float) else str(sum(outcomes))
 

@@ -46,7 +46,7 @@ def main() -> None:
     print("| Table | One formula | Boosted | Its nodes | `GradientBoosting` | `HistGradientBoosting` |")
     print("| --- | --: | --: | --: | --: | --: |")
     rows = []
-    for problem in problems("tables", options.data, options.seed, noisy=False):
+    for problem in problems("tables", options.data, options.seed):
         if not options.only or problem.name in options.only:
             single, _ = ours(problem, "pareto", options.seconds, options.seed)
             boosted, nodes = ours(problem, "boosting", options.seconds, options.seed)

@@ -34,7 +34,7 @@ def main() -> None:
     options = parser.parse_args()
     print("| Table | Inputs | Features | Both |\n| --- | --- | --- | --- |")
     results = []
-    for problem in problems("tables", options.data, options.seed, noisy=False):
+    for problem in problems("tables", options.data, options.seed):
         transformer = ParetoGPTransformer(seconds=options.seconds, random_state=options.seed)
         results.append(scores(problem, transformer.fit(problem.train[:, :-1], problem.train[:, -1])))
         print(f"| {problem.name} |", *(f"{score:.4f} |" for score in results[-1]), flush=True)

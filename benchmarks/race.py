@@ -34,7 +34,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("results", type=Path, help="problems that it already holds are skipped")
-    parser.add_argument("suites", nargs="+", help=f"{', '.join(SUITES)}; add :noisy for noise")
+    parser.add_argument("suites", nargs="+", help=f"{', '.join(SUITES)}; add :noisy or :relative for noise")
     parser.add_argument("--seconds", type=float, default=10)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--only", nargs="+", metavar="PROBLEM")
@@ -45,9 +45,7 @@ def main() -> None:
     peer = Peer(options.peer, options.python) if options.peer else None
     done = results_in(options.results)
     for suite in options.suites:
-        for problem in problems(
-            suite.partition(":")[0], options.data, options.seed, suite.endswith(":noisy")
-        ):
+        for problem in problems(suite, options.data, options.seed):
             key = {"engine": options.label, "suite": suite, "seconds": options.seconds, "seed": options.seed}
             key["problem"] = problem.name
             wanted = not options.only or problem.name in options.only
