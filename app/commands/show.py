@@ -3,6 +3,7 @@
 import argparse
 
 from srcore.analysis.digits import digits_needed
+from srcore.analysis.remarks import remarks
 from srcore.formulas.printing import quoted, short_number, short_text, text
 from srcore.runs.document import document
 from srcore.search.boosting.outline import outline
@@ -50,6 +51,8 @@ def print_run(run: Run, as_json: bool) -> None:
     if model := summary.recommended:
         left = left_side(about) if about.settings.classifies else quoted(about.target)
         print(safe(f"Recommended, in full: {left} = {text(model.tree, about.inputs)}"))
+        for line in remarks(model, run.dataset, about.settings):
+            print(safe(line))
 
 
 def _print_front(run: Run, summary: Summary) -> None:

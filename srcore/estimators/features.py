@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.stats import rankdata
 
-from srcore.analysis.picks import description_length
 from srcore.analysis.poles import has_pole_among_data
+from srcore.analysis.ranking import description_length
 from srcore.formulas.tree import Call, Constant, Tree, Variable, columns_used, evaluate, nodes
 from srcore.search.scoring import effective_rows
 from srcore.tables.dataset import Dataset

@@ -61,16 +61,11 @@ def is_within_limits(tree: Tree, settings: Settings) -> bool:
     inner = tree
     if settings.log_target and isinstance(tree, Call) and tree.operator.name == "exp":
         inner = tree.operands[0]
-    allowed = {"add", "mul", *settings.operators}
     return (
         size(tree) <= settings.max_size
         and height(tree) <= settings.max_height
         and _nesting_needed(inner) <= settings.max_nesting
-        and all(
-            node.operator.name in allowed or _is_fitted_power(node, settings)
-            for node in nodes(inner)
-            if isinstance(node, Call)
-        )
+        and all(_is_allowed(node, settings) for node in nodes(inner) if isinstance(node, Call))
     )
 
 
@@ -107,19 +102,20 @@ def _needs(tree: Tree, settings: Settings) -> dict[str, Any]:
     return ({"operators": tuple(sorted(barred))} if barred else {}) | changes
 
 
-def _is_fitted_power(node: Call, settings: Settings) -> bool:
+def _is_allowed(node: Call, settings: Settings) -> bool:
+    if node.operator.name in ("add", "mul", *settings.operators):
+        return True
     return settings.fits_exponents and node.operator.name == "pow" and isinstance(node.operands[1], Constant)
 
 
 def _is_barred(node: Call, settings: Settings) -> bool:
     """A search that fits constants spells signs and fixed powers with the operators that it has."""
-    name, allowed = node.operator.name, {"add", "mul", *settings.operators}
-    if name in allowed or _is_fitted_power(node, settings):
+    if _is_allowed(node, settings):
         return False
     respelt = {"sub", "neg", "square", "cube"}
-    respelt |= {"inverse"} if "div" in allowed else set()
+    respelt |= {"inverse"} if "div" in settings.operators else set()
     respelt |= {"sqrt"} if settings.fits_exponents else set()
-    return not (settings.fit_constants and name in respelt)
+    return not (settings.fit_constants and node.operator.name in respelt)
 
 
 def _nesting_needed(tree: Tree) -> int:

@@ -8,8 +8,12 @@ from srcore.formulas.parsing import parse
 from srcore.formulas.printing import text
 from srcore.formulas.tree import columns_used, size
 from srcore.search.rounds import Model
+from srcore.search.scoring import tree_error
 from srcore.search.settings import Settings
 from tests.searching import NAMES, dataset_of, rounds_of
+
+BY_ERRORS = Settings(loss="absolute")
+"""For fronts with made-up errors: under squared error, the pick also looks at the misses themselves."""
 
 
 def model(formula, train_error, validation_error=None):
@@ -26,9 +30,9 @@ def test_the_elbow_is_nearest_the_origin():
 def test_a_model_that_fails_on_validation_rows_is_not_recommended():
     dataset = dataset_of(lambda a, b, c: a * b, held_out=40)
     front = [model("1.1", 2, 2), model("a*b", 1, 1), model("a*b/log(c)", 0.1, np.inf)]
-    assert recommended(front, dataset, Settings()).id == "a*b"
+    assert recommended(front, dataset, BY_ERRORS).id == "a*b"
     front[-1] = replace(front[-1], validation_error=0.1)
-    assert recommended(front, dataset, Settings()).id == "a*b/log(c)"
+    assert recommended(front, dataset, BY_ERRORS).id == "a*b/log(c)"
 
 
 def test_the_law_is_recommended_over_models_that_also_fit_the_noise():
@@ -60,8 +64,8 @@ def test_a_pole_is_recommended_where_the_validation_rows_bear_it_out():
 
 def test_in_a_tiny_table_a_longer_formula_must_gain_a_great_deal():
     front = [model("2743.1", 3874), model("366.7*a**1.5", 6.8), model("(365.9 - cos(a))*a**1.5", 0.5)]
-    assert recommended(front, dataset_of(lambda a, b, c: a, rows=6), Settings()) is front[1]
-    assert recommended(front, dataset_of(lambda a, b, c: a, rows=30), Settings()) is front[2]
+    assert recommended(front, dataset_of(lambda a, b, c: a, rows=6), BY_ERRORS) is front[1]
+    assert recommended(front, dataset_of(lambda a, b, c: a, rows=30), BY_ERRORS) is front[2]
 
 
 def test_a_rough_fit_may_be_longer_for_a_smaller_gain_than_a_close_one():
@@ -69,7 +73,7 @@ def test_a_rough_fit_may_be_longer_for_a_smaller_gain_than_a_close_one():
 
     def picked(error):
         front = [model("1.1", 1), model("a*b", error), model("a*b + c*c", 0.96 * error)]
-        return recommended(front, dataset, Settings()).id
+        return recommended(front, dataset, BY_ERRORS).id
 
     assert (picked(0.3), picked(0.05)) == ("a*b + c*c", "a*b")
 
@@ -82,14 +86,37 @@ def test_a_constant_is_not_given_up_at_the_price_of_a_rough_fit():
 def test_a_close_fit_stays_readable_unless_more_nodes_gain_a_great_deal():
     dataset, term = dataset_of(lambda a, b, c: a, rows=2000), "a*b*c"
     front = [model("1.1", 1), model("+".join([term] * 5), 0.05), model("+".join([term] * 8), 0.035)]
-    assert recommended(front, dataset, Settings()).size == 29
+    assert recommended(front, dataset, BY_ERRORS).size == 29
     front[-1] = replace(front[-1], train_error=0.01)
-    assert recommended(front, dataset, Settings()).size == 47
+    assert recommended(front, dataset, BY_ERRORS).size == 47
 
 
 def test_past_a_readable_model_that_is_all_but_exact_only_an_exact_one_is_recommended():
     dataset = dataset_of(lambda a, b, c: a, rows=2000)
     front = [model("1.1", 1), model("a*b*c", 1e-7), model("+".join(["a*b*c"] * 6), 1e-10)]
-    assert recommended(front, dataset, Settings()) is front[1]
+    assert recommended(front, dataset, BY_ERRORS) is front[1]
     front[-1] = replace(front[-1], train_error=0)
+    assert recommended(front, dataset, BY_ERRORS) is front[2]
+
+
+def scored(formula, dataset):
+    return model(formula, tree_error(parse(formula, NAMES), dataset, ~dataset.held_out, Settings()))
+
+
+def test_a_gain_on_the_few_noisiest_rows_does_not_outweigh_the_law():
+    dataset = dataset_of(lambda a, b, c: b * np.exp(4 * a), rows=300)
+    dataset.y[:] *= 1 + 0.02 * np.random.default_rng(1).standard_normal(300)
+    law = "b*exp(4*a)"
+    row = dataset.y.argmax()
+    dataset.y[row] *= 1.08
+    miss, place = 0.08 * dataset.y[row], dataset.x[2, row]
+    front = [scored(each, dataset) for each in ("1.1", law, f"{law} + {miss}*exp(-1e9*(c - {place})**2)")]
+    assert recommended(front, dataset, Settings()) is front[1]
+    assert recommended(front, dataset, Settings(loss="huber")) is front[2]
+
+
+def test_a_small_true_term_is_kept_under_noise_that_grows():
+    dataset = dataset_of(lambda a, b, c: b * np.exp(a) * (1 + 0.03 * c), rows=300)
+    dataset.y[:] *= 1 + 0.02 * np.random.default_rng(1).standard_normal(300)
+    front = [scored(each, dataset) for each in ("1.1", "1.06*b*exp(a)", "b*exp(a)*(1 + 0.03*c)")]
     assert recommended(front, dataset, Settings()) is front[2]

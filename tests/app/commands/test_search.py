@@ -6,6 +6,7 @@ import subprocess
 import sys
 from dataclasses import fields
 
+import numpy as np
 import pytest
 
 from srcore.search.settings import Settings
@@ -47,6 +48,12 @@ def test_the_front_is_printed_as_a_table(cli, noisy_file):
     assert list(rows) == list(run.state.front)
     assert "recommended" in rows[run.state.recommended] and "elbow" in rows[run.state.elbow]
     assert run.id in result.err and run.id in cli("runs").out
+
+
+def test_pure_noise_is_called_so(cli, tmp_path):
+    rows = np.random.default_rng(0).normal(size=(200, 3))
+    np.savetxt(tmp_path / "noise.csv", rows, delimiter=",", header="a,b,y", comments="")
+    assert "beats a constant" in cli("search", tmp_path / "noise.csv", "--guesses=5000", "--seed=1").out
 
 
 def test_options_reach_the_run(cli, noisy_file):

@@ -1,0 +1,57 @@
+"""Noise that grows with the target, as where an instrument is good to so many per cent."""
+
+import numpy as np
+
+from srcore.search.settings import Loss, OwnLossSettings, Settings
+from srcore.tables.dataset import Dataset
+
+_FLOORS = (1e-1, 1e-2, 1e-3, 1e-4)
+"""The part of the variance that all rows share, against the mean of the part that grows."""
+_EVIDENCE = 5.0
+"""In nats. With less for it, noise is taken to be even."""
+
+
+def assumes_even_noise(settings: Settings) -> bool:
+    """Whether the loss is plain squared error, which a few noisy rows can rule."""
+    return settings.loss == Loss.SQUARED and not (
+        settings.log_target or isinstance(settings, OwnLossSettings)
+    )
+
+
+def growing_noise(predicted: np.ndarray, dataset: Dataset) -> np.ndarray | None:
+    """What to multiply each row's miss by to make the noise even, or None if its weight alone does that."""
+    with np.errstate(all="ignore"):
+        sizes = (predicted / np.abs(predicted).max()) ** 2
+        scales = [_inverse((floor + sizes / sizes.mean()) ** 0.5) for floor in _FLOORS]
+    roots = _roots_of_weights(dataset)
+    misses = (dataset.y - predicted) * roots
+    likeliest = min(scales, key=lambda scale: length_of_misses(misses * scale))
+    return likeliest * roots if _evens_out(misses, likeliest) else None
+
+
+def is_noise_relative(predicted: np.ndarray, dataset: Dataset) -> bool:
+    """Whether the target keeps clear of zero, and the misses are more alike as shares of it."""
+    if dataset.y.min() <= 0 <= dataset.y.max():
+        return False
+    return _evens_out((dataset.y - predicted) * _roots_of_weights(dataset), _inverse(np.abs(dataset.y)))
+
+
+def length_of_misses(misses: np.ndarray) -> float:
+    """In nats, less a constant, if they are normal and alike. Infinite if any is missing."""
+    largest = np.abs(misses).max()
+    if not 0 < largest < np.inf:
+        return -np.inf if largest == 0 else np.inf
+    return len(misses) * float(np.log(largest) + np.log(np.mean((misses / largest) ** 2)) / 2)
+
+
+def _roots_of_weights(dataset: Dataset) -> np.ndarray:
+    return np.sqrt(dataset.weights / dataset.weights.max())
+
+
+def _inverse(spreads: np.ndarray) -> np.ndarray:
+    """Scaled to a geometric mean of 1, so that the lengths of misses under any two can be compared."""
+    return np.exp(np.log(spreads).mean()) / spreads
+
+
+def _evens_out(misses: np.ndarray, scale: np.ndarray) -> bool:
+    return length_of_misses(misses * scale) + _EVIDENCE < length_of_misses(misses)

@@ -1,0 +1,40 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy.stats import norm
+
+from srcore.analysis.noise import growing_noise, is_noise_relative, length_of_misses
+from tests.searching import dataset_of
+
+CLEAN = dataset_of(lambda a, b, c: b * np.exp(a))
+
+
+def noisy(spread, seed, unit=1.0):
+    return replace(CLEAN, y=unit * (CLEAN.y + spread * np.random.default_rng(seed).standard_normal(200)))
+
+
+def test_the_length_of_misses_is_their_normal_likelihood_less_a_constant():
+    misses = np.random.default_rng(0).laplace(size=50)
+    plain = -norm.logpdf(misses, scale=np.sqrt(np.mean(misses**2))).sum()
+    assert length_of_misses(misses) == pytest.approx(plain - 50 * norm.entropy())
+    assert length_of_misses(np.append(misses, np.nan)) == np.inf
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_even_noise_is_left_as_it_is(seed):
+    assert growing_noise(CLEAN.y, noisy(0.3, seed)) is None
+    assert not is_noise_relative(CLEAN.y, noisy(0.3, seed))
+
+
+@pytest.mark.parametrize("unit", [1e-200, -1.0, 1e200])
+def test_noise_in_per_cent_is_evened_out_in_any_unit(unit):
+    dataset = noisy(0.02 * CLEAN.y, 0, unit)
+    evened = growing_noise(unit * CLEAN.y, dataset) * CLEAN.y
+    assert evened.max() < 1.5 * evened.min()
+    assert is_noise_relative(unit * CLEAN.y, dataset)
+
+
+def test_weights_that_already_even_the_noise_out_are_not_applied_twice():
+    dataset = replace(noisy(0.02 * CLEAN.y, 0), weights=CLEAN.y**-2)
+    assert growing_noise(CLEAN.y, dataset) is None and not is_noise_relative(CLEAN.y, dataset)
