@@ -46,13 +46,24 @@ def print_run(run: Run, as_json: bool) -> None:
     print()
     _print_front(run, summary)
     print()
-    linear = "" if state.linear_error is None else f" A linear fit has {short_number(state.linear_error)}."
-    print(f"Errors are {error_name(about.settings)}.{linear}")
+    linear = state.linear_error
+    baseline = "" if linear is None else f" A linear fit has {short_number(linear)} on the training rows."
+    print(f"Errors are {error_name(about.settings)}.{baseline}")
+    if state.elbow != state.recommended:
+        print("The elbow is only the bend in the training errors, and may fit noise.")
     if model := summary.recommended:
         left = left_side(about) if about.settings.classifies else quoted(about.target)
+        print(safe(f"Recommended: {left} = {_readable(run, model)}"))
         print(safe(f"Recommended, in full: {left} = {text(model.tree, about.inputs)}"))
         for line in remarks(model, run.dataset, about.settings):
             print(safe(line))
+
+
+def _readable(run: Run, model: Model) -> str:
+    inputs, settings = run.about.inputs, run.about.settings
+    return outline(model.tree, inputs, settings) or short_text(
+        model.tree, inputs, digits_needed(model.tree, run.dataset, settings)
+    )
 
 
 def _print_front(run: Run, summary: Summary) -> None:
@@ -66,8 +77,7 @@ def _print_front(run: Run, summary: Summary) -> None:
             str(model.complexity),
             *(short_number(error) if error < float("inf") else "fails" for error in errors),
             ", ".join(name for name, id in picks.items() if id == model.id),
-            outline(model.tree, about.inputs, about.settings)
-            or short_text(model.tree, about.inputs, digits_needed(model.tree, run.dataset, about.settings)),
+            _readable(run, model),
         ]
 
     errors = ["Training", "Validation"] if about.validation_rows else ["Training"]

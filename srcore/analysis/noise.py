@@ -1,10 +1,16 @@
 """Noise that grows with the target, as where an instrument is good to so many per cent."""
 
+from dataclasses import replace
+
 import numpy as np
 
+from srcore.fitting.jacobian import values_and_jacobian
+from srcore.fitting.template import Template, constants_of
+from srcore.formulas.tree import Tree
 from srcore.search.settings import Loss, OwnLossSettings, Settings
 from srcore.tables.dataset import Dataset
 
+_MOST_ROWS = 20_000
 _FLOORS = (1e-1, 1e-2, 1e-3, 1e-4)
 """The part of the variance that all rows share, against the mean of the part that grows."""
 _EVIDENCE = 5.0
@@ -15,6 +21,21 @@ def assumes_even_noise(settings: Settings) -> bool:
     """Whether the loss is plain squared error, which a few noisy rows can rule."""
     return settings.loss == Loss.SQUARED and not (
         settings.log_target or isinstance(settings, OwnLossSettings)
+    )
+
+
+def sample_of(dataset: Dataset) -> Dataset:
+    """As many rows as can be refitted on every round, and always the same."""
+    if len(dataset.y) <= _MOST_ROWS:
+        return dataset
+    rows = np.random.default_rng(0).choice(len(dataset.y), _MOST_ROWS, replace=False)
+    return replace(
+        dataset,
+        x=dataset.x[:, rows],
+        y=dataset.y[rows],
+        weights=dataset.weights[rows],
+        held_out=dataset.held_out[rows],
+        row_numbers=dataset.row_numbers[rows],
     )
 
 
@@ -34,6 +55,22 @@ def is_noise_relative(predicted: np.ndarray, dataset: Dataset) -> bool:
     if dataset.y.min() <= 0 <= dataset.y.max():
         return False
     return _evens_out((dataset.y - predicted) * _roots_of_weights(dataset), _inverse(np.abs(dataset.y)))
+
+
+def misses_once_refitted(tree: Tree, dataset: Dataset, scale: np.ndarray) -> np.ndarray:
+    """The scaled misses after one Gauss-Newton step on them.
+
+    Squared error sets constants by the noisiest rows, so without this even the law misses the others.
+    """
+    fitted = {place: value for place, value in constants_of(tree).items() if not (2 * value).is_integer()}
+    template = Template.opened(tree, len(dataset.inputs), fitted)
+    predicted, jacobian = values_and_jacobian(template, dataset.x, np.array([*fitted.values()]))
+    with np.errstate(all="ignore"):
+        misses, slopes = (dataset.y - predicted) * scale, jacobian * scale
+        slopes = np.nan_to_num(slopes / np.abs(slopes).max(axis=1, keepdims=True))
+    if not np.isfinite(misses).all():
+        return misses
+    return misses - np.linalg.lstsq(slopes.T, misses)[0] @ slopes
 
 
 def length_of_misses(misses: np.ndarray) -> float:

@@ -14,7 +14,7 @@ from srcore.search.rounds import Model
 from srcore.search.settings import Settings, Strategy
 from srcore.tables.dataset import Dataset
 
-POLE_GAIN = 20
+POLE_GAIN = 5
 """How many times smaller a pole among the data must make both errors, to be believed."""
 
 

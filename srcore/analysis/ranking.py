@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Sequence
 
-from srcore.analysis.noise import growing_noise, length_of_misses
+from srcore.analysis.noise import growing_noise, length_of_misses, misses_once_refitted, sample_of
 from srcore.formulas.tree import Constant, Tree, evaluate, nodes, size
 from srcore.search.class_scoring import class_error
 from srcore.search.rounds import Model
@@ -77,14 +77,16 @@ class Ranking:
 
     def for_growing_noise(self, chosen: Model, allowed: Filter) -> Model:
         """A simpler model, if the chosen one owes its lower squared error to the few rows with most noise."""
-        x, y = self._dataset.x, self._dataset.y
         if not self.floor < chosen.train_error <= MOST_NOISE * self._spread:
             return chosen
-        if (scale := growing_noise(evaluate(chosen.tree, x), self._dataset)) is None:
+        sample = sample_of(self._dataset)
+        if (scale := growing_noise(evaluate(chosen.tree, sample.x), sample)) is None:
             return chosen
 
         def length(model: Model) -> float:
-            return length_of_misses((y - evaluate(model.tree, x)) * scale) + self._form_length(model)
+            return length_of_misses(misses_once_refitted(model.tree, sample, scale)) + self._form_length(
+                model
+            )
 
         simpler = [model for model in self._sound() if model.complexity <= chosen.complexity]
         return self._shortest(simpler, length, allowed)

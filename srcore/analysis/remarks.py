@@ -9,18 +9,24 @@ from srcore.search.scoring import error_floor
 from srcore.search.settings import Settings
 from srcore.tables.dataset import Dataset
 
+_ROUNDING = 1e-3
+"""A smaller error, as a share of the target's spread, is likely that of values saved to a few digits."""
+
 
 def remarks(model: Model, dataset: Dataset, settings: Settings) -> list[str]:
-    is_exact = model.train_error <= error_floor(dataset, settings)
     if not columns_used(model.tree):
+        is_exact = model.train_error <= error_floor(dataset, settings)
         return [] if is_exact else ["No formula found so far beats a constant by more than chance would."]
     lines = []
     if pole := pole_among_data(model.tree, dataset):
         lines.append(f"It has a pole among the rows, where {short_text(pole[0], dataset.inputs)} is zero.")
     if (
         assumes_even_noise(settings)
-        and not is_exact
+        and model.train_error > _ROUNDING * dataset.y.std()
         and is_noise_relative(evaluate(model.tree, dataset.x), dataset)
     ):
-        lines.append("Its misses grow with the target. If the noise does too, search with --loss relative.")
+        lines.append(
+            "It misses large values by more than small ones. "
+            "If your measurements are good to a percentage, search again with --loss relative."
+        )
     return lines

@@ -4,8 +4,15 @@ import numpy as np
 import pytest
 from scipy.stats import norm
 
-from srcore.analysis.noise import growing_noise, is_noise_relative, length_of_misses
-from tests.searching import dataset_of
+from srcore.analysis.noise import (
+    growing_noise,
+    is_noise_relative,
+    length_of_misses,
+    misses_once_refitted,
+    sample_of,
+)
+from srcore.formulas.parsing import parse
+from tests.searching import NAMES, dataset_of
 
 CLEAN = dataset_of(lambda a, b, c: b * np.exp(a))
 
@@ -38,3 +45,15 @@ def test_noise_in_per_cent_is_evened_out_in_any_unit(unit):
 def test_weights_that_already_even_the_noise_out_are_not_applied_twice():
     dataset = replace(noisy(0.02 * CLEAN.y, 0), weights=CLEAN.y**-2)
     assert growing_noise(CLEAN.y, dataset) is None and not is_noise_relative(CLEAN.y, dataset)
+
+
+def test_one_step_refits_a_linear_formula_as_weighted_least_squares_would():
+    a, scale = CLEAN.x[0], 1 / CLEAN.y
+    plain = (CLEAN.y - np.polyval(np.polyfit(a, CLEAN.y, 1, w=scale), a)) * scale
+    np.testing.assert_allclose(misses_once_refitted(parse("1.3*a + 0.7", NAMES), CLEAN, scale), plain)
+    np.testing.assert_allclose(misses_once_refitted(parse("2*a", NAMES), CLEAN, scale), 1 - 2 * a * scale)
+
+
+def test_a_large_table_is_sampled_in_whole_rows():
+    sample = sample_of(dataset_of(lambda a, b, c: a * b, rows=30_000))
+    assert len(set(sample.row_numbers)) == 20_000 and (sample.y == sample.x[0] * sample.x[1]).all()

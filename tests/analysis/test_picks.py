@@ -120,3 +120,12 @@ def test_a_small_true_term_is_kept_under_noise_that_grows():
     dataset.y[:] *= 1 + 0.02 * np.random.default_rng(1).standard_normal(300)
     front = [scored(each, dataset) for each in ("1.1", "1.06*b*exp(a)", "b*exp(a)*(1 + 0.03*c)")]
     assert recommended(front, dataset, Settings()) is front[2]
+
+
+def test_the_law_does_not_lose_for_constants_that_the_noisiest_rows_have_set():
+    dataset = dataset_of(lambda a, b, c: 0.3 * np.exp(4.1 * a), rows=300)
+    dataset.y[:] *= 1 + 0.02 * np.random.default_rng(1).standard_normal(300)
+    formulas = "1.1", "0.37*exp(4.02*a)", "0.3*exp(4.1*a) + 0.001*sin(7.7*c)"
+    front = [scored(each, dataset) for each in formulas]
+    assert recommended(front, dataset, BY_ERRORS) is front[2]
+    assert recommended(front, dataset, Settings()) is front[1]

@@ -28,5 +28,7 @@ def test_relative_error_is_suggested_only_where_it_suits_and_is_not_in_use():
     dataset = replace(dataset, y=dataset.y * np.random.default_rng(1).normal(1, 0.05, 200))
     assert "--loss relative" in said("b*exp(a)", dataset)
     assert not said("b*exp(a)", dataset, loss="relative")
+    rounded = [float(f"{value:.4g}") for value in dataset.x[1] * np.exp(dataset.x[0])]
+    assert not said("b*exp(a)", replace(dataset, y=np.array(rounded)))
     dataset.y[0] = 0
     assert not said("b*exp(a)", dataset)
