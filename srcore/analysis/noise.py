@@ -13,8 +13,8 @@ from srcore.tables.dataset import Dataset
 _MOST_ROWS = 20_000
 _FLOORS = (1e-1, 1e-2, 1e-3, 1e-4)
 """The part of the variance that all rows share, against the mean of the part that grows."""
-_EVIDENCE = 5.0
-"""In nats. With less for it, noise is taken to be even."""
+_EVIDENCE, _EVIDENCE_A_ROW = 5.0, 0.03
+"""In nats. With less, the growth may be chance, or is too slight to matter."""
 
 
 def assumes_even_noise(settings: Settings) -> bool:
@@ -91,4 +91,5 @@ def _inverse(spreads: np.ndarray) -> np.ndarray:
 
 
 def _evens_out(misses: np.ndarray, scale: np.ndarray) -> bool:
-    return length_of_misses(misses * scale) + _EVIDENCE < length_of_misses(misses)
+    gain = length_of_misses(misses) - length_of_misses(misses * scale)
+    return gain > _EVIDENCE + _EVIDENCE_A_ROW * len(misses)

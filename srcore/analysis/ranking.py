@@ -20,6 +20,8 @@ READABLE, WORTH_A_NODE = 30, 0.05
 ALL_BUT_EXACT = 1e-6
 MOST_NOISE = 0.25
 """A fit that leaves more of the target's spread misses more than noise, so its misses tell little of that."""
+BORNE_OUT = 1.5
+"""A model whose validation error is so many times lower than another's does not owe that to noise."""
 
 Filter = Callable[[Model], bool]
 
@@ -88,7 +90,12 @@ class Ranking:
                 model
             )
 
-        simpler = [model for model in self._sound() if model.complexity <= chosen.complexity]
+        worst = BORNE_OUT * (chosen.validation_error or 0.0)
+        simpler = [
+            model
+            for model in self._sound()
+            if model.complexity <= chosen.complexity and (model.validation_error or 0.0) <= worst
+        ]
         return self._shortest(simpler, length, allowed)
 
     def _shortest(self, models: Iterable[Model], length: Callable[[Model], float], allowed: Filter) -> Model:

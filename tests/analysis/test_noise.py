@@ -57,3 +57,9 @@ def test_one_step_refits_a_linear_formula_as_weighted_least_squares_would():
 def test_a_large_table_is_sampled_in_whole_rows():
     sample = sample_of(dataset_of(lambda a, b, c: a * b, rows=30_000))
     assert len(set(sample.row_numbers)) == 20_000 and (sample.y == sample.x[0] * sample.x[1]).all()
+
+
+def test_growth_too_slight_to_matter_is_ignored_however_many_rows_show_it():
+    clean = dataset_of(lambda a, b, c: 3 + a, rows=20_000)
+    dataset = replace(clean, y=clean.y * np.random.default_rng(0).normal(1, 0.02, 20_000))
+    assert growing_noise(clean.y, dataset) is None and not is_noise_relative(clean.y, dataset)

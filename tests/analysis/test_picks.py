@@ -129,3 +129,5 @@ def test_the_law_does_not_lose_for_constants_that_the_noisiest_rows_have_set():
     front = [scored(each, dataset) for each in formulas]
     assert recommended(front, dataset, BY_ERRORS) is front[2]
     assert recommended(front, dataset, Settings()) is front[1]
+    borne_out = [replace(each, validation_error=error) for each, error in zip(front, (9, 2, 1), strict=True)]
+    assert recommended(borne_out, dataset, Settings()) is borne_out[2]
