@@ -1,9 +1,8 @@
 """Noise that grows with the target, as where an instrument is good to so many per cent."""
 
-from dataclasses import replace
-
 import numpy as np
 
+from srcore.analysis.rows import some_rows, subset
 from srcore.fitting.jacobian import values_and_jacobian
 from srcore.fitting.template import Template, constants_of
 from srcore.formulas.tree import Tree
@@ -26,17 +25,7 @@ def assumes_even_noise(settings: Settings) -> bool:
 
 def sample_of(dataset: Dataset) -> Dataset:
     """As many rows as can be refitted on every round, and always the same."""
-    if len(dataset.y) <= _MOST_ROWS:
-        return dataset
-    rows = np.random.default_rng(0).choice(len(dataset.y), _MOST_ROWS, replace=False)
-    return replace(
-        dataset,
-        x=dataset.x[:, rows],
-        y=dataset.y[rows],
-        weights=dataset.weights[rows],
-        held_out=dataset.held_out[rows],
-        row_numbers=dataset.row_numbers[rows],
-    )
+    return subset(dataset, some_rows(len(dataset.y), _MOST_ROWS))
 
 
 def growing_noise(predicted: np.ndarray, dataset: Dataset) -> np.ndarray | None:

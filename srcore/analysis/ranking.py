@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
 
 from srcore.analysis.noise import growing_noise, length_of_misses, misses_once_refitted, sample_of
 from srcore.formulas.tree import Constant, Tree, evaluate, nodes, size
@@ -65,16 +66,16 @@ class Ranking:
 
     def for_numbers(self, allowed: Filter) -> Model:
         """A first ranking tells how close the fit is, and that sets the price of nodes in a second."""
-        sound = self._sound()
-        plain = self._shortest(sound, self._length, allowed)
+        sound, lengths = self._sound, self._lengths
+        plain = self._shortest(sound, lambda model: lengths[model.id], allowed)
         if plain.train_error <= ROUGH * self._spread:
             return self._shortest(
-                self._worth_reading(sound), lambda model: self._length(model) + self._toil(model), allowed
+                self._worth_reading(sound), lambda model: lengths[model.id] + self._toil(model), allowed
             )
         if plain is self._front[0]:
             return plain
         return self._shortest(
-            sound, lambda model: self._length(model) - self._node_cost * model.size / 2, allowed
+            sound, lambda model: lengths[model.id] - self._node_cost * model.size / 2, allowed
         )
 
     def for_growing_noise(self, chosen: Model, allowed: Filter) -> Model:
@@ -93,13 +94,17 @@ class Ranking:
         worst = BORNE_OUT * (chosen.validation_error or 0.0)
         simpler = [
             model
-            for model in self._sound()
+            for model in self._sound
             if model.complexity <= chosen.complexity and (model.validation_error or 0.0) <= worst
         ]
         return self._shortest(simpler, length, allowed)
 
     def _shortest(self, models: Iterable[Model], length: Callable[[Model], float], allowed: Filter) -> Model:
         return next(filter(allowed, sorted(models, key=length)), self._front[0])
+
+    @cached_property
+    def _lengths(self) -> dict[str, float]:
+        return {model.id: self._length(model) for model in self._sound}
 
     def _length(self, model: Model) -> float:
         """Under a loss in the target's units, each residual costs `ln(error)` plus a constant."""
@@ -124,6 +129,7 @@ class Ranking:
             return models
         return [model for model in models if model.size <= READABLE or model.train_error <= self.floor]
 
+    @cached_property
     def _sound(self) -> Sequence[Model]:
         """The models that do not blow up on the validation rows."""
         best = min(model.validation_error or 0.0 for model in self._front)

@@ -1,9 +1,12 @@
 """What a person who sees no plots should know of the recommended model."""
 
+import numpy as np
+
 from srcore.analysis.noise import assumes_even_noise, is_noise_relative
 from srcore.analysis.poles.among_data import pole_among_data
+from srcore.analysis.rows import predictions, spread
 from srcore.formulas.printing import short_text
-from srcore.formulas.tree import columns_used, evaluate
+from srcore.formulas.tree import columns_used
 from srcore.search.rounds import Model
 from srcore.search.scoring import error_floor
 from srcore.search.settings import Settings
@@ -22,8 +25,8 @@ def remarks(model: Model, dataset: Dataset, settings: Settings) -> list[str]:
         lines.append(f"It has a pole among the rows, where {short_text(pole[0], dataset.inputs)} is zero.")
     if (
         assumes_even_noise(settings)
-        and model.train_error > _ROUNDING * dataset.y.std()
-        and is_noise_relative(evaluate(model.tree, dataset.x), dataset)
+        and model.train_error > _ROUNDING * spread(dataset.y, np.ones_like(dataset.y))
+        and is_noise_relative(predictions(model.tree, dataset), dataset)
     ):
         lines.append(
             "It misses large values by more than small ones. "
