@@ -2,11 +2,14 @@
 
 from dataclasses import asdict, dataclass
 from enum import StrEnum
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
 from srcore.errors import UserError
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "space": " ", "pipe": "|"}
 DECIMALS = {"point": ".", "comma": ","}
@@ -71,6 +74,7 @@ class Spelling:
     decimal: str | None = None
     date_order: str | None = None
     unit: str = ""
+    clock: bool = False
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
@@ -97,6 +101,12 @@ class Column:
     """Why the values cannot be trusted as they were read. Whoever uses the column raises it."""
     words: tuple[str, ...] = ()
     """How a boolean column mostly spells false and true, such as `No` and `Yes`."""
+    clock: bool = False
+    """Whether the cells are times such as 1:30. The values count seconds, where a spreadsheet counts days."""
+    position: int | None = None
+    """Where a spreadsheet shows the column, with 0 for A. None for one that the file does not hold."""
+    written: "pa.Array | None" = None
+    """Each row's cell as the file has it, if the reader was asked to keep that."""
 
     @property
     def missing(self) -> int:
@@ -108,7 +118,7 @@ class Column:
 
     @property
     def spelling(self) -> Spelling:
-        return Spelling(self.kind, self.decimal, self.date_order, self.unit)
+        return Spelling(self.kind, self.decimal, self.date_order, self.unit, self.clock)
 
     def cell(self, row: int) -> str:
         """One value as text, for people."""

@@ -42,12 +42,16 @@ class _Found:
 
 
 def read_table(
-    path: str | Path, reading: Reading | None = None, known: Mapping[str, Spelling] | None = None
+    path: str | Path,
+    reading: Reading | None = None,
+    known: Mapping[str, Spelling] | None = None,
+    keep_written: bool = False,
 ) -> Table:
     """Read a file, whose format is told from its content.
 
     `known` is for a file to predict from, and holds the spellings of the columns of the training file.
     They keep their kinds, and settle what this file leaves open.
+    `keep_written` keeps each column's cells as text too, which takes about as much memory as the file.
     """
     path, asked, known = Path(path), reading or Reading(), known or {}
     start = _start(path)
@@ -60,6 +64,8 @@ def read_table(
     # Arrow keeps freed memory unless told, which doubles the peak.
     pa.default_memory_pool().release_unused()
     table = _parse(found, asked, known)
+    if keep_written:
+        table = _with_written(table, found.cells)
     del found
     pa.default_memory_pool().release_unused()
     return table
@@ -131,7 +137,9 @@ def _in_grid(grid: Grid, asked: Reading, known: Mapping[str, Spelling]) -> _Foun
 
 def _parse(found: _Found, asked: Reading, known: Mapping[str, Spelling]) -> Table:
     def first(rows: int) -> tuple[list[Column], list[str]]:
-        cells = [Cells(column.text[:rows], column.stored[:rows]) for column in found.cells]
+        cells = [
+            replace(column, text=column.text[:rows], stored=column.stored[:rows]) for column in found.cells
+        ]
         return read_columns(
             found.names, found.units, cells, found.row_numbers, asked, found.taken.separator, known
         )
@@ -148,6 +156,12 @@ def _parse(found: _Found, asked: Reading, known: Mapping[str, Spelling]) -> Tabl
         date_order=asked.date_order or _commonest(column.date_order for column in columns),
     )
     return Table(tuple(columns), numbers, taken, found.sheets, (*found.notes, *notes))
+
+
+def _with_written(table: Table, cells: Sequence[Cells]) -> Table:
+    texts = {column.position: column.text[: table.rows] for column in cells}
+    columns = tuple(replace(column, written=texts.get(column.position)) for column in table.columns)
+    return replace(table, columns=columns)
 
 
 def _commonest(choices: Iterable[str | None]) -> str | None:

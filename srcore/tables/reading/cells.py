@@ -56,6 +56,8 @@ class Cells:
     text: pa.Array
     stored: np.ndarray
     """True where the file holds a number as a number, so that its point is beyond doubt."""
+    position: int | None = None
+    """Where a spreadsheet shows the column, with 0 for A."""
 
 
 def matches(text: pa.Array, pattern: str) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
@@ -57,7 +58,8 @@ def read_columns(
     columns = []
     for name, unit, draft, column in zip(names, units, drafts, cells, strict=True):
         choice = choose(name, draft, column.text, evidence, known.get(name))
-        columns.append(_column(name, draft.unit or unit, draft, choice, known.get(name)))
+        parsed = _column(name, draft.unit or unit, draft, choice, known.get(name))
+        columns.append(replace(parsed, position=column.position, clock=draft.clock))
         remarks = [choice.note, columns[-1].doubt, _unit_note(columns[-1], draft, known.get(name))]
         if draft.kind not in (Kind.CATEGORY, Kind.TEXT):
             remarks += [
@@ -90,7 +92,7 @@ def _unit_note(column: Column, draft: Draft, trained: Spelling | None) -> str | 
         return f"{column.name!r} held percentages in training, so it must hold fractions here: 0.12 for 12%."
     if draft.kind is Kind.DATE and "" in draft.readings and draft.understood.any():
         return f"Numbers in {column.name!r} were read as a spreadsheet's dates: 45292 is 2024-01-01."
-    if draft.unit and "" in draft.readings:
+    if draft.clock:
         return (
             f"Times in {column.name!r} count seconds: 1:30 is an hour and a half, 1:30.0 a minute and a half."
         )

@@ -27,6 +27,8 @@ class Grid:
     stored: np.ndarray | None = None
     """For a sheet, which cells hold a number as a number."""
     separator: str | None = None
+    first_column: int = 0
+    """How many empty columns of a sheet lie to the left of the cells."""
 
     @classmethod
     def of(cls, batches: Iterable[tuple[pa.Array, np.ndarray]], separator: str | None = None) -> Self:
@@ -61,4 +63,5 @@ class Grid:
         absent = (self.lengths[rows] <= position) | blanked
         at = np.where(absent, 0, self.starts[rows] + position)
         text = self.cells.take(pa.array(at, mask=absent)).fill_null("")
-        return Cells(text, np.zeros(len(rows), bool) if self.stored is None else self.stored[at] & ~absent)
+        stored = np.zeros(len(rows), bool) if self.stored is None else self.stored[at] & ~absent
+        return Cells(text, stored, self.first_column + position)

@@ -39,6 +39,7 @@ class Draft:
     unit: str = ""
     mixed_percent: bool = False
     words: tuple[str, ...] = ()
+    clock: bool = False
 
     @property
     def understood(self) -> np.ndarray:
@@ -109,7 +110,7 @@ def _numbers(cells: Cells) -> Draft:
 
 
 def _times(text: pa.Array) -> Draft:
-    return Draft(Kind.NUMBER, {"": parse_times(text)}, unit="s")
+    return Draft(Kind.NUMBER, {"": parse_times(text)}, unit="s", clock=True)
 
 
 def _loose_dates(cells: Cells) -> Draft:

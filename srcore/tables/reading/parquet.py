@@ -28,7 +28,7 @@ def read_parquet(path: Path) -> tuple[list[str], list[Cells], list[str]]:
             if name.startswith("__index_level_"):
                 continue
             try:
-                columns.append(_cells(column.combine_chunks()))
+                columns.append(_cells(column.combine_chunks(), len(columns)))
                 names.append(name)
             except (pa.ArrowNotImplementedError, pa.ArrowInvalid):
                 notes.append(f"Left out {name!r}, which holds {column.type}.")
@@ -37,7 +37,7 @@ def read_parquet(path: Path) -> tuple[list[str], list[Cells], list[str]]:
     return names, columns, notes
 
 
-def _cells(column: pa.Array) -> Cells:
+def _cells(column: pa.Array, position: int) -> Cells:
     kind = column.type
     if pa.types.is_duration(kind):
         column = pc.divide(column.cast(pa.int64()).cast(pa.float64(), safe=False), _PER_SECOND[kind.unit])
@@ -48,4 +48,4 @@ def _cells(column: pa.Array) -> Cells:
     )
     # Arrow writes the shortest text that reads back as the same float, so nothing is lost on the way.
     text = pc.utf8_trim_whitespace(column.cast(pa.large_string())).fill_null("")
-    return Cells(text, np.full(len(text), is_number))
+    return Cells(text, np.full(len(text), is_number), position)

@@ -124,14 +124,17 @@ def _grid(sheet: CalamineSheet) -> Grid:
         stored.append(np.array([type(cell) in (int, float) for row in batch for cell in row]))
         number += len(batch)
     grid = Grid.of(batches)
-    source = _merged_sources(sheet, len(grid.lengths), int(grid.lengths[0]))
-    return replace(grid, cells=grid.cells.take(source), stored=np.concatenate(stored)[source])
+    width = int(grid.lengths[0])
+    first_column = (sheet.end or (0, 0))[1] + 1 - width
+    source = _merged_sources(sheet, len(grid.lengths), width, first_column)
+    return replace(
+        grid, cells=grid.cells.take(source), stored=np.concatenate(stored)[source], first_column=first_column
+    )
 
 
-def _merged_sources(sheet: CalamineSheet, height: int, width: int) -> np.ndarray:
+def _merged_sources(sheet: CalamineSheet, height: int, width: int, first_column: int) -> np.ndarray:
     """For each cell, the cell that holds its value: one that is merged over rows holds for them all."""
     source = np.arange(height * width).reshape(height, width)
-    first_column = (sheet.end or (0, 0))[1] + 1 - width
     with suppress(MergedCellsNotLoaded, MergedCellsNotSupported):
         for (top, left), (bottom, _) in sheet.merged_cell_ranges:
             if top < height and 0 <= left - first_column < width:
