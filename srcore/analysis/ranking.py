@@ -3,6 +3,9 @@
 import math
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
+from weakref import WeakKeyDictionary
+
+import numpy as np
 
 from srcore.analysis.noise import growing_noise, length_of_misses, misses_once_refitted, sample_of
 from srcore.formulas.tree import Constant, Tree, evaluate, nodes, size
@@ -11,6 +14,7 @@ from srcore.search.rounds import Model
 from srcore.search.scoring import effective_rows, error_floor
 from srcore.search.settings import Loss, Settings
 from srcore.tables.dataset import Dataset
+from srcore.tables.repeats import repeats_in
 
 BLOW_UP = 3.0
 """How many times worse than on the training rows, and than the best on the front, validation may be."""
@@ -25,6 +29,7 @@ BORNE_OUT = 1.5
 """A model whose validation error is so many times lower than another's does not owe that to noise."""
 
 Filter = Callable[[Model], bool]
+_ORIGINALS: WeakKeyDictionary[Dataset, np.ndarray] = WeakKeyDictionary()
 
 
 def description_length(tree: Tree, error: float, rows: float, node_cost: float) -> float:
@@ -42,12 +47,23 @@ def description_length(tree: Tree, error: float, rows: float, node_cost: float) 
     return size(tree) * node_cost + luck + sum(costs)
 
 
+def _originals(dataset: Dataset) -> np.ndarray:
+    """The rows that are no copy of an earlier one. A copy has the same noise, so it is no new evidence."""
+    if dataset not in _ORIGINALS:
+        repeats = repeats_in([dataset.y, *dataset.x])
+        rows = np.arange(len(dataset.y))
+        _ORIGINALS[dataset] = np.isin(rows, repeats[0]) if repeats else np.ones(len(rows), dtype=bool)
+    return _ORIGINALS[dataset]
+
+
 class Ranking:
     """Each method gives the best model that a filter allows, or the simplest if it allows none."""
 
     def __init__(self, front: Sequence[Model], dataset: Dataset, settings: Settings) -> None:
         self._front, self._dataset = front, dataset
-        weights, held_out = dataset.weights, dataset.held_out
+        # Separate trials often end in the same class, so there every row counts.
+        counted = slice(None) if settings.classifies else _originals(dataset)
+        weights, held_out = dataset.weights[counted], dataset.held_out[counted]
         self._rows = effective_rows(weights[~held_out])
         self._validation_rows = effective_rows(weights[held_out]) if held_out.any() else 0
         self._node_cost = math.log(len(settings.operators) + len(dataset.inputs) + 1)

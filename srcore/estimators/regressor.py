@@ -28,7 +28,8 @@ class ParetoGPRegressor(RegressorMixin, Predictor):
     model : str, default="recommended"
         The model that predicts: "recommended", "elbow" or an id from `front_`. It can be set after `fit`.
     validation : float, optional
-        The share of rows kept from the search, to judge its models on. By default 0.2, or 0 under 20 rows.
+        The share of rows kept from the search, to judge its models on. Repeats count as one row.
+        By default 0.2, or 0 under 20 rows.
     warm_start : bool, default=False
         Whether another `fit` goes on from the last.
     run_name : str, optional

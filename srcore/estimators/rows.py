@@ -23,8 +23,6 @@ class Rows:
     weights: np.ndarray
     numbers: np.ndarray
     """Where each row stood, counting from 1."""
-    places: np.ndarray
-    """Rows with the same inputs have the same place. Places count up from 0."""
 
     @classmethod
     def of(cls, table: np.ndarray, y: np.ndarray, weights: np.ndarray) -> Self:
@@ -39,21 +37,13 @@ class Rows:
         order = np.argsort(cells.view(f"V{cells.strides[0]}").ravel(), kind="stable")
         rows = rows[order]
         x = np.ascontiguousarray(cells[order, :-2].T)
-        places = np.concatenate([[0], np.cumsum((x[:, 1:] != x[:, :-1]).any(axis=0))])
-        return cls(x, y[rows], weights[rows], rows + 1, places)
+        return cls(x, y[rows], weights[rows], rows + 1)
 
     def split(self, share: float | None, seed: int, stratified: bool) -> tuple[np.ndarray, list[str]]:
         """A mask of the validation rows, and notes. Rows with the same inputs stay together."""
         if len(self.y) < 2:
             raise UserError("A search needs two rows, and there is only 1 sample.")
-        firsts = np.flatnonzero(np.diff(self.places, prepend=-1))
-        strata = self.y[firsts] if stratified else None
-        chosen, notes = hold_out(len(firsts), None, Recipe(validation=share), seed, strata=strata)
-        held_out = chosen[self.places]
-        if stratified:
-            unseen = ~np.isin(self.y, self.y[~held_out])
-            held_out &= ~np.isin(self.places, self.places[unseen])
-        return held_out, notes
+        return hold_out(self.x, None, Recipe(validation=share), seed, self.y if stratified else None)
 
 
 def in_given_order(dataset: Dataset) -> Dataset:

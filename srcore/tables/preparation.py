@@ -56,7 +56,7 @@ def prepare(table: Table, recipe: Recipe, seed: int) -> tuple[Dataset, Encoding]
         y, strata = values_of(target, columns)[kept], None
     weights = np.ones(rows) if recipe.weights is None else roles.table.column(recipe.weights).values[kept]
     groups = None if recipe.group is None else roles.table.column(recipe.group).values[kept]
-    held_out, split_notes = hold_out(rows, groups, recipe, seed, strata)
+    held_out, split_notes = hold_out(x, groups, recipe, seed, strata)
     dataset = Dataset(tuple(features), target_name, x, y, weights, held_out, table.row_numbers[kept])
 
     notes = [

@@ -5,24 +5,28 @@ import numpy as np
 from srcore.errors import UserError
 from srcore.tables.phrases import counted
 from srcore.tables.recipe import Recipe, Split
+from srcore.tables.repeats import repeats_in
 
 NOTHING_HELD_OUT = "Nothing was held out for validation, as you chose."
 DEFAULT_SHARE = 0.2
 FEWEST_ROWS = 20
-"""Below this, nothing is held out unless the user asks."""
+"""With fewer different rows than this, nothing is held out unless the user asks."""
 
 
 def hold_out(
-    rows: int, groups: np.ndarray | None, recipe: Recipe, seed: int, strata: np.ndarray | None = None
+    x: np.ndarray, groups: np.ndarray | None, recipe: Recipe, seed: int, strata: np.ndarray | None = None
 ) -> tuple[np.ndarray, list[str]]:
     """A mask of the validation rows, and notes.
 
-    `groups` holds each row's value in the group column, and `strata` its class, of which the validation
-    rows then have their fair share.
+    `x` is inputs by rows. `groups` holds each row's value in the group column, and `strata` its class, of
+    which the validation rows then have their fair share.
     """
+    rows = x.shape[1]
     held_out = np.zeros(rows, dtype=bool)
     if recipe.validation == 0:
         return held_out, [NOTHING_HELD_OUT]
+    if recipe.split is Split.RANDOM and (repeats := repeats_in(x)):
+        return _hold_out_with_repeats(x, *repeats, recipe, seed, strata)
     if recipe.validation is None and recipe.split is Split.RANDOM and rows < FEWEST_ROWS:
         return held_out, [f"Nothing was held out for validation: with only {rows} rows, the search uses all."]
     wanted = max(1, round(rows * (recipe.validation or DEFAULT_SHARE)))
@@ -54,6 +58,31 @@ def hold_out(
             "Lower the validation share."
         )
     return held_out, notes
+
+
+def _hold_out_with_repeats(
+    x: np.ndarray,
+    firsts: np.ndarray,
+    settings: np.ndarray,
+    recipe: Recipe,
+    seed: int,
+    strata: np.ndarray | None,
+) -> tuple[np.ndarray, list[str]]:
+    """A formula that has learnt a row by heart also fits its repeats, so those go to the same side."""
+    repeats = f"the {len(settings):,} rows repeat {counted(len(firsts), 'setting')} of the inputs"
+    held_out = np.zeros(len(settings), dtype=bool)
+    if len(firsts) >= (FEWEST_ROWS if recipe.validation is None else 3):
+        chosen, _ = hold_out(x[:, firsts], None, recipe, seed, None if strata is None else strata[firsts])
+        held_out = chosen[settings]
+        # Nothing could be learnt of a class, or of a category's value, that is held out whole.
+        unseen = np.zeros_like(held_out) if strata is None else ~np.isin(strata, strata[~held_out])
+        for values in x:
+            if np.ptp(seen := values[~held_out]) == 0:
+                unseen |= values != seen[0]
+        held_out &= ~np.isin(settings, settings[unseen])
+    if not held_out.any():
+        return held_out, [f"Nothing was held out for validation: {repeats}, and the search needs them all."]
+    return held_out, [f"Rows with the same inputs are held out together: {repeats}."]
 
 
 def _stratified(strata: np.ndarray, wanted: int, random: np.random.Generator) -> np.ndarray:

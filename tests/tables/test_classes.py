@@ -72,7 +72,7 @@ def test_each_class_is_held_out_in_its_share_and_keeps_a_training_row(seed):
     random = np.random.default_rng(seed)
     counts, share = random.integers(1, [3, 30, 300]), random.uniform(0.1, 0.7)
     strata = random.permutation(np.repeat([0, 1, 2], counts))
-    held_out, _ = hold_out(len(strata), None, Recipe(validation=share), seed, strata)
+    held_out, _ = hold_out(np.arange(len(strata))[None], None, Recipe(validation=share), seed, strata)
     held = np.bincount(strata[held_out], minlength=3)
     assert (held < counts).all() and np.abs(held - share * counts).max() < 1.5
 
@@ -80,5 +80,5 @@ def test_each_class_is_held_out_in_its_share_and_keeps_a_training_row(seed):
 def test_whole_groups_are_held_out_with_both_classes():
     groups = np.arange(200) // 10
     for seed in range(5):
-        held_out, _ = hold_out(200, groups, Recipe(group="g"), seed, groups < 5)
+        held_out, _ = hold_out(np.arange(200)[None], groups, Recipe(group="g"), seed, groups < 5)
         assert held_out.sum() == 40 and (groups[held_out] < 5).sum() == 10

@@ -84,9 +84,9 @@ def show_weights(wanted: str | None, against: str | None, theme: str) -> tuple[A
 
 @lru_cache(maxsize=1)
 def _balanced(wanted: str) -> tuple[Dataset, Classes | None, bool]:
-    opened, recipe = json.loads(wanted)
+    opened, recipe, seed = json.loads(wanted)
     dataset, encoding = prepare(
-        sources.opened_table(opened), replace(Recipe.from_json(recipe), balance=False), 0
+        sources.opened_table(opened), replace(Recipe.from_json(recipe), balance=False), seed
     )
     rows = some_rows(len(dataset.y), _MOST_ROWS)
     return balanced(subset(dataset, rows)), encoding.classes, len(rows) < len(dataset.y)

@@ -101,7 +101,7 @@ def advanced_fields(recipe: Recipe) -> list[Component]:
             None if recipe.validation is None else round(recipe.validation * 100, 10),
             placeholder=f"{DEFAULT_SHARE * 100:g}",
             description="The search never sees them, so they show how well a formula holds. "
-            f"If blank, none of a table under {FEWEST_ROWS} rows.",
+            f"If blank, none of a table under {FEWEST_ROWS} different rows.",
             debounce=True,
         ),
         dmc.Select(

@@ -14,7 +14,7 @@ from srcore.tables.preparation import prepare
 from srcore.tables.recipe import Split
 from srcore.tables.roles import assign_roles
 
-from . import balance_form, ids, recipe_form, sources, task_form
+from . import balance_form, ids, recipe_form, settings_form, sources, task_form
 from .fields import note_items, worded
 from .recipe_form import COLUMN_FIELDS
 from .task_form import POSITIVE, TASK
@@ -40,11 +40,14 @@ _VALUES = (*COLUMN_FIELDS, ids.INPUTS, TASK, POSITIVE)
         "opened": Input(ids.OPENED, "data"),
         "form": recipe_form.form(Input),
         "buttons": [Input(ids.ALL_INPUTS, "n_clicks"), Input(ids.NO_INPUTS, "n_clicks")],
+        "seeds": settings_form.SEED_INPUTS,
         "cards": State(ids.CARDS_RECIPE, "data"),
         "loss": State(task_form.LOSS, "value"),
     },
 )
-def review(opened: dict[str, Any] | None, form: dict[str, Any], buttons: Any, cards: Any, loss: str) -> Any:
+def review(
+    opened: dict[str, Any] | None, form: dict[str, Any], buttons: Any, seeds: Any, cards: Any, loss: str
+) -> Any:
     if opened is None:
         return no_update
     typed = dict(form)
@@ -81,10 +84,11 @@ def review(opened: dict[str, Any] | None, form: dict[str, Any], buttons: Any, ca
             "inputs": list(roles.default_inputs),
             "target": roles.target.name,
         }
-        dataset, _ = prepare(table, replace(recipe, balance=False), seed=0)
+        seed = settings_form.seed_from(seeds)
+        dataset, _ = prepare(table, replace(recipe, balance=False), seed)
         summary = _summary(dataset) + " · balanced" * recipe.balance
         shown |= {"summary": summary, "notes": note_items(dataset.notes)}
-        shown["weights"] = json.dumps([opened, recipe.to_json()]) if recipe.balance else None
+        shown["weights"] = json.dumps([opened, recipe.to_json(), seed]) if recipe.balance else None
     except UserError as error:
         shown["error"] = worded(error)
         if form[ids.OFFERED] and typed[ids.INPUTS] is None:

@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import Any, get_args
 
 import dash_mantine_components as dmc
-from dash import ClientsideFunction, Input, Output, State, clientside_callback, html
+from dash import ClientsideFunction, Input, Output, State, clientside_callback, dcc, html
 from dash.development.base_component import Component
 
 from srcore.formulas.operators import OPERATORS
@@ -16,15 +16,24 @@ from srcore.search.settings import Settings, parse_costs
 from . import ids
 from .fields import HELP_BELOW, number_field, number_from
 
+_DRAWN_SEED = "drawn-seed"
+"""Stands in for a blank seed. It is drawn with the form, so that the split in the preview is the run's."""
+SEED_INPUTS = {"seed": Input(ids.setting("seed"), "value"), _DRAWN_SEED: Input(_DRAWN_SEED, "data")}
 STATES = {
     entry.name: State(ids.setting(entry.name), "checked" if entry.type is bool else "value")
     for entry in fields(Settings)
-}
+} | {_DRAWN_SEED: State(_DRAWN_SEED, "data")}
 
 
 def layout(settings: Settings, advanced: bool) -> list[Component]:
     entries = [entry for entry in fields(Settings) if entry.metadata["advanced"] == advanced]
-    return [_place(entry, settings) for entry in entries]
+    places = [_place(entry, settings) for entry in entries]
+    return places if advanced else [*places, dcc.Store(id=_DRAWN_SEED, data=Settings().resolved().seed)]
+
+
+def seed_from(typed: Mapping[str, Any]) -> int:
+    seed = Settings(seed=number_from(typed["seed"], "Seed", whole=True)).seed
+    return typed[_DRAWN_SEED] if seed is None else seed
 
 
 def settings_from(typed: Mapping[str, Any], rivals: Collection[str] = ()) -> Settings:
@@ -34,7 +43,8 @@ def settings_from(typed: Mapping[str, Any], rivals: Collection[str] = ()) -> Set
         for entry in fields(Settings)
         if (name := deciding_name(entry)) is None or entry.metadata["only"] in (typed[name], *rivals)
     ]
-    return Settings.from_json({entry.name: value_of(entry, typed[entry.name]) for entry in shown})
+    values = {entry.name: value_of(entry, typed[entry.name]) for entry in shown}
+    return Settings.from_json(values | {"seed": seed_from(typed)})
 
 
 def _place(entry: Field[Any], settings: Settings) -> Component:
