@@ -1,56 +1,37 @@
 """The folder of all runs: making, opening, listing and deleting them."""
 
-import os
-import shutil
-import sqlite3
-import tempfile
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
-from dataclasses import dataclass
+from contextlib import closing, suppress
 from itertools import chain
 from pathlib import Path
-
-import platformdirs
 
 from srcore.errors import UserError
 from srcore.formulas.printing import short_text
 from srcore.search.settings import Settings
-from srcore.store import damage, ids, starter
+from srcore.store import damage, ids, saved_ensembles, starter
 from srcore.store.about import About, Source, write_dataset
+from srcore.store.damage import Unreadable
+from srcore.store.home import drafting, home, move, remove
 from srcore.store.run import Run, Summary
+from srcore.store.saved_ensembles import SavedEnsemble
 from srcore.store.shelf import make_shelf
 from srcore.store.state import State
 from srcore.tables.classes import left_side
 from srcore.tables.dataset import Dataset
 
-_LEFTOVER_SECONDS = 86_400
+Holder = Run | SavedEnsemble
+"""Whatever has a model to predict with or export."""
 _MOST_OPEN = 4
 _open: dict[Path, Run] = {}
 """The runs opened last, oldest first. Each keeps its data loaded, and a connection for each thread."""
 _open_guard = threading.Lock()
 
 
-@dataclass(frozen=True)
-class Unreadable:
-    """A run that is damaged, or in a newer format."""
-
-    id: str
-    message: str
-
-
-def home() -> Path:
-    chosen = os.environ.get("PARETOSCOPE_HOME")
-    return (
-        Path(chosen).expanduser().absolute() if chosen else platformdirs.user_data_path("paretoscope", False)
-    )
-
-
 def add_run(dataset: Dataset, source: Source, settings: Settings) -> Run:
     held_out = int(dataset.held_out.sum())
     rows = len(dataset.y) - held_out, held_out
-    with drafting() as draft:
+    with drafting(home() / "runs", "a run") as draft:
         write_dataset(draft, dataset)
         with make_shelf(draft / "results") as results, make_shelf(draft / "user") as user:
             State().write(results)
@@ -62,29 +43,11 @@ def add_run(dataset: Dataset, source: Source, settings: Settings) -> Run:
     return open_run(id)
 
 
-@contextmanager
-def drafting() -> Iterator[Path]:
-    """A hidden folder in which to make a run. It gets its name last, so that nobody meets half of one."""
-    runs = home() / "runs"
-    try:
-        runs.mkdir(parents=True, exist_ok=True)
-        _clear_leftovers(runs)
-        with tempfile.TemporaryDirectory(prefix=".new-", dir=runs) as scratch:
-            draft = Path(scratch, "run")
-            draft.mkdir(mode=0o700)
-            yield draft
-    except (OSError, sqlite3.OperationalError) as problem:
-        reason = getattr(problem, "strerror", problem)
-        raise UserError(
-            f"Cannot store a run in {runs}: {reason}. Set PARETOSCOPE_HOME to use another folder."
-        ) from problem
-
-
 def publish(draft: Path, wanted: str = "") -> str:
     """List a finished draft, and return its id: the wanted one, if that is an id and is free."""
     runs = home() / "runs"
     id = next(id for id in chain([wanted], ids.candidates()) if ids.is_id(id) and not (runs / id).exists())
-    draft.rename(runs / id)
+    move(draft, runs / id)
     return id
 
 
@@ -98,6 +61,10 @@ def open_run(id: str) -> Run:
         if len(_open) > _MOST_OPEN:
             del _open[next(iter(_open))]
     return run
+
+
+def open_holder(id: str) -> Holder:
+    return saved_ensembles.open_ensemble(id) if saved_ensembles.is_id(id) else open_run(id)
 
 
 def list_runs() -> list[Summary | Unreadable]:
@@ -115,18 +82,14 @@ def list_runs() -> list[Summary | Unreadable]:
 
 
 def delete_run(id: str) -> None:
-    """Stops the run first if it is live. An unreadable run can be deleted too."""
+    """Stops the run first if it is live. An unreadable run can be deleted too. Ensembles stay."""
     folder = _folder(id)
+    saved_ensembles.adopt_copies(needed_of=id)
     if run := _live(id):
         run.stop()
     with _open_guard:
         _open.pop(folder, None)
-    try:
-        # Moving it aside first makes it vanish at once and whole.
-        with tempfile.TemporaryDirectory(prefix=".deleted-", dir=folder.parent) as scratch:
-            folder.rename(Path(scratch, id))
-    except OSError as problem:
-        raise UserError(f"Cannot delete the run {id}: {problem.strerror}.") from problem
+    remove(folder, f"the run {id}")
 
 
 def _printable(run: Run) -> Summary:
@@ -146,14 +109,6 @@ def _live(id: str) -> Run | None:
         if run.summary().state.live:
             return run
     return None
-
-
-def _clear_leftovers(runs: Path) -> None:
-    """Those of a process that was killed while it made, imported or deleted a run."""
-    for path in chain(runs.glob(".new-*"), runs.glob(".deleted-*")):
-        with suppress(OSError):
-            if time.time() - path.stat().st_mtime > _LEFTOVER_SECONDS:
-                shutil.rmtree(path)
 
 
 def _folder(id: str) -> Path:

@@ -1,4 +1,4 @@
-"""Saved ensembles. Each is whole in itself, so it outlives the other runs that gave it members."""
+"""An ensemble as it is stored, and the copies that a run keeps as `e1`, `e2` and so on."""
 
 import re
 from dataclasses import dataclass, replace
@@ -34,29 +34,48 @@ def is_id(text: str) -> bool:
     return re.fullmatch("e[0-9]{1,9}", text) is not None
 
 
+def alike(one: Ensemble, other: Ensemble) -> bool:
+    """The same members of the same runs, scored on the same rows."""
+    return (one.tree, one.sources, one.train_error) == (other.tree, other.sources, other.train_error)
+
+
 def add(shelf: Shelf, ensemble: Ensemble) -> Ensemble:
     """Gives the ensemble its id. One that was saved before is returned instead."""
     with shelf.transact():
-        others = listed(shelf)
-        for other in others:
-            if replace(ensemble, id=other.id) == other:
+        for other in listed(shelf):
+            if alike(other, ensemble):
                 return other
-        ensemble = replace(ensemble, id=f"e{len(others) + 1}")
-        shelf.set_json(f"ensemble/{ensemble.id}", _to_json(ensemble))
+        ensemble = replace(ensemble, id=f"e{_made(shelf) + 1}")
+        shelf.set_json(f"ensemble/{ensemble.id}", to_json(ensemble))
     return ensemble
+
+
+def remove(shelf: Shelf, id: str) -> None:
+    """Its id is not given again."""
+    with shelf.transact():
+        shelf.set_json("ensembles", _made(shelf))
+        shelf.delete(f"ensemble/{id}")
 
 
 def listed(shelf: Shelf) -> list[Ensemble]:
     """The oldest first."""
-    found: list[Ensemble] = []
-    while ensemble := find(shelf, f"e{len(found) + 1}"):
-        found.append(ensemble)
-    return found
+    return [found for number in _numbers(shelf) if (found := find(shelf, f"e{number}"))]
+
+
+def _numbers(shelf: Shelf) -> list[int]:
+    return sorted(int(key.removeprefix("ensemble/e")) for key in shelf.all_keys("ensemble/"))
+
+
+def _made(shelf: Shelf) -> int:
+    return max([int(shelf.get_json("ensembles", 0)), *_numbers(shelf)])
 
 
 def find(shelf: Shelf, id: str) -> Ensemble | None:
-    if (stored := shelf.get_json(f"ensemble/{id}")) is None:
-        return None
+    stored = shelf.get_json(f"ensemble/{id}")
+    return None if stored is None else from_json(id, stored)
+
+
+def from_json(id: str, stored: dict[str, Any]) -> Ensemble:
     # The run may have come from elsewhere, and exports write the error's name into code.
     if len(stored["members"]) < 2 or not re.fullmatch(r"[\w −]+", stored["error_name"]):
         raise ValueError(f"{id} is not an ensemble")
@@ -78,7 +97,7 @@ def find(shelf: Shelf, id: str) -> Ensemble | None:
     )
 
 
-def _to_json(ensemble: Ensemble) -> dict[str, Any]:
+def to_json(ensemble: Ensemble) -> dict[str, Any]:
     members = zip(ensemble.sources, members_of(ensemble.tree), strict=True)
     plain = ("complexity", "train_error", "validation_error", "error_name", "inputs")
     return {

@@ -10,6 +10,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from srcore.errors import UserError
+from srcore.store.connections import Connection
 
 
 class Held(UserError):
@@ -19,22 +20,18 @@ class Held(UserError):
 @contextmanager
 def held(path: Path, patience: float = 2) -> Iterator[None]:
     # The patience outlasts the instant for which `is_held` shares the lock.
-    with closing(_connect(path, timeout=patience)) as connection:
+    with closing(Connection(path, timeout=patience)) as connection:
         if _busy(connection, "BEGIN EXCLUSIVE"):
             raise Held(f"Another process is already searching in the run {path.parent.name}.")
         yield
 
 
 def is_held(path: Path) -> bool:
-    with closing(_connect(path, timeout=0)) as connection:
+    with closing(Connection(path, timeout=0)) as connection:
         return _busy(connection, "PRAGMA schema_version")
 
 
-def _connect(path: Path, timeout: float) -> sqlite3.Connection:
-    return sqlite3.connect(path, timeout=timeout, isolation_level=None)
-
-
-def _busy(connection: sqlite3.Connection, statement: str) -> bool:
+def _busy(connection: Connection, statement: str) -> bool:
     try:
         connection.execute(statement)
     except sqlite3.OperationalError as problem:

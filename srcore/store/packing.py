@@ -14,11 +14,13 @@ import numpy as np
 from srcore.errors import UserError
 from srcore.store import catalog, damage, pack_format, vetting
 from srcore.store.about import About, write_dataset
+from srcore.store.home import drafting, home
 from srcore.store.pack_format import Reader, Record
 from srcore.store.run import Run
 from srcore.store.shelf import Shelf, make_shelf
 from srcore.store.state import State, Status
 from srcore.tables.dataset import Dataset
+from srcore.whole_file import whole_file
 
 LONGEST_VALUE = 2**28
 _LONGEST_JSON = 2**25
@@ -37,21 +39,9 @@ def packed(run: Run) -> Iterator[bytes]:
 
 
 def pack(run: Run, path: Path) -> None:
-    """No file is overwritten, and half of one is never left."""
-    try:
-        file = path.open("xb")
-    except FileExistsError:
-        raise UserError(f"{path} exists already. Remove it, or choose another name.") from None
-    except OSError as problem:
-        raise UserError(f"Cannot write {path}: {problem.strerror}.") from problem
-    try:
-        with file:
-            file.writelines(packed(run))
-    except BaseException as problem:
-        path.unlink()
-        if isinstance(problem, OSError):
-            raise UserError(f"Cannot write {path}: {problem.strerror}.") from problem
-        raise
+    """No file is overwritten, and half of one never has the name."""
+    with whole_file(path, if_exists=f"{path} exists already. Remove it, or choose another name.") as file:
+        file.writelines(packed(run))
 
 
 def unpack(path: Path, title: str | None = None) -> Run:
@@ -65,7 +55,7 @@ def unpack(path: Path, title: str | None = None) -> Run:
         raise UserError(f"Cannot read {title}: {problem.strerror}.") from problem
     with file:
         reader = Reader(file, size, title)
-        with catalog.drafting() as draft:
+        with drafting(home() / "runs", "a run") as draft:
             if size > shutil.disk_usage(draft).free:
                 raise UserError(f"The disk has no room for {title}, which takes {size / 1e6:,.0f} MB.")
             try:

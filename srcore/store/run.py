@@ -278,9 +278,7 @@ class Run:
 
     def rename(self, name: str) -> None:
         """An empty name restores the default, which is the target's."""
-        name = " ".join(name.split())
-        if len(name) > LONGEST_NAME:
-            raise UserError(f"A run's name can have up to {LONGEST_NAME} characters, not {len(name):,}.")
+        name = checked_name(name, "A run's")
         with self.saving():
             self.user.set_json("name", name)
 
@@ -354,6 +352,13 @@ class Run:
         if spot:
             self._keep_sample(spot.id)
         return spot
+
+
+def checked_name(name: str, whose: str) -> str:
+    name = " ".join(name.split())
+    if len(name) > LONGEST_NAME:
+        raise UserError(f"{whose} name can have up to {LONGEST_NAME} characters, not {len(name):,}.")
+    return name
 
 
 def _place(arrivals: list[Arrival], time: float) -> int:

@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import secrets
 import sqlite3
 import threading
@@ -13,6 +14,8 @@ from typing import Any
 
 import diskcache
 from diskcache.core import MODE_BINARY, MODE_RAW, UNKNOWN
+
+from srcore.store.connections import Connection
 
 JOURNAL_BYTES = 2**20
 """SQLite folds its journal into the database whenever it passes this size."""
@@ -85,6 +88,27 @@ class Shelf(diskcache.Cache):
         self._txn_id = None
         self._disk = _BytesOnly(self._directory, min_file_size=_NEVER_IN_A_FILE)
 
+    @property
+    def _con(self) -> Connection:
+        """As diskcache's, but of a kind that `connections.released` can close."""
+        connection = getattr(self._local, "con", None)
+        is_forked = getattr(self._local, "pid", None) != os.getpid()
+        # A transaction that was cut off must fail, and not go on without its start.
+        if (
+            connection is None
+            or is_forked
+            or (connection.is_closed and self._txn_id != threading.get_ident())
+        ):
+            connection = Connection(Path(self._directory, "cache.db"), self._timeout)
+            self._local.con, self._local.pid = connection, os.getpid()
+            # These hold for one connection. Where they cannot be read, the next statement says why.
+            settings: list[Any] = []
+            with suppress(sqlite3.OperationalError):
+                settings = connection.execute("SELECT key, value FROM Settings WHERE key GLOB 'sqlite_*'")
+            for key, value in settings:
+                self.reset(key, value, update=False)
+        return connection
+
     def get_json(self, key: str, default: Any = None) -> Any:
         stored = self.get(key)
         return default if stored is None else json.loads(stored)
@@ -102,7 +126,7 @@ class Shelf(diskcache.Cache):
     @contextmanager
     def snapshot(self) -> Iterator[None]:
         """Reads inside see one moment. Unlike `transact`, this never makes the writer wait."""
-        connection: sqlite3.Connection = self._con
+        connection = self._con
         if connection.in_transaction:
             yield
             return
@@ -112,13 +136,14 @@ class Shelf(diskcache.Cache):
         finally:
             connection.rollback()
 
-    def all_keys(self) -> list[str]:
+    def all_keys(self, prefix: str = "") -> list[str]:
         """In the order in which they were first stored."""
-        return [key for (key,) in self._sql("SELECT key FROM Cache ORDER BY rowid")]
+        query = "SELECT key FROM Cache WHERE key GLOB ? ORDER BY rowid"
+        return [key for (key,) in self._sql(query, (f"{prefix}*",))]
 
     def bytes_under(self, prefix: str) -> int:
         query = "SELECT total(size + ifnull(length(value), 0)) FROM Cache WHERE key GLOB ?"
-        return int(self._sql(query, (f"{prefix}*",)).fetchone()[0])
+        return int(self._sql(query, (f"{prefix}*",))[0][0])
 
     def delete_under(self, prefix: str) -> None:
         """Values in files stay on the disk until `compact`, so that this can be rolled back."""
@@ -143,7 +168,7 @@ class Shelf(diskcache.Cache):
 
     def disk_bytes(self) -> int:
         """From diskcache's own sum of its files, since there can be 100,000 of them."""
-        total = self._sql("SELECT value FROM Settings WHERE key = 'size'").fetchone()[0]
+        total = self._sql("SELECT value FROM Settings WHERE key = 'size'")[0][0]
         for name in "cache.db", "cache.db-wal", "cache.db-shm":
             with suppress(FileNotFoundError):
                 total += Path(self._directory, name).stat().st_size
@@ -151,6 +176,4 @@ class Shelf(diskcache.Cache):
 
     def database_bytes(self) -> int:
         """The size of the database, without the values kept in files."""
-        return self._sql("SELECT page_size * page_count FROM pragma_page_size, pragma_page_count").fetchone()[
-            0
-        ]
+        return self._sql("SELECT page_size * page_count FROM pragma_page_size, pragma_page_count")[0][0]

@@ -4,7 +4,7 @@ import math
 import os
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from typing import Any
 
@@ -142,6 +142,9 @@ class Writer:
 
 @contextmanager
 def writing(run: Run) -> Iterator[Writer]:
-    """Take the run's lock, which shows that it is live and keeps a second search out."""
-    with lock.held(run.folder / "lock"):
+    """Take the run's lock, which shows that it is live and keeps a second search out.
+
+    The run is closed afterwards, so that another process can delete it on Windows while this one goes on.
+    """
+    with lock.held(run.folder / "lock"), closing(run):
         yield Writer(run)
