@@ -41,6 +41,7 @@ def keep(stream: IO[bytes]) -> str:
     with _lock:
         path = Path(_folder().name, secrets.token_hex(16))
     try:
+        path.touch(mode=0o600)
         with path.open("wb") as file:
             shutil.copyfileobj(stream, file)
     except BaseException:
@@ -70,5 +71,5 @@ def discard(key: str) -> None:
 
 @cache
 def _folder() -> tempfile.TemporaryDirectory[str]:
-    """Removed when the server ends."""
+    """It lies in the server's scratch folder, and goes with that."""
     return tempfile.TemporaryDirectory(prefix="paretoscope-uploads-")

@@ -40,9 +40,11 @@ def main() -> None:
         with subprocess.Popen(serve, stdout=subprocess.PIPE, text=True) as server, chromium() as browser:
             try:
                 assert server.stdout
-                url = re.findall(r"http://\S+", server.stdout.readline())[0]
+                url, token = re.findall(r"(http://\S+)\?(\S+)", server.stdout.readline())[0]
                 for visit in ("first", "second"):
-                    browser.get(f"{url}library?runs={','.join(run['id'] for run in runs)}&view=compare")
+                    browser.get(
+                        f"{url}library?{token}&runs={','.join(run['id'] for run in runs)}&view=compare"
+                    )
                     drawn = browser.execute_async_script(_DRAWN, len(runs))
                     print(f"{visit} visit, to the last of {len(runs)} plots: {drawn / 1000:.2f} s")
             finally:

@@ -126,8 +126,8 @@ def opening(runs: list[Run]) -> None:
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server, chromium() as browser:
         try:
             assert server.stdout
-            address = re.findall(r"http://[^/\s]+", server.stdout.readline())[0]
-            browser.get(address)
+            address, token = re.findall(r"(http://\S+)/\?(\S+)", server.stdout.readline())[0]
+            browser.get(f"{address}/?{token}")
             time.sleep(5)  # the server's spare process loads the kernels
             seconds: dict[str, list[float]] = {part: [] for part in _PARTS}
             for visit in range(5):

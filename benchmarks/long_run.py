@@ -107,7 +107,7 @@ def main() -> None:
             chromium() as browser,
         ):
             assert server.stdout
-            address = re.findall(r"http://\S+", server.stdout.readline())[0]
+            address, token = re.findall(r"(http://\S+)\?(\S+)", server.stdout.readline())[0]
             while not any(each.state.rounds for each in list_runs()):
                 if search.poll() is not None:
                     sys.exit("The search ended before its first round.")
@@ -118,7 +118,7 @@ def main() -> None:
                     os.setpriority(os.PRIO_PROCESS, thread.id, 10)
             browser.set_script_timeout(100)
             browser.execute_cdp_cmd("Page.addScriptToEvaluateOnNewDocument", {"source": _WATCH})
-            first_visit = _open(browser, f"{address}runs/{run.id}")
+            first_visit = _open(browser, f"{address}runs/{run.id}?{token}")
             print(f"page opens in a new browser, from a new server (s): {first_visit}", flush=True)
             browser.execute_script(_FOLLOW)
             checks = _watch(browser, run, {"search": search, "server": server}, options)

@@ -52,7 +52,8 @@ def main() -> None:
         server = subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
         try:
             assert server.stdout
-            _measure(re.findall(r"http://[^/\s]+", server.stdout.readline())[0], run)
+            address, token = re.findall(r"(http://\S+)/\?(\S+)", server.stdout.readline())[0]
+            _measure(address, token, run)
         finally:
             server.terminate()
             server.wait()
@@ -68,12 +69,12 @@ def _search(path: Path, rows: int) -> Run:
     return run
 
 
-def _measure(address: str, run: Run) -> None:
+def _measure(address: str, token: str, run: Run) -> None:
     front = run.summary().front
     print(f"{len(front)} models on the front; the last has {front[-1].size} nodes")
     with chromium() as browser:
         browser.set_script_timeout(120)
-        browser.get(f"{address}/runs/{run.id}?model={front[0].id}")
+        browser.get(f"{address}/runs/{run.id}?{token}&model={front[0].id}")
         WebDriverWait(browser, 60).until(lambda _: browser.find_element("css selector", "#fit-plot .point"))
         time.sleep(4)
         overview = {"Overview": (f"#row-{front[-1].id}", f"#tree-plot .point:nth-child({front[-1].size})")}

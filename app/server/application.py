@@ -1,5 +1,6 @@
 """The Dash application."""
 
+import mimetypes
 from importlib import resources
 
 import flask
@@ -8,7 +9,7 @@ from dash import Dash
 from .. import downloads, notes, shell, uploads
 from ..pages.library import head_start
 from ..preset import CONFIG_KEY, Preset
-from .guards import guard
+from .guards import Gate, guard
 from .jobs import SearchManager
 
 _INDEX = """<!DOCTYPE html>
@@ -16,15 +17,19 @@ _INDEX = """<!DOCTYPE html>
 <head>{%metas%}<title>{%title%}</title><link rel="icon" href="/assets/icon.svg">{%css%}</head>
 <body>{%app_entry%}<footer>{%config%}{%scripts%}{%renderer%}</footer></body>
 </html>"""
+_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
+"""Python would take these from the Windows registry. Under `nosniff` a browser refuses a wrong one."""
 
 
-def create_app(
-    preset: Preset | None, manager: SearchManager, host: str, port: int, token: str | None
-) -> Dash:
+def create_app(preset: Preset | None, manager: SearchManager, gate: Gate) -> Dash:
     """One to a process: Dash hands module-level callbacks to the first application only."""
+    for suffix, type in _TYPES.items():
+        mimetypes.add_type(type, suffix)
     server = flask.Flask(__name__, static_folder=None)
     server.config[CONFIG_KEY] = preset
-    guard(server, host, port, token)
+    guard(server, gate)
+    # Only the thread that opened the cache can close it, and Windows cannot remove an open file.
+    server.teardown_request(lambda _: manager.handle.close())
     server.register_blueprint(uploads.blueprint)
     server.register_blueprint(downloads.blueprint)
     server.register_blueprint(notes.blueprint)

@@ -1,7 +1,6 @@
 """Searches as Dash background callbacks, each in a process of its own."""
 
 import importlib
-import os
 import threading
 import traceback
 from contextlib import suppress
@@ -10,6 +9,7 @@ from typing import Any
 
 import diskcache
 import multiprocess
+import psutil
 from dash import DiskcacheManager, Input, callback
 
 from srcore.errors import UserError
@@ -100,9 +100,15 @@ class _Worker:
         receiver.close()
 
 
+def lower_priority() -> None:
+    """The search takes every core, and clicks must still get one."""
+    process = psutil.Process()
+    with suppress(psutil.AccessDenied):
+        process.nice(psutil.BELOW_NORMAL_PRIORITY_CLASS if psutil.WINDOWS else max(process.nice(), _NICENESS))
+
+
 def _work(jobs: Any) -> None:
-    if hasattr(os, "nice"):
-        os.nice(_NICENESS)  # the search takes every core, and clicks must still get one
+    lower_priority()
     # On a thread, so that a search which arrives meanwhile can say that it is compiling.
     threading.Thread(target=importlib.import_module, args=("srcore.search.search",), daemon=True).start()
     with suppress(EOFError, KeyboardInterrupt):  # the server has gone

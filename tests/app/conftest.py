@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 from contextlib import ExitStack, contextmanager
+from urllib.parse import urlsplit
 
 import pytest
 from dash.testing.browser import Browser
@@ -38,13 +39,18 @@ class Chromium(Browser):
 
 
 @contextmanager
-def serving(*arguments, **environment):
-    """On a free port. The process has its address as `url`."""
-    program = "from paretoscope.cli import main; raise SystemExit(main())"
-    command = [sys.executable, "-c", program, "serve", "--port=0", "--no-browser", *map(str, arguments)]
+def serving(*arguments, prelude="", browser=False, **environment):
+    """On a free port. The process has the printed `url`, its `origin`, and its `query` with the token.
+
+    The prelude is Python that the server runs first.
+    """
+    program = f"{prelude}\nfrom paretoscope.cli import main; raise SystemExit(main())"
+    options = ["--port=0", *([] if browser else ["--no-browser"]), *map(str, arguments)]
+    command = [sys.executable, "-c", program, "serve", *options]
     server = subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=os.environ | environment)
     try:
         server.url = re.search(r"http://\S+", server.stdout.readline()).group()
+        server.origin, server.query = re.match(r"http://[^/]+", server.url)[0], urlsplit(server.url).query
         yield server
     finally:
         server.send_signal(signal.SIGTERM)
@@ -61,7 +67,7 @@ def chromium():
 def serve():
     """Starts `paretoscope serve ARGUMENTS`, and ends it after the test."""
     with ExitStack() as servers:
-        yield lambda *arguments: servers.enter_context(serving(*arguments))
+        yield lambda *arguments, **options: servers.enter_context(serving(*arguments, **options))
 
 
 @pytest.fixture(scope="session")
@@ -78,10 +84,9 @@ def dashboard(chromium, serve, shared_server, monkeypatch):
     """Opens a path and returns the browser. The test fails if the console is not clean."""
 
     def open_page(path="/", *arguments):
-        chromium.base_url = re.match(
-            r"http://[^/]+", (serve(*arguments) if arguments else shared_server).url
-        )[0]
-        chromium.driver.get(chromium.base_url + path)
+        server = serve(*arguments) if arguments else shared_server
+        chromium.base_url = server.origin
+        chromium.driver.get(f"{server.origin}{path}{'&' if '?' in path else '?'}{server.query}")
         chromium.wait_for_element("#page > *")
         return chromium
 

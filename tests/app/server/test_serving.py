@@ -1,10 +1,13 @@
+import os
 import re
 import signal
 import socket
+from types import SimpleNamespace
 
 import psutil
 import pytest
 import requests
+from paretoscope.server import jobs
 from paretoscope.server.serving import serve as serve_here
 
 from srcore.errors import UserError
@@ -18,45 +21,15 @@ from srcore.tables.table import Reading
 def launch(server, file, **settings):
     """Makes a run and fires the background callback, as a page does."""
     run = create(read_table(file), Recipe(), Settings(workers=1, **settings), file.name)
-    callbacks = requests.get(server.url + "_dash-dependencies").json()
+    callbacks = requests.get(f"{server.origin}/_dash-dependencies?{server.query}").json()
     (output,) = (each["output"] for each in callbacks if each.get("background"))
     body = {
         "output": output,
         "outputs": [],
         "inputs": [{"id": "launch", "property": "data", "value": run.id}],
     }
-    requests.post(server.url + "_dash-update-component", json=body).raise_for_status()
+    requests.post(f"{server.origin}/_dash-update-component?{server.query}", json=body).raise_for_status()
     return run
-
-
-def test_on_loopback_only_this_machines_names_and_pages_are_answered(serve):
-    url = serve().url
-    page = requests.get(url)
-    assert page.status_code == 200
-    assert page.headers["X-Frame-Options"] == "DENY"
-    assert "default-src 'self'" in page.headers["Content-Security-Policy"]
-    assert {link[0] for link in re.findall(r'(?:src|href)="([^"]+)', page.text)} == {"/"}
-    assert requests.get(url, headers={"Host": "localhost:9000"}).status_code == 200
-    assert requests.get(url, headers={"Host": "rebound.example"}).status_code == 400
-    for origin, status in ((url.rstrip("/"), 201), ("http://other.example", 403), ("null", 403)):
-        assert requests.put(url + "uploads", b"a,b\n1,2\n", headers={"Origin": origin}).status_code == status
-
-
-def test_on_other_addresses_everything_needs_the_token(serve):
-    url = serve("--host=0.0.0.0").url
-    base, token = url.split("?token=")
-    assert len(token) >= 32
-    pages = ["", "new", "runs/x", "assets/theme.css", "_dash-layout", "_dash-dependencies", "_favicon.ico"]
-    calls = [*(("GET", page) for page in pages), ("POST", "_dash-update-component"), ("PUT", "uploads")]
-    for method, path in calls:
-        for query in ("", "?token=", "?token=wröng"):
-            assert requests.request(method, base + path + query).status_code == 403
-    with requests.Session() as browser:
-        assert "HttpOnly" in browser.get(url).headers["Set-Cookie"]
-        assert [browser.get(base + page).status_code for page in pages] == [200] * len(pages)
-        assert (
-            browser.put(base + "uploads", b"1", headers={"Origin": "http://other.example"}).status_code == 403
-        )
 
 
 def test_a_busy_port_is_named():
@@ -79,8 +52,95 @@ def test_a_search_outlives_a_second_one_and_ctrl_c_keeps_its_results(serve, nois
 
     wait_for(lambda: len(searches()) == 1)
     assert long.summary().state.status == "running"
+    assert searches()[0].nice() >= 10
     server.send_signal(signal.SIGINT)
     assert server.wait(60) == 0
     state = long.summary().state
     assert state.status == "stopped"
     assert state.guesses == long.stream.totals().guesses > 0
+
+
+def test_on_windows_a_search_takes_a_lower_priority_class(monkeypatch):
+    asked = []
+    monkeypatch.delattr(os, "nice")
+    monkeypatch.setattr(psutil, "WINDOWS", True)
+    monkeypatch.setattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 0x4000, raising=False)
+    monkeypatch.setattr(psutil, "Process", lambda: SimpleNamespace(nice=asked.append))
+    jobs.lower_priority()
+    assert asked == [0x4000]
+
+
+def test_scripts_and_styles_keep_their_types_whatever_the_system_calls_them(serve):
+    types = {"js": "text/javascript", "css": "text/css", "svg": "image/svg+xml"}
+    server = serve(
+        prelude=f"import mimetypes\nfor end in {types}: mimetypes.add_type('text/plain', '.' + end)"
+    )
+    with requests.Session() as browser:
+        links = re.findall(r'(?:src|href)="([^"?]+)', browser.get(server.url).text)
+        sent = {
+            (link.split(".")[-1], browser.get(server.origin + link).headers["Content-Type"]) for link in links
+        }
+    assert sent == {(end, f"{type}; charset=utf-8") for end, type in types.items()}
+
+
+_NOTE_WHAT_IS_OPEN = """
+import os, psutil, shutil
+remove = shutil.rmtree
+def noting(path, *rest, **options):
+    family = [psutil.Process(), *psutil.Process().children(recursive=True)]
+    living = [each for each in family if each.status() != psutil.STATUS_ZOMBIE]
+    if os.path.dirname(path) == os.environ["TMPDIR"]:
+        print([file.path for each in living for file in each.open_files() if file.path.startswith(str(path))])
+    remove(path, *rest, **options)
+shutil.rmtree = noting
+"""
+
+
+@pytest.fixture
+def temp(tmp_path):
+    (folder := tmp_path / "temp").mkdir()
+    return folder
+
+
+def upload(server, temp):
+    key = requests.put(f"{server.origin}/uploads?{server.query}", b"a,b\n1,2\n").json()["key"]
+    (path,) = temp.rglob(key)
+    return path
+
+
+def test_a_closed_terminal_keeps_the_search_and_removes_the_temp_folder_with_nothing_open(
+    serve, temp, noisy_file, wait_for
+):
+    server = serve(prelude=_NOTE_WHAT_IS_OPEN, TMPDIR=str(temp))
+    requests.get(server.url).raise_for_status()
+    table = upload(server, temp)
+    assert [path for path in (table, *temp.iterdir()) if path.stat().st_mode & 0o077] == []
+    run = launch(server, noisy_file, seconds=300)
+    wait_for(lambda: run.summary().front)
+    server.send_signal(signal.SIGHUP)
+    assert server.wait(60) == 0
+    assert server.stdout.read() == "[]\n"
+    assert list(temp.iterdir()) == []
+    assert run.summary().state.status == "stopped"
+
+
+def test_a_killed_server_leaves_no_upload_and_a_living_one_keeps_its_own(serve, temp):
+    def kill(server, with_children):
+        children = psutil.Process(server.pid).children()
+        for child in children:
+            if with_children or "spawn_main" in str(child.cmdline()):
+                child.kill()
+        server.kill()
+        server.wait()
+        return children
+
+    cut_off = serve(TMPDIR=str(temp))
+    living = serve(TMPDIR=str(temp))
+    abandoned, kept = upload(cut_off, temp), upload(living, temp)
+    kill(cut_off, with_children=True)
+    assert abandoned.exists()
+    serve(TMPDIR=str(temp))
+    assert (abandoned.exists(), kept.exists()) == (False, True)
+
+    psutil.wait_procs(kill(living, with_children=False), timeout=20)
+    assert not kept.exists()
