@@ -65,6 +65,8 @@ def found_in(text, data=TABLES[1]):
         ("exp(sqrt(1.2 - z - w))", [Verdict.UNDEFINED]),
         ("exp(800*z)", [Verdict.UNDEFINED]),
         ("sin(x)/x", [Verdict.NOT_RULED_OUT]),
+        ("sqrt(sin(x)/x - 0.5)", [Verdict.UNDEFINED, Verdict.NOT_RULED_OUT]),
+        ("sqrt(1/(x - 1))", [Verdict.POLE_AMONG_DATA, Verdict.UNDEFINED]),
         ("1/(x - 1) + asin(z + w)", [Verdict.POLE_AMONG_DATA, Verdict.UNDEFINED]),
     ],
 )

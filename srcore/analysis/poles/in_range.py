@@ -56,9 +56,9 @@ def findings(tree: Tree, dataset: Dataset, factors: Sequence[Factor]) -> list[Fi
         troubled.add(part)
         if any(finding.part in divisors(part) for finding in found if finding.verdict <= Verdict.POLE):
             continue
-        if proven := _proof(tree, part, boxes, own, factors):
-            if not inherited or proven.verdict == Verdict.POLE:
-                found.append(proven)
+        told = {each.part for each in found if each.verdict != Verdict.NOT_RULED_OUT}
+        if proven := _proof(tree, part, boxes, own, factors, inherited and not told.isdisjoint(nodes(part))):
+            found.append(proven)
         elif not inherited:
             ends = zip(own, boxes[0].min(axis=1).tolist(), boxes[1].max(axis=1).tolist(), strict=True)
             found.append(Finding(Verdict.NOT_RULED_OUT, part, tuple(ends)))
@@ -111,9 +111,12 @@ def _doubtful_boxes(part: Tree, factors: Sequence[Factor]) -> Bounds:
 
 
 def _proof(
-    tree: Tree, part: Call, boxes: Bounds, own: Sequence[Factor], factors: Sequence[Factor]
+    tree: Tree, part: Call, boxes: Bounds, own: Sequence[Factor], factors: Sequence[Factor], told: bool
 ) -> Finding | None:
-    """Look among the boxes' corners for a pole of the whole formula, or for a point without a value."""
+    """Look among the boxes' corners for a pole of the whole formula, or for a point without a value.
+
+    If trouble inside the part has been `told` of, a point counts only where the operands have values.
+    """
     chosen = np.linspace(0, boxes[0].shape[1] - 1, _MOST_WITNESSES).astype(int)
     lows, highs = (np.hstack([ends[:, chosen]] * 2) for ends in boxes)
     sides = np.random.default_rng(0).random((len(own), _MOST_WITNESSES)) < 0.5
@@ -126,7 +129,10 @@ def _proof(
         place = pole_between(renumbered(tree, used), renumbered(divisor, used), x[used], switches)
         if place is not None:
             return _at(Verdict.POLE, divisor, dict(zip(used, place.tolist(), strict=True)), factors)
-    missing = np.flatnonzero(np.isnan(evaluate(tree, x)) & np.isnan(evaluate(part, x)))
+    fails = np.isnan(evaluate(tree, x)) & np.isnan(evaluate(part, x))
+    for operand in part.operands if told else ():
+        fails &= ~np.isnan(evaluate(operand, x))
+    missing = np.flatnonzero(fails)
     if missing.size:
         return _at(
             Verdict.UNDEFINED, part, dict(enumerate(x[:, missing[len(missing) // 2]].tolist())), factors

@@ -44,7 +44,7 @@ _VERDICTS = {
     Verdict.UNDEFINED: ("Undefined within the ranges", "{} has no value at, for example, {}."),
     Verdict.NOT_RULED_OUT: (
         "Could not rule out",
-        "{} may have no value around {}. Neither such a point nor a blow-up was found, so it may cancel.",
+        "{} may have no value around {}. This part was not seen to fail or blow up there, so it may cancel.",
     ),
 }
 _SAFE = "Interval arithmetic shows that the formula has a finite value throughout the training rows' ranges."
