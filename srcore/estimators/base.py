@@ -1,5 +1,6 @@
 """What all the estimators share: fitting, the front, and loading a stored run."""
 
+import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -13,7 +14,7 @@ from sklearn.utils.validation import _check_sample_weight, check_is_fitted, vali
 
 from srcore.errors import UserError
 from srcore.estimators import display
-from srcore.estimators.frames import check_numbers, encoded
+from srcore.estimators.frames import check_complete, check_numbers, encoded
 from srcore.estimators.outcome import Outcome
 from srcore.estimators.parameters import (
     as_value_errors,
@@ -26,7 +27,7 @@ from srcore.estimators.rows import Rows
 from srcore.estimators.searching import search
 from srcore.estimators.storing import find_runs, outcome_of, search_in_store
 from srcore.formulas.printing import text
-from srcore.formulas.tree import Tree, columns_used
+from srcore.formulas.tree import Tree, columns_used, evaluate
 from srcore.search.settings import CLASS_LOSSES, Loss, OwnLossSettings, Settings
 from srcore.store.run import Run
 from srcore.tables.classes import Classes
@@ -130,6 +131,8 @@ class SearchEstimator(BaseEstimator, ABC):
         fresh, target = not self.__sklearn_is_fitted__(), getattr(y, "name", None)
         if not fresh and self._encoding and tuple(self._encoding.spellings) != self.inputs_:
             raise UserError("This run made its inputs from other columns. Go on with 'paretoscope resume'.")
+        for name, values in (("X", table), ("y", y), ("sample_weight", weights)):
+            check_complete(values, name)
         check_numbers(table)
         table, y = validate_data(self, table, y, reset=fresh, dtype=np.float64, **checks)
         if fresh:
@@ -177,10 +180,30 @@ class SearchEstimator(BaseEstimator, ABC):
 
     def _inputs(self, table: Any, trees: Iterable[Tree]) -> np.ndarray:
         """Inputs by rows, for these formulas."""
-        if self._encoding is None:
-            return validate_data(self, table, reset=False, dtype=np.float64).T
         with as_value_errors():
+            if self._encoding is None:
+                check_complete(table, "X")
+                return validate_data(self, table, reset=False, dtype=np.float64).T
             return encoded(table, self._encoding, {column for tree in trees for column in columns_used(tree)})
+
+    def _evaluated(self, table: Any, trees: Sequence[Tree], otherwise: str) -> np.ndarray:
+        """Rows by formulas, NaN where there is no value. `otherwise` tells the user what becomes of those."""
+        x = self._inputs(table, trees)
+        # Some operators, such as a power of zero, would hide a missing input.
+        values = np.column_stack(
+            [
+                np.where(np.isnan(x[columns_used(tree)]).any(axis=0), np.nan, evaluate(tree, x))
+                for tree in trees
+            ]
+        )
+        if (rows := np.flatnonzero(np.isnan(values).any(axis=1))).size:
+            warnings.warn(
+                f"The formula has no value on {rows.size:,} of {len(values):,} rows, first at position "
+                f"{rows[0]}. {otherwise}",
+                RuntimeWarning,
+                stacklevel=4,
+            )
+        return values
 
     def _front(self, outcome: Outcome) -> pd.DataFrame:
         return pd.DataFrame(

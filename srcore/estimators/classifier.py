@@ -6,8 +6,11 @@ from contextlib import suppress
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from scipy.special import log_expit, softmax
 from sklearn.base import ClassifierMixin
+from sklearn.metrics import accuracy_score
+from sklearn.utils import column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 
 from srcore.errors import UserError
@@ -97,9 +100,8 @@ class ParetoGPClassifier(ClassifierMixin, Predictor):
         return self
 
     def decision_function(self, X: Any, model: Choice | None = None) -> np.ndarray:
-        """Log-odds. Where a formula is undefined they are those of its class's share, with a warning."""
-        values = self._values(X, model, "There, its class gets the share that it had in training.")
-        values = np.where(np.isnan(values), [outcome.typical for outcome in self.outcomes_], values)
+        """Log-odds. NaN, with a warning, where a formula is undefined."""
+        values = self._values(X, model, "Those rows have no class, and their probabilities are NaN.")
         if len(self.classes_) > 2:
             return values
         return values[:, 0] if self._positives == [1] else -values[:, 0]
@@ -112,8 +114,21 @@ class ParetoGPClassifier(ClassifierMixin, Predictor):
         return softmax(log_expit(log_odds), axis=1)
 
     def predict(self, X: Any, model: Choice | None = None) -> np.ndarray:
+        """Where a formula is undefined there is no class: NaN among numbers, and otherwise None."""
         log_odds = self.decision_function(X, model)
-        return self.classes_[(log_odds > 0).astype(int) if log_odds.ndim == 1 else log_odds.argmax(axis=1)]
+        labels = self.classes_[(log_odds > 0).astype(int) if log_odds.ndim == 1 else log_odds.argmax(axis=1)]
+        undefined = np.isnan(log_odds).reshape(len(labels), -1).any(axis=1)
+        if not undefined.any():
+            return labels
+        return np.where(undefined, np.array(np.nan if labels.dtype.kind in "iuf" else None), labels)
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The accuracy. A row that gets no class counts as wrong."""
+        labels = self.predict(X)
+        known = ~pd.isna(labels)
+        if known.all():
+            return float(accuracy_score(y, labels, sample_weight=sample_weight))
+        return float(np.average(known & (labels == column_or_1d(y)), weights=sample_weight))
 
     def _sides(self, positive: int) -> Classes:
         others = [

@@ -28,8 +28,6 @@ class Feature:
     tree: Tree
     correlation: float
     """With the target, on all rows."""
-    typical: float
-    """Its median."""
 
 
 def choose_features(
@@ -114,4 +112,4 @@ def _is_steady(tree: Tree, dataset: Dataset) -> bool:
 def _described(tree: Tree, dataset: Dataset, by_rank: bool) -> Feature:
     values = evaluate(tree, dataset.x)
     one, other = (_direction(each, dataset.weights, by_rank) for each in (values, dataset.y))
-    return Feature(tree, float(one @ other), float(np.median(values)))
+    return Feature(tree, float(one @ other))

@@ -27,6 +27,19 @@ def check_numbers(table: Any) -> None:
         )
 
 
+def check_complete(values: Any, name: str) -> None:
+    """Among objects, scikit-learn lets None through as NaN, and fails on `pd.NA` with a `TypeError`."""
+    if not (isinstance(values, list | tuple) or hasattr(values, "__array__")):
+        return
+    if not isinstance(values, pd.DataFrame | pd.Series):
+        values = np.asarray(values, dtype=object if isinstance(values, list | tuple) else None)
+    if (rows := np.atleast_1d(pd.isna(values)).nonzero()[0]).size:
+        raise UserError(
+            f"{name} has a missing value (NaN, None or NA), first at position {rows[0]}. "
+            "Leave such rows out, or fill them in."
+        )
+
+
 def _holds_numbers(values: pd.Series) -> bool:
     if values.dtype.kind in "mM":
         return False

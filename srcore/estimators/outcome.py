@@ -25,8 +25,6 @@ class Outcome:
     picks: dict[str, str]
     """The id of each pick."""
     error_name: str
-    typical: float
-    """The best prediction without any formula."""
     fingerprint: str | None
     run_id: str | None = None
 

@@ -1,7 +1,6 @@
 """What regressors and classifiers share: a chosen model, and the ways to read it."""
 
 import re
-import warnings
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -15,7 +14,7 @@ from srcore.estimators.outcome import PICKS
 from srcore.estimators.parameters import as_value_errors
 from srcore.formulas.latex import latex
 from srcore.formulas.printing import text
-from srcore.formulas.tree import Tree, columns_used, evaluate
+from srcore.formulas.tree import Tree
 from srcore.search.rounds import Model
 from srcore.store.run import Run
 
@@ -73,24 +72,7 @@ class Predictor(SearchEstimator):
             return [outcome.chosen(each) for outcome, each in zip(self.outcomes_, choices, strict=True)]
 
     def _values(self, table: Any, choice: Choice | None, otherwise: str) -> np.ndarray:
-        """Rows by formulas, NaN where there is no value. `otherwise` tells the user what becomes of those."""
-        trees = [model.tree for model in self._chosen(choice)]
-        x = self._inputs(table, trees)
-        # Some operators, such as a power of zero, would hide a missing input.
-        values = np.column_stack(
-            [
-                np.where(np.isnan(x[columns_used(tree)]).any(axis=0), np.nan, evaluate(tree, x))
-                for tree in trees
-            ]
-        )
-        if (rows := np.flatnonzero(np.isnan(values).any(axis=1))).size:
-            warnings.warn(
-                f"The formula has no value on {rows.size:,} of {len(values):,} rows, first at position "
-                f"{rows[0]}. {otherwise}",
-                RuntimeWarning,
-                stacklevel=3,
-            )
-        return values
+        return self._evaluated(table, [model.tree for model in self._chosen(choice)], otherwise)
 
     def _subjects(self) -> list[str]:
         """What each formula gives."""

@@ -5,7 +5,9 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.base import RegressorMixin
+from sklearn.metrics import r2_score
 
+from srcore.estimators.frames import check_complete
 from srcore.estimators.parameters import as_value_errors
 from srcore.estimators.predictor import Choice, Predictor
 from srcore.estimators.rows import Rows
@@ -89,3 +91,12 @@ class ParetoGPRegressor(RegressorMixin, Predictor):
     def predict(self, X: Any, model: Choice | None = None) -> np.ndarray:
         """NaN, with a warning, where the formula is undefined."""
         return self._values(X, model, "Their predictions are NaN.")[:, 0]
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """R². It is worked out in units of the target's size, since squares of 1e160 would overflow."""
+        with as_value_errors():
+            check_complete(y, "y")
+        observed = np.asarray(y, dtype=np.float64)
+        _, power = np.frexp(np.abs(observed).max(initial=0))
+        scaled = (np.ldexp(each, -power) for each in (observed, self.predict(X)))
+        return float(r2_score(*scaled, sample_weight=sample_weight))

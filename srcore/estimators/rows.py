@@ -27,6 +27,8 @@ class Rows:
     @classmethod
     def of(cls, table: np.ndarray, y: np.ndarray, weights: np.ndarray) -> Self:
         """A weight of 0 drops a row, and a small whole weight repeats it, as scikit-learn defines them."""
+        if (endless := np.flatnonzero(~np.isfinite(y))).size:
+            raise UserError(f"y must hold finite numbers, but is {y[endless[0]]} at position {endless[0]}.")
         rows = np.flatnonzero(weights)
         most = min(MOST_REPEATS * len(rows), MOST_REPEATED_CELLS / table.shape[1])
         if (weights % 1 == 0).all() and weights.sum() <= most:

@@ -5,21 +5,18 @@ import threading
 from collections.abc import Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import replace
-from functools import cache
-
-from threadpoolctl import ThreadpoolController
 
 from srcore.analysis import picks
 from srcore.errors import UserError
 from srcore.estimators.outcome import FORMER_MODELS, Outcome, fingerprint
 from srcore.estimators.waiting import run_until_interrupted
 from srcore.runs.clock import Clock
-from srcore.runs.driving import quick_handover
+from srcore.runs.threads import tuned_for_islands
 from srcore.search.compilation import is_compiled
 from srcore.search.endings import Limits
 from srcore.search.past import Past
 from srcore.search.rounds import Model
-from srcore.search.scoring import error_floor, error_name, suited, typical_prediction
+from srcore.search.scoring import error_floor, error_name, suited
 from srcore.search.settings import Settings
 from srcore.tables.dataset import Dataset
 
@@ -29,9 +26,6 @@ _OVERTIME = 5.0
 """The clock still ends a counted search that runs this late, as one under a slow loss can."""
 _WORK_A_SECOND = 8e8
 _BOOSTING_SET_UP = 15_000_000
-
-thread_pools = cache(ThreadpoolController)
-"""Finding the pools takes longer than a small search."""
 
 
 def load_kernels() -> None:
@@ -59,11 +53,7 @@ def search(
         guesses=settings.guesses and max(settings.guesses // len(datasets), 1),
     )
     stop = threading.Event()
-    with (
-        quick_handover(),
-        thread_pools().limit(limits=1),
-        ThreadPoolExecutor(settings.workers, "island") as islands,
-    ):
+    with tuned_for_islands(), ThreadPoolExecutor(settings.workers, "island") as islands:
         searches = [_Turns(*pair, share, counted) for pair in zip(datasets, earlier, strict=True)]
 
         def take_turns() -> None:
@@ -123,7 +113,6 @@ class _Turns:
         dataset, settings, past = self.dataset, self.settings, self.engine.past()
         if not past.front:
             raise UserError("No guess had a value on every row. Search for longer.")
-        train = ~dataset.held_out
         return Outcome(
             past if snapshots else replace(past, snapshots=()),
             {model.id: model for model in (*self.found, *past.front)},
@@ -132,6 +121,5 @@ class _Turns:
                 "elbow": picks.elbow(past.front, error_floor(dataset, settings)).id,
             },
             error_name(settings),
-            typical_prediction(dataset.y[train], dataset.weights[train], settings),
             fingerprint(dataset, settings),
         )

@@ -8,13 +8,13 @@ from functools import partial
 from srcore.errors import UserError
 from srcore.estimators.outcome import FORMER_MODELS, LIMITS, Outcome, fingerprint
 from srcore.estimators.rows import in_given_order
-from srcore.estimators.searching import load_kernels, past_for, thread_pools
+from srcore.estimators.searching import load_kernels, past_for
 from srcore.estimators.waiting import run_until_interrupted
 from srcore.formulas.printing import text
 from srcore.runs import steering
-from srcore.runs.driving import drive, quick_handover
+from srcore.runs.driving import drive
 from srcore.search.past import Past
-from srcore.search.scoring import error_name, suited, typical_prediction
+from srcore.search.scoring import error_name, suited
 from srcore.search.settings import MOST_SEED_FORMULAS, OwnLossSettings, Settings, Strategy
 from srcore.search.typed_seeds import seed_trees
 from srcore.store import ids
@@ -60,9 +60,7 @@ def search_in_store(
         for run in runs:
             run.request_stop()
 
-    # Each run puts back the limits that it found, which may be another's.
-    with quick_handover(), thread_pools().limit(limits=1):
-        run_until_interrupted([partial(drive, run.id) for run in runs], stop)
+    run_until_interrupted([partial(drive, run.id) for run in runs], stop)
     return [outcome_of(run, each) for run, each in zip(runs, prints, strict=True)]
 
 
@@ -93,13 +91,11 @@ def outcome_of(run: Run, fingerprint: str | None = None) -> Outcome:
         former = [run.model(arrival.id) for arrival in arrivals[-FORMER_MODELS:]]
     if not (state.recommended and state.elbow):
         raise UserError(f"The run {run.id} has no models. {state.message}")
-    data = run.dataset
     return Outcome(
         Past(summary.front, state.guesses, len(arrivals), state.rounds),
         {model.id: model for model in (*former, *summary.front)},
         {"recommended": state.recommended, "elbow": state.elbow},
         error_name(settings),
-        typical_prediction(data.y[~data.held_out], data.weights[~data.held_out], settings),
         fingerprint,
         run.id,
     )

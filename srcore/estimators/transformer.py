@@ -1,6 +1,5 @@
 """Formulas as features for another model."""
 
-import warnings
 from collections.abc import Sequence
 from numbers import Integral, Real
 from typing import Any, Self
@@ -20,7 +19,7 @@ from srcore.estimators.parameters import as_value_errors
 from srcore.estimators.rows import Rows
 from srcore.formulas.latex import latex
 from srcore.formulas.printing import short_text, text
-from srcore.formulas.tree import Tree, evaluate, size
+from srcore.formulas.tree import Tree, size
 from srcore.search.settings import Loss, Settings
 from srcore.store.run import Run
 from srcore.tables.dataset import Dataset
@@ -92,17 +91,8 @@ class ParetoGPTransformer(TransformerMixin, SearchEstimator):
         return self
 
     def transform(self, X: Any) -> np.ndarray:
-        """Always finite. Where a formula is undefined its feature has its median, with a warning."""
-        trees = self._trees()
-        x = self._inputs(X, trees)
-        values = np.column_stack([evaluate(tree, x) for tree in trees])
-        if count := int(np.isnan(values).any(axis=1).sum()):
-            warnings.warn(
-                f"A feature has no value on {count:,} of {len(values):,} rows. Its median stands in.",
-                RuntimeWarning,
-                stacklevel=2,
-            )
-        return np.where(np.isnan(values), [feature.typical for feature in self._features], values)
+        """NaN, with a warning, where a formula is undefined."""
+        return self._evaluated(X, self._trees(), "Its feature is NaN there.")
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         """The formulas, at full precision."""

@@ -1,17 +1,15 @@
 """Taking up a stored run, searching in it, and recording how that ended."""
 
 import sqlite3
-import sys
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-
-from threadpoolctl import threadpool_limits
 
 from srcore.analysis.baselines import constant_error, linear_error
 from srcore.errors import UserError
 from srcore.runs.failures import explained
 from srcore.runs.signals import Interruption, catching_signals
+from srcore.runs.threads import tuned_for_islands
 from srcore.search.compilation import is_compiled
 from srcore.search.endings import SENTENCES
 from srcore.search.scoring import error_floor
@@ -116,17 +114,6 @@ def _search(run: Run, writer: Writer, interruption: Interruption) -> tuple[Statu
     from srcore.runs.session import Session
 
     interruption.can_wait = True
-    with quick_handover(), threadpool_limits(1):  # BLAS threads would fight the islands for the cores
+    with tuned_for_islands():
         ending = Session(run, writer, should_stop).search()
     return (Status.FINISHED, SENTENCES[ending]) if ending else _STOPPED
-
-
-@contextmanager
-def quick_handover() -> Iterator[None]:
-    """Between rounds an island needs the GIL several times. By default each wait for it can take 5 ms."""
-    usual = sys.getswitchinterval()
-    sys.setswitchinterval(1e-4)
-    try:
-        yield
-    finally:
-        sys.setswitchinterval(usual)

@@ -20,11 +20,10 @@ def test_features_are_their_formulas_and_unlike_each_other(table, noisy, metric)
     assert 1 - after < (1 - before) / 2
 
 
-def test_an_undefined_feature_has_its_median(table):
+def test_an_undefined_feature_is_nan(table):
     transformer = ParetoGPTransformer(1, guesses=1500, random_state=0).fit(table, 2 * np.sqrt(table.a) + 1)
-    median = np.median(transformer.transform(table))
-    with pytest.warns(RuntimeWarning, match="median"):
-        assert transformer.transform(-table) == pytest.approx(median)
+    with pytest.warns(RuntimeWarning, match="no value on 80 of 80 rows"):
+        assert np.isnan(transformer.transform(-table)).all()
 
 
 def test_constant_data_still_gives_a_feature():

@@ -1,0 +1,36 @@
+"""Settings of the whole process that a search needs, and that searches in several threads share."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cache
+from threading import Lock
+
+from threadpoolctl import ThreadpoolController
+
+_pools = cache(ThreadpoolController)
+"""Finding the pools takes longer than a small search."""
+_guard = Lock()
+_undo = ExitStack()
+_searches = 0
+
+
+@contextmanager
+def tuned_for_islands() -> Iterator[None]:
+    """The first search to begin makes the changes, and the last to end undoes them."""
+    global _searches
+    with _guard:
+        if not _searches:
+            # BLAS threads would fight the islands for the cores.
+            _undo.enter_context(_pools().select(user_api="blas").limit(limits=1))
+            # Between rounds an island needs the GIL several times. By default each wait for it can take 5 ms.
+            _undo.callback(sys.setswitchinterval, sys.getswitchinterval())
+            sys.setswitchinterval(1e-4)
+        _searches += 1
+    try:
+        yield
+    finally:
+        with _guard:
+            _searches -= 1
+            if not _searches:
+                _undo.close()
