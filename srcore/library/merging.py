@@ -41,6 +41,8 @@ class Merger:
         self._held_out = self._data.held_out.copy()
         self._columns: dict[Feature, tuple[str, Feature, np.ndarray]] = {}
         """By key: the name, the feature, and its values on the base's rows."""
+        self._definitions: dict[Feature, dict[str, Any]] = {}
+        """The recipes' entries for the derived ones among them."""
         self._runs: dict[str, tuple[About, Encoding]] = {}
         self._sizes: dict[str, tuple[int, int]] = {}
         self._other_weights: list[str] = []
@@ -56,7 +58,10 @@ class Merger:
         _, here, there = np.intersect1d(base.row_numbers, data.row_numbers, return_indices=True)
         here, there = here[self._shared[here]], there[self._shared[here]]
         self._check(run, repr(base.target), base.y[here], data.y[there], here)
+        definitions = {each["name"].strip(): each for each in about.source.recipe.get("derived", ())}
         for name, feature, values in zip(data.inputs, encoding.features, data.x, strict=True):
+            if name in definitions:
+                self._definitions.setdefault(feature, definitions[name])
             if known := self._columns.get(_key(feature)):
                 self._check(run, repr(name), known[2][here], values[there], here)
             else:
@@ -100,6 +105,9 @@ class Merger:
         for about in abouts:
             for each in about.source.recipe.get("derived", ()):
                 derived.setdefault(each["name"].strip(), each)
+        for name, feature in zip(names, features, strict=True):
+            if feature in self._definitions:
+                derived[name] = self._definitions[feature] | {"name": name}
         source = self._about.source
         source = replace(source, recipe=source.recipe | {"derived": list(derived.values())})
         written_out = self._written_out(dataset)
@@ -143,6 +151,9 @@ class Merger:
         trees = {}
         for key, (name, feature, values) in self._columns.items():
             if key not in positions:
+                # Runs may give one name to different formulas.
+                while name in trees or name in dataset.inputs:
+                    name += "'"
                 trees[name] = _tree(feature, positions)
                 if not np.allclose(evaluate(trees[name], dataset.x), values[self._shared], rtol=1e-9, atol=0):
                     raise UserError(

@@ -14,6 +14,8 @@ from srcore.search.settings import Settings, Strategy
 from srcore.store.about import About
 from srcore.store.run import Summary
 from srcore.store.state import Status
+from srcore.tables.encoding import Encoding
+from srcore.tables.features import Feature
 
 _NO_MATTER = ("strategy", "seed", "disk_budget", "scheduler")
 """Runs that differ only in these are replicates, if their strategy is the same."""
@@ -65,7 +67,9 @@ class Entrant:
 def terms_of(about: About) -> str:
     """What a run measures, in words. Only runs on the same terms can share axes."""
     settings, recipe = about.settings, about.source.recipe
-    parts = [f"{error_name(settings)} of {about.target} in {about.source.file}"]
+    formula = _formulas(about).get(about.target, about.target)
+    target = about.target if formula == about.target else f"{about.target} = {formula}"
+    parts = [f"{error_name(settings)} of {target} in {about.source.file}"]
     parts += [
         _phrase(entry, getattr(settings, entry.name))
         for entry in fields(Settings)
@@ -85,16 +89,20 @@ def entrants_of(runs: Sequence[Summary]) -> list[Entrant]:
         for entry in fields(Settings)
         if entry.name not in _NO_MATTER and len({value for run in runs for value in _value(entry, run)}) > 1
     ]
+    meanings = {run.id: _meanings(run.about) for run in runs}
     inputs_differ = len({run.about.inputs for run in runs}) > 1
+    senses = Counter(name for name, _ in {pair for pairs in meanings.values() for pair in pairs})
     groups: dict[tuple[Any, ...], list[Summary]] = {}
     for run in sorted(
         runs, key=lambda run: (list(Strategy).index(run.about.settings.strategy), run.about.created)
     ):
-        key = run.about.settings.strategy, run.about.inputs, *(_value(entry, run) for entry in differing)
+        key = run.about.settings.strategy, meanings[run.id], *(_value(entry, run) for entry in differing)
         groups.setdefault(key, []).append(run)
     entrants, taken = [], Counter[str]()
     for (strategy, inputs, *values), group in groups.items():
         parts = [str(strategy), *([f"inputs: {len(inputs)}"] if inputs_differ else [])]
+        formulas = _formulas(group[0].about)
+        parts += [f"{name} = {formulas[name]}" for name, _ in inputs if senses[name] > 1 and name in formulas]
         for entry, value in zip(differing, values, strict=True):
             parts += [_phrase(entry, each) for each in value if each != entry.default]
         taken[name := ", ".join(parts)] += 1
@@ -112,6 +120,15 @@ def best_by(places: np.ndarray, staircases: Sequence[tuple[np.ndarray, np.ndarra
         for steps, levels in staircases
     ]
     return np.array([np.min(errors, axis=0), np.median(errors, axis=0), np.max(errors, axis=0)])
+
+
+def _meanings(about: About) -> tuple[tuple[str, Feature], ...]:
+    """Each input's name and how it follows from the file, since one name can stand for different formulas."""
+    return tuple(zip(about.inputs, Encoding.from_json(about.source.encoding).features, strict=True))
+
+
+def _formulas(about: About) -> dict[str, str]:
+    return {each["name"].strip(): each["formula"] for each in about.source.recipe.get("derived", ())}
 
 
 def _value(entry: Field[Any], run: Summary) -> tuple[Any, ...]:

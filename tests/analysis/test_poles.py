@@ -66,7 +66,7 @@ def found_in(text, data=TABLES[1]):
         ("exp(800*z)", [Verdict.UNDEFINED]),
         ("sin(x)/x", [Verdict.NOT_RULED_OUT]),
         ("sqrt(sin(x)/x - 0.5)", [Verdict.UNDEFINED, Verdict.NOT_RULED_OUT]),
-        ("sqrt(1/(x - 1))", [Verdict.POLE_AMONG_DATA, Verdict.UNDEFINED]),
+        ("asin(2*sqrt(z - 0.1))", [Verdict.UNDEFINED, Verdict.UNDEFINED]),
         ("1/(x - 1) + asin(z + w)", [Verdict.POLE_AMONG_DATA, Verdict.UNDEFINED]),
     ],
 )
