@@ -1,7 +1,7 @@
 """How a run's inputs follow from a raw file, so that its models predict from another one."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field
 from typing import Any, Self
 
 import numpy as np
@@ -29,12 +29,15 @@ class Encoding:
     """How the columns behind them were written; `read_table` takes these as `known`."""
     classes: Classes | None = None
     """None for a regression."""
+    extents: Mapping[str, Sequence[float]] = field(default_factory=dict)
+    """The least, median and greatest training value of each column of numbers or dates. Old runs lack it."""
 
     def to_json(self) -> dict[str, Any]:
         return {
             "features": [feature_to_json(feature) for feature in self.features],
             "spellings": {name: spelling.to_json() for name, spelling in self.spellings.items()},
             "classes": asdict(self.classes) if self.classes else None,
+            "extents": dict(self.extents),
         }
 
     @classmethod
@@ -43,6 +46,7 @@ class Encoding:
             tuple(map(feature_from_json, stored["features"])),
             {name: Spelling.from_json(spelling) for name, spelling in stored["spellings"].items()},
             Classes.from_json(stored["classes"]) if stored.get("classes") else None,
+            stored.get("extents", {}),
         )
 
 
