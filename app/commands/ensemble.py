@@ -10,13 +10,12 @@ from srcore.analysis.ensembles import USUAL_MEMBERS
 from srcore.analysis.experiments import Limits, ends_of
 from srcore.analysis.factors import Factor, factors_of
 from srcore.errors import UserError
-from srcore.formulas.printing import short_number, text
+from srcore.formulas.printing import short_number, sympy_text
 from srcore.library.models import Library, Pooled
 from srcore.library.pooling import pool
 from srcore.runs.ensembles import Gathering, experiments_csv, experiments_for, gather, member_text, save
 from srcore.search.rounds import Model
-from srcore.store.catalog import open_run
-from srcore.store.ensembles import Ensemble
+from srcore.store.saved_ensembles import SavedEnsemble
 from srcore.tables.phrases import named
 
 from .output import add_json_option, note, print_file, print_json, print_table
@@ -27,6 +26,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--members", metavar="N", type=int, default=USUAL_MEMBERS, help="how many (default: %(default)s)"
     )
+    parser.add_argument("--name", default="", help="what the list calls it (default: the target's name)")
     parser.add_argument(
         "--suggest", metavar="N", type=int, help="save nothing, and print N settings to measure next, as CSV"
     )
@@ -45,6 +45,8 @@ def main(options: argparse.Namespace) -> None:
         raise UserError("--range limits the settings of --suggest, so give that too.")
     if options.suggest is not None and options.json:
         raise UserError("--suggest prints CSV, so it takes no --json.")
+    if options.suggest is not None and options.name:
+        raise UserError("--suggest saves nothing, so it takes no --name.")
     library = pool(options.runs)
     found = gather(library, library.models, options.members)
     members, ensemble = found.members, found.ensemble
@@ -52,19 +54,25 @@ def main(options: argparse.Namespace) -> None:
         note(line)
     if options.suggest is not None:
         _suggest(library, found, options.range, options.suggest)
-    elif options.json:
-        formulas = [_scores(each) | {"formula": text(each.tree, ensemble.inputs)} for each in members]
-        ensemble = save(open_run(library.base), ensemble)
-        print_json({"run": library.base, **_scores(ensemble), "members": formulas})
+        return
+    saved, copy = save(library, ensemble, options.name)
+    if options.json:
+        formulas = [_scores(each) | {"formula": sympy_text(each.tree, ensemble.inputs)} for each in members]
+        own = {"ensemble": saved.id, "name": saved.name}
+        print_json({**own, "run": library.base, **_scores(copy), "members": formulas})
     else:
-        _show(library, members, save(open_run(library.base), ensemble))
+        _show(library, members, saved)
+        note(f"Saved as {saved.id}, with a copy as {copy.id} of {library.base}.")
+        note(f"To use it: paretoscope predict {saved.id} FILE")
 
 
 def _scores(model: Model) -> dict[str, object]:
     return {name: getattr(model, name) for name in ("id", "complexity", "train_error", "validation_error")}
 
 
-def _show(library: Library, members: Sequence[Pooled], ensemble: Ensemble) -> None:
+def _show(library: Library, members: Sequence[Pooled], saved: SavedEnsemble) -> None:
+    ensemble = saved.model
+
     def row(model: Model, formula: str) -> list[str]:
         errors = (model.train_error, model.validation_error)
         return [model.id, *("–" if each is None else short_number(each) for each in errors), formula]
@@ -72,7 +80,6 @@ def _show(library: Library, members: Sequence[Pooled], ensemble: Ensemble) -> No
     rows = [row(each, member_text(library, each)) for each in members]
     headers = ["model", f"{ensemble.error_name}, training", "validation", "formula"]
     print_table(headers, [*rows, row(ensemble, "their median")], right=(1, 2))
-    note(f"Saved. To use it: paretoscope predict {library.base} FILE --model {ensemble.id}")
 
 
 def _suggest(library: Library, found: Gathering, ranges: Sequence[str], count: int) -> None:

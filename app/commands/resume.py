@@ -33,7 +33,11 @@ def main(options: argparse.Namespace) -> None:
         entry.name: getattr(options, entry.name) for entry in fields(Settings) if entry.name in options
     }
     formulas = changes.pop("seed_formulas", ())
-    if not steering.resume(run, None, changes, formulas):
+    forecast = steering.forecast(run, changes)
+    is_ours = steering.resume(run, None, changes, formulas)
+    if forecast:
+        note(forecast)
+    if not is_ours:
         note(f"Run {run.id} goes on in the process that has it.")
         if options.json:
             print_json(document(run))

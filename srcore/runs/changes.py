@@ -6,22 +6,18 @@ from typing import Any
 from srcore.analysis import picks
 from srcore.analysis.baselines import linear_error
 from srcore.formulas.printing import short_number
+from srcore.runs.setting_aside import renewal
 from srcore.search.past import Past
-from srcore.search.rescoring import carried_over, scores_alike
+from srcore.search.rescoring import scores_alike
+from srcore.search.rounds import Model
 from srcore.search.scoring import error_floor
-from srcore.search.settings import Settings, Strategy
-from srcore.search.typed_seeds import is_within_limits
+from srcore.search.settings import Settings
 from srcore.store import islands, models
 from srcore.store.marks import Kind
 from srcore.store.requests import Request
 from srcore.store.run import Run
 from srcore.store.state import State
 from srcore.store.writer import Writer
-
-_RESCORED_CELLS = 20_000_000
-"""Models that the front had dropped compete again, the latest first, as far as this many predictions go."""
-_MOST_RESCORED = 3000
-_SHAPE = ("operators", "max_size", "max_height", "max_nesting")
 
 
 def stored_past(run: Run) -> Past:
@@ -35,34 +31,25 @@ def serve(run: Run, writer: Writer, request: Request) -> None:
     before, state = run.about.settings, writer.state
     after = request.applied_to(before)
     sentences = ["Resumed."] * request.resumes + _described(before, after, request)
-    front = run.summary().front
-    is_reshaped = any(getattr(before, name) != getattr(after, name) for name in _SHAPE)
-    barred = sum(not is_within_limits(model.tree, after) for model in front) if is_reshaped else 0
-    anew = before.strategy != Strategy.BOOSTING and (barred > 0 or not scores_alike(before, after))
-    if barred:
-        sentences.append(f"The limits bar {barred} of the front's {len(front)} models.")
-    elif anew:
-        sentences.append("The models are scored again.")
-    renewal = _renewed(run, after) if anew else None
+    renewed = renewal(run, after)
+    if renewed:
+        sentences += ["The models are scored again."] * (
+            not scores_alike(before, after)
+        ) + renewed.sentences()
+        changes = _with_the_front(run, renewed.after, after)
     with writer.transaction():
         writer.set_settings(after)
-        if renewal:
-            past, changes = renewal
-            writer.start_anew(past.front, error_floor(run.dataset, after), **changes)
-        writer.mark(Kind.RESUMED if request.resumes else Kind.CHANGED, " ".join(sentences), anew)
+        if renewed:
+            writer.start_anew(renewed.after, error_floor(run.dataset, after), **changes)
+        writer.mark(Kind.RESUMED if request.resumes else Kind.CHANGED, " ".join(sentences), bool(renewed))
         handed = tuple(dict.fromkeys([*state.handed, *request.formulas]))
         writer.update(requests=state.requests + 1, handed=handed)
 
 
-def _renewed(run: Run, settings: Settings) -> tuple[Past, dict[str, Any]]:
-    dataset, past = run.dataset, stored_past(run)
-    count = min(_RESCORED_CELLS // len(dataset.y), _MOST_RESCORED)
-    with run.snapshot():
-        latest = range(max(past.models - count, 0) + 1, past.models + 1)
-        others = [model for number in latest if (model := models.find(run.results, f"m{number}"))]
-    past = carried_over(past, dataset, settings, others)
-    front, floor = past.front, error_floor(dataset, settings)
-    return past, {
+def _with_the_front(run: Run, front: tuple[Model, ...], settings: Settings) -> dict[str, Any]:
+    """The fields of the state that change with it."""
+    dataset, floor = run.dataset, error_floor(run.dataset, settings)
+    return {
         "elbow": picks.elbow(front, floor).id if front else None,
         "recommended": picks.recommended(front, dataset, settings).id if front else None,
         "linear_error": linear_error(dataset, settings),

@@ -1,9 +1,11 @@
-"""Making an ensemble of a library's models, saving it with a run, and listing what to measure next."""
+"""Making an ensemble of a library's models, saving and reopening it, and listing what to measure next."""
 
 import csv
 import io
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+import numpy as np
 
 from srcore.analysis.digits import digits_needed
 from srcore.analysis.ensembles import choose_members
@@ -11,16 +13,21 @@ from srcore.analysis.experiments import Experiments, Limits, suggest
 from srcore.analysis.factors import Factor, factors_of, factors_used
 from srcore.analysis.rows import predictions
 from srcore.formulas.origins import Origin
-from srcore.formulas.outputs import median
+from srcore.formulas.outputs import median, members_of
 from srcore.formulas.printing import short_text
-from srcore.formulas.tree import size
+from srcore.formulas.tree import Tree, size
 from srcore.library.models import Library, Pooled
 from srcore.runs.exporting import training_ranges
 from srcore.runs.spreadsheets import inert
+from srcore.search.complexity import complexity
 from srcore.search.scoring import error, error_name
-from srcore.store import damage, ensembles
+from srcore.search.settings import Settings
+from srcore.store import damage, ensembles, saved_ensembles
+from srcore.store.catalog import open_run
 from srcore.store.ensembles import Ensemble, Source
 from srcore.store.run import Run
+from srcore.store.saved_ensembles import SavedEnsemble
+from srcore.tables.dataset import Dataset
 
 _LONGEST_SHOWN = 150
 
@@ -51,14 +58,19 @@ def experiments_for(
     return suggest(trees, library.dataset, library.settings, found.factors, limits, count)
 
 
-def _ensemble_of(library: Library, members: Sequence[Pooled]) -> Ensemble:
-    data, tree = library.dataset, median([member.tree for member in members])
+def _errors(tree: Tree, data: Dataset, settings: Settings) -> tuple[float, float | None]:
     predicted = predictions(tree, data)
     train, validation = (
-        error(predicted[rows], data.y[rows], data.weights[rows], library.settings) if rows.any() else None
+        error(predicted[rows], data.y[rows], data.weights[rows], settings) if rows.any() else None
         for rows in (~data.held_out, data.held_out)
     )
     assert train is not None
+    return train, validation
+
+
+def _ensemble_of(library: Library, members: Sequence[Pooled]) -> Ensemble:
+    data, tree = library.dataset, median([member.tree for member in members])
+    train, validation = _errors(tree, data, library.settings)
     return Ensemble(
         "",
         tree,
@@ -84,12 +96,49 @@ def member_text(library: Library, member: Pooled) -> str:
     return short_text(member.tree, library.dataset.inputs, digits)
 
 
-def save(run: Run, ensemble: Ensemble) -> Ensemble:
+def save(library: Library, ensemble: Ensemble, name: str = "") -> tuple[SavedEnsemble, Ensemble]:
+    """Returns it as saved, and the copy that the library's first run keeps."""
+    run = open_run(library.base)
+    about = replace(run.about, source=library.source, settings=library.settings)
+    kept = saved_ensembles.save(ensemble, about, library.dataset, name)
     with damage.reported(run.folder):
-        return ensembles.add(run.user, ensemble)
+        return kept, ensembles.add(run.user, ensemble)
+
+
+def reopened(kept: SavedEnsemble) -> tuple[Library, Gathering]:
+    """A library of its members alone. Without its rows, only their formulas and ranges mean anything."""
+    ensemble, settings = kept.model, kept.about.settings
+    data = kept.dataset or _spanning(ensemble, kept.about.target)
+    members = [
+        Pooled(
+            f"{run}/{id}",
+            tree,
+            size(tree),
+            complexity(tree, data.inputs, settings),
+            *_errors(tree, data, settings),
+            Origin.TYPED,
+            0.0,
+            run,
+            id,
+            (run,),
+        )
+        for (run, id), tree in zip(ensemble.sources, members_of(ensemble.tree), strict=True)
+    ]
+    terms = kept.id, data, data.held_out, ensemble.encoding, settings, kept.about.source, {}, ()
+    factors = factors_used(ensemble.tree, factors_of(data, ensemble.encoding.features))
+    return Library(*terms, (), tuple(members)), Gathering(members, ensemble, factors, "")
+
+
+def _spanning(ensemble: Ensemble, target: str) -> Dataset:
+    """Three settings, at the ends and the middle of the training ranges."""
+    x = np.zeros((len(ensemble.inputs), 3))
+    for position, ends in ensemble.ranges.items():
+        x[position] = np.linspace(*ends, 3)
+    return Dataset(ensemble.inputs, target, x, np.ones(3), np.ones(3), np.zeros(3, bool), np.arange(3))
 
 
 def saved(run: Run) -> list[Ensemble]:
+    """The copies that a run keeps."""
     with damage.reported(run.folder):
         return ensembles.listed(run.user)
 

@@ -6,6 +6,7 @@ from dataclasses import fields, replace
 from typing import Any
 
 from srcore.errors import UserError
+from srcore.runs.setting_aside import SHAPING, renewal
 from srcore.search.scoring import suited
 from srcore.search.settings import DEFAULT_SECONDS, Complexity, Settings, Strategy
 from srcore.search.typed_seeds import seed_trees
@@ -56,6 +57,13 @@ def change(run: Run, changes: Mapping[str, Any], formulas: Sequence[str] = ()) -
     if request.settings or request.formulas:
         with run.saving():
             requests.add(run.user, request)
+
+
+def forecast(run: Run, changes: Mapping[str, Any]) -> str:
+    """What these changes would set aside or bring back, if anything. Nothing is changed."""
+    shaping = {name: changes[name] for name in SHAPING if name in changes}
+    renewed = renewal(run, _request(run, shaping, ()).applied_to(wanted_settings(run)))
+    return " ".join(renewed.sentences()) if renewed else ""
 
 
 def resume(

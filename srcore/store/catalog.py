@@ -63,6 +63,10 @@ def open_run(id: str) -> Run:
     return run
 
 
+def has_run(id: str) -> bool:
+    return ids.is_id(id) and (home() / "runs" / id).is_dir()
+
+
 def open_holder(id: str) -> Holder:
     return saved_ensembles.open_ensemble(id) if saved_ensembles.is_id(id) else open_run(id)
 
@@ -112,8 +116,8 @@ def _live(id: str) -> Run | None:
 
 
 def _folder(id: str) -> Path:
-    if not ids.is_id(id) or not (folder := home() / "runs" / id).is_dir():
+    if not has_run(id):
         raise UserError(
             f"There is no run called {id!r}. Runs go by their ids, which 'paretoscope runs' lists."
         )
-    return folder
+    return home() / "runs" / id

@@ -50,6 +50,11 @@ class Connection:
             self.is_closed = True
             self._sqlite.close()
 
+    def __del__(self) -> None:
+        # When its thread ends. SQLite's own object is in a cycle, and would wait for the collector.
+        if hasattr(self, "_sqlite"):
+            self._sqlite.close()
+
 
 @contextmanager
 def released(folder: Path) -> Iterator[None]:

@@ -52,9 +52,10 @@ def _is_on_a_network(folder: Path) -> bool:
 
 @contextmanager
 def storing(parent: Path, what: str) -> Iterator[None]:
-    """Makes the folder. A write inside that fails is an error that the user can mend."""
+    """Makes the folder, for its owner alone. A write inside that fails is an error that the user can mend."""
     try:
-        parent.mkdir(parents=True, exist_ok=True)
+        for folder in home(), parent:
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         yield
     except (OSError, sqlite3.OperationalError) as problem:
         reason = getattr(problem, "strerror", problem)

@@ -224,11 +224,17 @@ class Run:
 
     def best_so_far(self) -> list[Arrival]:
         """The models that lowered the least error, in order of time. It starts anew with each rescoring."""
+        return [step for span in self._between_rescorings() for step in staircase(span)]
+
+    def ended_fronts(self) -> list[str]:
+        """The ids of the models that were on the front when a change had it start anew."""
+        return [arrival.id for span in self._between_rescorings()[:-1] for arrival in front_of(span)]
+
+    def _between_rescorings(self) -> list[list[Arrival]]:
         with self.snapshot():
             arrivals = self.arrivals()
             cuts = [_place(arrivals, mark.time) for mark in marks.read(self.results) if mark.rescored]
-        spans = pairwise([0, *cuts, len(arrivals)])
-        return [step for first, last in spans for step in staircase(arrivals[first:last])]
+        return [arrivals[first:last] for first, last in pairwise([0, *cuts, len(arrivals)])]
 
     def front_at(self, time: float) -> tuple[Model, ...]:
         """The front as it stood at a time, from simple to complex."""

@@ -71,6 +71,7 @@ def check_run(run: Run) -> None:
     for arrival in run.arrivals():
         typed = all(map(_conforms, arrival, _hints(models.Arrival).values()))
         _require(typed and f"model/{arrival.id}" in results, "the list of models")
+    _require(_conforms(user.get_json("ensembles", 0), int), "the list of ensembles")
     _require(user.get_json("own", {"made": 0})["made"] <= len(user), "the list of edited models")
     _require(Samples(results).is_plausible() and Singles(results).is_plausible(), "the list of rounds")
     _require(math.isclose(run.stream.totals().seconds, state.seconds, abs_tol=1), "its length")

@@ -5,18 +5,23 @@ from dataclasses import replace
 from typing import Any
 
 import dash_mantine_components as dmc
+import numpy as np
 from dash import ALL, Input, Output, State, callback, ctx, dcc, html, no_update
 from dash.development.base_component import Component
 
 from srcore.analysis.ensembles import FEWEST_MEMBERS, MOST_MEMBERS, USUAL_MEMBERS
 from srcore.analysis.factors import Factor, factors_used
-from srcore.analysis.response import around_the_curves, response_of
+from srcore.analysis.response import Response, around_the_curves, response_of
 from srcore.errors import UserError
 from srcore.formulas.outputs import probability
 from srcore.library.models import Library
-from srcore.runs.ensembles import Gathering, member_text, save, saved
+from srcore.runs.ensembles import Gathering, member_text, save
 from srcore.search.rounds import Model
-from srcore.store.catalog import open_run
+from srcore.store import ensembles
+from srcore.store.catalog import has_run
+from srcore.store.ensembles import Ensemble
+from srcore.store.run import LONGEST_NAME
+from srcore.store.saved_ensembles import SavedEnsemble, list_ensembles
 from srcore.tables.phrases import counted
 
 from ...figures.response import CURVE_HEIGHT, curves_figure
@@ -28,7 +33,7 @@ from ..run.live_plot import graph
 from ..run.tabs.controls import Controls, control
 from ..run.tabs.frame import number, table, views
 from . import ensemble_experiments, reading
-from .ensemble_reading import SIZE, choices, control_key, gathered, output_name
+from .ensemble_reading import REOPENED, SIZE, choices, control_key, gathered, has_rows, output_name
 
 _MEMBERS, _SAVED, _SAVES, _PROBLEM = (
     "ensemble-members",
@@ -45,21 +50,19 @@ _ACTIONS = {
 }
 _MOST_CURVES = 8
 _VIEW, _BAND_ALONE = "ensemble-view", "Band alone"
+_NAME = "ensemble-name"
+_NO_ROWS = (
+    "This ensemble came without its rows, and the runs that had some of its inputs are not here. "
+    "It predicts as before, but the curves show no rows and no experiments are suggested."
+)
 
 
-def layout() -> Component:
-    sizes = [{"value": str(n), "label": f"{n} members"} for n in range(FEWEST_MEMBERS, MOST_MEMBERS + 1, 2)]
-    aria: dict[str, Any] = {"aria-label": "The number of members"}
-    actions = [
-        views(_VIEW, ["Curves", _BAND_ALONE]),
-        html.Button("Save", id=_action("Save"), className="button"),
-        *_buttons(),
-    ]
+def layout(saved: SavedEnsemble | None = None) -> Component:
+    """Of the library's models, or of a saved ensemble."""
+    actions = [views(_VIEW, ["Curves", _BAND_ALONE]), *(_buttons(saved.id) if saved else _saving())]
     head = [
         html.H2("Ensemble", className="panel-title"),
-        dmc.Select(
-            id=SIZE, data=sizes, value=str(USUAL_MEMBERS), size="xs", w=120, allowDeselect=False, **aria
-        ),
+        None if saved else _size(),
         html.Span("The median of accurate models whose errors differ.", className="hint"),
         html.Span(className="spacer"),
         html.Span(actions, className="actions"),
@@ -80,7 +83,8 @@ def layout() -> Component:
     return html.Div(
         [
             html.Section(panel, className="panel"),
-            ensemble_experiments.layout(),
+            None if saved and not saved.about.train_rows else ensemble_experiments.layout(),
+            dcc.Store(id=REOPENED, data=saved and saved.id),
             dcc.Store(id=_SAVES),
             *export_menu.model_dialogs(),
         ],
@@ -88,14 +92,27 @@ def layout() -> Component:
     )
 
 
-def _action(name: Any, run_id: Any = "", model_id: Any = "") -> dict[str, Any]:
-    """Without a run and a model, it acts on the ensemble on show, which it saves first."""
-    return {"ensemble-action": name, "run": run_id, "model": model_id}
+def _size() -> Component:
+    sizes = [{"value": str(n), "label": f"{n} members"} for n in range(FEWEST_MEMBERS, MOST_MEMBERS + 1, 2)]
+    aria: dict[str, Any] = {"aria-label": "The number of members"}
+    return dmc.Select(
+        id=SIZE, data=sizes, value=str(USUAL_MEMBERS), size="xs", w=120, allowDeselect=False, **aria
+    )
 
 
-def _buttons(run_id: str = "", model_id: str = "") -> list[Component]:
-    kind = "button quiet" if run_id else "button"
-    return [html.Button(f"{name}…", id=_action(name, run_id, model_id), className=kind) for name in _ACTIONS]
+def _saving() -> list[Component]:
+    more: dict[str, Any] = {"aria-label": "The ensemble's name", "inputProps": {"maxLength": LONGEST_NAME}}
+    name = dmc.TextInput(id=_NAME, placeholder="Name", size="xs", w=140, **more)
+    return [name, html.Button("Save", id=_action("Save"), className="button"), *_buttons()]
+
+
+def _action(name: Any, saved_id: Any = "") -> dict[str, Any]:
+    """Without an id, it acts on the ensemble on show, which it saves first."""
+    return {"ensemble-action": name, "saved": saved_id}
+
+
+def _buttons(saved_id: str = "", kind: str = "button") -> list[Component]:
+    return [html.Button(f"{name}…", id=_action(name, saved_id), className=kind) for name in _ACTIONS]
 
 
 @callback(
@@ -116,7 +133,8 @@ def show_members(chosen: list[Any]) -> tuple[Any, ...]:
         for rank, (factor, users) in enumerate(list(_users(found).items())[:_MOST_CURVES])
     ]
     height = {"--curves": f"{len(sliders) * CURVE_HEIGHT}px"}
-    return _members(library, found), sliders, height, False, found.doubt
+    scored = has_rows(chosen)
+    return _members(library, found, scored), sliders, height, False, found.doubt if scored else _NO_ROWS
 
 
 def _users(found: Gathering) -> dict[Factor, int]:
@@ -127,14 +145,18 @@ def _users(found: Gathering) -> dict[Factor, int]:
     return dict(users.most_common())
 
 
-def _members(library: Library, found: Gathering) -> Component:
+def _members(library: Library, found: Gathering, scored: bool) -> Component:
     def row(name: Any, model: Model) -> list[Any]:
         return [name, wording.error(model.train_error), wording.error(model.validation_error)]
 
     rows = [row("Their median", found.ensemble)]
     for each in found.members:
-        link = dcc.Link(each.id, href=f"/runs/{each.run}?model={each.id_in_run}")
-        rows.append(row([link, html.Div(member_text(library, each))], each))
+        address = f"/runs/{each.run}?model={each.id_in_run}"
+        source = (
+            dcc.Link(each.id, href=address) if has_run(each.run) else html.Span(each.id, className="hint")
+        )
+        name = [source, html.Div(member_text(library, each))]
+        rows.append(row(name, each) if scored else [name, "–", "–"])
     kind = "Members, as log-odds" if library.settings.classifies else "Members"
     return table([f"{kind}. Errors are {found.ensemble.error_name}.", "Training", "Validation"], rows)
 
@@ -168,32 +190,41 @@ def show_curves(chosen: list[Any], values: dict[str, float], view: str, theme: s
         hint += "The members less their median, beside the rows' residuals."
     else:
         hint += "The band runs from the lowest member to the highest, and leaves out the noise."
+    if not has_rows(chosen):
+        response = _without_rows(response)
     if rarer := len(factors[_MOST_CURVES:]):
         hint += f" Held at typical values: {counted(rarer, 'rarer input')}."
     return curves_figure(response, theme_named(theme)), f"{hint} Grey: beyond the data."
 
 
+def _without_rows(response: Response) -> Response:
+    """They only stand for the ranges, so they are neither drawn nor allowed to stretch the axis."""
+    curves = [replace(each, at_rows=each.at_rows * np.nan) for each in response.curves]
+    rows = replace(response.rows, y=np.full_like(response.rows.y, response.predicted))
+    return replace(response, rows=rows, curves=curves)
+
+
 @callback(
     Output(_SAVES, "data"),
     Output(_PROBLEM, "children", allow_duplicate=True),
-    inputs={"clicks": Input(_action(ALL, ALL, ALL), "n_clicks")},
-    state={"chosen": choices(State)},
+    inputs={"clicks": Input(_action(ALL, ALL), "n_clicks")},
+    state={"chosen": choices(State), "name": State(_NAME, "value", allow_optional=True)},
     prevent_initial_call=True,
 )
-def act(clicks: list[int | None], chosen: list[Any]) -> tuple[Any, Any]:
+def act(clicks: list[int | None], chosen: list[Any], name: str | None) -> tuple[Any, Any]:
     if len(ctx.triggered) != 1 or not ctx.triggered[0]["value"]:
         return no_update, no_update
-    action, run_id, model_id = (ctx.triggered_id[part] for part in ("ensemble-action", "run", "model"))
+    action, id = ctx.triggered_id["ensemble-action"], ctx.triggered_id["saved"]
     try:
-        if not run_id:
+        if not id:
             library, found = gathered(chosen)
-            run_id, model_id = library.base, save(open_run(library.base), found.ensemble).id
+            id = save(library, found.ensemble, name or "")[0].id
     except UserError as error:
         return no_update, str(error)
     if action in _ACTIONS:
         dialog, title = _ACTIONS[action]
-        export_menu.open_dialog(dialog, f"{title} {model_id} of {run_id}", run_id, model_id)
-    return no_update if ctx.triggered_id["run"] else [run_id, model_id], no_update
+        export_menu.open_dialog(dialog, f"{title} {id}", id, id)
+    return no_update if ctx.triggered_id["saved"] else [id, name], no_update
 
 
 @callback(
@@ -205,20 +236,25 @@ def show_saved(chosen: list[Any], _: Any) -> list[Component]:
     if (pool := chosen[0]) is None:
         return []
     try:
-        on_show = gathered(chosen)[1].ensemble.tree
+        on_show = gathered(chosen)[1].ensemble
     except UserError:
         on_show = None
     rows: list[Component] = []
-    for run in reading.narrowed(pool, None)[0].runs:
-        for each in saved(open_run(run.id)):
-            errors = f"{each.error_name} {wording.error(each.train_error)} in training"
-            if each.validation_error is not None:
-                errors += f", {wording.error(each.validation_error)} in validation"
+    for each in list_ensembles():
+        if isinstance(each, SavedEnsemble) and any(run in pool["runs"] for run, _ in each.model.sources):
+            is_on_show = on_show is not None and ensembles.alike(each.model, on_show)
             cells = [
-                html.Span(["Saved as ", html.B(each.id), f" of {run.id}"]),
-                html.Span("on show" * (each.tree == on_show), className="badge pick"),
-                html.Span(f"{len(each.sources)} members, {errors}", className="hint"),
-                html.Span(_buttons(run.id, each.id), className="actions"),
+                html.Span([f"Saved as {each.id}: ", dcc.Link(each.name, href=f"/ensembles/{each.id}")]),
+                html.Span("on show" * is_on_show, className="badge pick"),
+                html.Span(scores(each.model), className="hint"),
+                html.Span(_buttons(each.id, "button quiet"), className="actions"),
             ]
             rows.append(html.Div(cells))
     return rows
+
+
+def scores(ensemble: Ensemble) -> str:
+    errors = f"{ensemble.error_name} {wording.error(ensemble.train_error)} in training"
+    if ensemble.validation_error is not None:
+        errors += f", {wording.error(ensemble.validation_error)} in validation"
+    return f"{len(ensemble.sources)} members, {errors}"

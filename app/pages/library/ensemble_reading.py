@@ -1,5 +1,7 @@
 """The ensemble that the page's choices give, worked out once for all its panels."""
 
+from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
 from dash import Input, State
@@ -7,27 +9,40 @@ from dash import Input, State
 from srcore.analysis.factors import Factor
 from srcore.errors import UserError
 from srcore.library.models import Library
-from srcore.runs.ensembles import Gathering, gather
+from srcore.runs.ensembles import Gathering, gather, reopened
+from srcore.store.saved_ensembles import open_ensemble
 
 from ..run.subject import remembered
 from . import ids, reading
 
-SIZE = "ensemble-size"
-_CHOICES = ((ids.POOL, "data"), (ids.REGION, "data"), (SIZE, "value"))
+SIZE, REOPENED = "ensemble-size", "ensemble-reopened"
+_CHOICES = ((ids.POOL, "data"), (ids.REGION, "data"), (SIZE, "value"), (REOPENED, "data"))
+"""A saved ensemble's page has only the last."""
 
 
 def choices(kind: type[Input] | type[State] = Input) -> list[Any]:
     """A callback's argument for `gathered`."""
-    return [kind(*each) for each in _CHOICES]
+    return [kind(*each, allow_optional=True) for each in _CHOICES]
 
 
 def gathered(chosen: list[Any]) -> tuple[Library, Gathering]:
-    pool, region, size = chosen
+    pool, region, size, saved_id = chosen
+    if saved_id:
+        return _reopened(open_ensemble(saved_id).folder)
     if pool is None:
         raise UserError("Choose some runs to make an ensemble of their models.")
     library, models = reading.narrowed(pool, region)
     key = "ensemble", tuple(model.id for model in models), size
     return library, remembered(library.dataset, key, lambda: gather(library, models, int(size)))
+
+
+@lru_cache(maxsize=2)
+def _reopened(folder: Path) -> tuple[Library, Gathering]:
+    return reopened(open_ensemble(folder.name))
+
+
+def has_rows(chosen: list[Any]) -> bool:
+    return not chosen[-1] or open_ensemble(chosen[-1]).about.train_rows > 0
 
 
 def output_name(library: Library) -> str:

@@ -6,9 +6,10 @@ from enum import StrEnum
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import ALL, State, html
+from dash import ALL, Input, State, html
 from dash.development.base_component import Component
 
+from srcore.runs.setting_aside import SHAPING
 from srcore.runs.steering import LIMITS, changeable
 from srcore.search.settings import CLASS_LOSSES, Loss, Settings, Strategy
 
@@ -17,6 +18,8 @@ from ..new.settings_form import field_for, value_of
 
 FORMULAS = "formulas"
 STATES = [State({"change": ALL}, name) for name in ("id", "value", "checked")]
+
+ABOUT_THE_FRONT = [Input({"change": name}, "value", allow_optional=True) for name in SHAPING]
 
 _ENTRIES = {entry.name: entry for entry in fields(Settings)}
 _MAIN = ("operators", "loss", "complexity", "max_size", "max_height")

@@ -22,6 +22,7 @@ from . import change_form, ids
 _DIALOG, _PURPOSE, _FIELDS, _PROBLEM = "steer-dialog", "steer-purpose", "steer-fields", "steer-problem"
 _TIME, _AMOUNT, _UNIT, _TIME_HINT = "steer-time", "steer-amount", "steer-unit", "steer-time-hint"
 _CANCEL, _APPLY, _CONFIRM = "steer-cancel", "steer-apply", "steer-confirm"
+_FORECAST = "steer-forecast"
 _UNITS = {"seconds": 1, "minutes": 60, "hours": 3600}
 _BUTTONS = {
     ids.RESUME: ("Resume", "Go on with this search from where it ended"),
@@ -77,6 +78,7 @@ def dialog() -> Component:
         html.Button(id=_CONFIRM, className="button primary"),
     ]
     foot = [
+        html.Div(id=_FORECAST, className="notice warning", role="status"),
         html.Div(id=_PROBLEM, className="notice error", role="alert"),
         html.Div(choices, className="choices"),
     ]
@@ -133,6 +135,7 @@ def _open_dialog(run: Run, purpose: str) -> None:
     set_props(_TIME, {"hidden": purpose == ids.CHANGE})
     set_props(_FIELDS, {"children": fields})
     set_props(_PROBLEM, {"children": None})
+    set_props(_FORECAST, {"children": None})
     set_props(_APPLY, {"hidden": purpose != ids.CHANGE})
     set_props(_CONFIRM, {"children": verb})
     set_props(_PURPOSE, {"data": purpose})
@@ -151,6 +154,21 @@ def _suggestion(run: Run, settings: Settings, purpose: str) -> tuple[float | Non
         return None, f"{so_far} Left empty, it makes the guesses that it has left, or as many again."
     left = settings.seconds - done
     return left if left >= 1 else at_first, so_far
+
+
+@callback(
+    Output(_FORECAST, "children"),
+    inputs={"_": change_form.ABOUT_THE_FRONT},
+    state={"run_id": State(ids.RUN, "data"), "form": change_form.STATES},
+    prevent_initial_call=True,
+)
+def forecast(_: Any, run_id: str, form: list[Any]) -> str | None:
+    try:
+        run = open_run(run_id)
+        changes, _ = change_form.changes_from(change_form.typed_in(*form), steering.wanted_settings(run))
+        return steering.forecast(run, changes) or None
+    except UserError:
+        return None  # a field may be half typed, and the answer says what is wrong
 
 
 @callback(
