@@ -13,6 +13,7 @@ from .output import add_json_option, print_json, print_table, safe
 from .reading_options import add_reading_options, describe, reading_from
 
 _LABELS_SHOWN = 5
+_TWO_WAYS = (Kind.NUMBER, Kind.DATE)
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -76,7 +77,7 @@ def _facts(column: Column) -> dict[str, Any]:
 def _values(column: Column) -> str:
     match _facts(column):
         case {"doubt": _}:
-            return "can be read two ways; see below"
+            return ("can be read two ways" if column.kind in _TWO_WAYS else "cannot be used") + "; see below"
         case {"min": least, "max": most, "mean": mean}:
             return f"{least:.7g} to {most:.7g} {column.unit}".strip() + f", mean {mean:.7g}"
         case {"first": first, "last": last}:

@@ -3,7 +3,7 @@
 import argparse
 import shlex
 
-from srcore.tables.table import DATE_ORDERS, DECIMALS, SEPARATORS, Reading
+from srcore.tables.table import DATE_ORDERS, DECIMALS, HIDDEN_ROWS, PLACEHOLDERS, SEPARATORS, Reading
 
 
 def add_reading_options(parser: argparse.ArgumentParser) -> None:
@@ -16,6 +16,14 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--sheet", metavar="NAME", help="a workbook's sheet, by name or by position from 1")
     group.add_argument("--date-order", choices=DATE_ORDERS, help="the order of day, month and year")
     group.add_argument("--encoding", metavar="NAME", help="the text encoding, such as utf-8 or cp1252")
+    group.add_argument(
+        "--hidden-rows", choices=HIDDEN_ROWS, help="rows that a workbook hides; read by default"
+    )
+    group.add_argument(
+        "--placeholders",
+        choices=PLACEHOLDERS,
+        help="whether numbers such as -999 are missing values or are kept",
+    )
 
 
 def reading_from(options: argparse.Namespace) -> Reading:
@@ -26,6 +34,8 @@ def reading_from(options: argparse.Namespace) -> Reading:
         sheet=options.sheet,
         date_order=options.date_order,
         encoding=options.encoding,
+        hidden_rows=options.hidden_rows,
+        placeholders=options.placeholders,
     )
 
 

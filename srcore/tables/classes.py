@@ -77,29 +77,30 @@ def class_codes(column: Column) -> np.ndarray:
     If that would leave a single class, as with `AA` and `Aa`, the case is taken to mean something.
     """
     values = trusted(column).values
-    if not is_text(column) or not 1 < len(set(map(_folded, column.labels))) < len(column.labels):
+    if not is_text(column) or not 1 < len(set(map(folded, column.labels))) < len(column.labels):
         return values
     known = ~np.isnan(values)
     counts = np.bincount(values[known].astype(int), minlength=len(column.labels))
-    commonest = {_folded(column.labels[code]): code for code in np.argsort(counts, kind="stable")}
-    codes = np.array([commonest[_folded(label)] for label in column.labels])
+    commonest = {folded(column.labels[code]): code for code in np.argsort(counts, kind="stable")}
+    codes = np.array([commonest[folded(label)] for label in column.labels])
     return np.where(known, codes[np.nan_to_num(values).astype(int)], np.nan)
 
 
 def matching(text: str, labels: tuple[str, ...]) -> str | None:
     """The label that a text means, though it may be spelt `yes` for `TRUE`, or `1.0` for `1`."""
-    for key in (str, _folded, _as_number):
+    for key in (str, folded, _as_number):
         if len(same := [label for label in labels if key(label) == key(text)]) == 1:
             return same[0]
     return None
 
 
-def _folded(label: str) -> str:
+def folded(label: str) -> str:
+    """The same for labels that differ only in case or spacing."""
     return " ".join(unicodedata.normalize("NFKC", label).split()).casefold()
 
 
 def _as_number(label: str) -> float | str:
     try:
-        return float({"yes": 1, "true": 1, "no": 0, "false": 0}.get(_folded(label), label))
+        return float({"yes": 1, "true": 1, "no": 0, "false": 0}.get(folded(label), label))
     except ValueError:
         return label

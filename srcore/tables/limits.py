@@ -10,7 +10,8 @@ MAX_CELLS = 100_000_000
 MAX_SHEET_CELLS = 25_000_000
 MAX_LINE_CHARACTERS = 1_000_000
 HEAD_ROWS = 500
-"""A table must begin within this many rows that are not blank."""
+"""Settings and comments aside, a table must begin within this many rows that are not blank."""
+MAX_PREAMBLE_LINES = 20_000
 
 
 def check_bytes(size: int, limit: int = MAX_BYTES, what: str = "The file") -> None:

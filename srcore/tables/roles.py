@@ -9,7 +9,7 @@ import numpy as np
 from srcore.errors import UserError
 from srcore.tables.classes import class_codes
 from srcore.tables.derived import DerivedColumn, derive
-from srcore.tables.features import is_text
+from srcore.tables.features import is_text, trusted
 from srcore.tables.phrases import named
 from srcore.tables.recipe import Recipe, Task
 from srcore.tables.table import Column, Kind, Table
@@ -23,6 +23,7 @@ class Omission(StrEnum):
     IN_TARGET = "part of the target's formula"
     WEIGHTS = "used as weights"
     GROUPS = "used for validation groups"
+    ERROR_BARS = "error bars"
     FREE_TEXT = "free text"
     ROW_NUMBER = "row numbers"
     SPARSE = "missing in most rows"
@@ -61,7 +62,7 @@ def assign_roles(table: Table, recipe: Recipe) -> Roles:
     target = whole.column(default_target(table, recipe) if recipe.target is None else recipe.target)
     if is_text(target) and recipe.task is Task.REGRESSION:
         raise UserError(
-            f"The target {target.name!r} holds text, such as {named(target.labels[:2])}. "
+            f"The target {target.name!r} holds text, such as {named(trusted(target).labels[:2])}. "
             "A regression and its errors need a column of numbers."
         )
     if target.name in recipe.categories:
@@ -88,7 +89,11 @@ def assign_roles(table: Table, recipe: Recipe) -> Roles:
 def default_target(table: Table, recipe: Recipe) -> str:
     """Of the columns that have no other job, the last if it names classes, or else the last of numbers."""
     taken = {recipe.weights, recipe.group, *recipe.categories, *(recipe.inputs or ())}
+    taken |= {column.name for column in table.columns if column.error_of}
     free = [column for column in table.columns if column.name not in taken and column.kind is not Kind.EMPTY]
+    if free and is_text(free[-1]) and free[-1].doubt:
+        # Complex numbers must lead to a message about them, and not to another target.
+        return free[-1].name
     if free and free[-1].kind is Kind.CATEGORY and recipe.task is not Task.REGRESSION:
         codes = class_codes(free[-1])
         counts = np.sort(np.unique(codes[~np.isnan(codes)], return_counts=True)[1])
@@ -110,6 +115,8 @@ def _omission(column: Column, known: np.ndarray, recipe: Recipe) -> Omission | N
         return Omission.WEIGHTS
     if column.name == recipe.group:
         return Omission.GROUPS
+    if column.error_of:
+        return Omission.ERROR_BARS
     values = column.values[known & ~np.isnan(column.values)]
     if not values.size:
         return Omission.EMPTY

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "space": " ", "pipe": "|"}
 DECIMALS = {"point": ".", "comma": ","}
 DATE_ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
+HIDDEN_ROWS = {"read": "read them", "skip": "skip them"}
+PLACEHOLDERS = {"missing": "count as missing", "keep": "keep as numbers"}
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,9 @@ class Reading:
     """A sheet's name, or else its position from 1."""
     date_order: str | None = None
     encoding: str | None = None
+    hidden_rows: str | None = None
+    placeholders: str | None = None
+    """What numbers such as -999 are taken for."""
 
     def __post_init__(self) -> None:
         if self.separator is not None and (len(self.separator) != 1 or self.separator in '"\r\n'):
@@ -39,6 +44,10 @@ class Reading:
             raise UserError("The header row counts from 1; give 0 for a file without a header.")
         if self.date_order not in (None, *DATE_ORDERS):
             raise UserError(f"The date order must be one of: {', '.join(DATE_ORDERS)}.")
+        if self.hidden_rows not in (None, *HIDDEN_ROWS):
+            raise UserError(f"For hidden rows, choose one of: {', '.join(HIDDEN_ROWS)}.")
+        if self.placeholders not in (None, *PLACEHOLDERS):
+            raise UserError(f"For placeholders, choose one of: {', '.join(PLACEHOLDERS)}.")
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
@@ -75,13 +84,16 @@ class Spelling:
     date_order: str | None = None
     unit: str = ""
     clock: bool = False
+    placeholders: tuple[float, ...] = ()
+    na_is_label: bool = False
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
 
     @classmethod
     def from_json(cls, document: dict[str, Any]) -> Self:
-        return cls(**{**document, "kind": Kind(document["kind"])})
+        placeholders = tuple(document.get("placeholders", ()))
+        return cls(**{**document, "kind": Kind(document["kind"]), "placeholders": placeholders})
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,6 +119,10 @@ class Column:
     """Where a spreadsheet shows the column, with 0 for A. None for one that the file does not hold."""
     written: "pa.Array | None" = None
     """Each row's cell as the file has it, if the reader was asked to keep that."""
+    placeholders: tuple[float, ...] = ()
+    """Numbers such as -999 that mean no value in this column, whether or not it holds them."""
+    error_of: str | None = None
+    """For error bars, the column whose values they belong to."""
 
     @property
     def missing(self) -> int:
@@ -118,7 +134,10 @@ class Column:
 
     @property
     def spelling(self) -> Spelling:
-        return Spelling(self.kind, self.decimal, self.date_order, self.unit, self.clock)
+        na_is_label = any(label.upper() == "NA" for label in self.labels)
+        return Spelling(
+            self.kind, self.decimal, self.date_order, self.unit, self.clock, self.placeholders, na_is_label
+        )
 
     def cell(self, row: int) -> str:
         """One value as text, for people."""

@@ -13,7 +13,17 @@ from srcore.errors import UserError
 from srcore.tables.limits import MAX_BYTES
 from srcore.tables.phrases import counted
 from srcore.tables.reading import sheet_names
-from srcore.tables.table import DATE_ORDERS, DECIMALS, SEPARATORS, Column, Kind, Reading, Table
+from srcore.tables.table import (
+    DATE_ORDERS,
+    DECIMALS,
+    HIDDEN_ROWS,
+    PLACEHOLDERS,
+    SEPARATORS,
+    Column,
+    Kind,
+    Reading,
+    Table,
+)
 
 from ... import uploads
 from ...examples import EXAMPLES
@@ -31,12 +41,16 @@ _LABELS = {
     "header_row": "Header row (0: none)",
     "date_order": "Dates",
     "encoding": "Encoding",
+    "hidden_rows": "Hidden rows",
+    "placeholders": "Placeholders (-999)",
 }
 _CHOICES: dict[str, Mapping[str, str]] = {
     "sheet": {},
     "separator": {sign: name for name, sign in SEPARATORS.items()},
     "decimal": {sign: name for name, sign in DECIMALS.items()},
     "date_order": DATE_ORDERS,
+    "hidden_rows": HIDDEN_ROWS,
+    "placeholders": PLACEHOLDERS,
 }
 
 
@@ -151,7 +165,9 @@ def open_table(source: dict[str, Any] | None, typed: dict[str, Any]) -> Any:
         return shown | _failure(error, source, typed)
     taken = table.reading.to_json()
     arises = {name: taken[name] is not None for name in _LABELS}
-    arises["date_order"] |= any(column.kind is Kind.DATE and column.doubt for column in table.columns)
+    for name, kind in (("date_order", Kind.DATE), ("decimal", Kind.NUMBER)):
+        if any(column.kind is kind and column.doubt for column in table.columns):
+            arises[name], taken[name] = True, None
     return shown | {
         "opened": {"source": source, "reading": reading.to_json()},
         "stage": "page new-page chosen opened",
@@ -171,10 +187,11 @@ def open_table(source: dict[str, Any] | None, typed: dict[str, Any]) -> Any:
 
 
 def _failure(error: UserError, source: dict[str, Any], typed: dict[str, Any]) -> dict[str, Any]:
-    """Every control stays open, since another reading may mend it."""
+    """Every control stays open with which another reading may mend it."""
     sheets: tuple[str, ...] = ()
     with suppress(UserError):
         sheets = tuple(sheet_names(sources.path_of(source)))
+    moot = {"hidden_rows", "placeholders", *(() if sheets else ("sheet",))}
     return {
         "opened": None,
         "stage": "page new-page chosen",
@@ -183,7 +200,7 @@ def _failure(error: UserError, source: dict[str, Any], typed: dict[str, Any]) ->
         "preview": None,
         "notes": None,
         "taken": dict.fromkeys(_LABELS, "automatic"),
-        "moot": {name: name == "sheet" and not (sheets or typed[name]) for name in _LABELS},
+        "moot": {name: name in moot and not typed[name] for name in _LABELS},
         "sheets": _options({sheet: sheet for sheet in sheets}, typed["sheet"]),
     }
 

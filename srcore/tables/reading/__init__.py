@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 import pyarrow as pa
@@ -11,13 +12,17 @@ import pyarrow.compute as pc
 
 from srcore.errors import UserError
 from srcore.tables.limits import check_bytes, check_shape
+from srcore.tables.phrases import counted
 from srcore.tables.reading.body import ends_in_sums, find_body
-from srcore.tables.reading.cells import Cells
+from srcore.tables.reading.cells import Cells, rows_named
 from srcore.tables.reading.columns import read_columns
 from srcore.tables.reading.delimited import read_delimited
+from srcore.tables.reading.error_bars import with_named_error_bars
 from srcore.tables.reading.grid import Grid
 from srcore.tables.reading.header import find_header
+from srcore.tables.reading.hidden_rows import hidden_rows
 from srcore.tables.reading.parquet import read_parquet
+from srcore.tables.reading.placeholders import read_placeholders
 from srcore.tables.reading.workbooks import list_sheets, read_sheet
 from srcore.tables.table import Column, Reading, Spelling, Table
 
@@ -39,6 +44,12 @@ class _Found:
     notes: list[str]
     taken: Reading = Reading()
     sheets: tuple[str, ...] = ()
+    hidden: np.ndarray = field(default_factory=lambda: np.empty(0, int))
+    """The numbers of the rows that a sheet does not show."""
+
+    def only(self, rows: np.ndarray) -> Self:
+        cells = [replace(each, text=each.text.take(rows), stored=each.stored[rows]) for each in self.cells]
+        return replace(self, cells=cells, row_numbers=self.row_numbers[rows])
 
 
 def read_table(
@@ -63,9 +74,7 @@ def read_table(
         found = (_in_workbook if start.startswith(_WORKBOOK) else _in_text)(path, asked, known)
     # Arrow keeps freed memory unless told, which doubles the peak.
     pa.default_memory_pool().release_unused()
-    table = _parse(found, asked, known)
-    if keep_written:
-        table = _with_written(table, found.cells)
+    table = _parse(found, asked, known, keep_written)
     del found
     pa.default_memory_pool().release_unused()
     return table
@@ -99,7 +108,22 @@ def _in_workbook(path: Path, asked: Reading, known: Mapping[str, Spelling]) -> _
     found = _in_grid(grid, asked, known)
     if len(sheets) > 1 and not asked.sheet:
         found.notes.insert(0, f"Read the sheet {sheet!r}, one of {len(sheets)}.")
-    return replace(found, taken=replace(found.taken, sheet=sheet), sheets=sheets)
+    found = replace(found, taken=replace(found.taken, sheet=sheet), sheets=sheets)
+    return _with_hidden(found, hidden_rows(path, sheet, len(grid.numbers)), asked.hidden_rows or "read")
+
+
+def _with_hidden(found: _Found, is_hidden: np.ndarray | None, choice: str) -> _Found:
+    if is_hidden is None:
+        found.notes.append("Could not tell whether the sheet hides rows, so all were read.")
+        return found
+    if not len(hidden := found.row_numbers[is_hidden[found.row_numbers - 1]]):
+        return found
+    done, other = ("Skipped", "read") if choice == "skip" else ("Read", "skip")
+    found.notes.append(
+        f"{done} {counted(len(hidden), 'hidden row')} of the sheet's {len(found.row_numbers):,}: "
+        f"{rows_named(hidden)}. You can {other} hidden rows instead (--hidden-rows)."
+    )
+    return replace(found, taken=replace(found.taken, hidden_rows=choice), hidden=hidden)
 
 
 def _in_text(path: Path, asked: Reading, known: Mapping[str, Spelling]) -> _Found:
@@ -135,33 +159,43 @@ def _in_grid(grid: Grid, asked: Reading, known: Mapping[str, Spelling]) -> _Foun
     return _Found(names, units, cells, numbers, notes, Reading(grid.separator, header_row=header_row))
 
 
-def _parse(found: _Found, asked: Reading, known: Mapping[str, Spelling]) -> Table:
-    def first(rows: int) -> tuple[list[Column], list[str]]:
-        cells = [
-            replace(column, text=column.text[:rows], stored=column.stored[:rows]) for column in found.cells
-        ]
+def _parse(found: _Found, asked: Reading, known: Mapping[str, Spelling], keep_written: bool) -> Table:
+    def parsed(some: _Found) -> tuple[list[Column], list[str]]:
         return read_columns(
-            found.names, found.units, cells, found.row_numbers, asked, found.taken.separator, known
+            some.names, some.units, some.cells, some.row_numbers, asked, some.taken.separator, known
         )
 
-    numbers = found.row_numbers
-    columns, notes = first(len(numbers))
-    if found.taken.header_row is not None and ends_in_sums(columns):
-        columns, notes = first(len(numbers) - 1)
-        notes.insert(0, f"Skipped row {numbers[-1]} as totals: it is the sum of the rows above.")
-        numbers = numbers[:-1]
+    columns, notes = parsed(found)
+    totals = found.taken.header_row is not None and ends_in_sums(columns)
+    if totals:
+        found = _without_totals(found)
+        columns, notes = parsed(found)
+    if asked.hidden_rows == "skip" and len(found.hidden):
+        found = found.only(np.flatnonzero(~np.isin(found.row_numbers, found.hidden)))
+        if not len(found.row_numbers):
+            raise UserError("Every row of data is hidden. Read the hidden rows too (--hidden-rows).")
+        columns, notes = parsed(found)
+        # Under a filter, a spreadsheet's totals count only the rows on show.
+        if not totals and ends_in_sums(columns):
+            found = _without_totals(found)
+            columns, notes = parsed(found)
+    columns, remarks, placeholders = read_placeholders(columns, found.row_numbers, asked.placeholders, known)
+    columns = with_named_error_bars(columns)
+    if keep_written:
+        texts = {cells.position: cells.text for cells in found.cells}
+        columns = [replace(column, written=texts.get(column.position)) for column in columns]
     taken = replace(
         found.taken,
         decimal=asked.decimal or _commonest(column.decimal for column in columns),
         date_order=asked.date_order or _commonest(column.date_order for column in columns),
+        placeholders=placeholders,
     )
-    return Table(tuple(columns), numbers, taken, found.sheets, (*found.notes, *notes))
+    return Table(tuple(columns), found.row_numbers, taken, found.sheets, (*found.notes, *notes, *remarks))
 
 
-def _with_written(table: Table, cells: Sequence[Cells]) -> Table:
-    texts = {column.position: column.text[: table.rows] for column in cells}
-    columns = tuple(replace(column, written=texts.get(column.position)) for column in table.columns)
-    return replace(table, columns=columns)
+def _without_totals(found: _Found) -> _Found:
+    found.notes.append(f"Skipped row {found.row_numbers[-1]} as totals: it is the sum of the rows above.")
+    return found.only(np.arange(len(found.row_numbers) - 1))
 
 
 def _commonest(choices: Iterable[str | None]) -> str | None:

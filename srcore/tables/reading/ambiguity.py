@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from srcore.tables.reading.cells import quote
+from srcore.tables.reading.cells import matches, quote
 from srcore.tables.reading.kinds import Draft
 from srcore.tables.table import DATE_ORDERS, Kind, Reading, Spelling
 
 _MARKS = {".": "point", ",": "comma"}
+_POINTS_GROUP = r".*\d\.\d{3}[.,]\d.*"
 
 
 @dataclass(frozen=True)
@@ -80,11 +81,17 @@ def _choose_mark(name: str, draft: Draft, text: pa.Array, evidence: Evidence, tr
         doubt=f"In {name!r}, {cell} can be {value['.']} or {value[',']}. "
         "Choose the decimal mark: point for the first, comma for the second (--decimal).",
     )
-    # One mistyped 2,5 must not turn a column of 1.234 into thousands.
-    if shown == [written] or (len(shown) == 1 and draft.shown[shown[0]] >= len(either) / 4):
-        return Choice(shown[0]) if shown == [written] else taken(shown[0], "like the rest of the column")
+    if shown == [written]:
+        return Choice(written)
     if evidence.asked.decimal:
         return Choice(evidence.asked.decimal)
+    # Among decimal commas, 1.234 is as often pasted from elsewhere as it is 1234.
+    among_commas = written == "." and (shown or list(evidence.marks)) == [","]
+    if among_commas and trained != "," and not matches(text, _POINTS_GROUP).any():
+        return doubt
+    # One mistyped 2,5 must not turn a column of 1.234 into thousands.
+    if len(shown) == 1 and draft.shown[shown[0]] >= len(either) / 4:
+        return taken(shown[0], "like the rest of the column")
     if shown:
         return doubt
     if len(evidence.marks) == 1:

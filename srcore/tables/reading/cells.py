@@ -13,7 +13,15 @@ NO_LABEL = r"|\?|n/?a|n\.a\.|nan|nat|null|<na>|\\n|#[^\s!?]+[!?]|#n/?a|#nv|#n/d|
 """Marks a missing value in any column."""
 NO_NUMBER = NO_LABEL + r"|[-–—.]+|\?+|none|nil|missing|n\.?d\.?|-nan"
 """Marks a missing value among numbers and dates; among texts, `None` or `-` can be a category."""
+PLUS_MINUS = r"±|\+/[-−]|\+-"
+_REAL = r"(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[-+]?\d+)?"
+COMPLEX = rf"\(?[-+]?{_REAL} ?[-+] ?(?:{_REAL})?\*?(?:[ij]|im)\)?"
 
+_COMPOUND = re.compile(
+    rf"{COMPLEX}|\(?[-+−]?{_REAL} ?(?:{PLUS_MINUS}) ?{_REAL}"
+    r"(?:\)(?:e[-+]?\d+)?)?(?: ?[^\d\s,;|]{1,6}[23]?)?",
+    re.IGNORECASE,
+)
 _NO_NUMBER = re.compile(NO_NUMBER, re.IGNORECASE)
 _VALUE = re.compile(
     r"""[-+−–(]? (?:R?[$€£¥₹]\s?)? [-−]?
@@ -39,7 +47,7 @@ def look(cell: str) -> Look:
     """A quick judgement, for finding a table's shape. Values are parsed later, by column."""
     if not cell:
         return Look.BLANK
-    if _VALUE.fullmatch(cell):
+    if _VALUE.fullmatch(cell) or _COMPOUND.fullmatch(cell):
         return Look.VALUE
     return Look.MISSING if _NO_NUMBER.fullmatch(cell) else Look.WORD
 
@@ -73,6 +81,10 @@ def floats(text: pa.Array, where: np.ndarray) -> np.ndarray:
     values = np.full(len(text), np.nan)
     values[where] = text.filter(where).cast(pa.float64()).to_numpy()
     return values
+
+
+def joined(*parts: pa.Array) -> pa.Array:
+    return pc.binary_join_element_wise(*parts, pa.scalar("", parts[0].type))
 
 
 def quote(text: str) -> str:

@@ -1,19 +1,35 @@
 """From named cells to columns, with a note for whatever was not plain."""
 
+import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
+from srcore.tables.classes import folded
+from srcore.tables.features import is_text
+from srcore.tables.phrases import listed
 from srcore.tables.reading.ambiguity import Choice, choose, gather_evidence
-from srcore.tables.reading.cells import NO_NUMBER, Cells, matches, quote, rows_named
+from srcore.tables.reading.cells import COMPLEX, NO_NUMBER, Cells, flags, matches, quote, rows_named
+from srcore.tables.reading.error_bars import split_error_bars
 from srcore.tables.reading.kinds import Draft, draft_column
 from srcore.tables.reading.numerals import FRACTION
 from srcore.tables.table import Column, Kind, Reading, Spelling
 
-_PLACEHOLDERS = (-999, -9999, -99999, -999.9, -999.99, -999.25)
+_FEW_LABELS = 200
+
+
+@dataclass(frozen=True, eq=False)
+class _Drafted:
+    name: str
+    unit: str
+    cells: Cells
+    draft: Draft
+    error_of: str | None = None
 
 
 def name_columns(written: Sequence[str | None], known: Mapping[str, Spelling]) -> tuple[list[str], list[str]]:
@@ -26,12 +42,7 @@ def name_columns(written: Sequence[str | None], known: Mapping[str, Spelling]) -
     seen = {""}
     for position, name in enumerate(wanted, 1):
         if name in seen:
-            stem = unique = name or f"column {position}"
-            copy = 1
-            while unique in taken:
-                copy += 1
-                unique = f"{stem} ({copy})"
-            taken.add(unique)
+            unique = _unique(name or f"column {position}", taken)
             cause = f"repeats the name {name!r}" if name else "has no name"
             notes.append(f"Column {position} {cause}, and is called {unique!r}.")
             name = unique
@@ -50,24 +61,42 @@ def read_columns(
     known: Mapping[str, Spelling],
 ) -> tuple[list[Column], list[str]]:
     names, notes = name_columns(written, known)
-    drafts = [
-        draft_column(label, column, known[name].kind if name in known else None)
-        for label, name, column in zip(written, names, cells, strict=True)
-    ]
-    evidence = gather_evidence(drafts, asked, separator)
+    drafted: list[_Drafted] = []
+    taken = set(names)
+    for label, name, unit, column in zip(written, names, units, cells, strict=True):
+        parts = split_error_bars(column)
+        if parts and (draft := draft_column(label, parts[0], known.get(name))).kind is Kind.NUMBER:
+            bars = _unique(f"{name} error", taken)
+            errors = draft_column(bars, parts[1], Spelling(Kind.NUMBER))
+            drafted += [_Drafted(name, unit, parts[0], draft), _Drafted(bars, unit, parts[1], errors, name)]
+            notes.append(f"The error bars in the cells of {name!r} became the column {bars!r}.")
+        else:
+            drafted.append(_Drafted(name, unit, column, draft_column(label, column, known.get(name))))
+    evidence = gather_evidence([each.draft for each in drafted], asked, separator)
     columns = []
-    for name, unit, draft, column in zip(names, units, drafts, cells, strict=True):
-        choice = choose(name, draft, column.text, evidence, known.get(name))
-        parsed = _column(name, draft.unit or unit, draft, choice, known.get(name))
-        columns.append(replace(parsed, position=column.position, clock=draft.clock))
-        remarks = [choice.note, columns[-1].doubt, _unit_note(columns[-1], draft, known.get(name))]
-        if draft.kind not in (Kind.CATEGORY, Kind.TEXT):
-            remarks += [
-                _strays(columns[-1], column.text, row_numbers),
-                _placeholders(columns[-1], row_numbers),
-            ]
+    for each in drafted:
+        draft, text, trained = each.draft, each.cells.text, known.get(each.name)
+        choice = choose(each.name, draft, text, evidence, trained)
+        parsed = _column(each.name, draft.unit or each.unit, draft, choice, trained)
+        parsed = replace(parsed, position=each.cells.position, clock=draft.clock, error_of=each.error_of)
+        columns.append(parsed)
+        remarks = [choice.note, parsed.doubt, _unit_note(parsed, draft, trained)]
+        if is_text(parsed):
+            remarks += [_look_alikes(parsed), _na_note(parsed, text, row_numbers)]
+        else:
+            remarks.append(_strays(parsed, text, row_numbers))
         notes += filter(None, remarks)
     return columns, notes
+
+
+def _unique(stem: str, taken: set[str]) -> str:
+    """A name that is not yet taken, and is from now on."""
+    name, copy = stem, 1
+    while name in taken:
+        copy += 1
+        name = f"{stem} ({copy})"
+    taken.add(name)
+    return name
 
 
 def _column(name: str, unit: str, draft: Draft, choice: Choice, trained: Spelling | None) -> Column:
@@ -81,6 +110,11 @@ def _column(name: str, unit: str, draft: Draft, choice: Choice, trained: Spellin
         doubt = f"{name!r} held percentages in training. Write them with their sign here too, as in 12%."
     if trained and trained.unit and unit and unit != trained.unit:
         doubt = f"{name!r} is in {unit!r} here, but in {trained.unit!r} in training. Use the same unit."
+    if not trained and (example := _complex_example(draft.labels)):
+        doubt = (
+            f"{name!r} holds complex numbers, such as {quote(example)}, and formulas take real ones. "
+            "Give the real and imaginary parts, or the magnitude and phase, a column each."
+        )
     decimal, date_order = (None, key) if draft.kind is Kind.DATE else (key, None)
     return Column(name, draft.kind, values, draft.labels, unit, decimal, date_order, doubt, draft.words)
 
@@ -110,9 +144,30 @@ def _strays(column: Column, text: pa.Array, row_numbers: np.ndarray) -> str | No
     return f"{column.name!r} is not {wanted} in {where} ({cells}), and counts as missing there."
 
 
-def _placeholders(column: Column, row_numbers: np.ndarray) -> str | None:
-    least = np.fmin.reduce(column.values)
-    if least not in _PLACEHOLDERS or (column.values[column.values > least] < least / 2).any():
+def _complex_example(labels: tuple[str, ...]) -> str | None:
+    """One of the labels, if most are complex numbers."""
+    sample = labels[:: 1 + len(labels) // _FEW_LABELS]
+    found = [label for label in sample if re.fullmatch(COMPLEX, label, re.IGNORECASE)]
+    return found[0] if 2 * len(found) > len(sample) else None
+
+
+def _look_alikes(column: Column) -> str | None:
+    alike = defaultdict(list)
+    for label in column.labels if len(column.labels) <= _FEW_LABELS else ():
+        alike[folded(label)].append(label)
+    if not (groups := [" beside ".join(map(quote, same)) for same in alike.values() if len(same) > 1]):
         return None
-    rows = rows_named(row_numbers[column.values == least])
-    return f"{column.name!r} is {least:g} in {rows}. If that means no value, leave it out by a range."
+    return (
+        f"{column.name!r} has {listed(groups)}. As inputs, these are different values: "
+        "if they mean the same, write them one way."
+    )
+
+
+def _na_note(column: Column, text: pa.Array, row_numbers: np.ndarray) -> str | None:
+    if not len(rows := row_numbers[flags(pc.equal(text, "NA"))]):
+        return None
+    if "NA" in column.labels:
+        meaning = "a label like the others. If it means no value, leave those cells blank"
+    else:
+        meaning = "missing. If it is a label, spell it out"
+    return f"{column.name!r} is 'NA' in {rows_named(rows)}, which counts as {meaning}."

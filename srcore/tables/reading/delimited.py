@@ -1,26 +1,30 @@
 """From a text file to a grid."""
 
+import codecs
 import csv
 import io
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 
-import charset_normalizer
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from bs4.dammit import UnicodeDammit
 
 from srcore.errors import UserError
 from srcore.tables.limits import HEAD_ROWS, MAX_LINE_CHARACTERS, check_shape
 from srcore.tables.reading.cells import Look, look
 from srcore.tables.reading.grid import ROWS, Grid
-from srcore.tables.reading.separators import find_separator, split_line, table_width
+from srcore.tables.reading.preamble import preamble_length
+from srcore.tables.reading.separators import find_separator, split_line, split_plainly, table_width
 from srcore.tables.table import Reading
 
 # A table holds too little prose to tell one code page from another, so only the commonest is guessed.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+# A byte order mark goes before these, and the last of them takes any bytes.
+_ENCODINGS = ["utf-8", "cp1252", "latin-1"]
 _BATCH_CHARACTERS = 4_000_000
 _HEAD_CHARACTERS = 300_000
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
@@ -35,28 +39,25 @@ def read_delimited(path: Path, reading: Reading) -> tuple[Grid, str]:
     line_count = max(text.count("\n"), text.count("\r"))
     check_shape(line_count, 1)
 
-    head = list(
-        islice(_lines(text), (reading.header_row or 1) - 1, (reading.header_row or 1) + 2 * HEAD_ROWS)
-    )
-    head = head[: max(3, int(np.searchsorted(np.cumsum([len(line) for line in head]), _HEAD_CHARACTERS)))]
     declared = re.match(r'"?sep=([^"\r\n])"?\W*?[\r\n]', text[:100])
-    separator = reading.separator or (declared[1] if declared else find_separator(head))
+    separator = reading.separator or (declared[1] if declared else None)
+    above = reading.header_row - 1 if reading.header_row else preamble_length(_lines(text), separator)
+    head = list(islice(_lines(text), above, above + 1 + 2 * HEAD_ROWS))
+    head = head[: max(3, int(np.searchsorted(np.cumsum([len(line) for line in head]), _HEAD_CHARACTERS)))]
+    separator = separator or find_separator(head)
     width = table_width([cell.strip() for cell in _split(line, separator)] for line in head)
     check_shape(line_count, width)
     lines = _lines(text)
     del text  # so that it is freed before the batches are joined
-    return Grid.of(_batches(lines, separator, width), separator), encoding
+    return replace(Grid.of(_batches(lines, separator, width, above), separator), preamble=above), encoding
 
 
 def _decode(raw: bytes, encoding: str | None) -> tuple[str, str]:
+    if raw in (b"", codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
+        raise UserError("The file is empty.")
     if encoding is None:
-        match = charset_normalizer.from_bytes(raw, cp_isolation=_ENCODINGS, threshold=10).best()
-        if match is None:
-            raise UserError(
-                "The file is neither a workbook, Parquet, nor text in UTF-8, UTF-16 or Windows-1252. "
-                "If it is text, give its encoding (--encoding), such as cp1250, cp1251, shift_jis or gbk."
-            )
-        encoding = match.encoding.replace("_", "-")
+        decoded = UnicodeDammit(raw, user_encodings=_ENCODINGS)
+        return decoded.unicode_markup or "", str(decoded.original_encoding)
     try:
         return raw.decode(encoding).removeprefix("\ufeff"), encoding
     except LookupError:
@@ -69,7 +70,10 @@ def _check_is_table(start: str) -> None:
     if not start.strip(" \t\r\n,;"):
         raise UserError("The file is empty.")
     if len(_CONTROL.findall(re.sub("(?<=[^\0]{2})\0+", "", start))) > len(start) / 50:
-        raise UserError("The file holds binary data, not a table. Save it as CSV, xlsx, xls, ods or Parquet.")
+        raise UserError(
+            "The file holds binary data, not a table. Save it as CSV, xlsx, xls, ods or Parquet. "
+            "If it is text, give its encoding (--encoding), such as utf-16-le."
+        )
     if _MARKUP.match(start):
         raise UserError("The file is HTML, XML, JSON or a document, not a table. Save it as CSV or xlsx.")
 
@@ -92,14 +96,16 @@ def _lines(text: str) -> Iterator[str]:
 
 def _split(line: str, separator: str) -> list[str]:
     if '"' not in line:
-        return line.split(None if separator == " " else separator)
+        return split_plainly(line, separator) if separator == " " else line.split(separator)
     try:
         return split_line([line], separator)
     except csv.Error:
         raise UserError(f"The file has a cell longer than {csv.field_size_limit():,} characters.") from None
 
 
-def _batches(lines: Iterator[str], separator: str, width: int) -> Iterator[tuple[pa.Array, np.ndarray]]:
+def _batches(
+    lines: Iterator[str], separator: str, width: int, above: int
+) -> Iterator[tuple[pa.Array, np.ndarray]]:
     number = 1
     while batch := list(islice(lines, max(HEAD_ROWS, 200_000 // max(width, 1)))):
         if separator != " " and not any('"' in line for line in batch):
@@ -111,7 +117,7 @@ def _batches(lines: Iterator[str], separator: str, width: int) -> Iterator[tuple
         records, numbers, rest = [], [], iter(batch)
         for line in rest:
             record, taken = _record(line, chain(rest, lines), separator, number)
-            if separator == " " and number <= HEAD_ROWS and len(record) != width:
+            if separator == " " and number <= above + HEAD_ROWS and len(record) != width:
                 record = _spaced_names(line, record, width)
             records.append(record)
             numbers.append(number)

@@ -29,6 +29,8 @@ class Grid:
     separator: str | None = None
     first_column: int = 0
     """How many empty columns of a sheet lie to the left of the cells."""
+    preamble: int = 0
+    """How many lines or sheet rows come before the table, by the look of their text."""
 
     @classmethod
     def of(cls, batches: Iterable[tuple[pa.Array, np.ndarray]], separator: str | None = None) -> Self:

@@ -21,6 +21,8 @@ _BASE_UNIT = (
 _UNIT = re.compile(rf"\[.*\]|\(.*\)|:?-+:?|{_BASE_UNIT}(?:[/*·. ]{_BASE_UNIT})*")
 _COMMENT = re.compile(r"^(#+|//|%)\s*(?=[^\W\d])")
 _YEARS = range(1800, 2200)
+_LAST_OF_PREAMBLE = 20
+"""Comments may stand between the names and the data."""
 
 
 @dataclass(frozen=True)
@@ -121,15 +123,18 @@ def find_header(grid: Grid, header_row: int | None, known: Collection[str]) -> H
         raise UserError(f"Row {header_row} is empty, so it cannot be the header row.")
     if not grid.reach.any():
         raise UserError("The file is empty.")
-    head = _Head(grid, int(np.searchsorted(grid.numbers, header_row or 0)))
+    head = _Head(grid, int(np.searchsorted(grid.numbers, header_row or grid.preamble - _LAST_OF_PREAMBLE)))
     at = (0 if header_row else None) if header_row is not None else _names_row(head, known)
     typed = np.flatnonzero(head.typed).tolist()
     if at is None:
         first = _first_unnamed_row(head, checked=header_row is None)
-        notes = [*_skipped(head, first), "There is no header, so the columns are named x1, x2, ... and y."]
+        notes = [
+            *_skipped(grid, head.index[first]),
+            "There is no header, so the columns are named x1, x2, ... and y.",
+        ]
         return Header(None, [], [], head.index[first], head.width, typed, notes)
 
-    names, notes = list(head.rows[at]), _skipped(head, at)
+    names, notes = list(head.rows[at]), [] if header_row else _skipped(grid, head.index[at])
     names[0] = _COMMENT.sub("", names[0]) if names[0].startswith(("# ", "// ")) or head.spaced else names[0]
     if len(names) == head.width - 1 and _has_row_names(head, at + 1):
         names.insert(0, "")
@@ -230,8 +235,9 @@ def _mismatch(head: _Head, at: int) -> UserError:
     )
 
 
-def _skipped(head: _Head, count: int) -> list[str]:
-    if not count:
+def _skipped(grid: Grid, first: int) -> list[str]:
+    rows = np.flatnonzero(grid.reach[:first])
+    if not len(rows):
         return []
-    start = quote(" ".join(filter(None, head.rows[0])))
-    return [f"Skipped {rows_named(head.numbers[:count])} above the table, beginning {start}."]
+    start = quote(" ".join(filter(None, grid.row(rows[0]))))
+    return [f"Skipped {rows_named(grid.numbers[rows])} above the table, beginning {start}."]

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from dataclasses import dataclass, field, replace
+from itertools import compress
 
 import numpy as np
 import pyarrow as pa
@@ -11,7 +12,7 @@ import pyarrow.compute as pc
 from srcore.tables.reading.cells import NO_LABEL, NO_NUMBER, Cells, flags, floats, matches
 from srcore.tables.reading.dates import parse_dates, parse_times
 from srcore.tables.reading.numerals import parse_numerals
-from srcore.tables.table import Kind
+from srcore.tables.table import Kind, Spelling
 
 MAX_CATEGORIES = 30
 
@@ -22,6 +23,7 @@ _COUNTER = re.compile(
     re.IGNORECASE,
 )
 _DATE_NAME = re.compile(r"(?<![a-z])(date|datetime|datum|fecha)(?![a-z])", re.IGNORECASE)
+_CODE = re.compile("[A-Z]{2,5}")
 _SERIAL_1970 = 25569
 _SAMPLE = 500
 
@@ -46,10 +48,11 @@ class Draft:
         return np.logical_or.reduce([np.isfinite(values) for values in self.readings.values()])
 
 
-def draft_column(name: str | None, cells: Cells, known: Kind | None) -> Draft:
-    """`name` is None in a file without a header. A `known` kind is kept, whatever the cells look like."""
+def draft_column(name: str | None, cells: Cells, trained: Spelling | None) -> Draft:
+    """`name` is None in a file without a header. A `trained` kind is kept, whatever the cells look like."""
+    known = trained.kind if trained else None
     if known in (Kind.CATEGORY, Kind.TEXT):
-        return _labelled(cells.text, known)
+        return _labelled(cells.text, trained)
     if known is Kind.BOOLEAN:
         return _booleans(cells.text, loosely=True)
     if known is Kind.DATE:
@@ -148,13 +151,20 @@ def _commonest(text: pa.Array, otherwise: str) -> str:
     return max(counted, key=lambda each: each["counts"])["values"] if counted else otherwise
 
 
-def _labelled(text: pa.Array, kind: Kind | None) -> Draft:
+def _labelled(text: pa.Array, trained: Spelling | None) -> Draft:
     distinct = text.dictionary_encode()
     written = [unicodedata.normalize("NFC", label) for label in distinct.dictionary.to_pylist()]
     absent = matches(distinct.dictionary, NO_LABEL)
+    if trained is None or trained.na_is_label:
+        # NA is a region among codes such as EU, and Na is sodium. Among words, NA is how R writes a gap.
+        coded = trained or any(_CODE.fullmatch(label) for label in compress(written, ~absent))
+        absent &= ~flags(
+            pc.is_in(distinct.dictionary, pa.array(["Na", "NA"] if coded else ["Na"], text.type))
+        )
     labels = tuple(sorted({label for label, is_absent in zip(written, absent, strict=True) if not is_absent}))
     positions = {label: position for position, label in enumerate(labels)}
     values = np.array([positions.get(label, np.nan) for label in written], float)[distinct.indices.to_numpy()]
     filled = np.isfinite(values).sum()
     few = len(labels) < filled and len(labels) <= min(MAX_CATEGORIES, max(3, filled / 2))
-    return Draft(kind or (Kind.CATEGORY if few else Kind.TEXT), {"": values}, labels=labels)
+    kind = trained.kind if trained else Kind.CATEGORY if few else Kind.TEXT
+    return Draft(kind, {"": values}, labels=labels)

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from srcore.tables.reading.cells import Cells, flags, floats, matches
+from srcore.tables.reading.cells import Cells, flags, floats, joined, matches
 
 FRACTION = "fraction"
 """The unit of percentages. `12%` is 0.12, as it is inside a spreadsheet."""
@@ -97,16 +97,12 @@ def _undress(text: pa.Array) -> tuple[pa.Array, pa.Array]:
     text = pc.replace_substring_regex(text, r"^([-+]?\d?\.\d+)([-+]\d{3})$", r"\1e\2")
     parts = pc.extract_regex(text, _DRESSED)
     part = {field.name: pc.struct_field(parts, field.name).fill_null("") for field in parts.type}
-    negative = matches(_joined(part["open"], part["sign"], part["inner"], part["minus"]), r".*[-(].*")
+    negative = matches(joined(part["open"], part["sign"], part["inner"], part["minus"]), r".*[-(].*")
     unbalanced = flags(pc.not_equal(pc.count_substring(text, "("), pc.count_substring(text, ")")))
     digits = pc.if_else(unbalanced, pa.scalar("", text.type), part["digits"])
     sign = pa.array(np.where(negative, "-", ""), text.type)
     power = pc.replace_substring_regex(part["power"], "^(.+)$", r"e\1")
-    return _joined(sign, digits, power), _joined(part["before"], part["after"])
-
-
-def _joined(*parts: pa.Array) -> pa.Array:
-    return pc.binary_join_element_wise(*parts, pa.scalar("", parts[0].type))
+    return joined(sign, digits, power), joined(part["before"], part["after"])
 
 
 def _with_mark(text: pa.Array, mark: str) -> np.ndarray:

@@ -5,11 +5,12 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 
-from srcore.tables.reading.cells import Look, look
+from srcore.tables.reading.cells import PLUS_MINUS, Look, look
 
 _CANDIDATES = "\t;,| "
 _UNSPLIT = re.compile(r"[\t;|]|,\S|\d,|^[-+.\d]\S*\s+[-+.\d?]")
 _QUOTED = re.compile(r'"[^"]*"')
+_ERROR_BAR = re.compile(rf"(?<=\d) +({PLUS_MINUS}) +(?=[.,]?\d)")
 
 
 def split_line(lines: Iterable[str], separator: str, strict: bool = False) -> list[str]:
@@ -17,6 +18,13 @@ def split_line(lines: Iterable[str], separator: str, strict: bool = False) -> li
     if separator == " ":
         lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
     return next(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict), [])
+
+
+def split_plainly(line: str, separator: str) -> list[str]:
+    """A line's cells, without regard to quotes. Spaces do not part a value from its error bar."""
+    if separator == " ":
+        return (_ERROR_BAR.sub(r"\1", line) if "± " in line or "- " in line else line).split()
+    return [cell.strip() for cell in line.split(separator)]
 
 
 def find_separator(lines: list[str]) -> str:
@@ -44,7 +52,7 @@ def _without_separators(quoted: re.Match[str]) -> str:
 
 
 def _merit(lines: list[str], separator: str) -> float:
-    rows = [[cell.strip() for cell in line.split(separator.strip(" ") or None)] for line in lines]
+    rows = [split_plainly(line, separator) for line in lines]
     width = table_width(rows)
     merit, header_fits, in_body = 0.0, False, False
     for row in rows:

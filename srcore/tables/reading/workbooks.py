@@ -27,6 +27,7 @@ from srcore.errors import UserError
 from srcore.tables.limits import HEAD_ROWS, MAX_SHEET_CELLS, MAX_UNPACKED_BYTES, check_bytes, check_shape
 from srcore.tables.reading.cells import Look, look
 from srcore.tables.reading.grid import ROWS, Grid
+from srcore.tables.reading.preamble import preamble_length
 
 _ENOUGH_VALUES = 30
 """A sheet with this many numbers is taken for data, not for a cover page."""
@@ -128,7 +129,11 @@ def _grid(sheet: CalamineSheet) -> Grid:
     first_column = (sheet.end or (0, 0))[1] + 1 - width
     source = _merged_sources(sheet, len(grid.lengths), width, first_column)
     return replace(
-        grid, cells=grid.cells.take(source), stored=np.concatenate(stored)[source], first_column=first_column
+        grid,
+        cells=grid.cells.take(source),
+        stored=np.concatenate(stored)[source],
+        first_column=first_column,
+        preamble=preamble_length(("\t".join(grid.row(row)) for row in range(len(grid.lengths))), "\t"),
     )
 
 

@@ -13,7 +13,9 @@ import xlwt
 
 from srcore.errors import UserError
 from srcore.tables import limits
-from srcore.tables.reading import read_table, sheet_names
+from srcore.tables.reading import parquet, read_table, sheet_names
+from srcore.tables.recipe import Recipe
+from srcore.tables.roles import default_target
 
 FRAME = pd.DataFrame(
     {
@@ -152,3 +154,32 @@ def test_a_file_that_is_too_large_absent_or_a_folder_is_refused(tmp_path):
     for name, cause in [("large", "limit"), ("absent", "Cannot open"), (".", "folder")]:
         with pytest.raises(UserError, match=cause):
             read_table(tmp_path / name)
+
+
+@pytest.mark.parametrize("index", [pd.Index([0.5, 0.7, 1.9]), pd.RangeIndex(2, 8, 2)])
+def test_a_named_pandas_index_comes_first_and_so_is_not_the_target(read, index):
+    frame = pd.DataFrame({"x": [1, 5, 2], "y": [2.5, 3.5, 9]}, index=index.rename("time"))
+    table = read(saved(frame.to_parquet))
+    assert (table.names, list(table.columns[0].values)) == (("time", "x", "y"), list(index))
+    assert default_target(table, Recipe()) == "y"
+
+
+def test_repeated_text_in_parquet_is_measured_before_it_is_spelt_out(tmp_path):
+    text = pa.DictionaryArray.from_arrays(pa.repeat(0, 110_000), ["lorem " * 1_600])
+    pq.write_table(pa.table({"t": text}), tmp_path / "small", store_schema=False)
+    before = pa.default_memory_pool().total_bytes_allocated()
+    with pytest.raises(UserError, match="Unpacked.*limit"):
+        read_table(tmp_path / "small")
+    assert pa.default_memory_pool().total_bytes_allocated() - before < limits.MAX_UNPACKED_BYTES / 20
+
+
+@pytest.mark.parametrize("encoding", ["PLAIN", "DELTA_BYTE_ARRAY", "DELTA_LENGTH_BYTE_ARRAY"])
+def test_parquet_text_is_read_and_limited_however_it_is_stored(read, shown, monkeypatch, encoding):
+    def content(cells):
+        options = {"use_dictionary": False, "column_encoding": encoding, "row_group_size": 100}
+        return saved(lambda file: pq.write_table(pa.table({"t": cells}), file, **options))
+
+    assert shown(read(content([" a", None, "b"] * 50))) == {"t": "|".join(["a||b"] * 50)}
+    monkeypatch.setattr(parquet, "MAX_UNPACKED_BYTES", 100_000)
+    with pytest.raises(UserError, match="limit"):
+        read(content(["a" * 1000] * 200))

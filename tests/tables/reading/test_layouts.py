@@ -61,7 +61,7 @@ def test_a_table_reads_the_same_however_it_is_laid_out(read, shown, text):
     assert shown(read(text)) == CELLS
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
 @pytest.mark.parametrize("name", ["T [°C]", "Größe", "µm²", "Preis €"])
 def test_encodings_are_found(read, encoding, name):
     assert read(PLAIN.replace("load", name).encode(encoding)).names == ("x", name, "y")
@@ -203,3 +203,31 @@ def test_any_text_gives_a_table_or_a_message(read):
         assert table.rows and all(table.names) and len(set(table.names)) == len(table.names)
         assert all(len(column.values) == table.rows for column in table.columns)
     assert tables > 100
+
+
+@pytest.mark.parametrize("name", ["Δt", "µ", "Ω", "x²", "a−b", "é"])
+@pytest.mark.parametrize("rows", [1, 3, 10])
+def test_valid_utf_8_is_read_as_utf_8_however_short(read, name, rows):
+    table = read(f"{name},x1,x2,y\n" + "3.5478,2.0791,1.1639,8.4964\n" * rows)
+    assert (table.names[0], table.reading.encoding) == (name, "utf-8")
+
+
+def test_utf_16_without_its_mark_must_be_named(read):
+    with pytest.raises(UserError, match="utf-16-le"):
+        read(PLAIN.encode("utf-16-le"))
+    assert read(PLAIN.encode("utf-16-le"), encoding="utf-16-le").names == ("x", "load", "y")
+
+
+@pytest.mark.parametrize("line", ["setting_{0}: {0}", "gain {0} = 0.5", "# step {0} of 9", "key_{0},{0}"])
+@pytest.mark.parametrize("separator", [",", " "])
+@pytest.mark.parametrize("length", [60, 1500])
+def test_a_preamble_longer_than_the_table_is_skipped(read, line, separator, length):
+    rows = "a,b,y\n" + "".join(f"{row}.5,{row % 3},{row * row}\n" for row in range(12))
+    table = read("".join(line.format(at) + "\n" for at in range(length)) + rows.replace(",", separator))
+    assert (table.names, table.rows, table.reading.header_row) == (("a", "b", "y"), 12, length + 1)
+    assert f"{length - 5:,} more above the table" in table.notes[0]
+
+
+def test_first_rows_with_few_numbers_are_no_preamble(read):
+    table = read(",a,y\n" + "part,1,\n" * 80 + "part,2,3\n" * 20)
+    assert (table.names[1:], table.rows) == (("a", "y"), 100)

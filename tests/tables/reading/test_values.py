@@ -3,6 +3,9 @@
 import numpy as np
 import pytest
 
+from srcore.errors import UserError
+from srcore.tables.preparation import prepare
+from srcore.tables.recipe import Recipe, Task
 from srcore.tables.table import Kind
 
 
@@ -56,10 +59,6 @@ def test_a_stray_cell_is_reported_by_row_and_leaves_the_column_numeric(column, s
     table = column(f"1|2|{stray}|1|2")
     assert shown(table)["v"] == "1|2||1|2"
     assert "row 4" in table.notes[0] and stray in table.notes[0]
-
-
-def test_a_likely_placeholder_is_pointed_out(column):
-    assert "row 3" in column("1|-9999|2").notes[0]
 
 
 @pytest.mark.parametrize(
@@ -139,11 +138,57 @@ def test_the_users_choice_settles_a_doubt(column, shown):
     assert shown(column("1,234", decimal=","))["v"] == "1.234"
 
 
+@pytest.mark.parametrize("text", ["t;y\n27,3;1.234\n29;5\n", "t;y\n27;1.234\n29;5,5\n"])
+def test_three_digits_after_a_point_need_the_users_word_among_decimal_commas(read, text):
+    assert "--decimal" in read(text).column("y").doubt
+    for mark, value in {".": 1.234, ",": 1234}.items():
+        settled = read(text, decimal=mark)
+        assert (settled.column("y").values[0], settled.column("y").doubt) == (value, None)
+    assert read("t;y\n1,5;2.345\n", settled).column("y").values[0] == 2345
+
+
+def test_three_digits_after_a_point_are_a_decimal_in_an_ordinary_file(read):
+    table = read("t,y\n27,1.234\n29,5.678\n")
+    assert (list(table.column("y").values), table.notes) == ([1.234, 5.678], ())
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        ("EU|NA|APAC|EU|NA|", "EU|NA|APAC|EU|NA|"),
+        ("K|Na|Li|K|NA", "K|Na|Li|K|"),
+        ("red|NA|blue|red", "red||blue|red"),
+    ],
+)
+def test_na_is_a_label_among_its_like(column, shown, cells, expected):
+    table = column(cells)
+    assert shown(table)["v"] == expected
+    assert "'NA' in row" in table.notes[0]
+
+
+def test_na_means_in_a_second_file_what_it_meant_in_training(column, shown):
+    assert shown(column("NA", trained=column("EU|NA|EU")))["v"] == "NA"
+    assert shown(column("EU|NA", trained=column("EU|US|EU")))["v"] == "EU|"
+
+
+def test_labels_that_differ_only_in_case_are_pointed_out(column):
+    assert "'NORTH' beside 'North'" in column("North|NORTH|South|North|South|North").notes[0]
+
+
+@pytest.mark.parametrize("form", ["({}+0.5j)", "{} - 2i", "{}e-3+1e-4i"])
+@pytest.mark.parametrize("task", [None, *Task])
+def test_a_complex_target_is_refused_by_name(read, form, task):
+    table = read("x,y\n" + "".join(f"{row}.5,{form.format(row)}\n" for row in range(40)))
+    for target in (None, "y"):
+        with pytest.raises(UserError, match="'y' holds complex numbers"):
+            prepare(table, Recipe(target, task=task), 0)
+
+
 def test_other_columns_settle_a_doubt_with_a_note(read, shown):
-    text = 't,y\n"27,3",25.461\n29,28.900\n'
+    text = "t\ty\n27.3\t25,461\n29\t28,900\n"
     assert shown(read(text))["y"] == "25461|28900"
-    assert "25.461 was read as 25461" in read(text).notes[0]
-    assert shown(read(text, decimal=".")) == {"t": "27.3|29", "y": "25.461|28.9"}
+    assert "25,461 was read as 25461" in read(text).notes[0]
+    assert shown(read(text, decimal=",")) == {"t": "27.3|29", "y": "25.461|28.9"}
     assert shown(read("a,b\n31/01/2024,01/02/2024\n"))["b"] == "2024-02-01"
 
 
