@@ -14,7 +14,7 @@ from typing import Any
 
 from srcore.errors import UserError
 from srcore.fitting.tables import TableFit, fit_table
-from srcore.formulas.printing import quoted, text
+from srcore.formulas.printing import quoted, sympy_text
 from srcore.search.scoring import error_name
 from srcore.tables.reading import read_table
 
@@ -68,7 +68,7 @@ def _document(result: TableFit) -> dict[str, Any]:
             name: {"value": value, "stderr": stderr, "low": value - margin, "high": value + margin}
             for name, value, stderr, margin in constants
         },
-        "formula": text(result.fit.tree, dataset.inputs),
+        "formula": sympy_text(result.fit.tree, dataset.inputs),
         "rss": result.rss,
         "target": dataset.target,
         "classes": asdict(result.classes) if result.classes else None,

@@ -23,7 +23,7 @@ _NODE_STYLES = {
 
 
 def as_text(subject: Subject) -> str:
-    formula = printing.text(subject.output(subject.tree), subject.inputs)
+    formula = printing.sympy_text(subject.output(subject.tree), subject.inputs)
     purpose = [subject.purpose()] if subject.classes else []
     return "\n# ".join([formula, *purpose, *subject.made_inputs()]) + "\n"
 
@@ -81,7 +81,7 @@ def as_json(subject: Subject) -> str:
         "id": model.id,
         "target": subject.target,
         "classes": classes and {"negative": classes.negative, "positive": classes.positive},
-        "formula": printing.text(tree, subject.inputs),
+        "formula": printing.sympy_text(tree, subject.inputs),
         "size": model.size,
         "complexity": model.complexity,
         "error": subject.error_name,

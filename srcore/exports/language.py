@@ -1,6 +1,7 @@
 """Writing a tree as code. Unlike text for people, it keeps the tree's own order of operations."""
 
 import math
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
@@ -28,6 +29,8 @@ class Language:
     comma: str = ", "
     whole: str = ""
     """What follows a whole number to keep it from being an integer."""
+    exponent: str = ""
+    """What follows a number with a point, where that alone would make it a decimal of fixed precision."""
     has_helpers: bool = True
     """Whether an operator that repeats an operand can be a function of its own."""
     minds_overflow: bool = False
@@ -36,7 +39,7 @@ class Language:
 
     def template(self, operator: Operator) -> str:
         if own := getattr(operator.code, self.name):
-            return own
+            return re.sub(r"\d\.\d+", rf"\g<0>{self.exponent}", own)
         if operator.precedence == Precedence.CALL:
             return self.function(operator.name) + self.operands(operator)
         if operator.precedence == Precedence.POWER:
@@ -74,7 +77,8 @@ class _Code(Notation):
     def number(self, mantissa: str, exponent: int | None) -> Piece:
         if exponent is not None:
             return Piece((Term(f"{mantissa}e{exponent}"),))
-        return Piece((Term(mantissa if "." in mantissa else mantissa + self.language.whole),))
+        point = "" if "." in mantissa else self.language.whole
+        return Piece((Term(mantissa + point + self.language.exponent),))
 
     def name(self, name: str) -> str:
         return name

@@ -5,8 +5,9 @@ from srcore.exports.subject import Holds, Subject
 from srcore.formulas.tree import substituted
 from srcore.tables.features import Indicator
 
+# Only a number with an exponent is a float. SQL Server rounds POWER(2.0, x) to one place, and 1.0 / 3 to six.
 _SQL = Language(
-    "sql", function=str.upper, power="POWER({0}, {1})", whole=".0", has_helpers=False, longest=1_000_000
+    "sql", function=str.upper, power="POWER({0}, {1})", exponent="e0", has_helpers=False, longest=1_000_000
 )
 _WANTED = {
     Holds.BOOLEAN: "true, yes or 1, or else false, no or 0",
@@ -15,8 +16,8 @@ _WANTED = {
 }
 _READS = {
     Holds.NUMBER: "CAST({0} AS DOUBLE PRECISION)",
-    Holds.BOOLEAN: "(CASE WHEN LOWER(CAST({0} AS TEXT)) IN ('true', 'yes', '1', '1.0') THEN 1.0 "
-    "WHEN LOWER(CAST({0} AS TEXT)) IN ('false', 'no', '0', '0.0') THEN 0.0 END)",
+    Holds.BOOLEAN: "(CASE WHEN LOWER(CAST({0} AS TEXT)) IN ('true', 'yes', '1', '1.0') THEN 1e0 "
+    "WHEN LOWER(CAST({0} AS TEXT)) IN ('false', 'no', '0', '0.0') THEN 0e0 END)",
     Holds.DATE: "ROUND((JULIANDAY({0}) - JULIANDAY('1970-01-01')) * 86400.0, 3)",
     Holds.TEXT: "{0}",
 }
@@ -32,7 +33,7 @@ def export(subject: Subject) -> str:
         if not isinstance(atom, Indicator):
             return value
         label, *known = (literal(each, holds, _string) for each in (atom.label, *atom.known))
-        return f"(CASE WHEN {value} = {label} THEN 1.0 WHEN {value} IN ({', '.join(known)}) THEN 0.0 END)"
+        return f"(CASE WHEN {value} = {label} THEN 1e0 WHEN {value} IN ({', '.join(known)}) THEN 0e0 END)"
 
     atoms: dict[Atom, int] = {}
     inputs = {position: spelt_out(feature, atoms) for position, feature in subject.features.items()}

@@ -22,11 +22,13 @@ _GRAMMAR = r"""
 ?signed: power | "+" signed | ("-" | "−") signed -> neg
 ?power: raised | raised ("^" | "**") signed -> pow
 ?raised: atom | raised "²" -> square | raised "³" -> cube
-?atom: NUMBER | NAME | QUOTED | "(" sum ")" | "√" atom -> sqrt | NAME "(" sum ("," sum)* ")" -> function
+?atom: NUMBER | NAME | QUOTED | SYMBOL | "(" sum ")" | "√" atom -> sqrt
+    | NAME "(" sum ("," sum)* ")" -> function
 
 NUMBER: /([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+−]?[0-9]+)?/
 NAME: /(?![0-9])[^\s!-\/:-@\[-^`{-~−×÷²³√]+/
 QUOTED: /`([^`]|``)*`/
+SYMBOL.2: /Symbol\('[^']*'\)/
 %ignore /\s+/
 """
 
@@ -51,7 +53,7 @@ def parse(text: str, columns: Sequence[str], other_name: Callable[[str], Tree] |
     """The tree of a formula, whose variables are positions in `columns`.
 
     A name is a function where a bracket follows, and otherwise a column, `pi`, or what `other_name` makes
-    of it. A column whose name is not one word goes in backticks.
+    of it. A column whose name is not one word goes in backticks. `Symbol('E')` is the column `E`.
     """
     if len(text) > LONGEST_FORMULA:
         raise UserError(f"A formula may have up to {LONGEST_FORMULA:,} characters, not {len(text):,}.")
@@ -127,6 +129,8 @@ class _Builder:
 
     def name(self, token: lark.Token) -> Tree:
         name = token[1:-1].replace("``", "`") if token.type == "QUOTED" else str(token)
+        if token.type == "SYMBOL":
+            name = name.split("'")[1]
         if name in self.columns:
             return Variable(self.columns[name])
         if token in ("pi", "π"):

@@ -1,6 +1,11 @@
 """Formulas as plain text: in full for programs, and short for people."""
 
+import builtins
+import keyword
+import re
 from collections.abc import Sequence
+from functools import cache
+from inspect import isbuiltin
 
 from srcore.formulas.layout import Form, Notation, Piece, Term, decimal_parts, infix_form, slots
 from srcore.formulas.operators import Operator, Precedence
@@ -11,8 +16,13 @@ _TYPOGRAPHY = (("**2", "²"), ("**3", "³"), ("**", "^"), ("*", "·"))
 
 
 def text(tree: Tree, names: Sequence[str]) -> str:
-    """The formula at full precision. SymPy parses it when the names are plain identifiers."""
+    """The formula at full precision, as a user would type it."""
     return _Text(names).write(tree)
+
+
+def sympy_text(tree: Tree, names: Sequence[str]) -> str:
+    """For programs. SymPy parses it if the names are identifiers: one such as `E` is `Symbol('E')`."""
+    return _SympyText(names).write(tree)
 
 
 def short_text(tree: Tree, names: Sequence[str], digits: int = SHORT_DIGITS) -> str:
@@ -43,6 +53,22 @@ class _Text(Notation):
 
     def form(self, operator: Operator) -> Form:
         return infix_form(operator, operator.text)
+
+
+class _SympyText(_Text):
+    def name(self, name: str) -> str:
+        # Before Python 3.12, the tokenizer cuts an identifier such as `N·m` in two.
+        misread = name in _sympy_words() or not re.fullmatch(r"\w+", name)
+        return f"Symbol('{name}')" if misread and name.isidentifier() else quoted(name)
+
+
+@cache
+def _sympy_words() -> frozenset[str]:
+    """The names to which SymPy's parser gives a meaning of its own."""
+    import sympy  # slow to load, and most commands never need it
+
+    functions = (name for name, value in vars(builtins).items() if isbuiltin(value))
+    return frozenset((*sympy.__all__, *keyword.kwlist, *functions))
 
 
 class _ShortText(_Text):

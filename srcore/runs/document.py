@@ -5,7 +5,7 @@ from dataclasses import asdict
 from datetime import UTC, datetime
 from typing import Any
 
-from srcore.formulas.printing import text
+from srcore.formulas.printing import sympy_text
 from srcore.search.rounds import Model
 from srcore.search.scoring import error_name
 from srcore.store import marks
@@ -59,7 +59,7 @@ def unreadable_document(run: Unreadable) -> dict[str, Any]:
 def _model(model: Model, names: tuple[str, ...]) -> dict[str, Any]:
     return {
         "id": model.id,
-        "formula": text(model.tree, names),
+        "formula": sympy_text(model.tree, names),
         "size": model.size,
         "complexity": model.complexity,
         "train_error": _finite(model.train_error),

@@ -3,6 +3,7 @@ import json
 from xml.etree import ElementTree
 
 import pytest
+import sympy
 
 from srcore.exports.formats import FORMATS
 from srcore.formulas.operators import OPERATORS
@@ -76,3 +77,30 @@ def test_documents_give_the_probability_of_an_ensemble(subject_for):
     assert FORMATS["dot"].write(subject).count("->") == size(tree) + 5
     document = json.loads(FORMATS["json"].write(subject))
     assert (document["formula"], document["classes"]["positive"]) == (formula, "failed")
+
+
+def test_sympy_and_edit_read_every_plain_name_as_its_column(subject_for):
+    names = [
+        "E",
+        "I",
+        "N",
+        "S",
+        "O",
+        "Q",
+        "pi",
+        "gamma",
+        "lambda",
+        "None",
+        "sin",
+        "sum",
+        "Symbol",
+        "N·m",
+        "µ",
+    ]
+    for name in [*names, "load"]:
+        tree = call("mul", Variable(0), call("sin", Variable(1)))
+        subject = subject_for(tree, [name, "x"])
+        for formula in FORMATS["text"].write(subject), json.loads(FORMATS["json"].write(subject))["formula"]:
+            assert sympy.sympify(formula) == sympy.Symbol(name) * sympy.sin(sympy.Symbol("x"))
+            assert parse(formula, [name, "x"]) == tree
+    assert formula == "load*sin(x)"
