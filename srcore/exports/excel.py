@@ -1,7 +1,6 @@
-"""A cell's formula, or a few, for row 2 of a sheet whose columns stand as in the searched file."""
+"""A cell's formula, or a few, for the first row of data in a sheet that shows the searched file."""
 
 import re
-from string import ascii_uppercase
 
 from srcore.errors import UserError
 from srcore.exports.language import Atom, Language, literal, spelt_out
@@ -9,6 +8,7 @@ from srcore.exports.steps import Steps
 from srcore.exports.subject import Holds, Subject
 from srcore.formulas.tree import Tree, columns_used, substituted
 from srcore.tables.features import Indicator
+from srcore.tables.phrases import listed, named
 
 # A spreadsheet takes -x^2 for (-x)^2, and POWER leaves no such doubt.
 _EXCEL = Language(
@@ -28,6 +28,8 @@ _READS = {
     Holds.DATE: "ROUND(({0}-DATE(1970,1,1))*86400,3)",
     Holds.TEXT: "{0}",
 }
+_CLOCK = "ROUND({0}*86400,6)"
+"""A spreadsheet keeps a time in days."""
 _DEEPEST, _MOST_ARGUMENTS = 64, 255
 _STRING_LENGTH = 120
 """Excel allows 255 units of UTF-16."""
@@ -39,20 +41,34 @@ def export(subject: Subject) -> str:
 
 
 def warning(subject: Subject) -> str:
-    row = _Row(subject)
-    if (count := len(row.cells())) == 1:
-        return ""
-    return (
-        f"This model is too large for one cell, so it takes {count}, parted by tabs. Paste them at "
-        f"{row.address(0)}, and nowhere else, and fill down. "
-        f"The last, {row.address(count - 1)}, is the prediction."
-    )
+    row, sheet, lines = _Row(subject), subject.sheet, []
+    if (count := len(row.cells())) > 1:
+        lines.append(
+            f"This model is too large for one cell, so it takes {count}, parted by tabs. Paste them at "
+            f"{row.address(0)}, in empty columns and nowhere else, and fill down. "
+            f"The last, {row.address(count - 1)}, is the prediction."
+        )
+    elif sheet.row != 2:
+        lines.append(f"Paste it into row {sheet.row}, where the data starts, and fill down.")
+    if row.by_heading:
+        lines.append(
+            "This run did not keep where its columns stood, so the formula finds them by their headings. "
+            f"It gives #N/A unless row {sheet.heading_row} has {named(subject.columns, 20)}."
+        )
+    elif unsure := [name for name in subject.columns if not sheet.recorded or name not in sheet.positions]:
+        places = [f"{name!r} in {row.cell_of(name)}" for name in unsure]
+        lines.append(f"The formula expects {listed(places)}. See that your sheet has it so.")
+    return " ".join(lines)
 
 
 class _Row:
     def __init__(self, subject: Subject) -> None:
         self.subject = subject
-        self.order = list(dict.fromkeys([*subject.file_columns, *subject.columns]))
+        self.sheet = sheet = subject.sheet.including(subject.columns)
+        # MATCH ignores case.
+        headings = [name.lower() for name in sheet.positions]
+        distinct = all(headings.count(name.lower()) == 1 for name in subject.columns)
+        self.by_heading = bool(not sheet.recorded and sheet.heading_row and distinct and subject.columns)
         atoms: dict[Atom, int] = {}
         inputs = {position: spelt_out(feature, atoms) for position, feature in subject.features.items()}
         self.atoms = list(atoms)
@@ -60,7 +76,14 @@ class _Row:
 
     def address(self, place: int) -> str:
         """Of a cell to the right of the data."""
-        return f"{_letters(len(self.order) + place)}2"
+        return self.sheet.address(self.sheet.width + place)
+
+    def cell_of(self, column: str) -> str:
+        if not self.by_heading:
+            return self.sheet.address(self.sheet.positions[column])
+        row, top = self.sheet.row, self.sheet.heading_row
+        heading = _string(re.sub(r"[~*?]", r"~\g<0>", column))
+        return f"INDEX({row}:{row},MATCH({heading},${top}:${top},0))"
 
     def cells(self) -> list[str]:
         try:
@@ -79,12 +102,14 @@ class _Row:
         used = columns_used(tree)
         atoms = {position: self.atoms[position] for position in used if position < len(self.atoms)}
         holds = self.subject.columns
-        cells = {atom.column: f"{_letters(self.order.index(atom.column))}2" for atom in atoms.values()}
+        cells = {atom.column: self.cell_of(atom.column) for atom in atoms.values()}
         checks = [_guard(cell, holds[name]) for name, cell in cells.items() if holds[name] is not Holds.TEXT]
         names = [""] * len(self.atoms)
         names += map(self.address, range(max(used, default=0) + 1 - len(self.atoms)))
         for position, atom in atoms.items():
-            names[position], *known = _read(atom, cells[atom.column], holds[atom.column])
+            clock = self.subject.encoding.spellings[atom.column].clock
+            value = (_CLOCK if clock else _READS[holds[atom.column]]).format(cells[atom.column])
+            names[position], *known = _read(atom, value, holds[atom.column])
             checks += known
         formula = _EXCEL.write(tree, names)
         if checks := list(dict.fromkeys([*guards, *checks])):
@@ -92,15 +117,17 @@ class _Row:
                 f"IF({checks[0] if len(checks) == 1 else 'AND(' + ','.join(checks) + ')'},{formula},NA())"
             )
         # N of text is 0, which makes it a formula's only kind of comment.
-        notes = [f"{cell} is {_note(self.subject, column)}" for column, cell in cells.items()]
+        notes = [
+            f"{'It reads' if self.by_heading else cell + ' is'} {_note(self.subject, column)}"
+            for column, cell in cells.items()
+        ]
         if self.subject.classes and (guards or tree is self.tree):
             notes.append(self.subject.purpose())
         return _within_limits(f"={formula}" + "".join(f"+N({_string(note)})" for note in notes))
 
 
-def _read(atom: Atom, cell: str, holds: Holds) -> list[str]:
+def _read(atom: Atom, value: str, holds: Holds) -> list[str]:
     """The code for an atom, and for an indicator also a check that its label is known."""
-    value = _READS[holds].format(cell)
     if not isinstance(atom, Indicator):
         return [value]
     equal = "EXACT({0},{1})" if holds is Holds.TEXT else "{0}={1}"
@@ -133,13 +160,10 @@ def _guard(cell: str, holds: Holds) -> str:
 
 
 def _note(subject: Subject, column: str) -> str:
-    unit = subject.encoding.spellings[column].unit
-    return repr(column) + (f" in {unit!r}" if unit not in ("", "fraction") else "")
-
-
-def _letters(position: int) -> str:
-    higher, last = divmod(position, 26)
-    return (_letters(higher - 1) if higher else "") + ascii_uppercase[last]
+    spelling = subject.encoding.spellings[column]
+    if spelling.clock:
+        return f"{column!r}, a time"
+    return repr(column) + (f" in {spelling.unit!r}" if spelling.unit not in ("", "fraction") else "")
 
 
 def _string(text: str) -> str:

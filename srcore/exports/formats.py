@@ -24,7 +24,7 @@ class Format:
 
 FORMATS = {
     "text": Format(
-        "Text", documents.as_text, "{}.txt", "With every digit. SymPy reads it if the names are plain."
+        "Text", documents.as_text, "{}.txt", "With every digit. SymPy reads it if each name is one word."
     ),
     "latex": Format("LaTeX", documents.as_latex, "{}.tex", "For math mode, with the package amsmath."),
     "python": Format(
@@ -39,7 +39,7 @@ FORMATS = {
         "Excel",
         excel.export,
         "{}_excel.txt",
-        "Paste it into row 2, beside your data, and fill down. Its end says which cell is which column.",
+        "Paste it beside the first row of data, and fill down. Its end says which cell is which column.",
         excel.warning,
     ),
     "sql": Format("SQL", sql.export, "{}.sql", "A query that adds the column prediction to a table."),

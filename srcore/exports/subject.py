@@ -6,6 +6,7 @@ from enum import Enum, auto
 from functools import cached_property
 from itertools import count
 
+from srcore.exports.sheet import Sheet
 from srcore.formulas.outputs import members_of, probability
 from srcore.formulas.printing import text
 from srcore.formulas.tree import Tree, columns_used
@@ -46,7 +47,7 @@ class Subject:
     encoding: Encoding
     ranges: Mapping[int, tuple[float, float]]
     """Of the inputs in the formula, over the training rows. Those that the search never had are absent."""
-    file_columns: Sequence[str]
+    sheet: Sheet
 
     @property
     def tree(self) -> Tree:
@@ -87,11 +88,10 @@ class Subject:
         if self.model.validation_error is not None:
             errors += f", {self.model.validation_error:.4g} in validation"
         kind = f": the median of {len(self.members)} formulas" if self.members else ""
-        return [
-            f"Model {self.model.id} of the paretoscope run {self.run_id}{kind}.",
-            f"{errors}.",
-            self.purpose(),
-        ]
+        title = f"Model {self.model.id} of the paretoscope run {self.run_id}"
+        if self.run_id == self.model.id:
+            title = f"The paretoscope ensemble {self.run_id}"
+        return [f"{title}{kind}.", f"{errors}.", self.purpose()]
 
     def purpose(self) -> str:
         if self.classes:
@@ -110,6 +110,8 @@ class Subject:
         match feature:
             case Number(column) if self.columns[column] is Holds.BOOLEAN:
                 return f"1 where column {column!r} is true or yes, and 0 where it is false or no"
+            case Number(column) if self.encoding.spellings[column].clock:
+                return f"column {column!r}, a time in seconds (1:30:00 is 5400)"
             case Number(column):
                 unit = self.encoding.spellings[column].unit
                 units = {"": "", "fraction": " as a fraction (12% is 0.12)"}
@@ -140,4 +142,4 @@ class Subject:
         if not isinstance(feature, Number):
             return True
         spelling = self.encoding.spellings[feature.column]
-        return spelling.kind is Kind.BOOLEAN or spelling.unit == "fraction"
+        return spelling.kind is Kind.BOOLEAN or spelling.unit == "fraction" or spelling.clock

@@ -27,7 +27,10 @@ def create(table: Table, recipe: Recipe, settings: Settings, file_name: str) -> 
     dataset, encoding = prepare(table, recipe, settings.seed)
     settings = suited(settings, dataset)
     records = (table.reading.to_json(), recipe.to_json(), encoding.to_json())
-    source = Source(PurePath(file_name).name, *records, columns=list(table.names))
+    positions = {each.name: each.position for each in table.columns if each.position is not None}
+    # A file with no line for its names, such as Parquet, gets one in a spreadsheet.
+    first_row = 2 if table.reading.header_row is None else int(table.row_numbers[0])
+    source = Source(PurePath(file_name).name, *records, list(table.names), positions, first_row)
     seed_trees(dataset, settings, source.all_columns)
     return add_run(replace(dataset, notes=(*table.notes, *dataset.notes)), source, settings)
 

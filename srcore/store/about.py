@@ -28,6 +28,12 @@ class Source:
     encoding: dict[str, Any]
     columns: list[str] = field(default_factory=list)
     """The names of all the file's columns, in its order."""
+    positions: dict[str, int] = field(default_factory=dict)
+    """Where a spreadsheet shows them, with 0 for A. Formats 1 and 2 did not keep this."""
+    first_row: int = 2
+    """Where it shows the first row of the data, if the positions were kept."""
+    noted_clocks: list[str] = field(default_factory=list)
+    """The columns of clock times, in a run whose spellings do not mark them."""
 
     @property
     def all_columns(self) -> list[str]:
@@ -57,7 +63,7 @@ class About:
         check_format(stored.pop("format"), title)
         if not 0 <= stored["created"] < _YEAR_3000:
             raise ValueError("its date is not valid")
-        stored["source"] = Source(**stored["source"])
+        stored["source"] = Source(**{"noted_clocks": _noted_clocks(stored)} | stored["source"])
         stored["settings"] = Settings.from_json(stored["settings"])
         return cls(**stored | {name: tuple(stored[name]) for name in ("inputs", "notes")})
 
@@ -73,6 +79,13 @@ class About:
     @classmethod
     def read(cls, folder: Path) -> "About":
         return cls.from_bytes((folder / "run.json").read_bytes(), f"The run {folder.name}")
+
+
+def _noted_clocks(stored: dict[str, Any]) -> list[str]:
+    """Formats 1 and 2 tell of clock times only in a note."""
+    starts = {note.rpartition(" count seconds: ")[0] for note in stored["notes"]}
+    spellings = stored["source"]["encoding"].get("spellings", ())
+    return [name for name in spellings if f"Times in {name!r}" in starts]
 
 
 def check_format(version: int, title: str) -> None:

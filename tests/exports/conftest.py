@@ -2,6 +2,7 @@ from datetime import datetime
 
 import pytest
 
+from srcore.exports.sheet import Sheet
 from srcore.exports.subject import Subject
 from srcore.formulas.origins import Origin
 from srcore.formulas.parsing import parse
@@ -23,7 +24,8 @@ def subject_for():
             tuple(map(Number, names)), dict.fromkeys(names, Spelling(Kind.NUMBER)), classes
         )
         ranges = dict.fromkeys(range(len(names)), (0.0, 1.0))
-        return Subject("calm-otter", model, "RMSE", target, names, encoding, ranges, list(columns or names))
+        sheet = Sheet.in_order(columns or names)
+        return Subject("calm-otter", model, "RMSE", target, names, encoding, ranges, sheet)
 
     return make
 

@@ -2,6 +2,7 @@ import csv
 import dataclasses
 import functools
 import random
+import re
 import sqlite3
 
 import numpy as np
@@ -10,15 +11,18 @@ from scipy.special import expit
 
 from srcore.errors import UserError
 from srcore.exports.formats import FORMATS
+from srcore.exports.sheet import Sheet
 from srcore.formulas.operators import OPERATORS
 from srcore.formulas.outputs import median
 from srcore.formulas.parsing import parse
 from srcore.formulas.tree import Call, Constant, Variable, call, evaluate, nodes, total
 from srcore.tables.classes import Classes
-from srcore.tables.encoding import encode
+from srcore.tables.encoding import Encoding, encode
+from srcore.tables.features import Indicator, Number
 from srcore.tables.preparation import prepare
 from srcore.tables.reading import read_table
 from srcore.tables.recipe import Derived, Recipe
+from srcore.tables.table import Kind, Spelling
 from tests.exports.running import RUNNERS
 
 NUMBERS = {
@@ -183,7 +187,7 @@ def test_a_spreadsheet_formula_is_one_cell_and_takes_no_blank_for_zero(subject_f
         formula = FORMATS["excel"].write(subject_for(call("neg", call("square", Variable(0))), [name]))
         assert formula.startswith("=IF(ISNUMBER(A2),-POWER(A2,2),NA())+N(") and formula[:-1].isprintable()
         assert max(map(len, formula.split('"'))) <= 255
-    far = dataclasses.replace(subject_for("a", ["a"]), file_columns=[*map(str, range(702)), "a"])
+    far = dataclasses.replace(subject_for("a", ["a"]), sheet=Sheet({"a": 702}))
     assert "AAA2 is 'a'" in FORMATS["excel"].write(far)
 
 
@@ -210,3 +214,14 @@ def test_sql_takes_no_blank_of_an_imported_file_for_zero(subject_for):
 def test_a_formula_too_long_for_its_language_is_refused(language, subject_for):
     with pytest.raises(UserError, match="characters, which is its limit"):
         FORMATS[language].write(subject_for("cbrt(" * 60 + "a" + ")" * 60, ["a"]))
+
+
+def test_sql_computes_with_floats_where_a_database_would_round_decimals(subject_for):
+    kinds = {"a": Spelling(Kind.NUMBER), "on": Spelling(Kind.BOOLEAN), "site": Spelling(Kind.CATEGORY)}
+    encoding = Encoding((Number("a"), Number("on"), Indicator("site", "x", ("x", "y"))), kinds)
+    terms = [Call(each, (Constant(2.0), Constant(0.5))[: each.arity]) for each in OPERATORS]
+    terms += [call("pow", Variable(position), Variable(0)) for position in range(3)]
+    query = FORMATS["sql"].write(subject_for(total(terms), list(kinds), encoding))
+    code = re.sub(r"--.*|'[^']*'", "", query)
+    assert "POWER(2e0, 0.5e0)" in code
+    assert not re.search(r"\d\.\d+(?![\de])", code) and not re.search(r"(THEN |POWER\()\d+(?![\d.e])", code)
