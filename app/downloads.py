@@ -3,6 +3,7 @@
 import codecs
 import io
 import tempfile
+from contextlib import ExitStack
 from typing import IO
 
 import flask
@@ -12,7 +13,7 @@ from srcore.exports.formats import FORMATS
 from srcore.runs.exporting import chosen_model, front_csv, subject_of
 from srcore.runs.prediction import predict
 from srcore.runs.prediction_csv import write_csv
-from srcore.store.catalog import open_run
+from srcore.store.catalog import open_holder, open_run
 from srcore.store.pack_format import SUFFIX
 from srcore.store.packing import packed
 from srcore.tables.table import Reading
@@ -27,12 +28,12 @@ _MARK = codecs.BOM_UTF8
 
 @blueprint.get("/model")
 def send_model(run_id: str) -> flask.Response:
-    run, query = open_run(run_id), flask.request.args
+    run, query = open_holder(run_id), flask.request.args
     model, format = chosen_model(run, query.get("model")), FORMATS.get(query.get("format", "text"))
     if format is None:
         raise UserError(f"The format must be one of: {', '.join(FORMATS)}.")
     # Python cannot import a file whose name has a hyphen.
-    name = format.file_name.format(f"{run.id}_{model.id}".replace("-", "_"))
+    name = format.file_name.format(_stem(run.id, model.id).replace("-", "_"))
     content = format.write(subject_of(run, model, expand="expand" in query))
     return _attachment(io.BytesIO(content.encode()), name, "text/plain")
 
@@ -45,7 +46,13 @@ def send_front(run_id: str) -> flask.Response:
 
 @blueprint.get("/report")
 def send_report(run_id: str) -> flask.Response:
-    content = report(open_run(run_id), flask.request.args.get("model")).encode()
+    query, threshold = flask.request.args, _threshold()
+    content = report(
+        open_run(run_id),
+        query.get("model"),
+        query.get("rows") == "1",
+        0.5 if threshold is None else threshold,
+    ).encode()
     return _attachment(io.BytesIO(content), f"{run_id}-report.html", "text/html")
 
 
@@ -61,17 +68,36 @@ def send_run(run_id: str) -> flask.Response:
 def send_predictions(run_id: str, upload: str) -> flask.Response:
     query = flask.request.args
     reading = Reading(sheet=query.get("sheet") or None)
-    prediction = predict(open_run(run_id), uploads.path_of(upload), reading, query.get("model"))
-    file = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
-    file.write(_MARK)
-    write_csv(prediction, file)
-    file.seek(0)
-    return _attachment(file, f"{run_id}-{prediction.model.id}-predictions.csv", "text/csv")
+    prediction = predict(
+        open_holder(run_id), uploads.path_of(upload), reading, query.get("model"), _threshold()
+    )
+    try:
+        with ExitStack() as on_failure:
+            file = on_failure.enter_context(tempfile.TemporaryFile())
+            file.write(_MARK)
+            write_csv(prediction, file)
+            file.seek(0)
+            on_failure.pop_all()  # the response closes it
+    except OSError as problem:
+        raise UserError(f"Cannot write the predictions to a temporary file: {problem.strerror}.") from problem
+    return _attachment(file, f"{_stem(run_id, prediction.model.id)}-predictions.csv", "text/csv")
 
 
 @blueprint.errorhandler(UserError)
 def refuse(error: UserError) -> flask.Response:
     return flask.Response(f"{error}\n", 400, mimetype="text/plain")
+
+
+def _threshold() -> float | None:
+    if "threshold" not in (query := flask.request.args):
+        return None
+    if not 0 <= (threshold := query.get("threshold", -1.0, type=float)) <= 1:
+        raise UserError("The threshold is a probability between 0 and 1, such as 0.3.")
+    return threshold
+
+
+def _stem(holder_id: str, model_id: str) -> str:
+    return model_id if holder_id == model_id else f"{holder_id}-{model_id}"
 
 
 def _attachment(file: IO[bytes], name: str, mimetype: str) -> flask.Response:

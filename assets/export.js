@@ -75,17 +75,21 @@
     if (target.id === "predict-choose") picker.click();
   });
 
+  // The slider is absent until the Classes tab has been opened.
+  const called = (percent) => (percent == null ? {} : { threshold: Math.round(10 * percent) / 1000 });
+
   window.dash_clientside ??= {};
   window.dash_clientside.exports = {
-    open(_, dialog, model, run) {
+    open(_, dialog, model, run, percent) {
       document.getElementById("export").focus(); // where the dialog returns the focus, as the menu will be gone
       if (dialog === "export-figures") listFigures(model);
       const titles = { "export-formula": `Export ${model}`, "export-predictions": `Predict with ${model}` };
-      return [true, titles[dialog] ?? "Save a figure", { run, model }];
+      return [true, titles[dialog] ?? "Save a figure", { run, model, ...called(percent) }];
     },
-    links(model, run) {
+    links(model, _, run, percent) {
       runId = run;
-      return [`/downloads/${run}/front`, `/downloads/${run}/report?model=${encodeURIComponent(model)}`, !model];
+      const report = `/downloads/${run}/report?${new URLSearchParams({ model, ...called(percent) })}`;
+      return [`/downloads/${run}/front`, report, `${report}&rows=1`, !model];
     },
   };
 })();

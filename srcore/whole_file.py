@@ -23,19 +23,18 @@ def whole_file(path: Path, if_exists: str | None = None) -> Iterator[BinaryIO]:
             raise UserError(if_exists)
 
     try:
-        refuse_existing()
-        if path.exists() and not path.is_file():
-            # A pipe or a device must not be replaced by a file. A folder fails here.
+        if path.is_fifo() or path.is_char_device():  # such as /dev/stdout, which holds nothing to lose
             with path.open("wb") as file:
                 yield file
             return
+        refuse_existing()
         final = Path(os.path.realpath(path))
         draft = final.with_name(f"{final.name[:40]}.{secrets.token_hex(4)}.part")
         file = draft.open("xb")
         try:
             with file:
                 if final.exists():
-                    final.open("ab").close()  # renaming alone would replace a file that is read-only
+                    final.open("ab").close()  # renaming alone would replace what is read-only
                     shutil.copymode(final, draft)
                 yield file
                 file.flush()

@@ -8,13 +8,13 @@ import argparse
 from srcore.errors import UserError
 from srcore.exports.formats import FORMATS
 from srcore.runs.exporting import chosen_model, front_csv, subject_of
-from srcore.store.catalog import open_run
+from srcore.store.catalog import open_holder
 
-from .output import note, print_file
+from .output import add_output_options, destination, note
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("run", metavar="RUN", help="the run's id, such as brisk-otter")
+    parser.add_argument("run", metavar="RUN", help="the id of a run or a saved ensemble")
     parser.add_argument(
         "--model", metavar="ID", help="such as m41, g7-12 or e1 (default: the recommended one)"
     )
@@ -26,19 +26,22 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         help="csv is the whole front (default: text)",
     )
     parser.add_argument("--expand", action="store_true", help="write derived columns out in the formula")
+    add_output_options(parser)
 
 
 def main(options: argparse.Namespace) -> None:
-    run = open_run(options.run)
+    run = open_holder(options.run)
     if options.format != "csv":
         format, subject = (
             FORMATS[options.format],
             subject_of(run, chosen_model(run, options.model), options.expand),
         )
-        print_file(format.write(subject).encode())
-        if warning := format.warning(subject):
-            note(warning)
+        content, warning = format.write(subject), format.warning(subject)
     elif options.model is None:
-        print_file(front_csv(run, options.expand).encode())
+        content, warning = front_csv(run, options.expand), ""
     else:
         raise UserError("--format csv lists the whole front, so it takes no --model.")
+    with destination(options.output, options.force) as file:
+        file.write(content.encode())
+    if warning:
+        note(warning)

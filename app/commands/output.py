@@ -1,11 +1,19 @@
-"""Writing to a terminal. Users' text stays text: it cannot move the cursor or reorder a line."""
+"""Where a command writes. In a terminal, users' text cannot move the cursor or reorder a line."""
 
 import argparse
+import errno
+import io
 import json
+import os
 import re
 import sys
-from collections.abc import Collection, Iterable, Sequence
-from typing import Any
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from srcore.errors import UserError
+from srcore.whole_file import whole_file
 
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
@@ -19,12 +27,45 @@ def note(text: str) -> None:
     print(safe(text), file=sys.stderr, flush=True)
 
 
-def print_file(content: bytes) -> None:
-    """Lines of UTF-8, which go to a file or a pipe exactly as they are."""
-    if sys.stdout.isatty():
-        print(*map(safe, re.split("\r?\n", content.decode())[:-1]), sep="\n")
+def add_output_options(parser: argparse.ArgumentParser, default: str = "standard output") -> None:
+    parser.add_argument("--output", metavar="FILE", type=Path, help=f"a new file (default: {default})")
+    parser.add_argument("--force", action="store_true", help="replace the file if it exists")
+
+
+@contextmanager
+def destination(path: Path | None, force: bool) -> Iterator[BinaryIO]:
+    """For lines of UTF-8, which go to a file or a pipe exactly as they are."""
+    if path:
+        refusal = f"{path} exists. Name another file with --output, or replace it with --force."
+        with whole_file(path, None if force else refusal) as file:
+            yield file
+        note(f"Wrote {path}.")
+    elif sys.stdout.isatty():
+        yield (content := io.BytesIO())
+        print(*map(safe, re.split("\r?\n", content.getvalue().decode())[:-1]), sep="\n")
     else:
-        sys.stdout.buffer.write(content)
+        yield sys.stdout.buffer
+
+
+def print_file(content: bytes) -> None:
+    with destination(None, force=False) as file:
+        file.write(content)
+
+
+@contextmanager
+def flushed_output() -> Iterator[None]:
+    """Around a whole command, so that a full disk is one message."""
+    try:
+        try:
+            yield
+        finally:
+            sys.stdout.flush()
+    except OSError as problem:
+        if problem.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        # Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise UserError(f"Cannot write {problem.filename or 'the output'}: {problem.strerror}.") from problem
 
 
 def add_json_option(parser: argparse.ArgumentParser) -> None:

@@ -1,25 +1,23 @@
 """Predict each row of a file with one of a run's models.
 
-Prints CSV: the file's columns as they were read, then 'outside_training_range', and last 'prediction'.
+Prints CSV: the file's columns as they were written, then 'outside_training_range', and last 'prediction'.
 Before it, an ensemble gives 'lowest_member' and 'highest_member', and a model of classes 'probability'.
 """
 
 import argparse
-import io
-import sys
 from pathlib import Path
 
 from srcore.runs.prediction import predict
-from srcore.runs.prediction_csv import omissions, write_csv
-from srcore.store.catalog import open_run
+from srcore.runs.prediction_csv import write_csv
+from srcore.store.catalog import open_holder
 
-from .output import note, print_file
+from .output import add_output_options, destination, note
 from .reading_options import add_reading_options, reading_from
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
     parser.usage = "%(prog)s RUN FILE [options]"
-    parser.add_argument("run", metavar="RUN", help="the run's id, such as brisk-otter")
+    parser.add_argument("run", metavar="RUN", help="the id of a run or a saved ensemble")
     parser.add_argument(
         "file", metavar="FILE", type=Path, help="a table with the columns that the model uses"
     )
@@ -29,17 +27,14 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--threshold", metavar="P", type=float, help="for classes: the probability to exceed (default: 0.5)"
     )
+    add_output_options(parser)
     add_reading_options(parser)
 
 
 def main(options: argparse.Namespace) -> None:
-    prediction = predict(
-        open_run(options.run), options.file, reading_from(options), options.model, options.threshold
-    )
-    for line in (*prediction.notes, *omissions(prediction)):
+    run, reading = open_holder(options.run), reading_from(options)
+    prediction = predict(run, options.file, reading, options.model, options.threshold)
+    for line in prediction.notes:
         note(line)
-    if sys.stdout.isatty():
-        write_csv(prediction, text := io.BytesIO())
-        print_file(text.getvalue())
-    else:
-        write_csv(prediction, sys.stdout.buffer)
+    with destination(options.output, options.force) as file:
+        write_csv(prediction, file)

@@ -59,17 +59,28 @@ class Featured:
 
 
 def featured_models(
-    run: Run, summary: Summary, picks: Mapping[str, str], model_id: str | None
+    run: Run,
+    summary: Summary,
+    picks: Mapping[str, str],
+    model_id: str | None,
+    with_rows: bool,
+    threshold: float,
 ) -> list[Featured]:
     notes = {pin.model.id: pin.note for pin in run.pins()}
     ids = dict.fromkeys(filter(None, [*notes, model_id, summary.state.recommended]))
     return [
-        _featured(run, run.model(id), ["pinned" * (id in notes), picks.get(id, "")], notes.get(id, ""))
+        _featured(
+            run,
+            run.model(id),
+            ["pinned" * (id in notes), picks.get(id, "")],
+            notes.get(id, ""),
+            _fit_pictures(judged_subject(run.id, id), with_rows, threshold),
+        )
         for id in ids
     ]
 
 
-def _featured(run: Run, model: Model, labels: list[str], note: str) -> Featured:
+def _featured(run: Run, model: Model, labels: list[str], note: str, pictures: list[Picture]) -> Featured:
     names, shown_digits, subject = run.about.inputs, digits(run, model.tree), subject_of(run, model)
     judged = judged_subject(run.id, model.id)
     error, (goodness, train, validation) = error_name(run.about.settings), headline(judged)
@@ -83,10 +94,7 @@ def _featured(run: Run, model: Model, labels: list[str], note: str) -> Featured:
             f"{goodness}, validation": validation,
             f"{error}, validation": wording.error(model.validation_error),
         } | scores
-    pictures, warnings = (
-        _fit_pictures(judged),
-        ["The formula is too large to draw, or to check for poles here."],
-    )
+    warnings = ["The formula is too large to draw, or to check for poles here."]
     if size(model.tree) <= _LARGEST_TREE:
         pictures.append(Picture("Tree", "", tree_figure(model.tree, names, shown_digits, _TREE_ROOM, LIGHT)))
         warnings = [_POLES[finding.verdict].format(judged.text(finding.part)) for finding in judged.poles]
@@ -111,7 +119,7 @@ def _featured(run: Run, model: Model, labels: list[str], note: str) -> Featured:
     )
 
 
-def _fit_pictures(judged: Subject) -> list[Picture]:
+def _fit_pictures(judged: Subject, with_rows: bool, threshold: float) -> list[Picture]:
     def legend(shown: int) -> str:
         rows, held_out = len(judged.dataset.y), bool(judged.dataset.held_out.any())
         return (
@@ -121,14 +129,22 @@ def _fit_pictures(judged: Subject) -> list[Picture]:
         )
 
     if not judged.classes:
+        if not with_rows:
+            return []
         return [Picture("Fit", legend(len(judged.fit.observed)), fit_figure(judged.fit, LIGHT))]
     fit = judged.class_fit
     rows = "validation rows" if fit.validation else "training rows"
-    return [
-        Picture("Fit", legend(len(fit.observed)), separation_figure(fit, judged.classes, LIGHT)),
-        Picture("ROC", f"{rows}; the dot is a probability of 0.5", roc_figure(fit, LIGHT)),
+    roc = roc_figure(fit, LIGHT, threshold=threshold)
+    for trace in roc["data"]:
+        trace.pop("customdata", None)  # single rows' probabilities, which only hovering would show
+    pictures = [
+        Picture("ROC", f"{rows}; the dot is a probability of {threshold:g}", roc),
         Picture("Calibration", rows, calibration_figure(fit, LIGHT)),
     ]
+    if not with_rows:
+        return pictures
+    separation = separation_figure(fit, judged.classes, LIGHT)
+    return [Picture("Fit", legend(len(fit.observed)), separation), *pictures]
 
 
 def _origin(model: Model) -> str:

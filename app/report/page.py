@@ -45,8 +45,11 @@ class FrontRow:
     validation: str
 
 
-def report(run: Run, model_id: str | None = None) -> str:
-    """It features the pinned models, the one given, the recommended one, and the saved ensembles."""
+def report(run: Run, model_id: str | None = None, with_rows: bool = False, threshold: float = 0.5) -> str:
+    """It features the pinned models, the one given, the recommended one, and the saved ensembles.
+
+    Only `with_rows` does it plot single rows, whose values anybody can read out of the file.
+    """
     ensembles = saved(run)
     model_id = None if any(each.id == model_id for each in ensembles) else model_id
     own = [model for model in run.own_models() if model.id in (model_id, *run.pinned())]
@@ -80,7 +83,8 @@ def report(run: Run, model_id: str | None = None) -> str:
         version=version("paretoscope"),
         error=error_name(about.settings),
         linear_error=summary.state.linear_error and wording.error(summary.state.linear_error),
-        models=featured_models(run, summary, labels, model_id),
+        models=featured_models(run, summary, labels, model_id, with_rows, threshold),
+        with_rows=with_rows,
         ensembles=[(each, as_text(subject_of(run, each)).rstrip()) for each in ensembles],
         shown=wording.error,
         classes=classes_of(about),

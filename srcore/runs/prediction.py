@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from scipy.special import logit
 
 from srcore.analysis.ensembles import votes
 from srcore.errors import UserError
@@ -14,7 +15,7 @@ from srcore.formulas.tree import columns_used, evaluate
 from srcore.runs.exporting import chosen_model, subject_of
 from srcore.search.class_scoring import probability
 from srcore.search.rounds import Model
-from srcore.store.run import Run
+from srcore.store.catalog import Holder
 from srcore.tables.encoding import encode, undefined_rows
 from srcore.tables.phrases import counted, listed
 from srcore.tables.reading import read_table
@@ -43,7 +44,7 @@ class Prediction:
 
 
 def predict(
-    run: Run,
+    run: Holder,
     path: Path,
     reading: Reading | None = None,
     model_id: str | None = None,
@@ -53,10 +54,10 @@ def predict(
     subject = subject_of(run, chosen_model(run, model_id))
     encoding, classes = subject.encoding, subject.classes
     if threshold is not None and not classes:
-        raise UserError(f"A threshold is for classes, and the run {run.id} predicts a number.")
-    if threshold is not None and not 0 < threshold < 1:
+        raise UserError(f"A threshold is for classes, and {run.id} predicts a number.")
+    if threshold is not None and not 0 <= threshold <= 1:
         raise UserError(f"The threshold is a probability between 0 and 1, such as 0.3, not {threshold:g}.")
-    table = read_table(path, reading, known=encoding.spellings)
+    table = read_table(path, reading, known=encoding.spellings, keep_written=True)
     used = columns_used(subject.tree)
     x, notes = encode(table, encoding, used)
     complete = ~np.isnan(x[used]).any(axis=0)
@@ -82,8 +83,8 @@ def predict(
         found = _in_blocks(lambda block: votes(subject.members, block, bool(classes)), x)
         band = found[0], found[-1]
     if classes:
-        threshold = threshold or 0.5
-        called, values = values > np.log(threshold / (1 - threshold)), probability(values)
+        threshold = 0.5 if threshold is None else threshold
+        called, values = values > logit(threshold), probability(values)
         notes += (
             f"The probability is that {subject.target!r} is {classes.positive!r}, "
             f"which is the prediction where it is above {threshold:g}.",

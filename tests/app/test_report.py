@@ -39,7 +39,7 @@ def test_a_report_shows_pins_front_data_and_settings_and_keeps_text_text(search,
     run.set_note(own.id, "<i>Ask</i> first\n& then")
     run.rename("</title><h1>mine")
 
-    browser, summary = opened(report(run)), run.summary()
+    browser, summary = opened(report(run, with_rows=True)), run.summary()
     assert [each.text for each in browser.find_elements("h1")] == ["</title><h1>mine"]
     models = [each.get_attribute("id") for each in browser.find_elements(".model")]
     assert models == [own.id, summary.state.recommended]

@@ -10,7 +10,7 @@ from dash.development.base_component import Component
 from srcore.errors import UserError
 from srcore.exports.formats import FORMATS
 from srcore.runs.exporting import chosen_model, subject_of
-from srcore.store.catalog import open_run
+from srcore.store.catalog import open_holder
 from srcore.tables.features import Formula
 
 DIALOG = "export-formula"
@@ -52,7 +52,7 @@ def show_code(chosen: dict[str, str] | None, name: str, expand: bool) -> dict[st
     if chosen is None:
         return shown
     try:
-        run, format = open_run(chosen["run"]), FORMATS[name]
+        run, format = open_holder(chosen["run"]), FORMATS[name]
         model = chosen_model(run, chosen["model"])
         if any(isinstance(each, Formula) for each in subject_of(run, model).features.values()):
             shown["expandable"] = "block"

@@ -7,10 +7,11 @@ from dash import ClientsideFunction, Input, Output, State, clientside_callback, 
 from dash.development.base_component import Component
 
 from . import export_formula, export_predictions, ids
+from .tabs.classes import THRESHOLD
 
 _FIGURES = "export-figures"
 _DIALOGS = (export_formula.DIALOG, export_predictions.DIALOG, _FIGURES)
-_FRONT, _REPORT = "export-front", "export-report"
+_FRONT, _REPORT, _REPORT_WITH_ROWS = "export-front", "export-report", "export-report-rows"
 
 
 def layout() -> Component:
@@ -20,7 +21,10 @@ def layout() -> Component:
         _item(f"open-{_FIGURES}", "Figures…", "SVG or PNG"),
         dmc.MenuDivider(),
         _item(_FRONT, "Front", "All its models, as CSV", refresh=True),
-        _item(_REPORT, "Report", "One HTML file, with your pins", refresh=True),
+        _item(_REPORT, "Report", "One HTML file: your pins, and a summary of the data", refresh=True),
+        _item(
+            _REPORT_WITH_ROWS, "Report with rows", "Also the fit's plots, which hold your rows", refresh=True
+        ),
     ]
     menu = dmc.Menu(
         [dmc.MenuTarget(html.Button("Export", id="export", className="button")), dmc.MenuDropdown(items)],
@@ -52,7 +56,7 @@ def _item(id: str, label: str, hint: str, **more: Any) -> Component:
 
 
 def _dialog(id: str, content: list[Component]) -> Component:
-    """Its store holds the ids of the `run` and the `model`."""
+    """Its store holds the ids of the `run` and the `model`, and any `threshold` for classes."""
     close: Any = {"aria-label": "Close"}
     modal = dmc.Modal(
         content, id=id, size=780, className="export-dialog", keepMounted=True, closeButtonProps=close
@@ -70,13 +74,17 @@ for _id in _DIALOGS:
         State(_id, "id"),
         State(ids.SELECTED, "data"),
         State(ids.RUN, "data"),
+        State(THRESHOLD, "value", allow_optional=True),
         prevent_initial_call=True,
     )
 clientside_callback(
     ClientsideFunction("exports", "links"),
     Output(_FRONT, "href"),
     Output(_REPORT, "href"),
+    Output(_REPORT_WITH_ROWS, "href"),
     Output("export", "disabled"),
     Input(ids.SELECTED, "data"),
+    Input("export", "n_clicks"),
     State(ids.RUN, "data"),
+    State(THRESHOLD, "value", allow_optional=True),
 )

@@ -12,12 +12,11 @@ from srcore.errors import UserError
 from srcore.formulas.printing import short_number
 from srcore.runs.exporting import chosen_model, subject_of
 from srcore.runs.prediction import Prediction, predict
-from srcore.runs.prediction_csv import omissions
-from srcore.store.catalog import open_run
+from srcore.store.catalog import open_holder
 from srcore.tables.limits import MAX_BYTES
 from srcore.tables.phrases import counted, named
 from srcore.tables.reading import sheet_names
-from srcore.tables.table import Reading
+from srcore.tables.table import Column, Reading
 
 from ... import uploads
 
@@ -49,7 +48,7 @@ def layout() -> list[Component]:
 )
 def show_needs(chosen: dict[str, str]) -> str:
     try:
-        run = open_run(chosen["run"])
+        run = open_holder(chosen["run"])
         columns = subject_of(run, chosen_model(run, chosen["model"])).columns
     except UserError as error:
         return str(error)
@@ -72,7 +71,7 @@ def show_needs(chosen: dict[str, str]) -> str:
     prevent_initial_call=True,
 )
 def show_predictions(
-    file: dict[str, str] | None, sheet: str | None, chosen: dict[str, str]
+    file: dict[str, str] | None, sheet: str | None, chosen: dict[str, Any]
 ) -> dict[str, Any]:
     sheet = None if ctx.triggered_id == _FILE else sheet
     sheets: list[str] = []
@@ -81,11 +80,12 @@ def show_predictions(
         if file and "error" in file:
             raise UserError(file["error"])
         if file:
-            path, run = uploads.path_of(file["key"]), open_run(chosen["run"])
+            path, run = uploads.path_of(file["key"]), open_holder(chosen["run"])
             sheets = list(sheet_names(path))
-            prediction = predict(run, path, Reading(sheet=sheet), chosen["model"])
+            call = {"threshold": chosen["threshold"]} if chosen.get("threshold") is not None else {}
+            prediction = predict(run, path, Reading(sheet=sheet), chosen["model"], **call)
             sheet = prediction.table.reading.sheet
-            query = urlencode({"model": chosen["model"], "sheet": sheet or ""})
+            query = urlencode({"model": chosen["model"], "sheet": sheet or ""} | call)
             link = f"/downloads/{run.id}/predictions/{file['key']}?{query}"
             result = _result(prediction, link)
     except UserError as error:
@@ -111,6 +111,10 @@ def _results(prediction: Prediction) -> dict[str, list[str]]:
     return results
 
 
+def _as_written(column: Column, row: int) -> str:
+    return column.cell(row) if column.written is None else column.written[row].as_py()
+
+
 def _result(prediction: Prediction, link: str) -> list[Component]:
     table, values = prediction.table, prediction.values
     columns = [table.column(name) for name in list(prediction.subject.columns)[:_SHOWN_COLUMNS]]
@@ -122,7 +126,7 @@ def _result(prediction: Prediction, link: str) -> list[Component]:
             [
                 html.Td([int(table.row_numbers[row]), outside if prediction.outside[row] else None]),
                 *(html.Td("–" if np.isnan(values[row]) else each[row]) for each in results.values()),
-                *(html.Td(column.cell(row)) for column in columns),
+                *(html.Td(_as_written(column, row)) for column in columns),
             ]
         )
         for row in range(min(table.rows, _SHOWN_ROWS))
@@ -137,8 +141,6 @@ def _result(prediction: Prediction, link: str) -> list[Component]:
     ]
     return [
         html.Div(html.Table([html.Thead(head), html.Tbody(rows)]), className="export-rows"),
-        html.Div(
-            [html.Div(note) for note in (*prediction.notes, *omissions(prediction))], className="notice"
-        ),
+        html.Div([html.Div(note) for note in prediction.notes], className="notice"),
         html.Div(foot, className="export-foot"),
     ]

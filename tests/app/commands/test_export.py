@@ -1,5 +1,7 @@
 import csv
 import io
+import json
+import re
 
 import numpy as np
 import pytest
@@ -75,4 +77,39 @@ def test_a_report_replaces_no_file_unasked(cli, found, tmp_path, monkeypatch):
     assert cli("report", found["id"]).code == 2 and path.read_text() == "mine"
     assert cli("report", found["id"], "--force").code == 0
     assert f"Model {found['recommended']}" in path.read_text(encoding="utf-8")
-    assert "could not be written" in cli("report", found["id"], "--output=no/such/folder.html").err
+    assert "Cannot write" in cli("report", found["id"], "--output=no/such/folder.html").err
+
+
+def test_columns_named_as_sympys_constants_stay_columns_in_every_document(cli, tmp_path):
+    (path := tmp_path / "beams.csv").write_text(
+        "E,I,y\n" + "".join(f"{n % 7 + 1},{n % 5 + 2},{(n % 7 + 1) * (n % 5 + 2)}\n" for n in range(35))
+    )
+    found = cli("search", path, "--guesses=3000", "--seed=1", "--workers=1", "--json").json()
+    formulas = [
+        found["front"][-1]["formula"],
+        cli("export", found["id"]).out,
+        list(csv.DictReader(io.StringIO(cli("export", found["id"], "--format=csv").out)))[-1]["formula"],
+        cli("fit", path, "--formula=k*E*I", "--json").json()["formula"],
+    ]
+    assert [sympy.sympify(each).free_symbols for each in formulas] == [set(sympy.symbols("E I"))] * 4
+
+
+@pytest.mark.parametrize("target", ["y", "state"])
+def test_a_report_holds_no_rows_unless_asked(cli, tmp_path, target):
+    a, noise = np.random.default_rng(0).uniform(1, 3, (2, 60))
+    y = a + noise
+    rows = [f"{each},{value},{'bad' if value > 4 else 'ok'}" for each, value in zip(a, y, strict=True)]
+    (path := tmp_path / "secret.csv").write_text("\n".join(["a,y,state", *rows]))
+    options = f"--target={target}", "--inputs=a", "--guesses=1000", "--workers=1", "--json"
+    id = cli("search", path, *options).json()["id"]
+
+    def plotted(*options):
+        assert cli("report", id, "--output", tmp_path / "report.html", "--force", *options).code == 0
+        page = (tmp_path / "report.html").read_text("utf-8")
+        figures = re.findall(r'class="plot (\w+)"><script type="application/json">(.*?)</script>', page)
+        return {name: json.loads(figure)["data"] for name, figure in figures}
+
+    figures = plotted()
+    assert "tree" in figures and "fit" not in figures
+    assert not any("customdata" in trace for trace in figures.get("roc", ()))
+    assert "fit" in plotted("--with-rows")

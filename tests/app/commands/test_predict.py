@@ -82,4 +82,22 @@ def test_text_stays_text_in_a_spreadsheet(predict):
 
 def test_a_long_code_is_never_repeated_rounded(predict):
     result = predict("a,b,serial\n1,2,1234567890123456789\n2,2,1234567890123456711\n")
-    assert "1234567890123456789" in result.out or ("'serial'" in result.err and "serial" not in result.out)
+    assert [row[2] for row in result.rows[1:]] == ["1234567890123456789", "1234567890123456711"]
+
+
+def test_the_files_cells_come_back_as_written(predict):
+    lines = [
+        "a,b,code,version,day,ok,share,change,gap",
+        "1.50,2,00123,1.10,03/04/2024,Yes,12%,-1.5e3,NA",
+        "2.0,2e0,0123,1.1,05/04/2024,no,-7.0%,+2,7",
+    ]
+    result = predict("\n".join(lines))
+    assert [",".join(row[:-2]) for row in result.rows] == lines and "\n1.50,2,00123,1.10," in result.out
+    assert predict("a;b;c\n1,50;2;1.234,50\n2;2;-0,10\n").rows[1][:3] == ["1,50", "2", "1.234,50"]
+
+
+def test_no_cell_among_numbers_runs_in_a_spreadsheet(predict):
+    cells = ["-1+2", "+A1", "-2*SUM(A1)", "=3", "x;=1", "x\r=1", *map(str, range(-30, 30, 2))]
+    result = predict("a,b,n\n" + "".join(f'1,2,"{cell}"\n' for cell in cells))
+    assert [row[2] for row in result.rows[1:5]] == [f"'{cell}" for cell in cells[:4]]
+    assert [row[2] for row in result.rows[7:]] == cells[6:] and ',"x;=1",' in result.out

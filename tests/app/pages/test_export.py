@@ -136,3 +136,34 @@ def test_an_ensemble_is_drawn_asked_what_to_measure_exported_and_predicts(
     browser.find_element("#predict-picker").send_keys(str(noisy_file))
     browser.wait_for_contains_text("#predict-result", "Highest member")
     assert [each.id for each in saved_ensembles(run)] == ["e1"]
+
+
+def test_predicted_labels_follow_the_threshold_on_the_page(dashboard, search, tmp_path, click, download):
+    rows = [f"{n % 10},{'bad' if n % 10 + n % 4 > 6 else 'ok'}" for n in range(100)]
+    (tmp_path / "parts.csv").write_text("\n".join(["wear,state", *rows]))
+    (tmp_path / "new.csv").write_text("code,wear\n007,4.0\n07,4.9\n7,5.5\n")
+    run = search(tmp_path / "parts.csv", guesses=500, loss="log")
+    own = typed(run, "wear - 5")
+    browser = dashboard(f"/runs/{run.id}?model={own.id}")
+    click("#export", "#open-export-predictions")
+    browser.find_element("#predict-picker").send_keys(str(tmp_path / "new.csv"))
+    browser.wait_for_contains_text("#predict-result", "above 0.5.")
+    browser.find_element("#predict-choose").send_keys(Keys.ESCAPE)
+
+    click(".tab-classes")
+    browser.wait_for_contains_text("#threshold-rule", "50%")
+    browser.find_element("#threshold [role=slider]").send_keys(Keys.LEFT * 5)
+    browser.wait_for_contains_text("#threshold-rule", "45%")
+    click("#export", "#open-export-predictions")
+    browser.wait_for_contains_text("#predict-result", "above 0.45.")
+    shown = [cell.text for cell in browser.find_elements("#predict-result td:nth-child(2)")]
+    saved = rows_of(download("#predict-download", f"{run.id}-{own.id}-predictions.csv"))
+    assert shown == [row["prediction"] for row in saved] == ["ok", "bad", "bad"]
+    assert [row["code"] for row in saved] == ["007", "07", "7"]
+
+    browser.find_element("#predict-choose").send_keys(Keys.ESCAPE)
+    for item, with_rows in ("#export-report", False), ("#export-report-rows", True):
+        click("#export")
+        report = download(item, f"{run.id}-report.html")
+        assert b"a probability of 0.45" in report and (b'class="plot fit"' in report) == with_rows
+        (tmp_path / "downloads" / f"{run.id}-report.html").unlink()

@@ -112,7 +112,7 @@ def show_threshold(model_id: str, rows: str, percent: float, theme: str, run_id:
         [html.Div([html.B(share(value)), name]) for name, value in scores.items()], className="shares"
     )
     caption = html.P(
-        ["To predict at this threshold: ", html.Code(f"predict --threshold {threshold:g}")],
+        ["Export › Predictions uses it. In a terminal: ", html.Code(f"predict --threshold {threshold:g}")],
         className="caption",
     )
     return (
