@@ -124,9 +124,10 @@ def reopened(kept: SavedEnsemble) -> tuple[Library, Gathering]:
         )
         for (run, id), tree in zip(ensemble.sources, members_of(ensemble.tree), strict=True)
     ]
-    terms = kept.id, data, data.held_out, ensemble.encoding, settings, kept.about.source, {}, ()
+    terms = kept.id, data, data.held_out, ensemble.encoding, settings, kept.about.source
+    library = Library(*terms, written_out={}, notes=(), runs=(), models=tuple(members))
     factors = factors_used(ensemble.tree, factors_of(data, ensemble.encoding.features))
-    return Library(*terms, (), tuple(members)), Gathering(members, ensemble, factors, "")
+    return library, Gathering(members, ensemble, factors, "")
 
 
 def _spanning(ensemble: Ensemble, target: str) -> Dataset:

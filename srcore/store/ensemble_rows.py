@@ -40,8 +40,8 @@ def recovered_rows(ensemble: Ensemble, holder: Run) -> Dataset | None:
                     missing.remove(position)
     if missing.intersection(columns_used(ensemble.tree)) or held_out[shared].all():
         return None
-    rows = base.y, base.weights, held_out, base.row_numbers
-    return Dataset(ensemble.inputs, base.target, x[:, shared], *(each[shared] for each in rows))
+    rows = base.y[shared], base.weights[shared], held_out[shared], base.row_numbers[shared]
+    return Dataset(ensemble.inputs, base.target, x[:, shared], *rows)
 
 
 def _key(feature: Feature) -> Feature:

@@ -85,7 +85,7 @@ def test_narrower_limits_leave_only_what_they_allow(ended):
     assert all(is_within_limits(model.tree, ended.about.settings) for model in ended.summary().front)
     after = go_on(ended, max_size=6, operators=("add", "mul"), guesses=50)
     assert after.front and max(model.size for model in after.front) <= 6
-    assert "bar" in marks.read(ended.results)[0].text
+    assert "sets aside" in marks.read(ended.results)[0].text
 
 
 @pytest.mark.parametrize(

@@ -36,7 +36,7 @@ def moves(monkeypatch):
 
     def watching(act):
         def watched(path, *more, dir_fd=None):
-            whole = Path(os.readlink(f"/proc/self/fd/{dir_fd}"), path) if dir_fd else Path(path)
+            whole = Path(f"/proc/self/fd/{dir_fd}").readlink() / path if dir_fd else Path(path)
             found.append(open_within(whole))
             return act(path, *more, **({"dir_fd": dir_fd} if dir_fd else {}))
 

@@ -84,7 +84,7 @@ def layout(saved: SavedEnsemble | None = None) -> Component:
         [
             html.Section(panel, className="panel"),
             None if saved and not saved.about.train_rows else ensemble_experiments.layout(),
-            dcc.Store(id=REOPENED, data=saved and saved.id),
+            dcc.Store(id=REOPENED, data=saved.id if saved else None),
             dcc.Store(id=_SAVES),
             *export_menu.model_dialogs(),
         ],

@@ -1,6 +1,6 @@
 """The stored files are 0.3.1's, on a made-up table. Never make them again.
 
-Each of two runs holds an `e1`. That of ready-dolphin has only lively-marten's models, and needs its input `b`.
+Each of two runs holds an `e1`. That of ready-dolphin has only lively-marten's models, and its input `b`.
 """
 
 import csv
@@ -38,6 +38,19 @@ def predicted(cli, tmp_path):
     return predict
 
 
+@pytest.fixture
+def new_runs(cli, tmp_path):
+    a, b, noise = np.random.default_rng(0).uniform(1, 3, (3, 60))
+    rows = zip(a, b, ["north", "south"] * 30, a * b + np.tile([1, 0], 30) + noise / 10, strict=True)
+    (file := tmp_path / "sites.csv").write_text(
+        "a,b,site,y\n" + "".join("{},{},{},{}\n".format(*each) for each in rows)
+    )
+    options = "--guesses=3000", "--workers=1", "--seed=1", "--json"
+    return [
+        cli("search", file, f"--inputs={names}", *options).json()["id"] for names in ("a,site", "a,b,site")
+    ]
+
+
 def listed(cli):
     return {each["name"]: each["id"] for each in cli("ensembles", "--json").json()}
 
@@ -51,11 +64,11 @@ def band_at_first_row(id):
     return [edge[0] for curve in curves if curve.factor.name == "site" for edge in curve.band]
 
 
-def test_a_named_ensemble_outlives_all_its_runs_and_goes_only_when_deleted(cli, old_runs, predicted):
-    saved = cli("ensemble", *RUNS, "--members=5", "--name=Größe <b>", "--json").json()
+def test_a_named_ensemble_outlives_all_its_runs_and_goes_only_when_deleted(cli, new_runs, predicted):
+    saved = cli("ensemble", *new_runs, "--name=Größe <b>", "--json").json()
     id, before = saved["ensemble"], predicted(saved["run"], "--model", saved["id"])
-    assert (saved["run"], saved["id"]) == (RUNS[0], "e2")
-    for run in RUNS:
+    assert (saved["run"], saved["id"]) == (new_runs[0], "e1")
+    for run in new_runs:
         assert cli("delete", run).code == 0
     assert listed(cli)["Größe <b>"] == id and "Größe <b>" in cli("ensembles").out
     assert np.array_equal(predicted(id), before)
@@ -97,11 +110,11 @@ def test_an_old_packed_ensemble_has_its_band_without_the_run_that_had_an_input(c
     assert predicted(id) == pytest.approx(SAID) and band_at_first_row(id) == pytest.approx(SAID[0, :2])
 
 
-def test_a_deleted_ensemble_stays_gone_and_no_id_is_given_twice(cli, old_runs):
-    first = cli("ensemble", *RUNS, "--members=5", "--json").json()
+def test_a_deleted_ensemble_stays_gone_and_no_id_is_given_twice(cli, new_runs):
+    first = cli("ensemble", *new_runs, "--json").json()
     cli("delete", first["ensemble"])
-    assert len(listed(cli)) == 2 and cli("export", first["run"], "--model", first["id"]).code == 2
-    second = cli("ensemble", *RUNS, "--members=5", "--json").json()
+    assert listed(cli) == {} and cli("export", first["run"], "--model", first["id"]).code == 2
+    second = cli("ensemble", *new_runs, "--json").json()
     assert second["ensemble"] != first["ensemble"] and second["id"] != first["id"]
 
 

@@ -1,7 +1,27 @@
+from functools import partial
+
+import pytest
 from selenium.webdriver import Keys
 
 from srcore.store.catalog import delete_run
 from srcore.store.saved_ensembles import list_ensembles
+
+
+@pytest.fixture
+def click(chromium, wait_for):
+    """Clicks each once it is shown and nothing slides."""
+    script = """
+        const element = document.querySelector(arguments[0]);
+        if (!element?.checkVisibility() || document.getAnimations().length) return false;
+        element.click();
+        return true;"""
+
+    def click_each(*selectors):
+        for selector in selectors:
+            chromium.wait_for_element(selector)
+            wait_for(partial(chromium.driver.execute_script, script, selector))
+
+    return click_each
 
 
 def test_an_ensemble_is_named_and_reopened_with_its_band_after_its_run_is_deleted(
@@ -36,12 +56,15 @@ def test_an_ensemble_is_named_and_reopened_with_its_band_after_its_run_is_delete
     wait_for(lambda: id not in [each.id for each in list_ensembles()])
 
 
-def test_resume_says_what_a_change_would_set_aside_before_it_is_made(dashboard, search, noisy_file, click):
-    run = search(noisy_file, guesses=2000)
+def test_resume_says_what_a_change_would_set_aside_before_it_is_made(dashboard, search, tmp_path, click):
+    (file := tmp_path / "inverse.csv").write_text(
+        "x,y\n" + "".join(f"{x},{9 / x:.2f}\n" for x in range(1, 40))
+    )
+    run = search(file, guesses=2000, operators=("add", "div"))
     front = run.summary().front
     browser = dashboard(f"/runs/{run.id}")
-    click("#resume", "#steer-fields summary", "#steer-fields input[value=mul] + label")
+    click("#resume", "#steer-fields summary", "#steer-fields input[value=div] + label")
     browser.wait_for_contains_text("#steer-forecast", f"of the front's {len(front)} models")
-    click("#steer-fields input[value=mul] + label")
+    click("#steer-fields input[value=div] + label")
     browser.wait_for_text_to_equal("#steer-forecast", "")
     assert run.summary().front == front
