@@ -85,6 +85,7 @@ class Spelling:
     unit: str = ""
     clock: bool = False
     placeholders: tuple[float, ...] = ()
+    found_placeholders: tuple[float, ...] = ()
     na_is_label: bool = False
 
     def to_json(self) -> dict[str, Any]:
@@ -92,8 +93,8 @@ class Spelling:
 
     @classmethod
     def from_json(cls, document: dict[str, Any]) -> Self:
-        placeholders = tuple(document.get("placeholders", ()))
-        return cls(**{**document, "kind": Kind(document["kind"]), "placeholders": placeholders})
+        numbers = {key: tuple(document.get(key, ())) for key in ("placeholders", "found_placeholders")}
+        return cls(**{**document, "kind": Kind(document["kind"]), **numbers})
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,6 +122,8 @@ class Column:
     """Each row's cell as the file has it, if the reader was asked to keep that."""
     placeholders: tuple[float, ...] = ()
     """Numbers such as -999 that mean no value in this column, whether or not it holds them."""
+    found_placeholders: tuple[float, ...] = ()
+    """Those of them that it held."""
     error_of: str | None = None
     """For error bars, the column whose values they belong to."""
 
@@ -136,7 +139,14 @@ class Column:
     def spelling(self) -> Spelling:
         na_is_label = any(label.upper() == "NA" for label in self.labels)
         return Spelling(
-            self.kind, self.decimal, self.date_order, self.unit, self.clock, self.placeholders, na_is_label
+            self.kind,
+            self.decimal,
+            self.date_order,
+            self.unit,
+            self.clock,
+            self.placeholders,
+            self.found_placeholders,
+            na_is_label,
         )
 
     def cell(self, row: int) -> str:

@@ -106,4 +106,6 @@ def _text(values: pa.Array) -> pa.Array:
     else:
         # Arrow writes the shortest text that reads back as the same float, so nothing is lost on the way.
         text = pc.utf8_trim_whitespace(values.cast(pa.large_string()))
+    if pa.types.is_timestamp(values.type):
+        text = pc.replace_substring_regex(text, r"( 00:00:00)?\.0+$", "")
     return text.fill_null("") if text.null_count else text

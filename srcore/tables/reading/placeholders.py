@@ -42,7 +42,8 @@ def read_placeholders(
                 "If it means no value, count placeholders as missing (--placeholders)."
             )
         values = np.where(missing, np.nan, column.values) if missing.any() else column.values
-        cleared.append(replace(column, values=values, placeholders=meant))
+        found = tuple(np.unique(column.values[missing]).tolist())
+        cleared.append(replace(column, values=values, placeholders=meant, found_placeholders=found))
     return cleared, notes, taken and (asked or taken)
 
 

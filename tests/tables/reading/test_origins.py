@@ -3,6 +3,8 @@
 import datetime
 
 import openpyxl
+import pyarrow as pa
+import pyarrow.parquet as pq
 
 from srcore.tables.reading import read_table
 
@@ -26,3 +28,14 @@ def test_cells_are_kept_as_written_only_on_request(tmp_path):
     kept = read_table(path, keep_written=True)
     assert [column.written.to_pylist() for column in kept.columns] == [["00123", "0123"], ["1.10", "NA"]]
     assert read_table(path).column("code").written is None
+
+
+def test_parquet_dates_are_written_without_an_empty_time(tmp_path):
+    moments = [datetime.datetime(2024, 1, 2), datetime.datetime(2024, 1, 2, 6, 30)]
+    pq.write_table(pa.table({"when": moments}), tmp_path / "dates")
+    [column] = read_table(tmp_path / "dates", keep_written=True).columns
+    assert (
+        column.written.to_pylist()
+        == [column.cell(0), column.cell(1)]
+        == ["2024-01-02", "2024-01-02 06:30:00"]
+    )

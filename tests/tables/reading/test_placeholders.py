@@ -45,6 +45,7 @@ def test_a_second_file_follows_training(read, shown):
 
 def test_a_stored_spelling_keeps_its_placeholders_or_their_absence(read, tmp_path):
     spelling = read(column("1|-999|2")).column("v").spelling
+    assert spelling.found_placeholders == (-999,)
     assert Spelling.from_json(json.loads(json.dumps(spelling.to_json()))) == spelling
     without = Spelling.from_json({"kind": "numeric", "decimal": None, "date_order": None, "unit": ""})
     assert read_table(tmp_path / "upload", known={"v": without}).column("v").values[1] == -999
