@@ -46,8 +46,8 @@
   }
 
   function newControl(controls, wanted) {
-    const { key, name, levels, typical, digits } = wanted;
-    const start = controls.values?.[key] ?? (levels.length ? typical : +typical.toPrecision(digits));
+    const { key, name, levels, typical, digits, text } = wanted;
+    const start = controls.values?.[key] ?? (levels.length ? typical : text ?? +typical.toPrecision(digits));
     const changed = (value) => set(controls, key, value);
     const output = element("span", { className: "value" });
     let input;

@@ -8,12 +8,14 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from srcore.analysis.ensembles import votes
-from srcore.analysis.factors import Factor, points
+from srcore.analysis.factors import Factor, factors_used
+from srcore.analysis.questions import Question, Questions
 from srcore.analysis.rows import some_rows
 from srcore.errors import UserError
 from srcore.formulas.tree import Tree
 from srcore.search.settings import Loss, Settings
 from srcore.tables.dataset import Dataset
+from srcore.tables.features import SECONDS_IN
 from srcore.tables.phrases import counted
 
 USUAL_EXPERIMENTS, MOST_EXPERIMENTS = 10, 200
@@ -28,7 +30,8 @@ Limits = tuple[float, float] | list[int]
 class Experiments:
     """The most useful first. For classes, the predictions are probabilities."""
 
-    factors: Sequence[Factor]
+    factors: Sequence[Question]
+    """The file's columns."""
     settings: np.ndarray
     """Factors by experiments."""
     predicted: np.ndarray
@@ -37,16 +40,14 @@ class Experiments:
     notes: tuple[str, ...]
 
 
-def ends_of(factor: Factor, low: str, high: str) -> tuple[float, float]:
+def ends_of(factor: Question, low: str, high: str) -> tuple[float, float]:
     """A range as it was typed. A blank end is that of the training rows."""
 
     def end(text: str, usual: float) -> float:
         try:
-            return float(text.replace("−", "-")) if text.strip() else usual
+            return factor.parsed(text) if text.strip() else usual
         except ValueError:
-            raise UserError(
-                f"The range of {factor.name!r} needs a number such as 2.5, not {text!r}."
-            ) from None
+            raise UserError(f"The range of {factor.name!r} needs {factor.example}, not {text!r}.") from None
 
     return end(low, factor.low), end(high, factor.high)
 
@@ -55,21 +56,21 @@ def suggest(
     members: Sequence[Tree],
     dataset: Dataset,
     settings: Settings,
-    factors: Sequence[Factor],
+    questions: Questions,
     limits: Mapping[str, Limits],
     count: int,
 ) -> Experiments:
     """Each has the greatest disagreement times distance to the nearest row or earlier suggestion.
 
-    `limits` go by the factors' keys, and default to the training range.
+    `limits` go by the questions' keys, and default to the training range.
     """
     if not 1 <= count <= MOST_EXPERIMENTS:
         raise UserError(f"Ask for 1 to {MOST_EXPERIMENTS} experiments, not {count}.")
-    if not factors:
+    if not (factors := questions.behind(members)):
         raise UserError("Every member is a constant, so no setting tells them apart.")
     random, rows = np.random.default_rng(0), dataset.x[:, some_rows(len(dataset.y), _KNOWN_ROWS)]
-    tried = np.array([_draws(each, limits.get(each.key), each.read(rows), random) for each in factors])
-    x = points(factors, {each.key: values for each, values in zip(factors, tried, strict=True)}, _CANDIDATES)
+    tried = np.array([_draws(each, limits.get(each.key), random) for each in factors])
+    x = questions.inputs({each.key: values for each, values in zip(factors, tried, strict=True)}, _CANDIDATES)
     lowest, middle, highest = votes(members, x, settings.classifies)
     if np.isnan(middle).all():
         raise UserError("The ensemble has no value within these ranges.")
@@ -77,8 +78,10 @@ def suggest(
         relative = settings.log_target or settings.loss == Loss.RELATIVE
         spread = (highest - lowest) / (np.abs(highest) + np.abs(lowest) if relative else 1)
     spread = np.where(np.isfinite(spread), spread, 0)
-    places = _places(factors, tried)
-    away = KDTree(_places(factors, [each.read(rows) for each in factors])).query(places)[0]
+    # A run keeps its rows as its own inputs, so distance is measured in those.
+    used = list(dict.fromkeys(each for member in members for each in factors_used(member, questions.factors)))
+    places = np.nan_to_num(_places(used, x))
+    away = KDTree(_places(used, rows)).query(places)[0]
     # Where every setting has been measured, as with a few levels, one is worth measuring again.
     away = np.maximum(away, 1e-9)
     chosen: list[int] = []
@@ -99,9 +102,7 @@ def suggest(
     )
 
 
-def _draws(
-    factor: Factor, limits: Limits | None, known: np.ndarray, random: np.random.Generator
-) -> np.ndarray:
+def _draws(factor: Question, limits: Limits | None, random: np.random.Generator) -> np.ndarray:
     """One column of a Latin hypercube, in round numbers that a person can set."""
     shares = random.permutation(np.linspace(0, 1, _CANDIDATES))
     if factor.levels:
@@ -111,25 +112,30 @@ def _draws(
         return levels[np.minimum(shares * len(levels), len(levels) - 1).astype(int)].astype(float)
     low, high = limits or (factor.low, factor.high)
     if not math.isfinite(high - low):
-        raise UserError(f"The range of {factor.name!r} needs two finite numbers.")
+        raise UserError(f"The range of {factor.name!r} needs two ends, each {factor.example}.")
     if low > high:
-        raise UserError(f"The range of {factor.name!r} runs backwards, from {low:g} to {high:g}.")
+        ends = f"from {factor.written(low)} to {factor.written(high)}"
+        raise UserError(f"The range of {factor.name!r} runs backwards, {ends}.")
     if low == high:
         return np.full(_CANDIDATES, float(low))
-    if factor.logarithmic and low > 0:
+    if factor.dated:
+        step = SECONDS_IN["days" if factor.whole else "seconds"]
+        values = (np.round((low + shares * (high - low)) / step) * step).tolist()
+    elif factor.logarithmic and low > 0:
         values = [float(f"{value:.3g}") for value in low * (high / low) ** shares]
     else:
         decimals = 2 - math.floor(math.log10(high - low))
-        if (known == np.round(known)).all() and low == round(low) and high == round(high):
+        if factor.whole and low == round(low) and high == round(high):
             decimals = min(decimals, 0)
         values = [round(value, decimals) for value in (low + shares * (high - low)).tolist()]
     return np.clip(values, low, high) + 0.0  # adding zero turns -0 into 0
 
 
-def _places(factors: Sequence[Factor], values: Sequence[np.ndarray] | np.ndarray) -> np.ndarray:
+def _places(factors: Sequence[Factor], x: np.ndarray) -> np.ndarray:
     """Points by coordinates, in which each training range and each change of level measures 1."""
     coordinates = []
-    for factor, each in zip(factors, values, strict=True):
+    for factor in factors:
+        each = factor.read(x)
         if factor.levels:
             coordinates += [(each == level) / math.sqrt(2) for level in range(len(factor.levels))]
         elif factor.logarithmic:

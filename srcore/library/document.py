@@ -4,7 +4,7 @@ from itertools import islice
 from typing import Any
 
 from srcore.analysis.digits import digits_needed
-from srcore.formulas.printing import short_text, text
+from srcore.formulas.printing import short_text, sympy_text
 from srcore.library.metavariables import Census
 from srcore.library.models import Library, Pooled
 from srcore.library.variables import usage
@@ -21,7 +21,7 @@ def document(library: Library, models: tuple[Pooled, ...]) -> dict[str, Any]:
 
     def record(model: Pooled) -> dict[str, Any]:
         plain = ("id", "run", "size", "complexity", "train_error", "validation_error", "found_by")
-        named = {"model": model.id_in_run, "formula": text(model.tree, data.inputs)}
+        named = {"model": model.id_in_run, "formula": sympy_text(model.tree, data.inputs)}
         return {name: getattr(model, name) for name in plain} | named
 
     return {
@@ -42,7 +42,7 @@ def document(library: Library, models: tuple[Pooled, ...]) -> dict[str, Any]:
         ],
         "metavariables": [
             {
-                "formula": text(each.tree, data.inputs),
+                "formula": sympy_text(each.tree, data.inputs),
                 "share": each.share,
                 "runs": each.runs,
                 "order": each.order,

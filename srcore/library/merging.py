@@ -97,6 +97,7 @@ class Merger:
         spellings = {
             name: each for encoding in reversed(encodings) for name, each in encoding.spellings.items()
         }
+        extents = {name: each for encoding in reversed(encodings) for name, each in encoding.extents.items()}
         features = tuple(feature for _, feature, _ in self._inputs().values())
         settings = self._about.settings
         if len({about.settings.strategy for about in abouts}) > 1:
@@ -115,7 +116,7 @@ class Merger:
             self._base,
             dataset,
             base.held_out[rows],
-            Encoding(features, spellings, encodings[0].classes),
+            replace(encodings[0], features=features, spellings=spellings, extents=extents),
             settings,
             source,
             written_out,

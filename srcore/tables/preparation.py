@@ -76,7 +76,18 @@ def prepare(table: Table, recipe: Recipe, seed: int) -> tuple[Dataset, Encoding]
         notes.insert(0, f"{target_name!r} is {y[0]:.15g} in every row, so there is nothing to explain.")
     sources = {leaf.column: None for feature in features.values() for leaf in leaves(feature)}
     encoding = Encoding(tuple(features.values()), {name: columns[name].spelling for name in sources}, classes)
+    training = np.flatnonzero(kept)[~held_out]
+    extents = {
+        name: _extent(columns[name].values[training]) for name in sources if not is_text(columns[name])
+    }
+    encoding = replace(encoding, extents={name: extent for name, extent in extents.items() if extent})
     return replace(dataset, notes=tuple(notes)), encoding
+
+
+def _extent(values: np.ndarray) -> list[float]:
+    """The least, the median and the greatest. Empty if there are no values."""
+    values = values[~np.isnan(values)]
+    return np.quantile(values, [0, 0.5, 1], method="lower").tolist() if values.size else []
 
 
 def _inputs(roles: Roles, recipe: Recipe) -> list[Column]:

@@ -4,8 +4,11 @@ import pytest
 from srcore.analysis.ensembles import choose_members
 from srcore.analysis.experiments import suggest
 from srcore.analysis.factors import factors_of
+from srcore.analysis.questions import questions_of
 from srcore.errors import UserError
 from srcore.search.settings import Settings
+from srcore.tables.encoding import Encoding
+from srcore.tables.features import Number
 from tests.made_up import dataset, formula, model
 
 A = np.linspace(1, 3, 200)
@@ -32,9 +35,11 @@ def test_members_are_accurate_and_unlike_each_other():
 
 
 def test_suggestions_go_where_members_disagree_and_keep_to_what_can_be_set():
-    trees = [formula(text, DATA) for text in ("a + n", "a + n + exp(-9*(a - 5)^2)", "a + n + 0*sqrt(7 - a)")]
-    factors = factors_of(DATA)
-    found = suggest(trees, DATA, Settings(), factors, {"0": (4, 8), "1": [1]}, 6)
+    trees = [
+        formula(text, DATA) for text in ("a + n + 0*on", "a + n + exp(-9*(a - 5)^2)", "a + n + 0*sqrt(7 - a)")
+    ]
+    questions = questions_of(DATA, Encoding(tuple(map(Number, DATA.inputs)), {}))
+    found = suggest(trees, DATA, Settings(), questions, {"0": (4, 8), "1": [1]}, 6)
     a, on, n = found.settings
     assert abs(a - 5).max() < 0.35 and set(on) == {1} and set(n) <= set(range(9)) and len(set(n)) >= 4
     assert found.predicted == pytest.approx(a + n) and "25%" in found.notes[0]

@@ -8,12 +8,14 @@ from dash import ALL, Input, Output, State, callback, dcc, html, no_update
 from dash.development.base_component import Component
 
 from srcore.analysis.experiments import USUAL_EXPERIMENTS, Experiments, Limits, ends_of
-from srcore.analysis.factors import Factor
+from srcore.analysis.questions import Question, questions_of
 from srcore.errors import UserError
 from srcore.library.models import Library
-from srcore.runs.ensembles import Gathering, experiments_csv, experiments_for
+from srcore.runs.ensembles import Gathering
+from srcore.runs.experiments import experiments_csv, experiments_for
 
-from ..run.tabs.controls import digits_for
+from ..run.subject import remembered
+from ..run.tabs.controls import answer_text
 from ..run.tabs.frame import digits_to_resolve, number, table
 from . import reading
 from .ensemble_reading import choices, control_key, gathered, output_name
@@ -54,7 +56,7 @@ def layout() -> Component:
         html.Span(className="spacer"),
         html.Button("Download as CSV", id=_DOWNLOAD, className="button", disabled=True),
     ]
-    hint = "A blank limit is that of the training rows. Inputs that no member uses are not listed."
+    hint = "A blank limit is that of the training rows. Columns that no member needs are not listed."
     body = [html.Div([html.Div(id=_RANGES), html.P(hint, className="hint")]), html.Div(id=_TABLE)]
     parts = [html.Div(head, className="panel-head"), html.Div(body, className="body"), dcc.Download(id=_FILE)]
     return html.Section(parts, id=_PANEL, className="panel", hidden=True)
@@ -68,13 +70,20 @@ def layout() -> Component:
 )
 def show_ranges(chosen: list[Any], fields: list[dict[str, str]], values: list[Any]) -> tuple[Any, bool]:
     try:
-        factors = gathered(chosen)[1].factors
+        factors = _questions(*gathered(chosen))
     except UserError:
         return no_update, True
     if {each["input"] for each in fields} == set(map(control_key, factors)):
         return no_update, not factors
     typed = _typed(fields, values)
     return [_range(factor, typed.get(control_key(factor), {})) for factor in factors], not factors
+
+
+def _questions(library: Library, found: Gathering) -> list[Question]:
+    questions = remembered(
+        library.dataset, "questions", lambda: questions_of(library.dataset, library.encoding)
+    )
+    return questions.behind([found.ensemble.tree])
 
 
 def _typed(fields: list[dict[str, str]], values: list[Any]) -> dict[str, dict[str, Any]]:
@@ -84,7 +93,7 @@ def _typed(fields: list[dict[str, str]], values: list[Any]) -> dict[str, dict[st
     return typed
 
 
-def _range(factor: Factor, typed: dict[str, Any]) -> Component:
+def _range(factor: Question, typed: dict[str, Any]) -> Component:
     def common(part: str, label: str) -> dict[str, Any]:
         return {
             "id": _field(control_key(factor), part),
@@ -93,7 +102,7 @@ def _range(factor: Factor, typed: dict[str, Any]) -> Component:
         }
 
     def end(part: str, label: str, usual: float) -> Component:
-        placeholder = number(usual, digits_for(factor))
+        placeholder = answer_text(factor, usual)
         return dmc.TextInput(
             value=typed.get(part, ""), placeholder=placeholder, debounce=400, **common(part, label)
         )
@@ -115,7 +124,7 @@ def _suggested(
     library: Library, found: Gathering, count: str, fields: list[dict[str, str]], values: list[Any]
 ) -> Experiments:
     typed, limits = _typed(fields, values), dict[str, Limits]()
-    for factor in found.factors:
+    for factor in _questions(library, found):
         given = typed.get(control_key(factor), {})
         if not factor.levels:
             limits[factor.key] = ends_of(factor, given.get("low") or "", given.get("high") or "")
@@ -138,7 +147,7 @@ def show_experiments(chosen: list[Any], **asked: Any) -> tuple[list[Component], 
         )
         digits = digits_to_resolve(middle, high - low)
         cells = [
-            factor.levels[int(value)] if factor.levels else number(value, 15)
+            factor.written(value) if factor.levels or factor.dated else number(value, 15)
             for factor, value in zip(experiments.factors, settings, strict=True)
         ]
         rows.append(

@@ -13,10 +13,11 @@ from srcore.analysis.classes import ClassFit, class_fit
 from srcore.analysis.factors import Factor, factors_of, factors_used
 from srcore.analysis.fit import Fit, fit_of
 from srcore.analysis.poles.in_range import Finding, findings
+from srcore.analysis.questions import Questions, questions_of
 from srcore.analysis.rows import predictions
 from srcore.formulas.outputs import probability
 from srcore.formulas.printing import short_text
-from srcore.formulas.tree import Tree
+from srcore.formulas.tree import Tree, Variable, columns_used, substituted
 from srcore.search.boosting.outline import is_long_sum
 from srcore.search.boosting.sums import Sum
 from srcore.search.rounds import Model
@@ -26,6 +27,7 @@ from srcore.store.run import Run
 from srcore.tables.classes import Classes, classes_of, explained
 from srcore.tables.dataset import Dataset
 from srcore.tables.encoding import Encoding
+from srcore.tables.expansion import expansion_of
 
 from .reading import digits
 
@@ -83,6 +85,24 @@ class Subject:
     def factors(self) -> list[Factor]:
         """Those that the formula uses."""
         return factors_used(self.tree, self.all_factors)
+
+    @property
+    def questions(self) -> Questions:
+        def find() -> Questions:
+            return questions_of(self.dataset, Encoding.from_json(self.run.about.source.encoding))
+
+        return remembered(self.dataset, "questions", find)
+
+    @property
+    def written_out(self) -> "Subject":
+        """With the derived columns that are made of other inputs replaced, so that they move with those."""
+        features = self.questions.features
+        whole = expansion_of(self.dataset.inputs, Encoding(features, {})).written_out
+        trees = [
+            tree if max(columns_used(tree), default=0) < len(features) else Variable(position)
+            for position, tree in enumerate(whole)
+        ]
+        return replace(self, model=replace(self.model, tree=substituted(self.tree, dict(enumerate(trees)))))
 
     @property
     def fit(self) -> Fit:

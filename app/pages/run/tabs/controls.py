@@ -4,6 +4,7 @@ It keeps each control and its value from one model to the next, so that a new re
 interrupts neither dragging nor typing.
 """
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +12,7 @@ from dash import ClientsideFunction, Input, State, clientside_callback, dcc, htm
 from dash.development.base_component import Component
 
 from srcore.analysis.factors import Factor
+from srcore.analysis.questions import Question
 
 from .frame import digits_to_resolve, number
 
@@ -58,3 +60,10 @@ def digits_for(factor: Factor) -> int:
 
 def value_text(factor: Factor, value: float) -> str:
     return factor.levels[round(value)] if factor.levels else number(value, digits_for(factor))
+
+
+def answer_text(question: Question, value: float) -> str:
+    """Blank for a value that the run did not keep."""
+    if math.isnan(value):
+        return ""
+    return question.written(value) if question.dated else value_text(question, value)

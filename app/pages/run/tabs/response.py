@@ -84,7 +84,7 @@ def _sensitivities(judged: Subject) -> list[Sensitivity]:
     on_error=leave_as_it_is,
 )
 def show_inputs(model_id: str, run_id: str) -> tuple[list[Any], list[Any], dict[str, str]]:
-    judged = subject(run_id, model_id)
+    judged = subject(run_id, model_id).written_out
     found, names, shown_digits = (
         _sensitivities(judged),
         judged.dataset.inputs,
@@ -132,7 +132,7 @@ def _summary(found: Sensitivity) -> str:
     on_error=leave_as_it_is,
 )
 def offer_axes(model_id: str, across: str | None, up: str | None, run_id: str) -> tuple[Any, ...]:
-    judged = subject(run_id, model_id)
+    judged = subject(run_id, model_id).written_out
     choices = [{"value": factor.key, "label": factor.name} for factor in judged.factors if not factor.levels]
     keys = [factor.key for factor in _axes(judged, across, up)]
     return choices, choices, *[*keys, None, None][:2]
@@ -164,7 +164,7 @@ def show_response(
 ) -> tuple[Figure, str]:
     if view == "Derivatives":
         raise PreventUpdate
-    judged, theme = subject(run_id, model_id), theme_named(theme_name)
+    judged, theme = subject(run_id, model_id).written_out, theme_named(theme_name)
     if not (factors := _by_relevance(judged.factors)):
         return message_figure(_NO_INPUTS, theme), ""
     tree, dataset = judged.as_predicted

@@ -8,20 +8,24 @@ from typing import Any
 import numpy as np
 from dash import Input, Output, State, callback, html
 from dash.development.base_component import Component
+from scipy.special import logit
 
-from srcore.analysis.factors import Factor, distances, points
+from srcore.analysis.factors import Factor, distances
 from srcore.analysis.prediction_band import LEAST_HELD_OUT, LEVEL, Band, band_of
+from srcore.analysis.questions import Question
 from srcore.errors import UserError
 from srcore.formulas.tree import evaluate
 from srcore.search.class_scoring import probability
 from srcore.search.settings import Loss
 from srcore.tables.classes import Classes
+from srcore.tables.features import Formula
 
 from .. import ids
 from ..goodness import share
 from ..reading import leave_as_it_is
 from ..subject import Subject, subject
-from .controls import Controls, as_shown, control, value_text
+from .classes import THRESHOLD
+from .controls import Controls, answer_text, as_shown, control, digits_for, value_text
 from .frame import digits_to_resolve, number, shown, table
 
 SHOWN = shown("What if")
@@ -41,12 +45,23 @@ def layout() -> list[Component]:
     Output(FIELDS.wanted, "data"), Input(SHOWN, "data"), State(ids.RUN, "data"), on_error=leave_as_it_is
 )
 def show_fields(model_id: str, run_id: str) -> list[dict[str, Any]]:
-    factors = subject(run_id, model_id).factors
-    return [control(factor, "" if factor.levels else _range(factor), factor.columns[0]) for factor in factors]
+    judged = subject(run_id, model_id)
+    return [
+        control(each, _range(each), each.columns[0]) | {"text": _start(each)}
+        for each in judged.questions.behind([judged.tree])
+    ]
 
 
-def _range(factor: Factor) -> str:
-    return f"{value_text(factor, factor.low)} to {value_text(factor, factor.high)}"
+def _range(question: Question) -> str:
+    if question.levels or math.isnan(question.low):
+        return ""
+    return f"{answer_text(question, question.low)} to {answer_text(question, question.high)}"
+
+
+def _start(question: Question) -> str:
+    if question.dated or math.isnan(question.typical):
+        return answer_text(question, question.typical)
+    return f"{as_shown(question, question.typical):.15g}"
 
 
 @callback(
@@ -54,51 +69,77 @@ def _range(factor: Factor) -> str:
     Output(NEAREST, "children"),
     Input(SHOWN, "data"),
     Input(FIELDS.values, "data"),
+    Input(THRESHOLD, "value", allow_optional=True),
     State(ids.RUN, "data"),
     on_error=leave_as_it_is,
 )
-def answer(model_id: str, typed: dict[str, str], run_id: str) -> tuple[list[Component], list[Component]]:
+def answer(
+    model_id: str, typed: dict[str, str], percent: float | None, run_id: str
+) -> tuple[list[Component], list[Component]]:
     judged = subject(run_id, model_id)
+    asked, derived = judged.questions.behind([judged.tree]), _derived(judged)
     try:
-        values = {factor.key: _value(factor, typed) for factor in judged.factors}
+        answers = {question.key: _value(question, typed) for question in asked}
     except UserError as error:
         return [html.P(str(error), className="notice error")], []
-    predicted = float(evaluate(judged.tree, points(judged.factors, values))[0])
-    outside = [factor.name for factor in judged.factors if _is_outside(factor, values[factor.key])]
+    x = judged.questions.inputs(answers)
+    predicted = float(evaluate(judged.tree, x)[0])
+    values = {factor.key: float(factor.read(x)[0]) for factor in judged.questions.factors}
+    values |= {factor.key: float(x[factor.columns[0], 0]) for factor in derived}
+    outside = [each.name for each in asked if _is_outside(each, answers[each.key])]
+    outside += [each.name for each in derived if _is_outside(each, values[each.key])]
     if math.isnan(predicted):
         parts: list[Component] = [
             html.P("The formula has no value for these inputs.", className="notice error")
         ]
     elif judged.classes:
-        parts = _chance(judged.classes, predicted)
+        parts = _chance(judged.classes, predicted, 50 if percent is None else percent)
     elif outside:
         parts = [html.Div(_predicted(judged, predicted), className="figures")]
     else:
         band = judged.result("band", lambda: band_of(judged.tree, judged.dataset, judged.settings))
         parts = _prediction(judged, predicted, band)
+    if derived:
+        follows = ", ".join(f"{each.name} = {_follows(each, values[each.key])}" for each in derived)
+        parts.append(html.P(f"Derived from these: {follows}.", className="caption"))
     if outside:
         warning = (
             f"Beyond the training rows: {', '.join(outside)}. "
             f"Nothing was checked that far out{'' if judged.classes else ', so there is no interval'}."
         )
         parts.append(html.P(warning, className="notice warning"))
-    return parts, _nearest_rows(judged, values)
+    keys = {each.key for each in (*asked, *derived)}
+    known = [
+        each for each in judged.questions.factors if each.key in keys and not math.isnan(values[each.key])
+    ]
+    return parts, _nearest_rows(judged, known, values)
 
 
-def _value(factor: Factor, typed: Mapping[str, str]) -> float:
-    text = str(typed.get(factor.key, as_shown(factor, factor.typical))).strip()
+def _follows(factor: Factor, value: float) -> str:
+    return "no value" if math.isnan(value) else number(value, digits_for(factor))
+
+
+def _value(question: Question, typed: Mapping[str, str]) -> float:
     try:
-        value = float(text.replace("−", "-"))
+        if question.levels:
+            return float(typed.get(question.key, question.typical))
+        value = question.parsed(str(typed.get(question.key, _start(question))))
     except ValueError:
         value = math.nan
     if not math.isfinite(value):
-        raise UserError(f"Type a number for {factor.name}, such as 2.5 or 1e-3.")
+        wanted = ("date", "2024-03-31") if question.dated else ("number", "2.5 or 1e-3")
+        raise UserError(f"Type a {wanted[0]} for {question.name}, such as {wanted[1]}.")
     return value
+
+
+def _derived(judged: Subject) -> list[Factor]:
+    features = judged.questions.features
+    return [factor for factor in judged.factors if isinstance(features[factor.columns[0]], Formula)]
 
 
 def _is_outside(factor: Factor, value: float) -> bool:
     ends = [end for each in (factor.low, factor.high) for end in (each, as_shown(factor, each))]
-    return not min(ends) <= value <= max(ends)
+    return value < min(ends) or value > max(ends)
 
 
 def _predicted(judged: Subject, value: float, digits: int = 4) -> Component:
@@ -107,11 +148,13 @@ def _predicted(judged: Subject, value: float, digits: int = 4) -> Component:
     return html.Div([html.B(number(value, digits)), f"{kind} {judged.dataset.target}"])
 
 
-def _chance(classes: Classes, log_odds: float) -> list[Component]:
+def _chance(classes: Classes, log_odds: float, percent: float) -> list[Component]:
     values = np.array([log_odds])
     figures = {
         f"probability of {classes.positive}": share(float(probability(values)[0].clip(1e-9, 1 - 1e-9))),
-        "likelier class": classes.called(values)[0],
+        "likelier class" if percent == 50 else f"called at {percent:g}%": classes.labels[
+            int(log_odds > logit(percent / 100))
+        ],
         "log-odds": number(log_odds),
     }
     return [
@@ -152,8 +195,8 @@ def _breakable(name: str) -> list[Any]:
     return [part for word in re.split("(?<=_)", name) for part in (word, html.Wbr())]
 
 
-def _nearest_rows(judged: Subject, values: Mapping[str, float]) -> list[Component]:
-    dataset, factors, classes = judged.dataset, judged.factors, judged.classes
+def _nearest_rows(judged: Subject, factors: list[Factor], values: Mapping[str, float]) -> list[Component]:
+    dataset, classes = judged.dataset, judged.classes
     if not factors:
         return []
     away = distances(factors, values, dataset.x)

@@ -1,0 +1,20 @@
+from srcore.tables.recipe import Derived, Recipe
+from tests.app.pages.test_tabs import open_tab, type_in
+from tests.pooled import stored, table_file
+
+
+def test_derived_columns_follow_from_the_columns_of_the_file(dashboard, tmp_path):
+    derived = Derived("ratio", "a/b"), Derived("area", "a*a")
+    recipe = Recipe("y", ("a", "ratio", "area"), derived=derived)
+    run = stored(table_file(tmp_path / "table.csv"), ["a + 10*ratio + 100*area"], recipe)
+    browser = dashboard(f"/runs/{run.id}?model=m1")
+    open_tab(browser, "what-if")
+    type_in(browser.wait_for_element('#what-if-fields [aria-label="a"]'), "2")
+    assert [each.text for each in browser.find_elements("#what-if-fields .name")] == ["a", "b"]
+    type_in(browser.find_element('#what-if-fields [aria-label="b"]'), "2.5")
+    browser.wait_for_contains_text("#what-if-answer", "ratio = 0.8, area = 4")
+    assert float(browser.find_element("#what-if-answer b").text) == 410
+
+    open_tab(browser, "response")
+    browser.wait_for_element("#response-sliders .name")
+    assert {each.text for each in browser.find_elements("#response-sliders .name")} == {"a", "ratio"}
