@@ -1,6 +1,7 @@
 """The columns of a DataFrame or an array: checked for a fit, or made into a stored run's inputs."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from srcore.tables.features import leaves
 from srcore.tables.phrases import named
 from srcore.tables.reading.cells import Cells
 from srcore.tables.reading.columns import read_columns
-from srcore.tables.table import Column, Kind, Reading, Table
+from srcore.tables.table import Column, Kind, Reading, Spelling, Table
 
 
 def check_numbers(table: Any) -> None:
@@ -62,8 +63,16 @@ def encoded(table: Any, encoding: Encoding, used: Iterable[int]) -> np.ndarray:
     if absent := [name for name in needed if name not in frame]:
         raise UserError(f"The formula needs {named(absent, 20)}, which X lacks.")
     numbers = np.arange(1, len(frame) + 1)
-    columns = tuple(_column(name, frame[name], numbers, encoding) for name in needed)
-    return encode(Table(columns, numbers), encoding, used)[0]
+    columns = [_column(name, frame[name], numbers, encoding) for name in needed]
+    blanked = tuple(_without_placeholders(each, encoding.spellings[each.name]) for each in columns)
+    return encode(Table(blanked, numbers), encoding, used)[0]
+
+
+def _without_placeholders(column: Column, spelling: Spelling) -> Column:
+    """What stood for a missing value in the run's file, such as -999, does so here too."""
+    return replace(
+        column, values=np.where(np.isin(column.values, spelling.placeholders), np.nan, column.values)
+    )
 
 
 def _column(name: str, values: pd.Series, numbers: np.ndarray, encoding: Encoding) -> Column:

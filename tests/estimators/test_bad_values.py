@@ -3,6 +3,11 @@ import pandas as pd
 import pytest
 
 from srcore import BoostedGPRegressor, ParetoGPClassifier, ParetoGPRegressor, ParetoGPTransformer
+from srcore.runs.creation import create
+from srcore.runs.driving import drive
+from srcore.search.settings import Settings
+from srcore.tables.reading import read_table
+from srcore.tables.recipe import Recipe
 
 
 @pytest.mark.parametrize("kind", [BoostedGPRegressor, ParetoGPRegressor, ParetoGPTransformer])
@@ -46,3 +51,14 @@ def test_a_row_without_a_value_gets_no_class(table, classes):
     assert pd.isna(labels[0]) and list(labels[1:]) == list(fitted.predict(table)[1:])
     assert np.isnan(loaded.predict_proba(gappy)[0]).all()
     assert loaded.score(gappy, y) == right[1:].sum() / 80
+
+
+def test_a_loaded_run_takes_the_placeholder_of_its_file_as_missing(table, noisy, tmp_path):
+    table.loc[0, "a"] = -999
+    table.assign(y=noisy).to_csv(tmp_path / "gaps.csv", index=False)
+    run = create(
+        read_table(tmp_path / "gaps.csv"), Recipe(), Settings(guesses=500, seed=1, workers=1), "gaps"
+    )
+    drive(run.id)
+    with pytest.warns(RuntimeWarning, match="no value on 1 of 80 rows, first at position 0"):
+        ParetoGPRegressor.from_run(run.id).predict(table)
