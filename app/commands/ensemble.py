@@ -8,12 +8,13 @@ from collections.abc import Sequence
 
 from srcore.analysis.ensembles import USUAL_MEMBERS
 from srcore.analysis.experiments import Limits, ends_of
-from srcore.analysis.factors import Factor, factors_of
+from srcore.analysis.questions import Question, questions_of
 from srcore.errors import UserError
 from srcore.formulas.printing import short_number, sympy_text
 from srcore.library.models import Library, Pooled
 from srcore.library.pooling import pool
-from srcore.runs.ensembles import Gathering, experiments_csv, experiments_for, gather, member_text, save
+from srcore.runs.ensembles import Gathering, gather, member_text, save
+from srcore.runs.experiments import experiments_csv, experiments_for
 from srcore.search.rounds import Model
 from srcore.store.saved_ensembles import SavedEnsemble
 from srcore.tables.phrases import named
@@ -55,7 +56,7 @@ def main(options: argparse.Namespace) -> None:
     if options.suggest is not None:
         _suggest(library, found, options.range, options.suggest)
         return
-    saved, copy = save(library, ensemble, options.name)
+    saved, copy = save(library, found, options.name)
     if options.json:
         formulas = [_scores(each) | {"formula": sympy_text(each.tree, ensemble.inputs)} for each in members]
         own = {"ensemble": saved.id, "name": saved.name}
@@ -83,19 +84,19 @@ def _show(library: Library, members: Sequence[Pooled], saved: SavedEnsemble) -> 
 
 
 def _suggest(library: Library, found: Gathering, ranges: Sequence[str], count: int) -> None:
-    factors = factors_of(library.dataset, library.encoding.features)
+    factors = list(questions_of(library.dataset, library.encoding).by_column.values())
     experiments = experiments_for(library, found, dict(_limits(each, factors) for each in ranges), count)
     for line in experiments.notes:
         note(line)
     print_file(experiments_csv(experiments, library.settings.classifies).encode())
 
 
-def _limits(typed: str, factors: Sequence[Factor]) -> tuple[str, Limits]:
+def _limits(typed: str, factors: Sequence[Question]) -> tuple[str, Limits]:
     name, _, values = typed.rpartition("=")
     factor = next((each for each in factors if each.name == name), None)
     if factor is None:
         inputs = named((each.name for each in factors), 20)
-        raise UserError(f"--range takes NAME=LOW:HIGH, not {typed!r}. The inputs are {inputs}.")
+        raise UserError(f"--range takes NAME=LOW:HIGH, not {typed!r}. The columns are {inputs}.")
     if factor.levels:
         if unknown := [each for each in values.split(",") if each not in factor.levels]:
             raise UserError(f"{name!r} has no value {unknown[0]!r}. Choose from {named(factor.levels, 20)}.")

@@ -1,15 +1,12 @@
-"""Making an ensemble of a library's models, saving and reopening it, and listing what to measure next."""
+"""Making an ensemble of a library's models, and saving and reopening it."""
 
-import csv
-import io
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from srcore.analysis.digits import digits_needed
 from srcore.analysis.ensembles import choose_members
-from srcore.analysis.experiments import Experiments, Limits, suggest
 from srcore.analysis.factors import Factor, factors_of, factors_used
 from srcore.analysis.rows import predictions
 from srcore.formulas.origins import Origin
@@ -18,7 +15,6 @@ from srcore.formulas.printing import short_text
 from srcore.formulas.tree import Tree, size
 from srcore.library.models import Library, Pooled
 from srcore.runs.exporting import training_ranges
-from srcore.runs.spreadsheets import inert
 from srcore.search.complexity import complexity
 from srcore.search.scoring import error, error_name
 from srcore.search.settings import Settings
@@ -49,13 +45,6 @@ def gather(library: Library, models: Sequence[Pooled], count: int) -> Gathering:
     members = [models[each] for each in positions]
     ensemble = _ensemble_of(library, members)
     return Gathering(members, ensemble, factors_used(ensemble.tree, factors), doubt)
-
-
-def experiments_for(
-    library: Library, found: Gathering, limits: Mapping[str, Limits], count: int
-) -> Experiments:
-    trees = [member.tree for member in found.members]
-    return suggest(trees, library.dataset, library.settings, found.factors, limits, count)
 
 
 def _errors(tree: Tree, data: Dataset, settings: Settings) -> tuple[float, float | None]:
@@ -96,10 +85,10 @@ def member_text(library: Library, member: Pooled) -> str:
     return short_text(member.tree, library.dataset.inputs, digits)
 
 
-def save(library: Library, ensemble: Ensemble, name: str = "") -> tuple[SavedEnsemble, Ensemble]:
+def save(library: Library, found: Gathering, name: str = "") -> tuple[SavedEnsemble, Ensemble]:
     """Returns it as saved, and the copy that the library's first run keeps."""
-    run = open_run(library.base)
-    about = replace(run.about, source=library.source, settings=library.settings)
+    run, ensemble, doubts = open_run(library.base), found.ensemble, (found.doubt,) if found.doubt else ()
+    about = replace(run.about, source=library.source, settings=library.settings, notes=doubts)
     kept = saved_ensembles.save(ensemble, about, library.dataset, name)
     with damage.reported(run.folder):
         return kept, ensembles.add(run.user, ensemble)
@@ -127,7 +116,7 @@ def reopened(kept: SavedEnsemble) -> tuple[Library, Gathering]:
     terms = kept.id, data, data.held_out, ensemble.encoding, settings, kept.about.source
     library = Library(*terms, written_out={}, notes=(), runs=(), models=tuple(members))
     factors = factors_used(ensemble.tree, factors_of(data, ensemble.encoding.features))
-    return library, Gathering(members, ensemble, factors, "")
+    return library, Gathering(members, ensemble, factors, " ".join(kept.about.notes))
 
 
 def _spanning(ensemble: Ensemble, target: str) -> Dataset:
@@ -142,19 +131,3 @@ def saved(run: Run) -> list[Ensemble]:
     """The copies that a run keeps."""
     with damage.reported(run.folder):
         return ensembles.listed(run.user)
-
-
-def experiments_csv(experiments: Experiments, classifies: bool) -> str:
-    output = io.StringIO()
-    writer = csv.writer(output)
-    names = [inert(factor.name) for factor in experiments.factors]
-    results = ["lowest_member", "highest_member", "probability" if classifies else "prediction"]
-    writer.writerow([*names, *(name + "_" * (name in names) for name in results)])
-    outcomes = zip(experiments.lowest, experiments.highest, experiments.predicted, strict=True)
-    for settings, outcome in zip(experiments.settings.T, outcomes, strict=True):
-        cells = [
-            inert(factor.levels[int(value)]) if factor.levels else f"{value:.15g}"
-            for factor, value in zip(experiments.factors, settings, strict=True)
-        ]
-        writer.writerow([*cells, *map(float, outcome)])
-    return output.getvalue()

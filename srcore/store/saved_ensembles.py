@@ -30,7 +30,7 @@ class SavedEnsemble:
     folder: Path
     name: str
     about: About
-    """Of its library: the first run's file and settings, and the inputs and rows of all."""
+    """Of its library: the first run's file and settings, and the inputs and rows of all. Notes are doubts."""
     model: Ensemble
 
     @property
@@ -110,7 +110,7 @@ def adopt_copies(needed_of: str | None = None) -> None:
                 about = run.about
             name = f"{run.first.target[:100]} ({copy.id} of {run.id})"
             try:
-                save(copy, about, recovered_rows(copy, run), name)
+                save(copy, replace(about, notes=()), recovered_rows(copy, run), name)
             except UserError:
                 if needed_of in (None, run.id):
                     raise
@@ -154,7 +154,6 @@ def _add(ensemble: Ensemble, about: About, dataset: Dataset | None) -> str:
         inputs=ensemble.inputs,
         train_rows=rows - held_out,
         validation_rows=held_out,
-        notes=(),
     )
     with drafting(_parent(), "an ensemble") as draft:
         if dataset:

@@ -6,7 +6,7 @@ So each must be what it claims to be, and no counter may promise more than the r
 
 import math
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import is_dataclass
 from functools import cache
 from types import UnionType
@@ -116,10 +116,10 @@ def _conforms(value: Any, kind: Any) -> bool:
         return True
     if origin in (Union, UnionType):
         return any(_conforms(value, part) for part in parts)
-    if origin in (tuple, list):
+    if origin in (tuple, list, Sequence):
         if not isinstance(value, tuple | list):
             return False
-        if origin is list or parts[-1] is ...:
+        if origin is not tuple or parts[-1] is ...:
             return all(_conforms(each, parts[0]) for each in value)
         return len(value) == len(parts) and all(map(_conforms, value, parts))
     if origin in (dict, Mapping):

@@ -218,7 +218,7 @@ def act(clicks: list[int | None], chosen: list[Any], name: str | None) -> tuple[
     try:
         if not id:
             library, found = gathered(chosen)
-            id = save(library, found.ensemble, name or "")[0].id
+            id = save(library, found, name or "")[0].id
     except UserError as error:
         return no_update, str(error)
     if action in _ACTIONS:

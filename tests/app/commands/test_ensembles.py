@@ -118,6 +118,11 @@ def test_a_deleted_ensemble_stays_gone_and_no_id_is_given_twice(cli, new_runs):
     assert second["ensemble"] != first["ensemble"] and second["id"] != first["id"]
 
 
+def test_a_doubt_about_an_ensemble_is_kept_with_it(cli, old_runs):
+    result = cli("ensemble", *RUNS, "--json")
+    assert "worse ones have joined" in reopened(open_holder(result.json()["ensemble"]))[1].doubt in result.err
+
+
 def test_a_damaged_ensemble_is_listed_and_can_be_deleted(cli, old_runs, home):
     damaged, sound = listed(cli).values()
     for run in RUNS:
