@@ -41,6 +41,7 @@ class C(Function):
         Holds.TEXT: "a UTF-8 string",
     }
     conversions = {}
+    blanking = "{0} == {1} ? NAN : {0}"
 
     def is_allowed(self, name: str) -> bool:
         return super().is_allowed(name) and not re.match("(M|FP|HUGE|MATH)_[A-Z0-9]|SNAN", name)
@@ -68,5 +69,6 @@ class C(Function):
             for column, identifier in self.parameters.items()
         )
         yield f"double predict({parameters or 'void'})\n{{"
-        yield from (f"    const double {name} = {value};" for name, value in self.assignments())
+        for name, value in self.assignments():
+            yield f"    {'const double ' * (name not in self.parameters.values())}{name} = {value};"
         yield f"    return {self.result};\n}}"

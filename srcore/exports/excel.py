@@ -104,6 +104,7 @@ class _Row:
         holds = self.subject.columns
         cells = {atom.column: self.cell_of(atom.column) for atom in atoms.values()}
         checks = [_guard(cell, holds[name]) for name, cell in cells.items() if holds[name] is not Holds.TEXT]
+        checks += [f"{cells[name]}<>{each:g}" for name in cells for each in self.subject.placeholders(name)]
         names = [""] * len(self.atoms)
         names += map(self.address, range(max(used, default=0) + 1 - len(self.atoms)))
         for position, atom in atoms.items():

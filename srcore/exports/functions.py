@@ -24,6 +24,8 @@ class Function(ABC):
     """In what form the caller gives a column, in words."""
     conversions: Mapping[Holds, str]
     """Templates that make a parameter floats, or text. A date becomes seconds since 1970."""
+    blanking: str
+    """A template that gives its first operand, or no value where that equals the second."""
 
     def __init__(self, subject: Subject) -> None:
         self.subject = subject
@@ -78,7 +80,12 @@ class Function(ABC):
             for column, identifier in self.parameters.items()
             if (holds := self.subject.columns[column]) in self.conversions
         ]
-        return converted + self.steps
+        blanked = [
+            (identifier, self.blanking.format(identifier, placeholder))
+            for column, identifier in self.parameters.items()
+            for placeholder in self.subject.placeholders(column)
+        ]
+        return converted + blanked + self.steps
 
     def helpers(self) -> list[tuple[str, str, str]]:
         """The name, the operands (`a` or `ab`) and the body of each function that an operator needs."""

@@ -39,6 +39,7 @@ class Matlab(Function):
         Holds.BOOLEAN: "double({0})",
         Holds.DATE: "round(({0} - 719529) * 86400000) / 1000",
     }
+    blanking = "{0} + 0 ./ ({0} ~= {1})"
 
     def string(self, text: str) -> str:
         escaped, controls = re.subn(

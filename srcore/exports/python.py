@@ -24,6 +24,7 @@ class Python(Function):
         ' / np.timedelta64(1, "s")',
         Holds.TEXT: "np.asarray({0}, dtype=np.str_)",
     }
+    blanking = "np.where({0} == {1}, np.nan, {0})"
 
     def is_allowed(self, name: str) -> bool:
         # Python normalises identifiers, so that `µ` would define a parameter that `**{"µ": 1}` misses.

@@ -22,6 +22,7 @@ class R(Function):
         Holds.DATE: 'as.numeric(as.POSIXct({0}, tz = "UTC"))',
         Holds.TEXT: "as.character({0})",
     }
+    blanking = "ifelse({0} == {1}, NA, {0})"
 
     def string(self, text: str) -> str:
         escaped = text.replace("\\", "\\\\").replace('"', '\\"')

@@ -41,7 +41,10 @@ def export(subject: Subject) -> str:
     formula = _SQL.checked(_SQL.write(tree, list(map(code, atoms))))
     # SQLite casts a blank or "n/a", as an imported CSV file holds them, to 0. A number equals its cast.
     numbers = [columns[name] for name, holds in subject.columns.items() if holds is Holds.NUMBER]
-    if guard := "\n    AND ".join(f"{each} = {_READS[Holds.NUMBER].format(each)}" for each in numbers):
+    checks = [f"{each} = {_READS[Holds.NUMBER].format(each)}" for each in numbers]
+    for name, column in columns.items():
+        checks += [f"{_READS[Holds.NUMBER].format(column)} <> {each}" for each in subject.placeholders(name)]
+    if guard := "\n    AND ".join(checks):
         formula = f"CASE WHEN {guard}\n  THEN {formula}\n  END"
     comments = [
         *subject.heading(),

@@ -82,6 +82,10 @@ class Subject:
         names = (leaf.column for feature in self.features.values() for leaf in leaves(feature))
         return {name: _HOLDS.get(self.encoding.spellings[name].kind, Holds.NUMBER) for name in names}
 
+    def placeholders(self, column: str) -> tuple[float, ...]:
+        """The numbers, such as -999, that stood for no value in the searched file."""
+        return self.encoding.spellings[column].found_placeholders
+
     def heading(self) -> list[str]:
         """Python looks for an encoding in a file's first two lines, so no user's text stands there."""
         errors = f"{self.error_name}: {self.model.train_error:.4g} in training"

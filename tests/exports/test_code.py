@@ -225,3 +225,12 @@ def test_sql_computes_with_floats_where_a_database_would_round_decimals(subject_
     code = re.sub(r"--.*|'[^']*'", "", query)
     assert "POWER(2e0, 0.5e0)" in code
     assert not re.search(r"\d\.\d+(?![\de])", code) and not re.search(r"(THEN |POWER\()\d+(?![\d.e])", code)
+
+
+def test_a_placeholder_that_counted_as_missing_gives_no_value(run, subject_for, tmp_path):
+    columns = {"a": [1.5, -999.0, 2.5, 4.0, 2.0, 3.5, 1.0, 3.0], "y": [3.0, 1, 4, 1, 5, 9, 2, 6]}
+    rows = "".join(f"{a},{y}\n" for a, y in zip(*columns.values(), strict=True))
+    (tmp_path / "raw.csv").write_text(f"a,y\n{rows}")
+    dataset, encoding = prepare(read_table(tmp_path / "raw.csv"), Recipe(), seed=0)
+    (result,) = run([subject_for("2*a", dataset.inputs, encoding, columns)], columns)
+    assert result == pytest.approx([3, np.nan, 5, 8, 4, 7, 2, 6], nan_ok=True)
