@@ -21,7 +21,7 @@ def layout() -> Component:
         _item(f"open-{_FIGURES}", "Figures…", "SVG or PNG"),
         dmc.MenuDivider(),
         _item(_FRONT, "Front", "All its models, as CSV", refresh=True),
-        _item(_REPORT, "Report", "One HTML file: your pins, and a summary of the data", refresh=True),
+        _item(_REPORT, "Report", "One HTML file, without your rows", refresh=True),
         _item(
             _REPORT_WITH_ROWS, "Report with rows", "Also the fit's plots, which hold your rows", refresh=True
         ),

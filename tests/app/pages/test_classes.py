@@ -6,7 +6,7 @@ from tests.app.pages.test_new import choose, click, shows, start
 
 def test_a_table_of_classes_is_searched_and_judged(dashboard, tmp_path, wait_for):
     labels = ["<b>bad</b>" if n * 7 % 10 + n % 4 > 7 else "good" for n in range(100)]
-    rows = [f"{n * 7 % 10},{n % 3},{label}" for n, label in enumerate(labels)]
+    rows = [f"{n * 7 % 10},{n % 11},{label}" for n, label in enumerate(labels)]
     (path := tmp_path / "parts.csv").write_text("\n".join(["wear,shift,state", *rows]))
     browser = dashboard("/new", path, "--guesses=2000", "--workers=1", "--balance")
     shows(browser, "#notes", "log-odds that 'state' is '<b>bad</b>'")
@@ -27,3 +27,4 @@ def test_a_table_of_classes_is_searched_and_judged(dashboard, tmp_path, wait_for
     shows(browser, "#confusion", "100.0%\nrecall")
     click(browser, ".tab-what-if")
     shows(browser, "#what-if-answer", "probability of good")
+    shows(browser, "#what-if-answer", "good\ncalled at 0%")
