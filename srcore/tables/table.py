@@ -15,7 +15,7 @@ SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "space": " ", "pipe":
 DECIMALS = {"point": ".", "comma": ","}
 DATE_ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 HIDDEN_ROWS = {"read": "read them", "skip": "skip them"}
-PLACEHOLDERS = {"missing": "count as missing", "keep": "keep as numbers"}
+PLACEHOLDERS = {"missing": "are missing", "keep": "are numbers"}
 
 
 @dataclass(frozen=True)

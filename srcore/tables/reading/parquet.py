@@ -42,7 +42,9 @@ def _read(path: Path, metadata: pq.FileMetaData, names: list[str]) -> pa.Table:
     """The file's own sizes count a repeated text once, so texts are measured before they are spelt out."""
     groups = [metadata.row_group(group) for group in range(metadata.num_row_groups)]
     _check_size(sum(group.total_byte_size for group in groups))
-    size, whole, shortened = 0, [], []
+    size = 0
+    whole: list[str] = []
+    shortened: list[str] = []
     for at in range(metadata.num_columns):
         leaf = metadata.schema.column(at)
         if leaf.path not in names:

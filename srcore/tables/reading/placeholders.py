@@ -9,7 +9,7 @@ from srcore.tables.phrases import listed
 from srcore.tables.reading.cells import rows_named
 from srcore.tables.table import Column, Kind, Spelling
 
-_USUAL = (-999.0, -9999.0, -99999.0, -999.9, -999.99, -9999.9, -999.25)
+_USUAL: tuple[float, ...] = (-999.0, -9999.0, -99999.0, -999.9, -999.99, -9999.9, -999.25)
 _SAMPLE = 10_000
 
 

@@ -2,6 +2,7 @@ import json
 import re
 
 import numpy as np
+import openpyxl
 import pytest
 from paretoscope.examples import EXAMPLES
 from selenium.webdriver import Keys
@@ -149,3 +150,24 @@ def test_examples_pasted_cells_and_dropped_files_open_and_the_reading_can_be_cha
     enter(browser, "#reading-header_row", "1")
     shows(browser, "#summary", "1 input · 4 rows")
     assert browser.find_element("#target").get_attribute("value") == "20"
+
+
+def test_hidden_rows_placeholders_and_a_doubtful_point_are_chosen_in_the_preview(dashboard, tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["depth", "flow", "y"])
+    for row in range(12):
+        book.active.append([-999 if row == 2 else row * 3 % 7, f"{row},5", f"{row * row + 1}.234"])
+        book.active.row_dimensions[row + 2].hidden = row > 9
+    book.save(tmp_path / "well.xlsx")
+    browser = dashboard("/new")
+    upload(browser, tmp_path / "well.xlsx")
+    shows(browser, ".data-panel", "Read 2 hidden rows")
+    shows(browser, ".preview", "1 missing")
+    assert browser.find_element("#reading-decimal").get_attribute("placeholder") == "choose"
+    choose(browser, "#reading-decimal", "point")
+    choose(browser, "#reading-hidden_rows", "skip them")
+    shows(browser, "#table-shape", "10 rows")
+    shows(browser, "#summary", "9 rows")
+    choose(browser, "#reading-placeholders", "are numbers")
+    shows(browser, ".preview", "-999")
+    shows(browser, "#summary", "10 rows")
