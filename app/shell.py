@@ -11,6 +11,7 @@ from srcore.errors import UserError
 from . import ids
 from .figures.theme import FONT
 from .pages import library, new, run, runs
+from .pages.library import saved_ensembles
 from .pages.parts import message_page
 
 _BLUES = "#edf2fe #dbe5fc #b4c8f8 #8aa9f3 #658dec #4372e2 #2456d6 #1e49b8 #2f5fdb #193c98"
@@ -28,6 +29,7 @@ def layout() -> Component:
             dcc.Link("paretoscope", href="/", className="brand"),
             dcc.Link("Runs", href="/", className="nav-link"),
             dcc.Link("Library", href="/library", className="nav-link"),
+            dcc.Link("Ensembles", href="/ensembles", className="nav-link"),
             html.Span(className="spacer"),
             html.Button(id=ids.THEME_SWITCH, className="icon-button", title="Switch between light and dark"),
             dcc.Link("New search", href="/new", className="button primary"),
@@ -48,7 +50,12 @@ def layout() -> Component:
     )
 
 
-@callback(Output(ids.PAGE, "children"), Input(ids.URL, "pathname"), State(ids.URL, "search"))
+@callback(
+    Output(ids.PAGE, "children"),
+    Input(ids.URL, "pathname"),
+    State(ids.URL, "search"),
+    running=[(Output(ids.PAGE, "aria-busy"), "true", "false")],  # no search starts from a page that is going
+)
 def show_page(path: str, search: str | None) -> Component:
     query = dict(parse_qsl((search or "").removeprefix("?")))
     try:
@@ -59,6 +66,10 @@ def show_page(path: str, search: str | None) -> Component:
                 return new.layout(**query)
             case ["library"]:
                 return library.layout(query)
+            case ["ensembles"]:
+                return saved_ensembles.listing()
+            case ["ensembles", ensemble_id]:
+                return saved_ensembles.layout(ensemble_id)
             case ["runs", run_id]:
                 return run.layout(run_id, query.get("model"))
     except UserError as error:

@@ -1,11 +1,10 @@
-// Zooming and clicking in plots that are redrawn every second. See app/pages/run/live_plot.py.
+// Zooming and clicking in plots that are redrawn every second. See zoom.js and app/pages/run/live_plot.py.
 // Plotly's own click event is lost when a redraw falls between the last hover and the click.
 (() => {
   const REACH = 12; // pixels within which a click takes a model's point
   const SLIP = 5; // pixels that the pointer may move in a click
   const DOUBLE_CLICK_MS = 250;
   let press = null;
-  let released = Promise.resolve();
   let pendingClick;
 
   function aim(plot, event) {
@@ -40,16 +39,20 @@
     if (!plot) return;
     const second = pendingClick !== undefined;
     pendingClick = clearTimeout(pendingClick);
-    press?.release();
     press = { event, plot, target: second ? null : aim(plot, event) };
-    released = new Promise((resolve) => (press.release = resolve));
+  }, true);
+
+  // A zoom belongs to the model that is shown, so the selection stops following the search.
+  addEventListener("pointerdown", ({ button, target }) => {
+    const graph = button === 0 && target.closest?.(".model-panel .draglayer")?.closest(".js-plotly-plot");
+    const model = document.getElementById("model-formula")?.dataset.model;
+    if (graph && model && !graph._fullLayout.xaxis.fixedrange) choose({ model });
   }, true);
 
   function letGo(event) {
     if (!press) return;
-    const { event: start, plot, target, release } = press;
+    const { event: start, plot, target } = press;
     press = null;
-    setTimeout(release); // after Plotly has finished its zoom
     const moved = Math.hypot(event.clientX - start.clientX, event.clientY - start.clientY) > SLIP;
     if (!target || moved || event.type === "pointercancel") return;
     if (!plot.dataset.zoomed) return choose(target);
@@ -76,24 +79,18 @@
 
   window.dash_clientside ??= {};
   window.dash_clientside.plots = {
-    zoom(change, resets, view) {
-      const reset = dash_clientside.callback_context.triggered_id.endsWith("-reset");
-      const next = reset ? {} : { ...view };
-      for (const axis of reset ? [] : ["x", "y"]) {
-        const key = `${axis}axis.range`;
-        const ends = [0, 1].map((end) => change?.[`${key}[${end}]`] ?? change?.[key]?.[end]);
-        if (change?.[`${axis}axis.autorange`]) delete next[axis];
-        else if (ends.some((end) => end !== undefined)) {
-          const id = dash_clientside.callback_context.triggered_id;
-          next[axis] = [...document.querySelector(`#${id} .js-plotly-plot`).layout[`${axis}axis`].range];
-        }
-      }
-      if (!reset && change?.autosize) return [dash_clientside.no_update, dash_clientside.no_update];
-      return [next, !next.x && !next.y];
+    zoom(change, resets, view, id) {
+      const graph = document.querySelector(`#${id} .js-plotly-plot`);
+      const reset = dash_clientside.callback_context.triggered.some((each) => each.prop_id.endsWith("n_clicks"));
+      if (reset) zooms.forget(graph);
+      const { xaxis: x, yaxis: y } = zooms.of(graph);
+      const next = { ...(x && { x }), ...(y && { y }) };
+      const isSame = JSON.stringify(next) === JSON.stringify(view);
+      if (isSame && change?.autosize) return [dash_clientside.no_update, dash_clientside.no_update];
+      return [next, !x && !y];
     },
 
-    async draw(figure, view, id) {
-      await released; // a redraw would cut a drag short
+    draw(figure, view, id) {
       const plot = document.getElementById(id)?.closest(".live-plot");
       if (!figure || !plot) return dash_clientside.no_update;
       plot.dataset.zoomed = view.x || view.y ? "yes" : "";

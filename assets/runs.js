@@ -1,4 +1,4 @@
-// The list of runs: importing a packed run, and comparing the ticked ones. See app/pages/runs.py.
+// The list of runs: importing a packed run, running one again, and comparing the ticked ones. See app/pages/runs.py.
 (() => {
   const button = () => document.getElementById("import-run");
   const set = (id, props) => button() && dash_clientside.set_props(id, props);
@@ -23,6 +23,9 @@
     picker.value = "";
   });
   document.addEventListener("click", (event) => event.target === button() && picker.click());
+  document.addEventListener("click", ({ target, timeStamp }) => {
+    if (target.matches?.(".run-row .again")) set("runs-again", { data: { run: target.dataset.run, at: timeStamp } });
+  });
 
   window.dash_clientside ??= {};
   window.dash_clientside.runs = {

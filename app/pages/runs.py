@@ -29,12 +29,12 @@ from srcore.store.shrinking import shrink, spare_bytes
 from srcore.tables.limits import MAX_BYTES
 
 from .. import uploads
-from ..ids import LAUNCH
+from ..ids import LAUNCH, PAGE
 from ..sizes import size_text
 from .runs_table import changing_cells, table
 
 _TICK, _LIST, _LISTED, _PROBLEM = "runs-tick", "runs", "runs-listed", "runs-problem"
-_SUBJECT, _CHANGED = "runs-subject", "runs-changed"
+_SUBJECT, _CHANGED, _AGAIN = "runs-subject", "runs-changed", "runs-again"
 _RENAME, _NAME, _CONFIRM_RENAME = "rename-dialog", "new-name", "confirm-rename"
 _DELETE, _WARNING, _CONFIRM_DELETE, _KEEP = "delete-dialog", "delete-warning", "confirm-delete", "keep-run"
 _SHRINK, _LOSS, _CONFIRM_SHRINK, _LEAVE = "shrink-dialog", "shrink-warning", "confirm-shrink", "leave-run"
@@ -71,7 +71,7 @@ def layout() -> Component:
             _question(_DELETE, "Delete", _WARNING, _KEEP, _CONFIRM_DELETE),
             _question(_SHRINK, "Shrink", _LOSS, _LEAVE, _CONFIRM_SHRINK),
             dcc.Interval(id=_TICK, interval=_REFRESH_MS),
-            *(dcc.Store(id=id) for id in (_LISTED, _SUBJECT, _CHANGED, _UPLOAD)),
+            *(dcc.Store(id=id) for id in (_LISTED, _SUBJECT, _CHANGED, _UPLOAD, _AGAIN)),
         ],
         className="page runs-page",
     )
@@ -144,6 +144,17 @@ def _changed(news: Any = None) -> None:
     set_props(_CHANGED, {"data": time.time()})
 
 
+# Not part of `act`: the new run's own buttons would trigger that again, and Dash would drop the launch.
+@callback(
+    Input(_AGAIN, "data"),
+    prevent_initial_call=True,
+    on_error=_report,
+    running=[(Output(PAGE, "aria-busy"), "true", "false")],
+)
+def run_again(asked: dict[str, Any]) -> None:
+    set_props(LAUNCH, {"data": create_again(open_run(asked["run"])).id})
+
+
 @callback(Input({"action": ALL, "run": ALL}, "n_clicks"), prevent_initial_call=True, on_error=_report)
 def act(_: list[int | None]) -> None:
     # New buttons trigger this too, before anyone has clicked them.
@@ -151,9 +162,7 @@ def act(_: list[int | None]) -> None:
         return
     action, run_id = ctx.triggered_id["action"], ctx.triggered_id["run"]
     set_props(_SUBJECT, {"data": run_id})
-    if action == "again":
-        set_props(LAUNCH, {"data": create_again(open_run(run_id)).id})
-    elif action == "rename":
+    if action == "rename":
         set_props(_NAME, {"value": open_run(run_id).summary().name})
         set_props(_RENAME, {"opened": True})
     elif action == "shrink":
@@ -170,7 +179,7 @@ def act(_: list[int | None]) -> None:
         fate = "stopped, and gone" if found and found.state.live else "gone"
         warning = (
             f"“{found.name if found else run_id}” will be {fate} for good, with its models and its copy of "
-            "the data. Your file stays."
+            "the data. Your file and your saved ensembles stay."
         )
         set_props(_WARNING, {"children": warning})
         set_props(_DELETE, {"opened": True})

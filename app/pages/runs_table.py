@@ -58,9 +58,10 @@ def _row(run: Summary | Unreadable) -> Component:
             *(html.Div(content, id=id) for id, content in changing_cells(run).items()),
         ]
         address = f"/downloads/{run.id}/run"
+        subject: dict[str, Any] = {"data-run": run.id}
         actions = [
             button("rename", "Rename"),
-            button("again", "Run again"),
+            html.Button("Run again", className="button quiet again", **subject),
             html.A("Export", href=address, download="", title=_EXPORT_HELP, className="button quiet pack"),
             button("shrink", "Shrink", disabled=run.state.live, title=_SHRINK_HELP),
         ]

@@ -45,6 +45,7 @@ class LivePlot:
             Input(self.id, "relayoutData"),
             Input(self.reset, "n_clicks"),
             State(self.view, "data"),
+            State(self.id, "id"),
             prevent_initial_call=True,
         )
         clientside_callback(

@@ -1,0 +1,38 @@
+from selenium.webdriver import ActionChains
+
+from srcore.store.catalog import list_runs
+
+# Whether a second click gets through depends on its moment, so this tries all of them.
+_CLICK_ON_UNTIL_THE_PAGE_GOES = """
+const [button] = arguments, address = location.href;
+const again = () => location.href === address && (button.click(), setTimeout(again, 10));
+button.addEventListener("click", () => setTimeout(again), { once: true });
+"""
+
+
+def test_a_double_click_or_a_burst_of_clicks_starts_one_search(dashboard, noisy_file, wait_for):
+    browser = dashboard("/new", noisy_file, "--workers=1", "--guesses=2000")
+
+    def button(selector):
+        return wait_for(
+            lambda: [
+                each for each in browser.find_elements(selector) if each.is_displayed() and each.is_enabled()
+            ]
+        )[0]
+
+    def assert_one_run_starts(selector):
+        before, address = len(list_runs()), browser.driver.current_url
+        browser.driver.execute_script(_CLICK_ON_UNTIL_THE_PAGE_GOES, pressed := button(selector))
+        ActionChains(browser.driver, duration=0).double_click(pressed).perform()
+        wait_for(lambda: browser.driver.current_url != address)
+        assert len(list_runs()) == before + 1
+        wait_for(lambda: not any(run.state.live for run in list_runs()))
+        assert [run.state.status for run in list_runs()] == ["finished"] * (before + 1)
+
+    assert_one_run_starts("#start")
+    assert_one_run_starts("#run-again")
+    browser.wait_for_element("#model-formula var")
+    button("#edit").click()
+    assert_one_run_starts("[data-action=search]")
+    button("a.nav-link").click()
+    assert_one_run_starts(".run-row .again")
