@@ -12,7 +12,7 @@ from typing import NoReturn
 
 from srcore.errors import UserError
 
-from .commands.output import note
+from .commands.output import flushed_output, note
 
 COMMANDS = (
     "serve",
@@ -30,6 +30,7 @@ COMMANDS = (
     "fit",
     "library",
     "ensemble",
+    "ensembles",
     "pack",
     "unpack",
     "shrink",
@@ -48,9 +49,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        options = _parse(list(sys.argv[1:] if arguments is None else arguments))
-        options.main(options)
-        sys.stdout.flush()
+        with flushed_output():
+            options = _parse(list(sys.argv[1:] if arguments is None else arguments))
+            options.main(options)
     except UserError as problem:
         note(f"paretoscope: {problem}")
         return 2
