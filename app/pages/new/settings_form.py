@@ -32,7 +32,7 @@ def layout(settings: Settings, advanced: bool) -> list[Component]:
 
 
 def seed_from(typed: Mapping[str, Any]) -> int:
-    seed = Settings(seed=number_from(typed["seed"], "Seed", whole=True)).seed
+    seed = Settings.from_json({"seed": number_from(typed["seed"], "Seed", whole=True)}).seed
     return typed[_DRAWN_SEED] if seed is None else seed
 
 
