@@ -41,3 +41,10 @@ def test_three_classes_have_a_sum_each(table):
     assert set(model.front_["class"]) == set(labels)
     assert model.predict_proba(table).sum(axis=1) == pytest.approx(1)
     assert model.score(table, labels) > 0.85
+
+
+@pytest.mark.parametrize("loss", ["squared", "absolute"])
+@pytest.mark.parametrize("scale", [1e-200, 1e160])
+def test_a_target_in_extreme_units_is_fitted_as_well(table, noisy, loss, scale):
+    fitted = BoostedGPRegressor(guesses=5000, loss=loss, random_state=0).fit(table, noisy * scale)
+    assert fitted.score(table, noisy * scale) > 0.9

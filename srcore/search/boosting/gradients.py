@@ -18,14 +18,19 @@ class Descent:
     target: np.ndarray
     weights: np.ndarray
     noise: float
-    """What one row adds to the weighted sum of squares when there is nothing left to find."""
+    """What one row adds to the weighted sum of squares when there is nothing left to find, in `unit`²."""
+    unit: float
+    """A power of two near the size of a weighted residual. Squares are taken in it, lest they overflow."""
 
 
 def descent(predicted: np.ndarray, y: np.ndarray, weights: np.ndarray, settings: Settings) -> Descent:
     curvature = _curvature(predicted, y, settings)
     target = downhill(predicted, y, settings) / curvature
-    noise = 1.0 if settings.classifies else float(np.average(curvature * target**2, weights=weights))
-    return Descent(target, weights * curvature, noise)
+    if settings.classifies:
+        return Descent(target, weights * curvature, 1.0, 1.0)
+    unit = float(np.ldexp(0.5, np.frexp(np.abs(np.sqrt(curvature) * target).max())[1]))
+    noise = float(np.average(curvature * (target / unit) ** 2, weights=weights))
+    return Descent(target, weights * curvature, noise, unit)
 
 
 def downhill(predicted: np.ndarray, y: np.ndarray, settings: Settings) -> np.ndarray:

@@ -76,7 +76,7 @@ class Stepper:
         old = len(ridge)
         through = np.linalg.solve(gram[:old, :old], gram[:old, old:]).T
         gram, moments = gram[old:, old:] - through @ gram[:old, old:], moments[old:] - through @ moments[:old]
-        merits = []
+        moments, merits = moments / descent.unit, []
         for number, term in enumerate(terms):
             if parts := tuple({part.shape: part for part in term if part.shape in places}.values()):
                 at, sizes = (
@@ -107,8 +107,10 @@ class Stepper:
         direction = np.linalg.solve(
             *_normal_equations(design, descent.target, descent.weights, amplitudes, ridge)
         )
-        pull, stiffness = direction @ (ridge * amplitudes), direction @ (ridge * direction)
-        changes = rate * self._line_search(direction @ design, pull, stiffness) * direction
+        # Only the sign of the slope matters, so one factor of each product is in the descent's unit.
+        scaled = direction / descent.unit
+        pull, stiffness = scaled @ (ridge * amplitudes), scaled @ (ridge * direction)
+        changes = rate * self._line_search(direction @ design, descent.unit, pull, stiffness) * direction
         self._move(changes, len(term))
         return True
 
@@ -129,12 +131,12 @@ class Stepper:
         """Next to none for a part far above the noise, and much for one that luck could explain."""
         whole = descent.weights.sum()
         with np.errstate(all="ignore"):
-            ridge = RIDGE * sizes * descent.noise / amplitudes**2
+            ridge = RIDGE * sizes * descent.noise / (amplitudes / descent.unit) ** 2
         return np.fmin(ridge, whole * (1 / WEAKEST - 1)).clip(min=1e-12 * whole)
 
-    def _line_search(self, movement: np.ndarray, pull: float, stiffness: float) -> float:
+    def _line_search(self, movement: np.ndarray, unit: float, pull: float, stiffness: float) -> float:
         """The step at which the loss, with the ridge, stops falling. Every loss here is convex."""
-        predicted, weighted = self.predicted[self._train], self._weights * movement
+        predicted, weighted = self.predicted[self._train], self._weights * (movement / unit)
         low, high = 0.0, LONGEST_STEP
         for _ in range(16):
             middle = (low + high) / 2
