@@ -10,13 +10,13 @@ import flask
 
 from srcore.errors import UserError
 from srcore.exports.formats import FORMATS
-from srcore.runs.exporting import chosen_model, front_csv, subject_of
-from srcore.runs.prediction import predict
-from srcore.runs.prediction_csv import write_csv
 from srcore.store.catalog import open_holder, open_run
 from srcore.store.pack_format import SUFFIX
 from srcore.store.packing import packed
 from srcore.tables.table import Reading
+from srcore.workbench.exporting import chosen_model, front_csv, subject_of
+from srcore.workbench.prediction import predict
+from srcore.workbench.prediction_csv import write_csv
 
 from . import uploads
 from .report.page import report

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import flask
 
-from srcore.search.settings import Settings
+from srcore.problem.settings import Settings
 from srcore.tables.recipe import Recipe
 from srcore.tables.table import Reading
 

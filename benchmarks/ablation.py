@@ -14,12 +14,12 @@ import numpy as np
 
 from benchmarks.judging import parse, r_squared, recovers
 from benchmarks.problems import NOISE, Problem, problems
-from srcore.analysis.picks import recommended
-from srcore.formulas.printing import text
+from srcore.expressions.printing import text
+from srcore.problem.dataset import Dataset
+from srcore.problem.settings import LARGEST_SIZE, Settings
 from srcore.search.search import Search
 from srcore.search.seeding import UNKNOWN
-from srcore.search.settings import LARGEST_SIZE, Settings
-from srcore.tables.dataset import Dataset
+from srcore.selection.picks import recommended
 
 SWITCHED_OFF = {
     "nothing": {},

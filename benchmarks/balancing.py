@@ -10,12 +10,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-from srcore.analysis.picks import recommended
-from srcore.formulas.tree import Tree, evaluate
+from srcore.expressions.tree import Tree, evaluate
+from srcore.problem.balancing import balanced
+from srcore.problem.dataset import Dataset
+from srcore.problem.settings import Settings
 from srcore.search.search import Search
-from srcore.search.settings import Settings
-from srcore.tables.balancing import balanced
-from srcore.tables.dataset import Dataset
+from srcore.selection.picks import recommended
 
 SEEDS = 9
 GUESSES = 10_000

@@ -20,10 +20,10 @@ from pathlib import Path
 import psutil
 from distributed import Client
 
+from srcore.problem.settings import Settings
 from srcore.runs.creation import create
 from srcore.runs.document import document
 from srcore.runs.driving import drive
-from srcore.search.settings import Settings
 from srcore.store.run import Run
 from srcore.tables.reading import read_table
 from srcore.tables.recipe import Recipe

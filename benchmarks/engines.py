@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from paretoscope.cli import main
 
-from srcore.search.settings import Settings
+from srcore.problem.settings import Settings
 
 ONE_THREAD = {**os.environ, "OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
 

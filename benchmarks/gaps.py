@@ -11,14 +11,14 @@ from pathlib import Path
 
 import numpy as np
 
-from srcore.analysis.ensembles import USUAL_MEMBERS, votes
-from srcore.analysis.experiments import USUAL_EXPERIMENTS
+from srcore.diagnostics.ensembles import USUAL_MEMBERS, votes
+from srcore.diagnostics.experiments import USUAL_EXPERIMENTS
+from srcore.library.ensembles import experiments_for, gather
 from srcore.library.models import Library
 from srcore.library.pooling import pool
+from srcore.problem.settings import Settings
 from srcore.runs.creation import create, create_again
 from srcore.runs.driving import drive
-from srcore.runs.ensembles import experiments_for, gather
-from srcore.search.settings import Settings
 from srcore.tables.reading import read_table
 from srcore.tables.recipe import Recipe
 

@@ -10,13 +10,13 @@ from pathlib import Path
 
 import numpy as np
 
-from srcore.analysis.picks import recommended
-from srcore.analysis.prediction_band import band_of
-from srcore.analysis.rows import predictions, subset
+from srcore.diagnostics.prediction_band import band_of
+from srcore.problem.dataset import Dataset
+from srcore.problem.preparation import prepare
+from srcore.problem.rows import predictions, subset
+from srcore.problem.settings import Settings
 from srcore.search.search import Search
-from srcore.search.settings import Settings
-from srcore.tables.dataset import Dataset
-from srcore.tables.preparation import prepare
+from srcore.selection.picks import recommended
 from srcore.tables.reading import read_table
 from srcore.tables.recipe import Recipe
 

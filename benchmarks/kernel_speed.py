@@ -10,15 +10,15 @@ import numpy as np
 from numba import njit
 
 from benchmarks.engines import Peer, save
-from srcore.formulas.operators import operator_named
-from srcore.formulas.tree import Call, Constant, Tree, Variable, to_tokens
+from srcore.expressions.operators import operator_named
+from srcore.expressions.tree import Call, Constant, Tree, Variable, to_tokens
 from srcore.kernels import layout
 from srcore.kernels.compiler import address
-from srcore.kernels.evaluation import predict
-from srcore.search.programs import write_program
+from srcore.kernels.interpreter.evaluation import predict
+from srcore.kernels.translation import write_program
+from srcore.problem.dataset import Dataset
+from srcore.problem.settings import Settings
 from srcore.search.search import Search
-from srcore.search.settings import Settings
-from srcore.tables.dataset import Dataset
 
 ROWS, INPUTS, TREES, REPEATS, SECONDS = 1000, 5, 200, 200, 3
 OPERATOR_SETS = {"arithmetic": ("add", "sub", "mul", "div"), "full set": Settings().operators}

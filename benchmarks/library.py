@@ -22,18 +22,18 @@ from pathlib import Path
 
 import numpy as np
 
-from srcore.formulas.parsing import parse
-from srcore.formulas.printing import text
-from srcore.formulas.tree import evaluate
+from srcore.expressions.parsing import parse
+from srcore.expressions.printing import text
+from srcore.expressions.tree import evaluate
 from srcore.library.document import document
 from srcore.library.metavariables import Census
 from srcore.library.pooling import pool
+from srcore.library.races import replicated
+from srcore.library.reframing import create_reframed
 from srcore.library.variables import suggested, usage
+from srcore.problem.settings import Settings
 from srcore.runs.creation import create, create_again
 from srcore.runs.driving import drive
-from srcore.runs.races import replicated
-from srcore.runs.reframing import create_reframed
-from srcore.search.settings import Settings
 from srcore.store.run import Run
 from srcore.tables.encoding import Encoding, encode
 from srcore.tables.reading import read_table

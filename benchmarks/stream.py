@@ -13,10 +13,10 @@ from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
+from srcore.problem.settings import Settings
 from srcore.runs.creation import create
 from srcore.runs.driving import drive
 from srcore.search.search import Search
-from srcore.search.settings import Settings
 from srcore.store.catalog import delete_run
 from srcore.store.run import Run
 from srcore.tables.reading import read_table

@@ -17,9 +17,9 @@ import pyarrow.parquet
 from selenium.webdriver.support.wait import WebDriverWait
 
 from benchmarks.dashboard import chromium
+from srcore.problem.settings import Settings
 from srcore.runs.creation import create
 from srcore.runs.driving import drive
-from srcore.search.settings import Settings
 from srcore.store.run import Run
 from srcore.tables.reading import read_table
 from srcore.tables.recipe import Recipe

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from srcore.formulas.operators import OPERATORS
-from srcore.formulas.origins import Origin
-from srcore.formulas.parsing import parse
-from srcore.formulas.tree import Call, Constant, Variable, size
+from srcore.expressions.operators import OPERATORS
+from srcore.expressions.origins import Origin
+from srcore.expressions.parsing import parse
+from srcore.expressions.tree import Call, Constant, Variable, size
+from srcore.problem.dataset import Dataset
+from srcore.problem.scoring import tree_error
+from srcore.problem.settings import Settings
 from srcore.search.rounds import Model
-from srcore.search.scoring import tree_error
-from srcore.search.settings import Settings
-from srcore.tables.dataset import Dataset
 
 
 def dataset(y, weights=1.0, held_out=False, **columns):

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from srcore.formulas.origins import Origin
-from srcore.formulas.parsing import parse
-from srcore.formulas.tree import size
+from srcore.expressions.origins import Origin
+from srcore.expressions.parsing import parse
+from srcore.expressions.tree import size
+from srcore.problem.front import front_of
+from srcore.problem.settings import Settings
 from srcore.runs.creation import create
-from srcore.search.front import front_of
 from srcore.search.rescoring import rescored
 from srcore.search.rounds import Model
-from srcore.search.settings import Settings
 from srcore.store import models
 from srcore.store.state import Status
 from srcore.store.writer import writing

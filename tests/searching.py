@@ -4,16 +4,16 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-from srcore.formulas.operators import OPERATORS
-from srcore.formulas.parsing import parse
-from srcore.formulas.tree import Call, Constant, Variable, evaluate
+from srcore.expressions.operators import OPERATORS
+from srcore.expressions.parsing import parse
+from srcore.expressions.tree import Call, Constant, Variable, evaluate
 from srcore.kernels import layout
-from srcore.kernels.fitting import fit_constants
-from srcore.kernels.simplification import join_terms, split_into_terms
-from srcore.search.programs import read_program, write_program
+from srcore.kernels.algebra.simplification import join_terms, split_into_terms
+from srcore.kernels.optimiser.fitting import fit_constants
+from srcore.kernels.translation import read_program, write_program
+from srcore.problem.dataset import Dataset
+from srcore.problem.settings import Settings
 from srcore.search.search import Search
-from srcore.search.settings import Settings
-from srcore.tables.dataset import Dataset
 
 NAMES = ("a", "b", "c")
 EVERY_OPERATOR = tuple(operator.name for operator in OPERATORS)

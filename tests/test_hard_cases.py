@@ -9,8 +9,8 @@ import pytest
 import sympy
 from paretoscope.cli import main
 
-from srcore.formulas.parsing import parse
-from srcore.formulas.tree import columns_used, evaluate, nodes
+from srcore.expressions.parsing import parse
+from srcore.expressions.tree import columns_used, evaluate, nodes
 from srcore.store.catalog import open_run
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")

@@ -6,15 +6,15 @@ An ensemble predicts by the median of accurate models whose errors differ. 'pred
 import argparse
 from collections.abc import Sequence
 
-from srcore.analysis.ensembles import USUAL_MEMBERS
-from srcore.analysis.experiments import Limits, ends_of
-from srcore.analysis.questions import Question, questions_of
+from srcore.diagnostics.ensembles import USUAL_MEMBERS
+from srcore.diagnostics.experiments import Limits, ends_of
+from srcore.diagnostics.questions import Question, questions_of
 from srcore.errors import UserError
-from srcore.formulas.printing import short_number, sympy_text
+from srcore.expressions.printing import short_number, sympy_text
+from srcore.library.ensembles import Gathering, gather, member_text, save
+from srcore.library.experiments import experiments_csv, experiments_for
 from srcore.library.models import Library, Pooled
 from srcore.library.pooling import pool
-from srcore.runs.ensembles import Gathering, gather, member_text, save
-from srcore.runs.experiments import experiments_csv, experiments_for
 from srcore.search.rounds import Model
 from srcore.store.saved_ensembles import SavedEnsemble
 from srcore.tables.phrases import named

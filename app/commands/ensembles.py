@@ -4,8 +4,8 @@ import argparse
 from datetime import datetime
 from typing import Any
 
-from srcore.formulas.outputs import members_of
-from srcore.formulas.printing import short_number, sympy_text
+from srcore.expressions.outputs import members_of
+from srcore.expressions.printing import short_number, sympy_text
 from srcore.store.damage import Unreadable
 from srcore.store.saved_ensembles import SavedEnsemble, list_ensembles
 

@@ -7,8 +7,8 @@ import argparse
 
 from srcore.errors import UserError
 from srcore.exports.formats import FORMATS
-from srcore.runs.exporting import chosen_model, front_csv, subject_of
 from srcore.store.catalog import open_holder
+from srcore.workbench.exporting import chosen_model, front_csv, subject_of
 
 from .output import add_output_options, destination, note
 

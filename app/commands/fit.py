@@ -13,9 +13,9 @@ from pathlib import Path
 from typing import Any
 
 from srcore.errors import UserError
+from srcore.expressions.printing import quoted, sympy_text
 from srcore.fitting.tables import TableFit, fit_table
-from srcore.formulas.printing import quoted, sympy_text
-from srcore.search.scoring import error_name
+from srcore.problem.scoring import error_name
 from srcore.tables.reading import read_table
 
 from .output import add_json_option, note, print_json, print_table, safe

@@ -8,13 +8,13 @@ import math
 from itertools import islice
 
 from srcore.errors import UserError
-from srcore.formulas.printing import short_number, short_text
+from srcore.expressions.printing import short_number, short_text
 from srcore.library.document import document, short_formula
 from srcore.library.metavariables import Census
 from srcore.library.models import Library, Pooled, Region, runs_of
 from srcore.library.pooling import pool
 from srcore.library.variables import usage
-from srcore.search.scoring import error_name
+from srcore.problem.scoring import error_name
 from srcore.tables.phrases import counted
 
 from .output import add_json_option, note, print_json, print_table, safe

@@ -7,9 +7,9 @@ Before it, an ensemble gives 'lowest_member' and 'highest_member', and a model o
 import argparse
 from pathlib import Path
 
-from srcore.runs.prediction import predict
-from srcore.runs.prediction_csv import write_csv
 from srcore.store.catalog import open_holder
+from srcore.workbench.prediction import predict
+from srcore.workbench.prediction_csv import write_csv
 
 from .output import add_output_options, destination, note
 from .reading_options import add_reading_options, reading_from

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from srcore.errors import UserError
-from srcore.formulas.printing import short_number
-from srcore.search.scoring import error_name
+from srcore.expressions.printing import short_number
+from srcore.problem.scoring import error_name
 from srcore.store.run import Run, Summary
 from srcore.store.state import Phase, Status
 

@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 from srcore.errors import UserError
-from srcore.formulas.printing import short_number
+from srcore.expressions.printing import short_number
+from srcore.library.standings import Entrant, Spread, entrants_of
+from srcore.problem.scoring import error_name
 from srcore.runs.document import document
 from srcore.runs.driving import drive_in_turn
-from srcore.runs.standings import Entrant, Spread, entrants_of
-from srcore.search.scoring import error_name
 from srcore.store.run import Run
 from srcore.tables.classes import explained
 

@@ -4,9 +4,9 @@ import argparse
 import csv
 
 from srcore.errors import UserError
-from srcore.search.settings import Loss
+from srcore.problem.settings import Loss
+from srcore.problem.tasks import with_task_of
 from srcore.tables.recipe import Derived, Recipe, RowRange, Split, Task
-from srcore.tables.tasks import with_task_of
 
 
 def add_recipe_options(parser: argparse.ArgumentParser, validation: bool = True) -> None:

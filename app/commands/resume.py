@@ -8,10 +8,10 @@ It resumes on this machine unless --scheduler is given again.
 import argparse
 from dataclasses import fields
 
+from srcore.problem.settings import Settings
 from srcore.runs import steering
 from srcore.runs.document import document
 from srcore.runs.driving import drive
-from srcore.search.settings import Settings
 from srcore.store.catalog import open_run
 
 from .output import add_json_option, note, print_json

@@ -4,10 +4,10 @@ import argparse
 from datetime import datetime
 from typing import Any
 
+from srcore.boosting.outline import outline
 from srcore.errors import UserError
-from srcore.formulas.printing import short_text
+from srcore.expressions.printing import short_text
 from srcore.runs.document import document, unreadable_document
-from srcore.search.boosting.outline import outline
 from srcore.store.catalog import Unreadable, home, list_runs, open_run
 from srcore.store.run import Summary
 

@@ -6,9 +6,9 @@ The dashboard shows the run live, like any other. Ctrl-C ends it early and keeps
 import argparse
 from pathlib import Path
 
+from srcore.library.races import line_up, replicated
 from srcore.runs.creation import create
 from srcore.runs.driving import drive
-from srcore.runs.races import line_up, replicated
 from srcore.tables.classes import explained
 from srcore.tables.reading import read_table
 

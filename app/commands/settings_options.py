@@ -8,9 +8,9 @@ from enum import StrEnum
 from typing import Any, get_args
 
 from srcore.errors import UserError
-from srcore.formulas.operators import OPERATORS
-from srcore.search.applicable import applies, deciding_name
-from srcore.search.settings import Settings, Strategy, parse_costs
+from srcore.expressions.operators import OPERATORS
+from srcore.problem.applicable import applies, deciding_name
+from srcore.problem.settings import Settings, Strategy, parse_costs
 
 
 def add_settings_options(parser: argparse.ArgumentParser, only: Collection[str] | None = None) -> None:

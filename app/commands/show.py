@@ -2,13 +2,13 @@
 
 import argparse
 
-from srcore.analysis.digits import digits_needed
-from srcore.analysis.remarks import remarks
-from srcore.formulas.printing import quoted, short_number, short_text, text
+from srcore.boosting.outline import outline
+from srcore.diagnostics.digits import digits_needed
+from srcore.expressions.printing import quoted, short_number, short_text, text
+from srcore.problem.scoring import error_name
 from srcore.runs.document import document
-from srcore.search.boosting.outline import outline
 from srcore.search.rounds import Model
-from srcore.search.scoring import error_name
+from srcore.selection.remarks import remarks
 from srcore.store import marks
 from srcore.store.catalog import open_run
 from srcore.store.run import Run, Summary

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from srcore.analysis.classes import ClassFit, Outcomes
+from srcore.diagnostics.classes import ClassFit, Outcomes
 from srcore.tables.classes import Classes
 
 from .rows import covering_axis, jittered, level_axis, line, row_points

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from srcore.analysis.fit import Fit
-from srcore.analysis.rows import spans_decades
+from srcore.diagnostics.fit import Fit
+from srcore.problem.rows import spans_decades
 
 from .rows import covering_axis, line, row_points
 from .theme import Figure, Theme, base_layout

@@ -6,8 +6,8 @@ MathJax and MathML cannot break a line inside a bracket or a fraction, which lon
 from collections.abc import Sequence
 from html import escape
 
-from srcore.formulas.tree import Tree
-from srcore.formulas.typesetting import Typeset
+from srcore.expressions.tree import Tree
+from srcore.expressions.typesetting import Typeset
 
 # A line breaks only at these. They stand before a sign, so that the sign starts the new line.
 _GAP = '<span class="gap"> </span>'

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from srcore.formulas.origins import Origin
+from srcore.expressions.origins import Origin
 from srcore.store.marks import Mark
 from srcore.store.models import Arrival
 from srcore.store.stream import SOURCES, Density, Points

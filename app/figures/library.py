@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from srcore.library.models import Library, Pooled, Region
-from srcore.search.scoring import error_name
+from srcore.problem.scoring import error_name
 
 from .errors import ErrorScale, padded
 from .front import front_figure

@@ -1,6 +1,6 @@
 """The front's hypervolume over time."""
 
-from srcore.analysis.hypervolume import Progress
+from srcore.diagnostics.hypervolume import Progress
 
 from .theme import Figure, Theme, axis, base_layout
 

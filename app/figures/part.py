@@ -1,6 +1,6 @@
 """One part of a formula: its curve if it has one input, and otherwise the target against it."""
 
-from srcore.analysis.parts import PartValues
+from srcore.diagnostics.parts import PartValues
 from srcore.tables.classes import Classes
 
 from .rows import covering_axis, jittered, level_axis, line, row_points

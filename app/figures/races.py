@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from srcore.runs.standings import Entrant, best_by
-from srcore.search.front import front_of
+from srcore.library.standings import Entrant, best_by
+from srcore.problem.front import front_of
 from srcore.store.stream import Density, Sketch
 
 from .errors import ErrorScale, density_trace, padded

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from srcore.analysis.residuals import Residuals, RowErrors, trend
-from srcore.formulas.printing import short_number
-from srcore.tables.dataset import Dataset
+from srcore.diagnostics.residuals import Residuals, RowErrors, trend
+from srcore.expressions.printing import short_number
+from srcore.problem.dataset import Dataset
 
 from .rows import covering_axis, jittered, level_axis, line, row_points
 from .theme import Figure, Theme, axis, base_layout, plain

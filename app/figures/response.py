@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from srcore.analysis.factors import Factor
-from srcore.analysis.response import Curve, Response, Surface
-from srcore.analysis.rows import spans_decades
+from srcore.diagnostics.factors import Factor
+from srcore.diagnostics.response import Curve, Response, Surface
+from srcore.problem.rows import spans_decades
 
 from .rows import Trace, covering_axis, jittered, level_axis, line
 from .theme import Figure, Theme, base_layout, plain

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from srcore.analysis.rows import spans_decades
+from srcore.problem.rows import spans_decades
 
 from .theme import Theme, axis, log_axis, plain
 

@@ -1,6 +1,6 @@
 """The names and colours of where guesses come from: their origins and their islands."""
 
-from srcore.formulas.origins import Origin
+from srcore.expressions.origins import Origin
 from srcore.store.stream import SOURCES
 from srcore.store.timeline import Layer
 

@@ -5,10 +5,10 @@ import textwrap
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from srcore.analysis.parts import Worth
-from srcore.formulas.paths import Path
-from srcore.formulas.printing import short_number, short_text
-from srcore.formulas.tree import Call, Constant, Tree, Variable
+from srcore.diagnostics.parts import Worth
+from srcore.expressions.paths import Path
+from srcore.expressions.printing import short_number, short_text
+from srcore.expressions.tree import Call, Constant, Tree, Variable
 
 from .theme import Figure, Theme, base_layout, plain
 from .tree_layout import Drawing, lay_out

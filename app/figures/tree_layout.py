@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from srcore.formulas.tree import Call, Tree
+from srcore.expressions.tree import Call, Tree
 
 _FONT_SIZES = (13, 12, 11)
 _MARGIN = 4

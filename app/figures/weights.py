@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from srcore.analysis.rows import some_rows
+from srcore.problem.dataset import Dataset
+from srcore.problem.rows import some_rows
 from srcore.tables.classes import Classes
-from srcore.tables.dataset import Dataset
 
 from .rows import covering_axis, jittered, level_axis, row_points
 from .theme import Figure, Theme, base_layout

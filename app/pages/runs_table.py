@@ -7,9 +7,9 @@ import dash_mantine_components as dmc
 from dash import dcc, html
 from dash.development.base_component import Component
 
-from srcore.formulas.printing import short_text
-from srcore.search.boosting.outline import outline
-from srcore.search.scoring import error_name
+from srcore.boosting.outline import outline
+from srcore.expressions.printing import short_text
+from srcore.problem.scoring import error_name
 from srcore.store.catalog import Unreadable
 from srcore.store.run import Summary
 from srcore.tables.classes import left_side

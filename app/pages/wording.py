@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from dataclasses import fields
 from typing import Any
 
-from srcore.formulas.printing import short_number
-from srcore.search.applicable import applies
-from srcore.search.settings import Settings
+from srcore.expressions.printing import short_number
+from srcore.problem.applicable import applies
+from srcore.problem.settings import Settings
 from srcore.store.run import Summary
 from srcore.store.state import Phase, Status
 

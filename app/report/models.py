@@ -3,17 +3,17 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from srcore.analysis.poles.in_range import Verdict
+from srcore.boosting.outline import abridged
+from srcore.diagnostics.poles.in_range import Verdict
 from srcore.exports.documents import as_text
-from srcore.formulas.tree import size
-from srcore.runs.exporting import subject_of
-from srcore.search.boosting.outline import abridged
+from srcore.expressions.tree import size
+from srcore.problem.scoring import error_name
 from srcore.search.rounds import Model
-from srcore.search.scoring import error_name
 from srcore.store.own import OwnModel
 from srcore.store.run import Run, Summary
 from srcore.tables.classes import left_side
 from srcore.tables.features import Indicator
+from srcore.workbench.exporting import subject_of
 
 from ..figures.classes import calibration_figure, roc_figure, separation_figure
 from ..figures.fit import fit_figure

@@ -11,17 +11,17 @@ import numpy as np
 from plotly.io.json import to_json_plotly
 from plotly.offline import get_plotlyjs
 
+from srcore.boosting.outline import outline
 from srcore.exports.documents import as_text
-from srcore.formulas.printing import short_number, short_text
-from srcore.runs.ensembles import saved
-from srcore.runs.exporting import subject_of
-from srcore.search.boosting.outline import outline
+from srcore.expressions.printing import short_number, short_text
+from srcore.library.ensembles import saved
+from srcore.problem.scoring import error_name
 from srcore.search.rounds import Model
-from srcore.search.scoring import error_name
 from srcore.store import marks
 from srcore.store.run import Run, Summary
 from srcore.tables.classes import classes_of, explained
 from srcore.tables.recipe import Recipe, Split
+from srcore.workbench.exporting import subject_of
 
 from ..figures import front, guesses
 from ..figures.theme import LIGHT, Figure

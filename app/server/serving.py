@@ -15,7 +15,7 @@ from urllib.parse import urlencode
 import waitress
 
 from srcore.errors import UserError
-from srcore.search.settings import Settings
+from srcore.problem.settings import Settings
 from srcore.tables.limits import MAX_BYTES
 from srcore.tables.recipe import Recipe
 from srcore.tables.table import Reading

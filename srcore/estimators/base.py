@@ -26,12 +26,12 @@ from srcore.estimators.parameters import (
 from srcore.estimators.rows import Rows
 from srcore.estimators.searching import search
 from srcore.estimators.storing import find_runs, outcome_of, search_in_store
-from srcore.formulas.printing import text
-from srcore.formulas.tree import Tree, columns_used, evaluate
-from srcore.search.settings import CLASS_LOSSES, Loss, OwnLossSettings, Settings
+from srcore.expressions.printing import text
+from srcore.expressions.tree import Tree, columns_used, evaluate
+from srcore.problem.dataset import Dataset
+from srcore.problem.settings import CLASS_LOSSES, Loss, OwnLossSettings, Settings
 from srcore.store.run import Run
 from srcore.tables.classes import Classes
-from srcore.tables.dataset import Dataset
 from srcore.tables.encoding import Encoding
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from srcore.estimators.classifier import ParetoGPClassifier
 from srcore.estimators.predictor import Choice
 from srcore.estimators.regressor import ParetoGPRegressor
-from srcore.search.settings import Settings, Strategy
+from srcore.problem.settings import Settings, Strategy
 
 
 class _Boosted:

@@ -17,8 +17,8 @@ from srcore.errors import UserError
 from srcore.estimators.parameters import as_value_errors
 from srcore.estimators.predictor import Choice, Predictor
 from srcore.estimators.rows import Rows
-from srcore.search.class_scoring import probability
-from srcore.search.settings import Settings
+from srcore.problem.class_scoring import probability
+from srcore.problem.settings import Settings
 from srcore.store.run import Run
 from srcore.tables.classes import Classes, classes_of
 

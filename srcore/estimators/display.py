@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from html import escape
 
 from srcore.estimators.outcome import Outcome
-from srcore.formulas.printing import short_number, short_text
+from srcore.expressions.printing import short_number, short_text
 from srcore.search.rounds import Model
 from srcore.tables.phrases import counted
 

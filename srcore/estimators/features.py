@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.stats import rankdata
 
-from srcore.analysis.poles import has_pole_among_data
-from srcore.analysis.ranking import description_length
-from srcore.formulas.tree import Call, Constant, Tree, Variable, columns_used, evaluate, nodes
-from srcore.search.scoring import effective_rows
-from srcore.tables.dataset import Dataset
+from srcore.diagnostics.poles import has_pole_among_data
+from srcore.expressions.tree import Call, Constant, Tree, Variable, columns_used, evaluate, nodes
+from srcore.problem.dataset import Dataset
+from srcore.problem.scoring import effective_rows
+from srcore.selection.ranking import description_length
 
 JUDGED_ROWS = 4000
 MOST_CANDIDATES = 2000

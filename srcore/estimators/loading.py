@@ -8,7 +8,7 @@ from srcore.estimators.parameters import as_value_errors
 from srcore.estimators.predictor import Predictor
 from srcore.estimators.regressor import ParetoGPRegressor
 from srcore.estimators.storing import find_runs
-from srcore.search.settings import Strategy
+from srcore.problem.settings import Strategy
 
 
 def load_run(run: str, *more: str, **parameters: Any) -> Predictor:

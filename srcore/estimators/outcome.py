@@ -4,11 +4,11 @@ import hashlib
 from dataclasses import dataclass
 
 from srcore.errors import UserError
-from srcore.search.past import Past
+from srcore.problem.dataset import Dataset
+from srcore.problem.settings import OwnLossSettings, Settings
+from srcore.search.checkpoint import Past
 from srcore.search.rounds import Model
-from srcore.search.settings import OwnLossSettings, Settings
 from srcore.store.catalog import open_run
-from srcore.tables.dataset import Dataset
 
 PICKS = ("recommended", "elbow")
 LIMITS = ("seconds", "guesses", "target_error", "stall", "workers")

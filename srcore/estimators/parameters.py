@@ -13,7 +13,7 @@ from joblib import effective_n_jobs
 from sklearn.utils import check_random_state
 
 from srcore.errors import UserError
-from srcore.search.settings import OwnLossSettings, Settings
+from srcore.problem.settings import OwnLossSettings, Settings
 
 FIELDS = {entry.name: entry for entry in fields(Settings)}
 RENAMED = {"workers": "n_jobs", "seed": "random_state"}

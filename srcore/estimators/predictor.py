@@ -12,9 +12,9 @@ from srcore.estimators import display
 from srcore.estimators.base import SearchEstimator
 from srcore.estimators.outcome import PICKS
 from srcore.estimators.parameters import as_value_errors
-from srcore.formulas.latex import latex
-from srcore.formulas.printing import text
-from srcore.formulas.tree import Tree
+from srcore.expressions.latex import latex
+from srcore.expressions.printing import text
+from srcore.expressions.tree import Tree
 from srcore.search.rounds import Model
 from srcore.store.run import Run
 
@@ -31,7 +31,7 @@ class Predictor(SearchEstimator):
 
     def sympy(self, model: Choice | None = None) -> Any:
         """The formula as a SymPy expression. With more than two classes, a dict by class."""
-        from srcore.formulas.symbolic import to_sympy  # SymPy is slow to load, and predicting needs none
+        from srcore.expressions.symbolic import to_sympy  # SymPy is slow to load, and predicting needs none
 
         return self._written(model, lambda tree: to_sympy(tree, self.inputs_))
 

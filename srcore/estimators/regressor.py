@@ -11,7 +11,7 @@ from srcore.estimators.frames import check_complete
 from srcore.estimators.parameters import as_value_errors
 from srcore.estimators.predictor import Choice, Predictor
 from srcore.estimators.rows import Rows
-from srcore.search.settings import Settings
+from srcore.problem.settings import Settings
 
 
 class ParetoGPRegressor(RegressorMixin, Predictor):

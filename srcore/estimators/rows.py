@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from srcore.errors import UserError
-from srcore.tables.dataset import Dataset
+from srcore.problem.dataset import Dataset
 from srcore.tables.recipe import Recipe
 from srcore.tables.validation import hold_out
 

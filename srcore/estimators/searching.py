@@ -6,19 +6,19 @@ from collections.abc import Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import replace
 
-from srcore.analysis import picks
 from srcore.errors import UserError
 from srcore.estimators.outcome import FORMER_MODELS, Outcome, fingerprint
 from srcore.estimators.waiting import run_until_interrupted
+from srcore.problem.dataset import Dataset
+from srcore.problem.scoring import error_floor, error_name, suited
+from srcore.problem.settings import Settings
 from srcore.runs.clock import Clock
 from srcore.runs.threads import tuned_for_islands
+from srcore.search.checkpoint import Past
 from srcore.search.compilation import is_compiled
 from srcore.search.endings import Limits
-from srcore.search.past import Past
 from srcore.search.rounds import Model
-from srcore.search.scoring import error_floor, error_name, suited
-from srcore.search.settings import Settings
-from srcore.tables.dataset import Dataset
+from srcore.selection import picks
 
 COUNTED_SECONDS = 2.0
 """Up to this, one round more or less changes much. So a seeded search counts its work, and repeats."""
@@ -79,7 +79,7 @@ class _Turns:
     """One search, with the time that its own rounds have taken."""
 
     def __init__(self, dataset: Dataset, earlier: Outcome | None, settings: Settings, counted: bool) -> None:
-        from srcore.search.engines import engine_for
+        from srcore.runs.engines import engine_for
 
         settings = suited(settings, dataset)
         past = past_for(earlier, dataset, settings) if earlier else None
@@ -102,7 +102,7 @@ class _Turns:
         return not (self.engine.ending or self.limits.ending(round, seconds))
 
     def _next_work(self) -> int:
-        from srcore.search.boosting.search import Boosting
+        from srcore.boosting.search import Boosting
         from srcore.search.search import ROUND_WORK, SHORT_ROUNDS
 
         if isinstance(self.engine, Boosting):

@@ -10,19 +10,19 @@ from srcore.estimators.outcome import FORMER_MODELS, LIMITS, Outcome, fingerprin
 from srcore.estimators.rows import in_given_order
 from srcore.estimators.searching import load_kernels, past_for
 from srcore.estimators.waiting import run_until_interrupted
-from srcore.formulas.printing import text
+from srcore.expressions.printing import text
+from srcore.problem.dataset import Dataset
+from srcore.problem.scoring import error_name, suited
+from srcore.problem.settings import MOST_SEED_FORMULAS, OwnLossSettings, Settings, Strategy
 from srcore.runs import steering
 from srcore.runs.driving import drive
-from srcore.search.past import Past
-from srcore.search.scoring import error_name, suited
-from srcore.search.settings import MOST_SEED_FORMULAS, OwnLossSettings, Settings, Strategy
+from srcore.search.checkpoint import Past
 from srcore.search.typed_seeds import seed_trees
 from srcore.store import ids
 from srcore.store.about import Source
 from srcore.store.catalog import Unreadable, add_run, home, list_runs, open_run
 from srcore.store.run import LONGEST_NAME, Run
 from srcore.tables.classes import Classes, classes_of
-from srcore.tables.dataset import Dataset
 from srcore.tables.encoding import Encoding
 from srcore.tables.features import Number
 from srcore.tables.recipe import Recipe, Task

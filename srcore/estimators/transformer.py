@@ -17,12 +17,12 @@ from srcore.estimators.base import SearchEstimator
 from srcore.estimators.features import choose_features
 from srcore.estimators.parameters import as_value_errors
 from srcore.estimators.rows import Rows
-from srcore.formulas.latex import latex
-from srcore.formulas.printing import short_text, text
-from srcore.formulas.tree import Tree, size
-from srcore.search.settings import Loss, Settings
+from srcore.expressions.latex import latex
+from srcore.expressions.printing import short_text, text
+from srcore.expressions.tree import Tree, size
+from srcore.problem.dataset import Dataset
+from srcore.problem.settings import Loss, Settings
 from srcore.store.run import Run
-from srcore.tables.dataset import Dataset
 
 METRICS = ("pearson", "spearman")
 
@@ -102,7 +102,7 @@ class ParetoGPTransformer(TransformerMixin, SearchEstimator):
 
     def sympy(self) -> list[Any]:
         """A SymPy expression for each feature."""
-        from srcore.formulas.symbolic import to_sympy  # SymPy is slow to load, and transforming needs none
+        from srcore.expressions.symbolic import to_sympy  # SymPy is slow to load, and transforming needs none
 
         return [to_sympy(tree, self.inputs_) for tree in self._trees()]
 

@@ -8,8 +8,8 @@ from typing import Any
 
 from srcore.exports.identifiers import greek_name
 from srcore.exports.subject import Subject
-from srcore.formulas import latex, printing
-from srcore.formulas.tree import Call, Constant, Tree, Variable, fold
+from srcore.expressions import latex, printing
+from srcore.expressions.tree import Call, Constant, Tree, Variable, fold
 from srcore.tables.features import feature_to_json
 
 JSON_FORMAT = 1

@@ -6,7 +6,7 @@ from srcore.errors import UserError
 from srcore.exports.language import Atom, Language, literal, spelt_out
 from srcore.exports.steps import Steps
 from srcore.exports.subject import Holds, Subject
-from srcore.formulas.tree import Tree, columns_used, substituted
+from srcore.expressions.tree import Tree, columns_used, substituted
 from srcore.tables.features import Indicator
 from srcore.tables.phrases import listed, named
 

@@ -9,8 +9,8 @@ from srcore.exports.identifiers import identifiers, is_plain
 from srcore.exports.language import Atom, Language, literal, spelt_out
 from srcore.exports.steps import Steps
 from srcore.exports.subject import Holds, Subject
-from srcore.formulas.operators import OPERATORS
-from srcore.formulas.tree import Call, Variable, nodes, substituted
+from srcore.expressions.operators import OPERATORS
+from srcore.expressions.tree import Call, Variable, nodes, substituted
 from srcore.tables.features import Indicator, Number
 
 

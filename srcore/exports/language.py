@@ -9,9 +9,9 @@ import numpy as np
 
 from srcore.errors import UserError
 from srcore.exports.subject import Holds
-from srcore.formulas.layout import Form, Notation, Piece, Term, infix_form, slots
-from srcore.formulas.operators import Operator, Precedence
-from srcore.formulas.tree import Constant, Tree, Variable, call, substituted
+from srcore.expressions.layout import Form, Notation, Piece, Term, infix_form, slots
+from srcore.expressions.operators import Operator, Precedence
+from srcore.expressions.tree import Constant, Tree, Variable, call, substituted
 from srcore.tables.features import SECONDS_IN, Elapsed, Feature, Formula, Indicator, Number
 
 Atom = Number | Indicator

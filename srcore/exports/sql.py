@@ -2,7 +2,7 @@
 
 from srcore.exports.language import Atom, Language, literal, spelt_out
 from srcore.exports.subject import Holds, Subject
-from srcore.formulas.tree import substituted
+from srcore.expressions.tree import substituted
 from srcore.tables.features import Indicator
 
 # Only a number with an exponent is a float. SQL Server rounds POWER(2.0, x) to one place, and 1.0 / 3 to six.

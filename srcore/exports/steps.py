@@ -1,7 +1,7 @@
 """A long formula as a series of short ones. Languages limit the length and the depth of one expression."""
 
-from srcore.formulas.outputs import members_of
-from srcore.formulas.tree import Call, Tree, Variable, fold
+from srcore.expressions.outputs import members_of
+from srcore.expressions.tree import Call, Tree, Variable, fold
 
 LARGEST_STEP = 300
 """In nodes. So many fit in a spreadsheet's cell, with every digit."""

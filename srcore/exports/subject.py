@@ -7,9 +7,9 @@ from functools import cached_property
 from itertools import count
 
 from srcore.exports.sheet import Sheet
-from srcore.formulas.outputs import members_of, probability
-from srcore.formulas.printing import text
-from srcore.formulas.tree import Tree, columns_used
+from srcore.expressions.outputs import members_of, probability
+from srcore.expressions.printing import text
+from srcore.expressions.tree import Tree, columns_used
 from srcore.search.rounds import Model
 from srcore.tables.classes import Classes
 from srcore.tables.encoding import Encoding

@@ -4,8 +4,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from srcore.expressions.tree import Constant, Tree, Variable
 from srcore.fitting.template import Template
-from srcore.formulas.tree import Constant, Tree, Variable
 
 
 class _Step(NamedTuple):

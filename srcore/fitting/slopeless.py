@@ -3,9 +3,9 @@
 import numpy as np
 from scipy.optimize import minimize
 
+from srcore.fitting.cma import least_by_cma
 from srcore.fitting.jacobian import values_and_jacobian
-from srcore.fitting.objective import Objective
-from srcore.search.cma import least_by_cma
+from srcore.fitting.residuals import Objective
 
 _ROWS_ADDED = 100
 _EXCHANGES = 8

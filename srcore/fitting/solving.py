@@ -7,14 +7,14 @@ import numpy as np
 from scipy.optimize import least_squares
 
 from srcore.errors import UserError
-from srcore.fitting.objective import CORNERED, Objective
+from srcore.expressions.operators import Family
+from srcore.expressions.tree import Call, Tree, evaluate, nodes
+from srcore.fitting.residuals import CORNERED, Objective
 from srcore.fitting.slopeless import fewest_wrong, minimax
 from srcore.fitting.starts import descended, promising_starts
 from srcore.fitting.template import Template
-from srcore.formulas.operators import Family
-from srcore.formulas.tree import Call, Tree, evaluate, nodes
-from srcore.search.settings import Loss, Settings
-from srcore.tables.dataset import Dataset
+from srcore.problem.dataset import Dataset
+from srcore.problem.settings import Loss, Settings
 from srcore.tables.phrases import counted, named
 
 MOST_CONSTANTS = 100

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from srcore.fitting.objective import Objective
-from srcore.formulas.tree import columns_used, size
+from srcore.expressions.tree import columns_used, size
+from srcore.fitting.residuals import Objective
 
 ROUNDS = 12
 _LEAST_ROUNDS = 4

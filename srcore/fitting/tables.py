@@ -7,24 +7,24 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from srcore.errors import UserError
+from srcore.expressions.printing import quoted
+from srcore.expressions.tree import columns_used, evaluate
 from srcore.fitting.solving import Fit, fit
 from srcore.fitting.template import Template
 from srcore.fitting.typed import misspelt, template_for, without_target
 from srcore.fitting.uncertainty import SEPARATED, Uncertainty, separates, uncertainty_at
-from srcore.formulas.printing import quoted
-from srcore.formulas.tree import columns_used, evaluate
-from srcore.search.class_scoring import probability
-from srcore.search.scoring import error, suited
-from srcore.search.settings import Settings
+from srcore.problem.class_scoring import probability
+from srcore.problem.dataset import Dataset
+from srcore.problem.preparation import prepare
+from srcore.problem.scoring import error, suited
+from srcore.problem.settings import Settings
+from srcore.problem.tasks import agreed
 from srcore.tables.classes import Classes
-from srcore.tables.dataset import Dataset
 from srcore.tables.features import is_text
 from srcore.tables.phrases import named
-from srcore.tables.preparation import prepare
 from srcore.tables.recipe import Derived, Recipe
 from srcore.tables.roles import assign_roles
 from srcore.tables.table import Kind, Table
-from srcore.tables.tasks import agreed
 from srcore.tables.validation import NOTHING_HELD_OUT
 
 

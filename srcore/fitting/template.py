@@ -8,8 +8,8 @@ from typing import Self
 
 import numpy as np
 
-from srcore.formulas.parsing import parse
-from srcore.formulas.tree import Call, Constant, Tree, Variable, nodes
+from srcore.expressions.parsing import parse
+from srcore.expressions.tree import Call, Constant, Tree, Variable, nodes
 
 
 @dataclass(frozen=True)

@@ -5,11 +5,11 @@ import re
 from collections.abc import Sequence
 
 from srcore.errors import UserError
+from srcore.expressions.parsing import FormulaError
+from srcore.expressions.printing import quoted
+from srcore.expressions.tree import size
 from srcore.fitting.template import Template
-from srcore.formulas.parsing import FormulaError
-from srcore.formulas.printing import quoted
-from srcore.formulas.tree import size
-from srcore.tables.dataset import Dataset
+from srcore.problem.dataset import Dataset
 
 MOST_NODES = 500
 

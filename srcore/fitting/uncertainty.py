@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import stdtrit
 
-from srcore.fitting.objective import CORNERED, Objective
+from srcore.expressions.tree import Tree
+from srcore.fitting.residuals import CORNERED, Objective
 from srcore.fitting.template import Template, constants_of
-from srcore.formulas.tree import Tree
-from srcore.search.class_scoring import probability
-from srcore.search.settings import Loss, Settings
-from srcore.tables.dataset import Dataset
+from srcore.problem.class_scoring import probability
+from srcore.problem.dataset import Dataset
+from srcore.problem.settings import Loss, Settings
 
 _FLAT = 1e-12
 """A direction in which the fit changes by less than this, against the steepest, is rounding noise."""

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba import float32, float64, from_dtype, types
 
-from srcore.formulas.limits import MAX_COMPLEXITY
-from srcore.formulas.operators import OPERATORS
+from srcore.expressions.limits import MAX_COMPLEXITY
+from srcore.expressions.operators import OPERATORS
 
 Record = Any
 """A NumPy record, whose fields a kernel reads as attributes."""

@@ -3,14 +3,14 @@
 from itertools import islice
 from typing import Any
 
-from srcore.analysis.digits import digits_needed
-from srcore.formulas.printing import short_text, sympy_text
+from srcore.boosting.outline import outline
+from srcore.diagnostics.digits import digits_needed
+from srcore.expressions.printing import short_text, sympy_text
 from srcore.library.metavariables import Census
 from srcore.library.models import Library, Pooled
 from srcore.library.variables import usage
-from srcore.search.boosting.outline import outline
-from srcore.search.scoring import error_name
-from srcore.search.settings import Settings
+from srcore.problem.scoring import error_name
+from srcore.problem.settings import Settings
 
 MOST_METAVARIABLES = 20
 

@@ -7,16 +7,16 @@ from typing import Any
 import numpy as np
 
 from srcore.errors import UserError
-from srcore.formulas.tree import Tree, Variable, evaluate, substituted
+from srcore.expressions.tree import Tree, Variable, evaluate, substituted
 from srcore.library.models import Terms
+from srcore.problem.dataset import Dataset
+from srcore.problem.scoring import error_name
+from srcore.problem.settings import Strategy
 from srcore.search.rescoring import scores_alike
-from srcore.search.scoring import error_name
-from srcore.search.settings import Strategy
 from srcore.store import damage
 from srcore.store.about import About
 from srcore.store.run import Run
 from srcore.tables.classes import explained
-from srcore.tables.dataset import Dataset
 from srcore.tables.encoding import Encoding
 from srcore.tables.features import Feature, Formula, Indicator
 from srcore.tables.phrases import counted, listed, named

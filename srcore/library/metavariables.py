@@ -6,8 +6,7 @@ from functools import lru_cache
 from itertools import combinations, product
 from weakref import WeakKeyDictionary
 
-from srcore.analysis.rows import predictions
-from srcore.formulas.tree import Tree
+from srcore.expressions.tree import Tree
 from srcore.library.models import Library, Pooled, runs_of, votes
 from srcore.library.skeletons import (
     INPUT,
@@ -20,6 +19,7 @@ from srcore.library.skeletons import (
     sum_of,
     tree_of,
 )
+from srcore.problem.rows import predictions
 
 HIGHEST_ORDER = 2
 _MOST_FOR_TRIPLES = 12

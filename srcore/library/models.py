@@ -7,15 +7,15 @@ from functools import cached_property
 
 import numpy as np
 
-from srcore.analysis import picks
 from srcore.errors import UserError
-from srcore.formulas.tree import Tree
-from srcore.search.front import front_of
+from srcore.expressions.tree import Tree
+from srcore.problem.dataset import Dataset
+from srcore.problem.front import front_of
+from srcore.problem.scoring import error_floor
+from srcore.problem.settings import Settings, Strategy
 from srcore.search.rounds import Model
-from srcore.search.scoring import error_floor
-from srcore.search.settings import Settings, Strategy
+from srcore.selection import picks
 from srcore.store.about import Source
-from srcore.tables.dataset import Dataset
 from srcore.tables.encoding import Encoding
 
 OVERGROWN = 2

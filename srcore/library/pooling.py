@@ -7,18 +7,18 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from srcore.analysis.similar import form
+from srcore.diagnostics.similar import form
 from srcore.errors import UserError
-from srcore.formulas.origins import Origin
-from srcore.formulas.tree import Variable, columns_used, from_tokens, size, substituted
+from srcore.expressions.origins import Origin
+from srcore.expressions.tree import Variable, columns_used, from_tokens, size, substituted
 from srcore.library.merging import Merger
 from srcore.library.models import Library, Member, Pooled, Terms
-from srcore.search.complexity import complexity
-from srcore.search.front import front_of
+from srcore.problem.complexity import complexity
+from srcore.problem.front import front_of
+from srcore.problem.scoring import error_floor
+from srcore.problem.settings import Loss, Strategy
 from srcore.search.rescoring import rescored
 from srcore.search.rounds import Model
-from srcore.search.scoring import error_floor
-from srcore.search.settings import Loss, Strategy
 from srcore.store.catalog import open_run
 from srcore.store.run import Run, Summary
 from srcore.store.samples import Samples

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import lru_cache, reduce
 from typing import Self
 
-from srcore.formulas.tree import Call, Constant, Tree, Variable, call, fold
+from srcore.expressions.tree import Call, Constant, Tree, Variable, call, fold
 
 SUM, PRODUCT, INPUT = "sum", "product", "input"
 _LOST = "lost"

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from srcore.formulas.tree import columns_used
+from srcore.expressions.tree import columns_used
 from srcore.library.models import Library, Pooled, runs_of, votes
 
 _COMMON = 0.25

@@ -6,8 +6,8 @@ Orders and results travel as bytes, so that the scheduler never needs to import 
 import pickle
 
 from srcore.search.islands import Island
-from srcore.search.problem import Problem
 from srcore.search.strategies import main_loop
+from srcore.search.training import Problem
 
 
 class Berth:

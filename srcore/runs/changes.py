@@ -3,15 +3,15 @@
 from dataclasses import fields
 from typing import Any
 
-from srcore.analysis import picks
-from srcore.analysis.baselines import linear_error
-from srcore.formulas.printing import short_number
+from srcore.diagnostics.baselines import linear_error
+from srcore.expressions.printing import short_number
+from srcore.problem.scoring import error_floor
+from srcore.problem.settings import Settings
 from srcore.runs.setting_aside import renewal
-from srcore.search.past import Past
+from srcore.search.checkpoint import Past
 from srcore.search.rescoring import scores_alike
 from srcore.search.rounds import Model
-from srcore.search.scoring import error_floor
-from srcore.search.settings import Settings
+from srcore.selection import picks
 from srcore.store import islands, models
 from srcore.store.marks import Kind
 from srcore.store.requests import Request

@@ -18,8 +18,8 @@ from srcore.errors import UserError
 from srcore.runs.berth import Berth
 from srcore.runs.failures import Interrupted
 from srcore.search.islands import Heritage, Orders
-from srcore.search.problem import Problem
 from srcore.search.rounds import Batch, Contender
+from srcore.search.training import Problem
 
 ANSWER_SECONDS = 10
 """How long the scheduler may take to answer."""

@@ -5,19 +5,19 @@ from dataclasses import replace
 from pathlib import PurePath
 
 from srcore.errors import UserError
-from srcore.formulas.parsing import parse
-from srcore.formulas.printing import text
-from srcore.search.scoring import suited
-from srcore.search.settings import Settings
+from srcore.expressions.parsing import parse
+from srcore.expressions.printing import text
+from srcore.problem.preparation import prepare
+from srcore.problem.scoring import suited
+from srcore.problem.settings import Settings
+from srcore.problem.tasks import agreed
 from srcore.search.typed_seeds import seed_trees, widened
 from srcore.store.about import Source
 from srcore.store.catalog import add_run
 from srcore.store.own import has_seen_all_rows
 from srcore.store.run import Run
-from srcore.tables.preparation import prepare
 from srcore.tables.recipe import Recipe
 from srcore.tables.table import Table
-from srcore.tables.tasks import agreed
 
 
 def create(table: Table, recipe: Recipe, settings: Settings, file_name: str) -> Run:

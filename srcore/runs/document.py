@@ -5,9 +5,9 @@ from dataclasses import asdict
 from datetime import UTC, datetime
 from typing import Any
 
-from srcore.formulas.printing import sympy_text
+from srcore.expressions.printing import sympy_text
+from srcore.problem.scoring import error_name
 from srcore.search.rounds import Model
-from srcore.search.scoring import error_name
 from srcore.store import marks
 from srcore.store.catalog import Unreadable
 from srcore.store.run import Run

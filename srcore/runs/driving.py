@@ -5,14 +5,14 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 
-from srcore.analysis.baselines import constant_error, linear_error
+from srcore.diagnostics.baselines import constant_error, linear_error
 from srcore.errors import UserError
+from srcore.problem.scoring import error_floor
 from srcore.runs.failures import explained
 from srcore.runs.signals import Interruption, catching_signals
 from srcore.runs.threads import tuned_for_islands
 from srcore.search.compilation import is_compiled
 from srcore.search.endings import SENTENCES
-from srcore.search.scoring import error_floor
 from srcore.store import lock
 from srcore.store.catalog import home, open_run
 from srcore.store.run import Run

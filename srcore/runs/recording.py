@@ -4,13 +4,13 @@ import time
 from collections.abc import Sequence
 from concurrent.futures import Executor, Future
 
-from srcore.analysis import picks
+from srcore.problem.dataset import Dataset
+from srcore.problem.scoring import error_floor
+from srcore.problem.settings import Settings
 from srcore.search.rounds import Model, Round
-from srcore.search.scoring import error_floor
-from srcore.search.settings import Settings
+from srcore.selection import picks
 from srcore.store.marks import Kind
 from srcore.store.writer import Writer
-from srcore.tables.dataset import Dataset
 
 _PICKING_SHARE = 0.02
 """Recommending reads every row, so on a large table it waits until it has used no more of the time."""

@@ -10,16 +10,16 @@ from contextlib import ExitStack, suppress
 from dataclasses import replace
 
 from srcore.errors import UserError
+from srcore.problem.settings import Strategy
 from srcore.runs import changes
 from srcore.runs.clock import Clock
 from srcore.runs.cluster import Cancelled, Cluster
+from srcore.runs.engines import Engine, engine_for
 from srcore.runs.recording import Recorder
 from srcore.runs.steering import LIMITS
 from srcore.search.endings import Limits
-from srcore.search.engines import Engine, engine_for
 from srcore.search.random_level import random_level
 from srcore.search.search import Search
-from srcore.search.settings import Strategy
 from srcore.store import requests
 from srcore.store.marks import Kind
 from srcore.store.run import Run

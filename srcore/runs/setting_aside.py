@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from srcore.search.past import Past
+from srcore.problem.settings import Settings, Strategy
+from srcore.search.checkpoint import Past
 from srcore.search.rescoring import carried_over, scores_alike
 from srcore.search.rounds import Model
-from srcore.search.settings import Settings, Strategy
 from srcore.search.typed_seeds import is_within_limits
 from srcore.store import models
 from srcore.store.run import Run

@@ -6,9 +6,9 @@ from dataclasses import fields, replace
 from typing import Any
 
 from srcore.errors import UserError
+from srcore.problem.scoring import suited
+from srcore.problem.settings import DEFAULT_SECONDS, Complexity, Settings, Strategy
 from srcore.runs.setting_aside import SHAPING, renewal
-from srcore.search.scoring import suited
-from srcore.search.settings import DEFAULT_SECONDS, Complexity, Settings, Strategy
 from srcore.search.typed_seeds import seed_trees
 from srcore.store import lock, requests
 from srcore.store.requests import Request

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from srcore.problem.settings import Settings
 from srcore.search.rounds import Round
-from srcore.search.settings import Settings
 
 SENTENCES = {
     "time": "The time is up.",

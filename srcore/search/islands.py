@@ -6,20 +6,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from srcore.formulas.origins import Origin
-from srcore.formulas.tree import Call, Tree, call
+from srcore.expressions.origins import Origin
+from srcore.expressions.tree import Call, Tree, call
 from srcore.kernels import layout
+from srcore.kernels.translation import read_program
+from srcore.problem.settings import Strategy
 from srcore.search.judge import Judge
 from srcore.search.polisher import POLISHES, Polisher
 from srcore.search.populations import Restoration, post, snapshot_of
-from srcore.search.problem import Problem, aligned_zeros, draw_data
-from srcore.search.programs import read_program
 from srcore.search.rounds import GUESS, Batch, Contender, Model, Sample
 from srcore.search.rules import write_rules
 from srcore.search.seeding import direct_fits
-from srcore.search.settings import Strategy
 from srcore.search.snapshots import Snapshot, Unsound
 from srcore.search.strategies import main_loop, mutation_rate
+from srcore.search.training import Problem, aligned_zeros, draw_data
 
 MOST_GUESSES = 1 << 18
 FIRST_REACH = 32

@@ -5,8 +5,8 @@ import ctypes
 import numpy as np
 
 from srcore.kernels import layout
-from srcore.search.problem import Problem
-from srcore.search.scoring import error
+from srcore.problem.scoring import error
+from srcore.search.training import Problem
 
 
 class Judge:

@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from srcore.formulas.origins import Origin
-from srcore.formulas.tree import evaluate, height, size
+from srcore.expressions.origins import Origin
+from srcore.expressions.tree import evaluate, height, size
 from srcore.kernels import layout
-from srcore.search.complexity import complexity
+from srcore.problem.complexity import complexity
 from srcore.search.judge import Judge
 from srcore.search.polishing import polished
-from srcore.search.problem import Problem
 from srcore.search.rounds import GUESS, Batch, Contender
+from srcore.search.training import Problem
 
 POLISHES = 3
 """In a round."""

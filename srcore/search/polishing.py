@@ -5,8 +5,8 @@ from typing import TypeGuard
 
 import numpy as np
 
-from srcore.formulas.tree import Call, Constant, Tree, evaluate, nodes
-from srcore.search.cma import least_by_cma
+from srcore.expressions.tree import Call, Constant, Tree, evaluate, nodes
+from srcore.fitting.cma import least_by_cma
 
 EVALUATIONS = 320
 FIRST_STEP = 0.15

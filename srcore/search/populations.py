@@ -8,11 +8,11 @@ from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
-from srcore.formulas.operators import OPERATORS
-from srcore.formulas.origins import Origin
-from srcore.formulas.tree import Tree
+from srcore.expressions.operators import OPERATORS
+from srcore.expressions.origins import Origin
+from srcore.expressions.tree import Tree
 from srcore.kernels import layout
-from srcore.search.programs import write_program
+from srcore.kernels.translation import write_program
 from srcore.search.snapshots import CONSTANT_NODE, FIRST_OPERATOR, Snapshot
 
 _MOST_COUNT = 1 << 30

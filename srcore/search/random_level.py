@@ -3,9 +3,9 @@
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
+from srcore.problem.dataset import Dataset
+from srcore.problem.settings import Settings, Strategy
 from srcore.search.search import Search
-from srcore.search.settings import Settings, Strategy
-from srcore.tables.dataset import Dataset
 
 GUESSES = 5000
 _MOST_ROUNDS = 3

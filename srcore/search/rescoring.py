@@ -5,15 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from srcore.formulas.tree import evaluate
-from srcore.search.complexity import complexity
-from srcore.search.front import front_of
-from srcore.search.past import Past
+from srcore.expressions.tree import evaluate
+from srcore.problem.complexity import complexity
+from srcore.problem.dataset import Dataset
+from srcore.problem.front import front_of
+from srcore.problem.scoring import error, error_floor, suited
+from srcore.problem.settings import Settings
+from srcore.search.checkpoint import Past
 from srcore.search.rounds import Model
-from srcore.search.scoring import error, error_floor, suited
-from srcore.search.settings import Settings
 from srcore.search.typed_seeds import is_within_limits
-from srcore.tables.dataset import Dataset
 
 _MEASURES = ("loss", "huber_threshold", "quantile", "complexity", "costs")
 

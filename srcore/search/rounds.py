@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from srcore.formulas.origins import Origin
-from srcore.formulas.tree import Tree
+from srcore.expressions.origins import Origin
+from srcore.expressions.tree import Tree
 
 GUESS = np.dtype(
     [("log_error", "<f4"), ("complexity", "<u2"), ("size", "u1"), ("height", "u1"), ("origin", "u1")]

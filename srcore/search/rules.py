@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from srcore.formulas.operators import OPERATORS
+from srcore.expressions.operators import OPERATORS
 from srcore.kernels import layout
-from srcore.kernels.trial import GAIN
-from srcore.search.problem import Problem
-from srcore.search.scoring import effective_rows
-from srcore.search.settings import Complexity, Initialisation, Loss, Variety
+from srcore.kernels.evolution.trial import GAIN
+from srcore.problem.scoring import effective_rows
+from srcore.problem.settings import Complexity, Initialisation, Loss, Variety
+from srcore.search.training import Problem
 
 MATCHING_SHARE = 0.2
 FRESH_SHARE = 0.6

@@ -6,17 +6,17 @@ from dataclasses import replace
 from typing import Protocol
 
 from srcore.errors import UserError
-from srcore.formulas.tree import Tree, evaluate, size
-from srcore.search.front import front_of
+from srcore.expressions.tree import Tree, evaluate, size
+from srcore.problem.dataset import Dataset
+from srcore.problem.front import front_of
+from srcore.problem.scoring import error
+from srcore.problem.settings import Settings
+from srcore.search.checkpoint import Past
 from srcore.search.islands import MOST_GUESSES, Heritage, Island, Orders
-from srcore.search.past import Past
-from srcore.search.problem import Problem
 from srcore.search.rounds import Batch, Contender, Model, Round
-from srcore.search.scoring import error
-from srcore.search.settings import Settings
 from srcore.search.snapshots import is_sound
+from srcore.search.training import Problem
 from srcore.search.typed_seeds import BARRED_AS_REWRITTEN, refusal, seed_trees
-from srcore.tables.dataset import Dataset
 
 ROUND_WORK = 200_000_000
 SHORT_ROUNDS = 3

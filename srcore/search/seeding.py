@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from srcore.formulas.tree import Constant, Tree, Variable, call
+from srcore.expressions.tree import Constant, Tree, Variable, call
 from srcore.kernels.layout import INPUTS, START_WEIGHT, TARGET
 
 MOST_INPUTS = 30

@@ -16,9 +16,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from srcore.errors import UserError
-from srcore.formulas.operators import Operator, operator_named
-from srcore.formulas.tree import Call, Constant, Tree, Variable, is_well_formed, nodes, size
-from srcore.search.settings import LARGEST_SIZE
+from srcore.expressions.operators import Operator, operator_named
+from srcore.expressions.tree import Call, Constant, Tree, Variable, is_well_formed, nodes, size
+from srcore.problem.settings import LARGEST_SIZE
 
 CONSTANT_NODE = -1
 FIRST_OPERATOR = -2

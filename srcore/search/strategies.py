@@ -3,9 +3,9 @@
 import importlib
 from collections.abc import Callable
 
-from srcore.kernels import evolution
 from srcore.kernels.cache import completion_mark
-from srcore.search.settings import Strategy
+from srcore.kernels.evolution import pareto as evolution
+from srcore.problem.settings import Strategy
 
 completion_mark().touch()
 

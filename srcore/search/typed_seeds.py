@@ -5,10 +5,10 @@ from dataclasses import fields, replace
 from typing import Any
 
 from srcore.errors import UserError
-from srcore.formulas.operators import Family
-from srcore.formulas.tree import Call, Constant, Tree, call, height, nodes, size
-from srcore.search.settings import LARGEST_SIZE, Settings
-from srcore.tables.dataset import Dataset
+from srcore.expressions.operators import Family
+from srcore.expressions.tree import Call, Constant, Tree, call, height, nodes, size
+from srcore.problem.dataset import Dataset
+from srcore.problem.settings import LARGEST_SIZE, Settings
 
 BARRED_AS_REWRITTEN = (
     "As the search writes it, it has too many terms, or breaks the limits on size, height or operators. "

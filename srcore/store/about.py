@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from srcore.errors import UserError
-from srcore.search.settings import Settings
-from srcore.tables.dataset import Dataset
+from srcore.problem.dataset import Dataset
+from srcore.problem.settings import Settings
 
 FORMAT = 2
 _YEAR_3000 = 32_503_680_000

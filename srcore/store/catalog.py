@@ -7,8 +7,9 @@ from itertools import chain
 from pathlib import Path
 
 from srcore.errors import UserError
-from srcore.formulas.printing import short_text
-from srcore.search.settings import Settings
+from srcore.expressions.printing import short_text
+from srcore.problem.dataset import Dataset
+from srcore.problem.settings import Settings
 from srcore.store import damage, ids, saved_ensembles, starter
 from srcore.store.about import About, Source, write_dataset
 from srcore.store.damage import Unreadable
@@ -18,7 +19,6 @@ from srcore.store.saved_ensembles import SavedEnsemble
 from srcore.store.shelf import make_shelf
 from srcore.store.state import State
 from srcore.tables.classes import left_side
-from srcore.tables.dataset import Dataset
 
 Holder = Run | SavedEnsemble
 """Whatever has a model to predict with or export."""

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from srcore.formulas.origins import Origin
+from srcore.expressions.origins import Origin
 from srcore.search.rounds import Batch
 from srcore.store.bins import complexity_bins
 from srcore.store.counts import Axis, Counts

@@ -6,12 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from srcore.errors import UserError
-from srcore.formulas.tree import columns_used
+from srcore.expressions.tree import columns_used
+from srcore.problem.dataset import Dataset
 from srcore.store import damage
 from srcore.store.ensembles import Ensemble
 from srcore.store.home import home
 from srcore.store.run import Run
-from srcore.tables.dataset import Dataset
 from srcore.tables.encoding import Encoding
 from srcore.tables.features import Feature, Indicator
 

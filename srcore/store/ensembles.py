@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from srcore.formulas.origins import Origin
-from srcore.formulas.outputs import median, members_of
-from srcore.formulas.tree import from_tokens, size, to_tokens
+from srcore.expressions.origins import Origin
+from srcore.expressions.outputs import median, members_of
+from srcore.expressions.tree import from_tokens, size, to_tokens
 from srcore.search.rounds import Model
 from srcore.store.shelf import Shelf
 from srcore.tables.encoding import Encoding

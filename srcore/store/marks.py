@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from enum import StrEnum
 from functools import lru_cache
 
-from srcore.search.settings import Settings
+from srcore.problem.settings import Settings
 from srcore.store.shelf import Shelf
 
 

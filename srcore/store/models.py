@@ -5,14 +5,14 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from srcore.formulas.origins import Origin
-from srcore.formulas.tree import from_tokens, to_tokens
+from srcore.expressions.origins import Origin
+from srcore.expressions.tree import from_tokens, to_tokens
+from srcore.problem.dataset import Dataset
+from srcore.problem.settings import Settings
 from srcore.search.rescoring import rescored
 from srcore.search.rounds import Model
-from srcore.search.settings import Settings
 from srcore.store.shelf import Shelf
 from srcore.store.state import State
-from srcore.tables.dataset import Dataset
 
 _PAGE = 128
 

@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from srcore.errors import UserError
+from srcore.problem.dataset import Dataset
 from srcore.store import catalog, damage, pack_format, vetting
 from srcore.store.about import About, write_dataset
 from srcore.store.home import drafting, home
@@ -19,7 +20,6 @@ from srcore.store.pack_format import Reader, Record
 from srcore.store.run import Run
 from srcore.store.shelf import Shelf, make_shelf
 from srcore.store.state import State, Status
-from srcore.tables.dataset import Dataset
 from srcore.whole_file import whole_file
 
 LONGEST_VALUE = 2**28

@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from srcore.search.settings import Settings
+from srcore.problem.settings import Settings
 from srcore.store.shelf import Shelf
 from srcore.store.state import State
 

@@ -14,12 +14,13 @@ from typing import cast
 
 import numpy as np
 
-from srcore.analysis.rows import predictions
 from srcore.errors import UserError
-from srcore.formulas.origins import Origin
-from srcore.formulas.tree import Tree, from_tokens, size
-from srcore.search import scoring
-from srcore.search.front import front_of
+from srcore.expressions.origins import Origin
+from srcore.expressions.tree import Tree, from_tokens, size
+from srcore.problem import scoring
+from srcore.problem.dataset import Dataset
+from srcore.problem.front import front_of
+from srcore.problem.rows import predictions
 from srcore.search.rounds import Model
 from srcore.store import damage, lock, marks, models, own, requests, starter
 from srcore.store.about import FORMAT, About, format_of, read_dataset
@@ -31,7 +32,6 @@ from srcore.store.shelf import Shelf
 from srcore.store.spots import Spot, nearest
 from srcore.store.state import Phase, State, Status
 from srcore.store.stream import Stream
-from srcore.tables.dataset import Dataset
 
 LONGEST_NAME = 200
 LONGEST_NOTE = 10_000

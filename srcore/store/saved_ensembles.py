@@ -13,13 +13,13 @@ from functools import cached_property
 from pathlib import Path
 
 from srcore.errors import UserError
+from srcore.problem.dataset import Dataset
 from srcore.store import damage, ensembles, ids, lock
 from srcore.store.about import About, read_dataset, write_dataset
 from srcore.store.ensemble_rows import recovered_rows
 from srcore.store.ensembles import Ensemble
 from srcore.store.home import drafting, home, move, remove, storing
 from srcore.store.run import Run, checked_name
-from srcore.tables.dataset import Dataset
 from srcore.whole_file import whole_file
 
 _PREFIX = "ensemble-"

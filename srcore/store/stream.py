@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from srcore.formulas.origins import Origin
+from srcore.expressions.origins import Origin
 from srcore.search.rounds import GUESS
 from srcore.store import cloud, damage, trends
 from srcore.store.bins import COMPLEXITY_EDGES, FAILED, ErrorBins

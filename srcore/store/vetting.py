@@ -14,15 +14,15 @@ from typing import Any, Union, get_args, get_origin, get_type_hints
 
 import numpy as np
 
-from srcore.formulas.outputs import members_of
-from srcore.formulas.tree import Call, Tree, Variable, from_tokens, is_well_formed, nodes, size
+from srcore.expressions.outputs import members_of
+from srcore.expressions.tree import Call, Tree, Variable, from_tokens, is_well_formed, nodes, size
+from srcore.problem.dataset import Dataset
 from srcore.store import ensembles, ids, marks, models, own
 from srcore.store.about import About
 from srcore.store.run import Run
 from srcore.store.samples import Kept, Samples
 from srcore.store.singles import Singles
 from srcore.store.state import State
-from srcore.tables.dataset import Dataset
 from srcore.tables.encoding import Encoding
 from srcore.tables.features import SECONDS_IN, Elapsed, leaves
 from srcore.tables.limits import MAX_CELLS, MAX_ROWS

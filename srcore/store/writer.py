@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
+from srcore.problem.settings import Settings
 from srcore.search.rounds import Model, Round
-from srcore.search.settings import Settings
 from srcore.store import cloud, damage, islands, lock, marks, models
 from srcore.store.bins import FAILED, ErrorBins
 from srcore.store.counts import Axis

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from srcore.errors import UserError
-from srcore.formulas.parsing import parse
-from srcore.formulas.tree import Call, Tree, Variable, columns_used
+from srcore.expressions.parsing import parse
+from srcore.expressions.tree import Call, Tree, Variable, columns_used
 from srcore.tables.features import Elapsed, Feature, Formula, Indicator, Number, leaves, values_of
 from srcore.tables.recipe import Derived
 from srcore.tables.table import Column, Kind, Table

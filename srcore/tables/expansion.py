@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from srcore.formulas.tree import Tree, Variable, substituted
+from srcore.expressions.tree import Tree, Variable, substituted
 from srcore.tables.encoding import Encoding
 from srcore.tables.features import Elapsed, Feature, Formula, Indicator, Number, leaves
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from srcore.errors import UserError
-from srcore.formulas.tree import Tree, evaluate, from_tokens, to_tokens
+from srcore.expressions.tree import Tree, evaluate, from_tokens, to_tokens
 from srcore.tables.table import Column, Kind
 
 SECONDS_IN = {"years": 365.25 * 86400, "days": 86400.0, "hours": 3600.0, "minutes": 60.0, "seconds": 1.0}

@@ -11,9 +11,9 @@ import pytest
 from dash.testing.browser import Browser
 from selenium import webdriver
 
+from srcore.problem.settings import Settings
 from srcore.runs.creation import create
 from srcore.runs.driving import drive
-from srcore.search.settings import Settings
 from srcore.store.catalog import delete_run, list_runs
 from srcore.tables.reading import read_table
 from srcore.tables.recipe import Recipe

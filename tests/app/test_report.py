@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from paretoscope.report.page import report
 
+from srcore.problem.settings import Settings
 from srcore.runs.creation import create
-from srcore.runs.editing import refitted, typed
-from srcore.search.settings import Settings
 from srcore.tables.reading import read_table
 from srcore.tables.recipe import Recipe
+from srcore.workbench.editing import refitted, typed
 
 NAMES = ["</script><img src=x>", "<!--<script> {{ 7*7 }}", "<b>温度</b> $y$"]
 

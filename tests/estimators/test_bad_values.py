@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 
 from srcore import BoostedGPRegressor, ParetoGPClassifier, ParetoGPRegressor, ParetoGPTransformer
+from srcore.problem.settings import Settings
 from srcore.runs.creation import create
 from srcore.runs.driving import drive
-from srcore.search.settings import Settings
 from srcore.tables.reading import read_table
 from srcore.tables.recipe import Recipe
 

@@ -6,14 +6,14 @@ import pandas as pd
 import pytest
 
 from srcore import ParetoGPClassifier, ParetoGPRegressor, ParetoGPTransformer, load_run
+from srcore.problem.settings import Settings
 from srcore.runs.creation import create
 from srcore.runs.driving import drive
-from srcore.runs.prediction import predict
-from srcore.search.settings import Settings
 from srcore.store.catalog import list_runs, open_run
 from srcore.store.state import Status
 from srcore.tables.reading import read_table
 from srcore.tables.recipe import Recipe
+from srcore.workbench.prediction import predict
 
 
 def test_a_named_fit_is_a_run_that_loads_and_resumes(table, noisy):

@@ -4,9 +4,9 @@ import pytest
 
 from srcore.exports.sheet import Sheet
 from srcore.exports.subject import Subject
-from srcore.formulas.origins import Origin
-from srcore.formulas.parsing import parse
-from srcore.formulas.tree import size
+from srcore.expressions.origins import Origin
+from srcore.expressions.parsing import parse
+from srcore.expressions.tree import size
 from srcore.search.rounds import Model
 from srcore.tables.encoding import Encoding
 from srcore.tables.features import Number

@@ -12,14 +12,14 @@ from scipy.special import expit
 from srcore.errors import UserError
 from srcore.exports.formats import FORMATS
 from srcore.exports.sheet import Sheet
-from srcore.formulas.operators import OPERATORS
-from srcore.formulas.outputs import median
-from srcore.formulas.parsing import parse
-from srcore.formulas.tree import Call, Constant, Variable, call, evaluate, nodes, total
+from srcore.expressions.operators import OPERATORS
+from srcore.expressions.outputs import median
+from srcore.expressions.parsing import parse
+from srcore.expressions.tree import Call, Constant, Variable, call, evaluate, nodes, total
+from srcore.problem.preparation import prepare
 from srcore.tables.classes import Classes
 from srcore.tables.encoding import Encoding, encode
 from srcore.tables.features import Indicator, Number
-from srcore.tables.preparation import prepare
 from srcore.tables.reading import read_table
 from srcore.tables.recipe import Derived, Recipe
 from srcore.tables.table import Kind, Spelling

@@ -6,10 +6,10 @@ import pytest
 import sympy
 
 from srcore.exports.formats import FORMATS
-from srcore.formulas.operators import OPERATORS
-from srcore.formulas.outputs import median
-from srcore.formulas.parsing import parse
-from srcore.formulas.tree import Call, Constant, Variable, call, size
+from srcore.expressions.operators import OPERATORS
+from srcore.expressions.outputs import median
+from srcore.expressions.parsing import parse
+from srcore.expressions.tree import Call, Constant, Variable, call, size
 from srcore.tables.classes import Classes
 from srcore.tables.encoding import Encoding
 from srcore.tables.features import Elapsed, Formula, Indicator, Number

@@ -7,13 +7,13 @@ import pytest
 from openpyxl.formula.translate import Translator
 
 from srcore.exports.formats import FORMATS
+from srcore.problem.settings import Settings
 from srcore.runs.creation import create
-from srcore.runs.editing import typed
-from srcore.runs.exporting import subject_of
-from srcore.search.settings import Settings
 from srcore.store.run import Run
 from srcore.tables.reading import read_table
 from srcore.tables.recipe import Recipe
+from srcore.workbench.editing import typed
+from srcore.workbench.exporting import subject_of
 from tests.exports.running import execute, program
 
 ROWS = [(3 + n * 7 % 11, time(n % 5, 3 * n), 1 + n * 3 % 7 / 2) for n in range(12)]

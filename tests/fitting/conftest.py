@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from srcore.tables.dataset import Dataset
+from srcore.problem.dataset import Dataset
 
 
 @pytest.fixture

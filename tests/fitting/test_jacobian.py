@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
+from srcore.expressions.operators import OPERATORS
+from srcore.expressions.tree import evaluate
 from srcore.fitting.jacobian import values_and_jacobian
 from srcore.fitting.template import Template
-from srcore.formulas.operators import OPERATORS
-from srcore.formulas.tree import evaluate
 
 
 @pytest.mark.parametrize("operator", OPERATORS, ids=repr)

@@ -4,13 +4,13 @@ from scipy.optimize import linprog, minimize
 from scipy.special import expit
 from scipy.stats import t
 
-from srcore.analysis.baselines import linear_error
-from srcore.fitting.objective import Objective
+from srcore.diagnostics.baselines import linear_error
+from srcore.fitting.residuals import Objective
 from srcore.fitting.solving import fit, refined
 from srcore.fitting.template import Template
 from srcore.fitting.uncertainty import uncertainty_at
-from srcore.search.scoring import tree_error
-from srcore.search.settings import CLASS_LOSSES, Loss, Settings
+from srcore.problem.scoring import tree_error
+from srcore.problem.settings import CLASS_LOSSES, Loss, Settings
 from tests.made_up import dataset
 
 LINE, CURVE = (Template.typed(text, ["x"]) for text in ("a + b*x", "a*exp(b*x) - 2"))

@@ -3,10 +3,10 @@ import pytest
 from scipy.optimize import linprog
 
 from srcore.errors import UserError
+from srcore.expressions.tree import evaluate
 from srcore.fitting.solving import fit
 from srcore.fitting.template import Template
-from srcore.formulas.tree import evaluate
-from srcore.search.settings import Loss, Settings
+from srcore.problem.settings import Loss, Settings
 
 X = np.linspace(1, 10, 120)
 NOISE = np.random.default_rng(0).standard_normal(len(X))

@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 from scipy.optimize import curve_fit
 
-from srcore.fitting.objective import Objective
+from srcore.expressions.parsing import parse
+from srcore.fitting.residuals import Objective
 from srcore.fitting.solving import refined
 from srcore.fitting.template import Template
 from srcore.fitting.uncertainty import uncertainty, uncertainty_at
-from srcore.formulas.parsing import parse
-from srcore.search.settings import Loss, Settings
+from srcore.problem.settings import Loss, Settings
 
 X = np.linspace(0, 4, 60)
 

@@ -1,9 +1,9 @@
 import pytest
 
-from srcore.formulas.parsing import parse
-from srcore.kernels.admission import admit
-from srcore.search.complexity import complexity
-from srcore.search.settings import Complexity
+from srcore.expressions.parsing import parse
+from srcore.kernels.constraints.admission import admit
+from srcore.problem.complexity import complexity
+from srcore.problem.settings import Complexity
 from tests.searching import EVERY_OPERATOR, NAMES, dataset_of, island_of, program_of, random_trees
 
 DATASET = dataset_of(lambda a, b, c: a)

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from srcore.formulas.tree import Call, nodes, size
-from srcore.kernels.evolution import vary
-from srcore.kernels.initialisation import push_random_tree
-from srcore.kernels.selection import offer, tournament
-from srcore.search.programs import read_program
+from srcore.expressions.tree import Call, nodes, size
+from srcore.kernels.evolution.initialisation import push_random_tree
+from srcore.kernels.evolution.pareto import vary
+from srcore.kernels.evolution.selection import offer, tournament
+from srcore.kernels.translation import read_program
 from tests.searching import dataset_of, island_of, program_of, random_trees
 
 DATASET = dataset_of(lambda a, b, c: a * b)

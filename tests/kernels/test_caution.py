@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from srcore.kernels import layout
-from srcore.kernels.caution import cautious_error
-from srcore.kernels.fitting import fit_constants
+from srcore.kernels.evolution.caution import cautious_error
+from srcore.kernels.optimiser.fitting import fit_constants
 from tests.searching import dataset_of, island_of, terms_of
 
 

@@ -1,13 +1,13 @@
 import numpy as np
 from numba import njit
 
-from srcore.formulas.parsing import parse
-from srcore.formulas.tree import evaluate
+from srcore.expressions.parsing import parse
+from srcore.expressions.tree import evaluate
 from srcore.kernels import layout
 from srcore.kernels.compiler import address
-from srcore.kernels.confirmation import hangs_on_rounding, score_in_full
-from srcore.kernels.evaluation import backward, forward, line_of, predict
-from srcore.search.programs import read_program
+from srcore.kernels.evolution.confirmation import hangs_on_rounding, score_in_full
+from srcore.kernels.interpreter.evaluation import backward, forward, line_of, predict
+from srcore.kernels.translation import read_program
 from tests.searching import NAMES, dataset_of, island_of, program_of, random_trees
 
 DATASET = dataset_of(lambda a, b, c: a * b + c, rows=1100, low=0.2, high=0.9)

@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
 
-from srcore.formulas.parsing import parse
-from srcore.formulas.printing import text
-from srcore.formulas.tree import evaluate
+from srcore.expressions.parsing import parse
+from srcore.expressions.printing import text
+from srcore.expressions.tree import evaluate
 from srcore.kernels import layout
-from srcore.kernels.confirmation import confirm
-from srcore.kernels.scaling import linear_scaling
-from srcore.search.programs import read_program
+from srcore.kernels.evolution.confirmation import confirm
+from srcore.kernels.optimiser.scaling import linear_scaling
+from srcore.kernels.translation import read_program
 from tests.searching import NAMES, dataset_of, fitted, island_of, program_of, terms_of
 
 

@@ -3,12 +3,12 @@ import pytest
 from sklearn import metrics
 from sklearn.linear_model import LogisticRegression, QuantileRegressor
 
-from srcore.formulas.parsing import parse
-from srcore.formulas.tree import evaluate
-from srcore.kernels.confirmation import score_in_full
-from srcore.search.class_scoring import probability
-from srcore.search.scoring import error
-from srcore.search.settings import CLASS_LOSSES, Settings
+from srcore.expressions.parsing import parse
+from srcore.expressions.tree import evaluate
+from srcore.kernels.evolution.confirmation import score_in_full
+from srcore.problem.class_scoring import probability
+from srcore.problem.scoring import error
+from srcore.problem.settings import CLASS_LOSSES, Settings
 from tests.searching import NAMES, classes_of, dataset_of, fitted, island_of, program_of
 
 NUMBERS = dataset_of(lambda a, b, c: a * b, rows=700, noise=0.5)

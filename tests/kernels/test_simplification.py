@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 
-from srcore.formulas.operators import OPERATORS
-from srcore.formulas.parsing import parse
-from srcore.formulas.printing import text
-from srcore.formulas.tree import evaluate
-from srcore.kernels.simplification import simplify
-from srcore.search.programs import read_program
+from srcore.expressions.operators import OPERATORS
+from srcore.expressions.parsing import parse
+from srcore.expressions.printing import text
+from srcore.expressions.tree import evaluate
+from srcore.kernels.algebra.simplification import simplify
+from srcore.kernels.translation import read_program
 from tests.searching import EVERY_OPERATOR, NAMES, dataset_of, island_of, program_of, random_trees
 
 

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from numba import njit
 
-from srcore.formulas.operators import OPERATORS, operator_named
+from srcore.expressions.operators import OPERATORS, operator_named
 from srcore.kernels.compiler import address
-from srcore.kernels.operator_loops import apply_operator
+from srcore.kernels.interpreter.operator_loops import apply_operator
 
 EDGES = [0.0, -0.0, 1.0, -1.0, 2.0, -3.0, 1e-20, 1e3, -1e3, np.inf, -np.inf, np.nan]
 

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from srcore.formulas.parsing import parse
-from srcore.formulas.printing import text
-from srcore.formulas.tree import Call, fold
+from srcore.expressions.parsing import parse
+from srcore.expressions.printing import text
+from srcore.expressions.tree import Call, fold
 from srcore.library.metavariables import Census, modules
 from srcore.library.pooling import pool
 from srcore.library.skeletons import skeleton, tree_of

@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 
 from srcore.errors import UserError
-from srcore.formulas.printing import text
-from srcore.formulas.tree import evaluate
+from srcore.expressions.printing import text
+from srcore.expressions.tree import evaluate
 from srcore.library.models import Region
 from srcore.library.pooling import pool, runs_like
 from srcore.library.variables import suggested, usage
-from srcore.search.settings import Complexity, Loss
+from srcore.problem.settings import Complexity, Loss
 from srcore.store.catalog import list_runs
 from srcore.store.writer import Writer
 from srcore.tables.recipe import Derived, Recipe

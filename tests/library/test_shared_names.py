@@ -1,6 +1,6 @@
-from srcore.formulas.printing import text
+from srcore.expressions.printing import text
 from srcore.library.pooling import pool
-from srcore.runs.standings import entrants_of, terms_of
+from srcore.library.standings import entrants_of, terms_of
 from srcore.tables.recipe import Derived, Recipe
 from tests.pooled import stored
 

@@ -1,7 +1,7 @@
 import pytest
 
+from srcore.problem.settings import Settings
 from srcore.runs.creation import create
-from srcore.search.settings import Settings
 from srcore.tables.reading import read_table
 from srcore.tables.recipe import Recipe
 

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from srcore.errors import UserError
+from srcore.problem.settings import Loss
 from srcore.runs.creation import create_again
 from srcore.runs.document import document
 from srcore.runs.driving import drive
-from srcore.search.settings import Loss
 from srcore.store.catalog import delete_run, list_runs
 from srcore.store.state import Status
 

@@ -2,9 +2,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from srcore.problem.settings import Complexity, Loss
 from srcore.runs import setting_aside, steering
 from srcore.runs.driving import drive
-from srcore.search.settings import Complexity, Loss
 from srcore.store import marks
 from srcore.store.state import Status
 

@@ -1,14 +1,14 @@
 import numpy as np
 import pytest
 
-from srcore.analysis.picks import recommended
 from srcore.errors import UserError
-from srcore.formulas.origins import Origin
-from srcore.formulas.parsing import parse
-from srcore.formulas.tree import columns_used, evaluate
+from srcore.expressions.origins import Origin
+from srcore.expressions.parsing import parse
+from srcore.expressions.tree import columns_used, evaluate
+from srcore.problem.scoring import tree_error
+from srcore.problem.settings import CLASS_LOSSES, OwnLossSettings, Settings
 from srcore.search.polishing import polished
-from srcore.search.scoring import tree_error
-from srcore.search.settings import CLASS_LOSSES, OwnLossSettings, Settings
+from srcore.selection.picks import recommended
 from tests.searching import NAMES, classes_of, dataset_of, rounds_of, rounds_under
 
 NUMBERS = dataset_of(lambda a, b, c: np.exp(a) * b, noise=0.3)

@@ -3,14 +3,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from srcore.analysis.poles import has_pole_among_data
+from srcore.diagnostics.poles import has_pole_among_data
 from srcore.errors import UserError
-from srcore.formulas.origins import Origin
-from srcore.formulas.printing import short_text, text
-from srcore.formulas.tree import Call, evaluate, nodes
-from srcore.search.complexity import complexity
-from srcore.search.scoring import tree_error
-from srcore.search.settings import Complexity, Initialisation, Loss, Settings
+from srcore.expressions.origins import Origin
+from srcore.expressions.printing import short_text, text
+from srcore.expressions.tree import Call, evaluate, nodes
+from srcore.problem.complexity import complexity
+from srcore.problem.scoring import tree_error
+from srcore.problem.settings import Complexity, Initialisation, Loss, Settings
 from tests.searching import EVERY_OPERATOR, NAMES, dataset_of, rounds_of
 
 

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 from srcore.errors import UserError
-from srcore.formulas.tree import Call, Constant, Variable, call, evaluate
-from srcore.search.programs import read_program
+from srcore.expressions.tree import Call, Constant, Variable, call, evaluate
+from srcore.kernels.translation import read_program
+from srcore.problem.settings import Settings, Strategy
 from srcore.search.search import Search
-from srcore.search.settings import Settings, Strategy
 from srcore.search.snapshots import Snapshot, Unsound, is_sound
 from tests.searching import dataset_of
 

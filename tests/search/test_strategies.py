@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from srcore.formulas.origins import Origin
+from srcore.expressions.origins import Origin
 from srcore.search.strategies import mutation_rate
 from tests.searching import dataset_of, rounds_of
 

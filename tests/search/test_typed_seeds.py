@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 from srcore.errors import UserError
-from srcore.formulas.origins import Origin
-from srcore.formulas.tree import Constant
+from srcore.expressions.origins import Origin
+from srcore.expressions.tree import Constant
+from srcore.problem.settings import Settings
 from srcore.search.search import Search
-from srcore.search.settings import Settings
 from srcore.search.typed_seeds import seed_trees
 from tests.searching import dataset_of, rounds_of
 

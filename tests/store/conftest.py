@@ -1,16 +1,16 @@
 import numpy as np
 import pytest
 
-from srcore.formulas.origins import Origin
-from srcore.formulas.tree import Constant
-from srcore.search.front import front_of
+from srcore.expressions.origins import Origin
+from srcore.expressions.tree import Constant
+from srcore.problem.dataset import Dataset
+from srcore.problem.front import front_of
+from srcore.problem.settings import Settings
 from srcore.search.rounds import GUESS, Batch, Round, Sample
-from srcore.search.settings import Settings
 from srcore.store.about import Source
 from srcore.store.catalog import add_run
 from srcore.store.state import Phase
 from srcore.store.writer import Writer
-from srcore.tables.dataset import Dataset
 
 
 @pytest.fixture

@@ -14,9 +14,9 @@ import psutil
 import pytest
 
 from srcore.errors import UserError
+from srcore.problem.settings import Settings
 from srcore.runs.creation import create
 from srcore.runs.driving import drive
-from srcore.search.settings import Settings
 from srcore.store.catalog import delete_run, list_runs, open_run
 from srcore.store.packing import pack, unpack
 from srcore.store.run import Run

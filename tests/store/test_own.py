@@ -3,8 +3,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from srcore.errors import UserError
-from srcore.runs.editing import typed
 from srcore.store.run import Run
+from srcore.workbench.editing import typed
 
 
 def test_a_pinned_guess_outlasts_the_thinning_of_samples(feed):

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from srcore.errors import UserError
-from srcore.formulas.origins import Origin
-from srcore.formulas.outputs import median
-from srcore.formulas.tree import Variable
+from srcore.expressions.origins import Origin
+from srcore.expressions.outputs import median
+from srcore.expressions.tree import Variable
 from srcore.runs import steering
 from srcore.runs.creation import create_again
 from srcore.runs.document import document

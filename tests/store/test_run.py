@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from srcore.errors import UserError
-from srcore.formulas.origins import Origin
-from srcore.formulas.tree import Constant, Variable, call
-from srcore.search.front import front_of
+from srcore.expressions.origins import Origin
+from srcore.expressions.tree import Constant, Variable, call
+from srcore.problem.front import front_of
 from srcore.search.rounds import Model
 from srcore.store.run import Run
 from srcore.store.state import Status

@@ -9,17 +9,17 @@ from pathlib import Path
 
 import pytest
 
-from srcore.formulas.printing import text
+from srcore.expressions.printing import text
 from srcore.runs import steering
 from srcore.runs.document import document
 from srcore.runs.driving import drive
-from srcore.runs.prediction import predict
 from srcore.store.about import FORMAT, format_of
 from srcore.store.catalog import open_run
 from srcore.store.packing import pack, unpack
 from srcore.store.shrinking import shrink
 from srcore.store.stream import Points
 from srcore.tables.table import Reading
+from srcore.workbench.prediction import predict
 
 STORED = Path(__file__).parent / "stored"
 

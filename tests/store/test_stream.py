@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from srcore.formulas.origins import Origin
+from srcore.expressions.origins import Origin
 from srcore.search.rounds import Round
 from srcore.store.stream import MOST_POINTS, Density, Points
 from srcore.store.timeline import Layer, Timeline

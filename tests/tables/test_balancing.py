@@ -3,8 +3,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from srcore.search.scoring import effective_rows
-from srcore.tables.balancing import balanced, balancing_weights
+from srcore.problem.balancing import balanced, balancing_weights
+from srcore.problem.scoring import effective_rows
 from tests.made_up import dataset
 
 RANDOM = np.random.default_rng(0)

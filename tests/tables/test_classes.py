@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 
 from srcore.errors import UserError
-from srcore.search.settings import Loss, Settings
+from srcore.problem.preparation import prepare
+from srcore.problem.settings import Loss, Settings
+from srcore.problem.tasks import agreed
 from srcore.tables.classes import Classes
 from srcore.tables.encoding import Encoding
-from srcore.tables.preparation import prepare
 from srcore.tables.recipe import Recipe, RowRange, Split, Task
-from srcore.tables.tasks import agreed
 from srcore.tables.validation import hold_out
 
 X = [3, 1, 4, 1.5, 9, 2.6]

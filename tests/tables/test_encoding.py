@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from srcore.errors import UserError
+from srcore.problem.preparation import prepare
 from srcore.tables.encoding import Encoding, encode
-from srcore.tables.preparation import prepare
 from srcore.tables.recipe import Derived, Recipe
 
 COLUMNS = {

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from srcore.errors import UserError
-from srcore.tables.preparation import prepare
+from srcore.problem.preparation import prepare
 from srcore.tables.recipe import Derived, Recipe, RowRange, Split, Task
 
 RANDOM = np.random.default_rng(0)

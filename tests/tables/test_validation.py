@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 from srcore.estimators.rows import Rows
+from srcore.problem.preparation import prepare
+from srcore.problem.settings import Settings
 from srcore.runs.creation import create
 from srcore.runs.driving import drive
-from srcore.search.settings import Settings
-from srcore.tables.preparation import prepare
 from srcore.tables.recipe import Recipe
 
 

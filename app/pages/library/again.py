@@ -7,8 +7,8 @@ from dash import ClientsideFunction, Input, Output, State, callback, clientside_
 from dash.development.base_component import Component
 
 from srcore.errors import UserError
-from srcore.runs.races import MOST_RUNS, replicated
-from srcore.runs.reframing import create_reframed
+from srcore.library.races import MOST_RUNS, replicated
+from srcore.library.reframing import create_reframed
 from srcore.tables.recipe import Derived
 
 from ...ids import LAUNCH

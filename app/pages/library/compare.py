@@ -21,8 +21,8 @@ from dash import (
 from dash.development.base_component import Component
 
 from srcore.errors import UserError
-from srcore.runs.standings import Entrant, Spread, entrants_of, terms_of
-from srcore.search.scoring import error_name
+from srcore.library.standings import Entrant, Spread, entrants_of, terms_of
+from srcore.problem.scoring import error_name
 from srcore.store.run import Summary
 
 from ...figures.races import MOST_PLOTS, colour_of, fronts_figure, guesses_figure, medians_figure

@@ -9,13 +9,13 @@ import numpy as np
 from dash import ALL, Input, Output, State, callback, ctx, dcc, html, no_update
 from dash.development.base_component import Component
 
-from srcore.analysis.ensembles import FEWEST_MEMBERS, MOST_MEMBERS, USUAL_MEMBERS
-from srcore.analysis.factors import Factor, factors_used
-from srcore.analysis.response import Response, around_the_curves, response_of
+from srcore.diagnostics.ensembles import FEWEST_MEMBERS, MOST_MEMBERS, USUAL_MEMBERS
+from srcore.diagnostics.factors import Factor, factors_used
+from srcore.diagnostics.response import Response, around_the_curves, response_of
 from srcore.errors import UserError
-from srcore.formulas.outputs import probability
+from srcore.expressions.outputs import probability
+from srcore.library.ensembles import Gathering, member_text, save
 from srcore.library.models import Library
-from srcore.runs.ensembles import Gathering, member_text, save
 from srcore.search.rounds import Model
 from srcore.store import ensembles
 from srcore.store.catalog import has_run

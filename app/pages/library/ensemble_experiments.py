@@ -7,12 +7,12 @@ import dash_mantine_components as dmc
 from dash import ALL, Input, Output, State, callback, dcc, html, no_update
 from dash.development.base_component import Component
 
-from srcore.analysis.experiments import USUAL_EXPERIMENTS, Experiments, Limits, ends_of
-from srcore.analysis.questions import Question, questions_of
+from srcore.diagnostics.experiments import USUAL_EXPERIMENTS, Experiments, Limits, ends_of
+from srcore.diagnostics.questions import Question, questions_of
 from srcore.errors import UserError
+from srcore.library.ensembles import Gathering
+from srcore.library.experiments import experiments_csv, experiments_for
 from srcore.library.models import Library
-from srcore.runs.ensembles import Gathering
-from srcore.runs.experiments import experiments_csv, experiments_for
 
 from ..run.subject import remembered
 from ..run.tabs.controls import answer_text

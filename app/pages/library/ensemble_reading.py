@@ -6,10 +6,10 @@ from typing import Any
 
 from dash import Input, State
 
-from srcore.analysis.factors import Factor
+from srcore.diagnostics.factors import Factor
 from srcore.errors import UserError
+from srcore.library.ensembles import Gathering, gather, reopened
 from srcore.library.models import Library
-from srcore.runs.ensembles import Gathering, gather, reopened
 from srcore.store.saved_ensembles import open_ensemble
 
 from ..run.subject import remembered

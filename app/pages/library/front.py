@@ -9,12 +9,12 @@ from urllib.parse import urlencode
 from dash import ClientsideFunction, Input, Output, callback, clientside_callback, dcc, html
 from dash.development.base_component import Component
 
-from srcore.analysis.digits import digits_needed
+from srcore.boosting.outline import abridged
+from srcore.diagnostics.digits import digits_needed
 from srcore.errors import UserError
 from srcore.library.document import own_settings, short_formula
 from srcore.library.models import Library, Pooled, Region, runs_of
-from srcore.search.boosting.outline import abridged
-from srcore.search.scoring import error_name
+from srcore.problem.scoring import error_name
 from srcore.store.catalog import open_run
 from srcore.tables.phrases import counted, listed
 

@@ -10,10 +10,10 @@ from functools import lru_cache
 import numpy as np
 
 from srcore.errors import UserError
-from srcore.formulas.tree import Tree, substituted
+from srcore.expressions.tree import Tree, substituted
 from srcore.library.merging import Merger
-from srcore.search.complexity import complexity
-from srcore.search.scoring import error_name
+from srcore.problem.complexity import complexity
+from srcore.problem.scoring import error_name
 from srcore.store import marks
 from srcore.store.catalog import open_run
 from srcore.store.run import Run, Summary

@@ -8,13 +8,13 @@ import dash_mantine_components as dmc
 from dash import ALL, Input, Output, State, callback, dcc, html, no_update
 from dash.development.base_component import Component
 
-from srcore.analysis.rows import some_rows, subset, training_sample
 from srcore.errors import UserError
-from srcore.formulas.printing import short_text, text
-from srcore.formulas.tree import Tree, evaluate
+from srcore.expressions.printing import short_text, text
+from srcore.expressions.tree import Tree, evaluate
 from srcore.library.metavariables import Census, Metavariable
 from srcore.library.models import Library, runs_of
-from srcore.runs.reframing import LONGEST_NAME, metavariable, suggested_name
+from srcore.library.reframing import LONGEST_NAME, metavariable, suggested_name
+from srcore.problem.rows import some_rows, subset, training_sample
 
 from ...figures.library import metavariable_figure
 from ...figures.theme import GRAPH_CONFIG, Theme, theme_named

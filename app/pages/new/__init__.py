@@ -6,9 +6,9 @@ from dash import Input, Output, State, callback, clientside_callback, html, no_u
 from dash.development.base_component import Component
 
 from srcore.errors import UserError
+from srcore.library.races import replicated
+from srcore.problem.settings import Settings
 from srcore.runs.creation import create
-from srcore.runs.races import replicated
-from srcore.search.settings import Settings
 from srcore.tables.recipe import Recipe
 from srcore.tables.roles import assign_roles
 

@@ -10,13 +10,13 @@ import numpy as np
 from dash import Input, Output, callback, dcc, html, no_update
 from dash.development.base_component import Component
 
-from srcore.analysis.rows import some_rows, spread, subset
 from srcore.errors import UserError
-from srcore.search.scoring import effective_rows
-from srcore.tables.balancing import balanced
+from srcore.problem.balancing import balanced
+from srcore.problem.dataset import Dataset
+from srcore.problem.preparation import prepare
+from srcore.problem.rows import some_rows, spread, subset
+from srcore.problem.scoring import effective_rows
 from srcore.tables.classes import Classes
-from srcore.tables.dataset import Dataset
-from srcore.tables.preparation import prepare
 from srcore.tables.recipe import Recipe
 
 from ...figures.theme import GRAPH_CONFIG, LIGHT, message_figure, theme_named

@@ -11,11 +11,11 @@ from dash import Input, Output, callback, clientside_callback, dcc, html
 from dash.development.base_component import Component
 
 from srcore.errors import UserError
+from srcore.problem.tasks import classes_for
 from srcore.tables.features import is_text
 from srcore.tables.recipe import Recipe
 from srcore.tables.roles import Omission, Roles, assign_roles
 from srcore.tables.table import Column, Kind
-from srcore.tables.tasks import classes_for
 
 from ...figures.rows import jittered
 from ...figures.thumbnail import thumbnail

@@ -7,7 +7,7 @@ import dash_mantine_components as dmc
 from dash import ClientsideFunction, Input, Output, State, clientside_callback, html
 from dash.development.base_component import Component
 
-from srcore.search.settings import Strategy
+from srcore.problem.settings import Strategy
 
 from . import ids
 from .fields import HELP_BELOW, number_field, number_from

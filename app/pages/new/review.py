@@ -8,9 +8,9 @@ from typing import Any
 from dash import ALL, Input, Output, State, callback, ctx, no_update
 
 from srcore.errors import UserError
-from srcore.tables.dataset import Dataset
+from srcore.problem.dataset import Dataset
+from srcore.problem.preparation import prepare
 from srcore.tables.phrases import counted
-from srcore.tables.preparation import prepare
 from srcore.tables.recipe import Split
 from srcore.tables.roles import assign_roles
 

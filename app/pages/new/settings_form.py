@@ -9,9 +9,9 @@ import dash_mantine_components as dmc
 from dash import ClientsideFunction, Input, Output, State, clientside_callback, dcc, html
 from dash.development.base_component import Component
 
-from srcore.formulas.operators import OPERATORS
-from srcore.search.applicable import applies, deciding_name
-from srcore.search.settings import Settings, parse_costs
+from srcore.expressions.operators import OPERATORS
+from srcore.problem.applicable import applies, deciding_name
+from srcore.problem.settings import Settings, parse_costs
 
 from . import ids
 from .fields import HELP_BELOW, number_field, number_from

@@ -6,13 +6,13 @@ import dash_mantine_components as dmc
 from dash import Output, html
 from dash.development.base_component import Component
 
-from srcore.search.settings import CLASS_LOSSES, Loss
+from srcore.problem.settings import CLASS_LOSSES, Loss
+from srcore.problem.tasks import class_counts, task_of, usual_positive
 from srcore.tables.classes import matching
 from srcore.tables.features import is_text
 from srcore.tables.phrases import counted
 from srcore.tables.recipe import Recipe, Task
 from srcore.tables.roles import Roles
-from srcore.tables.tasks import class_counts, task_of, usual_positive
 
 from . import ids
 from .fields import HELP_BELOW, options

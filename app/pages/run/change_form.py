@@ -9,9 +9,9 @@ import dash_mantine_components as dmc
 from dash import ALL, Input, State, html
 from dash.development.base_component import Component
 
+from srcore.problem.settings import CLASS_LOSSES, Loss, Settings, Strategy
 from srcore.runs.setting_aside import SHAPING
 from srcore.runs.steering import LIMITS, changeable
-from srcore.search.settings import CLASS_LOSSES, Loss, Settings, Strategy
 
 from ..new.fields import HELP_BELOW
 from ..new.settings_form import field_for, value_of

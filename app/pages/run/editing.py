@@ -9,16 +9,16 @@ from dash import ClientsideFunction, Input, Output, State, callback, clientside_
 from dash.development.base_component import Component
 
 from srcore.errors import UserError
+from srcore.expressions.parsing import FormulaError
 from srcore.fitting.template import Template
 from srcore.fitting.typed import misspelt, without_target
-from srcore.formulas.parsing import FormulaError
-from srcore.runs import editing
+from srcore.problem.scoring import error_name
 from srcore.runs.creation import create_from
 from srcore.search.rounds import Model
-from srcore.search.scoring import error_name
 from srcore.store.catalog import open_run
 from srcore.store.own import OwnModel
 from srcore.store.run import Run
+from srcore.workbench import editing
 
 from ... import ids as shell_ids
 from .. import wording

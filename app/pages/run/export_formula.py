@@ -9,9 +9,9 @@ from dash.development.base_component import Component
 
 from srcore.errors import UserError
 from srcore.exports.formats import FORMATS
-from srcore.runs.exporting import chosen_model, subject_of
 from srcore.store.catalog import open_holder
 from srcore.tables.features import Formula
+from srcore.workbench.exporting import chosen_model, subject_of
 
 DIALOG = "export-formula"
 _FORMAT, _CODE, _HELP = "export-format", "export-code", "export-help"

@@ -9,14 +9,14 @@ from dash import Input, Output, callback, ctx, dcc, html
 from dash.development.base_component import Component
 
 from srcore.errors import UserError
-from srcore.formulas.printing import short_number
-from srcore.runs.exporting import chosen_model, subject_of
-from srcore.runs.prediction import Prediction, predict
+from srcore.expressions.printing import short_number
 from srcore.store.catalog import open_holder
 from srcore.tables.limits import MAX_BYTES
 from srcore.tables.phrases import counted, named
 from srcore.tables.reading import sheet_names
 from srcore.tables.table import Column, Reading
+from srcore.workbench.exporting import chosen_model, subject_of
+from srcore.workbench.prediction import Prediction, predict
 
 from ... import uploads
 

@@ -9,8 +9,8 @@ import dash_mantine_components as dmc
 from dash import ClientsideFunction, Input, Output, State, callback, clientside_callback, dcc, html
 from dash.development.base_component import Component
 
-from srcore.formulas.printing import short_text
-from srcore.search.boosting.outline import outline
+from srcore.boosting.outline import outline
+from srcore.expressions.printing import short_text
 from srcore.search.rounds import Model
 from srcore.store.about import About
 from srcore.store.catalog import open_run

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from srcore.analysis.fit import fit_of
-from srcore.analysis.rows import predictions
-from srcore.formulas.tree import columns_used
-from srcore.search.settings import Loss
+from srcore.diagnostics.fit import fit_of
+from srcore.expressions.tree import columns_used
+from srcore.problem.rows import predictions
+from srcore.problem.settings import Loss
 
 from ...figures.classes import separation_figure
 from ...figures.fit import fit_figure

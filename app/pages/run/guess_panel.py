@@ -7,7 +7,7 @@ from typing import Any
 from dash import Input, Output, State, callback, dcc, html
 from dash.development.base_component import Component
 
-from srcore.formulas.origins import Origin
+from srcore.expressions.origins import Origin
 from srcore.store import marks
 from srcore.store.catalog import open_run
 from srcore.store.run import Summary

@@ -7,7 +7,7 @@ import dash_mantine_components as dmc
 from dash import ClientsideFunction, Input, Output, State, callback, clientside_callback, dcc, html, no_update
 from dash.development.base_component import Component
 
-from srcore.search.scoring import error_name
+from srcore.problem.scoring import error_name
 from srcore.store.catalog import open_run
 from srcore.store.run import Run
 from srcore.store.stream import SOURCES

@@ -6,11 +6,11 @@ from dash import ClientsideFunction, Input, Output, State, callback, clientside_
 from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
 
-from srcore.analysis.poles.in_range import Finding, Verdict
-from srcore.formulas.printing import short_text
-from srcore.formulas.tree import columns_used, size
-from srcore.search.boosting.outline import abridged
-from srcore.search.scoring import error_name
+from srcore.boosting.outline import abridged
+from srcore.diagnostics.poles.in_range import Finding, Verdict
+from srcore.expressions.printing import short_text
+from srcore.expressions.tree import columns_used, size
+from srcore.problem.scoring import error_name
 from srcore.store.about import About
 from srcore.store.catalog import open_run
 from srcore.tables.classes import left_side

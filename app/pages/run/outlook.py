@@ -6,7 +6,7 @@ import numpy as np
 from dash import ClientsideFunction, Input, Output, State, callback, clientside_callback, dcc, html
 from dash.development.base_component import Component
 
-from srcore.analysis.hypervolume import Progress, progress_of
+from srcore.diagnostics.hypervolume import Progress, progress_of
 from srcore.store import marks
 from srcore.store.catalog import open_run
 from srcore.store.run import Summary

@@ -4,8 +4,8 @@ from dash import Input, Output, State, callback, ctx, html, set_props
 from dash.development.base_component import Component
 
 from srcore.errors import UserError
+from srcore.library.races import CONTENDERS, replicated
 from srcore.runs.creation import create_again
-from srcore.runs.races import CONTENDERS, replicated
 from srcore.store.catalog import open_run
 
 from ... import ids as shell_ids

@@ -3,11 +3,11 @@
 import math
 from functools import lru_cache
 
-from srcore.analysis.digits import digits_needed
+from srcore.diagnostics.digits import digits_needed
 from srcore.errors import UserError
-from srcore.formulas.tree import Tree
-from srcore.search.scoring import error_floor, error_name
-from srcore.search.settings import Settings
+from srcore.expressions.tree import Tree
+from srcore.problem.scoring import error_floor, error_name
+from srcore.problem.settings import Settings
 from srcore.store.catalog import open_run
 from srcore.store.run import Run, Summary
 from srcore.store.stream import Span

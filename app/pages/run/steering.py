@@ -8,8 +8,8 @@ from dash import Input, Output, State, callback, ctx, dcc, html, set_props
 from dash.development.base_component import Component
 
 from srcore.errors import UserError
+from srcore.problem.settings import Settings
 from srcore.runs import steering
-from srcore.search.settings import Settings
 from srcore.store.catalog import open_run
 from srcore.store.run import Run, Summary
 from srcore.store.state import Status

@@ -9,23 +9,23 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from dash.exceptions import PreventUpdate
 
-from srcore.analysis.classes import ClassFit, class_fit
-from srcore.analysis.factors import Factor, factors_of, factors_used
-from srcore.analysis.fit import Fit, fit_of
-from srcore.analysis.poles.in_range import Finding, findings
-from srcore.analysis.questions import Questions, questions_of
-from srcore.analysis.rows import predictions
-from srcore.formulas.outputs import probability
-from srcore.formulas.printing import short_text
-from srcore.formulas.tree import Tree, Variable, columns_used, substituted
-from srcore.search.boosting.outline import is_long_sum
-from srcore.search.boosting.sums import Sum
+from srcore.boosting.outline import is_long_sum
+from srcore.boosting.sums import Sum
+from srcore.diagnostics.classes import ClassFit, class_fit
+from srcore.diagnostics.factors import Factor, factors_of, factors_used
+from srcore.diagnostics.fit import Fit, fit_of
+from srcore.diagnostics.poles.in_range import Finding, findings
+from srcore.diagnostics.questions import Questions, questions_of
+from srcore.expressions.outputs import probability
+from srcore.expressions.printing import short_text
+from srcore.expressions.tree import Tree, Variable, columns_used, substituted
+from srcore.problem.dataset import Dataset
+from srcore.problem.rows import predictions
+from srcore.problem.settings import Settings
 from srcore.search.rounds import Model
-from srcore.search.settings import Settings
 from srcore.store.catalog import open_run
 from srcore.store.run import Run
 from srcore.tables.classes import Classes, classes_of, explained
-from srcore.tables.dataset import Dataset
 from srcore.tables.encoding import Encoding
 from srcore.tables.expansion import expansion_of
 

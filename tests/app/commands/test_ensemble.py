@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from srcore.exports.formats import FORMATS
-from srcore.runs.editing import typed
 from srcore.store.catalog import delete_run, open_run
+from srcore.workbench.editing import typed
 
 
 def rows_of(result):

@@ -11,8 +11,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from srcore.analysis.response import response_of
-from srcore.runs.ensembles import reopened
+from srcore.diagnostics.response import response_of
+from srcore.library.ensembles import reopened
 from srcore.store.catalog import open_holder
 
 STORED = Path(__file__).parents[2] / "store" / "stored"

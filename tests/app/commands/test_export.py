@@ -8,12 +8,12 @@ import pytest
 import sympy
 
 from srcore.exports.formats import FORMATS
+from srcore.problem.settings import Settings
 from srcore.runs.creation import create
-from srcore.runs.editing import refitted, typed
-from srcore.search.settings import Settings
 from srcore.store.catalog import open_run
 from srcore.tables.reading import read_table
 from srcore.tables.recipe import Recipe
+from srcore.workbench.editing import refitted, typed
 
 
 @pytest.fixture

@@ -2,7 +2,7 @@ import statistics
 
 import pytest
 
-from srcore.formulas.printing import short_number
+from srcore.expressions.printing import short_number
 from srcore.store.catalog import list_runs
 
 QUICK = "--guesses=600", "--workers=1", "--seed=3"

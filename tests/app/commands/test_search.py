@@ -9,7 +9,7 @@ from dataclasses import fields
 import numpy as np
 import pytest
 
-from srcore.search.settings import Settings
+from srcore.problem.settings import Settings
 from srcore.store.catalog import list_runs
 
 

@@ -8,8 +8,8 @@ from paretoscope.figures.front import front_figure
 from paretoscope.figures.guesses import MOST_MARKERS, History, guess_figure
 from paretoscope.figures.theme import LIGHT
 
-from srcore.formulas.origins import Origin
-from srcore.formulas.tree import Variable
+from srcore.expressions.origins import Origin
+from srcore.expressions.tree import Variable
 from srcore.search.rounds import GUESS, Model
 from srcore.store.models import Arrival
 from srcore.store.stream import Density, Points

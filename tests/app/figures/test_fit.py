@@ -5,9 +5,9 @@ from paretoscope.figures.fit import fit_figure
 from paretoscope.figures.theme import LIGHT
 from sklearn.metrics import r2_score
 
-from srcore.analysis.fit import MOST_ROWS, fit_of
-from srcore.formulas.tree import from_tokens
-from srcore.tables.dataset import Dataset
+from srcore.diagnostics.fit import MOST_ROWS, fit_of
+from srcore.expressions.tree import from_tokens
+from srcore.problem.dataset import Dataset
 
 PRODUCT = from_tokens([[0], [1], "mul"])
 

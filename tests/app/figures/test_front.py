@@ -2,8 +2,8 @@ from paretoscope.figures.errors import ErrorScale
 from paretoscope.figures.front import front_figure
 from paretoscope.figures.theme import LIGHT
 
-from srcore.formulas.origins import Origin
-from srcore.formulas.tree import Constant
+from srcore.expressions.origins import Origin
+from srcore.expressions.tree import Constant
 from srcore.search.rounds import Model
 
 

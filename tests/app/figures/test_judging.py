@@ -7,11 +7,11 @@ from paretoscope.figures.response import curves_figure, surface_figure
 from paretoscope.figures.theme import LIGHT
 from paretoscope.figures.tree import tree_figure
 
-from srcore.analysis.factors import factors_of
-from srcore.analysis.parts import part_values, worths
-from srcore.analysis.residuals import residuals_of, row_errors
-from srcore.analysis.response import response_of, surface_of
-from srcore.search.settings import Settings
+from srcore.diagnostics.factors import factors_of
+from srcore.diagnostics.parts import part_values, worths
+from srcore.diagnostics.residuals import residuals_of, row_errors
+from srcore.diagnostics.response import response_of, surface_of
+from srcore.problem.settings import Settings
 from tests.made_up import dataset, formula, model
 
 A, B = np.random.default_rng(0).uniform(1, 3, (2, 80))

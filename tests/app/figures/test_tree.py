@@ -5,7 +5,7 @@ import plotly.graph_objects as go
 from paretoscope.figures.theme import LIGHT
 from paretoscope.figures.tree import tree_figure
 
-from srcore.formulas.tree import Constant, Variable, call, from_tokens
+from srcore.expressions.tree import Constant, Variable, call, from_tokens
 
 NAMES = ("length_displacement_ratio", "Lifetime Post Total Impressions by people who like your Page", "温度")
 ROOM = (560, 290)

@@ -1,10 +1,10 @@
 import pytest
 from selenium.webdriver import Keys
 
-from srcore.formulas.origins import Origin
-from srcore.formulas.printing import text
-from srcore.runs.editing import typed
+from srcore.expressions.origins import Origin
+from srcore.expressions.printing import text
 from srcore.store.catalog import list_runs, open_run
+from srcore.workbench.editing import typed
 
 
 @pytest.fixture

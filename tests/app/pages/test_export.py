@@ -8,9 +8,9 @@ import pytest
 from selenium.webdriver import Keys
 
 from srcore.exports.formats import FORMATS
-from srcore.runs.editing import typed
-from srcore.runs.ensembles import saved as saved_ensembles
-from srcore.runs.exporting import subject_of
+from srcore.library.ensembles import saved as saved_ensembles
+from srcore.workbench.editing import typed
+from srcore.workbench.exporting import subject_of
 
 
 @pytest.fixture

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from selenium.webdriver import ActionChains, Keys
 
+from srcore.problem.settings import Settings
 from srcore.runs.creation import create
-from srcore.search.settings import Settings
 from srcore.store.catalog import delete_run, list_runs, open_run
 from srcore.store.state import Phase, Status
 from srcore.store.writer import writing

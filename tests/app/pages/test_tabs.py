@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from selenium.webdriver import ActionChains, Keys
 
-from srcore.formulas.tree import columns_used, evaluate
-from srcore.runs import editing
+from srcore.expressions.tree import columns_used, evaluate
+from srcore.workbench import editing
 
 
 def script(browser, code):

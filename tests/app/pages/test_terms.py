@@ -1,8 +1,8 @@
 from selenium.webdriver import ActionChains
 
+from srcore.boosting.sums import terms_of
+from srcore.problem.settings import Strategy
 from srcore.runs.document import document
-from srcore.search.boosting.sums import terms_of
-from srcore.search.settings import Strategy
 
 
 def test_a_boosted_run_shows_its_rounds_and_each_term(dashboard, search, noisy_file, wait_for):

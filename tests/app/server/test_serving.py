@@ -11,8 +11,8 @@ from paretoscope.server import jobs
 from paretoscope.server.serving import serve as serve_here
 
 from srcore.errors import UserError
+from srcore.problem.settings import Settings
 from srcore.runs.creation import create
-from srcore.search.settings import Settings
 from srcore.tables.reading import read_table
 from srcore.tables.recipe import Recipe
 from srcore.tables.table import Reading

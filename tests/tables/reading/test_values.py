@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from srcore.errors import UserError
-from srcore.tables.preparation import prepare
+from srcore.problem.preparation import prepare
 from srcore.tables.recipe import Recipe, Task
 from srcore.tables.table import Kind
 

@@ -4,7 +4,7 @@ import dash_mantine_components as dmc
 from dash import dcc
 from dash.development.base_component import Component
 
-from srcore.search.settings import Strategy
+from srcore.problem.settings import Strategy
 from srcore.store.about import About
 
 from .. import ids

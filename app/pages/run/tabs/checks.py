@@ -7,7 +7,7 @@ from typing import Any
 from dash import Input, Output, State, callback, dcc, html
 from dash.development.base_component import Component
 
-from srcore.analysis.comparison import (
+from srcore.diagnostics.comparison import (
     Scores,
     boosted_scores,
     constant_scores,
@@ -16,10 +16,10 @@ from srcore.analysis.comparison import (
     rows_for_trees,
     scores_of,
 )
-from srcore.analysis.poles.in_range import Finding, Verdict
-from srcore.analysis.rows import predictions
-from srcore.search.scoring import error_name
-from srcore.search.settings import Loss
+from srcore.diagnostics.poles.in_range import Finding, Verdict
+from srcore.problem.rows import predictions
+from srcore.problem.scoring import error_name
+from srcore.problem.settings import Loss
 
 from ... import wording
 from .. import ids

@@ -6,7 +6,7 @@ import dash_mantine_components as dmc
 from dash import Input, Output, State, callback, html
 from dash.development.base_component import Component
 
-from srcore.analysis.classes import Confusion, Outcomes
+from srcore.diagnostics.classes import Confusion, Outcomes
 from srcore.tables.classes import Classes
 from srcore.tables.phrases import counted
 

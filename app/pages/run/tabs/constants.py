@@ -5,10 +5,10 @@ from typing import Any
 from dash import Input, Output, State, callback, html
 from dash.development.base_component import Component
 
-from srcore.analysis.constants import Doubt, Estimate, estimates
+from srcore.diagnostics.constants import Doubt, Estimate, estimates
 from srcore.fitting.template import Template, constants_of
 from srcore.fitting.uncertainty import SEPARATED
-from srcore.search.scoring import error_name, smoothed
+from srcore.problem.scoring import error_name, smoothed
 from srcore.store.own import fixed_in
 
 from .. import ids

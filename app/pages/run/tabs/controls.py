@@ -11,8 +11,8 @@ from typing import Any
 from dash import ClientsideFunction, Input, State, clientside_callback, dcc, html
 from dash.development.base_component import Component
 
-from srcore.analysis.factors import Factor
-from srcore.analysis.questions import Question
+from srcore.diagnostics.factors import Factor
+from srcore.diagnostics.questions import Question
 
 from .frame import digits_to_resolve, number
 

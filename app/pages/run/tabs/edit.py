@@ -8,18 +8,18 @@ from dash import ClientsideFunction, Input, Output, State, callback, clientside_
 from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
 
-from srcore.fitting.edits import roundest
+from srcore.boosting.outline import is_long_sum
+from srcore.expressions.paths import parts
+from srcore.expressions.printing import short_number, short_text, text
+from srcore.expressions.tree import Constant
 from srcore.fitting.template import constants_of
 from srcore.fitting.uncertainty import uncertainty
-from srcore.formulas.paths import parts
-from srcore.formulas.printing import short_number, short_text, text
-from srcore.formulas.tree import Constant
-from srcore.runs.editing import fixed_for_edits
-from srcore.search.boosting.outline import is_long_sum
 from srcore.search.rounds import Model
 from srcore.store.catalog import open_run
 from srcore.store.own import OwnModel
 from srcore.store.run import Run
+from srcore.workbench.editing import fixed_for_edits
+from srcore.workbench.edits import roundest
 
 from .. import ids
 from ..editing import action

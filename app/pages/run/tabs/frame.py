@@ -7,8 +7,8 @@ import dash_mantine_components as dmc
 from dash import ClientsideFunction, Input, Output, State, clientside_callback, dcc, html
 from dash.development.base_component import Component
 
-from srcore.formulas.printing import short_number
-from srcore.formulas.tree import Tree
+from srcore.expressions.printing import short_number
+from srcore.expressions.tree import Tree
 
 from ....figures.formula import expression_html
 from .. import ids

@@ -6,10 +6,10 @@ from dash import ClientsideFunction, Input, Output, State, callback, clientside_
 from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
 
-from srcore.analysis.parts import Worth, part_values, worths
-from srcore.formulas.paths import Path, part_at
-from srcore.formulas.tree import columns_used
-from srcore.search.scoring import error_name
+from srcore.diagnostics.parts import Worth, part_values, worths
+from srcore.expressions.paths import Path, part_at
+from srcore.expressions.tree import columns_used
+from srcore.problem.scoring import error_name
 
 from ....figures.part import part_figure
 from ....figures.theme import Figure, message_figure, theme_named

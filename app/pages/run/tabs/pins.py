@@ -8,9 +8,9 @@ from dash import Input, Output, State, callback, dcc, html
 from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
 
-from srcore.formulas.printing import short_text
-from srcore.formulas.tree import columns_used
-from srcore.search.scoring import error_name
+from srcore.expressions.printing import short_text
+from srcore.expressions.tree import columns_used
+from srcore.problem.scoring import error_name
 from srcore.store.catalog import open_run
 from srcore.store.own import Pin, has_seen_all_rows
 from srcore.store.run import LONGEST_NOTE, Run

@@ -7,7 +7,7 @@ from dash import ClientsideFunction, Input, Output, State, callback, clientside_
 from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
 
-from srcore.analysis.residuals import Residuals, residuals_of, row_errors
+from srcore.diagnostics.residuals import Residuals, residuals_of, row_errors
 from srcore.store.catalog import open_run
 
 from ....figures.residuals import residual_figure, row_error_figure

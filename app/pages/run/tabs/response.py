@@ -8,8 +8,8 @@ from dash import Input, Output, State, callback, html
 from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
 
-from srcore.analysis.factors import Factor
-from srcore.analysis.response import Sensitivity, response_of, sensitivities, surface_of
+from srcore.diagnostics.factors import Factor
+from srcore.diagnostics.response import Sensitivity, response_of, sensitivities, surface_of
 
 from ....figures.response import CURVE_HEIGHT, curves_figure, surface_figure
 from ....figures.theme import Figure, message_figure, theme_named

@@ -6,10 +6,10 @@ import dash_mantine_components as dmc
 from dash import ClientsideFunction, Input, Output, State, callback, clientside_callback, dcc, html
 from dash.development.base_component import Component
 
-from srcore.analysis.similar import WORSE_AT_MOST, Filter, similar
-from srcore.formulas.operators import OPERATORS
-from srcore.formulas.printing import short_text
-from srcore.search.boosting.outline import outline
+from srcore.boosting.outline import outline
+from srcore.diagnostics.similar import WORSE_AT_MOST, Filter, similar
+from srcore.expressions.operators import OPERATORS
+from srcore.expressions.printing import short_text
 from srcore.search.rounds import Model
 from srcore.store.run import Run
 

@@ -7,9 +7,9 @@ from dash import ClientsideFunction, Input, Output, State, callback, clientside_
 from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
 
-from srcore.formulas.tree import Tree, evaluate, size
-from srcore.search.boosting.sums import terms_of
-from srcore.search.scoring import error_name
+from srcore.boosting.sums import terms_of
+from srcore.expressions.tree import Tree, evaluate, size
+from srcore.problem.scoring import error_name
 from srcore.store.catalog import open_run
 
 from ....figures.rounds import rounds_figure

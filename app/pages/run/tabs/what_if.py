@@ -10,13 +10,13 @@ from dash import Input, Output, State, callback, html
 from dash.development.base_component import Component
 from scipy.special import logit
 
-from srcore.analysis.factors import Factor, distances
-from srcore.analysis.prediction_band import LEAST_HELD_OUT, LEVEL, Band, band_of
-from srcore.analysis.questions import Question
+from srcore.diagnostics.factors import Factor, distances
+from srcore.diagnostics.prediction_band import LEAST_HELD_OUT, LEVEL, Band, band_of
+from srcore.diagnostics.questions import Question
 from srcore.errors import UserError
-from srcore.formulas.tree import evaluate
-from srcore.search.class_scoring import probability
-from srcore.search.settings import Loss
+from srcore.expressions.tree import evaluate
+from srcore.problem.class_scoring import probability
+from srcore.problem.settings import Loss
 from srcore.tables.classes import Classes
 from srcore.tables.features import Formula
 

@@ -1,0 +1,61 @@
+"""A short search for the next term: a fresh island, on a sample of the rows, fits the gradient."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from srcore.boosting.gradients import Descent
+from srcore.problem.dataset import Dataset
+from srcore.problem.scoring import smoothed
+from srcore.problem.settings import Loss, Settings, Strategy
+from srcore.search.islands import Island, Orders
+from srcore.search.rounds import Batch, Contender
+from srcore.search.training import Problem
+
+LARGEST_TERM = 25
+SAMPLED_SHARE = 0.7
+FEWEST_ROWS = 30
+MOST_ROWS = 1500
+
+
+@dataclass(frozen=True, eq=False)
+class Errand:
+    problem: Problem
+    island: int
+    orders: Orders
+
+
+def errand(
+    inputs: tuple[str, ...],
+    x: np.ndarray,
+    descent: Descent,
+    settings: Settings,
+    island: int,
+    orders: Orders,
+    random: np.random.Generator,
+) -> Errand:
+    count = min(max(round(SAMPLED_SHARE * x.shape[1]), FEWEST_ROWS), MOST_ROWS, x.shape[1])
+    rows = random.choice(x.shape[1], count, replace=False)
+    sample = Dataset(
+        inputs,
+        "gradient",
+        x[:, rows],
+        descent.target[rows],
+        descent.weights[rows],
+        np.zeros(count, bool),
+        rows,
+    )
+    plain = replace(
+        smoothed(settings),
+        seed_formulas=(),
+        strategy=Strategy.PARETO,
+        loss=Loss.SQUARED,
+        log_target=False,
+        max_size=min(settings.max_size, LARGEST_TERM),
+        seed=int(random.integers(2**53)),
+    )
+    return Errand(Problem.of(sample, plain), island, orders)
+
+
+def run_errand(errand: Errand) -> tuple[Batch, list[Contender]]:
+    return Island(errand.problem, errand.island).advance(errand.orders)

@@ -1,0 +1,203 @@
+"""Boosting, one term a round. It has the interface of a search, and each partial sum is a model."""
+
+from collections.abc import Sequence
+from concurrent.futures import Executor
+from dataclasses import replace
+
+import numpy as np
+
+from srcore.boosting import stopping
+from srcore.boosting.candidates import Errand, errand, run_errand
+from srcore.boosting.cutting import best_cut
+from srcore.boosting.gradients import Descent
+from srcore.boosting.stepping import Stepper
+from srcore.boosting.streaming import Change, as_guess, as_sums, explained, front_errors
+from srcore.boosting.sums import Sum, split
+from srcore.expressions.limits import MAX_COMPLEXITY
+from srcore.expressions.origins import Origin
+from srcore.expressions.tree import evaluate, size
+from srcore.problem.complexity import complexity
+from srcore.problem.dataset import Dataset
+from srcore.problem.front import front_of
+from srcore.problem.scoring import error, error_floor, smoothed, suited, typical_prediction
+from srcore.problem.settings import Loss, Settings
+from srcore.search.checkpoint import Past
+from srcore.search.islands import MOST_GUESSES, Orders
+from srcore.search.rounds import GUESS, Batch, Contender, Model, Round, Sample
+from srcore.search.typed_seeds import seed_trees
+
+MOST_TERMS = 100
+PLANNED_TERMS = 60
+"""A budget of seconds or guesses is shared among so many."""
+LEAST_WORK, MOST_WORK = 10_000_000, 500_000_000
+FEWEST_GUESSES = 600
+"""For one term. The first few hundred are random."""
+SAMPLES = 3
+"""Guesses of each round that keep their formula, which is a whole sum."""
+BARREN_ROUNDS = 20
+
+
+class Boosting:
+    def __init__(self, dataset: Dataset, settings: Settings, past: Past | None = None) -> None:
+        past = past or Past()
+        self.settings, self._scored_under = settings, suited(settings, dataset)
+        self.front, self.guesses, self.models, self.rounds = (
+            past.front,
+            past.guesses,
+            past.models,
+            past.rounds,
+        )
+        self._dataset, self._floor = dataset, error_floor(dataset, self._scored_under)
+        start = Sum.of(self.front[-1].tree, settings.log_target) if self.front else self._constant()
+        self._stepper = Stepper(start, dataset, self._scored_under, self._random(0))
+        self._latest = self._scored(start, self._stepper.predicted, Origin.DIRECT_FIT)
+        typed = [] if self.front else seed_trees(dataset, self._scored_under)
+        self._typed = [Sum.of(tree, settings.log_target).parts for tree in typed]
+        self._lowest = self._validation_loss()
+        self._lowest_at = self._last_term_at = self.rounds
+
+    @property
+    def ending(self) -> str | None:
+        if self.settings.guesses is not None and self.guesses >= self.settings.guesses:
+            return "guesses"
+        if self.front and self.front[-1].train_error == 0:
+            return "exact"
+        if len(self._stepper.sum.terms) >= MOST_TERMS or self._latest.complexity >= MAX_COMPLEXITY:
+            return "full"
+        if self._dataset.held_out.any() and self.rounds - self._lowest_at >= stopping.PATIENCE:
+            return "validation"
+        return "exhausted" if self.rounds - self._last_term_at >= BARREN_ROUNDS else None
+
+    @property
+    def round_work(self) -> int:
+        """In about nanoseconds, for each island."""
+        return int(np.clip((self.settings.seconds or np.inf) * 1e9 / PLANNED_TERMS, LEAST_WORK, MOST_WORK))
+
+    def past(self) -> Past:
+        """The last sum on the front is all the state that there is."""
+        return Past(self.front, self.guesses, self.models, self.rounds)
+
+    def advance(self, executor: Executor) -> Round:
+        before, start = self._latest, self._stepper
+        old_sum, old_predicted, descent = start.sum, start.predicted, start.descent()
+        scored = [] if self.front else [before]
+        left = (self.settings.guesses or np.inf) - self.guesses - len(scored)
+        errands = self._errands(descent, left - 1)
+        results = list(executor.map(run_errand, errands))
+        share = 1.0
+        if left >= 1 and not self.ending:
+            share = self._add_term(errands, [found for _, found in results], descent)
+            self._latest = self._scored(self._stepper.sum, self._stepper.predicted, Origin.BOOSTING)
+            scored.append(self._latest)
+        models = tuple(filter(None, map(self._admitted, scored)))
+        change = Change(before, self._latest, share)
+        batches = [
+            replace(batch, guesses=as_sums(batch.guesses, each.problem.unit, change, self.front, self._floor))
+            for each, (batch, _) in zip(errands, results, strict=True)
+        ] or [Batch(0, np.empty(0, GUESS), ())]
+        sampled = self.rounds % len(batches)
+        batches = [
+            self._with_samples(batch, old_sum, old_predicted) if at == sampled else replace(batch, samples=())
+            for at, batch in enumerate(batches)
+        ]
+        # The sums come first in the stream, so that no estimate lies below the best so far.
+        batches[0] = _after(np.array([as_guess(model, self._floor) for model in scored], GUESS), batches[0])
+        self.rounds += 1
+        self.guesses += sum(len(batch.guesses) for batch in batches)
+        if (loss := self._validation_loss()) < self._lowest:
+            self._lowest, self._lowest_at = loss, self.rounds
+        return Round(tuple(batches), models, self.front, self.guesses)
+
+    def _random(self, purpose: int) -> np.random.Generator:
+        return np.random.default_rng([self.settings.seed or 0, self.rounds, purpose])
+
+    def _constant(self) -> Sum:
+        train, settings = ~self._dataset.held_out, smoothed(self._scored_under)
+        y = np.log(self._dataset.y[train]) if settings.log_target else self._dataset.y[train]
+        return Sum(typical_prediction(y, self._dataset.weights[train], settings))
+
+    def _errands(self, descent: Descent, guesses_left: float) -> list[Errand]:
+        if self._typed or self._latest.train_error == 0 or self.ending:
+            return []
+        settings, islands, random = self.settings, self.settings.workers or 1, self._random(1)
+        each = np.clip((settings.guesses or np.inf) / PLANNED_TERMS / islands, FEWEST_GUESSES, MOST_GUESSES)
+        shares = np.minimum(int(each), guesses_left - int(each) * np.arange(islands))
+        return [
+            errand(self._dataset.inputs, self._stepper.x, descent, settings, island, orders, random)
+            for island, guesses in enumerate(shares.tolist())
+            if guesses >= 1 and (orders := Orders(self.round_work, int(guesses), (), ()))
+        ]
+
+    def _add_term(
+        self, errands: Sequence[Errand], finds: Sequence[list[Contender]], descent: Descent
+    ) -> float:
+        """Returns the share of the gradient that the term explained. With no term, the weights still move."""
+        stepper, rate = self._stepper, self.settings.learning_rate
+        if self._typed:
+            self._last_term_at = self.rounds + 1
+            stepper.step(tuple(self._typed.pop(0)), descent, 1.0, exact=True)
+            return 1.0
+        found = [
+            (each, source) for source, some in zip(errands, finds, strict=True) for each in _undominated(some)
+        ]
+        for number, term in stepper.ranked([split(each.tree)[1] for each, _ in found], descent):
+            contender, source = found[number]
+            if stepper.step(term, descent, rate, exact=contender.error == 0):
+                self._last_term_at = self.rounds + 1
+                return float(explained(contender.error, source.problem.unit))
+        stepper.step((), descent, rate)
+        return 1.0
+
+    def _scored(self, sum: Sum, predicted: np.ndarray, origin: Origin) -> Model:
+        held_out, settings = self._dataset.held_out, self._scored_under
+        if settings.loss == Loss.F1 and np.isfinite(predicted[~held_out]).all():
+            cut = best_cut(predicted[~held_out], self._dataset.y[~held_out], self._dataset.weights[~held_out])
+            sum, predicted = Sum(sum.offset - cut, sum.terms), predicted - cut
+        tree = sum.tree(settings.log_target)
+        train_error = self._error(predicted, ~held_out, settings)
+        validation_error = self._error(predicted, held_out, settings) if held_out.any() else None
+        measure = complexity(tree, self._dataset.inputs, settings)
+        return Model("", tree, size(tree), measure, train_error, validation_error, origin, 0.0)
+
+    def _error(self, predicted: np.ndarray, rows: np.ndarray, settings: Settings) -> float:
+        with np.errstate(over="ignore"):
+            values = np.exp(predicted[rows]) if settings.log_target else predicted[rows]
+        value = error(values, self._dataset.y[rows], self._dataset.weights[rows], settings)
+        return value if value > self._floor or settings is not self._scored_under else 0.0
+
+    def _validation_loss(self) -> float:
+        """A count of mistakes moves too seldom to stop by, so this is the smooth loss."""
+        rows = self._dataset.held_out
+        return self._error(self._stepper.predicted, rows, smoothed(self._scored_under)) if rows.any() else 0.0
+
+    def _admitted(self, model: Model) -> Model | None:
+        model = replace(model, id=f"m{self.models + 1}")
+        front = front_of((*self.front, model))
+        if not any(each is model for each in front):
+            return None
+        self.front, self.models = front, self.models + 1
+        return model
+
+    def _with_samples(self, batch: Batch, start: Sum, predicted: np.ndarray) -> Batch:
+        """A few samples become whole sums, and their estimates give way to errors on all rows."""
+        samples, rate = [], self.settings.learning_rate
+        for sample in sorted(batch.samples, key=lambda sample: batch.guesses["log_error"][sample.position])[
+            ::4
+        ][:SAMPLES]:
+            offset, term = split(sample.tree, rate)
+            whole = Sum(start.offset + offset, start.terms + (term,) * bool(term))
+            origin = Origin(batch.guesses["origin"][sample.position])
+            model = self._scored(whole, predicted + rate * evaluate(sample.tree, self._dataset.x), origin)
+            if front_errors(self.front, model.complexity) <= model.train_error < np.inf:
+                batch.guesses[sample.position] = as_guess(model, self._floor)
+                samples.append(Sample(sample.position, model.tree, False))
+        return replace(batch, samples=tuple(sorted(samples, key=lambda sample: sample.position)))
+
+
+def _undominated(contenders: Sequence[Contender]) -> list[Contender]:
+    return list(front_of(contenders, lambda each: (each.complexity, each.error)))
+
+
+def _after(guesses: np.ndarray, batch: Batch) -> Batch:
+    samples = tuple(replace(sample, position=sample.position + len(guesses)) for sample in batch.samples)
+    return Batch(batch.island, np.concatenate([guesses, batch.guesses]), samples)

@@ -1,0 +1,110 @@
+"""What a formula is up against: a constant, a linear fit and boosted trees, on the run's own split."""
+
+from dataclasses import dataclass
+from types import ModuleType
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from srcore.diagnostics.baselines import at_best_cut, fair_sample, linear_fit
+from srcore.diagnostics.classes import outcomes_of
+from srcore.diagnostics.fit import r_squared
+from srcore.problem.dataset import Dataset
+from srcore.problem.rows import some_rows
+from srcore.problem.scoring import error
+from srcore.problem.settings import Loss, Settings
+
+_MOST_CELLS = 2_000_000
+_LEAST_ROWS_FOR_TREES = 10
+_TREE_LOSSES = {Loss.SQUARED: "squared_error", Loss.WORST: "squared_error", Loss.QUANTILE: "quantile"}
+
+
+@dataclass(frozen=True)
+class Scores:
+    train_error: float
+    validation_error: float | None
+    r2: float | None
+    """On the validation rows, if there are any. None for classes."""
+    auc: float | None = None
+    """Likewise, for classes."""
+
+
+def rival_names(settings: Settings) -> tuple[str, str, str]:
+    constant = "Best constant" if settings.loss != Loss.SQUARED or settings.log_target else "Mean"
+    linear = "Linear fit" + " of the logarithm" * settings.log_target
+    return constant, "Logistic regression" if settings.classifies else linear, "Gradient-boosted trees"
+
+
+def scores_of(predicted: np.ndarray, dataset: Dataset, settings: Settings) -> Scores:
+    train, held_out = (
+        (predicted[rows], dataset.y[rows], dataset.weights[rows])
+        for rows in (~dataset.held_out, dataset.held_out)
+    )
+    judged, validation = (held_out, error(*held_out, settings)) if dataset.held_out.any() else (train, None)
+    if settings.classifies:
+        return Scores(error(*train, settings), validation, None, outcomes_of(*judged).auc)
+    return Scores(error(*train, settings), validation, r_squared(*judged))
+
+
+def constant_scores(dataset: Dataset, settings: Settings) -> Scores:
+    return scores_of(linear_fit(dataset.x[:0], dataset, settings), dataset, settings)
+
+
+def linear_scores(dataset: Dataset, settings: Settings) -> Scores | None:
+    """None if there are too few rows for the fit to mean anything."""
+    if np.count_nonzero(~dataset.held_out) <= len(dataset.inputs) + 1:
+        return None
+    return scores_of(linear_fit(dataset.x, dataset, settings), dataset, settings)
+
+
+def rows_for_trees(train_rows: int, inputs: int) -> int:
+    return min(train_rows, _MOST_CELLS // max(inputs, 20))
+
+
+def boosted_scores(dataset: Dataset, settings: Settings) -> Scores | None:
+    """Takes seconds. None if there are too few rows."""
+    if np.count_nonzero(~dataset.held_out) < _LEAST_ROWS_FOR_TREES:
+        return None
+    # Importing scikit-learn takes a second, which no page or command should wait for.
+    from sklearn import ensemble
+
+    with threadpool_limits(1, "openmp"):  # the search may be using every core
+        predicted = (_log_odds_of if settings.classifies else _values_of)(ensemble, dataset, settings)
+    return scores_of(predicted, dataset, settings)
+
+
+def _values_of(ensemble: ModuleType, dataset: Dataset, settings: Settings) -> np.ndarray:
+    train = np.flatnonzero(~dataset.held_out)
+    rows = train[some_rows(len(train), rows_for_trees(len(train), len(dataset.inputs)))]
+    y = np.log(dataset.y[rows]) if settings.log_target else dataset.y[rows]
+    weights = dataset.weights[rows] / (np.abs(dataset.y[rows]) if settings.loss == Loss.RELATIVE else 1)
+    # The trees keep their gradients in float32, which holds neither 1e-30 squared nor a slope on top of 1e9.
+    centre, scale = np.median(y), np.ptp(y) or 1.0
+    trees = ensemble.HistGradientBoostingRegressor(
+        loss=_TREE_LOSSES.get(settings.loss, "absolute_error"),
+        quantile=settings.quantile,
+        max_iter=200,
+        min_samples_leaf=int(np.clip(len(rows) // 50, 1, 20)),
+        random_state=0,
+    )
+    trees.fit(dataset.x[:, rows].T, (y - centre) / scale, sample_weight=_if_uneven(weights))
+    fitted = trees.predict(dataset.x.T) * scale + centre
+    return np.exp(fitted) if settings.log_target else fitted
+
+
+def _log_odds_of(ensemble: ModuleType, dataset: Dataset, settings: Settings) -> np.ndarray:
+    """The penalty keeps the trees from growing certain of every training row, which log loss punishes."""
+    rows, weights = fair_sample(dataset, rows_for_trees(len(dataset.y), len(dataset.inputs)))
+    trees = ensemble.HistGradientBoostingClassifier(
+        min_samples_leaf=int(np.clip(len(rows) // 50, 1, 20)),
+        max_depth=4,
+        l2_regularization=5,
+        early_stopping=False,
+        random_state=0,
+    )
+    trees.fit(dataset.x[:, rows].T, dataset.y[rows], sample_weight=_if_uneven(weights))
+    return at_best_cut(trees.decision_function(dataset.x.T), dataset, settings)
+
+
+def _if_uneven(weights: np.ndarray) -> np.ndarray | None:
+    return weights / weights.mean() if np.ptp(weights) else None

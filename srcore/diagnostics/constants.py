@@ -1,0 +1,69 @@
+"""Which of a formula's constants the data pin down."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from enum import Enum, auto
+
+import numpy as np
+
+from srcore.expressions.tree import Tree
+from srcore.fitting.uncertainty import uncertainty
+from srcore.problem.dataset import Dataset
+from srcore.problem.settings import Settings
+
+LOOSE = 0.5
+"""A margin of this share of the value leaves its first digit open."""
+TIED = 0.99
+"""The correlation beyond which the data fix a combination of two constants far better than either."""
+
+
+class Doubt(Enum):
+    REDUNDANT = auto()
+    UNKNOWN = auto()
+    MAY_BE_ZERO = auto()
+    LOOSE = auto()
+
+
+@dataclass(frozen=True)
+class Estimate:
+    value: float
+    stderr: float
+    margin: float
+    """Half the width of the 95% interval."""
+    doubt: Doubt | None
+    partner: int | None
+    """The constant to which it is tied most closely, if any."""
+
+
+def estimates(
+    tree: Tree, dataset: Dataset, settings: Settings, fixed: Collection[int] = (), balanced: bool = False
+) -> list[Estimate]:
+    """For the constants that are not fixed, from left to right."""
+    found = uncertainty(tree, dataset, settings, fixed, balanced)
+    with np.errstate(all="ignore"):
+        directions = np.nan_to_num(found.root / found.stderr[:, None])
+        margins = found.margins()
+    ties = np.abs(directions @ directions.T)
+    np.fill_diagonal(ties, 0)
+    return [
+        Estimate(
+            value,
+            stderr,
+            margin,
+            _doubt(value, stderr, margin),
+            int(row.argmax()) if row.max() > TIED else None,
+        )
+        for value, stderr, margin, row in zip(
+            found.values.tolist(), found.stderr.tolist(), margins.tolist(), ties, strict=True
+        )
+    ]
+
+
+def _doubt(value: float, stderr: float, margin: float) -> Doubt | None:
+    if np.isinf(stderr):
+        return Doubt.REDUNDANT
+    if np.isnan(margin):
+        return Doubt.UNKNOWN
+    if margin > abs(value):
+        return Doubt.MAY_BE_ZERO
+    return Doubt.LOOSE if margin > LOOSE * abs(value) else None

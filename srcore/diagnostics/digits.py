@@ -1,0 +1,37 @@
+"""How many digits of a formula's constants matter."""
+
+import numpy as np
+
+from srcore.expressions.printing import SHORT_DIGITS
+from srcore.expressions.tree import Call, Constant, Tree, evaluate
+from srcore.problem.dataset import Dataset
+from srcore.problem.scoring import error
+from srcore.problem.settings import Settings
+
+ALL_DIGITS = 17
+_ROWS_CHECKED = 1000
+_TOLERATED_GROWTH = 1.02
+_TOLERATED_SHARE_OF_SPREAD = 1e-4
+
+
+def digits_needed(tree: Tree, dataset: Dataset, settings: Settings) -> int:
+    """The fewest significant digits, four or more, at which the formula as shown fits as the real one."""
+    training = np.flatnonzero(~dataset.held_out)
+    rows = training[:: -(-training.size // _ROWS_CHECKED)]
+    x, y, weights = dataset.x[:, rows], dataset.y[rows], dataset.weights[rows]
+    spread = error(np.full_like(y, np.median(y)), y, weights, settings)
+    exact = error(evaluate(tree, x), y, weights, settings)
+    tolerated = _TOLERATED_GROWTH * exact + _TOLERATED_SHARE_OF_SPREAD * spread
+    for digits in range(SHORT_DIGITS, ALL_DIGITS):
+        if error(evaluate(_rounded(tree, digits), x), y, weights, settings) <= tolerated:
+            return digits
+    return ALL_DIGITS
+
+
+def _rounded(tree: Tree, digits: int) -> Tree:
+    match tree:
+        case Constant(value):
+            return Constant(float(f"{value:.{digits}g}"))
+        case Call(operator, operands):
+            return Call(operator, tuple(_rounded(operand, digits) for operand in operands))
+    return tree

@@ -1,0 +1,127 @@
+"""Intervals around a formula's predictions, by split conformal prediction.
+
+The training rows give the band its shape: how misses grow with the prediction. The held-out rows,
+which the constants never saw, give it its width.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import stdtrit
+
+from srcore.expressions.tree import Constant, Tree, evaluate, nodes
+from srcore.problem.dataset import Dataset
+from srcore.problem.rows import predictions, training_sample
+from srcore.problem.scoring import effective_rows
+from srcore.problem.settings import Loss, Settings
+
+LEVEL = 0.9
+LEAST_HELD_OUT = 20
+"""With fewer, half of them could not bound nine rows in ten."""
+_MOST_BINS = 10
+_LEAST_ROWS_IN_BIN = 40
+
+
+@dataclass(frozen=True, eq=False)
+class _Shape:
+    settings: Settings
+    predicted: np.ndarray
+    misses: np.ndarray
+    """The usual miss at each of those predictions."""
+    offsets: np.ndarray
+    """Where the rows lie there. It is 0 unless the formula is a quantile, which runs to one side of them."""
+
+    def offset(self, predicted: np.ndarray) -> np.ndarray:
+        return np.interp(predicted, self.predicted, self.offsets)
+
+    def usual_miss(self, predicted: np.ndarray) -> np.ndarray:
+        return np.interp(predicted, self.predicted, self.misses)
+
+    def scores(self, predicted: np.ndarray, observed: np.ndarray) -> np.ndarray:
+        """Misses as multiples of the usual one. A missing prediction misses by any amount."""
+        with np.errstate(all="ignore"):
+            misses = _misses(predicted, observed, self.settings) - self.offset(predicted)
+            scores = np.abs(misses) / self.usual_miss(predicted)
+        return np.where(np.isnan(scores), np.inf, scores)
+
+
+@dataclass(frozen=True, eq=False)
+class Band:
+    shape: _Shape
+    width: float
+    """In usual misses. Infinite if the rows allow no interval."""
+    checked: float | None
+    """The share of held-out rows within a band whose width came from the other half of them.
+
+    None if they are too few, and the width comes from the training rows.
+    """
+
+    def around(self, predicted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        settings = self.shape.settings
+        with np.errstate(all="ignore"):
+            reach, offset = self.width * self.shape.usual_miss(predicted), self.shape.offset(predicted)
+            if settings.log_target:
+                return predicted * np.exp(offset - reach), predicted * np.exp(offset + reach)
+            reach = reach * (np.abs(predicted) if settings.loss == Loss.RELATIVE else 1)
+            return predicted + offset - reach, predicted + offset + reach
+
+
+def band_of(tree: Tree, dataset: Dataset, settings: Settings) -> Band:
+    """For a regression."""
+    train, held_out = training_sample(dataset), dataset.held_out
+    fitted = evaluate(tree, train.x)
+    shape = _shape(fitted, train, settings)
+    weights = dataset.weights[held_out]
+    if not held_out.any() or effective_rows(weights) < LEAST_HELD_OUT:
+        return Band(shape, _normal_width(tree, shape.scores(fitted, train.y), train.weights), None)
+    scores = shape.scores(predictions(tree, dataset)[held_out], dataset.y[held_out])
+    # Halves in file order, so that drift shows as poor coverage.
+    middle = int(np.searchsorted(np.cumsum(weights), weights.sum() / 2)) + 1
+    first, second = slice(middle), slice(middle, None)
+    widths = np.empty(len(scores))
+    for half, other in ((first, second), (second, first)):
+        widths[half] = _conformal_width(scores[other], weights[other])
+    checked = float(np.average((scores <= widths) & np.isfinite(scores), weights=weights))
+    return Band(shape, _conformal_width(scores, weights), checked)
+
+
+def _misses(predicted: np.ndarray, observed: np.ndarray, settings: Settings) -> np.ndarray:
+    with np.errstate(all="ignore"):
+        if settings.log_target:
+            return np.log(observed / predicted)
+        return (observed - predicted) / (np.abs(predicted) if settings.loss == Loss.RELATIVE else 1)
+
+
+def _shape(predicted: np.ndarray, train: Dataset, settings: Settings) -> _Shape:
+    misses = _misses(predicted, train.y, settings)
+    rows = np.flatnonzero(np.isfinite(misses))
+    if not misses[rows].any():
+        return _Shape(settings, np.zeros(1), np.ones(1), np.zeros(1))
+    count = int(np.clip(effective_rows(train.weights[rows]) // _LEAST_ROWS_IN_BIN, 1, _MOST_BINS))
+    predicted, misses, weights = predicted[rows], misses[rows], train.weights[rows]
+    edges = np.quantile(predicted, np.linspace(0, 1, count + 1)[1:-1], weights=weights, method="inverted_cdf")
+    bins = np.unique(np.searchsorted(edges, predicted), return_inverse=True)[1]
+
+    def means(values: np.ndarray) -> np.ndarray:
+        return np.bincount(bins, weights * values) / np.bincount(bins, weights)
+
+    offsets = means(misses) * (settings.loss == Loss.QUANTILE)
+    usual = means(np.abs(misses - offsets[bins]))
+    return _Shape(settings, means(predicted), np.maximum(usual, usual.max() / 100 or 1), offsets)
+
+
+def _conformal_width(scores: np.ndarray, weights: np.ndarray) -> float:
+    level = min(LEVEL * (1 + 1 / effective_rows(weights)), 1)
+    return float(np.quantile(scores, level, weights=weights, method="inverted_cdf"))
+
+
+def _normal_width(tree: Tree, scores: np.ndarray, weights: np.ndarray) -> float:
+    """The textbook interval, in which each constant uses up a row."""
+    rows, constants = effective_rows(weights), sum(isinstance(node, Constant) for node in nodes(tree))
+    if rows - constants < 1 or not (largest := float(scores.max())) < math.inf:
+        return math.inf
+    square = (
+        np.average((scores / (largest or 1)) ** 2, weights=weights) * (rows + constants) / (rows - constants)
+    )
+    return float(stdtrit(rows - constants, (1 + LEVEL) / 2) * math.sqrt(square) * largest)

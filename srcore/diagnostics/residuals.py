@@ -1,0 +1,133 @@
+"""What a formula leaves unexplained, measured as the run's loss measures it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from srcore.diagnostics.fit import rows_to_show
+from srcore.expressions.tree import Tree, evaluate
+from srcore.problem.class_scoring import probability
+from srcore.problem.dataset import Dataset
+from srcore.problem.rows import predictions
+from srcore.problem.settings import Loss, Settings
+from srcore.search.rounds import Model
+
+WORST_ROWS = 20
+_TREND_BINS = 16
+_LEAST_ROWS_IN_BIN = 12
+_RANKS = 240
+_RANKING_WORK = 500_000
+"""Rows times models. Of a large table, fewer models rank the rows."""
+
+
+@dataclass(frozen=True, eq=False)
+class Residuals:
+    """The arrays of values cover all rows."""
+
+    name: str
+    predicted: np.ndarray
+    """For classes, probabilities."""
+    values: np.ndarray
+    """NaN where the formula has no value."""
+    shown: np.ndarray
+    """The rows to plot: of a large table, a sample and the worst."""
+    worst: np.ndarray
+    """The rows that add most to the error, so that weights count. Rows without a value come first."""
+    quantile: float | None = None
+    """The share of values that should lie below 0, if that is what the loss asks for."""
+
+
+@dataclass(frozen=True, eq=False)
+class RowErrors:
+    """Each model's miss on each row, with rows ranked by their least miss in the front's better half.
+
+    Ranks grow geometrically: the worst rows are all there, and later ones stand for their neighbours.
+    """
+
+    name: str
+    models: tuple[Model, ...]
+    rank_edges: np.ndarray
+    row_numbers: np.ndarray
+    misses: np.ndarray
+    """Models by rows."""
+
+
+def residual_name(settings: Settings) -> str:
+    if settings.classifies:
+        return "outcome − probability"
+    if settings.log_target:
+        return "log(observed / predicted)"
+    return "relative residual" if settings.loss == Loss.RELATIVE else "observed − predicted"
+
+
+def residual_values(predicted: np.ndarray, observed: np.ndarray, settings: Settings) -> np.ndarray:
+    predicted = probability(predicted) if settings.classifies else predicted
+    with np.errstate(all="ignore"):
+        values = np.log(observed / predicted) if settings.log_target else observed - predicted
+        if settings.loss == Loss.RELATIVE:
+            values = values / np.abs(observed)
+    return np.where(np.isfinite(values), values, np.nan)
+
+
+def residuals_of(tree: Tree, dataset: Dataset, settings: Settings) -> Residuals:
+    predicted = predictions(tree, dataset)
+    values = residual_values(predicted, dataset.y, settings)
+    harm = _harm(predicted, dataset, settings)
+    count = min(WORST_ROWS, len(harm))
+    worst = np.sort(np.argpartition(harm, -count)[-count:])
+    worst = worst[np.argsort(-harm[worst], kind="stable")]
+    shown = rows_to_show(np.where(np.isnan(values), 0, harm))
+    predicted = probability(predicted) if settings.classifies else predicted
+    quantile = settings.quantile if settings.loss == Loss.QUANTILE else None
+    shown = shown[~np.isnan(values[shown])]
+    return Residuals(residual_name(settings), predicted, values, shown, worst, quantile)
+
+
+def trend(
+    along: np.ndarray, values: np.ndarray, weights: np.ndarray, quantile: float | None = None
+) -> tuple[np.ndarray, np.ndarray]:
+    """Weighted means, or a quantile of the values, in bins of about equal counts. Empty for too few rows."""
+    known = ~np.isnan(values)
+    along, values, weights = along[known], values[known], weights[known]
+    count = min(_TREND_BINS, len(values) // _LEAST_ROWS_IN_BIN)
+    if count < 3:
+        return along[:0], values[:0]
+    edges = np.quantile(along[:: len(along) // 20_000 + 1], np.linspace(0, 1, count + 1)[1:-1])
+    bins = np.searchsorted(edges, along)
+    totals = np.bincount(bins, weights)
+    x, y = (np.bincount(bins, weights * each)[totals > 0] / totals[totals > 0] for each in (along, values))
+    if quantile is not None:
+        for place, rows in enumerate(bins == each for each in np.flatnonzero(totals)):
+            y[place] = np.quantile(values[rows], quantile, weights=weights[rows], method="inverted_cdf")
+    return x, y
+
+
+def row_errors(models: Sequence[Model], dataset: Dataset, settings: Settings) -> RowErrors:
+    accurate = sorted(models, key=lambda model: model.train_error)[: (len(models) + 1) // 2]
+    harm = np.full(len(dataset.y), np.inf)
+    for model in accurate[:: -(-len(accurate) // max(_RANKING_WORK // len(harm), 2))]:
+        harm = np.minimum(harm, _harm(predictions(model.tree, dataset), dataset, settings))
+    count = len(harm)
+    ranks = np.arange(count) if count <= _RANKS else np.unique(np.geomspace(1, count, _RANKS).astype(int)) - 1
+    rows = np.argsort(-harm)[ranks]
+    x, y = dataset.x[:, rows], dataset.y[rows]
+    misses = np.abs([residual_values(evaluate(model.tree, x), y, settings) for model in models])
+    edges = np.append(ranks, count) + 1
+    return RowErrors(residual_name(settings), tuple(models), edges, dataset.row_numbers[rows], misses)
+
+
+def _harm(predicted: np.ndarray, dataset: Dataset, settings: Settings) -> np.ndarray:
+    """It rises with what each row adds to the error; for classes, to the log loss."""
+    values, weights = residual_values(predicted, dataset.y, settings), dataset.weights / dataset.weights.max()
+    misses = np.abs(values)
+    if settings.classifies:
+        harm = weights * np.logaddexp(0, np.nan_to_num(predicted) * (1 - 2 * dataset.y))
+    elif settings.loss == Loss.QUANTILE:
+        harm = weights * misses * np.where(values > 0, settings.quantile, 1 - settings.quantile)
+    elif settings.loss == Loss.HUBER:
+        near = np.minimum(misses, settings.huber_threshold or np.inf)
+        harm = np.sqrt(weights * near) * np.sqrt(2 * misses - near)
+    else:
+        harm = misses * weights ** {Loss.SQUARED: 0.5, Loss.WORST: 0}.get(settings.loss, 1)
+    return np.where(np.isnan(values), np.inf, harm)

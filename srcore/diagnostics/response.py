@@ -1,0 +1,174 @@
+"""How a formula responds to each input while the others are held."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from srcore.diagnostics.factors import Factor, distances, points
+from srcore.diagnostics.poles.crossings import poles_along
+from srcore.expressions.derivatives import derivative
+from srcore.expressions.tree import Tree, evaluate
+from srcore.problem.dataset import Dataset
+from srcore.problem.rows import some_rows, spread, subset, training_sample
+
+BEYOND = 0.2
+"""How far curves run past the data on each side, as a share of its range."""
+_CURVE_POINTS = 281
+_SURFACE_POINTS = 57
+_DRAWN_POINTS = 1500
+_NEAR_SHARE = 0.1
+_DRAWS = 48
+_VARIED_ROWS = 400
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    factor: Factor
+    x: np.ndarray
+    y: np.ndarray
+    poles: np.ndarray
+    """Values of `x`, in order."""
+    held: float
+    at_rows: np.ndarray
+    near: np.ndarray
+    """True for the rows whose other inputs are closest to the held ones: the curve should follow these."""
+    band: tuple[np.ndarray, np.ndarray] | None = None
+    """The lowest and the highest member of an ensemble."""
+
+
+@dataclass(frozen=True, eq=False)
+class Response:
+    rows: Dataset
+    curves: list[Curve]
+    predicted: float
+    """With every input at its held value."""
+
+
+@dataclass(frozen=True, eq=False)
+class Surface:
+    factors: tuple[Factor, Factor]
+    x: np.ndarray
+    y: np.ndarray
+    z: np.ndarray
+    """By y, then by x."""
+    rows: Dataset
+
+
+@dataclass(frozen=True)
+class Sensitivity:
+    factor: Factor
+    derivative: Tree | None
+    """None for a category."""
+    size: float
+    """The standard deviation of a row's prediction if this input alone were drawn anew from the rows.
+
+    It is averaged over rows, and given in standard deviations of the target.
+    """
+    rising: float | None
+    falling: float | None
+    """Shares of the rows."""
+
+
+def response_of(
+    tree: Tree,
+    dataset: Dataset,
+    factors: Sequence[Factor],
+    held: Mapping[str, float],
+    members: Sequence[Tree] = (),
+) -> Response:
+    """`factors` are those that the formula uses, and `held` has values by their keys.
+
+    If the tree is the median of `members`, each curve has their band. A member's pole shows in that.
+    """
+    rows = _drawn_rows(dataset, max(_DRAWN_POINTS // max(len(factors), 2), 150))
+    curves = []
+    for factor in factors:
+        x = _sweep(factor, _CURVE_POINTS)
+        path = points(factors, {**held, factor.key: x}, len(x))
+        poles = x[:0] if factor.levels or members else np.sort(factor.read(poles_along(tree, path)))
+        away = distances([other for other in factors if other != factor], held, rows.x)
+        near = away <= np.quantile(away, _NEAR_SHARE, method="higher")
+        value = held.get(factor.key, factor.typical)
+        values = np.array([evaluate(member, path) for member in members])
+        band = (values.min(axis=0), values.max(axis=0)) if members else None
+        curves.append(Curve(factor, x, evaluate(tree, path), poles, value, factor.read(rows.x), near, band))
+    return Response(rows, curves, float(evaluate(tree, points(factors, held))[0]))
+
+
+def around_the_curves(response: Response, tree: Tree) -> Response:
+    """With the formula taken away from the curves, the bands and the rows. A narrow band then has room."""
+    curves = [
+        replace(each, y=0 * each.y, band=each.band and (each.band[0] - each.y, each.band[1] - each.y))
+        for each in response.curves
+    ]
+    residuals = response.rows.y - evaluate(tree, response.rows.x)
+    return Response(replace(response.rows, y=residuals, target="difference"), curves, 0 * response.predicted)
+
+
+def surface_of(
+    tree: Tree,
+    dataset: Dataset,
+    factors: Sequence[Factor],
+    held: Mapping[str, float],
+    pair: tuple[Factor, Factor],
+) -> Surface:
+    x, y = (_sweep(factor, _SURFACE_POINTS) for factor in pair)
+    grid = {factor.key: values.ravel() for factor, values in zip(pair, np.meshgrid(x, y), strict=True)}
+    z = evaluate(tree, points(factors, {**held, **grid}, len(x) * len(y))).reshape(len(y), len(x))
+    return Surface(pair, x, y, z, _drawn_rows(dataset, _DRAWN_POINTS // 3))
+
+
+def sensitivities(tree: Tree, dataset: Dataset, factors: Sequence[Factor]) -> list[Sensitivity]:
+    sample = training_sample(dataset)
+    found = []
+    for factor in factors:
+        size = _variation(tree, sample, factor, factors)
+        if factor.levels:
+            found.append(Sensitivity(factor, None, size, None, None))
+            continue
+        slope = derivative(tree, factor.columns[0])
+        signs = np.sign(evaluate(slope, sample.x))
+        rising, falling = (_mean(np.maximum(sign * signs, 0), sample.weights) for sign in (1, -1))
+        found.append(Sensitivity(factor, slope, size, rising, falling))
+    return found
+
+
+def _variation(tree: Tree, sample: Dataset, factor: Factor, factors: Sequence[Factor]) -> float:
+    values = factor.read(sample.x)
+    draws, positions = np.unique(values, return_inverse=True)
+    shares: np.ndarray = np.bincount(positions, sample.weights)
+    if len(draws) > _DRAWS and not factor.levels:
+        steps = (np.arange(_DRAWS) + 0.5) / _DRAWS
+        draws, shares = (
+            np.quantile(values, steps, weights=sample.weights, method="inverted_cdf"),
+            np.ones(_DRAWS),
+        )
+    rows = _drawn_rows(sample, _VARIED_ROWS)
+    grid = {each.key: np.tile(each.read(rows.x), len(draws)) for each in factors}
+    grid[factor.key] = np.repeat(draws, len(rows.y))
+    outcomes = evaluate(tree, points(factors, grid, len(draws) * len(rows.y))).reshape(len(draws), -1)
+    known = np.isfinite(outcomes) * shares[:, None]
+    with np.errstate(all="ignore"):
+        outcomes = np.nan_to_num(outcomes / (spread(sample.y, sample.weights) or 1))
+        known /= known.sum(axis=0)
+        deviations = outcomes - (known * outcomes).sum(axis=0)
+        return _mean(np.sqrt((known * deviations**2).sum(axis=0)), rows.weights)
+
+
+def _mean(values: np.ndarray, weights: np.ndarray) -> float:
+    known = np.isfinite(values)
+    return float(np.average(values[known], weights=weights[known])) if known.any() else 0.0
+
+
+def _drawn_rows(dataset: Dataset, most: int) -> Dataset:
+    return subset(dataset, some_rows(len(dataset.y), most))
+
+
+def _sweep(factor: Factor, count: int) -> np.ndarray:
+    if factor.levels:
+        return np.arange(len(factor.levels), dtype=float)
+    shares = np.linspace(-BEYOND, 1 + BEYOND, count)
+    if factor.logarithmic:
+        return factor.low * (factor.high / factor.low) ** shares
+    return factor.low + shares * (factor.high - factor.low or abs(factor.low) or 1)

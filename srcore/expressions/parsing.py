@@ -1,0 +1,170 @@
+"""Reading a typed formula into a tree. Nothing that the user types is ever run as code."""
+
+import difflib
+import functools
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import lark
+
+from srcore.errors import UserError
+from srcore.expressions.operators import OPERATORS, Operator, operator_named
+from srcore.expressions.tree import Call, Constant, Tree, Variable, call
+
+LONGEST_FORMULA = 10_000
+DEEPEST_FORMULA = 150
+
+_GRAMMAR = r"""
+?start: sum
+?sum: product | sum "+" product -> add | sum ("-" | "−") product -> sub
+?product: signed | product ("*" | "×") signed -> mul | product ("/" | "÷") signed -> div
+?signed: power | "+" signed | ("-" | "−") signed -> neg
+?power: raised | raised ("^" | "**") signed -> pow
+?raised: atom | raised "²" -> square | raised "³" -> cube
+?atom: NUMBER | NAME | QUOTED | SYMBOL | "(" sum ")" | "√" atom -> sqrt
+    | NAME "(" sum ("," sum)* ")" -> function
+
+NUMBER: /([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+−]?[0-9]+)?/
+NAME: /(?![0-9])[^\s!-\/:-@\[-^`{-~−×÷²³√]+/
+QUOTED: /`([^`]|``)*`/
+SYMBOL.2: /Symbol\('[^']*'\)/
+%ignore /\s+/
+"""
+
+_FUNCTIONS = {
+    **{operator.name: operator for operator in OPERATORS},
+    **{f"arc{name}": operator_named(f"a{name}") for name in ("sin", "cos", "tan")},
+    "ln": operator_named("log"),
+}
+
+
+class FormulaError(UserError):
+    """A fault in a formula. The message shows the place, which `position` counts from 0."""
+
+    def __init__(self, problem: str, text: str, position: int) -> None:
+        before, after = text[max(position - 30, 0) : position], text[position : position + 30]
+        place = f"at character {position + 1}" if after else "at the end"
+        super().__init__(f"{problem} The fault is {place}: {before}▸{after}")
+        self.position = position
+
+
+def parse(text: str, columns: Sequence[str], other_name: Callable[[str], Tree] | None = None) -> Tree:
+    """The tree of a formula, whose variables are positions in `columns`.
+
+    A name is a function where a bracket follows, and otherwise a column, `pi`, or what `other_name` makes
+    of it. A column whose name is not one word goes in backticks. `Symbol('E')` is the column `E`.
+    """
+    if len(text) > LONGEST_FORMULA:
+        raise UserError(f"A formula may have up to {LONGEST_FORMULA:,} characters, not {len(text):,}.")
+    if not text.strip():
+        raise UserError("The formula is empty.")
+    # The middle dot is a letter in names such as `N·m`, and otherwise multiplies.
+    source = text if any("·" in name for name in columns) else text.replace("·", "*")
+    try:
+        syntax = _parser().parse(source)
+    except lark.UnexpectedInput as fault:
+        raise _syntax_error(fault, text) from None
+    positions = {name: position for position, name in enumerate(columns)}
+    return _Builder(text, positions, other_name).tree(syntax, depth=1)
+
+
+@functools.cache
+def _parser() -> lark.Lark:
+    return lark.Lark(_GRAMMAR, parser="lalr", lexer="basic")
+
+
+def _syntax_error(fault: lark.UnexpectedInput, text: str) -> FormulaError:
+    quoting = "Put a column's name in backticks if it is not one word, as in `Post Hour`."
+    position = fault.pos_in_stream or 0
+    if not isinstance(fault, lark.UnexpectedToken):
+        if text[position] == "`":
+            return FormulaError("This backtick is never closed.", text, position)
+        return FormulaError(f"{text[position]!r} has no meaning in a formula. {quoting}", text, position)
+    wants_value = "NUMBER" in fault.expected
+    if fault.token.type == "$END":
+        return FormulaError(
+            "A value is missing." if wants_value else "A closing bracket is missing.", text, len(text)
+        )
+    if wants_value:
+        return FormulaError("A number, a name or a bracket should come here.", text, position)
+    if fault.token == ")":
+        return FormulaError("This bracket closes nothing.", text, position)
+    if fault.token == ",":
+        return FormulaError("A comma only separates a function's values. Write 1.5, not 1,5.", text, position)
+    return FormulaError(f"An operator such as * is missing. {quoting}", text, position)
+
+
+@dataclass(frozen=True)
+class _Builder:
+    text: str
+    columns: dict[str, int]
+    other_name: Callable[[str], Tree] | None
+
+    def tree(self, syntax: lark.Tree | lark.Token, depth: int) -> Tree:
+        if depth > DEEPEST_FORMULA:
+            raise UserError(f"A formula may be up to {DEEPEST_FORMULA} operations deep. This one is deeper.")
+        if isinstance(syntax, lark.Token):
+            return self.number(syntax) if syntax.type == "NUMBER" else self.name(syntax)
+        if syntax.data == "function":
+            name, *values = syntax.children
+            assert isinstance(name, lark.Token)
+            # min and max of many values become a chain of that length.
+            return self.function(name, [self.tree(value, depth + len(values)) for value in values])
+        operands = [self.tree(child, depth + 1) for child in syntax.children]
+        match syntax.data, operands:
+            case "neg", [Constant(value)]:
+                return Constant(-value)
+            case "pow", [base, Constant(2 | 3 as exponent)]:
+                return call("square" if exponent == 2 else "cube", base)
+            case "div", [Constant(1), divisor]:
+                return call("inverse", divisor)
+        return call(str(syntax.data), *operands)
+
+    def number(self, token: lark.Token) -> Tree:
+        value = float(token.replace("−", "-"))
+        if not math.isfinite(value):
+            raise self.error("This number is too large.", token)
+        return Constant(value)
+
+    def name(self, token: lark.Token) -> Tree:
+        name = token[1:-1].replace("``", "`") if token.type == "QUOTED" else str(token)
+        if token.type == "SYMBOL":
+            name = name.split("'")[1]
+        if name in self.columns:
+            return Variable(self.columns[name])
+        if token in ("pi", "π"):
+            return Constant(math.pi)
+        if self.other_name and token.type == "NAME":
+            return self.other_name(name)
+        by_lower_case = {column.lower(): column for column in self.columns}
+        close = difflib.get_close_matches(name.lower(), by_lower_case, n=1)
+        hint = f" Did you mean `{by_lower_case[close[0]]}`?" if close else ""
+        raise self.error(f"There is no column called {name!r}.{hint}", token)
+
+    def function(self, token: lark.Token, operands: list[Tree]) -> Tree:
+        match token.lower(), operands:
+            case "real_root", [value, Constant(3)]:
+                return call("cbrt", value)
+            case "real_root", _:
+                raise self.error("real_root takes a value and 3, for the cube root.", token)
+            case "log10" | "log2" as name, [value]:
+                return call("div", call("log", value), Constant(math.log(int(name[3:]))))
+            case "min" | "max" as name, [_, _, *_]:
+                return functools.reduce(lambda left, right: call(name, left, right), operands)
+        operator = self.operator(token)
+        if len(operands) != operator.arity:
+            wanted = "one value" if operator.arity == 1 else "two values"
+            raise self.error(f"{token} takes {wanted}, not {len(operands)}.", token)
+        return Call(operator, tuple(operands))
+
+    def operator(self, token: lark.Token) -> Operator:
+        if token.lower() in _FUNCTIONS:
+            return _FUNCTIONS[token.lower()]
+        if token in self.columns:
+            raise self.error(f"{token} is a column, not a function. To multiply, write {token}*(...).", token)
+        known = ", ".join(operator.name for operator in OPERATORS if operator.text[0].isalpha())
+        raise self.error(f"There is no function called {str(token)!r}. Choose from: {known}.", token)
+
+    def error(self, problem: str, token: lark.Token) -> FormulaError:
+        return FormulaError(problem, self.text, token.start_pos or 0)

@@ -1,0 +1,32 @@
+"""The SymPy view of a formula. It is built from the tree, so a column's name is never read as code."""
+
+from collections.abc import Sequence
+from types import SimpleNamespace
+
+import sympy
+
+from srcore.expressions.tree import Constant, Tree, Variable
+
+_MATHS = SimpleNamespace(
+    **{name: getattr(sympy, name) for name in ("sqrt", "exp", "log", "sin", "cos", "tan", "tanh")},
+    abs=sympy.Abs,
+    cbrt=lambda value: sympy.sign(value) * sympy.cbrt(sympy.Abs(value)),
+    power=sympy.Pow,
+    minimum=sympy.Min,
+    maximum=sympy.Max,
+    arcsin=sympy.asin,
+    arccos=sympy.acos,
+    arctan=sympy.atan,
+    ones_like=lambda value: sympy.Integer(1),
+)
+"""The maths module that the operator table's `value` takes."""
+
+
+def to_sympy(tree: Tree, names: Sequence[str]) -> sympy.Expr:
+    if isinstance(tree, Variable):
+        return sympy.Symbol(names[tree.column])
+    if isinstance(tree, Constant):
+        whole = float(tree.value).is_integer() and abs(tree.value) < 1e9
+        return sympy.Integer(int(tree.value)) if whole else sympy.Float(tree.value)
+    operands = [to_sympy(operand, names) for operand in tree.operands]
+    return tree.operator.value(_MATHS, operands[0], operands[-1])

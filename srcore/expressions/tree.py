@@ -1,0 +1,134 @@
+"""A formula as an immutable tree: the one truth that is drawn, printed, stored and evaluated."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+
+from srcore.expressions.operators import Operator, operator_named
+
+
+@dataclass(frozen=True, slots=True)
+class Constant:
+    value: float
+
+
+@dataclass(frozen=True, slots=True)
+class Variable:
+    column: int
+    """The position among the run's inputs."""
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    operator: Operator
+    operands: tuple["Tree", ...]
+
+
+Tree = Constant | Variable | Call
+Token = float | str | list[int]
+T = TypeVar("T")
+
+
+def call(name: str, *operands: Tree) -> Call:
+    return Call(operator_named(name), operands)
+
+
+def total(terms: Sequence[Tree]) -> Tree:
+    """The sum of one or more, added in pairs, so that a thousand terms are only ten additions deep."""
+    half = (len(terms) + 1) // 2
+    return call("add", total(terms[:half]), total(terms[half:])) if len(terms) > 1 else terms[0]
+
+
+def nodes(tree: Tree) -> Iterator[Tree]:
+    """Every subtree, operands before their operator."""
+    waiting, backwards = [tree], []
+    while waiting:
+        backwards.append(node := waiting.pop())
+        if isinstance(node, Call):
+            waiting += node.operands
+    return reversed(backwards)
+
+
+def fold(tree: Tree, combine: Callable[[Tree, list[T]], T]) -> T:
+    """Combines each node with the results for its operands. Unlike recursion, it takes any depth."""
+    results: list[T] = []
+    for node in nodes(tree):
+        first = len(results) - (len(node.operands) if isinstance(node, Call) else 0)
+        results[first:] = [combine(node, results[first:])]
+    return results[0]
+
+
+def substituted(tree: Tree, variables: Mapping[int, Tree]) -> Tree:
+    """With each variable replaced by the tree given for its position."""
+
+    def replaced(node: Tree, operands: list[Tree]) -> Tree:
+        if isinstance(node, Call):
+            return Call(node.operator, tuple(operands))
+        return variables[node.column] if isinstance(node, Variable) else node
+
+    return fold(tree, replaced)
+
+
+def size(tree: Tree) -> int:
+    return sum(1 for _ in nodes(tree))
+
+
+def height(tree: Tree) -> int:
+    """Of a leaf it is 1."""
+    return fold(tree, lambda _, operands: 1 + max(operands, default=0))
+
+
+def is_well_formed(tree: Tree, inputs: int) -> bool:
+    """Whether a tree from outside has all its operands, and only columns that exist."""
+    return all(
+        len(node.operands) == node.operator.arity
+        if isinstance(node, Call)
+        else not isinstance(node, Variable) or (type(node.column) is int and 0 <= node.column < inputs)
+        for node in nodes(tree)
+    )
+
+
+def columns_used(tree: Tree) -> list[int]:
+    return sorted({node.column for node in nodes(tree) if isinstance(node, Variable)})
+
+
+def evaluate(tree: Tree, x: np.ndarray) -> np.ndarray:
+    """The formula's value on each row of `x` (inputs by rows), or NaN where it has none."""
+
+    def value(node: Tree, operands: list[np.ndarray]) -> np.ndarray:
+        match node:
+            case Constant(number):
+                return np.full(x.shape[1], number, dtype=np.float64)
+            case Variable(column):
+                return x[column]
+            case Call(operator):
+                return operator.value(np, *(operands * 2 if operator.arity == 1 else operands))
+
+    with np.errstate(all="ignore"):
+        result = fold(tree, value)
+    return np.where(np.isfinite(result), result, np.nan)
+
+
+def to_tokens(tree: Tree) -> list[Token]:
+    """The tree in postfix order, fit for JSON: `2.5*x0` is `[2.5, [0], "mul"]`."""
+    tokens: list[Token] = []
+    for node in nodes(tree):
+        if isinstance(node, Call):
+            tokens.append(node.operator.name)
+        else:
+            tokens.append(float(node.value) if isinstance(node, Constant) else [node.column])
+    return tokens
+
+
+def from_tokens(tokens: Sequence[Token]) -> Tree:
+    stack: list[Tree] = []
+    for token in tokens:
+        if isinstance(token, str):
+            operator = operator_named(token)
+            stack[-operator.arity :] = [Call(operator, tuple(stack[-operator.arity :]))]
+        else:
+            stack.append(Variable(token[0]) if isinstance(token, list) else Constant(float(token)))
+    (tree,) = stack
+    return tree

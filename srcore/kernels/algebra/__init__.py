@@ -1,0 +1,1 @@
+"""One canonical form for each formula."""

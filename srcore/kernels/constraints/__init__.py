@@ -1,0 +1,1 @@
+"""Whether a formula keeps within the limits, and holds over a domain."""

@@ -1,0 +1,162 @@
+"""The one place that decides whether a formula is admissible, and how complex it is."""
+
+import math
+
+import numpy as np
+from numba import boolean, int64
+
+from srcore.expressions.limits import MAX_COMPLEXITY
+from srcore.expressions.operators import OPERATORS, Precedence
+from srcore.kernels.compiler import inlined, kernel
+from srcore.kernels.interpreter.programs import arity, is_constant, is_full, left_of, push
+from srcore.kernels.layout import (
+    ADD,
+    CHARACTERS,
+    CONSTANT,
+    COSTS,
+    DIV,
+    EXP,
+    EXPRESSIONAL,
+    LOG,
+    MUL,
+    NICHES,
+    NODES,
+    NONLINEARITY,
+    POW,
+    SUB,
+    VARIABLE,
+    IslandType,
+    ProgramType,
+    Record,
+)
+from srcore.kernels.randomness import mix
+
+_FAMILY = np.array([operator.family for operator in OPERATORS], dtype=np.int64)
+_ORDER = np.array([operator.order for operator in OPERATORS])
+_PRECEDENCE = np.array(
+    [*(operator.precedence for operator in OPERATORS), *[Precedence.CALL] * 3], dtype=np.int64
+)
+_CHARACTERS = np.array([len(operator.text.format("", "").replace(" ", "")) for operator in OPERATORS])
+_CALL, _POWER = int(Precedence.CALL), int(Precedence.POWER)
+LARGEST_EXPONENT = 16
+"""A fitted exponent that runs beyond this is only imitating an exponential."""
+_LANE = 16
+"""Bits for each family's depth of nesting, which is written in unary so that `|` takes the larger."""
+
+
+@inlined
+def _deeper(nesting: int, lane: int) -> int:
+    depth = (nesting >> (lane * _LANE)) & 0x7FFF
+    return nesting | ((2 * depth + 1) << (lane * _LANE))
+
+
+@inlined
+def _is_allowed(rules: Record, program: Record, node: int) -> bool:
+    code = program.code[node]
+    if code == POW and is_constant(program.code[node - 1]):
+        return rules.fit_exponents and abs(program.value[node - 1]) <= LARGEST_EXPONENT
+    return rules.allowed[code] != 0 or code == ADD or code == MUL
+
+
+@inlined
+def _brackets(program: Record, node: int, operand: int) -> int:
+    code = program.code[node]
+    outer, inner = _PRECEDENCE[code], _PRECEDENCE[min(program.code[operand], VARIABLE)]
+    ties = outer == _POWER or (operand == node - 1 and code != ADD and code != MUL)
+    return 2 if outer != _CALL and (inner < outer or (inner == outer and ties)) else 0
+
+
+@inlined
+def _characters(program: Record, node: int, rules: Record) -> int | np.int64:
+    code, value = program.code[node], abs(program.value[node])
+    if code >= VARIABLE:
+        return np.int64(rules.name_length[code - VARIABLE])
+    if is_constant(code):
+        return 1 + (value >= 10) + (value >= 100) if value == np.floor(value) and value < 1000 else 5
+    count = _CHARACTERS[code] + _brackets(program, node, node - 1)
+    return count + (_brackets(program, node, left_of(program, node)) if arity(code) == 2 else 0)
+
+
+@inlined
+def _nonlinearity(program: Record, node: int, orders: np.ndarray) -> int:
+    code = program.code[node]
+    if arity(code) == 0:
+        return 1 if code >= VARIABLE else 0
+    left, right = orders[left_of(program, node)], orders[node - 1]
+    if code == MUL or code == DIV:
+        return left + _ORDER[code] * right
+    if code == POW and is_constant(program.code[node - 1]):
+        return left * max(2, math.ceil(min(abs(program.value[node - 1]), MAX_COMPLEXITY)))
+    return _ORDER[code] * max(left, right)
+
+
+@inlined
+def _is_new_input(program: Record, node: int) -> bool:
+    new = program.code[node] >= VARIABLE
+    for earlier in range(node):
+        new &= program.code[earlier] != program.code[node]
+    return new
+
+
+@kernel(int64(IslandType, ProgramType))
+def complexity_of(island: Record, program: Record) -> int:
+    rules, orders = island.rules, island.marks[2]
+    total = 0
+    for node in range(program.size):
+        if rules.measure == EXPRESSIONAL:
+            total += program.length[node]
+        elif rules.measure == CHARACTERS:
+            total += _characters(program, node, rules)
+        elif rules.measure == COSTS:
+            total += rules.cost[min(program.code[node], VARIABLE)]
+        elif rules.measure == NONLINEARITY:
+            total = orders[node] = min(_nonlinearity(program, node, orders), MAX_COMPLEXITY)
+        else:
+            total += _is_new_input(program, node)
+    return min(total, MAX_COMPLEXITY)
+
+
+@inlined
+def shown_size(rules: Record, program: Record) -> int:
+    """A search on the logarithm shows exp(program), or just `u` if the program is log(u)."""
+    if not rules.logarithm:
+        return program.size
+    return program.size - 1 if program.code[program.size - 1] == LOG else program.size + 1
+
+
+@kernel(boolean(IslandType, ProgramType))
+def admit(island: Record, program: Record) -> bool:
+    """Whether a formula keeps within the rules. If so, its measurements are filled in."""
+    rules, heights, nestings = island.rules, island.marks[0], island.marks[1]
+    size, shown = program.size, shown_size(rules, program)
+    if is_full(program) or shown > rules.max_size:
+        return False
+    key = functions = constants = 0
+    for node in range(min(size, shown)):
+        code = program.code[node]
+        key = key * 1000003 + code
+        height = nesting = 0
+        if code < CONSTANT:
+            if not _is_allowed(rules, program, node):
+                return False
+            left = np.uint64(left_of(program, node))
+            height = max(heights[left], heights[np.uint64(node - 1)])
+            nesting = nestings[left] | nestings[np.uint64(node - 1)]
+            functions |= 1 << code
+            if _FAMILY[code]:
+                nesting = _deeper(_deeper(nesting, _FAMILY[code]), 0)
+                # Any functions may nest one deeper than those of one family.
+                if (nesting >> rules.max_nesting) & (2 | 1 << _FAMILY[code] * _LANE):
+                    return False
+        constants += code == CONSTANT
+        heights[node], nestings[node] = height + 1, nesting
+    program.height = heights[min(size, shown) - 1] + (shown > size)
+    program.key = key + shown
+    program.niche = mix(functions & ~(1 << ADD | 1 << SUB | 1 << MUL), constants)
+    if shown > size:
+        push(program, EXP)
+    program.size = shown
+    program.complexity = program.size if rules.measure == NODES else complexity_of(island, program)
+    program.size = size
+    program.niche = mix(program.niche, program.complexity) & (NICHES - 1)
+    return program.height <= rules.max_height and constants <= rules.max_constants

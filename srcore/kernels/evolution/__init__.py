@@ -1,0 +1,1 @@
+"""Selection, variation, the trial of a guess, and the main loops."""

@@ -1,0 +1,111 @@
+"""Classic genetic programming: generations, and one score that blends error with complexity."""
+
+import numpy as np
+from numba import int64, void
+
+from srcore.expressions.origins import Origin
+from srcore.kernels.compiler import inlined, kernel
+from srcore.kernels.evolution.initialisation import random_formula
+from srcore.kernels.evolution.recording import has_room
+from srcore.kernels.evolution.selection import tournament
+from srcore.kernels.evolution.trial import RIVAL, try_child, try_inbox
+from srcore.kernels.evolution.variation import (
+    hoist_mutation,
+    point_mutation,
+    subtree_crossover,
+    subtree_mutation,
+)
+from srcore.kernels.interpreter.programs import copy_program
+from srcore.kernels.layout import Data, DataType, IslandType, ProgramType, Record, StreamType
+from srcore.kernels.randomness import below, chance, uniform
+
+BROOD = 250
+ELITE = 6
+"""The fittest of a generation live on beside its brood."""
+FAMOUS = 10
+"""The hall of fame keeps the most accurate forms ever seen, and gives some crossovers their donor."""
+
+
+@kernel(void(IslandType, int64, ProgramType))
+def _seat(island: Record, place: int, program: Record) -> None:
+    """With no complexity of its own, a member meets others in a tournament on its fitness alone."""
+    population = island.population
+    copy_program(population.member[place], program)
+    population.error[place] = program.error + island.rules.parsimony * program.complexity
+    population.complexity[place] = 0
+
+
+@inlined
+def next_generation(island: Record) -> None:
+    population, brood = island.population, island.brood
+    elite = min(ELITE, population.count)
+    for place in range(elite):
+        fittest = place
+        for other in range(place, population.count):
+            fittest = other if population.error[other] < population.error[fittest] else fittest
+        copy_program(island.piece, population.member[place])
+        _seat(island, place, population.member[fittest])
+        _seat(island, fittest, island.piece)
+    for place in range(brood.count):
+        _seat(island, elite + place, brood.program[place])
+    population.count, brood.count = elite + brood.count, 0
+
+
+@inlined
+def induct(hall: Record, program: Record) -> None:
+    """A program takes the place of its own form, or else of the least accurate one, if it is better."""
+    rival = hall.count
+    for place in range(hall.count):
+        if hall.program[place].key == program.key:
+            rival = place
+            break
+        if hall.count == FAMOUS and (
+            rival == FAMOUS or hall.program[place].error > hall.program[rival].error
+        ):
+            rival = place
+    if rival == hall.count or program.error < hall.program[rival].error:
+        copy_program(hall.program[rival], program)
+        hall.count = max(hall.count, rival + 1)
+
+
+@inlined
+def vary(island: Record, parent: Record) -> int:
+    random, population, hall = island.random, island.population, island.hall_of_fame
+    draw = uniform(random)
+    if draw < 0.7:
+        if hall.count > 0 and chance(random, 0.1):
+            subtree_crossover(island, parent, hall.program[below(random, hall.count)])
+        else:
+            donor = population.member[tournament(island, population, island.rules.tournament)]
+            subtree_crossover(island, parent, donor)
+        return Origin.CROSSOVER.value
+    if draw < 0.8:
+        subtree_mutation(island, parent)
+        return Origin.SUBTREE_MUTATION.value
+    if draw < 0.9:
+        hoist_mutation(island, parent)
+        return Origin.HOIST_MUTATION.value
+    point_mutation(island, parent)
+    return Origin.POINT_MUTATION.value
+
+
+@kernel(void(IslandType, DataType, StreamType, int64), entry=True)
+def evolve(island: Record, data: Data, stream: np.ndarray, work: int) -> None:
+    population, brood, child, rules = island.population, island.brood, island.child, island.rules
+    island.work = 0
+    while has_room(island, stream, work):
+        if island.inbox.count > 0:
+            screen_error = try_inbox(island, data, stream)
+        elif population.count == 0:
+            random_formula(island, child)
+            screen_error = try_child(island, data, stream, RIVAL, rules.max_size, 0.0)
+        else:
+            parent = population.member[tournament(island, population, rules.tournament)]
+            child.origin = vary(island, parent)
+            screen_error = try_child(island, data, stream, RIVAL, rules.max_size, parent.screen_error)
+        if screen_error < np.inf:
+            induct(island.hall_of_fame, child)
+            copy_program(brood.program[brood.count], child)
+            brood.count += 1
+            if brood.count == BROOD:
+                next_generation(island)

@@ -1,0 +1,135 @@
+"""What a guess must pass to enter the front: all training rows, in float64, with no reliance on rounding."""
+
+import numpy as np
+from numba import boolean, float64
+
+from srcore.kernels.algebra.simplification import join_terms, simplify, split_into_terms
+from srcore.kernels.compiler import inlined, kernel, summing
+from srcore.kernels.constraints.admission import admit
+from srcore.kernels.interpreter.evaluation import backward, fill, forward, line, line_of
+from srcore.kernels.interpreter.programs import copy_program, push
+from srcore.kernels.layout import (
+    ALL_ROWS,
+    CONSTANT,
+    EXP,
+    INPUTS,
+    LABEL,
+    LOG,
+    LOSS_WEIGHT,
+    RESIDUAL,
+    SCREEN,
+    SLOPES,
+    TARGET,
+    VALUES,
+    VARIABLE,
+    Data,
+    DataType,
+    IslandType,
+    ProgramType,
+    Record,
+    TermsType,
+)
+from srcore.kernels.optimiser.judging import verdict
+from srcore.kernels.optimiser.losses import is_rooted, loss
+from srcore.kernels.optimiser.snapping import snap_constants
+
+NEARLY_EXACT = 2e-3
+"""Below this error, constants are settled in float64."""
+
+
+@summing
+def _is_finite(sheet: np.ndarray, index: int, rows: int) -> bool:
+    values, total = line(sheet, index), 0.0
+    for row in range(rows):
+        total += values[row] * 0.0
+    return total == 0
+
+
+@kernel(float64(IslandType, ProgramType, DataType))
+def score_in_full(island: Record, program: Record, data: Data) -> float:
+    """The error on all training rows; infinite if any step is undefined on any of them."""
+    sheet, rules, total = data.block, island.rules, 0.0
+    island.work += program.size * (20 + len(data.y) // 2)
+    for start in range(0, len(data.y), sheet.shape[1]):
+        rows = min(sheet.shape[1], len(data.y) - start)
+        for node in range(program.size):
+            if program.code[node] >= VARIABLE:
+                column = program.code[node] - VARIABLE
+                source, copy = line(data.x, column), line(sheet, INPUTS + column)
+                for row in range(rows):
+                    copy[row] = source[start + row]
+        forward(program, sheet, 0, rows)
+        for node in range(program.size):
+            if program.code[node] < VARIABLE and not _is_finite(sheet, VALUES + node, rows):
+                return np.inf
+        predicted = line(sheet, line_of(program, program.size - 1))
+        for row in range(rows):
+            observed = line(sheet, TARGET)[row] = line(sheet, LABEL)[row] = data.y[start + row]
+            line(sheet, RESIDUAL)[row] = observed - predicted[row]
+            line(sheet, LOSS_WEIGHT)[row] = data.loss_weight[start + row]
+        for row in range(rows * rules.judged):
+            data.predicted[start + row] = predicted[row]
+        total += loss(sheet, rows, rules) ** (2 if is_rooted(rules) else 1)
+    if rules.judged:
+        return verdict(data.judge, ALL_ROWS)
+    return np.sqrt(total) if is_rooted(rules) else total
+
+
+@kernel(boolean(IslandType, ProgramType, DataType))
+def hangs_on_rounding(island: Record, program: Record, data: Data) -> bool:
+    """Whether rounding, carried from each step to the result, could show in its first ten digits."""
+    sheet, wanted, rules = data.double[SCREEN], island.fitter.wanted, island.rules
+    rows, noise = sheet.shape[1], line(sheet, RESIDUAL)
+    wanted[:] = 1
+    forward(program, sheet, 0, rows)
+    fill(line(sheet, SLOPES + program.size - 1), rows, 1.0)
+    backward(program, sheet, island.fitter)
+    fill(noise, rows, 0.0)
+    for node in range(program.size):
+        if program.code[node] < CONSTANT:
+            values, slopes = line(sheet, VALUES + node), line(sheet, SLOPES + node)
+            for row in range(rows):
+                share = 2.0**-53 * abs(values[row] * slopes[row])
+                noise[row] += share if share < np.inf else 0.0
+    predicted, hangs = line(sheet, line_of(program, program.size - 1)), False
+    for row in range(rows):
+        hangs |= noise[row] > max(3e-11 * (abs(predicted[row]) + 0.1 * rules.spread), rules.rounding)
+    return hangs
+
+
+@inlined
+def _simplify_as_shown(island: Record, model: Record) -> None:
+    """On the logarithm, 2*log(x) + 1 becomes log(2.718*x**2), which is shown without either function."""
+    shown = island.piece
+    copy_program(shown, model)
+    push(shown, EXP)
+    if simplify(island, shown):
+        push(shown, LOG)
+        if admit(island, shown) and shown.complexity <= model.complexity:
+            copy_program(model, shown)
+
+
+@kernel(float64(IslandType, TermsType, DataType, float64))
+def confirm(island: Record, terms: Record, data: Data, estimate: float) -> float:
+    """Tidy a promising guess into `island.model` and return that model's error; infinite if it fails."""
+    rules, model = island.rules, island.model
+    for passes_left in range(2, -1, -1):
+        if snap_constants(island, terms, data, rules.precise or estimate < NEARLY_EXACT) == np.inf:
+            return np.inf
+        join_terms(rules, terms, model)
+        unsimplified = model.size
+        if not (simplify(island, model) and admit(island, model)):
+            join_terms(rules, terms, model)
+            if not admit(island, model):
+                return np.inf
+            break
+        # Constants that have merged may snap in their turn.
+        if model.size >= unsimplified or passes_left == 0 or not rules.fit_constants:
+            break
+        if not split_into_terms(island, model, terms):
+            return np.inf
+    if rules.logarithm and rules.fit_constants:
+        _simplify_as_shown(island, model)
+    if hangs_on_rounding(island, model, data):
+        return np.inf
+    return max(score_in_full(island, model, data), rules.floor)

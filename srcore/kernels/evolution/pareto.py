@@ -1,0 +1,138 @@
+"""The main loop.
+
+An island breeds two lines. The archive keeps the best of everything and is bred with itself and with
+the population, as ParetoGP does. The population starts afresh whenever it goes stale and breeds only
+with itself, so the archive's ideas cannot crowd out new ones.
+"""
+
+import numpy as np
+from numba import int64, void
+
+from srcore.expressions.limits import MAX_COMPLEXITY
+from srcore.expressions.origins import Origin
+from srcore.kernels.compiler import inlined, kernel
+from srcore.kernels.evolution.crowding import measure_crowding
+from srcore.kernels.evolution.initialisation import random_formula
+from srcore.kernels.evolution.matching import residual_match, restock
+from srcore.kernels.evolution.recording import has_room, lower_staircase
+from srcore.kernels.evolution.selection import empty, offer, tournament
+from srcore.kernels.evolution.trial import ARCHIVE, POPULATION, try_child, try_inbox
+from srcore.kernels.evolution.variation import (
+    constant_mutation,
+    hoist_mutation,
+    insertion,
+    point_mutation,
+    subtree_crossover,
+    subtree_mutation,
+    term_crossover,
+)
+from srcore.kernels.layout import (
+    AGE,
+    CROWDING,
+    MAX_BLOCKS,
+    Data,
+    DataType,
+    IslandType,
+    PoolType,
+    ProgramType,
+    Record,
+    StreamType,
+)
+from srcore.kernels.randomness import below, chance, uniform
+
+FIRST_GUESSES = 400
+PATIENCE = 4000
+ROUGH = 0.05
+
+
+@kernel(int64(IslandType, DataType, ProgramType, PoolType))
+def vary(island: Record, data: Data, parent: Record, donors: Record) -> int:
+    """Make `island.child` from a parent, and return its origin."""
+    random, rules = island.random, island.rules
+    if chance(random, rules.matching_share) and residual_match(island, parent, data):
+        return Origin.RESIDUAL_MATCH.value
+    draw = uniform(random)
+    if draw < 0.33:
+        donor = donors.member[tournament(island, donors, rules.tournament)]
+        if draw < 0.11:
+            term_crossover(island, parent, donor)
+        else:
+            subtree_crossover(island, parent, donor)
+        return Origin.CROSSOVER.value
+    if draw < 0.48:
+        point_mutation(island, parent)
+        return Origin.POINT_MUTATION.value
+    if draw < 0.64:
+        hoist_mutation(island, parent)
+        return Origin.HOIST_MUTATION.value
+    if draw < 0.69:
+        subtree_mutation(island, parent)
+        return Origin.SUBTREE_MUTATION.value
+    if draw < 0.72:
+        constant_mutation(island, parent)
+        return Origin.CONSTANT_MUTATION.value
+    insertion(island, parent, data)
+    return Origin.INSERTION.value
+
+
+@inlined
+def _restart(island: Record) -> None:
+    """A new population, with a size limit of its own: small limits make it search small formulas closely."""
+    empty(island.population)
+    island.epoch += 1
+    island.epoch_size = min(14 + below(island.random, 24), island.rules.max_size)
+    island.epoch_age = island.epoch_improved = 0
+    island.epoch_best[:] = np.inf
+
+
+@inlined
+def breed_population(island: Record, data: Data, stream: np.ndarray) -> None:
+    population, child, parent_error = island.population, island.child, 0.0
+    if island.epoch == 0 or island.epoch_age > island.epoch_improved + PATIENCE:
+        _restart(island)
+    island.epoch_age += 1
+    if island.epoch_age < FIRST_GUESSES or population.count == 0:
+        random_formula(island, child)
+    else:
+        parent = population.member[tournament(island, population, island.rules.tournament)]
+        child.origin = vary(island, data, parent, population)
+        parent_error = parent.screen_error
+    child.staleness = -island.epoch if island.rules.variety == AGE else 0
+    child.error = try_child(island, data, stream, POPULATION, island.epoch_size, parent_error)
+    if (
+        child.error < np.inf
+        and offer(population, child)
+        and child.error < 0.9 * island.epoch_best[child.size]
+    ):
+        lower_staircase(island.epoch_best, child.size, child.error)
+        island.epoch_improved = island.epoch_age
+
+
+@inlined
+def breed_archive(island: Record, data: Data, stream: np.ndarray) -> None:
+    archive, random, rules = island.archive, island.random, island.rules
+    parent = archive.member[tournament(island, archive, rules.tournament * (1 if chance(random, 0.5) else 6))]
+    donors = island.population if island.population.count > 0 and chance(random, 0.5) else archive
+    island.child.origin = vary(island, data, parent, donors)
+    island.child.staleness = parent.staleness
+    try_child(island, data, stream, ARCHIVE, max(rules.reach, parent.size), parent.screen_error)
+
+
+@kernel(void(IslandType, DataType, StreamType, int64), entry=True)
+def evolve(island: Record, data: Data, stream: np.ndarray, work: int) -> None:
+    """Make guesses until the stream is full or the work is done. The inbox is tried first."""
+    rules, archive = island.rules, island.archive
+    if island.epoch == 0 and rules.matching_share > 0:
+        for _ in range(2 * MAX_BLOCKS):
+            restock(island, data)
+    if rules.variety == CROWDING:
+        measure_crowding(island, archive, data)
+    island.work = 0
+    fresh = rules.rough_fresh_share if island.sample_error[MAX_COMPLEXITY] > ROUGH else rules.fresh_share
+    while has_room(island, stream, work):
+        if island.inbox.count > 0:
+            try_inbox(island, data, stream)
+        elif archive.count == 0 or island.epoch_age < FIRST_GUESSES or chance(island.random, fresh):
+            breed_population(island, data, stream)
+        else:
+            breed_archive(island, data, stream)

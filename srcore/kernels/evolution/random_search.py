@@ -1,0 +1,18 @@
+"""Random guessing: no seeding, no breeding and no memory of what did well."""
+
+import numpy as np
+from numba import int64, void
+
+from srcore.kernels.compiler import kernel
+from srcore.kernels.evolution.initialisation import random_formula
+from srcore.kernels.evolution.recording import has_room
+from srcore.kernels.evolution.trial import RIVAL, try_child
+from srcore.kernels.layout import Data, DataType, IslandType, Record, StreamType
+
+
+@kernel(void(IslandType, DataType, StreamType, int64), entry=True)
+def evolve(island: Record, data: Data, stream: np.ndarray, work: int) -> None:
+    island.work = 0
+    while has_room(island, stream, work):
+        random_formula(island, island.child)
+        try_child(island, data, stream, RIVAL, island.rules.max_size, 0.0)

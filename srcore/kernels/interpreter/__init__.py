@@ -1,0 +1,1 @@
+"""A formula's values and derivatives on many rows at once."""

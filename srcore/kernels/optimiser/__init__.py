@@ -1,0 +1,1 @@
+"""Fitting a formula's parameters, and snapping them to literals."""

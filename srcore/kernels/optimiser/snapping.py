@@ -1,0 +1,150 @@
+"""Tidying: a constant moves to 0, 1 or a simple number where the data cannot tell the difference.
+
+Evidence is in nats. A snap is allowed as much evidence against it as its simplicity is worth: a fixed
+amount where nodes go, and otherwise the surprise of finding the constant so near to a simple number.
+"""
+
+import math
+
+import numpy as np
+from numba import boolean, float64, int64, types, void
+
+from srcore.kernels.compiler import inlined, kernel
+from srcore.kernels.interpreter.programs import copy_nodes
+from srcore.kernels.layout import (
+    CONSTANT,
+    EXACT,
+    LOGISTIC,
+    MAX_NODES,
+    POW,
+    WIDE,
+    Data,
+    DataType,
+    IslandType,
+    Record,
+    TermsType,
+)
+from srcore.kernels.optimiser.fitting import fit_constants, linearise, solve_weights
+from srcore.kernels.optimiser.least_squares import AIM, factorise, substitute, tolerance
+
+WORTH_OF_NODES = 2.5
+ZERO, ONE, SIMPLE = range(3)
+
+_FRACTIONS = [(p, q) for q in range(1, 13) for p in range(1, 13) if math.gcd(p, q) == 1]
+_UNITS = (1.0, math.pi, 1 / math.pi, math.pi**2, math.pi**-2, math.pi**-0.5 * 2**-0.5)
+_SIMPLE_NUMBERS = np.array(
+    [(p * unit / q, unit / q**2 / (1 if unit == 1 else 10 * p)) for unit in _UNITS for p, q in _FRACTIONS]
+)
+"""Each number, and about how far apart lie the numbers that are as simple as it."""
+
+
+@inlined
+def _copy_terms(copy: Record, terms: Record) -> None:
+    copy_nodes(copy.forest, terms.forest, terms.forest.size + terms.count + 1)
+    copy.count = terms.count
+    for term in range(terms.count):
+        copy.root[term] = terms.root[term]
+
+
+@kernel(types.UniTuple(float64, 2)(float64, float64, boolean))
+def _simple_number(value: float, uncertainty: float, exponent: bool) -> tuple[float, float]:
+    """The simple number whose nearness is the most surprising, and what a snap to it is worth."""
+    size = abs(value)
+    best, surprise = size, 0.0
+    if exponent:
+        for parts in range(2, 4):
+            number = np.rint(size * parts) / parts
+            odds = (0.5 if parts == 2 else 0.05) / (2 * max(abs(number - size), uncertainty / 4))
+            best, surprise = (number, odds) if odds > surprise else (best, surprise)
+    for entry in _SIMPLE_NUMBERS:
+        odds = entry[1] / (40 * max(abs(entry[0] - size), uncertainty))
+        best, surprise = (entry[0], odds) if odds > surprise else (best, surprise)
+    if 1e-10 < size < 1e20:
+        first = math.floor(math.log10(size))
+        for place in range(first, first - 9, -1):
+            power = 10.0 ** abs(place)
+            number = np.rint(size / power) * power if place >= 0 else np.rint(size * power) / power
+            odds = 10.0**place / (40 * max(abs(number - size), uncertainty))
+            best, surprise = (number, odds) if odds > surprise else (best, surprise)
+    return math.copysign(best, value), min(np.log(surprise), 2 * WORTH_OF_NODES)
+
+
+@kernel(void(IslandType, TermsType, DataType, boolean))
+def _measure_sensitivity(island: Record, terms: Record, data: Data, double: bool) -> None:
+    """For each free constant, how far it moves before the squared error doubles, the others following."""
+    system, reach, forest = island.fitter.full, island.fitter.reach, terms.forest
+    if double:
+        solve_weights(island, terms, data.double[WIDE])
+        linearise(island, terms, data.double[WIDE])
+    else:
+        solve_weights(island, terms, data.single[WIDE])
+        linearise(island, terms, data.single[WIDE])
+    factorise(system, 0, 2 * tolerance(double), tolerance(double))
+    noise = max(np.sqrt(system.moment[AIM]) / system.scale[AIM], island.rules.floor * island.rules.spread)
+    for position in range(MAX_NODES):
+        reach[position] = np.inf
+    for column in range(system.count):
+        if system.lower[column, column] > 0:
+            for other in range(system.count):
+                system.solution[other] = other == column
+            reach[system.position[column]] = noise * system.scale[column] * np.sqrt(substitute(system))
+    for column in range(system.count):
+        system.solution[column] = system.mean[column] * system.scale[column]
+    reach[forest.size + terms.count] = noise * np.sqrt(1 + substitute(system))
+
+
+@kernel(types.Tuple((int64, float64, float64))(IslandType, TermsType, float64))
+def _likeliest_snap(island: Record, terms: Record, freedom: float) -> tuple[int, float, float]:
+    """The untried snap that should cost least for its worth: its position or -1, its value and its worth."""
+    forest, tried = terms.forest, island.marks[3]
+    offset = forest.size + terms.count
+    chosen, chosen_kind, margin, result = -1, 0, -1.0, (0.0, 0.0)
+    for position in range(offset + 1):
+        if forest.code[position] != CONSTANT:
+            continue
+        value, reach = forest.value[position], island.fitter.reach[position]
+        exponent = position + 1 < forest.size and forest.code[position + 1] == POW
+        for kind in range(3):
+            if tried[position] >> kind & 1 or (kind == ONE and position == offset):
+                continue
+            number, worth = (0.0 if kind == ZERO else math.copysign(1.0, value)), WORTH_OF_NODES
+            if kind == SIMPLE:
+                uncertainty = max(reach / np.sqrt(freedom), 1e-15 * abs(value))
+                number, worth = _simple_number(value, uncertainty, exponent)
+            expected = freedom / 2 * np.log1p(((number - value) / reach) ** 2)
+            # Snaps that remove nodes come first, so that others do not use up the freedom they need.
+            gain = worth - expected + 10 * (2 - kind)
+            if worth > 0 and expected < 1.5 * worth and gain > margin:
+                chosen, chosen_kind, margin, result = position, kind, gain, (number, worth)
+    if chosen >= 0:
+        tried[chosen] |= 1 << chosen_kind
+    return chosen, result[0], result[1]
+
+
+@kernel(float64(IslandType, TermsType, DataType, boolean))
+def snap_constants(island: Record, terms: Record, data: Data, double: bool) -> float:
+    """Settle a formula's constants on the wide sample, snap those that allow it, and return the error."""
+    trial = island.trial
+    error = fit_constants(island, terms, data, WIDE, double, 12, 1e-6 if double else 1e-4)
+    if error == np.inf or (terms.count == 0 and error > island.rules.floor):
+        return error
+    island.marks[3][:] = 0
+    changed, freedom = True, 1.0
+    for _ in range(2 * MAX_NODES):
+        if changed:
+            _measure_sensitivity(island, terms, data, double)
+            # The offset, the noise and the choice of the form each use up a row as well.
+            freedom = max(island.rules.effective_rows - island.fitter.full.count - 2, 1.0)
+        position, number, worth = _likeliest_snap(island, terms, freedom)
+        if position < 0:
+            break
+        _copy_terms(trial, terms)
+        trial.forest.code[position], trial.forest.value[position] = EXACT, number
+        snapped = fit_constants(island, trial, data, WIDE, double, 4, 1e-6 if double else 1e-4)
+        logistic = island.rules.loss == LOGISTIC
+        evidence = (snapped - error) * island.rules.unit if logistic else np.log(snapped / error)
+        changed = freedom * evidence < worth
+        if changed:
+            _copy_terms(terms, trial)
+            error = snapped
+    return error

@@ -1,0 +1,35 @@
+"""Between trees and the kernels' postfix programs."""
+
+import numpy as np
+
+from srcore.expressions.operators import OPERATORS
+from srcore.expressions.tree import Call, Constant, Tree, Variable, nodes
+from srcore.kernels.layout import CONSTANT, MAX_NODES, VARIABLE
+
+
+def write_program(tree: Tree, program: np.void) -> None:
+    """Fill a program record. One that is too long comes out full, and is never admitted."""
+    codes, values, lengths = program["code"], program["value"], program["length"]
+    for index, node in zip(range(MAX_NODES), nodes(tree), strict=False):
+        program["size"], lengths[index] = index + 1, 1
+        match node:
+            case Constant(value):
+                codes[index], values[index] = CONSTANT, value
+            case Variable(column):
+                codes[index] = VARIABLE + column
+            case Call(operator):
+                codes[index] = OPERATORS.index(operator)
+                for _ in range(operator.arity):
+                    lengths[index] += lengths[index - lengths[index]]
+
+
+def read_program(program: np.void) -> Tree:
+    size = program["size"]
+    stack: list[Tree] = []
+    for code, value in zip(program["code"][:size].tolist(), program["value"][:size].tolist(), strict=True):
+        if code >= CONSTANT:
+            stack.append(Variable(code - VARIABLE) if code >= VARIABLE else Constant(value))
+        else:
+            operator = OPERATORS[code]
+            stack[-operator.arity :] = [Call(operator, tuple(stack[-operator.arity :]))]
+    return stack[0]

@@ -1,0 +1,55 @@
+"""Working on the rows of a table of any size."""
+
+from dataclasses import replace
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from srcore.expressions.tree import Tree, evaluate
+from srcore.problem.dataset import Dataset
+
+SAMPLE_ROWS = 10_000
+_BLOCK = 16_384
+"""Rows evaluated at a time, so that intermediate values stay in the processor's cache."""
+_SAMPLES: WeakKeyDictionary[Dataset, Dataset] = WeakKeyDictionary()
+
+
+def predictions(tree: Tree, dataset: Dataset) -> np.ndarray:
+    blocks = (dataset.x[:, start : start + _BLOCK] for start in range(0, len(dataset.y), _BLOCK))
+    return np.concatenate([evaluate(tree, block) for block in blocks])
+
+
+def some_rows(count: int, most: int) -> np.ndarray:
+    """In order. The seed keeps the same rows on screen from one model to the next."""
+    if count <= most:
+        return np.arange(count)
+    return np.sort(np.random.default_rng(0).choice(count, most, replace=False))
+
+
+def subset(dataset: Dataset, rows: np.ndarray) -> Dataset:
+    arrays = {name: getattr(dataset, name)[rows] for name in ("y", "weights", "held_out", "row_numbers")}
+    return replace(dataset, x=np.take(dataset.x, rows, axis=1), **arrays)
+
+
+def training_sample(dataset: Dataset) -> Dataset:
+    """All training rows, or of a large table a fixed sample of them."""
+    if (sample := _SAMPLES.get(dataset)) is None:
+        train = np.flatnonzero(~dataset.held_out)
+        sample = _SAMPLES[dataset] = subset(dataset, train[some_rows(len(train), SAMPLE_ROWS)])
+    return sample
+
+
+def spread(values: np.ndarray, weights: np.ndarray) -> float:
+    """The weighted standard deviation, also of numbers whose squares would overflow."""
+    if not (scale := float(np.ptp(values))):
+        return 0.0
+    scaled = (values - values[0]) / scale
+    return (
+        scale * float(np.average((scaled - np.average(scaled, weights=weights)) ** 2, weights=weights)) ** 0.5
+    )
+
+
+def spans_decades(values: np.ndarray) -> bool:
+    """Whether on a linear axis, half of the values would crowd into a thirtieth of it."""
+    low, middle, high = np.quantile(values, [0, 0.5, 1])
+    return bool(low > 0 and high - low > 30 * (middle - low) and high > 100 * low)

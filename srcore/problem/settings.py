@@ -1,0 +1,315 @@
+"""The one record of a search's settings. The form, the command line and stored runs derive from it."""
+
+import math
+import os
+import re
+import secrets
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, fields, replace
+from enum import StrEnum
+from typing import Any
+
+from srcore.errors import UserError
+from srcore.expressions.operators import OPERATORS, operator_named
+
+DEFAULT_SECONDS = 60.0
+LARGEST_SIZE = 100
+MOST_SEED_FORMULAS = 20
+_LINE = r"(?:`[^`]*`|[^\n])+"
+"""A column's name in backticks may hold a line break."""
+
+
+class Loss(StrEnum):
+    SQUARED = "squared"
+    ABSOLUTE = "absolute"
+    RELATIVE = "relative"
+    HUBER = "huber"
+    QUANTILE = "quantile"
+    WORST = "worst"
+    LOG = "log"
+    ACCURACY = "accuracy"
+    F1 = "f1"
+    AUC = "auc"
+
+
+CLASS_LOSSES = (Loss.LOG, Loss.ACCURACY, Loss.F1, Loss.AUC)
+"""Under these the target is 0 or 1, and a formula gives the log-odds of 1."""
+
+
+class Strategy(StrEnum):
+    PARETO = "pareto"
+    RANDOM = "random"
+    HILL_CLIMB = "hill-climb"
+    CLASSIC = "classic"
+    BOOSTING = "boosting"
+
+
+class Variety(StrEnum):
+    NONE = "none"
+    AGE = "age"
+    CROWDING = "crowding"
+
+
+class Complexity(StrEnum):
+    NODES = "nodes"
+    EXPRESSIONAL = "expressional"
+    CHARACTERS = "characters"
+    VARIABLES = "variables"
+    NONLINEARITY = "nonlinearity"
+    COSTS = "costs"
+
+
+class Initialisation(StrEnum):
+    RAMPED = "ramped"
+    FULL = "full"
+    GROW = "grow"
+
+
+def setting(
+    default: Any,
+    label: str,
+    help: str,
+    *,
+    within: tuple[float, float] | None = None,
+    advanced: bool = True,
+    only: StrEnum | None = None,
+) -> Any:
+    """`only` is the one loss or strategy under which the setting has an effect."""
+    metadata = {"label": label, "help": help, "within": within, "advanced": advanced, "only": only}
+    return field(default=default, metadata=metadata)
+
+
+@dataclass(frozen=True)
+class Settings:
+    seconds: float | None = setting(
+        None,
+        "Seconds",
+        f"How long to search, start-up aside. {DEFAULT_SECONDS:.0f} unless a number of guesses is given.",
+        within=(0.01, 1e8),
+        advanced=False,
+    )
+    operators: tuple[str, ...] = setting(
+        tuple(operator.name for operator in OPERATORS if operator.default),
+        "Operators",
+        "What formulas are built from. Scaling and adding terms is always allowed; "
+        "exp with log also allows fitted exponents, as in x**0.8.",
+        advanced=False,
+    )
+    seed_formulas: tuple[str, ...] = setting(
+        (),
+        "Start from formulas",
+        "Your own first guesses, one a line, such as a*exp(-b*x). Names that are not inputs are fitted.",
+    )
+    log_target: bool = setting(
+        False,
+        "Search on the logarithm",
+        "Fit the logarithm of a target that spans decades. Formulas still give the target's own units.",
+    )
+    loss: Loss = setting(
+        Loss.SQUARED,
+        "Error",
+        "squared: root mean squared error. absolute: mean absolute error, which outliers sway less. "
+        "relative: the same as a share of the observed value. huber: squared, but absolute for large misses. "
+        "quantile: for a bound, not the middle. worst: the largest miss. For two classes: log (log loss), "
+        "accuracy, f1 and auc.",
+    )
+    huber_threshold: float | None = setting(
+        None,
+        "Huber threshold",
+        "The miss, in the target's units, beyond which a row counts as an outlier. "
+        "By default a fifth of the target's median deviation.",
+        within=(1e-300, 1e300),
+        only=Loss.HUBER,
+    )
+    quantile: float = setting(
+        0.9,
+        "Quantile",
+        "The share of rows that should lie below the formula.",
+        within=(0.001, 0.999),
+        only=Loss.QUANTILE,
+    )
+    complexity: Complexity = setting(
+        Complexity.NODES,
+        "Complexity",
+        "nodes: operators, inputs and constants. expressional: the sum of subtree sizes. characters: "
+        "printed length. variables: distinct inputs. nonlinearity: its order. costs: your own.",
+    )
+    costs: tuple[tuple[str, int], ...] = setting(
+        (),
+        "Costs",
+        "Your own whole-number costs, such as sin=4,constant=2,variable=1. Anything else costs 1.",
+    )
+    max_size: int = setting(
+        64, "Largest size", "The most nodes that a formula may have.", within=(1, LARGEST_SIZE)
+    )
+    max_height: int = setting(
+        16, "Largest height", "The most levels that a formula's tree may have.", within=(1, LARGEST_SIZE)
+    )
+    max_nesting: int = setting(
+        1,
+        "Nesting",
+        "How deep functions of one kind may nest. 1 allows no sine in a sine and no exp in an exp.",
+        within=(1, 10),
+    )
+    fit_constants: bool = setting(
+        True, "Fit constants", "Fit every constant in a guess. When off, only its scale and offset are."
+    )
+    strategy: Strategy = setting(
+        Strategy.PARETO,
+        "Strategy",
+        "pareto: breeds the whole trade-off. boosting: sums many small formulas. To race against: "
+        "random guessing, a hill-climb from one formula, and classic genetic programming.",
+    )
+    variety: Variety = setting(
+        Variety.NONE,
+        "Keep variety by",
+        "A third objective. age: favours young lines of descent. crowding: favours unusual predictions.",
+        only=Strategy.PARETO,
+    )
+    parsimony: float = setting(
+        0.001,
+        "Parsimony",
+        "What each unit of complexity adds to a formula's error, as a share of a constant's error.",
+        within=(0, 1),
+        only=Strategy.CLASSIC,
+    )
+    learning_rate: float = setting(
+        0.7,
+        "Learning rate",
+        "The share of each term's best step that is taken. Less is more careful, and needs more terms.",
+        within=(0.001, 1),
+        only=Strategy.BOOSTING,
+    )
+    initialisation: Initialisation = setting(
+        Initialisation.RAMPED,
+        "First guesses",
+        "The shape of random formulas. full: bushy. grow: ragged. ramped: half of each.",
+    )
+    tournament: int = setting(
+        8,
+        "Tournament",
+        "How many formulas compete to be varied. More is greedier; fewer keeps more variety.",
+        within=(1, 100),
+    )
+    guesses: int | None = setting(None, "Guesses", "Stop after this many guesses.", within=(1, 1e15))
+    target_error: float | None = setting(
+        None, "Target error", "Stop once a model's training error is this low.", within=(0, 1e300)
+    )
+    stall: float | None = setting(
+        None, "Stall (s)", "Stop once the front has not improved for this many seconds.", within=(0.01, 1e8)
+    )
+    workers: int | None = setting(None, "Workers", "Cores to search on. All by default.", within=(1, 256))
+    scheduler: str | None = setting(
+        None, "Dask scheduler", "Search on a cluster that you trust, such as tcp://10.0.0.5:8786."
+    )
+    seed: int | None = setting(
+        None,
+        "Seed",
+        "The same seed, workers and guesses give the same front. Random by default.",
+        within=(0, 2**53),
+    )
+    disk_budget: float = setting(
+        1000.0,
+        "Disk budget (MB)",
+        "Beyond this, the oldest single guesses fold into counts. Models are never dropped.",
+        within=(20, 1e9),
+    )
+
+    def __post_init__(self) -> None:
+        for entry in fields(Settings):
+            value, within = getattr(self, entry.name), entry.metadata["within"]
+            if (
+                within
+                and value is not None
+                and not (math.isfinite(value) and within[0] <= value <= within[1])
+            ):
+                raise UserError(
+                    f"{entry.metadata['label']} must be from {within[0]:,.16g} to {within[1]:,.16g}, "
+                    f"not {value}."
+                )
+        lines = (line for each in self.seed_formulas for line in re.findall(_LINE, each))
+        object.__setattr__(self, "seed_formulas", tuple(dict.fromkeys(filter(None, map(str.strip, lines)))))
+        if len(self.seed_formulas) > MOST_SEED_FORMULAS:
+            raise UserError(f"A search can start from up to {MOST_SEED_FORMULAS} formulas.")
+        if not self.operators:
+            raise UserError("Choose at least one operator.")
+        chosen = {operator_named(name) for name in self.operators}
+        object.__setattr__(self, "operators", tuple(each.name for each in OPERATORS if each in chosen))
+        object.__setattr__(self, "costs", tuple(_checked_cost(name, cost) for name, cost in self.costs))
+        if self.costs and self.complexity == Complexity.NODES:
+            object.__setattr__(self, "complexity", Complexity.COSTS)
+        if self.costs and self.complexity != Complexity.COSTS:
+            raise UserError(f"Costs cannot be combined with the complexity '{self.complexity}'.")
+        if self.log_target and self.loss == Loss.RELATIVE:
+            raise UserError("The error of a logarithm is already relative. Choose squared or absolute error.")
+        if self.log_target and self.classifies:
+            raise UserError("Classes have no logarithm. Search on the target itself.")
+        if self.seed_formulas and self.strategy == Strategy.RANDOM:
+            raise UserError(
+                "Random guessing starts from nothing. Choose another strategy, or give no formulas."
+            )
+        if self.strategy == Strategy.BOOSTING and self.complexity in (
+            Complexity.VARIABLES,
+            Complexity.NONLINEARITY,
+        ):
+            raise UserError(
+                f"Boosting needs a complexity that grows with each term, which '{self.complexity}' does not. "
+                "Choose nodes."
+            )
+
+    @property
+    def classifies(self) -> bool:
+        return self.loss in CLASS_LOSSES
+
+    @property
+    def fits_exponents(self) -> bool:
+        """Whether a formula may hold a power such as x**0.8."""
+        return "pow" in self.operators or {"exp", "log"} <= set(self.operators)
+
+    def resolved(self) -> "Settings":
+        """These settings with the time, workers and seed that a run will use."""
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+        return replace(
+            self,
+            seconds=DEFAULT_SECONDS if self.seconds is None and self.guesses is None else self.seconds,
+            workers=self.workers or (None if self.scheduler else min(cores or 1, 256)),
+            seed=secrets.randbelow(1_000_000) if self.seed is None else self.seed,
+        )
+
+    def to_json(self) -> dict[str, Any]:
+        return {entry.name: getattr(self, entry.name) for entry in fields(Settings)}
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> "Settings":
+        choices = {
+            entry.name: type(entry.default) for entry in fields(cls) if isinstance(entry.default, StrEnum)
+        }
+        values = dict(stored)
+        for name in choices.keys() & values.keys():
+            values[name] = choices[name](values[name])
+        return cls(**values)
+
+
+@dataclass(frozen=True)
+class OwnLossSettings(Settings):
+    """Formulas are fitted under `loss` and judged by a Python function. Such a search cannot be stored."""
+
+    function: Callable[..., float] = field(kw_only=True)
+    """Of targets and predictions, which are probabilities for classes. Never negative; less is better."""
+    weighted: bool = False
+    """Whether to pass it `sample_weight` as well."""
+
+
+def parse_costs(text: str) -> tuple[tuple[str, int], ...]:
+    """Costs as a user types them: `sin=4, constant=2`."""
+    pairs = [part.partition("=") for part in text.split(",") if part.strip()]
+    for name, _, cost in pairs:
+        if not cost.strip().isdecimal():
+            raise UserError(f"The cost of {name.strip()!r} must be a whole number, as in sin=4.")
+    return tuple((name.strip(), int(cost)) for name, _, cost in pairs)
+
+
+def _checked_cost(name: str, cost: int) -> tuple[str, int]:
+    if not 0 <= cost <= 40:
+        raise UserError(f"The cost of {name!r} must be from 0 to 40, not {cost}.")
+    return name if name in ("constant", "variable") else operator_named(name).name, cost

@@ -1,0 +1,148 @@
+"""The training rows, in the form that kernels take."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from srcore.errors import UserError
+from srcore.kernels import layout
+from srcore.problem.dataset import Dataset
+from srcore.problem.scoring import error, error_floor, smoothed, suited, typical_prediction
+from srcore.problem.settings import Loss, Settings
+
+WORKING_ROWS = 2016
+WIDE_ROWS = 16_352
+WIDE_CELLS = 2_000_000
+VECTOR_ROWS = 32
+"""Sheets are padded to a multiple of this, with rows of no weight, so that no loop has a remainder."""
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """Training rows only: validation rows never steer the search."""
+
+    inputs: tuple[str, ...]
+    x: np.ndarray
+    observed: np.ndarray
+    y: np.ndarray
+    """The target, or its logarithm if that is searched on."""
+    weights: np.ndarray
+    settings: Settings
+    unit: float
+    """The error that kernels call 1: about that of the best constant."""
+    smooth: Settings
+    """What constants are fitted under."""
+    smooth_unit: float
+    floor: float
+
+    @classmethod
+    def of(cls, dataset: Dataset, settings: Settings) -> "Problem":
+        settings = suited(settings, dataset)
+        if len(dataset.inputs) > layout.MAX_INPUTS:
+            raise UserError(f"A search takes at most {layout.MAX_INPUTS:,} inputs. Leave some out.")
+        train = ~dataset.held_out
+        y, weights = dataset.y[train], dataset.weights[train] / dataset.weights[train].max()
+
+        def unit(settings: Settings) -> float:
+            typical = error(np.full_like(y, typical_prediction(y, weights, settings)), y, weights, settings)
+            if typical == np.inf:
+                raise UserError("The error of a constant is not finite, so formulas cannot be compared.")
+            return max(typical, error_floor(dataset, settings) * (1 if settings.classifies else 1e6))
+
+        x, searched = np.ascontiguousarray(dataset.x[:, train]), np.log(y) if settings.log_target else y
+        smooth, floor = smoothed(settings), error_floor(dataset, settings)
+        return cls(
+            dataset.inputs, x, y, searched, weights, settings, unit(settings), smooth, unit(smooth), floor
+        )
+
+    @property
+    def judged(self) -> bool:
+        """Whether the loss has no useful gradient."""
+        return self.smooth != self.settings
+
+    def loss_weights(self, y: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        """What multiplies each residual, before squares or absolute values are summed."""
+        shares, loss = weights / weights.sum(), self.smooth.loss
+        if loss in (Loss.SQUARED, Loss.HUBER):
+            return np.sqrt(shares) / self.smooth_unit
+        return (
+            shares / self.smooth_unit / (np.abs(y) if loss == Loss.RELATIVE else 1 + (loss == Loss.QUANTILE))
+        )
+
+    def fit_weights(self, y: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        """What multiplies each residual in the least-squares problem that is nearest to the loss."""
+        roots = np.sqrt(weights) / (np.abs(y) if self.settings.loss == Loss.RELATIVE else 1)
+        roots /= roots.max()
+        return roots / np.linalg.norm(roots)
+
+
+def draw_data(problem: Problem, random: np.random.Generator) -> layout.Data:
+    """An island's own samples of the rows, with its own space to compute in."""
+    inputs, rows = problem.x.shape
+    # The extremes of every column are in the samples, or a root or logarithm would fail only outside them.
+    extremes = np.unique([problem.x[:100].argmin(axis=1), problem.x[:100].argmax(axis=1)])
+    others = random.permutation(np.setdiff1d(np.arange(rows), extremes, assume_unique=True))
+    samples = []
+    for count in (WORKING_ROWS, max(WORKING_ROWS, min(WIDE_ROWS, WIDE_CELLS // inputs))):
+        chosen = np.concatenate([extremes, others[: count - len(extremes)]])
+        weights = problem.weights[chosen]
+        weights[: len(extremes)] *= len(chosen) / rows
+        samples.append((chosen, weights))
+    samples.insert(0, _screen(problem, *samples[0], random))
+    double = tuple(_sheet(problem, chosen, weights) for chosen, weights in samples)
+    single = tuple(_narrowed(sheet) for sheet in double)
+    block = _empty_sheet(inputs, min(rows, 480), np.float64)
+    return layout.Data(
+        single, double, block, problem.x, problem.y, problem.loss_weights(problem.y, problem.weights)
+    )
+
+
+def _screen(
+    problem: Problem, rows: np.ndarray, weights: np.ndarray, random: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """A few rows spread evenly over the target's values, each as likely as its weight."""
+    if len(rows) <= layout.SCREEN_ROWS:
+        return rows, weights
+    order = np.argsort(problem.y[rows], kind="stable")
+    marks = (np.arange(layout.SCREEN_ROWS) + random.random(layout.SCREEN_ROWS)) / layout.SCREEN_ROWS
+    # Drawing by the root of the weight keeps light rows in view, in case a few rows weigh nearly all.
+    odds = np.sqrt(weights[order])
+    drawn = np.searchsorted(np.cumsum(odds), marks * odds.sum()).clip(max=len(rows) - 1)
+    return rows[order[drawn]], odds[drawn]
+
+
+def aligned_zeros(count: int, kind: DTypeLike) -> np.ndarray:
+    """Zeros that start on a cache line."""
+    size = count * np.dtype(kind).itemsize
+    space = np.zeros(size + 64, dtype=np.uint8)
+    return space[-space.ctypes.data % 64 :][:size].view(kind)
+
+
+def _empty_sheet(inputs: int, rows: int, real: type) -> np.ndarray:
+    return aligned_zeros((layout.INPUTS + inputs) * rows, real).reshape(-1, rows)
+
+
+def _sheet(problem: Problem, rows: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    padding = -len(rows) % VECTOR_ROWS
+    rows, weights = np.pad(rows, (0, padding), mode="edge"), np.pad(weights, (0, padding))
+    sheet = _empty_sheet(len(problem.x), len(rows), np.float64)
+    sheet[layout.INPUTS :] = problem.x[:, rows]
+    y = problem.y[rows]
+    if problem.settings.classifies:
+        # Labels a little short of 0 and 1 keep constants finite where a formula separates the classes.
+        sheet[layout.LABEL] = 0.5 + (y - 0.5) * (1 - 1 / min(len(problem.y) + 1, 100_000))
+        y = 4 * sheet[layout.LABEL] - 2
+    sheet[layout.TARGET] = y
+    sheet[layout.LOSS_WEIGHT] = problem.loss_weights(y, weights)
+    sheet[layout.START_WEIGHT] = sheet[layout.FIT_WEIGHT] = problem.fit_weights(y, weights)
+    sheet[layout.SHARE] = shares = sheet[layout.START_WEIGHT] ** 2
+    sheet[layout.CENTRED_TARGET] = shares * (y - shares @ y)
+    return sheet
+
+
+def _narrowed(sheet: np.ndarray) -> np.ndarray:
+    single = _empty_sheet(len(sheet) - layout.INPUTS, sheet.shape[1], np.float32)
+    with np.errstate(over="ignore"):
+        single[: layout.RESIDUAL], single[layout.INPUTS :] = sheet[: layout.RESIDUAL], sheet[layout.INPUTS :]
+    return single

@@ -1,0 +1,84 @@
+"""Noise that grows with the target, as where an instrument is good to so many per cent."""
+
+import numpy as np
+
+from srcore.expressions.tree import Tree
+from srcore.fitting.jacobian import values_and_jacobian
+from srcore.fitting.template import Template, constants_of
+from srcore.problem.dataset import Dataset
+from srcore.problem.rows import some_rows, subset
+from srcore.problem.settings import Loss, OwnLossSettings, Settings
+
+_MOST_ROWS = 20_000
+_FLOORS = (1e-1, 1e-2, 1e-3, 1e-4)
+"""The part of the variance that all rows share, against the mean of the part that grows."""
+_EVIDENCE, _EVIDENCE_A_ROW = 5.0, 0.03
+"""In nats. With less, the growth may be chance, or is too slight to matter."""
+
+
+def assumes_even_noise(settings: Settings) -> bool:
+    """Whether the loss is plain squared error, which a few noisy rows can rule."""
+    return settings.loss == Loss.SQUARED and not (
+        settings.log_target or isinstance(settings, OwnLossSettings)
+    )
+
+
+def sample_of(dataset: Dataset) -> Dataset:
+    """As many rows as can be refitted on every round, and always the same."""
+    return subset(dataset, some_rows(len(dataset.y), _MOST_ROWS))
+
+
+def growing_noise(predicted: np.ndarray, dataset: Dataset) -> np.ndarray | None:
+    """What to multiply each row's miss by to make the noise even, or None if its weight alone does that."""
+    with np.errstate(all="ignore"):
+        sizes = (predicted / np.abs(predicted).max()) ** 2
+        scales = [_inverse((floor + sizes / sizes.mean()) ** 0.5) for floor in _FLOORS]
+    roots = _roots_of_weights(dataset)
+    misses = (dataset.y - predicted) * roots
+    likeliest = min(scales, key=lambda scale: length_of_misses(misses * scale))
+    return likeliest * roots if _evens_out(misses, likeliest) else None
+
+
+def is_noise_relative(predicted: np.ndarray, dataset: Dataset) -> bool:
+    """Whether the target keeps clear of zero, and the misses are more alike as shares of it."""
+    if dataset.y.min() <= 0 <= dataset.y.max():
+        return False
+    return _evens_out((dataset.y - predicted) * _roots_of_weights(dataset), _inverse(np.abs(dataset.y)))
+
+
+def misses_once_refitted(tree: Tree, dataset: Dataset, scale: np.ndarray) -> np.ndarray:
+    """The scaled misses after one Gauss-Newton step on them.
+
+    Squared error sets constants by the noisiest rows, so without this even the law misses the others.
+    """
+    fitted = {place: value for place, value in constants_of(tree).items() if not (2 * value).is_integer()}
+    template = Template.opened(tree, len(dataset.inputs), fitted)
+    predicted, jacobian = values_and_jacobian(template, dataset.x, np.array([*fitted.values()]))
+    with np.errstate(all="ignore"):
+        misses, slopes = (dataset.y - predicted) * scale, jacobian * scale
+        slopes = np.nan_to_num(slopes / np.abs(slopes).max(axis=1, keepdims=True))
+    if not np.isfinite(misses).all():
+        return misses
+    return misses - np.linalg.lstsq(slopes.T, misses)[0] @ slopes
+
+
+def length_of_misses(misses: np.ndarray) -> float:
+    """In nats, less a constant, if they are normal and alike. Infinite if any is missing."""
+    largest = np.abs(misses).max()
+    if not 0 < largest < np.inf:
+        return -np.inf if largest == 0 else np.inf
+    return len(misses) * float(np.log(largest) + np.log(np.mean((misses / largest) ** 2)) / 2)
+
+
+def _roots_of_weights(dataset: Dataset) -> np.ndarray:
+    return np.sqrt(dataset.weights / dataset.weights.max())
+
+
+def _inverse(spreads: np.ndarray) -> np.ndarray:
+    """Scaled to a geometric mean of 1, so that the lengths of misses under any two can be compared."""
+    return np.exp(np.log(spreads).mean()) / spreads
+
+
+def _evens_out(misses: np.ndarray, scale: np.ndarray) -> bool:
+    gain = length_of_misses(misses) - length_of_misses(misses * scale)
+    return gain > _EVIDENCE + _EVIDENCE_A_ROW * len(misses)

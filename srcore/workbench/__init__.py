@@ -1,0 +1,1 @@
+"""Editing a stored model, predicting with it, and gathering it for export."""

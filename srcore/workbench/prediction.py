@@ -1,0 +1,103 @@
+"""Predicting from a raw file with a run's model."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from scipy.special import logit
+
+from srcore.diagnostics.ensembles import votes
+from srcore.errors import UserError
+from srcore.exports.subject import Subject
+from srcore.expressions.tree import columns_used, evaluate
+from srcore.problem.class_scoring import probability
+from srcore.search.rounds import Model
+from srcore.store.catalog import Holder
+from srcore.tables.encoding import encode, undefined_rows
+from srcore.tables.phrases import counted, listed
+from srcore.tables.reading import read_table
+from srcore.tables.table import Reading, Table
+from srcore.workbench.exporting import chosen_model, subject_of
+
+_BLOCK = 16_384
+
+
+@dataclass(frozen=True, eq=False)
+class Prediction:
+    subject: Subject
+    table: Table
+    values: np.ndarray
+    """One for each row of the table, NaN where there is none. For classes, the positive one's probability."""
+    band: tuple[np.ndarray, np.ndarray] | None
+    """An ensemble's lowest and highest member, where there is a value."""
+    called: np.ndarray | None
+    """For classes, true where the row is called the positive one."""
+    outside: np.ndarray
+    """True where an input of the formula lies beyond its range in the training rows."""
+    notes: tuple[str, ...]
+
+    @property
+    def model(self) -> Model:
+        return self.subject.model
+
+
+def predict(
+    run: Holder,
+    path: Path,
+    reading: Reading | None = None,
+    model_id: str | None = None,
+    threshold: float | None = None,
+) -> Prediction:
+    """Columns are matched by name. The model defaults to the recommended one."""
+    subject = subject_of(run, chosen_model(run, model_id))
+    encoding, classes = subject.encoding, subject.classes
+    if threshold is not None and not classes:
+        raise UserError(f"A threshold is for classes, and {run.id} predicts a number.")
+    if threshold is not None and not 0 <= threshold <= 1:
+        raise UserError(f"The threshold is a probability between 0 and 1, such as 0.3, not {threshold:g}.")
+    table = read_table(path, reading, known=encoding.spellings, keep_written=True)
+    used = columns_used(subject.tree)
+    x, notes = encode(table, encoding, used)
+    complete = ~np.isnan(x[used]).any(axis=0)
+    # Some operators, such as a power of zero, would hide a missing input.
+    values = np.where(complete, _in_blocks(partial(evaluate, subject.tree), x), np.nan)
+    for position in used:
+        if (undefined := table.row_numbers[undefined_rows(table, encoding, position, x[position])]).size:
+            notes += (_undefined(f"The derived column {subject.inputs[position]!r}", undefined),)
+    if (undefined := table.row_numbers[complete & np.isnan(values)]).size:
+        notes += (_undefined("A member of the ensemble" if subject.members else "The formula", undefined),)
+    outside, exceeded = np.zeros(table.rows, dtype=bool), []
+    for position, (low, high) in subject.ranges.items():
+        if (beyond := (x[position] < low) | (x[position] > high)).any():
+            outside |= beyond
+            exceeded.append(f"{subject.inputs[position]!r} ({low:.6g} to {high:.6g})")
+    if exceeded:
+        rows = counted(int(outside.sum()), "row")
+        notes += (
+            f"Outside the training range of {listed(exceeded)}: {rows}. The formula extrapolates there.",
+        )
+    band = called = None
+    if subject.members:
+        found = _in_blocks(lambda block: votes(subject.members, block, bool(classes)), x)
+        band = found[0], found[-1]
+    if classes:
+        threshold = 0.5 if threshold is None else threshold
+        called, values = values > logit(threshold), probability(values)
+        notes += (
+            f"The probability is that {subject.target!r} is {classes.positive!r}, "
+            f"which is the prediction where it is above {threshold:g}.",
+        )
+    return Prediction(subject, table, values, band, called, outside, (*table.notes, *notes))
+
+
+def _in_blocks(work: Callable[[np.ndarray], np.ndarray], x: np.ndarray) -> np.ndarray:
+    """A median holds all its members' values at once."""
+    starts = range(0, max(x.shape[1], 1), _BLOCK)
+    return np.hstack([work(x[:, start : start + _BLOCK]) for start in starts])
+
+
+def _undefined(subject: str, row_numbers: np.ndarray) -> str:
+    rows = counted(len(row_numbers), "row")
+    return f"{subject} is undefined in {rows}, from row {row_numbers[0]}. Such rows have no prediction."
