@@ -8,8 +8,8 @@ from srcore.expressions.operators import OPERATORS
 from srcore.expressions.parsing import parse
 from srcore.expressions.tree import Call, Constant, Variable, evaluate
 from srcore.kernels import layout
-from srcore.kernels.algebra.simplification import join_terms, split_into_terms
-from srcore.kernels.optimiser.fitting import fit_constants
+from srcore.kernels.algebra.terms import join_terms, split_into_terms
+from srcore.kernels.optimiser.fitting import fit_parameters
 from srcore.kernels.translation import read_program, write_program
 from srcore.problem.dataset import Dataset
 from srcore.problem.settings import Settings
@@ -62,7 +62,7 @@ def terms_of(island, formula):
 def fitted(dataset, formula, double, **settings):
     island = island_of(dataset, **settings)
     terms, child = terms_of(island, formula), island.state["child"]
-    fit_constants(island.state, terms, island.data, layout.WORKING, double, 20, 1e-9)
+    fit_parameters(island.state, terms, island.data, layout.WORKING, double, 20, 1e-9)
     join_terms(island.state["rules"], terms, child)
     return evaluate(read_program(child), dataset.x)
 

@@ -27,10 +27,10 @@ def _record(**fields: Any) -> np.dtype:
 INT, REAL, FLAG = np.int64, np.float64, np.uint8  # Numba has no arrays of booleans in records
 
 # A node's code is an operator's place in the table, or one of these.
-CONSTANT = len(OPERATORS)
-EXACT = CONSTANT + 1
-"""A constant that fitting leaves alone."""
-VARIABLE = CONSTANT + 2
+PARAMETER = len(OPERATORS)
+LITERAL = PARAMETER + 1
+"""A number that is part of the form. Fitting leaves it alone."""
+VARIABLE = PARAMETER + 2
 """The first input; the others follow."""
 
 _CODES = {operator.name: code for code, operator in enumerate(OPERATORS)}
@@ -52,8 +52,10 @@ PROGRAM = _record(
     origin=INT,
     position=INT,  # in the round's stream
     staleness=INT,  # a third objective: its age or its crowding
-    error=REAL,
     screen_error=REAL,
+    sample_error=REAL,  # on the working rows, or on the screen if it got no further
+    fitness=REAL,  # what it competes on: that error or, for a rough fit, the leave-one-out error
+    train_error=REAL,  # on all rows, once it is confirmed
     code=(INT, MAX_NODES),
     length=(INT, MAX_NODES),  # of the subtree that ends at each node
     value=(REAL, MAX_NODES),
@@ -67,6 +69,22 @@ NODES, EXPRESSIONAL, CHARACTERS, VARIABLES, NONLINEARITY, COSTS = range(6)
 SQUARED, ABSOLUTE, HUBER, LOGISTIC = range(4)
 NONE, AGE, CROWDING = range(3)
 
+
+class Odds(NamedTuple):
+    """The share of children that each variation makes. All but the first sum to 1."""
+
+    residual_match: float = 0
+    """It is tried first, and the others share what it leaves."""
+    term_crossover: float = 0
+    subtree_crossover: float = 0
+    point_mutation: float = 0
+    hoist_mutation: float = 0
+    subtree_mutation: float = 0
+    constant_mutation: float = 0
+    insertion: float = 0
+
+
+ODDS = _record(**dict.fromkeys(Odds._fields, REAL))
 RULES = _record(
     inputs=INT,
     max_size=INT,
@@ -77,7 +95,7 @@ RULES = _record(
     measure=INT,
     tournament=INT,
     full_share=REAL,  # of random trees
-    matching_share=REAL,  # of variations
+    odds=ODDS,
     fresh_share=REAL,  # of guesses, which the population makes
     rough_fresh_share=REAL,  # the same while the fit is rough
     variety=INT,
@@ -94,8 +112,6 @@ RULES = _record(
     precise=np.bool_,  # search in float64
     close=REAL,  # a fit with less error than this is believed, whatever its form
     floor=REAL,
-    target_mean=REAL,  # on the working rows
-    target_variance=REAL,  # on the working rows, in units squared
     unit=REAL,  # the loss that is called 1
     spread=REAL,  # in the target's units
     rounding=REAL,  # what a straight line through the inputs loses to rounding, in the target's units
@@ -160,7 +176,7 @@ MAX_CELLS = MAX_NODES * NICHES
 POOL = _record(
     count=INT,
     slot=(np.int16, MAX_CELLS),  # one more than the place of each cell's member; 0 if empty
-    error=(REAL, MAX_CELLS),
+    fitness=(REAL, MAX_CELLS),
     complexity=(np.int16, MAX_CELLS),
     staleness=(np.int32, MAX_CELLS),
     member=(PROGRAM, MAX_CELLS),
@@ -187,6 +203,14 @@ SAMPLES = _record(seen=(INT, ERROR_BANDS + 1), program=(PROGRAM, ERROR_BANDS + N
 RANDOM = _record(state=np.uint64)
 REMEMBERED = 1 << 15
 BEHAVIOUR_ROWS = 16
+SCRATCH = _record(
+    height=(INT, MAX_NODES),
+    nesting=(INT, MAX_NODES),
+    order=(INT, MAX_NODES),
+    snaps_tried=(INT, MAX_NODES),
+    open_operator=(INT, MAX_NODES),  # of a random tree, at each depth
+    operands_missing=(INT, MAX_NODES),
+)
 
 ISLAND = _record(
     bank=BANK,  # first, so that its rows start on cache lines
@@ -200,7 +224,7 @@ ISLAND = _record(
     epoch_improved=INT,
     epoch_best=(REAL, MAX_NODES),
     front_error=(REAL, MAX_COMPLEXITY + 1),  # the front's error within each complexity, on all rows
-    sample_error=(REAL, MAX_COMPLEXITY + 1),  # the same on the working rows
+    front_fitness=(REAL, MAX_COMPLEXITY + 1),
     population=POOL,
     archive=POOL,
     brood=MAIL,
@@ -217,7 +241,7 @@ ISLAND = _record(
     trial=TERMS,
     fitter=FITTER,
     graph=GRAPH,
-    marks=(INT, 4, MAX_NODES),
+    scratch=SCRATCH,
 )
 
 # A sheet holds some of the data's rows and space to compute on them. Each line runs over those rows.
@@ -229,15 +253,14 @@ FIT_WEIGHT = 3
 """Multiplies each residual in least squares; the squares sum to 1. Other losses reweigh it."""
 SHARE = 4
 """The square of the starting weight."""
-CENTRED_TARGET = 5
-"""The target less its mean, times the share."""
-LABEL = 6
+LABEL = 5
 """A row's class. The target is then the log-odds that least squares aims at."""
-RESIDUAL = 7
-DESIGN = 8
+RESIDUAL = 6
+DESIGN = 7
 VALUES = DESIGN + MAX_UNKNOWNS + 1
-SLOPES = VALUES + MAX_NODES
-INPUTS = SLOPES + MAX_NODES
+ADJOINTS = VALUES + MAX_NODES
+"""The formula's derivative by each node's value."""
+INPUTS = ADJOINTS + MAX_NODES
 
 SCREEN, WORKING, WIDE, ALL_ROWS = range(4)
 """Ever larger samples of the training rows: to reject a guess, to rank it, and to settle its constants."""

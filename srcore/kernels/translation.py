@@ -4,7 +4,7 @@ import numpy as np
 
 from srcore.expressions.operators import OPERATORS
 from srcore.expressions.tree import Call, Constant, Tree, Variable, nodes
-from srcore.kernels.layout import CONSTANT, MAX_NODES, VARIABLE
+from srcore.kernels.layout import MAX_NODES, PARAMETER, VARIABLE
 
 
 def write_program(tree: Tree, program: np.void) -> None:
@@ -14,7 +14,7 @@ def write_program(tree: Tree, program: np.void) -> None:
         program["size"], lengths[index] = index + 1, 1
         match node:
             case Constant(value):
-                codes[index], values[index] = CONSTANT, value
+                codes[index], values[index] = PARAMETER, value
             case Variable(column):
                 codes[index] = VARIABLE + column
             case Call(operator):
@@ -27,7 +27,7 @@ def read_program(program: np.void) -> Tree:
     size = program["size"]
     stack: list[Tree] = []
     for code, value in zip(program["code"][:size].tolist(), program["value"][:size].tolist(), strict=True):
-        if code >= CONSTANT:
+        if code >= PARAMETER:
             stack.append(Variable(code - VARIABLE) if code >= VARIABLE else Constant(value))
         else:
             operator = OPERATORS[code]

@@ -64,7 +64,7 @@ class Island:
         self.judge = Judge(problem, self.data) if problem.judged else None
         self.state = aligned_zeros(1, layout.ISLAND)[0]
         self.state["random"]["state"] = self.random.integers(2**63)
-        self.state["sample_error"] = np.inf
+        self.state["front_fitness"] = np.inf
         write_rules(problem, self.data, self.state["rules"])
         self._restored = not past or problem.settings.strategy == Strategy.RANDOM
         self._restoration: Restoration | None = None
@@ -100,7 +100,10 @@ class Island:
             state["front_error"][model.complexity :] = (
                 max(model.train_error, self.problem.floor) / self.problem.unit
             )
-        if state["sample_error"][-1] < SINGLE_TOO_COARSE and state["front_error"][-1] > 1.01 * rules["floor"]:
+        if (
+            state["front_fitness"][-1] < SINGLE_TOO_COARSE
+            and state["front_error"][-1] > 1.01 * rules["floor"]
+        ):
             rules["precise"] = True
         rules["reach"] = min(FIRST_REACH + self.rounds, rules["max_size"])
 
@@ -181,7 +184,7 @@ class Island:
             Contender(
                 self._as_shown(program),
                 int(program["complexity"]),
-                float(program["error"]) * self.problem.unit if program["error"] > floor else 0.0,
+                float(program["train_error"]) * self.problem.unit if program["train_error"] > floor else 0.0,
                 Origin(program["origin"]),
                 float((program["position"] + 0.5) / self.state["guesses"]),
             )

@@ -22,7 +22,7 @@ def snapshot_of(state: np.void, pools: Sequence[str]) -> Snapshot:
     sizes, codes, values = zip(*(_members(state[name]) for name in pools), strict=True)
     code = np.concatenate(codes)
     nodes = np.where(code >= layout.VARIABLE, code - layout.VARIABLE, CONSTANT_NODE)
-    nodes = np.where(code < layout.CONSTANT, FIRST_OPERATOR - code, nodes)
+    nodes = np.where(code < layout.PARAMETER, FIRST_OPERATOR - code, nodes)
     counters = {name: int(state[name]) for name in ("epoch", "epoch_size", "epoch_age")}
     return Snapshot(
         OPERATORS,
@@ -37,7 +37,7 @@ def snapshot_of(state: np.void, pools: Sequence[str]) -> Snapshot:
 def _members(pool: np.void) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Sizes, and codes and values end to end. The best of each complexity leads, to be restored first."""
     members = pool["member"][: pool["count"]]
-    order = np.lexsort((members["error"], members["complexity"]))
+    order = np.lexsort((members["fitness"], members["complexity"]))
     sizes = members["size"][order]
     width = sizes.max(initial=0)
     codes, values = members["code"][order, :width], members["value"][order, :width]

@@ -5,11 +5,27 @@ import numpy as np
 from srcore.expressions.operators import OPERATORS
 from srcore.kernels import layout
 from srcore.kernels.evolution.trial import GAIN
+from srcore.kernels.layout import Odds
 from srcore.problem.scoring import effective_rows
-from srcore.problem.settings import Complexity, Initialisation, Loss, Variety
+from srcore.problem.settings import Complexity, Initialisation, Loss, Strategy, Variety
 from srcore.search.training import Problem
 
-MATCHING_SHARE = 0.2
+ODDS = {
+    Strategy.PARETO: Odds(
+        residual_match=0.2,
+        term_crossover=0.11,
+        subtree_crossover=0.22,
+        point_mutation=0.15,
+        hoist_mutation=0.16,
+        subtree_mutation=0.05,
+        constant_mutation=0.03,
+        insertion=0.28,
+    ),
+    Strategy.CLASSIC: Odds(
+        subtree_crossover=0.7, point_mutation=0.1, hoist_mutation=0.1, subtree_mutation=0.1
+    ),
+    Strategy.HILL_CLIMB: Odds(point_mutation=0.4, hoist_mutation=0.25, subtree_mutation=0.1, insertion=0.25),
+}
 FRESH_SHARE = 0.6
 ROUGH_FRESH_SHARE = 0.15
 """A law is found by many fresh starts; a rough fit to measured data by building on what there is."""
@@ -36,7 +52,8 @@ def write_rules(problem: Problem, data: layout.Data, rules: np.void) -> None:
     kinds = [*(operator.name for operator in OPERATORS), "constant", "constant", "variable"]
     rules["cost"] = [costs.get(kind, 1) for kind in kinds]
     rules["full_share"] = {Initialisation.FULL: 1, Initialisation.GROW: 0}.get(settings.initialisation, 0.5)
-    rules["matching_share"] = MATCHING_SHARE * settings.fit_constants
+    rules["odds"] = ODDS.get(settings.strategy, Odds())
+    rules["odds"]["residual_match"] *= settings.fit_constants
     rules["fresh_share"], rules["rough_fresh_share"] = FRESH_SHARE, ROUGH_FRESH_SHARE
     rules["variety"], rules["logarithm"] = (
         getattr(layout, Variety(settings.variety).name),
@@ -48,10 +65,6 @@ def write_rules(problem: Problem, data: layout.Data, rules: np.void) -> None:
     working = data.double[layout.WORKING]
     rules["close"] = CLOSE
     rules["widest_angle"][: len(problem.x)] = ANGLE_A_STEP * _distinct_values(working, len(problem.y))
-    rules["target_mean"] = working[layout.SHARE] @ working[layout.TARGET]
-    rules["target_variance"] = np.sum(
-        (working[layout.LOSS_WEIGHT] * (working[layout.TARGET] - rules["target_mean"])) ** 2
-    )
     low, high = np.quantile(working[layout.TARGET], [0.1, 0.9])
     rules["spiked"] = np.ptp(working[layout.TARGET]) > 5 * (high - low) and not settings.classifies
     rules["floor"] = problem.floor / problem.unit

@@ -4,7 +4,7 @@ import importlib
 from collections.abc import Callable
 
 from srcore.kernels.cache import completion_mark
-from srcore.kernels.evolution import pareto as evolution
+from srcore.kernels.evolution import pareto
 from srcore.problem.settings import Strategy
 
 completion_mark().touch()
@@ -20,8 +20,8 @@ ROUNDS_A_RATE = 2
 
 def main_loop(strategy: Strategy) -> Callable[..., None]:
     if strategy not in _RIVALS:
-        return evolution.evolve
-    return importlib.import_module(f"srcore.kernels.{_RIVALS[strategy]}").evolve
+        return pareto.evolve
+    return importlib.import_module(f"srcore.kernels.evolution.{_RIVALS[strategy]}").evolve
 
 
 def mutation_rate(round: int) -> float:

@@ -136,8 +136,7 @@ def _sheet(problem: Problem, rows: np.ndarray, weights: np.ndarray) -> np.ndarra
     sheet[layout.TARGET] = y
     sheet[layout.LOSS_WEIGHT] = problem.loss_weights(y, weights)
     sheet[layout.START_WEIGHT] = sheet[layout.FIT_WEIGHT] = problem.fit_weights(y, weights)
-    sheet[layout.SHARE] = shares = sheet[layout.START_WEIGHT] ** 2
-    sheet[layout.CENTRED_TARGET] = shares * (y - shares @ y)
+    sheet[layout.SHARE] = sheet[layout.START_WEIGHT] ** 2
     return sheet
 
 

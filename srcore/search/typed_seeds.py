@@ -89,10 +89,9 @@ def _needs(tree: Tree, settings: Settings) -> dict[str, Any]:
     if settings.log_target:
         is_exp = isinstance(tree, Call) and tree.operator.name == "exp"
         inner, outer = tree.operands[0] if isinstance(tree, Call) and is_exp else call("log", tree), 1
-    scaling = 0 if settings.fit_constants else 4
     limits = {
-        "max_size": size(inner) + outer + scaling,
-        "max_height": height(inner) + outer + scaling // 2,
+        "max_size": size(inner) + outer,
+        "max_height": height(inner) + outer,
         "max_nesting": _nesting_needed(inner),
     }
     changes: dict[str, Any] = {name: need for name, need in limits.items() if need > getattr(settings, name)}
@@ -109,13 +108,13 @@ def _is_allowed(node: Call, settings: Settings) -> bool:
 
 
 def _is_barred(node: Call, settings: Settings) -> bool:
-    """A search that fits constants spells signs and fixed powers with the operators that it has."""
+    """A search spells signs and fixed powers with the operators that it has."""
     if _is_allowed(node, settings):
         return False
     respelt = {"sub", "neg", "square", "cube"}
     respelt |= {"inverse"} if "div" in settings.operators else set()
     respelt |= {"sqrt"} if settings.fits_exponents else set()
-    return not (settings.fit_constants and node.operator.name in respelt)
+    return node.operator.name not in respelt
 
 
 def _nesting_needed(tree: Tree) -> int:

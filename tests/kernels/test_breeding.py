@@ -45,7 +45,7 @@ def test_every_variation_makes_a_well_formed_tree():
 def test_a_large_tournament_returns_the_whole_front_and_nothing_else():
     state, random = island_of(DATASET).state, np.random.default_rng(0)
     pool, errors, complexities = state["archive"], random.random(30), random.integers(1, 12, 30)
-    pool["count"], pool["error"][:30], pool["complexity"][:30] = 30, errors, complexities
+    pool["count"], pool["fitness"][:30], pool["complexity"][:30] = 30, errors, complexities
     front = {
         each
         for each in range(30)

@@ -3,13 +3,13 @@ import pytest
 
 from srcore.kernels import layout
 from srcore.kernels.evolution.caution import cautious_error
-from srcore.kernels.optimiser.fitting import fit_constants
+from srcore.kernels.optimiser.fitting import fit_parameters
 from tests.searching import dataset_of, island_of, terms_of
 
 
 def discount(dataset, formula):
     island = island_of(dataset)
-    error = fit_constants(
+    error = fit_parameters(
         island.state, terms_of(island, formula), island.data, layout.WORKING, False, 20, 1e-9
     )
     return cautious_error(island.state, island.data, error) / error

@@ -4,44 +4,38 @@ from numba import njit
 from srcore.expressions.parsing import parse
 from srcore.expressions.tree import evaluate
 from srcore.kernels import layout
-from srcore.kernels.compiler import address
 from srcore.kernels.evolution.confirmation import hangs_on_rounding, score_in_full
-from srcore.kernels.interpreter.evaluation import backward, forward, line_of, predict
+from srcore.kernels.interpreter.evaluation import backward, forward, line_of
 from srcore.kernels.translation import read_program
 from tests.searching import NAMES, dataset_of, island_of, program_of, random_trees
 
 DATASET = dataset_of(lambda a, b, c: a * b + c, rows=1100, low=0.2, high=0.9)
 
 
-@njit
-def both_ways(program, sheet):
-    stack = np.zeros(layout.MAX_NODES, dtype=np.int64)
-    predict(program, program.size - 1, sheet, layout.DESIGN, address(stack, 0))
-    forward(program, sheet, 0, sheet.shape[1])
-    return sheet[layout.DESIGN], sheet[line_of(program, program.size - 1)]
+root_line = njit(lambda program: line_of(program, program.size - 1))
 
 
-def test_both_evaluators_match_plain_numpy():
+def test_values_match_plain_numpy():
     sheet = island_of(DATASET).data.double[layout.WORKING]
     for tree in random_trees(300):
-        expected = evaluate(tree, sheet[layout.INPUTS :])
-        defined = np.abs(expected) < 1e4
-        for values in both_ways(program_of(tree), sheet):
-            np.testing.assert_allclose(
-                values[defined], expected[defined], rtol=1e-8, atol=1e-9, err_msg=str(tree)
-            )
+        expected, program = evaluate(tree, sheet[layout.INPUTS :]), program_of(tree)
+        forward(program, sheet, 0, sheet.shape[1])
+        values, defined = sheet[root_line(program)], np.abs(expected) < 1e4
+        np.testing.assert_allclose(
+            values[defined], expected[defined], rtol=1e-8, atol=1e-9, err_msg=str(tree)
+        )
 
 
-def test_slopes_match_finite_differences():
+def test_derivatives_match_finite_differences():
     island, checked = island_of(DATASET), 0
     sheet, fitter = island.data.double[layout.SCREEN], island.state["fitter"]
     fitter["wanted"] = 1
     for tree in random_trees(400, height=3):
         program = program_of(tree)
         forward(program, sheet, 0, sheet.shape[1])
-        sheet[layout.SLOPES + program["size"] - 1] = 1
+        sheet[layout.ADJOINTS + program["size"] - 1] = 1
         backward(program, sheet, fitter)
-        for node in np.flatnonzero(program["code"][: program["size"]] == layout.CONSTANT):
+        for node in np.flatnonzero(program["code"][: program["size"]] == layout.PARAMETER):
             sides = []
             for step in (1e-6, -1e-6, 0):
                 moved = program_of(tree)
@@ -50,7 +44,7 @@ def test_slopes_match_finite_differences():
             above, below = (sides[0] - sides[2]) / 1e-6, (sides[2] - sides[1]) / 1e-6
             smooth = np.isclose(above, below, rtol=1e-3, atol=1e-5) & (np.abs(sides[2]) < 1e3)
             np.testing.assert_allclose(
-                sheet[layout.SLOPES + node][smooth], above[smooth], rtol=2e-3, atol=1e-4
+                sheet[layout.ADJOINTS + node][smooth], above[smooth], rtol=2e-3, atol=1e-4
             )
             checked += smooth.any()
     assert checked > 100

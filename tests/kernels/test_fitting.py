@@ -1,14 +1,10 @@
 import numpy as np
 import pytest
 
-from srcore.expressions.parsing import parse
 from srcore.expressions.printing import text
-from srcore.expressions.tree import evaluate
-from srcore.kernels import layout
 from srcore.kernels.evolution.confirmation import confirm
-from srcore.kernels.optimiser.scaling import linear_scaling
 from srcore.kernels.translation import read_program
-from tests.searching import NAMES, dataset_of, fitted, island_of, program_of, terms_of
+from tests.searching import NAMES, dataset_of, fitted, island_of, terms_of
 
 
 def plain_least_squares(dataset, columns):
@@ -27,13 +23,12 @@ def test_weights_match_plain_least_squares(double):
     )
 
 
-def test_linear_scaling_matches_plain_least_squares():
+def test_without_fitting_only_the_scale_and_the_offset_move():
     dataset = dataset_of(lambda a, b, c: 3 * a * b + 7, noise=0.5)
-    island, program = island_of(dataset), program_of(parse("a*b*2 + 2", NAMES))
-    error = linear_scaling(island.state, program, island.data.double[layout.WORKING]) * island.problem.unit
-    expected = plain_least_squares(dataset, [dataset.x[0] * dataset.x[1]])
-    np.testing.assert_allclose(evaluate(read_program(program), dataset.x), expected)
-    assert np.isclose(error, np.sqrt(np.mean((expected - dataset.y) ** 2)))
+    a, b, c = dataset.x
+    expected = plain_least_squares(dataset, [a * b - 0.2 * np.exp(0.7 * c)])
+    found = fitted(dataset, "5*a*b - exp(0.7*c) + 2", True, fit_constants=False)
+    np.testing.assert_allclose(found, expected)
 
 
 def test_a_term_that_repeats_another_does_no_harm():

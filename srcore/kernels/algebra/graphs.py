@@ -7,13 +7,13 @@ from srcore.kernels.compiler import inlined, kernel
 from srcore.kernels.interpreter.programs import arity, is_constant, is_full, push_node
 from srcore.kernels.layout import (
     ADD,
-    CONSTANT,
     DIV,
-    EXACT,
     EXP,
+    LITERAL,
     MAX_GRAPH,
     MAX_ITEMS,
     MUL,
+    PARAMETER,
     POW,
     SQRT,
     SQUARE,
@@ -37,14 +37,14 @@ def leaf(graph: Record, code: int, value: float) -> int:
         return UNDEFINED
     graph.count += 1
     graph.code[node], graph.value[node], graph.positive[node] = code, value, value > 0
-    graph.form[node] = (1 << _HASH_BITS) + code + ((int(value * 12) & 0xFFFF) << 20 if code == EXACT else 0)
+    graph.form[node] = (1 << _HASH_BITS) + code + ((int(value * 12) & 0xFFFF) << 20 if code == LITERAL else 0)
     graph.identity[node] = mix(code, np.float64(value).view(np.int64))
     return node
 
 
 @inlined
 def constant(graph: Record, value: float) -> int:
-    return leaf(graph, CONSTANT, value)
+    return leaf(graph, PARAMETER, value)
 
 
 @kernel(int64(GraphType, int64, int64, int64))

@@ -8,14 +8,14 @@ from srcore.kernels.algebra.sums import build_sum, gather_terms, is_sum, with_co
 from srcore.kernels.compiler import inlined, kernel
 from srcore.kernels.layout import (
     ADD,
-    CONSTANT,
     CUBE,
     DIV,
-    EXACT,
     EXP,
     INVERSE,
+    LITERAL,
     MUL,
     NEG,
+    PARAMETER,
     POW,
     SQRT,
     SQUARE,
@@ -38,7 +38,7 @@ def _is_plain(exponent: float) -> bool:
 
 @inlined
 def is_product(code: int) -> bool:
-    return code < CONSTANT and (1 << code) & _PRODUCTS != 0
+    return code < PARAMETER and (1 << code) & _PRODUCTS != 0
 
 
 _PRODUCTS = sum(1 << code for code in (MUL, DIV, SQUARE, CUBE, SQRT, INVERSE, POW))
@@ -145,7 +145,7 @@ def _raise(graph: Record, rules: Record, base: int, exponent: float) -> int:
     if code != POW and rules.allowed[code]:
         return wrap(graph, code, base)
     if rules.allowed[POW] or rules.fit_exponents or not (0 < exponent <= 8 and _is_whole(2 * exponent)):
-        return branch(graph, POW, base, leaf(graph, EXACT if _is_plain(exponent) else CONSTANT, exponent))
+        return branch(graph, POW, base, leaf(graph, LITERAL if _is_plain(exponent) else PARAMETER, exponent))
     product = -1
     while exponent >= 1:
         squared = exponent >= 2 and rules.allowed[SQUARE] != 0
@@ -184,5 +184,5 @@ def build_product(graph: Record, rules: Record) -> int:
         return constant(graph, graph.coefficient)
     if below >= 0 and not rules.allowed[DIV]:
         above, below = join(graph, MUL, above, wrap(graph, INVERSE, below)), -1
-    above = leaf(graph, EXACT, 1.0) if above < 0 else above
+    above = leaf(graph, LITERAL, 1.0) if above < 0 else above
     return with_coefficient(graph, rules, graph.coefficient, join(graph, DIV, above, below))

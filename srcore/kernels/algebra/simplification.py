@@ -4,45 +4,37 @@ The result is a guess of its own, scored like any other, so a rule may widen a f
 """
 
 import numpy as np
-from numba import boolean, int64, void
+from numba import boolean, int64
 
 from srcore.expressions.operators import OPERATORS, Operator
-from srcore.kernels.algebra.graphs import append, branch, constant, holds_constant, join, leaf, wrap, write
+from srcore.kernels.algebra.graphs import branch, constant, holds_constant, join, leaf, wrap, write
 from srcore.kernels.algebra.products import build_product, gather_factors, is_product
 from srcore.kernels.algebra.sums import build_sum, gather_terms, is_sum, split_coefficient, with_coefficient
 from srcore.kernels.compiler import address, inlined, kernel
 from srcore.kernels.interpreter.operator_loops import apply_operator
 from srcore.kernels.interpreter.programs import (
     arity,
-    first_of,
     is_constant,
     left_of,
-    push,
-    push_constant,
-    push_range,
 )
 from srcore.kernels.layout import (
     ADD,
-    CONSTANT,
     COS,
     DIV,
-    EXACT,
     EXP,
     LOG,
     MAX_NODES,
-    MAX_TERMS,
     MUL,
     NEG,
+    PARAMETER,
     POW,
     SIN,
-    SUB,
     VARIABLE,
     GraphType,
     IslandType,
     ProgramType,
     Record,
     RulesType,
-    TermsType,
 )
 
 
@@ -139,13 +131,13 @@ def _normal_form(graph: Record, rules: Record, program: Record) -> int:
     parent_code, node_of = graph.parent_code, graph.node_of
     graph.count, graph.again = 0, False
     constant(graph, np.nan)
-    parent_code[program.size - 1] = CONSTANT
+    parent_code[program.size - 1] = PARAMETER
     for index in range(program.size):
-        if program.code[index] < CONSTANT:
+        if program.code[index] < PARAMETER:
             code = program.code[index]
             varying_power = code == POW and not is_constant(program.code[index - 1])
             parent_code[index - 1] = parent_code[left_of(program, index)] = (
-                CONSTANT if varying_power else code
+                PARAMETER if varying_power else code
             )
     for index in range(program.size):
         code = program.code[index]
@@ -184,7 +176,7 @@ def _normal_form(graph: Record, rules: Record, program: Record) -> int:
 
 
 @kernel(boolean(IslandType, ProgramType))
-def _gather_simplified(island: Record, program: Record) -> bool:
+def gather_simplified(island: Record, program: Record) -> bool:
     """Leave a formula's terms in the graph, using up the program. False if it outgrows its room."""
     graph = island.graph
     root = _normal_form(graph, island.rules, program)
@@ -202,56 +194,8 @@ def _gather_simplified(island: Record, program: Record) -> bool:
 @kernel(boolean(IslandType, ProgramType))
 def simplify(island: Record, program: Record) -> bool:
     """Put a formula in normal form, in place. False if that fails."""
-    if not _gather_simplified(island, program):
+    if not gather_simplified(island, program):
         return False
     program.size = 0
     write(island.graph, build_sum(island.graph, island.rules, 1.0), program)
     return program.size < MAX_NODES
-
-
-@kernel(boolean(IslandType, ProgramType, TermsType))
-def split_into_terms(island: Record, program: Record, terms: Record) -> bool:
-    """Simplify a formula, using up the program. Weights of 1 and an offset of 0 come out as fixed."""
-    graph, forest = island.graph, terms.forest
-    if not _gather_simplified(island, program) or graph.terms.count > MAX_TERMS:
-        return False
-    terms.count, forest.size, forest.key = graph.terms.count, 0, 0
-    for term in range(terms.count):
-        write(graph, graph.terms.node[term], forest)
-        terms.root[term] = forest.size - 1
-        forest.key += graph.form[graph.terms.node[term]]
-    if forest.size + 3 * terms.count + 2 >= MAX_NODES:
-        return False
-    append(graph.terms, -1, graph.offset)
-    for term in range(terms.count + 1):
-        value = graph.terms.number[term]
-        forest.value[forest.size + term] = value
-        forest.code[forest.size + term] = EXACT if abs(value) == (term < terms.count) else CONSTANT
-    return True
-
-
-@kernel(void(RulesType, TermsType, ProgramType))
-def join_terms(rules: Record, terms: Record, program: Record) -> None:
-    """The weighted sum as one program, without the terms that weigh nothing."""
-    forest = terms.forest
-    program.size = 0
-    for term in range(terms.count):
-        root, weight = terms.root[term], forest.value[forest.size + term]
-        if weight == 0:
-            continue
-        start, first = program.size, first_of(forest, root)
-        subtracted = weight == -1 and start > 0 and rules.allowed[SUB] != 0
-        weight = -weight if subtracted else weight
-        push_range(program, forest, first, root + 1)
-        if forest.code[root] == DIV and left_of(forest, root) == first and forest.code[first] == EXACT:
-            program.code[start], program.value[start] = CONSTANT, weight * forest.value[first]
-        elif weight != 1:
-            push_constant(program, weight)
-            push(program, MUL)
-        if start > 0:
-            push(program, SUB if subtracted else ADD)
-    start, offset = program.size, forest.value[forest.size + terms.count]
-    if offset != 0 or start == 0:
-        push_constant(program, offset)
-        if start > 0:
-            push(program, ADD)

@@ -5,7 +5,7 @@ from numba import float64, int64, types, void
 
 from srcore.kernels.algebra.graphs import append, branch, collect, constant, holds_constant, join, leaf
 from srcore.kernels.compiler import inlined, kernel
-from srcore.kernels.layout import ADD, DIV, EXACT, MUL, NEG, SUB, GraphType, Record, RulesType
+from srcore.kernels.layout import ADD, DIV, LITERAL, MUL, NEG, SUB, GraphType, Record, RulesType
 
 
 @inlined
@@ -31,7 +31,7 @@ def split_coefficient(graph: Record, node: int) -> tuple[float, int]:
     if _is_scaled(graph, below):
         return 1 / graph.value[graph.left[below]], branch(graph, DIV, above, graph.right[below])
     if holds_constant(graph, above):
-        return graph.value[above], branch(graph, DIV, leaf(graph, EXACT, 1.0), below)
+        return graph.value[above], branch(graph, DIV, leaf(graph, LITERAL, 1.0), below)
     if _is_scaled(graph, above):
         return graph.value[graph.left[above]], branch(graph, DIV, graph.right[above], below)
     return 1.0, node

@@ -12,7 +12,6 @@ from srcore.kernels.interpreter.programs import arity, is_constant, is_full, lef
 from srcore.kernels.layout import (
     ADD,
     CHARACTERS,
-    CONSTANT,
     COSTS,
     DIV,
     EXP,
@@ -22,6 +21,7 @@ from srcore.kernels.layout import (
     NICHES,
     NODES,
     NONLINEARITY,
+    PARAMETER,
     POW,
     SUB,
     VARIABLE,
@@ -100,7 +100,7 @@ def _is_new_input(program: Record, node: int) -> bool:
 
 @kernel(int64(IslandType, ProgramType))
 def complexity_of(island: Record, program: Record) -> int:
-    rules, orders = island.rules, island.marks[2]
+    rules, orders = island.rules, island.scratch.order
     total = 0
     for node in range(program.size):
         if rules.measure == EXPRESSIONAL:
@@ -127,7 +127,7 @@ def shown_size(rules: Record, program: Record) -> int:
 @kernel(boolean(IslandType, ProgramType))
 def admit(island: Record, program: Record) -> bool:
     """Whether a formula keeps within the rules. If so, its measurements are filled in."""
-    rules, heights, nestings = island.rules, island.marks[0], island.marks[1]
+    rules, heights, nestings = island.rules, island.scratch.height, island.scratch.nesting
     size, shown = program.size, shown_size(rules, program)
     if is_full(program) or shown > rules.max_size:
         return False
@@ -136,7 +136,7 @@ def admit(island: Record, program: Record) -> bool:
         code = program.code[node]
         key = key * 1000003 + code
         height = nesting = 0
-        if code < CONSTANT:
+        if code < PARAMETER:
             if not _is_allowed(rules, program, node):
                 return False
             left = np.uint64(left_of(program, node))
@@ -148,7 +148,7 @@ def admit(island: Record, program: Record) -> bool:
                 # Any functions may nest one deeper than those of one family.
                 if (nesting >> rules.max_nesting) & (2 | 1 << _FAMILY[code] * _LANE):
                     return False
-        constants += code == CONSTANT
+        constants += code == PARAMETER
         heights[node], nestings[node] = height + 1, nesting
     program.height = heights[min(size, shown) - 1] + (shown > size)
     program.key = key + shown

@@ -7,7 +7,7 @@ from srcore.expressions.operators import OPERATORS, Family
 from srcore.kernels.compiler import kernel
 from srcore.kernels.interpreter.evaluation import line, line_of
 from srcore.kernels.interpreter.programs import first_of
-from srcore.kernels.layout import CONSTANT, SHEET_TYPES, VARIABLE, IslandType, Record
+from srcore.kernels.layout import PARAMETER, SHEET_TYPES, VARIABLE, IslandType, Record
 
 _PERIODIC = np.array([operator.family == Family.PERIODIC for operator in OPERATORS])
 
@@ -17,7 +17,7 @@ def is_aliased(island: Record, sheet: np.ndarray) -> bool:
     """In `island.terms`, judged by the values that fitting has just left on the sheet."""
     forest = island.terms.forest
     for node in range(forest.size):
-        if forest.code[node] < CONSTANT and _PERIODIC[forest.code[node]]:
+        if forest.code[node] < PARAMETER and _PERIODIC[forest.code[node]]:
             widest = 0.0
             for leaf in range(first_of(forest, node), node):
                 if forest.code[leaf] >= VARIABLE:

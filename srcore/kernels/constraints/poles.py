@@ -9,9 +9,9 @@ from srcore.kernels.compiler import Pointer, inlined, kernel, summing
 from srcore.kernels.interpreter.evaluation import forward, line, line_of
 from srcore.kernels.interpreter.programs import left_of
 from srcore.kernels.layout import (
-    CONSTANT,
     DIV,
     INVERSE,
+    PARAMETER,
     POW,
     SHEET_TYPES,
     VARIABLE,
@@ -66,7 +66,7 @@ def _mark_divisors(forest: Record, divides: np.ndarray, quotient: np.ndarray) ->
         divides[node], quotient[node] = 0, node
     for node in range(forest.size - 1, 0, -1):
         code = forest.code[node]
-        if is_product(code) or (code < CONSTANT and _KEEPS_ZERO[code] and divides[node]):
+        if is_product(code) or (code < PARAMETER and _KEEPS_ZERO[code] and divides[node]):
             left = left_of(forest, node)
             inverted = code == INVERSE or (code == POW and forest.value[node - 1] < 0)
             divides[node - 1] = divides[node] ^ (code == DIV)
@@ -77,7 +77,12 @@ def _mark_divisors(forest: Record, divides: np.ndarray, quotient: np.ndarray) ->
 @kernel(*(boolean(IslandType, DataType, sheet) for sheet in SHEET_TYPES))
 def has_pole(island: Record, data: Data, sheet: np.ndarray) -> bool:
     """In `island.terms`, judged by the values that fitting has just left on the working sheet."""
-    forest, divides, quotient, rows = island.terms.forest, island.marks[0], island.marks[1], sheet.shape[1]
+    forest, divides, quotient, rows = (
+        island.terms.forest,
+        island.scratch.height,
+        island.scratch.nesting,
+        sheet.shape[1],
+    )
     _mark_divisors(forest, divides, quotient)
     for node in range(forest.size):
         values = line(sheet, line_of(forest, node))

@@ -8,14 +8,14 @@ from srcore.kernels.constraints.aliasing import is_aliased
 from srcore.kernels.constraints.poles import has_pole
 from srcore.kernels.interpreter.evaluation import forward
 from srcore.kernels.layout import WORKING, Data, DataType, IslandType, Record
-from srcore.kernels.optimiser.press import optimism
+from srcore.kernels.optimiser.press import press_ratio
 
 
 @inlined
 def _discount(island: Record, data: Data, sheet: np.ndarray) -> float:
     if (not island.rules.spiked and has_pole(island, data, sheet)) or is_aliased(island, sheet):
         return np.inf
-    return optimism(island, sheet)
+    return press_ratio(island, sheet)
 
 
 @kernel(float64(IslandType, DataType, float64))

@@ -9,12 +9,7 @@ from srcore.kernels.evolution.initialisation import random_formula
 from srcore.kernels.evolution.recording import has_room
 from srcore.kernels.evolution.selection import tournament
 from srcore.kernels.evolution.trial import RIVAL, try_child, try_inbox
-from srcore.kernels.evolution.variation import (
-    hoist_mutation,
-    point_mutation,
-    subtree_crossover,
-    subtree_mutation,
-)
+from srcore.kernels.evolution.variation import mutate, subtree_crossover
 from srcore.kernels.interpreter.programs import copy_program
 from srcore.kernels.layout import Data, DataType, IslandType, ProgramType, Record, StreamType
 from srcore.kernels.randomness import below, chance, uniform
@@ -31,7 +26,7 @@ def _seat(island: Record, place: int, program: Record) -> None:
     """With no complexity of its own, a member meets others in a tournament on its fitness alone."""
     population = island.population
     copy_program(population.member[place], program)
-    population.error[place] = program.error + island.rules.parsimony * program.complexity
+    population.fitness[place] = program.fitness + island.rules.parsimony * program.complexity
     population.complexity[place] = 0
 
 
@@ -42,7 +37,7 @@ def next_generation(island: Record) -> None:
     for place in range(elite):
         fittest = place
         for other in range(place, population.count):
-            fittest = other if population.error[other] < population.error[fittest] else fittest
+            fittest = other if population.fitness[other] < population.fitness[fittest] else fittest
         copy_program(island.piece, population.member[place])
         _seat(island, place, population.member[fittest])
         _seat(island, fittest, island.piece)
@@ -60,33 +55,27 @@ def induct(hall: Record, program: Record) -> None:
             rival = place
             break
         if hall.count == FAMOUS and (
-            rival == FAMOUS or hall.program[place].error > hall.program[rival].error
+            rival == FAMOUS or hall.program[place].fitness > hall.program[rival].fitness
         ):
             rival = place
-    if rival == hall.count or program.error < hall.program[rival].error:
+    if rival == hall.count or program.fitness < hall.program[rival].fitness:
         copy_program(hall.program[rival], program)
         hall.count = max(hall.count, rival + 1)
 
 
 @inlined
-def vary(island: Record, parent: Record) -> int:
+def vary(island: Record, data: Data, parent: Record) -> int:
     random, population, hall = island.random, island.population, island.hall_of_fame
-    draw = uniform(random)
-    if draw < 0.7:
-        if hall.count > 0 and chance(random, 0.1):
-            subtree_crossover(island, parent, hall.program[below(random, hall.count)])
-        else:
-            donor = population.member[tournament(island, population, island.rules.tournament)]
-            subtree_crossover(island, parent, donor)
-        return Origin.CROSSOVER.value
-    if draw < 0.8:
-        subtree_mutation(island, parent)
-        return Origin.SUBTREE_MUTATION.value
-    if draw < 0.9:
-        hoist_mutation(island, parent)
-        return Origin.HOIST_MUTATION.value
-    point_mutation(island, parent)
-    return Origin.POINT_MUTATION.value
+    draw, crossovers = uniform(random), island.rules.odds.subtree_crossover
+    if draw >= crossovers:
+        return mutate(island, parent, data, draw - crossovers)
+    if hall.count > 0 and chance(random, 0.1):
+        subtree_crossover(island, parent, hall.program[below(random, hall.count)])
+    else:
+        subtree_crossover(
+            island, parent, population.member[tournament(island, population, island.rules.tournament)]
+        )
+    return Origin.CROSSOVER.value
 
 
 @kernel(void(IslandType, DataType, StreamType, int64), entry=True)
@@ -101,7 +90,7 @@ def evolve(island: Record, data: Data, stream: np.ndarray, work: int) -> None:
             screen_error = try_child(island, data, stream, RIVAL, rules.max_size, 0.0)
         else:
             parent = population.member[tournament(island, population, rules.tournament)]
-            child.origin = vary(island, parent)
+            child.origin = vary(island, data, parent)
             screen_error = try_child(island, data, stream, RIVAL, rules.max_size, parent.screen_error)
         if screen_error < np.inf:
             induct(island.hall_of_fame, child)

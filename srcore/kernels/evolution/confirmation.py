@@ -3,22 +3,23 @@
 import numpy as np
 from numba import boolean, float64
 
-from srcore.kernels.algebra.simplification import join_terms, simplify, split_into_terms
+from srcore.kernels.algebra.simplification import simplify
+from srcore.kernels.algebra.terms import join_terms, split_into_terms
 from srcore.kernels.compiler import inlined, kernel, summing
 from srcore.kernels.constraints.admission import admit
 from srcore.kernels.interpreter.evaluation import backward, fill, forward, line, line_of
 from srcore.kernels.interpreter.programs import copy_program, push
 from srcore.kernels.layout import (
+    ADJOINTS,
     ALL_ROWS,
-    CONSTANT,
     EXP,
     INPUTS,
     LABEL,
     LOG,
     LOSS_WEIGHT,
+    PARAMETER,
     RESIDUAL,
     SCREEN,
-    SLOPES,
     TARGET,
     VALUES,
     VARIABLE,
@@ -82,12 +83,12 @@ def hangs_on_rounding(island: Record, program: Record, data: Data) -> bool:
     rows, noise = sheet.shape[1], line(sheet, RESIDUAL)
     wanted[:] = 1
     forward(program, sheet, 0, rows)
-    fill(line(sheet, SLOPES + program.size - 1), rows, 1.0)
+    fill(line(sheet, ADJOINTS + program.size - 1), rows, 1.0)
     backward(program, sheet, island.fitter)
     fill(noise, rows, 0.0)
     for node in range(program.size):
-        if program.code[node] < CONSTANT:
-            values, slopes = line(sheet, VALUES + node), line(sheet, SLOPES + node)
+        if program.code[node] < PARAMETER:
+            values, slopes = line(sheet, VALUES + node), line(sheet, ADJOINTS + node)
             for row in range(rows):
                 share = 2.0**-53 * abs(values[row] * slopes[row])
                 noise[row] += share if share < np.inf else 0.0
@@ -124,11 +125,11 @@ def confirm(island: Record, terms: Record, data: Data, estimate: float) -> float
                 return np.inf
             break
         # Constants that have merged may snap in their turn.
-        if model.size >= unsimplified or passes_left == 0 or not rules.fit_constants:
+        if model.size >= unsimplified or passes_left == 0:
             break
         if not split_into_terms(island, model, terms):
             return np.inf
-    if rules.logarithm and rules.fit_constants:
+    if rules.logarithm:
         _simplify_as_shown(island, model)
     if hangs_on_rounding(island, model, data):
         return np.inf

@@ -32,5 +32,5 @@ def measure_crowding(island: Record, pool: Record, data: Data) -> None:
     for place in range(pool.count):
         crowd = 0
         for other in range(pool.count):
-            crowd += _squared_distance(behaviours, place, other) < (NEAR * pool.error[place]) ** 2
+            crowd += _squared_distance(behaviours, place, other) < (NEAR * pool.fitness[place]) ** 2
         pool.staleness[place] = pool.member[place].staleness = crowd

@@ -8,7 +8,7 @@ from srcore.kernels.compiler import inlined, kernel
 from srcore.kernels.evolution.initialisation import random_formula
 from srcore.kernels.evolution.recording import has_room
 from srcore.kernels.evolution.trial import RIVAL, SCREEN_SLACK, try_child, try_inbox
-from srcore.kernels.evolution.variation import hoist_mutation, insertion, point_mutation, subtree_mutation
+from srcore.kernels.evolution.variation import mutate
 from srcore.kernels.interpreter.programs import copy_program
 from srcore.kernels.layout import Data, DataType, IslandType, Record, StreamType
 from srcore.kernels.randomness import chance, uniform
@@ -24,15 +24,7 @@ def mutate_nodes(island: Record, data: Data, parent: Record) -> None:
     for _ in range(max(mutations, 1)):
         copy_program(before, child)
         island.work += 500
-        draw = uniform(island.random)
-        if draw < 0.4:
-            point_mutation(island, before)
-        elif draw < 0.65:
-            insertion(island, before, data)
-        elif draw < 0.9:
-            hoist_mutation(island, before)
-        else:
-            subtree_mutation(island, before)
+        mutate(island, before, data, uniform(island.random))
         if child.size > island.rules.max_size:
             copy_program(child, before)
     child.origin = Origin.NODE_MUTATION.value
@@ -55,7 +47,7 @@ def evolve(island: Record, data: Data, stream: np.ndarray, work: int) -> None:
             screen_error = try_child(island, data, stream, RIVAL, largest, climber.screen_error)
         if screen_error < np.inf and (
             population.count == 0
-            or (screen_error < SCREEN_SLACK * climber.screen_error and child.error <= climber.error)
+            or (screen_error < SCREEN_SLACK * climber.screen_error and child.fitness <= climber.fitness)
         ):
             copy_program(climber, child)
             population.count = 1

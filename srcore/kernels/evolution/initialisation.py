@@ -41,7 +41,8 @@ def push_random_leaf(island: Record, program: Record) -> None:
 @kernel(void(IslandType, ProgramType, int64, boolean))
 def push_random_tree(island: Record, program: Record, height: int, full: bool) -> None:
     """Full: every leaf lies at `height`. Grow: a branch may end early."""
-    random, operators, missing, depth = island.random, island.marks[0], island.marks[1], 0
+    random, depth = island.random, 0
+    operators, missing = island.scratch.open_operator, island.scratch.operands_missing
     while not is_full(program):
         if depth + 1 < height and (full or depth == 0 or chance(random, 0.6)):
             operators[depth] = random_operator(island, 1 if chance(random, 0.25) else 2)

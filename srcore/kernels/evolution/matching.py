@@ -24,6 +24,7 @@ from srcore.kernels.interpreter.programs import (
 )
 from srcore.kernels.layout import (
     ADD,
+    ADJOINTS,
     DIV,
     FIT_WEIGHT,
     LOGISTIC,
@@ -32,7 +33,6 @@ from srcore.kernels.layout import (
     RESIDUAL,
     SCREEN,
     SCREEN_ROWS,
-    SLOPES,
     SQUARE,
     SQUARED,
     TARGET,
@@ -177,9 +177,9 @@ def residual_match(island: Record, parent: Record, data: Data) -> bool:
     for index in range(parent.size):
         wanted[index] = first_of(parent, index) <= node < index
     forward(parent, sheet, 0, rows)
-    fill(line(sheet, SLOPES + root), rows, 1.0)
+    fill(line(sheet, ADJOINTS + root), rows, 1.0)
     backward(parent, sheet, island.fitter)
-    value, slope = line(sheet, line_of(parent, node)), line(sheet, SLOPES + node)
+    value, slope = line(sheet, line_of(parent, node)), line(sheet, ADJOINTS + node)
     predicted, target, weight = (
         line(sheet, line_of(parent, root)),
         line(sheet, TARGET),

@@ -1,4 +1,4 @@
-"""The main loop.
+"""The main loop of ParetoGP (Smits and Kotanchek, 2005).
 
 An island breeds two lines. The archive keeps the best of everything and is bred with itself and with
 the population, as ParetoGP does. The population starts afresh whenever it goes stale and breeds only
@@ -18,12 +18,8 @@ from srcore.kernels.evolution.recording import has_room, lower_staircase
 from srcore.kernels.evolution.selection import empty, offer, tournament
 from srcore.kernels.evolution.trial import ARCHIVE, POPULATION, try_child, try_inbox
 from srcore.kernels.evolution.variation import (
-    constant_mutation,
-    hoist_mutation,
-    insertion,
-    point_mutation,
+    mutate,
     subtree_crossover,
-    subtree_mutation,
     term_crossover,
 )
 from srcore.kernels.layout import (
@@ -48,31 +44,18 @@ ROUGH = 0.05
 @kernel(int64(IslandType, DataType, ProgramType, PoolType))
 def vary(island: Record, data: Data, parent: Record, donors: Record) -> int:
     """Make `island.child` from a parent, and return its origin."""
-    random, rules = island.random, island.rules
-    if chance(random, rules.matching_share) and residual_match(island, parent, data):
+    random, odds = island.random, island.rules.odds
+    if chance(random, odds.residual_match) and residual_match(island, parent, data):
         return Origin.RESIDUAL_MATCH.value
-    draw = uniform(random)
-    if draw < 0.33:
-        donor = donors.member[tournament(island, donors, rules.tournament)]
-        if draw < 0.11:
-            term_crossover(island, parent, donor)
-        else:
-            subtree_crossover(island, parent, donor)
-        return Origin.CROSSOVER.value
-    if draw < 0.48:
-        point_mutation(island, parent)
-        return Origin.POINT_MUTATION.value
-    if draw < 0.64:
-        hoist_mutation(island, parent)
-        return Origin.HOIST_MUTATION.value
-    if draw < 0.69:
-        subtree_mutation(island, parent)
-        return Origin.SUBTREE_MUTATION.value
-    if draw < 0.72:
-        constant_mutation(island, parent)
-        return Origin.CONSTANT_MUTATION.value
-    insertion(island, parent, data)
-    return Origin.INSERTION.value
+    draw, crossovers = uniform(random), odds.term_crossover + odds.subtree_crossover
+    if draw >= crossovers:
+        return mutate(island, parent, data, draw - crossovers)
+    donor = donors.member[tournament(island, donors, island.rules.tournament)]
+    if draw < odds.term_crossover:
+        term_crossover(island, parent, donor)
+    else:
+        subtree_crossover(island, parent, donor)
+    return Origin.CROSSOVER.value
 
 
 @inlined
@@ -98,13 +81,14 @@ def breed_population(island: Record, data: Data, stream: np.ndarray) -> None:
         child.origin = vary(island, data, parent, population)
         parent_error = parent.screen_error
     child.staleness = -island.epoch if island.rules.variety == AGE else 0
-    child.error = try_child(island, data, stream, POPULATION, island.epoch_size, parent_error)
+    # The population competes on the screen alone.
+    child.fitness = try_child(island, data, stream, POPULATION, island.epoch_size, parent_error)
     if (
-        child.error < np.inf
+        child.fitness < np.inf
         and offer(population, child)
-        and child.error < 0.9 * island.epoch_best[child.size]
+        and child.fitness < 0.9 * island.epoch_best[child.size]
     ):
-        lower_staircase(island.epoch_best, child.size, child.error)
+        lower_staircase(island.epoch_best, child.size, child.fitness)
         island.epoch_improved = island.epoch_age
 
 
@@ -122,13 +106,13 @@ def breed_archive(island: Record, data: Data, stream: np.ndarray) -> None:
 def evolve(island: Record, data: Data, stream: np.ndarray, work: int) -> None:
     """Make guesses until the stream is full or the work is done. The inbox is tried first."""
     rules, archive = island.rules, island.archive
-    if island.epoch == 0 and rules.matching_share > 0:
+    if island.epoch == 0 and rules.odds.residual_match > 0:
         for _ in range(2 * MAX_BLOCKS):
             restock(island, data)
     if rules.variety == CROWDING:
         measure_crowding(island, archive, data)
     island.work = 0
-    fresh = rules.rough_fresh_share if island.sample_error[MAX_COMPLEXITY] > ROUGH else rules.fresh_share
+    fresh = rules.rough_fresh_share if island.front_fitness[MAX_COMPLEXITY] > ROUGH else rules.fresh_share
     while has_room(island, stream, work):
         if island.inbox.count > 0:
             try_inbox(island, data, stream)

@@ -56,6 +56,6 @@ def record_guess(island: Record, stream: np.ndarray, program: Record, error: flo
 
 @inlined
 def record_model(island: Record, model: Record) -> None:
-    lower_staircase(island.front_error, model.complexity, model.error)
+    lower_staircase(island.front_error, model.complexity, model.train_error)
     copy_program(island.outbox.program[island.outbox.count], model)
     island.outbox.count += 1

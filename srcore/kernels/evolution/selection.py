@@ -25,10 +25,10 @@ def offer(pool: Record, program: Record) -> bool:
         place = pool.count
         pool.count += 1
         pool.slot[program.size * NICHES + program.niche] = pool.count
-    elif program.error >= pool.error[place]:
+    elif program.fitness >= pool.fitness[place]:
         return False
     copy_program(pool.member[place], program)
-    pool.error[place], pool.complexity[place] = program.error, program.complexity
+    pool.fitness[place], pool.complexity[place] = program.fitness, program.complexity
     pool.staleness[place] = program.staleness
     return True
 
@@ -54,7 +54,7 @@ def tournament(island: Record, pool: Record, entrants: int) -> np.int64:
         stalest = staleness if entrant == 0 else stalest
         beyond = (complexity > within) | (staleness > stalest)
         # Of equal errors the simpler wins. Arithmetic, because branches here cannot be predicted.
-        score = pool.error[rival] * (1 + 1e-12 * complexity) + 1e300 * beyond
+        score = pool.fitness[rival] * (1 + 1e-12 * complexity) + 1e300 * beyond
         winner = rival if score < best else winner
         best = min(best, score)
     return np.int64(winner)

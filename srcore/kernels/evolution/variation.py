@@ -3,6 +3,7 @@
 import numpy as np
 from numba import float64, int64, void
 
+from srcore.expressions.origins import Origin
 from srcore.kernels.compiler import inlined, kernel
 from srcore.kernels.evolution.initialisation import (
     push_random_leaf,
@@ -26,9 +27,9 @@ from srcore.kernels.interpreter.programs import (
 )
 from srcore.kernels.layout import (
     ADD,
-    CONSTANT,
     DIV,
     MUL,
+    PARAMETER,
     POW,
     SCREEN,
     Data,
@@ -150,7 +151,7 @@ def constant_mutation(island: Record, parent: Record) -> None:
     random, child = island.random, island.child
     copy_program(child, parent)
     for node in range(child.size):
-        if child.code[node] == CONSTANT and chance(random, 0.5):
+        if child.code[node] == PARAMETER and chance(random, 0.5):
             child.value[node] *= np.exp(bell(random)) * (-1.0 if chance(random, 0.2) else 1.0)
 
 
@@ -215,3 +216,26 @@ def insertion(island: Record, parent: Record, data: Data) -> None:
             push(piece, MUL)
         push(piece, code)
     splice(island, parent, node)
+
+
+@kernel(int64(IslandType, ProgramType, DataType, float64))
+def mutate(island: Record, parent: Record, data: Data, draw: float) -> int:
+    """Apply the mutation on whose share of the odds a draw falls, and return its origin."""
+    odds = island.rules.odds
+    draw -= odds.point_mutation
+    if draw < 0:
+        point_mutation(island, parent)
+        return Origin.POINT_MUTATION.value
+    draw -= odds.hoist_mutation
+    if draw < 0:
+        hoist_mutation(island, parent)
+        return Origin.HOIST_MUTATION.value
+    draw -= odds.subtree_mutation
+    if draw < 0:
+        subtree_mutation(island, parent)
+        return Origin.SUBTREE_MUTATION.value
+    if draw < odds.constant_mutation:
+        constant_mutation(island, parent)
+        return Origin.CONSTANT_MUTATION.value
+    insertion(island, parent, data)
+    return Origin.INSERTION.value

@@ -5,19 +5,19 @@ from numba import float64, int64, void
 
 from srcore.expressions.operators import OPERATORS
 from srcore.kernels.compiler import inlined, kernel
-from srcore.kernels.layout import CONSTANT, EXACT, MAX_NODES, ProgramType, Record
+from srcore.kernels.layout import LITERAL, MAX_NODES, PARAMETER, ProgramType, Record
 
 _BINARY = sum(1 << code for code, operator in enumerate(OPERATORS) if operator.arity == 2)
 
 
 @inlined
 def arity(code: int) -> int:
-    return 0 if code >= CONSTANT else 1 + ((_BINARY >> code) & 1)
+    return 0 if code >= PARAMETER else 1 + ((_BINARY >> code) & 1)
 
 
 @inlined
 def is_constant(code: int) -> bool:
-    return CONSTANT <= code <= EXACT
+    return PARAMETER <= code <= LITERAL
 
 
 @inlined
@@ -33,11 +33,10 @@ def left_of(program: Record, node: int) -> int:
 
 
 @inlined
-def count_constants(program: Record) -> int:
-    """How many are free to be fitted."""
+def count_parameters(program: Record) -> int:
     count = 0
     for node in range(program.size):
-        count += program.code[node] == CONSTANT
+        count += program.code[node] == PARAMETER
     return count
 
 
@@ -65,7 +64,7 @@ def push(program: Record, code: int) -> None:
 
 @inlined
 def push_constant(program: Record, value: float) -> None:
-    push_node(program, CONSTANT, value)
+    push_node(program, PARAMETER, value)
 
 
 @kernel(void(ProgramType, ProgramType, int64, int64))
@@ -99,7 +98,8 @@ def copy_nodes(copy: Record, source: Record, count: int) -> None:
         source.origin,
         source.position,
     )
-    copy.error, copy.screen_error, copy.staleness = source.error, source.screen_error, source.staleness
+    copy.screen_error, copy.sample_error = source.screen_error, source.sample_error
+    copy.fitness, copy.train_error, copy.staleness = source.fitness, source.train_error, source.staleness
 
 
 @inlined

@@ -1,6 +1,6 @@
-"""Constants are solved, not evolved.
+"""Parameters are solved, not evolved.
 
-The weights of a formula's terms and its offset come from linear least squares. The constants inside
+The weights of a formula's terms and its offset come from linear least squares. The parameters inside
 the terms take Levenberg-Marquardt steps, and the weights are solved again after each one.
 """
 
@@ -9,15 +9,15 @@ from numba import boolean, float64, int64, void
 
 from srcore.kernels.compiler import Pointer, inlined, kernel, summing
 from srcore.kernels.interpreter.evaluation import backward, dot, fill, forward, line, line_of
-from srcore.kernels.interpreter.programs import count_constants, left_of
+from srcore.kernels.interpreter.programs import count_parameters, left_of
 from srcore.kernels.interpreter.vector_maths import like
 from srcore.kernels.layout import (
-    CONSTANT,
+    ADJOINTS,
     DESIGN,
+    PARAMETER,
     RESIDUAL,
     SCREEN,
     SHEET_TYPES,
-    SLOPES,
     SQUARED,
     TARGET,
     Data,
@@ -58,10 +58,10 @@ def subtract_multiple(out: Pointer, values: Pointer, rows: int, weight: float) -
 def _take_residual(terms: Record, sheet: np.ndarray, fixed_only: bool) -> None:
     forest, rows, residual = terms.forest, sheet.shape[1], line(sheet, RESIDUAL)
     offset = forest.size + terms.count
-    skipped = fixed_only and forest.code[offset] == CONSTANT
+    skipped = fixed_only and forest.code[offset] == PARAMETER
     _subtract(residual, line(sheet, TARGET), rows, 0.0 if skipped else forest.value[offset])
     for term in range(terms.count):
-        if not (fixed_only and forest.code[forest.size + term] == CONSTANT):
+        if not (fixed_only and forest.code[forest.size + term] == PARAMETER):
             values = line(sheet, line_of(forest, terms.root[term]))
             subtract_multiple(residual, values, rows, forest.value[forest.size + term])
 
@@ -74,12 +74,12 @@ def solve_weights(island: Record, terms: Record, sheet: np.ndarray) -> float:
     island.work += pass_cost(forest.size + 4 + terms.count * (terms.count + 8) // 4, sheet)
     forward(forest, sheet, 0, sheet.shape[1])
     _take_residual(terms, sheet, True)
-    system.centred = forest.code[offset] == CONSTANT
+    system.centred = forest.code[offset] == PARAMETER
     if not aim_at_residual(system, sheet):
         return np.inf
     for term in range(terms.count):
         weight = forest.size + term
-        free, values = forest.code[weight] == CONSTANT, line_of(forest, terms.root[term])
+        free, values = forest.code[weight] == PARAMETER, line_of(forest, terms.root[term])
         if free and not add_unknown(system, sheet, values, weight):
             return np.inf
     intercept = solve(system, system.count, 0.0, tolerance(sheet.itemsize == 8))
@@ -93,17 +93,17 @@ def solve_weights(island: Record, terms: Record, sheet: np.ndarray) -> float:
 
 @kernel(*(void(IslandType, TermsType, sheet) for sheet in SHEET_TYPES))
 def linearise(island: Record, terms: Record, sheet: np.ndarray) -> None:
-    """After `solve_weights`, set up the normal equations for a step in all the free constants."""
+    """After `solve_weights`, set up the normal equations for a step in all the parameters."""
     forest, wanted, rows = terms.forest, island.fitter.wanted, sheet.shape[1]
     linear, full = island.fitter.linear, island.fitter.full
     for node in range(forest.size):
         code = forest.code[node]
-        wanted[node] = code == CONSTANT
-        if code < CONSTANT:
+        wanted[node] = code == PARAMETER and island.rules.fit_constants
+        if code < PARAMETER:
             wanted[node] = wanted[node - 1] | wanted[left_of(forest, node)]
     for term in range(terms.count):
         if wanted[terms.root[term]]:
-            fill(line(sheet, SLOPES + terms.root[term]), rows, forest.value[forest.size + term])
+            fill(line(sheet, ADJOINTS + terms.root[term]), rows, forest.value[forest.size + term])
     backward(forest, sheet, island.fitter)
     full.centred = linear.centred
     aim_at_residual(full, sheet)
@@ -115,8 +115,8 @@ def linearise(island: Record, terms: Record, sheet: np.ndarray) -> None:
         for other in range(column + 1):
             full.gram[column, other] = linear.gram[column, other]
     for node in range(forest.size):
-        if forest.code[node] == CONSTANT:
-            add_unknown(full, sheet, SLOPES + node, node)
+        if forest.code[node] == PARAMETER and wanted[node]:
+            add_unknown(full, sheet, ADJOINTS + node, node)
     island.work += pass_cost(forest.size + (full.count - linear.count) * (full.count + 8) // 3, sheet)
 
 
@@ -147,7 +147,7 @@ def levenberg_marquardt(
     """Fit until `steps` steps have gained little, or one gains less than the share `enough`."""
     forest, saved, reweighted = terms.forest, island.fitter.saved, island.rules.loss != SQUARED
     double, count = sheet.itemsize == 8, forest.size + terms.count + 1
-    linear = count_constants(forest) == 0
+    linear = count_parameters(forest) == 0 or not island.rules.fit_constants
     if reweighted:
         _first_weights(island, terms, sheet, warm)
     error = solve_weights(island, terms, sheet)
@@ -186,10 +186,10 @@ def levenberg_marquardt(
 
 
 @kernel(float64(IslandType, TermsType, DataType, int64, boolean, int64, float64))
-def fit_constants(
+def fit_parameters(
     island: Record, terms: Record, data: Data, sample: int, double: bool, steps: int, enough: float
 ) -> float:
-    """Fit a formula's free constants on one sample of the rows, and return its error there."""
+    """Fit a formula's parameters on one sample of the rows, and return its error there."""
     warm = sample != SCREEN
     if double:
         return max(

@@ -1,4 +1,4 @@
-"""How much worse a fit would do on rows that it had not seen, judged from the training rows alone.
+"""PRESS (Allen, 1974): how much worse a fit would do on unseen rows, judged from the training rows alone.
 
 A row's leverage is the share of its own value that the fit follows. Without that row, the fit would miss it
 by its residual over one less the leverage. A spike that serves one row gains nothing by this measure.
@@ -36,7 +36,7 @@ def _write_leverages(system: Record, sheet: np.ndarray) -> None:
 
 
 @kernel(*(float64(IslandType, sheet) for sheet in SHEET_TYPES))
-def optimism(island: Record, sheet: np.ndarray) -> float:
+def press_ratio(island: Record, sheet: np.ndarray) -> float:
     """The leave-one-out error of `island.terms`, as a multiple of its error."""
     system, rows, double = island.fitter.full, sheet.shape[1], sheet.itemsize == 8
     error = solve_weights(island, island.terms, sheet)

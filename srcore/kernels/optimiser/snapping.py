@@ -12,10 +12,10 @@ from numba import boolean, float64, int64, types, void
 from srcore.kernels.compiler import inlined, kernel
 from srcore.kernels.interpreter.programs import copy_nodes
 from srcore.kernels.layout import (
-    CONSTANT,
-    EXACT,
+    LITERAL,
     LOGISTIC,
     MAX_NODES,
+    PARAMETER,
     POW,
     WIDE,
     Data,
@@ -24,7 +24,7 @@ from srcore.kernels.layout import (
     Record,
     TermsType,
 )
-from srcore.kernels.optimiser.fitting import fit_constants, linearise, solve_weights
+from srcore.kernels.optimiser.fitting import fit_parameters, linearise, solve_weights
 from srcore.kernels.optimiser.least_squares import AIM, factorise, substitute, tolerance
 
 WORTH_OF_NODES = 2.5
@@ -96,11 +96,11 @@ def _measure_sensitivity(island: Record, terms: Record, data: Data, double: bool
 @kernel(types.Tuple((int64, float64, float64))(IslandType, TermsType, float64))
 def _likeliest_snap(island: Record, terms: Record, freedom: float) -> tuple[int, float, float]:
     """The untried snap that should cost least for its worth: its position or -1, its value and its worth."""
-    forest, tried = terms.forest, island.marks[3]
+    forest, tried = terms.forest, island.scratch.snaps_tried
     offset = forest.size + terms.count
     chosen, chosen_kind, margin, result = -1, 0, -1.0, (0.0, 0.0)
-    for position in range(offset + 1):
-        if forest.code[position] != CONSTANT:
+    for position in range(0 if island.rules.fit_constants else forest.size, offset + 1):
+        if forest.code[position] != PARAMETER:
             continue
         value, reach = forest.value[position], island.fitter.reach[position]
         exponent = position + 1 < forest.size and forest.code[position + 1] == POW
@@ -125,10 +125,10 @@ def _likeliest_snap(island: Record, terms: Record, freedom: float) -> tuple[int,
 def snap_constants(island: Record, terms: Record, data: Data, double: bool) -> float:
     """Settle a formula's constants on the wide sample, snap those that allow it, and return the error."""
     trial = island.trial
-    error = fit_constants(island, terms, data, WIDE, double, 12, 1e-6 if double else 1e-4)
+    error = fit_parameters(island, terms, data, WIDE, double, 12, 1e-6 if double else 1e-4)
     if error == np.inf or (terms.count == 0 and error > island.rules.floor):
         return error
-    island.marks[3][:] = 0
+    island.scratch.snaps_tried[:] = 0
     changed, freedom = True, 1.0
     for _ in range(2 * MAX_NODES):
         if changed:
@@ -139,8 +139,8 @@ def snap_constants(island: Record, terms: Record, data: Data, double: bool) -> f
         if position < 0:
             break
         _copy_terms(trial, terms)
-        trial.forest.code[position], trial.forest.value[position] = EXACT, number
-        snapped = fit_constants(island, trial, data, WIDE, double, 4, 1e-6 if double else 1e-4)
+        trial.forest.code[position], trial.forest.value[position] = LITERAL, number
+        snapped = fit_parameters(island, trial, data, WIDE, double, 4, 1e-6 if double else 1e-4)
         logistic = island.rules.loss == LOGISTIC
         evidence = (snapped - error) * island.rules.unit if logistic else np.log(snapped / error)
         changed = freedom * evidence < worth
