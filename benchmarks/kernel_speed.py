@@ -11,14 +11,15 @@ from numba import njit
 
 from benchmarks.engines import Peer, save
 from srcore.expressions.operators import operator_named
-from srcore.expressions.tree import Call, Constant, Tree, Variable, to_tokens
+from srcore.expressions.tokens import to_tokens
+from srcore.expressions.tree import Call, Parameter, Tree, Variable
 from srcore.kernels import layout
 from srcore.kernels.compiler import address
-from srcore.kernels.interpreter.evaluation import predict
 from srcore.kernels.translation import write_program
 from srcore.problem.dataset import Dataset
 from srcore.problem.settings import Settings
 from srcore.search.search import Search
+from srcore.workbench.prediction import predict
 
 ROWS, INPUTS, TREES, REPEATS, SECONDS = 1000, 5, 200, 200, 3
 OPERATOR_SETS = {"arithmetic": ("add", "sub", "mul", "div"), "full set": Settings().operators}
@@ -30,7 +31,7 @@ def random_tree(random: np.random.Generator, operators: tuple[str, ...], size: i
         return (
             Variable(int(random.integers(INPUTS)))
             if random.random() < 0.75
-            else Constant(random.uniform(1, 3))
+            else Parameter(random.uniform(1, 3))
         )
     operator = fitting[random.integers(len(fitting))]
     if operator.arity == 1:

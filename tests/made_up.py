@@ -5,7 +5,8 @@ import numpy as np
 from srcore.expressions.operators import OPERATORS
 from srcore.expressions.origins import Origin
 from srcore.expressions.parsing import parse
-from srcore.expressions.tree import Call, Constant, Variable, size
+from srcore.expressions.tree import Call, Literal, Parameter, Variable, size, with_constants
+from srcore.fitting.template import Template
 from srcore.problem.dataset import Dataset
 from srcore.problem.scoring import tree_error
 from srcore.problem.settings import Settings
@@ -24,8 +25,13 @@ def formula(text, data):
     return parse(text, data.inputs)
 
 
+def as_found(tree):
+    """With whole and half numbers as literals, and the others as parameters."""
+    return with_constants(tree, lambda value: (Parameter if 2 * value % 1 else Literal)(value))
+
+
 def model(id, text, data):
-    tree = formula(text, data)
+    tree = as_found(formula(text, data))
     error = tree_error(tree, data, ~data.held_out, Settings())
     return Model(id, tree, size(tree), size(tree), error, None, next(iter(Origin)), 0.0)
 
@@ -35,6 +41,11 @@ def random_formula(random, height):
     if height == 1 or random.random() < 0.1:
         if random.random() < 0.7:
             return Variable(int(random.integers(2)))
-        return Constant(float(random.choice([2, -1, 0.5, random.uniform(-3, 3)])))
+        return Parameter(float(random.choice([2, -1, 0.5, random.uniform(-3, 3)])))
     operator = OPERATORS[random.integers(len(OPERATORS))]
     return Call(operator, tuple(random_formula(random, height - 1) for _ in range(operator.arity)))
+
+
+def template(text, names):
+    """With every number open."""
+    return Template.of(with_constants(parse(text, names), Parameter), len(names))

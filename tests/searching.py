@@ -6,7 +6,7 @@ import numpy as np
 
 from srcore.expressions.operators import OPERATORS
 from srcore.expressions.parsing import parse
-from srcore.expressions.tree import Call, Constant, Variable, evaluate
+from srcore.expressions.tree import Call, Parameter, Variable, evaluate
 from srcore.kernels import layout
 from srcore.kernels.algebra.terms import join_terms, split_into_terms
 from srcore.kernels.optimiser.fitting import fit_parameters
@@ -71,7 +71,7 @@ def random_tree(random, height, operators=OPERATORS):
     if height == 1 or random.random() < 0.15:
         if random.random() < 0.7:
             return Variable(int(random.integers(len(NAMES))))
-        return Constant(float(random.choice([2, 0.5, random.uniform(-3, 3)])))
+        return Parameter(float(random.choice([2, 0.5, random.uniform(-3, 3)])))
     operator = operators[random.integers(len(operators))]
     return Call(operator, tuple(random_tree(random, height - 1, operators) for _ in range(operator.arity)))
 

@@ -14,6 +14,7 @@ from typing import Any
 
 from srcore.errors import UserError
 from srcore.expressions.printing import quoted, sympy_text
+from srcore.expressions.tree import UNBOUNDED
 from srcore.fitting.tables import TableFit, fit_table
 from srcore.problem.scoring import error_name
 from srcore.tables.reading import read_table
@@ -29,6 +30,13 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", type=Path, help="the table")
     parser.add_argument("--formula", metavar="F", required=True, help="such as 'a*exp(-b*x) + c'")
     parser.add_argument("--start", metavar="A=1,B=2", default="", help="starting values of any constants")
+    parser.add_argument(
+        "--limit",
+        metavar="NAME=LOW..HIGH",
+        action="append",
+        default=[],
+        help="bounds on a constant; either end may be blank; may be repeated",
+    )
     add_json_option(parser)
     add_recipe_options(parser, validation=False)
     add_settings_options(parser, only=("loss", "huber_threshold", "quantile", "log_target"))
@@ -38,7 +46,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 def main(options: argparse.Namespace) -> None:
     recipe, settings, start = recipe_from(options), settings_from(options), _start(options.start)
     table = read_table(options.file, reading_from(options))
-    result = fit_table(table, recipe, settings, options.formula, start)
+    result = fit_table(table, recipe, settings, options.formula, start, dict(map(_limit, options.limit)))
     for line in result.notes:
         note(line)
     if options.json:
@@ -58,6 +66,21 @@ def _start(pairs: str) -> dict[str, float]:
         if not math.isfinite(value):
             raise UserError(f"--start takes names and numbers, as in a=1,b=2.5, not {pair[:60]!r}.")
     return start
+
+
+def _limit(text: str) -> tuple[str, tuple[float, float]]:
+    name, _, bounds = text.partition("=")
+    try:
+        low, high = (
+            float(end.strip() or blank) for end, blank in zip(bounds.split(".."), UNBOUNDED, strict=True)
+        )
+    except ValueError:
+        low = high = math.nan
+    if not low < high:
+        raise UserError(
+            f"--limit takes a name and a rising range, as in k=0..2.5 or k=0.., not {text[:60]!r}."
+        )
+    return name.strip(), (low, high)
 
 
 def _document(result: TableFit) -> dict[str, Any]:

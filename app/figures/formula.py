@@ -41,6 +41,7 @@ class _Html(Typeset):
     plus = _GAP + "+&nbsp;"
     minus = _GAP + "−&nbsp;"
     sign = "−"
+    pi = "π"
     brackets = _fenced("group", "(", ")")
     product = "{0}" + _TIGHT_GAP + _span("dot", "·") + "{1}"
     fraction = _span("fraction", _span("over", "{0}") + _TIGHT_GAP + _span("under", "{1}"))

@@ -8,7 +8,7 @@ from typing import Any
 from srcore.diagnostics.parts import Worth
 from srcore.expressions.paths import Path
 from srcore.expressions.printing import short_number, short_text
-from srcore.expressions.tree import Call, Constant, Tree, Variable
+from srcore.expressions.tree import Call, Constant, Literal, Parameter, Tree, Variable
 
 from .theme import Figure, Theme, base_layout, plain
 from .tree_layout import Drawing, lay_out
@@ -32,8 +32,8 @@ def tree_figure(
 
     def label(node: Tree) -> str:
         match node:
-            case Constant(value):
-                return short_number(value, digits)
+            case Constant():
+                return short_text(node, names, digits)
             case Variable(column):
                 return _shortened(names[column])
             case Call(operator):
@@ -44,7 +44,8 @@ def tree_figure(
     colours = {
         Call: (theme.operator, theme.operator, theme.on_operator),
         Variable: (theme.accent_soft, theme.accent_soft, theme.ink),
-        Constant: (theme.panel, theme.line, theme.ink),
+        Parameter: (theme.panel, theme.line, theme.ink),
+        Literal: (theme.panel, theme.line, theme.ink),
     }
     paths = _paths(drawing)
     styles = [colours[type(box.tree)] for box in boxes]

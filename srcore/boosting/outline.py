@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from srcore.boosting.sums import Sum, terms_of
 from srcore.expressions.printing import short_text
-from srcore.expressions.tree import Constant, Tree, Variable, call, size, total
+from srcore.expressions.tree import Parameter, Tree, Variable, call, size, total
 from srcore.problem.settings import Settings, Strategy
 
 LONGEST_SHOWN = 70
@@ -29,5 +29,5 @@ def abridged(tree: Tree, names: Sequence[str], settings: Settings) -> tuple[Tree
     count = len(terms_of(tree, settings.log_target))
     labels = [f"term {number + 1}" for number in range(count)]
     labels[2:-1] = ["…"] if count > 4 else labels[2:-1]
-    whole = total([Constant(Sum.of(tree, settings.log_target).offset), *map(Variable, range(len(labels)))])
+    whole = total([Parameter(Sum.of(tree, settings.log_target).offset), *map(Variable, range(len(labels)))])
     return call("exp", whole) if settings.log_target else whole, labels

@@ -7,9 +7,9 @@ this formula adds up has a weight of its own.
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from srcore.expressions.tree import Call, Constant, Tree, call, total
+from srcore.expressions.tree import Call, Constant, Literal, Parameter, Tree, call, is_number, total
 
-_ONE = Constant(1.0)
+_ONE = Literal(1.0)
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Sum:
         return [part for term in self.terms for part in term]
 
     def tree(self, log_target: bool = False) -> Tree:
-        whole = total([Constant(self.offset), *map(_term_tree, self.terms)])
+        whole = total([Parameter(self.offset), *map(_term_tree, self.terms)])
         return call("exp", whole) if log_target else whole
 
     def reweighted(self, offset: float, weights: Sequence[float]) -> "Sum":
@@ -88,16 +88,16 @@ def _factored(tree: Tree) -> tuple[float, Tree]:
 
 
 def _scaled(weight: float, shape: Tree) -> Tree:
-    if isinstance(shape, Call) and shape.operator.name == "div" and shape.operands[0] == _ONE:
-        return call("div", Constant(weight), shape.operands[1])
-    return call("mul", Constant(weight), shape)
+    if isinstance(shape, Call) and shape.operator.name == "div" and is_number(shape.operands[0], 1):
+        return call("div", Parameter(weight), shape.operands[1])
+    return call("mul", Parameter(weight), shape)
 
 
 def _term_tree(term: Term) -> Tree:
     """The first weight stands outside a bracket, which keeps the term together within the sum."""
     first, *others = term
     if not first.weight:
-        return _term_tree(tuple(others)) if others else call("mul", Constant(0.0), first.shape)
+        return _term_tree(tuple(others)) if others else call("mul", Parameter(0.0), first.shape)
     rest = (_scaled(part.weight / first.weight, part.shape) for part in others)
     return _scaled(first.weight, total([first.shape, *rest]))
 

@@ -1,12 +1,11 @@
 """Which of a formula's constants the data pin down."""
 
-from collections.abc import Collection
 from dataclasses import dataclass
 from enum import Enum, auto
 
 import numpy as np
 
-from srcore.expressions.tree import Tree
+from srcore.fitting.template import Template
 from srcore.fitting.uncertainty import uncertainty
 from srcore.problem.dataset import Dataset
 from srcore.problem.settings import Settings
@@ -36,10 +35,9 @@ class Estimate:
 
 
 def estimates(
-    tree: Tree, dataset: Dataset, settings: Settings, fixed: Collection[int] = (), balanced: bool = False
+    template: Template, dataset: Dataset, settings: Settings, balanced: bool = False
 ) -> list[Estimate]:
-    """For the constants that are not fixed, from left to right."""
-    found = uncertainty(tree, dataset, settings, fixed, balanced)
+    found = uncertainty(template, dataset, settings, balanced)
     with np.errstate(all="ignore"):
         directions = np.nan_to_num(found.root / found.stderr[:, None])
         margins = found.margins()

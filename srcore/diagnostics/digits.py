@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from srcore.expressions.layout import exact_form
 from srcore.expressions.printing import SHORT_DIGITS
-from srcore.expressions.tree import Call, Constant, Tree, evaluate
+from srcore.expressions.tree import Constant, Parameter, Tree, evaluate, rebuilt
 from srcore.problem.dataset import Dataset
 from srcore.problem.scoring import error
 from srcore.problem.settings import Settings
@@ -29,9 +30,9 @@ def digits_needed(tree: Tree, dataset: Dataset, settings: Settings) -> int:
 
 
 def _rounded(tree: Tree, digits: int) -> Tree:
-    match tree:
-        case Constant(value):
-            return Constant(float(f"{value:.{digits}g}"))
-        case Call(operator, operands):
-            return Call(operator, tuple(_rounded(operand, digits) for operand in operands))
-    return tree
+    def shown(_: int, node: Tree) -> Tree:
+        if not isinstance(node, Constant) or exact_form(node):
+            return node
+        return Parameter(float(f"{node.value:.{digits}g}"))
+
+    return rebuilt(tree, shown)

@@ -9,7 +9,7 @@ from typing import Any
 from srcore.exports.identifiers import greek_name
 from srcore.exports.subject import Subject
 from srcore.expressions import latex, printing
-from srcore.expressions.tree import Call, Constant, Tree, Variable, fold
+from srcore.expressions.tree import Call, Constant, Literal, Parameter, Tree, Variable, fold
 from srcore.tables.features import feature_to_json
 
 JSON_FORMAT = 1
@@ -18,7 +18,8 @@ _PDFLATEX_SETS = re.compile(rf"[\t\n\r -~°±²³µ·À-ÏÑ-Ýß-ïñ-ýÿ€{'
 _NODE_STYLES = {
     Call: 'fillcolor="#2b3445", fontcolor=white',
     Variable: 'fillcolor="#dfe8fd"',
-    Constant: "fillcolor=white",
+    Parameter: "fillcolor=white",
+    Literal: "fillcolor=white",
 }
 
 
@@ -105,8 +106,10 @@ def as_json(subject: Subject) -> str:
 
 def _nested(tree: Tree, subject: Subject) -> dict[str, Any]:
     match tree:
+        case Parameter(value, name):
+            return {"constant": value, "fitted": True} | ({"name": name} if name else {})
         case Constant(value):
-            return {"constant": value}
+            return {"constant": value, "fitted": False}
         case Variable(column):
             return {"input": subject.inputs[column]}
         case Call(operator, operands):

@@ -11,7 +11,7 @@ from srcore.errors import UserError
 from srcore.exports.subject import Holds
 from srcore.expressions.layout import Form, Notation, Piece, Term, infix_form, slots
 from srcore.expressions.operators import Operator, Precedence
-from srcore.expressions.tree import Constant, Tree, Variable, call, substituted
+from srcore.expressions.tree import Literal, Tree, Variable, call, substituted
 from srcore.tables.features import SECONDS_IN, Elapsed, Feature, Formula, Indicator, Number
 
 Atom = Number | Indicator
@@ -105,8 +105,8 @@ def spelt_out(feature: Feature, atoms: dict[Atom, int]) -> Tree:
     """A feature as a tree whose variables are positions in `atoms`, which grows as needed."""
     match feature:
         case Elapsed(column, origin, unit):
-            seconds = call("sub", spelt_out(Number(column), atoms), Constant(origin))
-            return seconds if unit == "seconds" else call("div", seconds, Constant(SECONDS_IN[unit]))
+            seconds = call("sub", spelt_out(Number(column), atoms), Literal(origin))
+            return seconds if unit == "seconds" else call("div", seconds, Literal(SECONDS_IN[unit]))
         case Formula(tree, parts):
             return substituted(
                 tree, {position: spelt_out(part, atoms) for position, part in enumerate(parts)}

@@ -6,9 +6,19 @@ from functools import reduce
 
 import numpy as np
 
-from srcore.expressions.tree import Call, Constant, Tree, Variable, call, columns_used, evaluate
+from srcore.expressions.tree import (
+    Call,
+    Constant,
+    Literal,
+    Tree,
+    Variable,
+    call,
+    columns_used,
+    evaluate,
+    is_number,
+)
 
-_ZERO, _ONE = Constant(0.0), Constant(1.0)
+_ZERO, _ONE = Literal(0.0), Literal(1.0)
 _POWERS = {"square": 2, "cube": 3, "inverse": -1}
 
 
@@ -49,7 +59,7 @@ class _Symbol:
         return self + -other
 
     def __neg__(self) -> "_Symbol":
-        return self * _Symbol(Constant(-1.0))
+        return self * _Symbol(Literal(-1.0))
 
     def __mul__(self, other: "_Symbol") -> "_Symbol":
         return _Symbol(_product(*_factored(call("mul", self.tree, other.tree))))
@@ -59,7 +69,7 @@ class _Symbol:
 
     def __gt__(self, other: "_Symbol") -> "_Symbol":
         """A step from 0 to 1. Python turns `<` and `<=` around into these two."""
-        return (_Symbol(_ONE) + _Maths.copysign(_Symbol(_ONE), self - other)) * _Symbol(Constant(0.5))
+        return (_Symbol(_ONE) + _Maths.copysign(_Symbol(_ONE), self - other)) * _Symbol(Literal(0.5))
 
     __ge__ = __gt__
 
@@ -90,8 +100,8 @@ def _factored(tree: Tree) -> tuple[float, Counter[Tree]]:
         return float(evaluate(tree, np.zeros((0, 1)))[0]), Counter()
     name = tree.operator.name
     powers = {"mul": (1, 1), "div": (1, -1), "neg": (1,)}.get(name) or (_POWERS.get(name),)
-    if name == "pow" and tree.operands[1] in (_ZERO, _ONE):
-        return _factored(tree.operands[0] if tree.operands[1] == _ONE else _ONE)
+    if name == "pow" and (is_number(tree.operands[1], 0) or is_number(tree.operands[1], 1)):
+        return _factored(tree.operands[0] if is_number(tree.operands[1], 1) else _ONE)
     coefficient, factors = np.float64(-1 if name == "neg" else 1), Counter[Tree]()
     for operand, power in zip(tree.operands, powers, strict=False):
         if power is None:
@@ -111,12 +121,12 @@ def _product(coefficient: float, factors: Counter[Tree]) -> Tree:
     if coefficient == -1 and above:
         above[0] = call("neg", above[0])
     elif coefficient != 1 or not above:
-        above.insert(0, Constant(coefficient))
+        above.insert(0, Literal(coefficient))
     sides = [reduce(lambda a, b: call("mul", a, b), side) for side in (above, below) if side]
     return call("div", *sides) if below else sides[0]
 
 
 def _power(base: Tree, count: int) -> Tree:
     if count > 3:
-        return call("pow", base, Constant(float(count)))
+        return call("pow", base, Literal(float(count)))
     return base if count == 1 else call("square" if count == 2 else "cube", base)

@@ -37,6 +37,7 @@ class _Latex(Typeset):
     fraction = r"\frac{{{0}}}{{{1}}}"
     power = "{0}^{{{1}}}"
     times = r" \times "
+    pi = r"\pi"
     shapes = {"sqrt": r"\sqrt{{{0}}}", "cbrt": r"\sqrt[3]{{{0}}}", "abs": r"\left|{0}\right|"}
 
     def numeral(self, digits: str) -> str:

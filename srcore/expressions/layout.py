@@ -6,8 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain, repeat
 
+from srcore.expressions.literals import in_symbols
 from srcore.expressions.operators import Operator, Precedence
-from srcore.expressions.tree import Call, Constant, Tree, Variable, fold
+from srcore.expressions.tree import Call, Constant, Literal, Tree, Variable, call, fold, is_number
+
+PI = Literal(math.pi)
 
 
 @dataclass(frozen=True)
@@ -57,6 +60,8 @@ class Notation(ABC):
     minus = " - "
     sign = "-"
     brackets = "({0})"
+    pi = ""
+    """A notation that has a sign for it writes a literal such as 2π or 1/3 that way."""
 
     def __init__(self, names: Sequence[str], digits: int | None = None) -> None:
         self.names = names
@@ -88,16 +93,24 @@ class Notation(ABC):
     def _piece(self, tree: Tree, pieces: list[Piece]) -> Piece:
         match tree:
             case Constant(value):
-                number = self.number(*decimal_parts(abs(value), self.digits))
+                number = self._unsigned(tree)
                 return self._negated(number) if math.copysign(1, value) < 0 else number
             case Variable(column):
                 return Piece((Term(self.name(self.names[column])),))
             case Call(operator, operands):
-                if operator.name == "mul" and isinstance(operands[1], Constant):
+                if operator.name == "mul" and [isinstance(each, Constant) for each in operands] == [
+                    False,
+                    True,
+                ]:
                     operands, pieces = operands[::-1], pieces[::-1]
-                if operator.name == "mul" and operands[0] == Constant(-1.0):
+                if operator.name == "mul" and is_number(operands[0], -1):
                     return self._negated(pieces[1])
                 return self._applied(operator, pieces)
+
+    def _unsigned(self, number: Constant) -> Piece:
+        if self.pi and not {"π", "pi"}.intersection(self.names) and (exact := exact_form(number)):
+            return Piece((Term(self.pi),)) if exact == PI else fold(exact, self._piece)
+        return self.number(*decimal_parts(abs(number.value), self.digits))
 
     def _applied(self, operator: Operator, operands: list[Piece]) -> Piece:
         if operator.name == "add":
@@ -128,6 +141,24 @@ class Notation(ABC):
 
 def _is_negative(piece: Piece) -> bool:
     return len(piece.terms) == 1 and piece.terms[0].negative
+
+
+def exact_form(number: Constant) -> Tree | None:
+    """The size of a literal whose digits never end, as a formula of whole numbers and `PI`."""
+    simple = in_symbols(number.value) if isinstance(number, Literal) else None
+    if simple is None:
+        return None
+    unit = {1: PI, 2: call("square", PI), 0.5: call("sqrt", call("mul", Literal(2), PI))}.get(
+        abs(simple.power)
+    )
+
+    def side(whole: int, has_unit: bool) -> Tree:
+        if not (unit and has_unit):
+            return Literal(whole)
+        return unit if whole == 1 else call("mul", Literal(whole), unit)
+
+    above, below = side(simple.above, simple.power > 0), side(simple.below, simple.power < 0)
+    return above if is_number(below, 1) else call("div", above, below)
 
 
 def decimal_parts(value: float, digits: int | None) -> tuple[str, int | None]:

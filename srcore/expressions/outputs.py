@@ -8,7 +8,7 @@ from functools import cache
 from typing import Any, NoReturn
 
 from srcore.expressions.operators import Code, Operator
-from srcore.expressions.tree import Call, Constant, Tree, call
+from srcore.expressions.tree import Call, Literal, Tree, call
 
 _LARGEST_EXPONENT = 700.0
 
@@ -17,8 +17,8 @@ def probability(log_odds: Tree, capped: bool = False) -> Tree:
     """`capped` is for languages that fail or warn when `exp` overflows. It changes nothing above 1e-304."""
     exponent = call("neg", log_odds)
     if capped:
-        exponent = call("min", exponent, Constant(_LARGEST_EXPONENT))
-    return call("inverse", call("add", Constant(1.0), call("exp", exponent)))
+        exponent = call("min", exponent, Literal(_LARGEST_EXPONENT))
+    return call("inverse", call("add", Literal(1.0), call("exp", exponent)))
 
 
 def median(members: Sequence[Tree]) -> Tree:

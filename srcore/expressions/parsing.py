@@ -10,7 +10,7 @@ import lark
 
 from srcore.errors import UserError
 from srcore.expressions.operators import OPERATORS, Operator, operator_named
-from srcore.expressions.tree import Call, Constant, Tree, Variable, call
+from srcore.expressions.tree import Call, Literal, Tree, Variable, call
 
 LONGEST_FORMULA = 10_000
 DEEPEST_FORMULA = 150
@@ -113,11 +113,11 @@ class _Builder:
             return self.function(name, [self.tree(value, depth + len(values)) for value in values])
         operands = [self.tree(child, depth + 1) for child in syntax.children]
         match syntax.data, operands:
-            case "neg", [Constant(value)]:
-                return Constant(-value)
-            case "pow", [base, Constant(2 | 3 as exponent)]:
+            case "neg", [Literal(value)]:
+                return Literal(-value)
+            case "pow", [base, Literal(2 | 3 as exponent)]:
                 return call("square" if exponent == 2 else "cube", base)
-            case "div", [Constant(1), divisor]:
+            case "div", [Literal(1), divisor]:
                 return call("inverse", divisor)
         return call(str(syntax.data), *operands)
 
@@ -125,7 +125,7 @@ class _Builder:
         value = float(token.replace("−", "-"))
         if not math.isfinite(value):
             raise self.error("This number is too large.", token)
-        return Constant(value)
+        return Literal(value)
 
     def name(self, token: lark.Token) -> Tree:
         name = token[1:-1].replace("``", "`") if token.type == "QUOTED" else str(token)
@@ -134,7 +134,7 @@ class _Builder:
         if name in self.columns:
             return Variable(self.columns[name])
         if token in ("pi", "π"):
-            return Constant(math.pi)
+            return Literal(math.pi)
         if self.other_name and token.type == "NAME":
             return self.other_name(name)
         by_lower_case = {column.lower(): column for column in self.columns}
@@ -144,12 +144,12 @@ class _Builder:
 
     def function(self, token: lark.Token, operands: list[Tree]) -> Tree:
         match token.lower(), operands:
-            case "real_root", [value, Constant(3)]:
+            case "real_root", [value, Literal(3)]:
                 return call("cbrt", value)
             case "real_root", _:
                 raise self.error("real_root takes a value and 3, for the cube root.", token)
             case "log10" | "log2" as name, [value]:
-                return call("div", call("log", value), Constant(math.log(int(name[3:]))))
+                return call("div", call("log", value), Literal(math.log(int(name[3:]))))
             case "min" | "max" as name, [_, _, *_]:
                 return functools.reduce(lambda left, right: call(name, left, right), operands)
         operator = self.operator(token)

@@ -74,6 +74,7 @@ def _sympy_words() -> frozenset[str]:
 class _ShortText(_Text):
     minus = " − "
     sign = "−"
+    pi = "π"
 
     def form(self, operator: Operator) -> Form:
         if operator.precedence == Precedence.CALL:

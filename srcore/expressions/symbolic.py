@@ -1,10 +1,12 @@
 """The SymPy view of a formula. It is built from the tree, so a column's name is never read as code."""
 
+import math
 from collections.abc import Sequence
 from types import SimpleNamespace
 
 import sympy
 
+from srcore.expressions.layout import PI, exact_form
 from srcore.expressions.tree import Constant, Tree, Variable
 
 _MATHS = SimpleNamespace(
@@ -26,6 +28,8 @@ def to_sympy(tree: Tree, names: Sequence[str]) -> sympy.Expr:
     if isinstance(tree, Variable):
         return sympy.Symbol(names[tree.column])
     if isinstance(tree, Constant):
+        if exact := exact_form(tree):
+            return int(math.copysign(1, tree.value)) * (sympy.pi if exact == PI else to_sympy(exact, names))
         whole = float(tree.value).is_integer() and abs(tree.value) < 1e9
         return sympy.Integer(int(tree.value)) if whole else sympy.Float(tree.value)
     operands = [to_sympy(operand, names) for operand in tree.operands]

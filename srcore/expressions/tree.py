@@ -2,16 +2,34 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import count
 from typing import TypeVar
 
 import numpy as np
 
 from srcore.expressions.operators import Operator, operator_named
 
+UNBOUNDED = (-np.inf, np.inf)
+
 
 @dataclass(frozen=True, slots=True)
 class Constant:
+    """A number: a `Literal` or a `Parameter`."""
+
     value: float
+
+
+@dataclass(frozen=True, slots=True)
+class Literal(Constant):
+    """Part of the form, as the 2 and the π of `2*pi*r` are. Fitting leaves it alone."""
+
+
+@dataclass(frozen=True, slots=True)
+class Parameter(Constant):
+    """Fitted to the rows. Equal ones with a name are one parameter. Without a name, each is its own."""
+
+    name: str = ""
+    bounds: tuple[float, float] = UNBOUNDED
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,7 +45,6 @@ class Call:
 
 
 Tree = Constant | Variable | Call
-Token = float | str | list[int]
 T = TypeVar("T")
 
 
@@ -60,15 +77,38 @@ def fold(tree: Tree, combine: Callable[[Tree, list[T]], T]) -> T:
     return results[0]
 
 
+def rebuilt(tree: Tree, change: Callable[[int, Tree], Tree]) -> Tree:
+    """With each node changed, given its place among `nodes(tree)`. Its operands are changed first."""
+    places = count()
+
+    def visit(node: Tree, operands: list[Tree]) -> Tree:
+        return change(next(places), Call(node.operator, tuple(operands)) if isinstance(node, Call) else node)
+
+    return fold(tree, visit)
+
+
 def substituted(tree: Tree, variables: Mapping[int, Tree]) -> Tree:
     """With each variable replaced by the tree given for its position."""
+    return rebuilt(tree, lambda _, node: variables[node.column] if isinstance(node, Variable) else node)
 
-    def replaced(node: Tree, operands: list[Tree]) -> Tree:
-        if isinstance(node, Call):
-            return Call(node.operator, tuple(operands))
-        return variables[node.column] if isinstance(node, Variable) else node
 
-    return fold(tree, replaced)
+def renumbered(tree: Tree, used: Sequence[int]) -> Tree:
+    """The formula over a table that holds only the columns `used`."""
+    return substituted(tree, {column: Variable(position) for position, column in enumerate(used)})
+
+
+def with_constants(tree: Tree, kind: Callable[[float], Constant]) -> Tree:
+    """With every number made anew from its value, such as a `Literal`."""
+    return rebuilt(tree, lambda _, node: kind(node.value) if isinstance(node, Constant) else node)
+
+
+def constants_of(tree: Tree) -> dict[int, Constant]:
+    """By their places among `nodes(tree)`."""
+    return {place: node for place, node in enumerate(nodes(tree)) if isinstance(node, Constant)}
+
+
+def is_number(tree: Tree, value: float) -> bool:
+    return isinstance(tree, Constant) and tree.value == value
 
 
 def size(tree: Tree) -> int:
@@ -109,26 +149,3 @@ def evaluate(tree: Tree, x: np.ndarray) -> np.ndarray:
     with np.errstate(all="ignore"):
         result = fold(tree, value)
     return np.where(np.isfinite(result), result, np.nan)
-
-
-def to_tokens(tree: Tree) -> list[Token]:
-    """The tree in postfix order, fit for JSON: `2.5*x0` is `[2.5, [0], "mul"]`."""
-    tokens: list[Token] = []
-    for node in nodes(tree):
-        if isinstance(node, Call):
-            tokens.append(node.operator.name)
-        else:
-            tokens.append(float(node.value) if isinstance(node, Constant) else [node.column])
-    return tokens
-
-
-def from_tokens(tokens: Sequence[Token]) -> Tree:
-    stack: list[Tree] = []
-    for token in tokens:
-        if isinstance(token, str):
-            operator = operator_named(token)
-            stack[-operator.arity :] = [Call(operator, tuple(stack[-operator.arity :]))]
-        else:
-            stack.append(Variable(token[0]) if isinstance(token, list) else Constant(float(token)))
-    (tree,) = stack
-    return tree

@@ -52,3 +52,32 @@ def values_and_jacobian(
             backward(root, 1.0)
     jacobian[~np.isfinite(jacobian)] = 0
     return np.broadcast_to(root.value, (*constants.shape[:-1], x.shape[1])), jacobian
+
+
+class Directions(NamedTuple):
+    """The singular value decomposition of a Jacobian whose parameters are brought to one scale."""
+
+    scales: np.ndarray
+    strengths: np.ndarray
+    """Of the directions that the rows determine."""
+    directions: np.ndarray
+    """Those come first."""
+
+    @classmethod
+    def of(cls, jacobian: np.ndarray, flat: float) -> "Directions":
+        """A direction that is weaker than the share `flat` of the strongest is rounding noise."""
+        scales = np.abs(jacobian).max(axis=1)
+        scales[scales < np.finfo(float).tiny] = 1
+        _, strengths, directions = np.linalg.svd(np.linalg.qr(jacobian.T / scales, mode="r"))
+        return cls(scales, strengths[strengths > flat * strengths[0]], directions)
+
+    @property
+    def root(self) -> np.ndarray:
+        """Scaled parameters by moves that change the rows by a length of 1, and independently."""
+        return self.directions[: len(self.strengths)].T / self.strengths
+
+
+def whitening(jacobian: np.ndarray) -> np.ndarray:
+    """Parameters by moves, each of which changes the rows by 1 on average, independently of the others."""
+    found = Directions.of(jacobian, 1e-10)
+    return found.root / found.scales[:, None] * jacobian.shape[1] ** 0.5

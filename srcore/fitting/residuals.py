@@ -97,6 +97,8 @@ class Objective:
 
     def cost(self, constants: np.ndarray) -> float:
         """It rises with the run's error, and is infinite where the formula is undefined on a row."""
+        if (constants != constants.clip(*self.template.bounds)).any():
+            return np.inf
         if self.loss in COUNTING:
             values = values_and_jacobian(self.template, self.x, constants)[0]
             if not np.isfinite(values).all():

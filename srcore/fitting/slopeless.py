@@ -1,10 +1,10 @@
 """Finishing a fit under a loss that has no useful slope: the worst miss, or a count of rows."""
 
 import numpy as np
-from scipy.optimize import minimize
+from scipy.optimize import LinearConstraint, minimize
 
 from srcore.fitting.cma import least_by_cma
-from srcore.fitting.jacobian import values_and_jacobian
+from srcore.fitting.jacobian import values_and_jacobian, whitening
 from srcore.fitting.residuals import Objective
 
 _ROWS_ADDED = 100
@@ -21,7 +21,7 @@ def minimax(objective: Objective, start: np.ndarray) -> np.ndarray:
         if rows.size and misses.max() <= misses[rows].max():
             break
         rows = np.union1d(rows, np.argsort(-misses)[:_ROWS_ADDED])
-        values = _least_bound(objective.on(rows), best, _axes(objective.misses(best)[1]))
+        values = _least_bound(objective.on(rows), best, whitening(objective.misses(best)[1]))
         best = min(best, values, key=objective.cost)
     return best
 
@@ -40,24 +40,20 @@ def _least_bound(objective: Objective, start: np.ndarray, axes: np.ndarray) -> n
         return np.column_stack([np.vstack([-along, along]), np.ones(2 * len(along))])
 
     bound = np.eye(axes.shape[1] + 1)[-1]
-    constraints = {"type": "ineq", "fun": room, "jac": slopes}
+    constraints = [{"type": "ineq", "fun": room, "jac": slopes}]
+    lows, highs = objective.template.bounds
+    if (limited := np.isfinite(lows) | np.isfinite(highs)).any():
+        moves = np.pad(unit * axes[limited], ((0, 0), (0, 1)))
+        constraints.append(LinearConstraint(moves, (lows - start)[limited], (highs - start)[limited]))
     with np.errstate(all="ignore"):
         found = minimize(
             bound.dot, bound, jac=lambda _: bound, method="SLSQP", constraints=constraints, tol=1e-12
         )
-    return start + unit * axes @ found.x[:-1]
+    return (start + unit * axes @ found.x[:-1]).clip(lows, highs)
 
 
 def fewest_wrong(objective: Objective, start: np.ndarray) -> np.ndarray:
     """The best constants that CMA-ES tries, or the start if none is better."""
-    axes = _axes(values_and_jacobian(objective.template, objective.x, start)[1])
-    return least_by_cma(objective.cost, start, axes / 2, int(np.clip(_WORK // len(objective.y), 60, 600)), 0)
-
-
-def _axes(jacobian: np.ndarray) -> np.ndarray:
-    """Constants by moves, each of which changes the rows by 1 on average, and independently of the others."""
-    scales = np.abs(jacobian).max(axis=1)
-    scales[scales < np.finfo(float).tiny] = 1
-    _, strengths, directions = np.linalg.svd(np.linalg.qr(jacobian.T / scales, mode="r"), full_matrices=False)
-    kept = strengths > 1e-10 * strengths[0]
-    return directions[kept].T / strengths[kept] / scales[:, None] * jacobian.shape[1] ** 0.5
+    jacobian = values_and_jacobian(objective.template, objective.x, start)[1]
+    evaluations = int(np.clip(_WORK // len(objective.y), 60, 600))
+    return least_by_cma(objective.cost, start, 2 * jacobian, evaluations, 0)

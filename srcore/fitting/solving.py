@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 import numpy as np
 from scipy.optimize import least_squares
@@ -22,6 +23,7 @@ _SAMPLE_ROWS = 400
 _FINALISTS = 4
 _TIE = 1e-7
 _OUT_OF_BOUNDS = 1e100
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,11 +35,13 @@ class Fit:
     """A better fit was found than the one that the starting values lead to."""
 
 
-def fit(template: Template, dataset: Dataset, settings: Settings, start: Mapping[str, float]) -> Fit:
+def fit(
+    template: Template, dataset: Dataset, settings: Settings, start: Mapping[str, float] | np.ndarray
+) -> Fit:
     """The best fit that a seeded search finds. Starting values, of any constants, decide between equals."""
     objective = Objective.of(template, dataset, settings)
-    _check(template, len(objective.y), start)
-    given = np.array([start.get(name, np.nan) for name in template.names])
+    _check(template, len(objective.y))
+    given = start if isinstance(start, np.ndarray) else np.array(by_name(template, start, np.nan))
     values, left_start = _searched(objective.smooth(), given) if template.names else (given, False)
     if objective.smooth() is not objective:
         values, left_start = refined(objective, values), False
@@ -46,11 +50,12 @@ def fit(template: Template, dataset: Dataset, settings: Settings, start: Mapping
     if objective.cost(values) == np.inf:
         tried = " No constants were found that avoid it." if template.names else ""
         raise UserError(why_undefined(template.filled(values), dataset, settings) + tried)
-    return Fit(template.filled(values), values, objective, left_start and bool(start))
+    return Fit(template.filled(values), values, objective, left_start and len(start) > 0)
 
 
 def refined(objective: Objective, start: np.ndarray) -> np.ndarray:
     """The nearest best fit downhill from a start. It is never worse than the start."""
+    start = start.clip(*objective.template.bounds)
     if not len(start) or objective.cost(start) == np.inf:
         return start
     reached = [start, _least_squares(objective.smooth(), start)]
@@ -114,7 +119,9 @@ def _searched(objective: Objective, given: np.ndarray) -> tuple[np.ndarray, bool
 def _finalists(
     searched: Objective, sample: Objective, given: np.ndarray, random: np.random.Generator
 ) -> list[np.ndarray]:
-    rough = sorted(promising_starts(searched, given, random), key=searched.cost)[:_FINALISTS]
+    rough = sorted(
+        promising_starts(searched, given, random).clip(*searched.template.bounds), key=searched.cost
+    )[:_FINALISTS]
     return sorted(
         (refined(sample, each) for each in rough), key=lambda each: _gap(each, np.nan_to_num(given, nan=1))
     )
@@ -143,27 +150,35 @@ def _least_squares(objective: Objective, start: np.ndarray, corner: float | None
             last[key] = misses, np.nan_to_num(jacobian.T, posinf=0, neginf=0)
         return last[key]
 
+    bounds = objective.template.bounds
+    plain = corner is None and np.isinf(bounds).all()
     with np.errstate(all="ignore"):
         return least_squares(
             lambda values: at(values)[0].copy(),
             start,
             lambda values: at(values)[1].copy(),
-            method="lm" if corner is None and len(objective.y) >= len(start) else "trf",
+            bounds=bounds,
+            method="lm" if plain and len(objective.y) >= len(start) else "trf",
             loss="linear" if corner is None else "soft_l1",
             f_scale=corner or 1.0,
             x_scale="jac",
             ftol=1e-15,
             xtol=1e-15,
-            gtol=1e-15 if corner is None else None,
+            gtol=1e-15 if plain else None,
             max_nfev=int(np.clip(10_000_000 // len(objective.y), 30, 1000 if corner is None else 150)),
         ).x
 
 
-def _check(template: Template, rows: int, start: Mapping[str, float]) -> None:
-    count = len(template.names)
-    if unknown := [name for name in start if name not in template.names]:
-        known = f"Its constants are {named(template.names, 20)}." if count else "It has none."
+def by_name(template: Template, given: Mapping[str, T], default: T) -> list[T]:
+    """What the user gave for each parameter, in order."""
+    if unknown := [name for name in given if name not in template.names]:
+        known = f"Its constants are {named(template.names, 20)}." if template.names else "It has none."
         raise UserError(f"The formula has no constant to fit called {unknown[0]!r}. {known}")
+    return [given.get(name, default) for name in template.names]
+
+
+def _check(template: Template, rows: int) -> None:
+    count = len(template.names)
     if count > MOST_CONSTANTS:
         raise UserError(f"Up to {MOST_CONSTANTS} constants can be fitted, not {count:,}.")
     if count > rows:

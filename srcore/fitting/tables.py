@@ -3,13 +3,14 @@
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 
 from srcore.errors import UserError
 from srcore.expressions.printing import quoted
-from srcore.expressions.tree import columns_used, evaluate
-from srcore.fitting.solving import Fit, fit
+from srcore.expressions.tree import UNBOUNDED, columns_used, evaluate
+from srcore.fitting.solving import Fit, by_name, fit
 from srcore.fitting.template import Template
 from srcore.fitting.typed import misspelt, template_for, without_target
 from srcore.fitting.uncertainty import SEPARATED, Uncertainty, separates, uncertainty_at
@@ -44,7 +45,12 @@ class TableFit:
 
 
 def fit_table(
-    table: Table, recipe: Recipe, settings: Settings, formula: str, start: Mapping[str, float]
+    table: Table,
+    recipe: Recipe,
+    settings: Settings,
+    formula: str,
+    start: Mapping[str, float],
+    limits: Mapping[str, tuple[float, float]] | None = None,
 ) -> TableFit:
     """On all rows that have the columns that the formula uses. The target may be a formula of columns."""
     if recipe.target is None and (lead := re.match(r"((?:`[^`]*`|[^`=])+)=", formula)):
@@ -55,6 +61,8 @@ def fit_table(
     dataset, encoding = prepare(table, recipe, seed=0)
     settings = suited(settings, dataset)
     template = template_for(formula, dataset, table.names)
+    pairs = zip(template.parameters, by_name(template, limits or {}, UNBOUNDED), strict=True)
+    template = replace(template, parameters=tuple(replace(each, bounds=bounds) for each, bounds in pairs))
     found = fit(template, dataset, settings, start)
     spread = uncertainty_at(found.objective, found.values, recipe.balance)
     predicted = evaluate(found.tree, dataset.x)
@@ -64,6 +72,10 @@ def fit_table(
         rss = float(np.sum(dataset.weights * misses**2))
     notes = [note for note in (*table.notes, *dataset.notes) if note != NOTHING_HELD_OUT]
     notes += misspelt(template.names, table.names)
+    gaps = np.abs(template.bounds - found.values).min(axis=0)
+    scales = np.abs(found.values) + np.nan_to_num(spread.stderr, posinf=0)
+    for name in compress(template.names, gaps <= 1e-6 * scales):
+        notes.append(f"{name} stopped at its limit. The standard errors take no account of that.")
     if found.left_start:
         notes.append("The starting values lead to a worse fit than this one, which was found from others.")
     if settings.classifies and template.names and separates(predicted, dataset.y):

@@ -1,79 +1,78 @@
-"""A formula whose constants are still open."""
+"""A formula whose parameters are open, to be fitted."""
 
-import math
-from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import count
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
 from srcore.expressions.parsing import parse
-from srcore.expressions.tree import Call, Constant, Tree, Variable, nodes
+from srcore.expressions.tree import Call, Parameter, Tree, Variable, rebuilt
 
 
 @dataclass(frozen=True)
 class Template:
     tree: Tree
-    """Open constant K is the variable `inputs + K`. It may occur more than once."""
+    """Parameter K is the variable `inputs + K`. It may occur more than once."""
     inputs: int
-    names: tuple[str, ...]
+    parameters: tuple[Parameter, ...]
+
+    @classmethod
+    def of(cls, tree: Tree, inputs: int, held: Collection[int] = ()) -> Self:
+        """Every parameter is open, but for those at the `held` places among `nodes(tree)`."""
+        parameters: list[Parameter] = []
+
+        def opened(place: int, node: Tree) -> Tree:
+            if not isinstance(node, Parameter) or place in held:
+                return node
+            if node.name and node in parameters:
+                return Variable(inputs + parameters.index(node))
+            parameters.append(node)
+            return Variable(inputs + len(parameters) - 1)
+
+        return cls(rebuilt(tree, opened), inputs, tuple(parameters))
 
     @classmethod
     def typed(cls, text: str, columns: Sequence[str]) -> Self:
-        """Every name that is not a column, a function or `pi` is open."""
-        names: dict[str, int] = {}
-        tree = parse(text, columns, lambda name: Variable(len(columns) + names.setdefault(name, len(names))))
-        return cls(tree, len(columns), tuple(names))
+        """Every name that is not a column, a function or `pi` is a parameter."""
+        return cls.of(parse(text, columns, lambda name: Parameter(1.0, name)), len(columns))
 
-    @classmethod
-    def opened(cls, tree: Tree, inputs: int, places: Collection[int]) -> Self:
-        """The constants at these places among `nodes(tree)` are open, in that order."""
-        numbers = {place: number for number, place in enumerate(sorted(places))}
-        tree = rebuilt(tree, lambda at, node: Variable(inputs + numbers[at]) if at in numbers else node)
-        return cls(tree, inputs, tuple(f"c{number + 1}" for number in numbers.values()))
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(parameter.name for parameter in self.parameters)
 
-    @classmethod
-    def tied(
-        cls, tree: Tree, inputs: int, constants: Mapping[int, float]
-    ) -> tuple[Self, np.ndarray, list[int]]:
-        """Like `opened`, but a fitted value that stands in several places stays one constant.
+    @property
+    def values(self) -> np.ndarray:
+        return np.array([parameter.value for parameter in self.parameters])
 
-        Also gives the open constants' values, and which of them stands at each place.
-        """
-        firsts: dict[float, int] = {}
-        leaders = [
-            firsts.setdefault(value, at) if looks_fitted(value) else at for at, value in constants.items()
-        ]
-        distinct = sorted(set(leaders))
-        numbers = dict(zip(constants, map(distinct.index, leaders), strict=True))
-        tree = rebuilt(tree, lambda at, node: Variable(inputs + numbers[at]) if at in numbers else node)
-        template = cls(tree, inputs, tuple(f"c{number + 1}" for number in range(len(distinct))))
-        return template, np.array([constants[at] for at in distinct]), [*numbers.values()]
+    @property
+    def bounds(self) -> np.ndarray:
+        """The lows and the highs."""
+        return np.reshape([parameter.bounds for parameter in self.parameters], (-1, 2)).T
 
     def filled(self, values: Sequence[float] | np.ndarray) -> Tree:
         def fill(_: int, node: Tree) -> Tree:
             number = self.number_of(node)
-            return node if number is None else Constant(float(values[number]))
+            return node if number is None else replace(self.parameters[number], value=float(values[number]))
 
         return rebuilt(self.tree, fill)
 
     def number_of(self, node: Tree) -> int | None:
-        """Which open constant a node is, if it is one."""
+        """Which open parameter a node is, if it is one."""
         if isinstance(node, Variable) and node.column >= self.inputs:
             return node.column - self.inputs
         return None
 
     def linear(self) -> list[int]:
-        """Open constants in which, taken together, the formula is linear."""
+        """Parameters in which, taken together, the formula is linear."""
         chosen: set[int] = set()
-        for number in range(len(self.names)):
+        for number in range(len(self.parameters)):
             if self._degree(self.tree, chosen | {number}) <= 1:
                 chosen.add(number)
         return sorted(chosen)
 
     def _degree(self, node: Tree, chosen: set[int]) -> int:
-        """0 without the chosen constants, 1 if linear in them, and more otherwise."""
+        """0 without the chosen parameters, 1 if linear in them, and more otherwise."""
         if not isinstance(node, Call):
             return int(self.number_of(node) in chosen)
         degrees = [self._degree(operand, chosen) for operand in node.operands]
@@ -85,29 +84,3 @@ class Template:
             case "div" if not degrees[1]:
                 return degrees[0]
         return 2 * any(degrees)
-
-
-def looks_fitted(value: float) -> bool:
-    """Whether a number has so many digits that it cannot turn up twice by chance."""
-    return value != float(f"{value:.6g}") and abs(value) != math.pi
-
-
-def constants_of(tree: Tree, fixed: Collection[int] = ()) -> dict[int, float]:
-    """The values of the constants that are not fixed, by their places among `nodes(tree)`."""
-    return {
-        place: node.value
-        for place, node in enumerate(nodes(tree))
-        if isinstance(node, Constant) and place not in fixed
-    }
-
-
-def rebuilt(tree: Tree, change: Callable[[int, Tree], Tree]) -> Tree:
-    """With each node changed, given its place among `nodes(tree)`. Its operands are changed first."""
-    places = count()
-
-    def visit(node: Tree) -> Tree:
-        if isinstance(node, Call):
-            node = Call(node.operator, tuple(map(visit, node.operands)))
-        return change(next(places), node)
-
-    return visit(tree)

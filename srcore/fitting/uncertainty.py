@@ -1,14 +1,13 @@
 """How well the data pin constants down: their covariance, from the formula's linearisation at the fit."""
 
-from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import stdtrit
 
-from srcore.expressions.tree import Tree
+from srcore.fitting.jacobian import Directions
 from srcore.fitting.residuals import CORNERED, Objective
-from srcore.fitting.template import Template, constants_of
+from srcore.fitting.template import Template
 from srcore.problem.class_scoring import probability
 from srcore.problem.dataset import Dataset
 from srcore.problem.settings import Loss, Settings
@@ -39,12 +38,10 @@ class Uncertainty:
 
 
 def uncertainty(
-    tree: Tree, dataset: Dataset, settings: Settings, fixed: Collection[int] = (), balanced: bool = False
+    template: Template, dataset: Dataset, settings: Settings, balanced: bool = False
 ) -> Uncertainty:
-    """Of `constants_of(tree, fixed)`, in that order, on the rows that are not held out."""
-    template, values, numbers = Template.tied(tree, len(dataset.inputs), constants_of(tree, fixed))
-    found = uncertainty_at(Objective.of(template, dataset, settings), values, balanced)
-    return Uncertainty(values[numbers], found.stderr[numbers], found.root[numbers], found.freedom)
+    """Of the template's parameters as they stand, on the rows that are not held out."""
+    return uncertainty_at(Objective.of(template, dataset, settings), template.values, balanced)
 
 
 def uncertainty_at(objective: Objective, values: np.ndarray, balanced: bool = False) -> Uncertainty:
@@ -60,12 +57,9 @@ def uncertainty_at(objective: Objective, values: np.ndarray, balanced: bool = Fa
         jacobian = jacobian / np.sqrt(objective.shares)
     if not len(values) or not (np.isfinite(misses).all() and np.isfinite(jacobian).all()):
         return Uncertainty(values, np.full(len(values), np.nan), np.empty((len(values), 0)), len(misses))
-    scales = np.abs(jacobian).max(axis=1)
-    scales[scales < np.finfo(float).tiny] = 1
-    _, strengths, directions = np.linalg.svd(np.linalg.qr(jacobian.T / scales, mode="r"))
-    rank = int(np.count_nonzero(strengths > _FLAT * strengths[0]))
+    scales, strengths, directions = found = Directions.of(jacobian, _FLAT)
+    rank, root = len(strengths), found.root
     freedom = len(misses) - rank
-    root = directions[:rank].T / strengths[:rank]
     if freedom < 1 or objective.smooth() is not objective:
         root = root * np.nan
     elif balanced or objective.loss == Loss.LOG:

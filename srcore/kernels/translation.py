@@ -3,8 +3,8 @@
 import numpy as np
 
 from srcore.expressions.operators import OPERATORS
-from srcore.expressions.tree import Call, Constant, Tree, Variable, nodes
-from srcore.kernels.layout import MAX_NODES, PARAMETER, VARIABLE
+from srcore.expressions.tree import Call, Constant, Literal, Parameter, Tree, Variable, nodes
+from srcore.kernels.layout import LITERAL, MAX_NODES, PARAMETER, VARIABLE
 
 
 def write_program(tree: Tree, program: np.void) -> None:
@@ -14,7 +14,7 @@ def write_program(tree: Tree, program: np.void) -> None:
         program["size"], lengths[index] = index + 1, 1
         match node:
             case Constant(value):
-                codes[index], values[index] = PARAMETER, value
+                codes[index], values[index] = LITERAL if isinstance(node, Literal) else PARAMETER, value
             case Variable(column):
                 codes[index] = VARIABLE + column
             case Call(operator):
@@ -27,8 +27,10 @@ def read_program(program: np.void) -> Tree:
     size = program["size"]
     stack: list[Tree] = []
     for code, value in zip(program["code"][:size].tolist(), program["value"][:size].tolist(), strict=True):
-        if code >= PARAMETER:
-            stack.append(Variable(code - VARIABLE) if code >= VARIABLE else Constant(value))
+        if code >= VARIABLE:
+            stack.append(Variable(code - VARIABLE))
+        elif code >= PARAMETER:
+            stack.append(Literal(value) if code == LITERAL else Parameter(value))
         else:
             operator = OPERATORS[code]
             stack[-operator.arity :] = [Call(operator, tuple(stack[-operator.arity :]))]

@@ -10,7 +10,8 @@ from dataclasses import dataclass, replace
 from srcore.diagnostics.similar import form
 from srcore.errors import UserError
 from srcore.expressions.origins import Origin
-from srcore.expressions.tree import Variable, columns_used, from_tokens, size, substituted
+from srcore.expressions.tokens import from_tokens
+from srcore.expressions.tree import Variable, columns_used, size, substituted
 from srcore.library.merging import Merger
 from srcore.library.models import Library, Member, Pooled, Terms
 from srcore.problem.complexity import complexity

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import lru_cache, reduce
 from typing import Self
 
-from srcore.expressions.tree import Call, Constant, Tree, Variable, call, fold
+from srcore.expressions.tree import Call, Constant, Literal, Tree, Variable, call, fold
 
 SUM, PRODUCT, INPUT = "sum", "product", "input"
 _LOST = "lost"
@@ -170,7 +170,7 @@ def _signed_tree(part: Part) -> Tree:
 
 def _raised(tree: Tree, power: int) -> Tree:
     if power > 3:
-        return call("pow", tree, Constant(float(power)))
+        return call("pow", tree, Literal(float(power)))
     return tree if power == 1 else call("square" if power == 2 else "cube", tree)
 
 

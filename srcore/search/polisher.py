@@ -6,15 +6,20 @@ import numpy as np
 
 from srcore.expressions.origins import Origin
 from srcore.expressions.tree import evaluate, height, size
+from srcore.fitting.cma import least_by_cma
+from srcore.fitting.jacobian import values_and_jacobian
+from srcore.fitting.template import Template
 from srcore.kernels import layout
 from srcore.problem.complexity import complexity
 from srcore.search.judge import Judge
-from srcore.search.polishing import polished
 from srcore.search.rounds import GUESS, Batch, Contender
 from srcore.search.training import Problem
 
 POLISHES = 3
 """In a round."""
+EVALUATIONS = 320
+FIRST_STEP = 0.15
+"""As a share of the typical residual."""
 
 
 class Polisher:
@@ -48,11 +53,17 @@ class Polisher:
     def _polished(self, find: Contender, judge: Judge, seed: int) -> Contender:
         """Never worse on all rows than the find itself."""
         problem, settings = self._problem, self._problem.settings
-        miss = 1.0 if settings.classifies else np.std(evaluate(find.tree, problem.x) - problem.observed)
-        x = judge.data.double[layout.WORKING][layout.INPUTS :]
-        tree = polished(
-            find.tree, x, lambda values: judge.error_of(values, layout.WORKING), float(miss), seed
+        typical = 1.0 if settings.classifies else np.std(evaluate(find.tree, problem.x) - problem.observed)
+        x, template = (
+            judge.data.double[layout.WORKING][layout.INPUTS :],
+            Template.of(find.tree, len(problem.x)),
         )
+
+        def cost(values: np.ndarray) -> float:
+            return judge.error_of(evaluate(template.filled(values), x), layout.WORKING)
+
+        jacobian = values_and_jacobian(template, x, template.values)[1] / (FIRST_STEP * typical or 1)
+        tree = template.filled(least_by_cma(cost, template.values, jacobian, EVALUATIONS, seed))
         error = judge.error_of(evaluate(tree, problem.x), layout.ALL_ROWS)
         if error >= find.error:
             return replace(find, origin=Origin.POLISHING)

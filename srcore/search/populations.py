@@ -31,6 +31,7 @@ def snapshot_of(state: np.void, pools: Sequence[str]) -> Snapshot:
         np.concatenate(sizes),
         nodes,
         np.concatenate(values)[nodes == CONSTANT_NODE],
+        code[nodes == CONSTANT_NODE] == layout.LITERAL,
     )
 
 

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from srcore.expressions.tree import Constant, Tree, Variable, call
+from srcore.expressions.tree import Parameter, Tree, Variable, call
 from srcore.kernels.layout import INPUTS, START_WEIGHT, TARGET
 
 MOST_INPUTS = 30
-UNKNOWN = Constant(2.0)
-"""A constant for the island to fit."""
+UNKNOWN = Parameter(2.0)
+"""A parameter for the island to fit."""
 
 
 def direct_fits(sheet: np.ndarray) -> list[Tree]:
@@ -32,6 +32,6 @@ def _power_products(x: np.ndarray, y: np.ndarray, weights: np.ndarray) -> list[T
         product: Tree = UNKNOWN
         for column, exponent in zip(columns.tolist(), exponents.tolist(), strict=True):
             if exponent:
-                product = call("mul", product, call("pow", Variable(column), Constant(exponent)))
+                product = call("mul", product, call("pow", Variable(column), Parameter(exponent)))
         trees.append(product)
     return trees

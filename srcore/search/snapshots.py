@@ -1,9 +1,10 @@
 """An island as plain bytes, which hang on neither the kernels' layout nor their numbering of operators.
 
-A snapshot is a zlib stream of a line of JSON and three little-endian arrays. The line has `operators`
+A snapshot is a zlib stream of a line of JSON and four little-endian arrays. The line has `operators`
 (their names), `pools` (each one's name and how many formulas it holds), `nodes` (their total) and `life`
-(whole numbers by name). The arrays are each formula's size as u1, its nodes in postfix order as i4, and
-the constants among them as f8. A node from 0 up is an input, -1 a constant, and -2 - k the kth operator.
+(whole numbers by name). The arrays are each formula's size as u1, its nodes in postfix order as i4, the
+constants among them as f8, and as u1 which of those are literals. Formats 1 and 2 lack that last one.
+A node from 0 up is an input, -1 a constant, and -2 - k the kth operator.
 
 It holds no errors: formulas are scored again when they are restored. Its bytes may come from anyone.
 """
@@ -17,7 +18,17 @@ import numpy as np
 
 from srcore.errors import UserError
 from srcore.expressions.operators import Operator, operator_named
-from srcore.expressions.tree import Call, Constant, Tree, Variable, is_well_formed, nodes, size
+from srcore.expressions.tree import (
+    Call,
+    Constant,
+    Literal,
+    Parameter,
+    Tree,
+    Variable,
+    is_well_formed,
+    nodes,
+    size,
+)
 from srcore.problem.settings import LARGEST_SIZE
 
 CONSTANT_NODE = -1
@@ -39,11 +50,17 @@ class Snapshot:
     sizes: np.ndarray
     nodes: np.ndarray
     constants: np.ndarray
+    literal: np.ndarray
 
     def to_bytes(self) -> bytes:
         names = [operator.name for operator in self.operators]
         head = {"operators": names, "pools": self.pools, "nodes": len(self.nodes), "life": self.life}
-        arrays = self.sizes.astype("u1"), self.nodes.astype("<i4"), self.constants.astype("<f8")
+        arrays = (
+            self.sizes.astype("u1"),
+            self.nodes.astype("<i4"),
+            self.constants.astype("<f8"),
+            self.literal.astype("u1"),
+        )
         return zlib.compress(b"".join([json.dumps(head).encode(), b"\n", *map(bytes, arrays)]), 1)
 
     @classmethod
@@ -57,7 +74,9 @@ class Snapshot:
                 raise Unsound("a count is out of range")
             sizes = np.frombuffer(body, "u1", sum(head["pools"].values()))
             codes = np.frombuffer(body, "<i4", head["nodes"], sizes.nbytes)
-            constants = np.frombuffer(body[sizes.nbytes + codes.nbytes :], "<f8")
+            start, count = sizes.nbytes + codes.nbytes, np.count_nonzero(codes == CONSTANT_NODE)
+            constants = np.frombuffer(body, "<f8", count, start)
+            literal = np.frombuffer(body[start + constants.nbytes :] or bytes(count), "u1")
             operators = tuple(map(operator_named, head["operators"]))
         except (
             zlib.error,
@@ -69,17 +88,20 @@ class Snapshot:
             UserError,
         ) as problem:
             raise Unsound(str(problem)) from problem
-        snapshot = cls(operators, head["pools"], head["life"], sizes, codes, constants)
+        snapshot = cls(operators, head["pools"], head["life"], sizes, codes, constants, literal)
         snapshot._check(inputs)
         return snapshot
 
     def trees(self) -> dict[str, list[Tree]]:
         """The formulas of each pool."""
-        constants = iter(self.constants.tolist())
+        constants = (
+            Literal(value) if literal else Parameter(value)
+            for value, literal in zip(self.constants.tolist(), self.literal.tolist(), strict=True)
+        )
         stack: list[Tree] = []
         for node in self.nodes.tolist():
             if node >= CONSTANT_NODE:
-                stack.append(Variable(node) if node >= 0 else Constant(next(constants)))
+                stack.append(Variable(node) if node >= 0 else next(constants))
             else:
                 operator = self.operators[FIRST_OPERATOR - node]
                 stack[-operator.arity :] = [Call(operator, tuple(stack[-operator.arity :]))]
@@ -91,7 +113,7 @@ class Snapshot:
         # A search on the logarithm may wrap a formula of the largest size in one more node.
         if len(sizes) > _MOST_FORMULAS or ((sizes < 1) | (sizes > LARGEST_SIZE + 1)).any():
             raise Unsound("a formula's size is out of range")
-        if sizes.sum() != len(codes) or np.count_nonzero(codes == CONSTANT_NODE) != len(self.constants):
+        if sizes.sum() != len(codes) or len(self.literal) != len(self.constants):
             raise Unsound("it is cut short")
         if ((codes >= inputs) | (codes <= FIRST_OPERATOR - len(self.operators))).any():
             raise Unsound("a node is unknown")

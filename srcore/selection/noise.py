@@ -4,7 +4,7 @@ import numpy as np
 
 from srcore.expressions.tree import Tree
 from srcore.fitting.jacobian import values_and_jacobian
-from srcore.fitting.template import Template, constants_of
+from srcore.fitting.template import Template
 from srcore.problem.dataset import Dataset
 from srcore.problem.rows import some_rows, subset
 from srcore.problem.settings import Loss, OwnLossSettings, Settings
@@ -51,9 +51,8 @@ def misses_once_refitted(tree: Tree, dataset: Dataset, scale: np.ndarray) -> np.
 
     Squared error sets constants by the noisiest rows, so without this even the law misses the others.
     """
-    fitted = {place: value for place, value in constants_of(tree).items() if not (2 * value).is_integer()}
-    template = Template.opened(tree, len(dataset.inputs), fitted)
-    predicted, jacobian = values_and_jacobian(template, dataset.x, np.array([*fitted.values()]))
+    template = Template.of(tree, len(dataset.inputs))
+    predicted, jacobian = values_and_jacobian(template, dataset.x, template.values)
     with np.errstate(all="ignore"):
         misses, slopes = (dataset.y - predicted) * scale, jacobian * scale
         slopes = np.nan_to_num(slopes / np.abs(slopes).max(axis=1, keepdims=True))

@@ -7,7 +7,8 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from srcore.expressions.tree import Constant, Tree, evaluate, nodes, size
+from srcore.expressions.literals import code_length
+from srcore.expressions.tree import Literal, Tree, constants_of, evaluate, size
 from srcore.problem.class_scoring import class_error
 from srcore.problem.dataset import Dataset
 from srcore.problem.scoring import effective_rows, error_floor
@@ -35,12 +36,12 @@ _ORIGINALS: WeakKeyDictionary[Dataset, np.ndarray] = WeakKeyDictionary()
 def description_length(tree: Tree, error: float, rows: float, node_cost: float) -> float:
     """Of the form and the constants, in nats. `error` is a share of the simplest model's.
 
-    A fitted constant must be written as precisely as the fit is close, so it gives back what one row gained.
+    A parameter must be written as precisely as the fit is close, so it gives back what one row gained.
     """
     fitted = math.log(rows) / 2 - math.log(error)
-    constants = [abs(2 * node.value) for node in nodes(tree) if isinstance(node, Constant)]
     costs = [
-        min(math.log(halves), fitted) if halves.is_integer() and halves else fitted for halves in constants
+        min(code_length(each.value), fitted) if isinstance(each, Literal) else fitted
+        for each in constants_of(tree).values()
     ]
     # In a tiny table a row or two can hold all the error, and some long form always fits those by luck.
     luck = 1.5 * size(tree) ** 2 / rows

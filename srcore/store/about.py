@@ -12,7 +12,7 @@ from srcore.errors import UserError
 from srcore.problem.dataset import Dataset
 from srcore.problem.settings import Settings
 
-FORMAT = 2
+FORMAT = 3
 _YEAR_3000 = 32_503_680_000
 _ARRAYS = ("x", "y", "weights", "held_out", "row_numbers")
 

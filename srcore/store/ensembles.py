@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 from srcore.expressions.origins import Origin
 from srcore.expressions.outputs import median, members_of
-from srcore.expressions.tree import from_tokens, size, to_tokens
+from srcore.expressions.tokens import from_tokens, to_tokens
+from srcore.expressions.tree import size
 from srcore.search.rounds import Model
 from srcore.store.shelf import Shelf
 from srcore.tables.encoding import Encoding

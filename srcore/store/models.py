@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from srcore.expressions.origins import Origin
-from srcore.expressions.tree import from_tokens, to_tokens
+from srcore.expressions.tokens import from_tokens, to_tokens
 from srcore.problem.dataset import Dataset
 from srcore.problem.settings import Settings
 from srcore.search.rescoring import rescored

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from srcore.expressions.literals import is_simple
+from srcore.expressions.tree import Constant, Literal, Parameter, Tree, constants_of, rebuilt
 from srcore.search.rounds import Model
 from srcore.store import models
 from srcore.store.shelf import Shelf
@@ -15,8 +17,6 @@ class OwnModel(Model):
     parent: str | None
     change: str
     """What was done to the parent, such as "Refitted"."""
-    fixed: tuple[int, ...]
-    """The places among `nodes(tree)` of constants that a refit leaves alone."""
     all_rows: bool
     """It has seen the validation rows, so its training error is on all rows and it has no other."""
 
@@ -24,10 +24,6 @@ class OwnModel(Model):
 class Pin(NamedTuple):
     model: Model
     note: str
-
-
-def fixed_in(model: Model) -> tuple[int, ...]:
-    return model.fixed if isinstance(model, OwnModel) else ()
 
 
 def has_seen_all_rows(model: Model) -> bool:
@@ -38,11 +34,11 @@ def add(shelf: Shelf, model: OwnModel) -> OwnModel:
     """Gives the model its id. One that is listed already is returned instead."""
     with shelf.transact():
         for other in listed(shelf):
-            if (other.tree, other.fixed, other.all_rows) == (model.tree, model.fixed, model.all_rows):
+            if (other.tree, other.all_rows) == (model.tree, model.all_rows):
                 return other
         index = shelf.get_json("own", {"made": 0, "listed": []})
         model = replace(model, id=f"u{index['made'] + 1}")
-        more = {name: getattr(model, name) for name in ("parent", "change", "fixed", "all_rows")}
+        more = {name: getattr(model, name) for name in ("parent", "change", "all_rows")}
         shelf.set_json(f"own/{model.id}", models.to_json(model) | more)
         shelf.set_json("own", {"made": index["made"] + 1, "listed": [*index["listed"], model.id]})
     return model
@@ -59,7 +55,23 @@ def find(shelf: Shelf, id: str) -> OwnModel | None:
     if (stored := shelf.get_json(f"own/{id}")) is None:
         return None
     more = {name: stored[name] for name in ("parent", "change", "all_rows")}
-    return OwnModel(**vars(models.from_json(stored)), **more, fixed=tuple(stored["fixed"]))
+    model = OwnModel(**vars(models.from_json(stored)), **more)
+    return replace(model, tree=_with_kinds(model.tree, stored["fixed"])) if "fixed" in stored else model
+
+
+def _with_kinds(tree: Tree, fixed: list[int]) -> Tree:
+    """Formats 1 and 2 list the places of literals. A fitted value that stands twice is one parameter."""
+    free = [each.value for place, each in constants_of(tree).items() if place not in fixed]
+
+    def with_kind(place: int, node: Tree) -> Tree:
+        if not isinstance(node, Constant):
+            return node
+        if place in fixed:
+            return Literal(node.value)
+        is_tied = free.count(node.value) > 1 and not is_simple(node.value)
+        return Parameter(node.value, f"k{free.index(node.value) + 1}" * is_tied)
+
+    return rebuilt(tree, with_kind)
 
 
 def listed(shelf: Shelf, made_ever: bool = False) -> list[OwnModel]:

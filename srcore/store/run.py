@@ -16,7 +16,8 @@ import numpy as np
 
 from srcore.errors import UserError
 from srcore.expressions.origins import Origin
-from srcore.expressions.tree import Tree, from_tokens, size
+from srcore.expressions.tokens import from_tokens
+from srcore.expressions.tree import Tree, size
 from srcore.problem import scoring
 from srcore.problem.dataset import Dataset
 from srcore.problem.front import front_of

@@ -14,7 +14,7 @@ from dataclasses import asdict, dataclass
 
 import numpy as np
 
-from srcore.expressions.tree import Token, to_tokens
+from srcore.expressions.tokens import Token, to_tokens
 from srcore.search.rounds import Batch
 from srcore.store.bins import FAILED, ErrorBins, complexity_bins
 from srcore.store.shelf import Shelf, inflated

@@ -15,7 +15,8 @@ from typing import Any, Union, get_args, get_origin, get_type_hints
 import numpy as np
 
 from srcore.expressions.outputs import members_of
-from srcore.expressions.tree import Call, Tree, Variable, from_tokens, is_well_formed, nodes, size
+from srcore.expressions.tokens import from_tokens
+from srcore.expressions.tree import Call, Tree, Variable, is_well_formed, nodes, size
 from srcore.problem.dataset import Dataset
 from srcore.store import ensembles, ids, marks, models, own
 from srcore.store.about import About

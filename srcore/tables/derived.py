@@ -7,7 +7,7 @@ import numpy as np
 
 from srcore.errors import UserError
 from srcore.expressions.parsing import parse
-from srcore.expressions.tree import Call, Tree, Variable, columns_used
+from srcore.expressions.tree import columns_used, renumbered
 from srcore.tables.features import Elapsed, Feature, Formula, Indicator, Number, leaves, values_of
 from srcore.tables.recipe import Derived
 from srcore.tables.table import Column, Kind, Table
@@ -81,16 +81,10 @@ def _formula(text: str, terms: dict[str, Feature | None]) -> tuple[Formula, list
         if (part := terms[names[position]]) is None:
             raise UserError(f"{names[position]!r} holds text, which has no value in a formula.")
         parts.append(part)
-    formula = Formula(_renumbered(tree, used), tuple(parts))
+    formula = Formula(renumbered(tree, used), tuple(parts))
     if sum(1 for _ in leaves(formula)) > MOST_READS or _depth(formula) > 50:
         raise UserError("It builds on too many other columns. Write it more directly.")
     return formula, [names[position] for position in used]
-
-
-def _renumbered(tree: Tree, used: list[int]) -> Tree:
-    if isinstance(tree, Call):
-        return Call(tree.operator, tuple(_renumbered(operand, used) for operand in tree.operands))
-    return Variable(used.index(tree.column)) if isinstance(tree, Variable) else tree
 
 
 def _depth(feature: Feature) -> int:

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from srcore.errors import UserError
-from srcore.expressions.tree import Tree, evaluate, from_tokens, to_tokens
+from srcore.expressions.tokens import from_tokens, to_tokens
+from srcore.expressions.tree import Literal, Tree, evaluate
 from srcore.tables.table import Column, Kind
 
 SECONDS_IN = {"years": 365.25 * 86400, "days": 86400.0, "hours": 3600.0, "minutes": 60.0, "seconds": 1.0}
@@ -110,14 +111,14 @@ def _codes(column: Column, labels: tuple[str, ...]) -> list[float]:
 def feature_to_json(feature: Feature) -> dict[str, Any]:
     if isinstance(feature, Formula):
         parts = [feature_to_json(part) for part in feature.parts]
-        return {"kind": "formula", "tree": to_tokens(feature.tree), "parts": parts}
+        return {"kind": "formula", "tree": to_tokens(feature.tree, kinds=False), "parts": parts}
     kind = next(name for name, leaf in _LEAVES.items() if isinstance(feature, leaf))
     return {"kind": kind, **asdict(feature)}
 
 
 def feature_from_json(stored: Mapping[str, Any]) -> Feature:
     if stored["kind"] == "formula":
-        return Formula(from_tokens(stored["tree"]), tuple(map(feature_from_json, stored["parts"])))
+        return Formula(from_tokens(stored["tree"], Literal), tuple(map(feature_from_json, stored["parts"])))
     entries: dict[str, Any] = {
         name: tuple(value) if name == "known" else value for name, value in stored.items() if name != "kind"
     }

@@ -6,13 +6,14 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 from srcore.errors import UserError
+from srcore.expressions.literals import is_simple
 from srcore.expressions.origins import Origin
 from srcore.expressions.paths import part_at
 from srcore.expressions.printing import short_number, short_text, text
-from srcore.expressions.tree import Tree, size
+from srcore.expressions.tree import Tree, constants_of, size
 from srcore.fitting.residuals import Objective
 from srcore.fitting.solving import fit, refined, why_undefined
-from srcore.fitting.template import Template, constants_of, looks_fitted
+from srcore.fitting.template import Template
 from srcore.fitting.typed import template_for
 from srcore.problem.complexity import complexity
 from srcore.problem.scoring import error_floor, tree_error
@@ -20,15 +21,10 @@ from srcore.search.rounds import Model
 from srcore.store import own
 from srcore.store.own import OwnModel, has_seen_all_rows
 from srcore.store.run import Run
-from srcore.workbench.edits import Draft, exponents_of_negatives, prunings, round_exponents, with_constant
+from srcore.workbench.edits import exponents_of_negatives, prunings, with_constant, with_kinds
 
 _WORTH_A_CONSTANT = 0.99
 """A pruned part leaves a constant behind only if that lowers the error to this share."""
-
-
-def fixed_for_edits(model: Model) -> tuple[int, ...]:
-    """The places of the constants that a refit leaves alone. A found model keeps its round exponents."""
-    return model.fixed if isinstance(model, OwnModel) else round_exponents(model.tree)
 
 
 def typed(run: Run, formula: str, parent: Model | None = None) -> Model:
@@ -37,34 +33,32 @@ def typed(run: Run, formula: str, parent: Model | None = None) -> Model:
     template = template_for(formula, run.dataset, run.about.source.all_columns)
     if parent and not template.names and text(template.tree, inputs) == text(parent.tree, inputs):
         return parent
-    numbers = constants_of(template.tree)
-    all_rows = _knows_all_rows(run, parent, numbers.values())
+    all_rows = _knows_all_rows(run, parent, [each.value for each in constants_of(template.tree).values()])
     dataset = run.dataset_whole if all_rows else run.dataset
     found = fit(template, dataset, run.about.settings, {})
     change = "Typed"
     if template.names:
         values = zip(template.names, found.values, strict=True)
         change += ", with " + ", ".join(f"{name} = {short_number(value)}" for name, value in values)
-    return _stored(run, Draft(found.tree, _meant_as_fixed(template, parent)), parent, change, all_rows)
+    return _stored(run, with_kinds(found.tree, parent.tree if parent else None), parent, change, all_rows)
 
 
 def refitted(run: Run, parent: Model, all_rows: bool = False) -> Model:
-    """Every constant that is not fixed is fitted again, from where it stands."""
+    """Every parameter is fitted again, from where it stands."""
     all_rows = has_seen_all_rows(parent) or (all_rows and bool(run.about.validation_rows))
-    draft = Draft(parent.tree, fixed_for_edits(parent))
-    if not constants_of(*draft):
+    if not Template.of(parent.tree, len(run.about.inputs)).parameters:
         raise UserError("The formula has no free constant to fit.")
     change = "Refitted on all rows" if all_rows else "Refitted"
-    return _stored(run, _refit(run, draft, all_rows), parent, change, all_rows)
+    return _stored(run, _refit(run, parent.tree, all_rows), parent, change, all_rows)
 
 
 def with_constant_fixed(run: Run, parent: Model, place: int, value: float | None) -> Model:
     """None sets the constant free again. The free ones are refitted."""
     if value is not None and not math.isfinite(value):
         raise UserError(f"A constant must be a finite number, not {value}.")
-    draft = with_constant(Draft(parent.tree, fixed_for_edits(parent)), place, value)
+    draft = with_constant(parent.tree, place, value)
     all_rows = has_seen_all_rows(parent) or (value is not None and _knows_all_rows(run, parent, [value]))
-    before = short_number(constants_of(parent.tree)[place])
+    before = short_number(constants_of(parent.tree)[place].value)
     change = f"Freed {before}" if value is None else f"Fixed {before} at {short_number(value, 10)}"
     return _stored(run, _refit(run, draft, all_rows), parent, change, all_rows)
 
@@ -72,9 +66,9 @@ def with_constant_fixed(run: Run, parent: Model, place: int, value: float | None
 def pruned(run: Run, parent: Model, path: Sequence[int]) -> Model:
     """Without the part at a path of operands from the root. The free constants are refitted."""
     all_rows, dataset = has_seen_all_rows(parent), run.dataset_for(parent)
-    ways = prunings(Draft(parent.tree, fixed_for_edits(parent)), tuple(path), dataset)
+    ways = prunings(parent.tree, tuple(path), dataset)
     drafts = [_refit(run, draft, all_rows) for draft in ways]
-    errors = [tree_error(draft.tree, dataset, ~dataset.held_out, run.about.settings) for draft in drafts]
+    errors = [tree_error(draft, dataset, ~dataset.held_out, run.about.settings) for draft in drafts]
     draft = drafts[-1] if errors[-1] < _WORTH_A_CONSTANT * errors[0] else drafts[0]
     part = short_text(part_at(parent.tree, path), run.about.inputs)
     return _stored(run, draft, parent, f"Pruned {part}", all_rows)
@@ -91,53 +85,36 @@ def errors_of(run: Run, tree: Tree, all_rows: bool) -> tuple[float, float | None
     return on(~dataset.held_out), on(dataset.held_out) if dataset.held_out.any() else None
 
 
-def _refit(run: Run, draft: Draft, all_rows: bool) -> Draft:
+def _refit(run: Run, tree: Tree, all_rows: bool) -> Tree:
     dataset = run.dataset_whole if all_rows else run.dataset
-    constants = constants_of(draft.tree, {*draft.fixed, *exponents_of_negatives(draft.tree, dataset)})
-    template, start, _ = Template.tied(draft.tree, len(dataset.inputs), constants)
-    objective = Objective.of(template, dataset, run.about.settings)
+    template = Template.of(tree, len(dataset.inputs), held=exponents_of_negatives(tree, dataset))
+    objective, start = Objective.of(template, dataset, run.about.settings), template.values
     if objective.cost(start) == np.inf:
-        tree = fit(template, dataset, run.about.settings, dict(zip(template.names, start, strict=True))).tree
-        return Draft(tree, draft.fixed)
+        return fit(template, dataset, run.about.settings, start).tree
     values = refined(objective, start)
     # A gain in the last digits would only make a twin of the model.
-    gained = objective.cost(values) < (1 - 1e-9) * objective.cost(start)
-    return Draft(template.filled(values), draft.fixed) if gained else draft
+    return template.filled(values) if objective.cost(values) < (1 - 1e-9) * objective.cost(start) else tree
 
 
-def _stored(run: Run, draft: Draft, parent: Model | None, change: str, all_rows: bool) -> Model:
-    if parent and (*draft, all_rows) == (parent.tree, fixed_for_edits(parent), has_seen_all_rows(parent)):
+def _stored(run: Run, tree: Tree, parent: Model | None, change: str, all_rows: bool) -> Model:
+    if parent and (tree, all_rows) == (parent.tree, has_seen_all_rows(parent)):
         return parent
-    tree, settings = draft.tree, run.about.settings
+    settings = run.about.settings
     train, validation = errors_of(run, tree, all_rows)
     if train == math.inf:
         raise UserError(why_undefined(tree, run.dataset_whole if all_rows else run.dataset, settings))
     scores = size(tree), complexity(tree, run.about.inputs, settings), train, validation
     parent_id = parent.id if parent else None
-    return run.add_own(
-        OwnModel("", tree, *scores, Origin.TYPED, 0.0, parent_id, change, draft.fixed, all_rows)
-    )
-
-
-def _meant_as_fixed(template: Template, parent: Model | None) -> tuple[int, ...]:
-    """Beside named constants, a number is meant as it stands, unless it is left over from the parent."""
-    before = constants_of(parent.tree) if parent else {}
-    fixed = {abs(before[place]) for place in fixed_for_edits(parent)} if parent else set()
-    free, exponents = set(map(abs, before.values())) - fixed, round_exponents(template.tree)
-    return tuple(
-        place
-        for place, value in constants_of(template.tree).items()
-        if abs(value) in (math.pi, *fixed)
-        or (abs(value) not in free and (template.names or place in exponents))
-    )
+    return run.add_own(OwnModel("", tree, *scores, Origin.TYPED, 0.0, parent_id, change, all_rows))
 
 
 def _knows_all_rows(run: Run, parent: Model | None, numbers: Collection[float]) -> bool:
     """Whether typed numbers may stem from a fit on all rows: the parent's, or one they are pasted from."""
     if numbers and parent and has_seen_all_rows(parent):
         return True
-    telling = {abs(value) for value in numbers if looks_fitted(value)}
+    telling = {abs(value) for value in numbers if not is_simple(value)}
     return any(
-        model.all_rows and not telling.isdisjoint(map(abs, constants_of(model.tree).values()))
+        model.all_rows
+        and not telling.isdisjoint(abs(each.value) for each in constants_of(model.tree).values())
         for model in own.listed(run.user, made_ever=True)
     )

@@ -1,46 +1,72 @@
-"""Changes to a formula's tree, which keep track of the constants that the user has fixed."""
+"""Changes to a formula's tree. A constant that the user has fixed is a literal."""
 
 import math
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from srcore.errors import UserError
+from srcore.expressions.literals import in_symbols, is_plain_exponent
 from srcore.expressions.paths import Path, part_at
-from srcore.expressions.tree import Call, Constant, Tree, call, columns_used, evaluate, nodes
-from srcore.fitting.template import constants_of, looks_fitted, rebuilt
+from srcore.expressions.tree import (
+    Call,
+    Constant,
+    Literal,
+    Parameter,
+    Tree,
+    call,
+    columns_used,
+    constants_of,
+    evaluate,
+    nodes,
+    rebuilt,
+    size,
+)
 from srcore.problem.dataset import Dataset
 
-
-class Draft(NamedTuple):
-    tree: Tree
-    fixed: tuple[int, ...]
-    """Places among `nodes(tree)`."""
+_NO_INPUTS = np.empty((0, 1))
 
 
-@dataclass(frozen=True, slots=True)
-class _Fixed(Constant):
-    """Marks a constant while the places around it shift."""
-
-
-def with_constant(draft: Draft, place: int, value: float | None) -> Draft:
-    """With a constant fixed at a value, wherever it stands, or set free by None."""
-    constants = constants_of(draft.tree)
-    if (before := constants.get(place)) is None:
+def with_constant(tree: Tree, place: int, value: float | None) -> Tree:
+    """With a constant fixed at a value, or set free by None. A named one is fixed wherever it stands."""
+    if (before := constants_of(tree).get(place)) is None:
         raise UserError("The formula has no such constant.")
-    places = {at for at, each in constants.items() if each == before and looks_fitted(each)} | {place}
-    if value is None:
-        return Draft(draft.tree, tuple(at for at in draft.fixed if at not in places))
-    tree = rebuilt(draft.tree, lambda at, node: Constant(value) if at in places else node)
-    return Draft(tree, tuple(sorted({*draft.fixed, *places})))
+    freed = before if isinstance(before, Parameter) else Parameter(before.value)
+    after = freed if value is None else Literal(value)
+    return rebuilt(tree, lambda at, node: after if at == place or (freed.name and node == freed) else node)
 
 
-def prunings(draft: Draft, path: Path, dataset: Dataset) -> list[Draft]:
+def with_kinds(typed: Tree, parent: Tree | None) -> Tree:
+    """Text does not tell literals from parameters, so its numbers get the kinds that they had in the parent.
+
+    A new number is a parameter, unless it is like `pi`, a plain exponent, or typed beside named ones.
+    """
+    earlier: dict[float, list[Constant]] = defaultdict(list)
+    for each in constants_of(parent).values() if parent else ():
+        earlier[abs(each.value)].append(each)
+    has_names = any(isinstance(node, Parameter) for node in nodes(typed))
+    exponents = {
+        at
+        for place, _, exponent in _powers(typed)
+        if is_plain_exponent(float(evaluate(exponent, _NO_INPUTS)[0]))
+        for at in range(place + 1 - size(exponent), place + 1)
+    }
+
+    def with_kind(place: int, node: Tree) -> Tree:
+        if not isinstance(node, Literal):
+            return node
+        if same := earlier[abs(node.value)]:
+            return replace(same.pop(0) if len(same) > 1 else same[0], value=node.value)
+        return node if has_names or place in exponents or in_symbols(node.value) else Parameter(node.value)
+
+    return rebuilt(typed, with_kind)
+
+
+def prunings(tree: Tree, path: Path, dataset: Dataset) -> list[Tree]:
     """Ways to do without a part: dropping it from its sum or product, and putting its mean in its place."""
-    tree, part = _marked(draft.tree, draft.fixed), part_at(draft.tree, path)
-    pruned = []
+    part, pruned = part_at(tree, path), []
     if path and (rest := _without(part_at(tree, path[:-1]), path[-1])):
         pruned.append(_replaced(tree, path[:-1], rest))
     if not isinstance(part, Constant):
@@ -48,10 +74,10 @@ def prunings(draft: Draft, path: Path, dataset: Dataset) -> list[Draft]:
         values = evaluate(part, dataset.x)[rows]
         with np.errstate(all="ignore"):
             mean = float(np.average(values, weights=dataset.weights[rows]))
-        pruned.append(_replaced(tree, path, Constant(mean if math.isfinite(mean) else 1.0)))
+        pruned.append(_replaced(tree, path, Parameter(mean if math.isfinite(mean) else 1.0)))
     if not pruned:
         raise UserError("This constant cannot go by itself. Prune the part that holds it.")
-    return [_unmarked(_folded(each)) for each in pruned]
+    return [*map(_folded, pruned)]
 
 
 def roundest(value: float, margin: float, most_digits: int = 3) -> float:
@@ -61,21 +87,17 @@ def roundest(value: float, margin: float, most_digits: int = 3) -> float:
     return next((each for each in rounded if abs(each - value) <= margin), rounded[-1])
 
 
-def round_exponents(tree: Tree) -> tuple[int, ...]:
-    """The places of exponents that are whole or halves."""
-    return tuple(place for place, _, exponent in _powers(tree) if (2 * exponent).is_integer())
-
-
 def exponents_of_negatives(tree: Tree, dataset: Dataset) -> list[int]:
     """The places of exponents that must stay whole. The least step in one would stall a whole fit."""
     return [place for place, base, _ in _powers(tree) if (evaluate(base, dataset.x) < 0).any()]
 
 
-def _powers(tree: Tree) -> Iterator[tuple[int, Tree, float]]:
+def _powers(tree: Tree) -> Iterator[tuple[int, Tree, Tree]]:
+    """Each exponent that holds no input, after its place and its base."""
     for place, node in enumerate(nodes(tree)):
         match node:
-            case Call(operator, (base, Constant(exponent))) if operator.name == "pow":
-                yield place - 1, base, float(exponent)
+            case Call(operator, (base, exponent)) if operator.name == "pow" and not columns_used(exponent):
+                yield place - 1, base, exponent
 
 
 def _without(parent: Tree, side: int) -> Tree | None:
@@ -107,22 +129,8 @@ def _folded(tree: Tree) -> Tree:
     def fold(_: int, node: Tree) -> Tree:
         if not isinstance(node, Call) or columns_used(node):
             return node
-        value = float(evaluate(node, np.empty((0, 1)))[0])
-        kind = _Fixed if all(isinstance(operand, _Fixed) for operand in node.operands) else Constant
+        value = float(evaluate(node, _NO_INPUTS)[0])
+        kind = Literal if all(isinstance(operand, Literal) for operand in node.operands) else Parameter
         return kind(value) if math.isfinite(value) else node
 
     return rebuilt(tree, fold)
-
-
-def _marked(tree: Tree, fixed: Collection[int]) -> Tree:
-    return rebuilt(
-        tree,
-        lambda place, node: _Fixed(node.value) if place in fixed and isinstance(node, Constant) else node,
-    )
-
-
-def _unmarked(tree: Tree) -> Draft:
-    fixed = tuple(place for place, node in enumerate(nodes(tree)) if isinstance(node, _Fixed))
-    return Draft(
-        rebuilt(tree, lambda _, node: Constant(node.value) if isinstance(node, _Fixed) else node), fixed
-    )

@@ -4,19 +4,19 @@ from scipy import stats
 
 from srcore.diagnostics.constants import Doubt, estimates
 from srcore.problem.settings import Settings
-from tests.made_up import dataset, formula
+from tests.made_up import dataset, template
 
 X, Z, NOISE = np.random.default_rng(0).normal(0, 1, (3, 50))
 DATA = dataset(2 * X + 7 + NOISE, x=X, z=Z, far=X + 100)
 
 
 def doubts(text):
-    return [each.doubt for each in estimates(formula(text, DATA), DATA, Settings())]
+    return [each.doubt for each in estimates(template(text, DATA.inputs), DATA, Settings())]
 
 
 def test_a_line_has_the_textbooks_intervals_and_far_from_zero_its_constants_are_tied():
     line = stats.linregress(X + 100, DATA.y)
-    slope, offset = estimates(formula(f"{line.slope}*far + {line.intercept}", DATA), DATA, Settings())
+    slope, offset = estimates(template(f"{line.slope}*far + {line.intercept}", DATA.inputs), DATA, Settings())
     assert [slope.stderr, offset.stderr] == pytest.approx([line.stderr, line.intercept_stderr])
     assert slope.margin == pytest.approx(stats.t.ppf(0.975, 48) * line.stderr)
     assert (slope.partner, offset.partner) == (1, 0)

@@ -1,7 +1,7 @@
 import numpy as np
 
 from srcore.diagnostics.digits import digits_needed
-from srcore.expressions.tree import from_tokens
+from srcore.expressions.tokens import from_tokens
 from srcore.problem.dataset import Dataset
 from srcore.problem.settings import Settings
 

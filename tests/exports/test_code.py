@@ -15,7 +15,7 @@ from srcore.exports.sheet import Sheet
 from srcore.expressions.operators import OPERATORS
 from srcore.expressions.outputs import median
 from srcore.expressions.parsing import parse
-from srcore.expressions.tree import Call, Constant, Variable, call, evaluate, nodes, total
+from srcore.expressions.tree import Call, Parameter, Variable, call, evaluate, nodes, total
 from srcore.problem.preparation import prepare
 from srcore.tables.classes import Classes
 from srcore.tables.encoding import Encoding, encode
@@ -45,7 +45,7 @@ def random_tree(generator, depth):
     if depth == 0 or generator.random() < 0.15:
         if generator.random() < 0.7:
             return Variable(generator.randrange(len(NUMBERS)))
-        return Constant(
+        return Parameter(
             generator.choice([2.0, -3.0, 5.0, generator.uniform(-2, 2), generator.gauss(0, 1e-5)])
         )
     operator = generator.choice([*OPERATORS, *OPERATORS[:4] * 4])
@@ -121,7 +121,7 @@ def test_long_sums_ensembles_and_probabilities_predict_as_scored(run, subject_fo
 
 def test_a_spreadsheet_formula_that_takes_several_cells_says_so(subject_for):
     excel, chain = FORMATS["excel"], functools.partial(functools.reduce, functools.partial(call, "add"))
-    subject = subject_for(chain(call("mul", Constant(1 / k), Variable(0)) for k in range(1, 601)), ["a"])
+    subject = subject_for(chain(call("mul", Parameter(1 / k), Variable(0)) for k in range(1, 601)), ["a"])
     cells = excel.write(subject).split("\t")
     assert len(cells) > 1 and max(map(len, cells)) <= 8192
     assert f"takes {len(cells)}" in excel.warning(subject) and "at B2" in excel.warning(subject)
@@ -132,7 +132,7 @@ def test_a_spreadsheet_formula_that_takes_several_cells_says_so(subject_for):
 
 def test_odd_names_each_keep_their_values(run, subject_for, odd_names):
     columns = {name: [position + 1.5, position + 2.25] for position, name in enumerate(odd_names)}
-    terms = [call("mul", Constant(position + 1.0), Variable(position)) for position in range(len(odd_names))]
+    terms = [call("mul", Parameter(position + 1.0), Variable(position)) for position in range(len(odd_names))]
     # Each function that a column is named after is also called.
     terms.append(call("min", call("exp", call("sin", Variable(0))), call("sqrt", Variable(1))))
     tree = functools.reduce(lambda left, right: call("add", left, right), terms)
@@ -159,7 +159,7 @@ def test_inputs_are_made_from_the_raw_columns(run, subject_for, raw_columns, tmp
 
     raw_columns["site"][3], raw_columns["gear"][4] = "never seen", 9
     x, _ = encode(table_of(raw_columns, encoding.spellings), encoding, range(len(dataset.inputs)))
-    trees = [call("sub", Constant(3.0), call("square", Variable(position))) for position in range(len(x))]
+    trees = [call("sub", Parameter(3.0), call("square", Variable(position))) for position in range(len(x))]
     subjects = [subject_for(tree, dataset.inputs, encoding, raw_columns) for tree in trees]
     assert np.isnan(x).any()
     for name, tree, result in zip(dataset.inputs, trees, run(subjects, raw_columns), strict=True):

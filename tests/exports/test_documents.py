@@ -9,7 +9,7 @@ from srcore.exports.formats import FORMATS
 from srcore.expressions.operators import OPERATORS
 from srcore.expressions.outputs import median
 from srcore.expressions.parsing import parse
-from srcore.expressions.tree import Call, Constant, Variable, call, size
+from srcore.expressions.tree import Call, Parameter, Variable, call, size
 from srcore.tables.classes import Classes
 from srcore.tables.encoding import Encoding
 from srcore.tables.features import Elapsed, Formula, Indicator, Number
@@ -19,7 +19,7 @@ from tests.exports.running import execute, program
 
 @pytest.fixture
 def odd_subject(subject_for, odd_names):
-    terms = [Call(each, (Variable(0), Constant(-1.25e-30))[: each.arity]) for each in OPERATORS]
+    terms = [Call(each, (Variable(0), Parameter(-1.25e-30))[: each.arity]) for each in OPERATORS]
     terms += map(Variable, range(len(odd_names)))
     return subject_for(functools.reduce(functools.partial(call, "add"), terms), odd_names, target='%\n"}')
 
@@ -41,7 +41,7 @@ def test_dot_draws_names_as_written(odd_subject, odd_names, tmp_path):
 
 def test_text_and_json_keep_every_digit_and_name(subject_for):
     names = ["unused", 'two\n"lines"']
-    tree = call("mul", Constant(0.1 + 0.2), call("sqrt", Variable(1)))
+    tree = call("mul", Parameter(0.1 + 0.2), call("sqrt", Variable(1)))
     subject = subject_for(tree, names)
     document = json.loads(FORMATS["json"].write(subject))
     assert parse(FORMATS["text"].write(subject), names) == parse(document["formula"], names) == tree

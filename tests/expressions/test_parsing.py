@@ -8,7 +8,7 @@ from srcore.errors import UserError
 from srcore.expressions.operators import OPERATORS
 from srcore.expressions.parsing import DEEPEST_FORMULA, LONGEST_FORMULA, FormulaError, parse
 from srcore.expressions.printing import short_text, text
-from srcore.expressions.tree import Call, Constant, Variable, call, evaluate
+from srcore.expressions.tree import Call, Literal, Variable, call, evaluate
 
 AWKWARD_NAMES = [
     *(
@@ -38,7 +38,7 @@ def random_tree(rng, columns, depth):
     if depth == 0 or rng.random() < 0.15:
         if rng.random() < 0.6:
             return Variable(rng.randrange(columns))
-        return Constant(rng.choice([1, 2, 3, -1, -2, 0.5, 1.7e23, -1e-30, rng.uniform(-3, 3)]))
+        return Literal(rng.choice([1, 2, 3, -1, -2, 0.5, 1.7e23, -1e-30, rng.uniform(-3, 3)]))
     operator = rng.choice(OPERATORS)
     return Call(operator, tuple(random_tree(rng, columns, depth - 1) for _ in range(operator.arity)))
 
@@ -88,7 +88,7 @@ def test_what_is_printed_reads_back_with_the_same_values():
 
 
 def test_the_short_form_on_screen_reads_back():
-    tree = call("sub", call("mul", Constant(2.5), call("square", Variable(0))), call("sqrt", Variable(1)))
+    tree = call("sub", call("mul", Literal(2.5), call("square", Variable(0))), call("sqrt", Variable(1)))
     assert value(short_text(tree, ["a", "b"]), a=2, b=9) == 7
 
 
@@ -120,8 +120,8 @@ def test_errors_point_at_the_place(formula, position, says):
 
 def test_other_names_can_be_given_a_meaning():
     starts = {"a": 2.0, "b": 5.0}
-    tree = parse("a*x + b", ["x"], lambda name: Constant(starts[name]))
-    assert tree == call("add", call("mul", Constant(2), Variable(0)), Constant(5))
+    tree = parse("a*x + b", ["x"], lambda name: Literal(starts[name]))
+    assert tree == call("add", call("mul", Literal(2), Variable(0)), Literal(5))
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,8 @@ import sympy
 from srcore.expressions.latex import latex
 from srcore.expressions.operators import OPERATORS, Operator
 from srcore.expressions.printing import quoted, short_number, short_text, text
-from srcore.expressions.tree import Call, Constant, Variable, evaluate, from_tokens, nodes
+from srcore.expressions.tokens import from_tokens
+from srcore.expressions.tree import Call, Literal, Variable, evaluate, nodes
 
 NAMES = ("a", "b", "c")
 a, b, c = [0], [1], [2]
@@ -15,7 +16,7 @@ a, b, c = [0], [1], [2]
 
 def random_tree(rng, height):
     if height == 0 or rng.random() < 0.15:
-        return Variable(rng.randrange(3)) if rng.random() < 0.6 else Constant(rng.uniform(-3, 3))
+        return Variable(rng.randrange(3)) if rng.random() < 0.6 else Literal(rng.uniform(-3, 3))
     operator = rng.choice(OPERATORS + OPERATORS[:4] * 3)
     return Call(operator, tuple(random_tree(rng, height - 1) for _ in range(operator.arity)))
 
@@ -88,7 +89,7 @@ def test_a_name_stays_text_in_latex(name, expected):
 
 def test_a_new_operator_prints_from_its_row_in_the_table():
     hypot = Operator("hypot", 2, None, None, "Hypot({0}, {1})", "hypot")
-    tree = Call(hypot, (Variable(0), Constant(-2.0)))
+    tree = Call(hypot, (Variable(0), Literal(-2.0)))
     assert text(tree, NAMES) == "Hypot(a, -2)"
     assert short_text(tree, NAMES) == "hypot(a, −2)"
     assert latex(tree, NAMES) == r"\operatorname{hypot}\left(a, -2\right)"

@@ -4,11 +4,12 @@ import numpy as np
 import pytest
 
 from srcore.expressions.printing import text
-from srcore.expressions.tree import Constant, Variable, call, evaluate, from_tokens, height, to_tokens, total
+from srcore.expressions.tokens import from_tokens, to_tokens
+from srcore.expressions.tree import Literal, Variable, call, evaluate, height, total
 
 
 def test_a_sum_of_any_depth_is_evaluated_printed_and_stored():
-    terms = [call("mul", Constant(float(k)), Variable(0)) for k in range(2, 1502)]
+    terms = [call("mul", Literal(float(k)), Variable(0)) for k in range(2, 1502)]
     chain, pairs = functools.reduce(functools.partial(call, "add"), terms), total(terms)
     assert (height(chain), height(pairs)) == (1501, 13)
     for tree in (chain, pairs):

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from srcore.expressions.printing import text
-from srcore.kernels.evolution.confirmation import confirm
+from srcore.expressions.tree import Literal, Parameter, constants_of
+from srcore.kernels.evolution.confirmation import confirm, mark_literals
 from srcore.kernels.translation import read_program
 from tests.searching import NAMES, dataset_of, fitted, island_of, terms_of
 
@@ -54,3 +55,21 @@ def test_exact_data_give_tidy_constants(law, start, tidy):
     island = island_of(dataset_of(law))
     confirm(island.state, terms_of(island, start), island.data, 0.0)
     assert text(read_program(island.state["model"]), NAMES) == tidy
+
+
+@pytest.mark.parametrize(
+    ("law", "start", "literals"),
+    [
+        (lambda a, b, c: np.pi * a + 1.2345678912 * b ** (1 / 3), "3*a + 2*b**0.3 + 2", [1 / 3, np.pi]),
+        (lambda a, b, c: 0.87654321912 * a / (2 * b + 1.4321987654), "a/(3*b + 1)", []),
+        (lambda a, b, c: np.exp(-(a**2) / 2) * 7.7123456789123, "2*exp(-0.4*a**2)", [-0.5]),
+    ],
+)
+def test_a_model_tells_what_snapped_from_what_was_fitted(law, start, literals):
+    island = island_of(dataset_of(law, noise=1e-7))
+    terms, model = terms_of(island, start), island.state["model"]
+    assert confirm(island.state, terms, island.data, 0.0) < 1e-5
+    mark_literals(island.state, terms, model)
+    constants = constants_of(read_program(model)).values()
+    assert sorted(each.value for each in constants if isinstance(each, Literal)) == literals
+    assert any(isinstance(each, Parameter) for each in constants)

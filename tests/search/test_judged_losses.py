@@ -3,13 +3,12 @@ import pytest
 
 from srcore.errors import UserError
 from srcore.expressions.origins import Origin
-from srcore.expressions.parsing import parse
 from srcore.expressions.tree import columns_used, evaluate
+from srcore.fitting.cma import least_by_cma
 from srcore.problem.scoring import tree_error
 from srcore.problem.settings import CLASS_LOSSES, OwnLossSettings, Settings
-from srcore.search.polishing import polished
 from srcore.selection.picks import recommended
-from tests.searching import NAMES, classes_of, dataset_of, rounds_of, rounds_under
+from tests.searching import classes_of, dataset_of, rounds_of, rounds_under
 
 NUMBERS = dataset_of(lambda a, b, c: np.exp(a) * b, noise=0.3)
 CLASSES = classes_of(lambda a, b, c: 4 * (a * b - 4), rows=400)
@@ -40,14 +39,14 @@ def test_the_log_odds_of_the_law_are_recommended():
 
 
 def test_polishing_finds_the_line_of_least_worst_error():
-    x = np.linspace(0, 1, 101)[None]
+    x = np.linspace(0, 1, 101)
 
-    def worst(predicted):
-        return np.abs(predicted - x[0] ** 2).max()
+    def worst(line):
+        return np.abs(line[0] * x + line[1] - x**2).max()
 
-    assert worst(evaluate(polished(parse("1.01*a - 0.167", NAMES), x, worst, 0.07, 1), x)) < 0.1251
-    best = parse("a - 0.125", NAMES)
-    assert polished(best, x, worst, 0.07, 1) == best
+    jacobian, best = np.array([x, np.ones(101)]) / 0.01, np.array([1, -0.125])
+    assert worst(least_by_cma(worst, np.array([1.01, -0.167]), jacobian, 320, 1)) < 0.1251
+    assert least_by_cma(worst, best, jacobian, 320, 1) is best
 
 
 def test_a_users_function_judges_the_front():

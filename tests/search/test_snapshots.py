@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from srcore.errors import UserError
-from srcore.expressions.tree import Call, Constant, Variable, call, evaluate
+from srcore.expressions.tree import Call, Parameter, Variable, call, evaluate
 from srcore.kernels.translation import read_program
 from srcore.problem.settings import Settings, Strategy
 from srcore.search.search import Search
@@ -79,7 +79,7 @@ def test_a_climber_carries_on():
 
 def test_operators_go_by_name():
     trees = Snapshot.from_bytes(by_hand([2, -2, -1, -3], [1.5]), 3).trees()
-    assert trees == {"archive": [call("add", call("sin", Variable(2)), Constant(1.5))]}
+    assert trees == {"archive": [call("add", call("sin", Variable(2)), Parameter(1.5))]}
 
 
 @pytest.mark.parametrize(

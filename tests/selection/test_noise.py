@@ -5,6 +5,7 @@ import pytest
 from scipy.stats import norm
 
 from srcore.expressions.parsing import parse
+from srcore.expressions.tree import Parameter, with_constants
 from srcore.selection.noise import (
     growing_noise,
     is_noise_relative,
@@ -50,7 +51,9 @@ def test_weights_that_already_even_the_noise_out_are_not_applied_twice():
 def test_one_step_refits_a_linear_formula_as_weighted_least_squares_would():
     a, scale = CLEAN.x[0], 1 / CLEAN.y
     plain = (CLEAN.y - np.polyval(np.polyfit(a, CLEAN.y, 1, w=scale), a)) * scale
-    np.testing.assert_allclose(misses_once_refitted(parse("1.3*a + 0.7", NAMES), CLEAN, scale), plain)
+    np.testing.assert_allclose(
+        misses_once_refitted(with_constants(parse("1.3*a + 0.7", NAMES), Parameter), CLEAN, scale), plain
+    )
     np.testing.assert_allclose(misses_once_refitted(parse("2*a", NAMES), CLEAN, scale), 1 - 2 * a * scale)
 
 

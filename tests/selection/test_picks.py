@@ -5,11 +5,13 @@ import numpy as np
 from srcore.expressions.origins import Origin
 from srcore.expressions.parsing import parse
 from srcore.expressions.printing import text
-from srcore.expressions.tree import columns_used, size
+from srcore.expressions.tree import Literal, Parameter, Variable, call, columns_used, size
 from srcore.problem.scoring import tree_error
 from srcore.problem.settings import Settings
 from srcore.search.rounds import Model
 from srcore.selection.picks import elbow, recommended
+from srcore.selection.ranking import description_length
+from tests.made_up import as_found
 from tests.searching import NAMES, dataset_of, rounds_of
 
 BY_ERRORS = Settings(loss="absolute")
@@ -17,7 +19,7 @@ BY_ERRORS = Settings(loss="absolute")
 
 
 def model(formula, train_error, validation_error=None):
-    tree = parse(formula, NAMES)
+    tree = as_found(parse(formula, NAMES))
     return Model(formula, tree, size(tree), size(tree), train_error, validation_error, Origin.RANDOM, 0.0)
 
 
@@ -131,3 +133,10 @@ def test_the_law_does_not_lose_for_constants_that_the_noisiest_rows_have_set():
     assert recommended(front, dataset, Settings()) is front[1]
     borne_out = [replace(each, validation_error=error) for each, error in zip(front, (9, 2, 1), strict=True)]
     assert recommended(borne_out, dataset, Settings()) is borne_out[2]
+
+
+def test_pi_costs_less_than_a_fitted_number():
+    def length(number):
+        return description_length(call("mul", number, Variable(0)), 0.5, 20, 1.0)
+
+    assert length(Literal(np.pi)) < length(Parameter(3.1729)) == length(Parameter(2.0))

@@ -1,11 +1,11 @@
 from dataclasses import replace
 
 import numpy as np
-from tests.analysis.test_picks import scored
 
 from srcore.problem.settings import Settings
 from srcore.selection.remarks import remarks
 from tests.searching import dataset_of
+from tests.selection.test_picks import scored
 
 
 def said(formula, dataset, **settings):

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from srcore.expressions.origins import Origin
-from srcore.expressions.tree import Constant
+from srcore.expressions.tree import Parameter
 from srcore.problem.dataset import Dataset
 from srcore.problem.front import front_of
 from srcore.problem.settings import Settings
@@ -59,7 +59,7 @@ class Feed:
         guesses["height"] = self.random.integers(1, 9, length)
         guesses["origin"] = self.random.integers(0, len(Origin), length)
         scored = self.random.permutation(np.flatnonzero(~np.isnan(guesses["log_error"])))[:samples]
-        trees = [Constant(10.0 ** float(guesses["log_error"][position])) for position in scored]
+        trees = [Parameter(10.0 ** float(guesses["log_error"][position])) for position in scored]
         return Batch(island, guesses, tuple(Sample(p, t, p % 2) for p, t in zip(scored, trees, strict=True)))
 
     @property

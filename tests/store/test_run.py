@@ -8,7 +8,7 @@ import pytest
 
 from srcore.errors import UserError
 from srcore.expressions.origins import Origin
-from srcore.expressions.tree import Constant, Variable, call
+from srcore.expressions.tree import Parameter, Variable, call
 from srcore.problem.front import front_of
 from srcore.search.rounds import Model
 from srcore.store.run import Run
@@ -17,7 +17,7 @@ from srcore.store.writer import writing
 
 
 def model(number, complexity, error, progress=0.5):
-    tree = call("mul", Constant(0.1 + number), Variable(0))
+    tree = call("mul", Parameter(0.1 + number), Variable(0))
     return Model(f"m{number}", tree, 3, complexity, error, math.inf, Origin.CROSSOVER, progress)
 
 

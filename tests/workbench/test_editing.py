@@ -5,8 +5,7 @@ from srcore.errors import UserError
 from srcore.expressions.parsing import FormulaError
 from srcore.expressions.paths import parts
 from srcore.expressions.printing import short_text, text
-from srcore.expressions.tree import evaluate
-from srcore.fitting.template import constants_of
+from srcore.expressions.tree import Literal, constants_of, evaluate
 from srcore.runs.creation import create_from
 from srcore.runs.driving import drive
 from srcore.store.run import Run
@@ -23,6 +22,16 @@ def path_of(run, model, part):
     return next(path for path, each in parts(model.tree) if short_text(each, run.about.inputs, 1) == part)
 
 
+def values_in(model):
+    return [each.value for each in constants_of(model.tree).values()]
+
+
+def literals_in(model):
+    return {
+        place: each.value for place, each in constants_of(model.tree).items() if isinstance(each, Literal)
+    }
+
+
 @pytest.fixture
 def run(new_run):
     return new_run(guesses=5000, seed=1)
@@ -31,7 +40,7 @@ def run(new_run):
 def test_a_typed_model_is_fitted_on_training_rows_and_predicts(run, noisy_file):
     model, data = typed(run, "y = k*a*b + c"), run.dataset
     (a, b), y = data.x[:, ~data.held_out], data.y[~data.held_out]
-    assert [*constants_of(model.tree).values()] == pytest.approx(np.polyfit(a * b, y, 1))
+    assert values_in(model) == pytest.approx(np.polyfit(a * b, y, 1))
     misses = predict(run, noisy_file, model_id=model.id).values - data.y
     assert np.sqrt(np.mean(misses[data.held_out] ** 2)) == pytest.approx(model.validation_error)
     assert Run(run.folder).model("u1") == model == typed(run, "k*a*b + c")
@@ -53,7 +62,7 @@ def test_a_fixed_constant_outlasts_refits_prunings_and_retyping(run):
     fixed = with_constant_fixed(run, model, place, 1.0)
     assert fixed.train_error > model.train_error and refitted(run, fixed) is fixed
     smaller = pruned(run, fixed, (0, 0))
-    assert short(run, smaller) == "1·a·b + 0.2" and smaller.fixed == (0,)
+    assert short(run, smaller) == "1·a·b + 0.2" and literals_in(smaller) == {0: 1}
     retyped = refitted(run, typed(run, "1*a*b + 5", smaller))
     assert short(run, retyped) == "1·a·b + 0.2"
     assert with_constant_fixed(run, smaller, 0, None).train_error < smaller.train_error
@@ -79,21 +88,33 @@ def test_pruning_drops_a_part_or_leaves_one_constant(run, formula, part, left):
 
 def test_a_whole_power_of_a_negative_number_does_not_stall_a_refit(run):
     model = typed(run, "9*(a - 2)^4 + 5*a*b")
-    assert [constants_of(model.tree)[place] for place in model.fixed] == [4]
-    assert with_constant_fixed(run, model, model.fixed[0], None).train_error < 0.2
+    assert literals_in(model) == {4: 4}
+    assert with_constant_fixed(run, model, 4, None).train_error < 0.2
 
 
 def test_a_name_that_was_typed_twice_stays_one_constant(run):
     model = typed(run, "k*a + k*b + c")
-    first, second, _ = constants_of(refitted(run, model, all_rows=True).tree).values()
-    assert first == second != constants_of(model.tree)[0]
+    first, second, _ = values_in(refitted(run, model, all_rows=True))
+    assert first == second != values_in(model)[0]
     assert short(run, with_constant_fixed(run, model, 0, 3.0)).startswith("3·a + 3·b")
+
+
+@pytest.mark.parametrize("third", ["(1/3)", repr(1 / 3)])
+def test_fixing_a_coefficient_leaves_an_equal_exponent_alone(run, third):
+    model = typed(run, f"{third}*a + b**{third}")
+    assert values_in(with_constant_fixed(run, model, 0, 0.5)) == [0.5, values_in(model)[1]]
+
+
+def test_parameters_that_happen_to_be_equal_are_not_one(run):
+    model = typed(run, "1.23456789*a + 1.23456789*b")
+    first, second = values_in(with_constant_fixed(run, model, 0, 3.0))
+    assert first == 3 and second < 1
 
 
 def test_nothing_that_has_seen_all_rows_claims_a_validation_error(run):
     model = typed(run, "k*a*b + c")
     whole, data = refitted(run, model, all_rows=True), run.dataset
-    assert [*constants_of(whole.tree).values()] == pytest.approx(np.polyfit(data.x[0] * data.x[1], data.y, 1))
+    assert values_in(whole) == pytest.approx(np.polyfit(data.x[0] * data.x[1], data.y, 1))
     assert whole.train_error == pytest.approx(np.sqrt(np.mean((evaluate(whole.tree, data.x) - data.y) ** 2)))
     pasted = typed(run, text(whole.tree, run.about.inputs) + " + a", model)
     for each in (whole, pasted, pruned(run, whole, (1,)), with_constant_fixed(run, whole, 0, 1.0)):

@@ -3,6 +3,7 @@
 import numpy as np
 from numba import float64, int64, void
 
+from srcore.expressions.literals import is_plain_exponent
 from srcore.kernels.algebra.graphs import append, branch, collect, constant, holds_constant, join, leaf, wrap
 from srcore.kernels.algebra.sums import build_sum, gather_terms, is_sum, with_coefficient
 from srcore.kernels.compiler import inlined, kernel
@@ -30,10 +31,7 @@ def _is_whole(number: float) -> bool:
     return number == np.floor(number)
 
 
-@inlined
-def _is_plain(exponent: float) -> bool:
-    """Halves and thirds are part of a formula's form; other exponents are fitted."""
-    return abs(exponent) < 100 and (_is_whole(2 * exponent) or _is_whole(3 * exponent))
+_is_plain = inlined(is_plain_exponent)
 
 
 @inlined

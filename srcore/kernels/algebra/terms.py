@@ -5,7 +5,7 @@ from numba import boolean, void
 from srcore.kernels.algebra.graphs import append, write
 from srcore.kernels.algebra.simplification import gather_simplified
 from srcore.kernels.compiler import inlined, kernel
-from srcore.kernels.interpreter.programs import first_of, left_of, push, push_constant, push_range
+from srcore.kernels.interpreter.programs import copy_nodes, first_of, left_of, push, push_constant, push_range
 from srcore.kernels.layout import (
     ADD,
     DIV,
@@ -102,3 +102,11 @@ def free_weights(terms: Record) -> None:
     for position in range(forest.size, forest.size + terms.count + 1):
         if forest.code[position] == LITERAL:
             forest.code[position], forest.value[position] = PARAMETER, 2.0
+
+
+@inlined
+def copy_terms(copy: Record, terms: Record) -> None:
+    copy_nodes(copy.forest, terms.forest, terms.forest.size + terms.count + 1)
+    copy.count = terms.count
+    for term in range(terms.count):
+        copy.root[term] = terms.root[term]

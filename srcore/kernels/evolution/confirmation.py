@@ -1,11 +1,11 @@
 """What a guess must pass to enter the front: all training rows, in float64, with no reliance on rounding."""
 
 import numpy as np
-from numba import boolean, float64
+from numba import boolean, float64, int64, void
 
 from srcore.kernels.algebra.simplification import simplify
-from srcore.kernels.algebra.terms import join_terms, split_into_terms
-from srcore.kernels.compiler import inlined, kernel, summing
+from srcore.kernels.algebra.terms import copy_terms, join_terms, split_into_terms
+from srcore.kernels.compiler import kernel, summing
 from srcore.kernels.constraints.admission import admit
 from srcore.kernels.interpreter.evaluation import backward, fill, forward, line, line_of
 from srcore.kernels.interpreter.programs import copy_program, push
@@ -15,6 +15,7 @@ from srcore.kernels.layout import (
     EXP,
     INPUTS,
     LABEL,
+    LITERAL,
     LOG,
     LOSS_WEIGHT,
     PARAMETER,
@@ -33,6 +34,7 @@ from srcore.kernels.layout import (
 from srcore.kernels.optimiser.judging import verdict
 from srcore.kernels.optimiser.losses import is_rooted, loss
 from srcore.kernels.optimiser.snapping import snap_constants
+from srcore.kernels.randomness import mix
 
 NEARLY_EXACT = 2e-3
 """Below this error, constants are settled in float64."""
@@ -98,7 +100,7 @@ def hangs_on_rounding(island: Record, program: Record, data: Data) -> bool:
     return hangs
 
 
-@inlined
+@kernel(void(IslandType, ProgramType))
 def _simplify_as_shown(island: Record, model: Record) -> None:
     """On the logarithm, 2*log(x) + 1 becomes log(2.718*x**2), which is shown without either function."""
     shown = island.piece
@@ -110,6 +112,17 @@ def _simplify_as_shown(island: Record, model: Record) -> None:
             copy_program(model, shown)
 
 
+@kernel(int64(IslandType, TermsType, ProgramType))
+def _write_simplified(island: Record, terms: Record, model: Record) -> int:
+    """Returns how many nodes simplifying saved, or -1 if the formula is admitted in neither form."""
+    join_terms(island.rules, terms, model)
+    unsimplified = model.size
+    if simplify(island, model) and admit(island, model):
+        return max(unsimplified - model.size, 0)
+    join_terms(island.rules, terms, model)
+    return 0 if admit(island, model) else -1
+
+
 @kernel(float64(IslandType, TermsType, DataType, float64))
 def confirm(island: Record, terms: Record, data: Data, estimate: float) -> float:
     """Tidy a promising guess into `island.model` and return that model's error; infinite if it fails."""
@@ -117,15 +130,11 @@ def confirm(island: Record, terms: Record, data: Data, estimate: float) -> float
     for passes_left in range(2, -1, -1):
         if snap_constants(island, terms, data, rules.precise or estimate < NEARLY_EXACT) == np.inf:
             return np.inf
-        join_terms(rules, terms, model)
-        unsimplified = model.size
-        if not (simplify(island, model) and admit(island, model)):
-            join_terms(rules, terms, model)
-            if not admit(island, model):
-                return np.inf
-            break
-        # Constants that have merged may snap in their turn.
-        if model.size >= unsimplified or passes_left == 0:
+        saved = _write_simplified(island, terms, model)
+        if saved < 0:
+            return np.inf
+        # Parameters that have merged may snap in their turn.
+        if saved == 0 or passes_left == 0:
             break
         if not split_into_terms(island, model, terms):
             return np.inf
@@ -134,3 +143,26 @@ def confirm(island: Record, terms: Record, data: Data, estimate: float) -> float
     if hangs_on_rounding(island, model, data):
         return np.inf
     return max(score_in_full(island, model, data), rules.floor)
+
+
+@kernel(void(IslandType, TermsType, ProgramType))
+def mark_literals(island: Record, terms: Record, model: Record) -> None:
+    """In a model just confirmed from these terms, the numbers that no parameter went into become literals.
+
+    Algebra mixes numbers freely. So it is done again with the parameters nudged, to see which numbers move.
+    """
+    nudged, twin = island.spare_terms, island.twin
+    copy_terms(nudged, terms)
+    for position in range(terms.forest.size + terms.count + 1):
+        if terms.forest.code[position] == PARAMETER:
+            # By a share of its own, or the ratio of two would stay as it is.
+            bits = np.float64(abs(terms.forest.value[position])).view(np.int64)
+            nudged.forest.value[position] *= 1 + 1e-12 * (0x10000 + (mix(bits, 1) & 0xFFFFF))
+    if _write_simplified(island, nudged, twin) >= 0 and island.rules.logarithm:
+        _simplify_as_shown(island, twin)
+    alike = twin.size == model.size
+    for node in range(min(twin.size, model.size)):
+        alike &= twin.code[node] == model.code[node]
+    for node in range(model.size * alike):
+        if model.code[node] == PARAMETER and twin.value[node] == model.value[node]:
+            model.code[node] = LITERAL

@@ -55,7 +55,9 @@ def record_guess(island: Record, stream: np.ndarray, program: Record, error: flo
 
 
 @inlined
-def record_model(island: Record, model: Record) -> None:
+def record_model(island: Record, model: Record) -> Record:
+    """Returns its copy in the outbox."""
     lower_staircase(island.front_error, model.complexity, model.train_error)
     copy_program(island.outbox.program[island.outbox.count], model)
     island.outbox.count += 1
+    return island.outbox.program[island.outbox.count - 1]

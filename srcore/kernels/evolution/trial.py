@@ -13,7 +13,7 @@ from srcore.kernels.algebra.terms import free_weights, join_terms, split_into_te
 from srcore.kernels.compiler import inlined, kernel
 from srcore.kernels.constraints.admission import admit
 from srcore.kernels.evolution.caution import cautious_error, settled_on_pole
-from srcore.kernels.evolution.confirmation import confirm
+from srcore.kernels.evolution.confirmation import confirm, mark_literals
 from srcore.kernels.evolution.recording import lower_staircase, record_guess, record_model
 from srcore.kernels.evolution.selection import offer, rival_of
 from srcore.kernels.interpreter.programs import copy_program, count_parameters, is_full
@@ -138,7 +138,7 @@ def challenge_front(island: Record, data: Data, stream: np.ndarray, lineage: Lin
     reported = error < island.rules.reported * to_beat
     record_guess(island, stream, model, error if reported else max(error, to_beat), False)
     if reported:
-        record_model(island, model)
+        mark_literals(island, island.terms, record_model(island, model))
     if shorter:
         offer(island.archive, model)
 

@@ -1,4 +1,4 @@
-"""Tidying: a constant moves to 0, 1 or a simple number where the data cannot tell the difference.
+"""Snapping: a parameter becomes a literal, 0, 1 or a simple number, where the data cannot tell them apart.
 
 Evidence is in nats. A snap is allowed as much evidence against it as its simplicity is worth: a fixed
 amount where nodes go, and otherwise the surprise of finding the constant so near to a simple number.
@@ -9,8 +9,9 @@ import math
 import numpy as np
 from numba import boolean, float64, int64, types, void
 
-from srcore.kernels.compiler import inlined, kernel
-from srcore.kernels.interpreter.programs import copy_nodes
+from srcore.expressions.literals import SIMPLE_NUMBERS, UNITS
+from srcore.kernels.algebra.terms import copy_terms
+from srcore.kernels.compiler import kernel
 from srcore.kernels.layout import (
     LITERAL,
     LOGISTIC,
@@ -30,20 +31,10 @@ from srcore.kernels.optimiser.least_squares import AIM, factorise, substitute, t
 WORTH_OF_NODES = 2.5
 ZERO, ONE, SIMPLE = range(3)
 
-_FRACTIONS = [(p, q) for q in range(1, 13) for p in range(1, 13) if math.gcd(p, q) == 1]
-_UNITS = (1.0, math.pi, 1 / math.pi, math.pi**2, math.pi**-2, math.pi**-0.5 * 2**-0.5)
 _SIMPLE_NUMBERS = np.array(
-    [(p * unit / q, unit / q**2 / (1 if unit == 1 else 10 * p)) for unit in _UNITS for p, q in _FRACTIONS]
+    [(value, UNITS[power] / q**2 / (10 * p if power else 1)) for p, q, power, value in SIMPLE_NUMBERS]
 )
 """Each number, and about how far apart lie the numbers that are as simple as it."""
-
-
-@inlined
-def _copy_terms(copy: Record, terms: Record) -> None:
-    copy_nodes(copy.forest, terms.forest, terms.forest.size + terms.count + 1)
-    copy.count = terms.count
-    for term in range(terms.count):
-        copy.root[term] = terms.root[term]
 
 
 @kernel(types.UniTuple(float64, 2)(float64, float64, boolean))
@@ -124,7 +115,7 @@ def _likeliest_snap(island: Record, terms: Record, freedom: float) -> tuple[int,
 @kernel(float64(IslandType, TermsType, DataType, boolean))
 def snap_constants(island: Record, terms: Record, data: Data, double: bool) -> float:
     """Settle a formula's constants on the wide sample, snap those that allow it, and return the error."""
-    trial = island.trial
+    trial = island.spare_terms
     error = fit_parameters(island, terms, data, WIDE, double, 12, 1e-6 if double else 1e-4)
     if error == np.inf or (terms.count == 0 and error > island.rules.floor):
         return error
@@ -138,13 +129,13 @@ def snap_constants(island: Record, terms: Record, data: Data, double: bool) -> f
         position, number, worth = _likeliest_snap(island, terms, freedom)
         if position < 0:
             break
-        _copy_terms(trial, terms)
+        copy_terms(trial, terms)
         trial.forest.code[position], trial.forest.value[position] = LITERAL, number
         snapped = fit_parameters(island, trial, data, WIDE, double, 4, 1e-6 if double else 1e-4)
         logistic = island.rules.loss == LOGISTIC
         evidence = (snapped - error) * island.rules.unit if logistic else np.log(snapped / error)
         changed = freedom * evidence < worth
         if changed:
-            _copy_terms(terms, trial)
+            copy_terms(terms, trial)
             error = snapped
     return error

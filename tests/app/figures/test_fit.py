@@ -6,7 +6,7 @@ from paretoscope.figures.theme import LIGHT
 from sklearn.metrics import r2_score
 
 from srcore.diagnostics.fit import MOST_ROWS, fit_of
-from srcore.expressions.tree import from_tokens
+from srcore.expressions.tokens import from_tokens
 from srcore.problem.dataset import Dataset
 
 PRODUCT = from_tokens([[0], [1], "mul"])

@@ -5,7 +5,8 @@ import plotly.graph_objects as go
 from paretoscope.figures.theme import LIGHT
 from paretoscope.figures.tree import tree_figure
 
-from srcore.expressions.tree import Constant, Variable, call, from_tokens
+from srcore.expressions.tokens import from_tokens
+from srcore.expressions.tree import Parameter, Variable, call
 
 NAMES = ("length_displacement_ratio", "Lifetime Post Total Impressions by people who like your Page", "温度")
 ROOM = (560, 290)
@@ -13,7 +14,7 @@ ROOM = (560, 290)
 
 def random_tree(rng, size):
     if size == 1:
-        return rng.choice([Variable(rng.randrange(3)), Constant(rng.uniform(-9, 9))])
+        return rng.choice([Variable(rng.randrange(3)), Parameter(rng.uniform(-9, 9))])
     if size == 2 or rng.random() < 0.2:
         return call(rng.choice(["sqrt", "exp", "square"]), random_tree(rng, size - 1))
     left = rng.randrange(1, size - 1)

@@ -1,15 +1,17 @@
 """The model's constants, and how well the data pin each one down."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from dash import Input, Output, State, callback, html
 from dash.development.base_component import Component
 
 from srcore.diagnostics.constants import Doubt, Estimate, estimates
-from srcore.fitting.template import Template, constants_of
+from srcore.expressions.tree import Parameter, with_constants
+from srcore.fitting.template import Template
 from srcore.fitting.uncertainty import SEPARATED
 from srcore.problem.scoring import error_name, smoothed
-from srcore.store.own import fixed_in
+from srcore.store.own import OwnModel
 
 from .. import ids
 from ..reading import digits, floor, leave_as_it_is
@@ -48,21 +50,16 @@ def show_constants(model_id: str, run_id: str) -> tuple[list[Any], list[Componen
     judged = subject(run_id, model_id)
     if judged.is_long_sum:
         return [{"note": _BOOSTED}], []
-    inputs, fixed = judged.dataset.inputs, tuple(fixed_in(judged.model))
-    if not (places := constants_of(judged.tree, fixed)):
+    # The search chose its literals by the rows too, so their uncertainty is of interest.
+    tree = judged.tree if isinstance(judged.model, OwnModel) else with_constants(judged.tree, Parameter)
+    inputs, template = judged.dataset.inputs, Template.of(tree, len(judged.dataset.inputs))
+    if not template.parameters:
         return [{"note": "This model has no fitted constants."}], []
     found = judged.result(
-        f"constants {fixed}",
-        lambda: estimates(judged.tree, judged.dataset, judged.settings, fixed, judged.is_balanced),
+        f"constants {template.parameters}",
+        lambda: estimates(template, judged.dataset, judged.settings, judged.is_balanced),
     )
-    letter = next(
-        (each for each in "ckpq" if not any(f"{each}{n + 1}" in inputs for n in range(len(found)))), "θ"
-    )
-    names = [f"{letter}{position + 1}" for position in range(len(found))]
-    template, shown_digits = (
-        Template.opened(judged.tree, len(inputs), places),
-        digits(judged.run, judged.tree),
-    )
+    names, shown_digits = _names(template.names, inputs), digits(judged.run, judged.tree)
     exact = judged.model.train_error <= floor(judged.run)
     rows = [_row(name, each, names, shown_digits, exact) for name, each in zip(names, found, strict=True)]
     lack = _why_no_errors(judged)
@@ -74,6 +71,14 @@ def show_constants(model_id: str, run_id: str) -> tuple[list[Any], list[Componen
         ),
     ]
     return [typeset_row(template.tree, [*inputs, *names], shown_digits)], parts
+
+
+def _names(given: Sequence[str], inputs: Sequence[str]) -> list[str]:
+    """The user's own if they tell all apart, and else numbered ones that no input has."""
+    if all(given) and len(set(given)) == len(given):
+        return list(given)
+    numbered = ([f"{letter}{number + 1}" for number in range(len(given))] for letter in "ckpqθ")
+    return min(numbered, key=lambda names: len(set(names).intersection(inputs)))
 
 
 def _why_no_errors(judged: Subject) -> str | None:

@@ -11,14 +11,13 @@ from dash.exceptions import PreventUpdate
 from srcore.boosting.outline import is_long_sum
 from srcore.expressions.paths import parts
 from srcore.expressions.printing import short_number, short_text, text
-from srcore.expressions.tree import Constant
-from srcore.fitting.template import constants_of
+from srcore.expressions.tree import Constant, constants_of, nodes
+from srcore.fitting.template import Template
 from srcore.fitting.uncertainty import uncertainty
 from srcore.search.rounds import Model
 from srcore.store.catalog import open_run
 from srcore.store.own import OwnModel
 from srcore.store.run import Run
-from srcore.workbench.editing import fixed_for_edits
 from srcore.workbench.edits import roundest
 
 from .. import ids
@@ -105,11 +104,16 @@ def _pruning(run: Run, model: Model) -> list[Component]:
 def _constants(run: Run, model: Model) -> list[Component]:
     if not (constants := constants_of(model.tree)):
         return []
-    fixed = fixed_for_edits(model)
-    judged = Subject(run, model, run.dataset_for(model))
-    spread = uncertainty(model.tree, judged.dataset, judged.settings, fixed, judged.is_balanced)
-    margins = dict(zip(constants_of(model.tree, fixed), spread.margins(), strict=True))
-    rows = [_constant(place, value, margins.get(place)) for place, value in constants.items()]
+    judged, template = (
+        Subject(run, model, run.dataset_for(model)),
+        Template.of(model.tree, len(run.about.inputs)),
+    )
+    margins = uncertainty(template, judged.dataset, judged.settings, judged.is_balanced).margins()
+    numbers = [*map(template.number_of, nodes(template.tree))]
+    rows = [
+        _constant(place, each.value, None if numbers[place] is None else margins[numbers[place]])
+        for place, each in constants.items()
+    ]
     hint = html.Span("fixing one refits the others", className="hint")
     return [html.Div([html.H3("Constants", className="panel-title"), hint], className="panel-head"), *rows]
 
