@@ -13,7 +13,8 @@ import numpy as np
 
 from srcore.diagnostics.ensembles import USUAL_MEMBERS, votes
 from srcore.diagnostics.experiments import USUAL_EXPERIMENTS
-from srcore.library.ensembles import experiments_for, gather
+from srcore.library.ensembles import gather
+from srcore.library.experiments import experiments_for
 from srcore.library.models import Library
 from srcore.library.pooling import pool
 from srcore.problem.settings import Settings

@@ -7,7 +7,9 @@ from srcore.expressions.origins import Origin
 from srcore.expressions.parsing import parse
 from srcore.expressions.tree import Call, Literal, Parameter, Variable, size, with_constants
 from srcore.fitting.template import Template
+from srcore.kernels.constraints import Constraint, violation
 from srcore.problem.dataset import Dataset
+from srcore.problem.domain import training_domain
 from srcore.problem.scoring import tree_error
 from srcore.problem.settings import Settings
 from srcore.search.rounds import Model
@@ -49,3 +51,7 @@ def random_formula(random, height):
 def template(text, names):
     """With every number open."""
     return Template.of(with_constants(parse(text, names), Parameter), len(names))
+
+
+def has_pole(tree, data):
+    return violation(tree, training_domain(data), Constraint.NO_POLE) is not None

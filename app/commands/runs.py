@@ -8,7 +8,9 @@ from srcore.boosting.outline import outline
 from srcore.errors import UserError
 from srcore.expressions.printing import short_text
 from srcore.runs.document import document, unreadable_document
-from srcore.store.catalog import Unreadable, home, list_runs, open_run
+from srcore.store.catalog import list_runs, open_run
+from srcore.store.damage import Unreadable
+from srcore.store.home import home
 from srcore.store.run import Summary
 
 from ..sizes import size_text

@@ -10,7 +10,7 @@ from dash.development.base_component import Component
 from srcore.boosting.outline import outline
 from srcore.expressions.printing import short_text
 from srcore.problem.scoring import error_name
-from srcore.store.catalog import Unreadable
+from srcore.store.damage import Unreadable
 from srcore.store.run import Summary
 from srcore.tables.classes import left_side
 

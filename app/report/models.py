@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from srcore.boosting.outline import abridged
-from srcore.diagnostics.poles.in_range import Verdict
+from srcore.diagnostics.poles import Verdict
 from srcore.exports.documents import as_text
 from srcore.expressions.tree import size
 from srcore.problem.scoring import error_name

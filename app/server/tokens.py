@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 from srcore.errors import UserError
-from srcore.store.catalog import home
+from srcore.store.home import home
 
 
 def users_token() -> str:

@@ -4,7 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from srcore.expressions.tree import Call, Constant, Tree, evaluate
+from srcore.expressions.tree import Call, Tree, call, evaluate, nodes
+from srcore.kernels.constraints import Constraint, violation
+from srcore.problem.domain import Domain
 
 PROBES = 1200
 BEYOND = 0.15
@@ -18,7 +20,6 @@ LEVERAGE = 0.5
 NUDGE = 0.01
 ROUGHNESS = 0.25
 """The most that a nudge may change a part, in its deviations. A sine of some dozen periods reaches this."""
-_PRODUCTS = {"mul", "div", "inverse", "pow", "square", "cube", "sqrt", "cbrt", "abs", "neg"}
 
 
 def probes(x: np.ndarray, random: np.random.Generator) -> np.ndarray:
@@ -54,8 +55,12 @@ def is_tame(shape: Tree, x: np.ndarray, values: np.ndarray, points: np.ndarray) 
         roughness = np.abs(probed[:PROBES] - probed[PROBES:]).mean() / values.std()
         if not (roughness <= ROUGHNESS and _stays_near(values, probed)):
             return False
-        # A factor that is mostly zero, such as a switch, would hide a pole from the probes.
-        return all(_keeps_off_zero(divisor, x, points) for divisor in _divisors(shape))
+        # A factor that is mostly zero, such as a switch, would hide a steep part from the probes.
+        return all(
+            _stays_near(evaluate(part, x), evaluate(part, points))
+            and not violation(part, Domain(points), Constraint.NO_POLE)
+            for part in _steep_parts(shape)
+        )
 
 
 def _stays_near(values: np.ndarray, probed: np.ndarray) -> bool:
@@ -63,22 +68,7 @@ def _stays_near(values: np.ndarray, probed: np.ndarray) -> bool:
     return bool((np.abs(probed - (low + high) / 2) <= (0.5 + OVERSHOOT) * (high - low)).all())
 
 
-def _keeps_off_zero(divisor: Tree, x: np.ndarray, points: np.ndarray) -> bool:
-    probed = evaluate(divisor, points)
-    return not probed.min() < 0 < probed.max() and _stays_near(1 / evaluate(divisor, x), 1 / probed)
-
-
-def _divisors(tree: Tree, divides: bool = False) -> Iterator[Tree]:
-    """The factors that the formula, or any function in it, divides by."""
-    if isinstance(tree, Constant):
-        return
-    if not isinstance(tree, Call) or tree.operator.name not in _PRODUCTS:
-        yield from [tree] * divides
-        for operand in tree.operands if isinstance(tree, Call) else ():
-            yield from _divisors(operand)
-        return
-    name, first, last = tree.operator.name, tree.operands[0], tree.operands[-1]
-    inverts = name == "inverse" or (name == "pow" and isinstance(last, Constant) and last.value < 0)
-    yield from _divisors(first, divides != inverts)
-    if tree.operator.arity == 2:
-        yield from _divisors(last, name != "pow" and divides != (name == "div"))
+def _steep_parts(shape: Tree) -> Iterator[Tree]:
+    for node in nodes(shape):
+        if isinstance(node, Call) and node.operator.poles:
+            yield call("inverse", node.operands[1]) if node.operator.name == "div" else node

@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from srcore.diagnostics.factors import Factor, distances, points
-from srcore.diagnostics.poles.crossings import poles_along
 from srcore.expressions.derivatives import derivative
 from srcore.expressions.tree import Tree, evaluate
+from srcore.kernels.constraints import Constraint, violation
 from srcore.problem.dataset import Dataset
+from srcore.problem.domain import Domain
 from srcore.problem.rows import some_rows, spread, subset, training_sample
 
 BEYOND = 0.2
@@ -86,7 +87,7 @@ def response_of(
     for factor in factors:
         x = _sweep(factor, _CURVE_POINTS)
         path = points(factors, {**held, factor.key: x}, len(x))
-        poles = x[:0] if factor.levels or members else np.sort(factor.read(poles_along(tree, path)))
+        poles = np.array([] if factor.levels or members else _poles_along(tree, path, factor.columns[0]))
         away = distances([other for other in factors if other != factor], held, rows.x)
         near = away <= np.quantile(away, _NEAR_SHARE, method="higher")
         value = held.get(factor.key, factor.typical)
@@ -94,6 +95,16 @@ def response_of(
         band = (values.min(axis=0), values.max(axis=0)) if members else None
         curves.append(Curve(factor, x, evaluate(tree, path), poles, value, factor.read(rows.x), near, band))
     return Response(rows, curves, float(evaluate(tree, points(factors, held))[0]))
+
+
+def _poles_along(tree: Tree, path: np.ndarray, column: int) -> list[float]:
+    """In order, on a path along which one input rises."""
+    pole = violation(tree, Domain(path), Constraint.NO_POLE) if path.shape[1] > 1 else None
+    if pole is None or column not in pole.place:
+        return []
+    cut = np.searchsorted(path[column], pole.place[column]).clip(1, path.shape[1] - 1)
+    before, after = (_poles_along(tree, part, column) for part in np.hsplit(path, [cut]))
+    return [*before, pole.place[column], *after]
 
 
 def around_the_curves(response: Response, tree: Tree) -> Response:

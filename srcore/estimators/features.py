@@ -7,9 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.stats import rankdata
 
-from srcore.diagnostics.poles import has_pole_among_data
 from srcore.expressions.tree import Call, Constant, Tree, Variable, columns_used, evaluate, nodes
+from srcore.kernels.constraints import Constraint, violation
 from srcore.problem.dataset import Dataset
+from srcore.problem.domain import training_domain
 from srcore.problem.scoring import effective_rows
 from srcore.selection.ranking import description_length
 
@@ -106,7 +107,7 @@ def _is_steady(tree: Tree, dataset: Dataset) -> bool:
     values = evaluate(tree, dataset.x)
     seen = values[~dataset.held_out]
     steady = np.isfinite(values).all() and np.ptp(values) <= (1 + OVERSHOOT) * np.ptp(seen)
-    return bool(steady) and not has_pole_among_data(tree, dataset)
+    return bool(steady) and not violation(tree, training_domain(dataset), Constraint.NO_POLE)
 
 
 def _described(tree: Tree, dataset: Dataset, by_rank: bool) -> Feature:

@@ -20,7 +20,9 @@ from srcore.search.checkpoint import Past
 from srcore.search.typed_seeds import seed_trees
 from srcore.store import ids
 from srcore.store.about import Source
-from srcore.store.catalog import Unreadable, add_run, home, list_runs, open_run
+from srcore.store.catalog import add_run, list_runs, open_run
+from srcore.store.damage import Unreadable
+from srcore.store.home import home
 from srcore.store.run import LONGEST_NAME, Run
 from srcore.tables.classes import Classes, classes_of
 from srcore.tables.encoding import Encoding

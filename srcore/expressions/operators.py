@@ -8,7 +8,8 @@ vector maths. They hold no float literals, which would widen a float32 loop to f
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import Any
+from math import pi
+from typing import Any, NamedTuple
 
 from srcore.errors import UserError
 
@@ -30,6 +31,16 @@ class Family(IntEnum):
     PERIODIC = 1
     EXPONENTIAL = 2
     LOGARITHMIC = 3
+
+
+class Places(NamedTuple):
+    """Values of an operand: one, or one in every period."""
+
+    first: float = 0.0
+    period: float = 0.0
+
+
+ZERO = Places()
 
 
 @dataclass(frozen=True)
@@ -64,6 +75,10 @@ class Operator:
     order: int = 3
     """The degree of a polynomial that resembles it, for the order of nonlinearity."""
     default: bool = False
+    turns: Places | None = None
+    """Where it turns, by its first operand. Anywhere else it only rises or only falls."""
+    poles: Places | None = None
+    """Where it can be infinite, by its last operand. For a power, by its base."""
     code: Code = Code()
 
     def __repr__(self) -> str:
@@ -82,28 +97,28 @@ OPERATORS = (
     Operator("mul", 2, lambda m, a, b: a * b, lambda m, a, b, v: (b, a),
              "{0}*{1}", "×", Precedence.PRODUCT, order=1, default=True),
     Operator("div", 2, lambda m, a, b: a / b, lambda m, a, b, v: (m.ones_like(a) / b, -v / b),
-             "{0}/{1}", "÷", Precedence.PRODUCT, order=2, default=True),
+             "{0}/{1}", "÷", Precedence.PRODUCT, order=2, default=True, poles=ZERO),
     Operator("square", 1, lambda m, a, b: a * a, lambda m, a, b, v: (a + a, b),
-             "{0}**2", "square", Precedence.POWER, order=2, default=True),
+             "{0}**2", "square", Precedence.POWER, order=2, default=True, turns=ZERO),
     Operator("sqrt", 1, lambda m, a, b: m.sqrt(a), lambda m, a, b, v: (m.ones_like(a) / (v + v), b),
              "sqrt({0})", "sqrt", order=2, default=True,
              code=Code(matlab="sqrt({0} + 0 ./ ({0} >= 0))")),
     Operator("exp", 1, lambda m, a, b: m.exp(a), lambda m, a, b, v: (v, b),
              "exp({0})", "exp", family=Family.EXPONENTIAL, order=4, default=True),
     Operator("log", 1, lambda m, a, b: m.log(a), lambda m, a, b, v: (m.ones_like(a) / a, b),
-             "log({0})", "log", family=Family.LOGARITHMIC, default=True,
+             "log({0})", "log", family=Family.LOGARITHMIC, default=True, poles=ZERO,
              code=Code(matlab="log({0} + 0 ./ ({0} >= 0))", excel="LN({0})", sql="LN({0})")),
     Operator("sin", 1, lambda m, a, b: m.sin(a), lambda m, a, b, v: (m.cos(a), b),
-             "sin({0})", "sin", family=Family.PERIODIC, order=5, default=True),
+             "sin({0})", "sin", family=Family.PERIODIC, order=5, default=True, turns=Places(pi / 2, pi)),
     Operator("cos", 1, lambda m, a, b: m.cos(a), lambda m, a, b, v: (-m.sin(a), b),
-             "cos({0})", "cos", family=Family.PERIODIC, order=5, default=True),
+             "cos({0})", "cos", family=Family.PERIODIC, order=5, default=True, turns=Places(0, pi)),
     Operator("neg", 1, lambda m, a, b: -a, lambda m, a, b, v: (-m.ones_like(a), b),
              "-{0}", "neg", Precedence.SIGN, order=1),
     Operator("abs", 1, lambda m, a, b: m.abs(a), lambda m, a, b, v: (m.copysign(m.ones_like(a), a), b),
-             "Abs({0})", "abs", order=2,
+             "Abs({0})", "abs", order=2, turns=ZERO,
              code=Code(c="fabs({0})")),
     Operator("inverse", 1, lambda m, a, b: m.ones_like(a) / a, lambda m, a, b, v: (-v * v, b),
-             "1/{0}", "inverse", Precedence.PRODUCT, order=2),
+             "1/{0}", "inverse", Precedence.PRODUCT, order=2, poles=ZERO),
     Operator("cube", 1, lambda m, a, b: a * a * a, lambda m, a, b, v: ((a + a + a) * a, b),
              "{0}**3", "cube", Precedence.POWER),
     Operator("cbrt", 1, lambda m, a, b: m.cbrt(a), lambda m, a, b, v: (v / (a + a + a), b),
@@ -112,7 +127,7 @@ OPERATORS = (
                        excel="(SIGN({0})*POWER(ABS({0}),1/3))",
                        sql="(SIGN({0}) * POWER(ABS({0}), 1.0 / 3))")),
     Operator("pow", 2, lambda m, a, b: m.power(a, b), lambda m, a, b, v: (b * v / a, v * m.log(m.abs(a))),
-             "{0}**{1}", "power", Precedence.POWER,
+             "{0}**{1}", "power", Precedence.POWER, turns=ZERO, poles=ZERO,
              code=Code(python="np.power({0}, {1})",
                        matlab="({0} + 0 ./ ({0} >= 0 | {1} == round({1}))) .^ {1}")),
     Operator("tanh", 1, lambda m, a, b: m.tanh(a), lambda m, a, b, v: (m.ones_like(a) - v * v, b),
@@ -130,7 +145,7 @@ OPERATORS = (
                        r="pmax({0}, {1})", matlab="max({0}, {1}) + 0 ./ ({0} == {0} & {1} == {1})",
                        sql="(CASE WHEN {0} >= {1} THEN {0} WHEN {0} < {1} THEN {1} END)")),
     Operator("tan", 1, lambda m, a, b: m.tan(a), lambda m, a, b, v: (m.ones_like(a) + v * v, b),
-             "tan({0})", "tan", family=Family.PERIODIC, order=5),
+             "tan({0})", "tan", family=Family.PERIODIC, order=5, poles=Places(pi / 2, pi)),
     Operator("asin", 1, lambda m, a, b: m.arcsin(a),
              lambda m, a, b, v: (m.ones_like(a) / m.sqrt(m.ones_like(a) - a * a), b),
              "asin({0})", "asin", family=Family.LOGARITHMIC,

@@ -46,6 +46,9 @@ MAX_UNKNOWNS = 40
 PROGRAM = _record(
     size=INT,
     height=INT,
+    nesting=INT,
+    operators=INT,  # a bit for each that it holds
+    parameters=INT,
     complexity=INT,
     key=INT,  # a hash of the form, whatever its fitted constants
     niche=INT,
@@ -91,7 +94,9 @@ RULES = _record(
     reach=INT,  # the size up to which the archive may breed as yet
     max_height=INT,
     max_nesting=INT,
-    max_constants=INT,
+    max_parameters=INT,
+    barred=INT,  # a bit for each operator
+    constraints=INT,  # on rough fits
     measure=INT,
     tournament=INT,
     full_share=REAL,  # of random trees
@@ -108,7 +113,6 @@ RULES = _record(
     logarithm=np.bool_,
     fit_constants=np.bool_,
     fit_exponents=np.bool_,
-    spiked=np.bool_,  # the target has values far beyond the rest, as a real pole would give
     precise=np.bool_,  # search in float64
     close=REAL,  # a fit with less error than this is believed, whatever its form
     floor=REAL,
@@ -123,7 +127,6 @@ RULES = _record(
     cost=(INT, VARIABLE + 1),
     allowed=(FLAG, len(OPERATORS)),
     positive=(FLAG, MAX_INPUTS),
-    widest_angle=(np.float32, MAX_INPUTS),  # that a wave may sweep over each input's values
     name_length=(np.uint8, MAX_INPUTS),
 )
 
@@ -267,6 +270,38 @@ SCREEN, WORKING, WIDE, ALL_ROWS = range(4)
 """Ever larger samples of the training rows: to reject a guess, to rank it, and to settle its constants."""
 
 
+NODE = _record(
+    code=INT,
+    value=REAL,
+    first=INT,  # where its subtree begins
+    left=INT,  # its first operand
+    low=REAL,
+    high=REAL,
+    line=INT,  # where its values stand
+    divides=INT,
+)
+INPUT = _record(
+    low=REAL,
+    high=REAL,
+    switch=np.bool_,
+    widest_angle=REAL,  # that a wave may sweep over its values
+    leaf=INT,  # where it first stands in the formula
+    start=REAL,  # of the line that is being probed
+    step=REAL,
+    place=REAL,  # where a constraint is broken
+)
+
+
+class Region(NamedTuple):
+    """A domain, and a formula of any size to check over it."""
+
+    nodes: np.ndarray
+    inputs: np.ndarray
+    sheet: np.ndarray
+    count: int
+    """Of the domain's points."""
+
+
 class Data(NamedTuple):
     single: tuple[np.ndarray, ...]
     """A float32 sheet for each sample."""
@@ -276,6 +311,7 @@ class Data(NamedTuple):
     x: np.ndarray
     y: np.ndarray
     loss_weight: np.ndarray
+    region: Region
     predicted: np.ndarray = np.empty(0)
     """What the judge reads."""
     judge: int = 0
@@ -288,11 +324,16 @@ ProgramType, TermsType, RulesType, SystemType = map(from_dtype, (PROGRAM, TERMS,
 GraphType, ItemsType, FitterType = map(from_dtype, (GRAPH, ITEMS, FITTER))
 PoolType, IslandType = map(from_dtype, (POOL, ISLAND))
 SHEET_TYPES = (float32[:, ::1], float64[:, ::1])
+RegionType = types.NamedTuple(
+    (from_dtype(NODE)[::1], from_dtype(INPUT)[::1], float64[:, ::1], types.int64), Region
+)
 DataType = types.NamedTuple(
     (
         *(types.UniTuple(sheet, 3) for sheet in SHEET_TYPES),
         *[float64[:, ::1]] * 2,
-        *[float64[::1]] * 3,
+        *[float64[::1]] * 2,
+        RegionType,
+        float64[::1],
         types.int64,
     ),
     Data,

@@ -7,20 +7,25 @@ from srcore.expressions.tree import Call, Constant, Literal, Parameter, Tree, Va
 from srcore.kernels.layout import LITERAL, MAX_NODES, PARAMETER, VARIABLE
 
 
+def code_of(node: Tree) -> tuple[int, float]:
+    """And its value."""
+    match node:
+        case Constant(value):
+            return LITERAL if isinstance(node, Literal) else PARAMETER, value
+        case Variable(column):
+            return VARIABLE + column, 0.0
+        case Call(operator):
+            return OPERATORS.index(operator), 0.0
+
+
 def write_program(tree: Tree, program: np.void) -> None:
     """Fill a program record. One that is too long comes out full, and is never admitted."""
     codes, values, lengths = program["code"], program["value"], program["length"]
     for index, node in zip(range(MAX_NODES), nodes(tree), strict=False):
         program["size"], lengths[index] = index + 1, 1
-        match node:
-            case Constant(value):
-                codes[index], values[index] = LITERAL if isinstance(node, Literal) else PARAMETER, value
-            case Variable(column):
-                codes[index] = VARIABLE + column
-            case Call(operator):
-                codes[index] = OPERATORS.index(operator)
-                for _ in range(operator.arity):
-                    lengths[index] += lengths[index - lengths[index]]
+        codes[index], values[index] = code_of(node)
+        for _ in range(node.operator.arity if isinstance(node, Call) else 0):
+            lengths[index] += lengths[index - lengths[index]]
 
 
 def read_program(program: np.void) -> Tree:

@@ -262,6 +262,11 @@ class Settings:
         return self.loss in CLASS_LOSSES
 
     @property
+    def admitted_operators(self) -> set[str]:
+        """Scaling and adding terms is always allowed."""
+        return {"add", "mul", *self.operators}
+
+    @property
     def fits_exponents(self) -> bool:
         """Whether a formula may hold a power such as x**0.8."""
         return "pow" in self.operators or {"exp", "log"} <= set(self.operators)

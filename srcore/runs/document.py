@@ -9,7 +9,7 @@ from srcore.expressions.printing import sympy_text
 from srcore.problem.scoring import error_name
 from srcore.search.rounds import Model
 from srcore.store import marks
-from srcore.store.catalog import Unreadable
+from srcore.store.damage import Unreadable
 from srcore.store.run import Run
 from srcore.store.state import Status
 

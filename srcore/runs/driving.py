@@ -14,7 +14,8 @@ from srcore.runs.threads import tuned_for_islands
 from srcore.search.compilation import is_compiled
 from srcore.search.endings import SENTENCES
 from srcore.store import lock
-from srcore.store.catalog import home, open_run
+from srcore.store.catalog import open_run
+from srcore.store.home import home
 from srcore.store.run import Run
 from srcore.store.state import Phase, Status
 from srcore.store.writer import Writer, writing

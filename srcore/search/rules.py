@@ -4,6 +4,8 @@ import numpy as np
 
 from srcore.expressions.operators import OPERATORS
 from srcore.kernels import layout
+from srcore.kernels.constraints import Constraint
+from srcore.kernels.constraints.measuring import FIXED_POWER, HUGE_POWER
 from srcore.kernels.evolution.trial import GAIN
 from srcore.kernels.layout import Odds
 from srcore.problem.scoring import effective_rows
@@ -30,8 +32,6 @@ FRESH_SHARE = 0.6
 ROUGH_FRESH_SHARE = 0.15
 """A law is found by many fresh starts; a rough fit to measured data by building on what there is."""
 CLOSE = 0.02
-ANGLE_A_STEP = 2.0
-"""Between an input's neighbouring values, on average: a wave needs about three of them a period."""
 WORTH_POLISHING = 1.6
 """Polishing may yet bring a model to the front whose error is this many times the front's."""
 
@@ -40,13 +40,17 @@ def write_rules(problem: Problem, data: layout.Data, rules: np.void) -> None:
     settings, sample = problem.settings, data.double[layout.WIDE]
     allowed = [operator.name in settings.operators for operator in OPERATORS]
     rules["allowed"], rules["inputs"] = allowed, len(problem.x)
+    barred = (
+        1 << code for code, each in enumerate(OPERATORS) if each.name not in settings.admitted_operators
+    )
+    rules["barred"] = sum(barred) | HUGE_POWER | (0 if settings.fits_exponents else FIXED_POWER)
     for arity, kind in ((1, "unary"), (2, "binary")):
         codes = [code for code, operator in enumerate(OPERATORS) if allowed[code] and operator.arity == arity]
         rules[kind][: len(codes)], rules[f"{kind}_count"] = codes, len(codes)
     for name in ("max_size", "max_height", "max_nesting", "tournament", "parsimony", "fit_constants"):
         rules[name] = getattr(settings, name)
     # With as many constants as rows, any form fits exactly.
-    rules["max_constants"] = max(len(problem.y) // 2, min(len(problem.y), 2))
+    rules["max_parameters"] = max(len(problem.y) // 2, min(len(problem.y), 2))
     rules["measure"] = getattr(layout, Complexity(settings.complexity).name)
     costs = dict(settings.costs)
     kinds = [*(operator.name for operator in OPERATORS), "constant", "constant", "variable"]
@@ -64,9 +68,10 @@ def write_rules(problem: Problem, data: layout.Data, rules: np.void) -> None:
     rules["positive"][: len(problem.x)] = problem.x.min(axis=1) >= 0
     working = data.double[layout.WORKING]
     rules["close"] = CLOSE
-    rules["widest_angle"][: len(problem.x)] = ANGLE_A_STEP * _distinct_values(working, len(problem.y))
     low, high = np.quantile(working[layout.TARGET], [0.1, 0.9])
-    rules["spiked"] = np.ptp(working[layout.TARGET]) > 5 * (high - low) and not settings.classifies
+    is_spiked = np.ptp(working[layout.TARGET]) > 5 * (high - low) and not settings.classifies
+    # A target with values far beyond the rest may well have a real pole.
+    rules["constraints"] = Constraint.RESOLVED_WAVES | (0 if is_spiked else Constraint.NO_POLE)
     rules["floor"] = problem.floor / problem.unit
     rules["effective_rows"] = effective_rows(problem.weights) * min(1, sample.shape[1] / len(problem.y))
     rules["name_length"][: len(problem.x)] = [min(len(name), 255) for name in problem.inputs]
@@ -79,12 +84,6 @@ def write_rules(problem: Problem, data: layout.Data, rules: np.void) -> None:
     )
     rules["rounding"] = 4e-15 * digits_lost * rules["spread"]
     rules["precise"] = digits_lost > 500 or sizes.max() > 1e9 or sizes[sizes > 0].min(initial=1) < 1e-9
-
-
-def _distinct_values(sheet: np.ndarray, rows: int) -> np.ndarray:
-    """About how many each input has among all the rows, of which the sheet holds a sample."""
-    seen = 1 + np.count_nonzero(np.diff(np.sort(sheet[layout.INPUTS :])), axis=1)
-    return np.where(seen > 0.6 * sheet.shape[1], seen * max(rows / sheet.shape[1], 1), seen)
 
 
 def _write_loss(problem: Problem, rules: np.void) -> None:

@@ -7,7 +7,9 @@ from numpy.typing import DTypeLike
 
 from srcore.errors import UserError
 from srcore.kernels import layout
+from srcore.kernels.constraints.regions import region_of
 from srcore.problem.dataset import Dataset
+from srcore.problem.domain import Domain
 from srcore.problem.scoring import error, error_floor, smoothed, suited, typical_prediction
 from srcore.problem.settings import Loss, Settings
 
@@ -93,9 +95,18 @@ def draw_data(problem: Problem, random: np.random.Generator) -> layout.Data:
     double = tuple(_sheet(problem, chosen, weights) for chosen, weights in samples)
     single = tuple(_narrowed(sheet) for sheet in double)
     block = _empty_sheet(inputs, min(rows, 480), np.float64)
-    return layout.Data(
-        single, double, block, problem.x, problem.y, problem.loss_weights(problem.y, problem.weights)
+    points = problem.x[:, samples[layout.WORKING][0]]
+    region = region_of(
+        Domain(points, _levels(points, rows)), range(inputs), layout.MAX_NODES, layout.MAX_NODES
     )
+    loss_weights = problem.loss_weights(problem.y, problem.weights)
+    return layout.Data(single, double, block, problem.x, problem.y, loss_weights, region)
+
+
+def _levels(sample: np.ndarray, rows: int) -> np.ndarray:
+    """About how many distinct values each input has among all the rows."""
+    seen = 1 + np.count_nonzero(np.diff(np.sort(sample)), axis=1)
+    return np.where(seen > 0.6 * sample.shape[1], seen * rows / sample.shape[1], seen)
 
 
 def _screen(

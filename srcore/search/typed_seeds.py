@@ -5,8 +5,8 @@ from dataclasses import fields, replace
 from typing import Any
 
 from srcore.errors import UserError
-from srcore.expressions.operators import Family
-from srcore.expressions.tree import Call, Constant, Tree, call, height, nodes, size
+from srcore.expressions.tree import Call, Tree, size
+from srcore.kernels.constraints import demands
 from srcore.problem.dataset import Dataset
 from srcore.problem.settings import LARGEST_SIZE, Settings
 
@@ -58,15 +58,7 @@ def widened(settings: Settings, trees: Sequence[Tree]) -> tuple[Settings, list[s
 
 def is_within_limits(tree: Tree, settings: Settings) -> bool:
     """Whether a search with these settings could have found a model, just as it is written."""
-    inner = tree
-    if settings.log_target and isinstance(tree, Call) and tree.operator.name == "exp":
-        inner = tree.operands[0]
-    return (
-        size(tree) <= settings.max_size
-        and height(tree) <= settings.max_height
-        and _nesting_needed(inner) <= settings.max_nesting
-        and all(_is_allowed(node, settings) for node in nodes(inner) if isinstance(node, Call))
-    )
+    return size(tree) <= settings.max_size and not _needs(tree, settings, respelt=False)
 
 
 def _described(changes: dict[str, Any], options: bool) -> str:
@@ -83,46 +75,21 @@ def _check_size(tree: Tree) -> None:
         raise UserError(f"A search takes formulas of up to {LARGEST_SIZE} nodes, not {size(tree)}.")
 
 
-def _needs(tree: Tree, settings: Settings) -> dict[str, Any]:
-    """The operators that the settings lack for a formula, and the limits that they must raise."""
-    inner, outer = tree, 0
-    if settings.log_target:
-        is_exp = isinstance(tree, Call) and tree.operator.name == "exp"
-        inner, outer = tree.operands[0] if isinstance(tree, Call) and is_exp else call("log", tree), 1
-    limits = {
-        "max_size": size(inner) + outer,
-        "max_height": height(inner) + outer,
-        "max_nesting": _nesting_needed(inner),
-    }
+def _needs(tree: Tree, settings: Settings, respelt: bool = True) -> dict[str, Any]:
+    """The operators that the settings lack for a formula, and the limits that they must raise.
+
+    A seed is `respelt`: the search writes its signs and fixed powers with the operators that it has.
+    """
+    is_exp = isinstance(tree, Call) and tree.operator.name == "exp"
+    # On the logarithm, the outermost exp costs a node and a level, but is not the search's to choose.
+    outer = int(settings.log_target and is_exp)
+    wanted = demands(tree.operands[0] if outer and isinstance(tree, Call) else tree)
+    limits = {"max_size": size(tree), "max_height": wanted.height + outer, "max_nesting": wanted.nesting}
     changes: dict[str, Any] = {name: need for name, need in limits.items() if need > getattr(settings, name)}
-    barred = {
-        node.operator.name for node in nodes(inner) if isinstance(node, Call) and _is_barred(node, settings)
-    }
+    barred = wanted.operators - settings.admitted_operators
+    if wanted.has_fixed_power and not settings.fits_exponents:
+        barred |= {"pow"}
+    if respelt:
+        spellings = {"inverse": "div" in settings.operators, "sqrt": settings.fits_exponents}
+        barred -= {"sub", "neg", "square", "cube", *(name for name, has in spellings.items() if has)}
     return ({"operators": tuple(sorted(barred))} if barred else {}) | changes
-
-
-def _is_allowed(node: Call, settings: Settings) -> bool:
-    if node.operator.name in ("add", "mul", *settings.operators):
-        return True
-    return settings.fits_exponents and node.operator.name == "pow" and isinstance(node.operands[1], Constant)
-
-
-def _is_barred(node: Call, settings: Settings) -> bool:
-    """A search spells signs and fixed powers with the operators that it has."""
-    if _is_allowed(node, settings):
-        return False
-    respelt = {"sub", "neg", "square", "cube"}
-    respelt |= {"inverse"} if "div" in settings.operators else set()
-    respelt |= {"sqrt"} if settings.fits_exponents else set()
-    return node.operator.name not in respelt
-
-
-def _nesting_needed(tree: Tree) -> int:
-    families = set(Family) - {Family.ALGEBRAIC}
-    return max(_nesting(tree, families) - 1, *(_nesting(tree, {family}) for family in families))
-
-
-def _nesting(tree: Tree, families: set[Family]) -> int:
-    if not isinstance(tree, Call):
-        return 0
-    return (tree.operator.family in families) + max(_nesting(each, families) for each in tree.operands)

@@ -7,8 +7,9 @@ from functools import cache
 import numpy as np
 
 from srcore.boosting.stopping import best_sum
-from srcore.diagnostics.poles import has_pole_among_data
+from srcore.kernels.constraints import Constraint, violation
 from srcore.problem.dataset import Dataset
+from srcore.problem.domain import training_domain
 from srcore.problem.settings import Settings, Strategy
 from srcore.search.rounds import Model
 from srcore.selection.noise import assumes_even_noise
@@ -35,7 +36,7 @@ def recommended(front: Sequence[Model], dataset: Dataset, settings: Settings) ->
 
     @cache
     def is_free_of_poles(model: Model) -> bool:
-        return not has_pole_among_data(model.tree, dataset)
+        return not violation(model.tree, training_domain(dataset), Constraint.NO_POLE)
 
     if settings.classifies:
         return ranking.for_classes(is_free_of_poles)

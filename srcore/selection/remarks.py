@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from srcore.diagnostics.poles.among_data import pole_among_data
 from srcore.expressions.printing import short_text
 from srcore.expressions.tree import columns_used
+from srcore.kernels.constraints import Constraint, violation
 from srcore.problem.dataset import Dataset
+from srcore.problem.domain import training_domain
 from srcore.problem.rows import predictions, spread
 from srcore.problem.scoring import error_floor
 from srcore.problem.settings import Settings
@@ -21,8 +22,8 @@ def remarks(model: Model, dataset: Dataset, settings: Settings) -> list[str]:
         is_exact = model.train_error <= error_floor(dataset, settings)
         return [] if is_exact else ["No formula found so far beats a constant by more than chance would."]
     lines = []
-    if pole := pole_among_data(model.tree, dataset):
-        lines.append(f"It has a pole among the rows, where {short_text(pole[0], dataset.inputs)} is zero.")
+    if pole := violation(model.tree, training_domain(dataset), Constraint.NO_POLE):
+        lines.append(f"It has a pole among the rows, where {short_text(pole.part, dataset.inputs)} is zero.")
     if (
         assumes_even_noise(settings)
         and model.train_error > _ROUNDING * spread(dataset.y, np.ones_like(dataset.y))

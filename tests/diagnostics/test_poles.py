@@ -2,12 +2,11 @@ import numpy as np
 import pytest
 
 from srcore.diagnostics.factors import factors_of
-from srcore.diagnostics.poles import has_pole_among_data
-from srcore.diagnostics.poles.in_range import Verdict, findings
-from srcore.diagnostics.poles.intervals import bounds
+from srcore.diagnostics.poles import Verdict, findings
 from srcore.expressions.tree import evaluate
+from srcore.kernels.constraints import bounds
 from srcore.tables.features import Indicator, Number
-from tests.made_up import dataset, formula, random_formula
+from tests.made_up import dataset, formula, has_pole, random_formula
 
 
 def table(rows):
@@ -33,19 +32,19 @@ HARMLESS = (
 
 @pytest.mark.parametrize("text", POLES.split("; "))
 def test_a_blow_up_between_rows_is_found(text):
-    assert all(has_pole_among_data(formula(text, data), data) for data in TABLES)
+    assert all(has_pole(formula(text, data), data) for data in TABLES)
 
 
 @pytest.mark.parametrize("text", HARMLESS.split("; "))
 def test_what_cancels_or_lies_where_no_rows_are_is_no_pole_among_the_data(text):
-    assert not any(has_pole_among_data(formula(text, data), data) for data in TABLES)
+    assert not any(has_pole(formula(text, data), data) for data in TABLES)
 
 
 def test_one_far_row_is_enough_in_a_large_table_unless_it_is_held_out():
     x = np.append(np.linspace(0, 1, 50_000), 3)
     for held_out in (False, True):
         data = dataset(x, held_out=(x > 2) & held_out, x=x)
-        assert has_pole_among_data(formula("1/(x-2)", data), data) != held_out
+        assert has_pole(formula("1/(x-2)", data), data) != held_out
 
 
 def found_in(text, data=TABLES[1]):
@@ -75,6 +74,7 @@ def test_proven_trouble_is_told_from_doubt_and_from_none(text, verdicts):
 
 
 def test_findings_say_where():
+    assert found_in("z*tan(x)")[0].part == formula("cos(x)", TABLES[1])
     [(factor, low, high)] = found_in("z/(x - 1.25)")[0].place
     assert (factor.name, low, high) == ("x", pytest.approx(1.25), pytest.approx(1.25))
     assert sum(low for _, low, _ in found_in("1/(1.5 - z - w)")[0].place) == pytest.approx(1.5)

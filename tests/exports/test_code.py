@@ -15,7 +15,7 @@ from srcore.exports.sheet import Sheet
 from srcore.expressions.operators import OPERATORS
 from srcore.expressions.outputs import median
 from srcore.expressions.parsing import parse
-from srcore.expressions.tree import Call, Parameter, Variable, call, evaluate, nodes, total
+from srcore.expressions.tree import Call, Constant, Parameter, Variable, call, evaluate, nodes, total
 from srcore.problem.preparation import prepare
 from srcore.tables.classes import Classes
 from srcore.tables.encoding import Encoding, encode

@@ -9,7 +9,7 @@ from srcore.exports.formats import FORMATS
 from srcore.expressions.operators import OPERATORS
 from srcore.expressions.outputs import median
 from srcore.expressions.parsing import parse
-from srcore.expressions.tree import Call, Parameter, Variable, call, size
+from srcore.expressions.tree import Call, Literal, Parameter, Variable, call, size
 from srcore.tables.classes import Classes
 from srcore.tables.encoding import Encoding
 from srcore.tables.features import Elapsed, Formula, Indicator, Number
@@ -41,7 +41,7 @@ def test_dot_draws_names_as_written(odd_subject, odd_names, tmp_path):
 
 def test_text_and_json_keep_every_digit_and_name(subject_for):
     names = ["unused", 'two\n"lines"']
-    tree = call("mul", Parameter(0.1 + 0.2), call("sqrt", Variable(1)))
+    tree = call("mul", Literal(0.1 + 0.2), call("sqrt", Variable(1)))
     subject = subject_for(tree, names)
     document = json.loads(FORMATS["json"].write(subject))
     assert parse(FORMATS["text"].write(subject), names) == parse(document["formula"], names) == tree

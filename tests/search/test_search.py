@@ -3,7 +3,6 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from srcore.diagnostics.poles import has_pole_among_data
 from srcore.errors import UserError
 from srcore.expressions.origins import Origin
 from srcore.expressions.printing import short_text, text
@@ -11,6 +10,7 @@ from srcore.expressions.tree import Call, evaluate, nodes
 from srcore.problem.complexity import complexity
 from srcore.problem.scoring import tree_error
 from srcore.problem.settings import Complexity, Initialisation, Loss, Settings
+from tests.made_up import has_pole
 from tests.searching import EVERY_OPERATOR, NAMES, dataset_of, rounds_of
 
 
@@ -114,7 +114,7 @@ def test_a_pole_does_not_get_to_fit_mild_outliers():
     dataset = dataset_of(lambda a, b, c: a * b, rows=100, noise=0.5)
     dataset.y[::25] += 5
     front = rounds_of(dataset, 30_000)[-1].front
-    assert not any(has_pole_among_data(model.tree, dataset) for model in front)
+    assert not any(has_pole(model.tree, dataset) for model in front)
 
 
 def test_a_pole_that_the_data_show_is_found():
@@ -132,3 +132,10 @@ def test_small_formulas_are_searched_first_and_larger_ones_later():
     dataset = dataset_of(lambda a, b, c: np.abs(a - b) * np.tanh(c - 2), noise=0.05)
     sizes = [round.batches[0].guesses["size"] for round in rounds_of(dataset, guesses=150_000)]
     assert np.quantile(sizes[0], 0.99) <= 37 < np.quantile(sizes[-1], 0.99)
+
+
+def test_no_tangent_on_a_rough_front_has_a_pole_among_the_rows():
+    dataset = dataset_of(lambda a, b, c: a + b, noise=0.5, rows=60)
+    dataset.y[np.argsort(dataset.x[2])[30:32]] += [2.5, -2.5]
+    front = rounds_of(dataset, operators=("add", "mul", "tan"))[-1].front
+    assert len(front) > 5 and not any(has_pole(model.tree, dataset) for model in front)

@@ -9,7 +9,8 @@ import numpy as np
 import pytest
 
 from srcore.errors import UserError
-from srcore.store.catalog import Unreadable, delete_run, list_runs, open_run
+from srcore.store.catalog import delete_run, list_runs, open_run
+from srcore.store.damage import Unreadable
 from srcore.store.run import Run
 from srcore.store.state import Phase, Status
 from srcore.store.writer import writing

@@ -7,7 +7,7 @@ from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
 
 from srcore.boosting.outline import abridged
-from srcore.diagnostics.poles.in_range import Finding, Verdict
+from srcore.diagnostics.poles import Finding, Verdict
 from srcore.expressions.printing import short_text
 from srcore.expressions.tree import columns_used, size
 from srcore.problem.scoring import error_name

@@ -14,7 +14,7 @@ from srcore.boosting.sums import Sum
 from srcore.diagnostics.classes import ClassFit, class_fit
 from srcore.diagnostics.factors import Factor, factors_of, factors_used
 from srcore.diagnostics.fit import Fit, fit_of
-from srcore.diagnostics.poles.in_range import Finding, findings
+from srcore.diagnostics.poles import Finding, findings
 from srcore.diagnostics.questions import Questions, questions_of
 from srcore.expressions.outputs import probability
 from srcore.expressions.printing import short_text

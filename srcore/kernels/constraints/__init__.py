@@ -1,1 +1,89 @@
-"""Whether a formula keeps within the limits, and holds over a domain."""
+"""Whether a formula keeps within the limits, and holds over a domain.
+
+These are the questions that Python asks. Each loads its kernel on first use, since Numba is slow to import.
+"""
+
+from dataclasses import dataclass
+from enum import IntFlag, auto
+
+import numpy as np
+
+from srcore.expressions.operators import OPERATORS
+from srcore.expressions.tree import Tree, call, columns_used, nodes, renumbered
+from srcore.problem.domain import Domain
+
+
+class Constraint(IntFlag):
+    """What a model must do over a domain. `check.first_violation` has a test for each."""
+
+    RESOLVED_WAVES = auto()
+    """A wave that turns faster than the rows sample it only looks up their values."""
+    NO_POLE = auto()
+    """A pole between two rows lets a formula fit a few outliers, and ruins its predictions near them."""
+    DEFINED = auto()
+
+
+@dataclass(frozen=True)
+class Violation:
+    constraint: Constraint
+    part: Tree
+    """The wave, the divisor that is zero, or the operation that has no value."""
+    place: dict[int, float]
+    """The value there of each input in the formula."""
+
+
+def violation(
+    tree: Tree, domain: Domain, constraints: Constraint, part: Tree | None = None
+) -> Violation | None:
+    """The first that a point proves. With a `part`, only one that is due to that part's own operator."""
+    from srcore.kernels.constraints import check, poles, regions
+
+    used, parts = columns_used(tree), list(nodes(tree))
+    region = regions.region_for(renumbered(tree, used), domain, used)
+    broken, node = check.first_violation(
+        region, len(parts), constraints.value, parts.index(part) if part else -1
+    )
+    if not broken:
+        return None
+    at_fault = parts[node]
+    if broken == Constraint.NO_POLE and region.nodes["divides"][node] == poles.PERIODIC:
+        at_fault = call("cos", at_fault)  # the divisor of a tangent
+    place = dict(zip(used, region.inputs["place"].tolist(), strict=True))
+    return Violation(Constraint(broken), at_fault, place)
+
+
+def bounds(tree: Tree, lows: np.ndarray, highs: np.ndarray) -> np.ndarray:
+    """The least and greatest value in each box (inputs by boxes), or NaN if there may be none somewhere.
+
+    They can be wider than the truth when an input occurs twice.
+    """
+    from srcore.kernels.constraints import intervals, regions
+
+    region = regions.region_for(tree, Domain(lows[:, :1]), range(len(lows)))
+    found = np.empty((2, lows.shape[1]))
+    intervals.bound_boxes(region, np.array([lows, highs], float, order="C"), found)
+    return found
+
+
+@dataclass(frozen=True)
+class Demands:
+    """What the limits of a search must allow, to admit a formula."""
+
+    height: int
+    nesting: int
+    operators: frozenset[str]
+    has_fixed_power: bool
+    """Such as `x**0.8`, which needs no `pow` among the operators where exponents are fitted."""
+
+
+def demands(tree: Tree) -> Demands:
+    """Of a formula that is no larger than a search can take."""
+    from srcore.kernels import layout, translation
+    from srcore.kernels.constraints.measuring import FIXED_POWER, measure
+
+    program = np.zeros(1, layout.PROGRAM)[0]
+    translation.write_program(tree, program)
+    measure(program, np.zeros(1, layout.SCRATCH)[0], program["size"])
+    used = int(program["operators"])
+    names = frozenset(operator.name for code, operator in enumerate(OPERATORS) if used >> code & 1)
+    return Demands(int(program["height"]), int(program["nesting"]), names, bool(used & FIXED_POWER))

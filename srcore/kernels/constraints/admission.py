@@ -8,6 +8,7 @@ from numba import boolean, int64
 from srcore.expressions.limits import MAX_COMPLEXITY
 from srcore.expressions.operators import OPERATORS, Precedence
 from srcore.kernels.compiler import inlined, kernel
+from srcore.kernels.constraints.measuring import FIXED_POWER, measure
 from srcore.kernels.interpreter.programs import arity, is_constant, is_full, left_of, push
 from srcore.kernels.layout import (
     ADD,
@@ -21,7 +22,6 @@ from srcore.kernels.layout import (
     NICHES,
     NODES,
     NONLINEARITY,
-    PARAMETER,
     POW,
     SUB,
     VARIABLE,
@@ -31,31 +31,12 @@ from srcore.kernels.layout import (
 )
 from srcore.kernels.randomness import mix
 
-_FAMILY = np.array([operator.family for operator in OPERATORS], dtype=np.int64)
 _ORDER = np.array([operator.order for operator in OPERATORS])
 _PRECEDENCE = np.array(
     [*(operator.precedence for operator in OPERATORS), *[Precedence.CALL] * 3], dtype=np.int64
 )
 _CHARACTERS = np.array([len(operator.text.format("", "").replace(" ", "")) for operator in OPERATORS])
 _CALL, _POWER = int(Precedence.CALL), int(Precedence.POWER)
-LARGEST_EXPONENT = 16
-"""A fitted exponent that runs beyond this is only imitating an exponential."""
-_LANE = 16
-"""Bits for each family's depth of nesting, which is written in unary so that `|` takes the larger."""
-
-
-@inlined
-def _deeper(nesting: int, lane: int) -> int:
-    depth = (nesting >> (lane * _LANE)) & 0x7FFF
-    return nesting | ((2 * depth + 1) << (lane * _LANE))
-
-
-@inlined
-def _is_allowed(rules: Record, program: Record, node: int) -> bool:
-    code = program.code[node]
-    if code == POW and is_constant(program.code[node - 1]):
-        return rules.fit_exponents and abs(program.value[node - 1]) <= LARGEST_EXPONENT
-    return rules.allowed[code] != 0 or code == ADD or code == MUL
 
 
 @inlined
@@ -127,36 +108,20 @@ def shown_size(rules: Record, program: Record) -> int:
 @kernel(boolean(IslandType, ProgramType))
 def admit(island: Record, program: Record) -> bool:
     """Whether a formula keeps within the rules. If so, its measurements are filled in."""
-    rules, heights, nestings = island.rules, island.scratch.height, island.scratch.nesting
+    rules = island.rules
     size, shown = program.size, shown_size(rules, program)
     if is_full(program) or shown > rules.max_size:
         return False
-    key = functions = constants = 0
-    for node in range(min(size, shown)):
-        code = program.code[node]
-        key = key * 1000003 + code
-        height = nesting = 0
-        if code < PARAMETER:
-            if not _is_allowed(rules, program, node):
-                return False
-            left = np.uint64(left_of(program, node))
-            height = max(heights[left], heights[np.uint64(node - 1)])
-            nesting = nestings[left] | nestings[np.uint64(node - 1)]
-            functions |= 1 << code
-            if _FAMILY[code]:
-                nesting = _deeper(_deeper(nesting, _FAMILY[code]), 0)
-                # Any functions may nest one deeper than those of one family.
-                if (nesting >> rules.max_nesting) & (2 | 1 << _FAMILY[code] * _LANE):
-                    return False
-        constants += code == PARAMETER
-        heights[node], nestings[node] = height + 1, nesting
-    program.height = heights[min(size, shown) - 1] + (shown > size)
-    program.key = key + shown
-    program.niche = mix(functions & ~(1 << ADD | 1 << SUB | 1 << MUL), constants)
+    measure(program, island.scratch, min(size, shown))
+    if program.operators & rules.barred or program.nesting > rules.max_nesting:
+        return False
+    functions = program.operators & ~(1 << ADD | 1 << SUB | 1 << MUL | FIXED_POWER)
+    program.niche = mix(functions | (program.operators & FIXED_POWER != 0) << POW, program.parameters)
+    program.height, program.key = program.height + (shown > size), program.key + shown
     if shown > size:
         push(program, EXP)
     program.size = shown
     program.complexity = program.size if rules.measure == NODES else complexity_of(island, program)
     program.size = size
     program.niche = mix(program.niche, program.complexity) & (NICHES - 1)
-    return program.height <= rules.max_height and constants <= rules.max_constants
+    return program.height <= rules.max_height and program.parameters <= rules.max_parameters

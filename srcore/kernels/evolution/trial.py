@@ -12,14 +12,26 @@ from srcore.expressions.origins import Origin
 from srcore.kernels.algebra.terms import free_weights, join_terms, split_into_terms
 from srcore.kernels.compiler import inlined, kernel
 from srcore.kernels.constraints.admission import admit
-from srcore.kernels.evolution.caution import cautious_error, settled_on_pole
+from srcore.kernels.constraints.check import first_violation
+from srcore.kernels.constraints.regions import load
 from srcore.kernels.evolution.confirmation import confirm, mark_literals
 from srcore.kernels.evolution.recording import lower_staircase, record_guess, record_model
 from srcore.kernels.evolution.selection import offer, rival_of
 from srcore.kernels.interpreter.programs import copy_program, count_parameters, is_full
-from srcore.kernels.layout import REMEMBERED, SCREEN, WORKING, Data, DataType, IslandType, Record, StreamType
+from srcore.kernels.layout import (
+    REMEMBERED,
+    SCREEN,
+    WORKING,
+    Data,
+    DataType,
+    IslandType,
+    ProgramType,
+    Record,
+    StreamType,
+)
 from srcore.kernels.optimiser.fitting import SINGLE_FLOOR, fit_parameters
 from srcore.kernels.optimiser.judging import judged_error
+from srcore.kernels.optimiser.press import press_ratio
 from srcore.kernels.randomness import chance, mix
 
 GAIN = 1 - 1e-4
@@ -96,6 +108,26 @@ def fit(island: Record, data: Data, sample: int, steps: int) -> float:
     return judged_error(island, child, data, sample, error) if rules.judged else error
 
 
+@kernel(boolean(IslandType, DataType, ProgramType, float64))
+def constrain(island: Record, data: Data, program: Record, error: float) -> bool:
+    """Whether a fit with this error holds over the domain. A close one is believed, whatever its form."""
+    if error <= island.rules.close:
+        return True
+    load(data.region, program)
+    return first_violation(data.region, program.size, island.rules.constraints, -1)[0] == 0
+
+
+@kernel(float64(IslandType, DataType))
+def score(island: Record, data: Data) -> float:
+    """The fitness of a child just fitted on the working rows: for a rough fit, its leave-one-out error."""
+    error = island.child.sample_error
+    if error <= island.rules.close:
+        return error
+    if island.rules.precise:
+        return error * press_ratio(island, data.double[WORKING])
+    return error * press_ratio(island, data.single[WORKING])
+
+
 @inlined
 def _is_promising(island: Record, child: Record) -> bool:
     archive, rival = island.archive, rival_of(island.archive, child)
@@ -120,7 +152,8 @@ def challenge_front(island: Record, data: Data, stream: np.ndarray, lineage: Lin
     """Confirm a child that looks better than the front, and record what it really is."""
     child, model = island.child, island.model
     error = confirm(island, island.terms, data, child.fitness)
-    if error == np.inf or settled_on_pole(island, data, error):
+    # Settling its parameters may have moved a pole in among the rows.
+    if error == np.inf or not constrain(island, data, model, error):
         child.fitness = np.inf
         record_guess(island, stream, child, np.inf, False)
         return
@@ -173,8 +206,9 @@ def try_child(
     ranked = child.screen_error < np.inf and not neutral and (ranked or _is_promising(island, child))
     if ranked:
         child.sample_error = child.fitness = fit(island, data, WORKING, 2)
-        if not lineage.only_for_archive or _could_be_kept(island, child):
-            child.fitness = cautious_error(island, data, child.sample_error)
+        if child.sample_error < np.inf and (not lineage.only_for_archive or _could_be_kept(island, child)):
+            holds = constrain(island, data, child, child.sample_error)
+            child.fitness = score(island, data) if holds else np.inf
     if not neutral and child.fitness < GAIN * island.front_fitness[child.complexity]:
         challenge_front(island, data, stream, lineage)
     else:

@@ -16,7 +16,7 @@ from srcore.diagnostics.comparison import (
     rows_for_trees,
     scores_of,
 )
-from srcore.diagnostics.poles.in_range import Finding, Verdict
+from srcore.diagnostics.poles import Finding, Verdict
 from srcore.problem.rows import predictions
 from srcore.problem.scoring import error_name
 from srcore.problem.settings import Loss

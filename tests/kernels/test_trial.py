@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from srcore.kernels import layout
-from srcore.kernels.evolution.caution import cautious_error
+from srcore.kernels.algebra.terms import join_terms
+from srcore.kernels.evolution.trial import constrain, score
 from srcore.kernels.optimiser.fitting import fit_parameters
 from tests.searching import dataset_of, island_of, terms_of
 
@@ -12,7 +13,11 @@ def discount(dataset, formula):
     error = fit_parameters(
         island.state, terms_of(island, formula), island.data, layout.WORKING, False, 20, 1e-9
     )
-    return cautious_error(island.state, island.data, error) / error
+    child = island.state["child"]
+    join_terms(island.state["rules"], island.state["terms"], child)
+    child["sample_error"] = error
+    holds = constrain(island.state, island.data, child, error)
+    return score(island.state, island.data) / error if holds else np.inf
 
 
 def test_a_rough_fit_competes_on_its_leave_one_out_error():

@@ -7,17 +7,17 @@ from enum import IntEnum
 import numpy as np
 
 from srcore.diagnostics.factors import Factor, factors_used, points
-from srcore.diagnostics.poles.among_data import pole_among_data, renumbered
-from srcore.diagnostics.poles.crossings import divisors, pole_between
-from srcore.diagnostics.poles.intervals import Bounds, bounds
-from srcore.expressions.tree import Call, Tree, columns_used, evaluate, nodes
+from srcore.expressions.tree import Call, Tree, Variable, columns_used, nodes, renumbered
+from srcore.kernels.constraints import Constraint, Violation, bounds, violation
 from srcore.problem.dataset import Dataset
+from srcore.problem.domain import Domain, training_domain
 
 _MOST_BOXES = 2048
 _MOST_SPLITS = 48
 _MOST_WITNESSES = 300
-_ALWAYS_DEFINED = {"add", "sub", "mul", "neg", "abs", "square", "cube", "cbrt", "min", "max"}
-_ALWAYS_DEFINED |= {"sin", "cos", "tanh", "atan"}
+_WIDE = 1e6
+"""An operator that has a value for all operands up to this size is taken to have one for any."""
+Bounds = tuple[np.ndarray, np.ndarray]
 
 
 class Verdict(IntEnum):
@@ -42,24 +42,21 @@ def findings(tree: Tree, dataset: Dataset, factors: Sequence[Factor]) -> list[Fi
     """The gravest first. None at all proves the formula finite throughout the training rows' ranges."""
     factors = factors_used(tree, factors)
     found: list[Finding] = []
-    if pole := pole_among_data(tree, dataset):
-        found.append(_at(Verdict.POLE_AMONG_DATA, pole[0], pole[1], factors))
+    if pole := violation(tree, training_domain(dataset), Constraint.NO_POLE):
+        found.append(_at(Verdict.POLE_AMONG_DATA, pole, factors))
     troubled: set[Tree] = set()
     for part in dict.fromkeys(node for node in nodes(tree) if isinstance(node, Call)):
-        if part.operator.name in _ALWAYS_DEFINED and not _overflows(part, factors):
-            continue
         own = factors_used(part, factors)
-        boxes = _doubtful_boxes(part, own)
-        if not boxes[0].shape[1]:
+        if not _may_fail(part, own) or not (boxes := _doubtful_boxes(part, own))[0].shape[1]:
             continue
         inherited = not troubled.isdisjoint(nodes(part))
         troubled.add(part)
-        if any(finding.part in divisors(part) for finding in found if finding.verdict <= Verdict.POLE):
-            continue
-        told = {each.part for each in found if each.verdict != Verdict.NOT_RULED_OUT}
-        if proven := _proof(tree, part, boxes, own, factors, inherited and not told.isdisjoint(nodes(part))):
-            found.append(proven)
-        elif not inherited:
+        corners = _corners(boxes, own, factors)
+        if proof := violation(tree, corners, Constraint.NO_POLE | Constraint.DEFINED, part):
+            verdict = Verdict.POLE if proof.constraint == Constraint.NO_POLE else Verdict.UNDEFINED
+            if all(finding.part != proof.part for finding in found):
+                found.append(_at(verdict, proof, factors))
+        elif not inherited and not (pole and pole.part in nodes(part)):
             ends = zip(own, boxes[0].min(axis=1).tolist(), boxes[1].max(axis=1).tolist(), strict=True)
             found.append(Finding(Verdict.NOT_RULED_OUT, part, tuple(ends)))
     return sorted(found, key=lambda finding: finding.verdict)
@@ -82,11 +79,13 @@ def _doubtful(tree: Tree, factors: Sequence[Factor], lows: np.ndarray, highs: np
     return np.isnan(bounds(renumbered(tree, used), table[:, 0], table[:, 1])[0])
 
 
-def _overflows(part: Call, factors: Sequence[Factor]) -> bool:
+def _may_fail(part: Call, factors: Sequence[Factor]) -> bool:
+    """Whether its own operator may, and not only one inside it."""
     box = _whole_range(factors)
-    return _doubtful(part, factors, *box)[0] and not any(
-        _doubtful(operand, factors, *box)[0] for operand in part.operands
-    )
+    if not any(_doubtful(operand, factors, *box)[0] for operand in part.operands):
+        return _doubtful(part, factors, *box)[0]
+    alone = Call(part.operator, (Variable(0), Variable(1))[: part.operator.arity])
+    return bool(np.isnan(bounds(alone, np.full((2, 1), -_WIDE), np.full((2, 1), _WIDE))[0, 0]))
 
 
 def _doubtful_boxes(part: Tree, factors: Sequence[Factor]) -> Bounds:
@@ -110,38 +109,18 @@ def _doubtful_boxes(part: Tree, factors: Sequence[Factor]) -> Bounds:
     return lows, highs
 
 
-def _proof(
-    tree: Tree, part: Call, boxes: Bounds, own: Sequence[Factor], factors: Sequence[Factor], told: bool
-) -> Finding | None:
-    """Look among the boxes' corners for a pole of the whole formula, or for a point without a value.
-
-    If trouble inside the part has been `told` of, a point counts only where the operands have values.
-    """
+def _corners(boxes: Bounds, own: Sequence[Factor], factors: Sequence[Factor]) -> Domain:
+    """Two opposite ones of some of the boxes."""
     chosen = np.linspace(0, boxes[0].shape[1] - 1, _MOST_WITNESSES).astype(int)
     lows, highs = (np.hstack([ends[:, chosen]] * 2) for ends in boxes)
     sides = np.random.default_rng(0).random((len(own), _MOST_WITNESSES)) < 0.5
     corners = np.where(np.hstack([sides, ~sides]), lows, highs)
-    x = points(factors, {factor.key: row for factor, row in zip(own, corners, strict=True)}, corners.shape[1])
-    used = columns_used(tree)
-    switches = np.isin(used, [column for factor in factors if factor.levels for column in factor.columns])
-    inner = {divisor for operand in part.operands for divisor in divisors(operand)}
-    for divisor in (divisor for divisor in divisors(part) if divisor not in inner):
-        place = pole_between(renumbered(tree, used), renumbered(divisor, used), x[used], switches)
-        if place is not None:
-            return _at(Verdict.POLE, divisor, dict(zip(used, place.tolist(), strict=True)), factors)
-    fails = np.isnan(evaluate(tree, x)) & np.isnan(evaluate(part, x))
-    for operand in part.operands if told else ():
-        fails &= ~np.isnan(evaluate(operand, x))
-    missing = np.flatnonzero(fails)
-    if missing.size:
-        return _at(
-            Verdict.UNDEFINED, part, dict(enumerate(x[:, missing[len(missing) // 2]].tolist())), factors
-        )
-    return None
+    settings = {factor.key: row for factor, row in zip(own, corners, strict=True)}
+    return Domain(points(factors, settings, corners.shape[1]))
 
 
-def _at(verdict: Verdict, part: Tree, place: dict[int, float], factors: Sequence[Factor]) -> Finding:
+def _at(verdict: Verdict, proof: Violation, factors: Sequence[Factor]) -> Finding:
     x = points(factors, {})
-    x[list(place), 0] = list(place.values())
-    values = [(factor, float(factor.read(x)[0])) for factor in factors_used(part, factors)]
-    return Finding(verdict, part, tuple((factor, value, value) for factor, value in values))
+    x[list(proof.place), 0] = list(proof.place.values())
+    values = [(factor, float(factor.read(x)[0])) for factor in factors_used(proof.part, factors)]
+    return Finding(verdict, proof.part, tuple((factor, value, value) for factor, value in values))

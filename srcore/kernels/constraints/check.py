@@ -1,0 +1,76 @@
+"""The one check of a formula over a domain: by intervals, and on points where those are too loose."""
+
+import numpy as np
+from numba import int64, types
+
+from srcore.expressions.operators import OPERATORS, Family
+from srcore.kernels.compiler import inlined, kernel
+from srcore.kernels.constraints import Constraint
+from srcore.kernels.constraints.intervals import bound
+from srcore.kernels.constraints.poles import find_pole
+from srcore.kernels.constraints.regions import ON_POINTS, link, result_line, values_of
+from srcore.kernels.interpreter.evaluation import line
+from srcore.kernels.layout import PARAMETER, VARIABLE, Region, RegionType
+
+RESOLVED_WAVES, NO_POLE, DEFINED = (each.value for each in Constraint)
+_PERIODIC = np.array([operator.family == Family.PERIODIC for operator in OPERATORS])
+
+
+@inlined
+def _find_aliased_wave(region: Region, size: int) -> int:
+    nodes = region.nodes
+    for node in range(size):
+        if nodes[node].code < PARAMETER and _PERIODIC[nodes[node].code]:
+            widest = 0.0
+            for leaf in range(nodes[node].first, node):
+                if nodes[leaf].code >= VARIABLE:
+                    widest = max(widest, region.inputs[nodes[leaf].code - VARIABLE].widest_angle)
+            if not nodes[node - 1].high - nodes[node - 1].low <= widest:
+                angles = values_of(region, node - 1, 0)
+                low = high = angles[0]
+                for row in range(region.count):
+                    low, high = min(low, angles[row]), max(high, angles[row])
+                if high - low > widest:
+                    return node
+    return -1
+
+
+@inlined
+def _find_undefined(region: Region, size: int, only: int) -> int:
+    """An operation that has no value on a point where its operands have one, and that the result hangs on."""
+    nodes, fails = region.nodes, result_line(region, ON_POINTS)
+    for node in range(size):
+        if np.isnan(nodes[node].low) and (only < 0 or only == node):
+            for row in range(region.count):
+                fails[row] = 1.0
+            for part in (size - 1, node, nodes[node].left, node - 1):
+                values = values_of(region, part, 0)
+                for row in range(region.count):
+                    fails[row] *= np.isfinite(values[row]) == (part < node)
+            for step in range(region.count):
+                row = (step + region.count // 2) % region.count  # the middle makes a plainer example
+                if fails[row]:
+                    for column in range(len(region.inputs)):
+                        region.inputs[column].place = line(region.sheet, column)[row]
+                    return node
+    return -1
+
+
+@kernel(types.UniTuple(int64, 2)(RegionType, int64, int64, int64), entry=True)
+def first_violation(region: Region, size: int, constraints: int, only: int) -> tuple[int, int]:
+    """The constraint that the region's formula breaks, or 0, and the node at fault.
+
+    The inputs' `place` then says where. Unless `only` is -1, the fault must lie with that node's operator.
+    """
+    link(region, size)
+    bound(region, size)
+    node = _find_aliased_wave(region, size) if constraints & RESOLVED_WAVES else -1
+    if node >= 0:
+        return RESOLVED_WAVES, node
+    if not np.isnan(region.nodes[size - 1].low):
+        return 0, 0
+    node = find_pole(region, size, only) if constraints & NO_POLE else -1
+    if node >= 0:
+        return NO_POLE, node
+    node = _find_undefined(region, size, only) if constraints & DEFINED else -1
+    return DEFINED if node >= 0 else 0, node
