@@ -43,7 +43,7 @@ def _trial(whole: Dataset, seed: int) -> list[float]:
         while not search.ending:
             front = search.advance(executor).front
     training = subset(seen, np.flatnonzero(~seen.held_out))
-    unvalidated = [replace(model, validation_error=None) for model in front]
+    unvalidated = [replace(model, scores=replace(model.scores, validation_error=None)) for model in front]
     shares = []
     for models, dataset in ((front, seen), (unvalidated, training)):
         tree = recommended(models, dataset, settings).tree

@@ -5,14 +5,16 @@ import numpy as np
 from srcore.expressions.operators import OPERATORS
 from srcore.expressions.origins import Origin
 from srcore.expressions.parsing import parse
-from srcore.expressions.tree import Call, Literal, Parameter, Variable, size, with_constants
+from srcore.expressions.tree import Call, Literal, Parameter, Variable, evaluate, size, with_constants
 from srcore.fitting.template import Template
 from srcore.kernels.constraints import Constraint, violation
 from srcore.problem.dataset import Dataset
 from srcore.problem.domain import training_domain
-from srcore.problem.scoring import tree_error
+from srcore.problem.losses import Loss
+from srcore.problem.model import Model, Scores
 from srcore.problem.settings import Settings
-from srcore.search.rounds import Model
+
+CLASS_LOSSES = [loss for loss in Loss if loss.classifies]
 
 
 def dataset(y, weights=1.0, held_out=False, **columns):
@@ -35,7 +37,7 @@ def as_found(tree):
 def model(id, text, data):
     tree = as_found(formula(text, data))
     error = tree_error(tree, data, ~data.held_out, Settings())
-    return Model(id, tree, size(tree), size(tree), error, None, next(iter(Origin)), 0.0)
+    return Model(id, tree, Scores(size(tree), size(tree), error, None), next(iter(Origin)), 0.0)
 
 
 def random_formula(random, height):
@@ -55,3 +57,7 @@ def template(text, names):
 
 def has_pole(tree, data):
     return violation(tree, training_domain(data), Constraint.NO_POLE) is not None
+
+
+def tree_error(tree, data, rows, settings):
+    return settings.objective.error(evaluate(tree, data.x)[rows], data.y[rows], data.weights[rows])

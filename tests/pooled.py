@@ -4,12 +4,11 @@ import numpy as np
 
 from srcore.expressions.origins import Origin
 from srcore.expressions.parsing import parse
-from srcore.expressions.tree import size
 from srcore.problem.front import front_of
+from srcore.problem.model import Model
+from srcore.problem.scoring import Scorer
 from srcore.problem.settings import Settings
 from srcore.runs.creation import create
-from srcore.search.rescoring import rescored
-from srcore.search.rounds import Model
 from srcore.store import models
 from srcore.store.state import Status
 from srcore.store.writer import writing
@@ -35,8 +34,8 @@ def finished(run, formulas):
     found = []
     for number, formula in enumerate(formulas, 1):
         tree = parse(formula, run.about.inputs)
-        model = Model(f"m{number}", tree, size(tree), 0, 0.0, None, next(iter(Origin)), 0.0)
-        found.append(rescored(model, run.dataset, run.about.settings))
+        scores = Scorer(run.dataset, run.about.settings).scores(tree)
+        found.append(Model(f"m{number}", tree, scores, next(iter(Origin)), 0.0))
     front = tuple(model.id for model in front_of(found))
     with writing(run) as writer:
         models.add(run.results, found, 0, 1)

@@ -15,7 +15,7 @@ from srcore.library.ensembles import Gathering, gather, member_text, save
 from srcore.library.experiments import experiments_csv, experiments_for
 from srcore.library.models import Library, Pooled
 from srcore.library.pooling import pool
-from srcore.search.rounds import Model
+from srcore.problem.model import Model
 from srcore.store.saved_ensembles import SavedEnsemble
 from srcore.tables.phrases import named
 

@@ -16,7 +16,6 @@ from srcore.errors import UserError
 from srcore.expressions.printing import quoted, sympy_text
 from srcore.expressions.tree import UNBOUNDED
 from srcore.fitting.tables import TableFit, fit_table
-from srcore.problem.scoring import error_name
 from srcore.tables.reading import read_table
 
 from .output import add_json_option, note, print_json, print_table, safe
@@ -97,7 +96,7 @@ def _document(result: TableFit) -> dict[str, Any]:
         "classes": asdict(result.classes) if result.classes else None,
         "rows": len(dataset.y),
         "degrees_of_freedom": spread.freedom,
-        "error": error_name(result.settings),
+        "error": result.settings.objective.name,
         "train_error": result.error,
         "notes": result.notes,
     }

@@ -14,7 +14,6 @@ from srcore.library.metavariables import Census
 from srcore.library.models import Library, Pooled, Region, runs_of
 from srcore.library.pooling import pool
 from srcore.library.variables import usage
-from srcore.problem.scoring import error_name
 from srcore.tables.phrases import counted
 
 from .output import add_json_option, note, print_json, print_table, safe
@@ -71,7 +70,7 @@ def _print_front(library: Library) -> None:
         ]
 
     errors = ["Training", "Validation"] if library.dataset.held_out.any() else ["Training"]
-    print(f"\nThe joint front. Errors are {error_name(library.settings)}.")
+    print(f"\nThe joint front. Errors are {library.settings.objective.name}.")
     headers = ["Model", "Complexity", *errors, "Pick", "Formula"]
     print_table(headers, map(row, library.front), right=range(1, 2 + len(errors)))
 

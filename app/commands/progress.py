@@ -8,7 +8,6 @@ from contextlib import contextmanager, suppress
 
 from srcore.errors import UserError
 from srcore.expressions.printing import short_number
-from srcore.problem.scoring import error_name
 from srcore.store.run import Run, Summary
 from srcore.store.state import Phase, Status
 
@@ -86,5 +85,5 @@ def _words(summary: Summary) -> str:
     # Until it searches, a resumed run still has its old limits and error.
     if not summary.front or state.phase != Phase.SEARCHING:
         return "Starting."
-    best = f"{error_name(summary.about.settings)} {short_number(summary.front[-1].train_error)}"
+    best = f"{summary.about.settings.objective.name} {short_number(summary.front[-1].train_error)}"
     return f"{state.seconds:.0f} s, {state.guesses:,} guesses, best {best}"

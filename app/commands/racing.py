@@ -8,11 +8,9 @@ from contextlib import contextmanager, suppress
 from srcore.errors import UserError
 from srcore.expressions.printing import short_number
 from srcore.library.standings import Entrant, Spread, entrants_of
-from srcore.problem.scoring import error_name
 from srcore.runs.document import document
 from srcore.runs.driving import drive_in_turn
 from srcore.store.run import Run
-from srcore.tables.classes import explained
 
 from .output import note, print_json, print_table
 from .progress import showing_progress
@@ -21,7 +19,7 @@ _POLL_SECONDS = 0.1
 
 
 def race(runs: Sequence[Run], as_json: bool) -> None:
-    note(f"Searching for {explained(runs[0].about)}. Ctrl-C stops every run and keeps what they have found.")
+    note(f"Searching for {runs[0].about.explained}. Ctrl-C stops every run and keeps what they have found.")
     with _following(runs):
         drive_in_turn([run.id for run in runs])
     runs = [run for run in runs if run.folder.exists()]
@@ -60,7 +58,9 @@ def _print_standings(runs: Sequence[Run]) -> None:
     headers = ["Strategy", "Runs", "Best training error", "Validation error", "Complexity", "Guesses"]
     print_table(headers, map(_row, entrants), right=[1])
     print()
-    print(f"Medians, with the least and most in brackets. Errors are {error_name(runs[0].about.settings)}.")
+    print(
+        f"Medians, with the least and most in brackets. Errors are {runs[0].about.settings.objective.name}."
+    )
     print("Validation error and complexity are those of each run's recommended model.")
     print(f"To pool their models: paretoscope library {' '.join(run.id for run in runs)}")
 

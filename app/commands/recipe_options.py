@@ -4,7 +4,7 @@ import argparse
 import csv
 
 from srcore.errors import UserError
-from srcore.problem.settings import Loss
+from srcore.problem.losses import Loss
 from srcore.problem.tasks import with_task_of
 from srcore.tables.recipe import Derived, Recipe, RowRange, Split, Task
 

@@ -9,7 +9,6 @@ from pathlib import Path
 from srcore.library.races import line_up, replicated
 from srcore.runs.creation import create
 from srcore.runs.driving import drive
-from srcore.tables.classes import explained
 from srcore.tables.reading import read_table
 
 from .output import add_json_option, note
@@ -41,7 +40,7 @@ def main(options: argparse.Namespace) -> None:
     if options.replicates is not None or options.race:
         race(replicated(run, replicates, options.race), options.json)
         return
-    note(f"Run {run.id}: searching for {explained(run.about)}. Ctrl-C stops it and keeps what it has found.")
+    note(f"Run {run.id}: searching for {run.about.explained}. Ctrl-C stops it and keeps what it has found.")
     with showing_progress(run):
         drive(run.id)
     print_run(run, options.json)

@@ -5,14 +5,12 @@ import argparse
 from srcore.boosting.outline import outline
 from srcore.diagnostics.digits import digits_needed
 from srcore.expressions.printing import quoted, short_number, short_text, text
-from srcore.problem.scoring import error_name
+from srcore.problem.model import Model
 from srcore.runs.document import document
-from srcore.search.rounds import Model
 from srcore.selection.remarks import remarks
 from srcore.store import marks
 from srcore.store.catalog import open_run
 from srcore.store.run import Run, Summary
-from srcore.tables.classes import left_side
 
 from .output import add_json_option, print_json, print_table, safe
 
@@ -48,11 +46,11 @@ def print_run(run: Run, as_json: bool) -> None:
     print()
     linear = state.linear_error
     baseline = "" if linear is None else f" A linear fit has {short_number(linear)} on the training rows."
-    print(f"Errors are {error_name(about.settings)}.{baseline}")
+    print(f"Errors are {about.settings.objective.name}.{baseline}")
     if state.elbow != state.recommended:
         print("The elbow is only the bend in the training errors, and may fit noise.")
     if model := summary.recommended:
-        left = left_side(about) if about.settings.classifies else quoted(about.target)
+        left = about.left_side if about.settings.classifies else quoted(about.target)
         print(safe(f"Recommended: {left} = {_readable(run, model)}"))
         print(safe(f"Recommended, in full: {left} = {text(model.tree, about.inputs)}"))
         for line in remarks(model, run.dataset, about.settings):

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import Any
 
-from srcore.search.rounds import Model
+from srcore.problem.model import Model
 from srcore.store.stream import Density
 
 from .errors import ErrorScale, density_trace

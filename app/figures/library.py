@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from srcore.library.models import Library, Pooled, Region
-from srcore.problem.scoring import error_name
 
 from .errors import ErrorScale, padded
 from .front import front_figure
@@ -112,7 +111,7 @@ def _scale(library: Library) -> ErrorScale:
         each.validation_error for each in library.front
     ]
     shown = [log for log in logs(errors) if log <= ceiling]
-    return ErrorScale(error_name(library.settings), library.floor, padded(min(shown), max(shown), 0.16))
+    return ErrorScale(library.settings.objective.name, library.floor, padded(min(shown), max(shown), 0.16))
 
 
 def _points(name: str, models: Sequence[Pooled], scale: ErrorScale) -> dict[str, Any]:

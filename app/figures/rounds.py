@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 
-from srcore.search.rounds import Model
+from srcore.problem.model import Model
 
 from .theme import Figure, Theme, axis, base_layout, log_axis
 

@@ -9,10 +9,8 @@ from dash.development.base_component import Component
 
 from srcore.boosting.outline import outline
 from srcore.expressions.printing import short_text
-from srcore.problem.scoring import error_name
 from srcore.store.damage import Unreadable
 from srcore.store.run import Summary
-from srcore.tables.classes import left_side
 
 from ..sizes import size_text
 from . import wording
@@ -81,11 +79,11 @@ def _best(run: Summary) -> list[Component]:
     if model is None:
         return [html.Div(run.state.message or "None yet", className="hint")]
     text = outline(model.tree, about.inputs, about.settings) or short_text(model.tree, about.inputs)
-    formula = f"{left_side(about)} = {text}"
+    formula = f"{about.left_side} = {text}"
     rows, error = (
         ("training", model.train_error)
         if model.validation_error is None
         else ("validation", model.validation_error)
     )
-    score = f"{rows} {error_name(about.settings)} {wording.error(error)} · complexity {model.complexity}"
+    score = f"{rows} {about.settings.objective.name} {wording.error(error)} · complexity {model.complexity}"
     return [html.Div(formula, title=formula), html.Div(score, className="hint")]

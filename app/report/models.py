@@ -7,11 +7,9 @@ from srcore.boosting.outline import abridged
 from srcore.diagnostics.poles import Verdict
 from srcore.exports.documents import as_text
 from srcore.expressions.tree import size
-from srcore.problem.scoring import error_name
-from srcore.search.rounds import Model
+from srcore.problem.model import Model
 from srcore.store.own import OwnModel
 from srcore.store.run import Run, Summary
-from srcore.tables.classes import left_side
 from srcore.tables.features import Indicator
 from srcore.workbench.exporting import subject_of
 
@@ -83,7 +81,7 @@ def featured_models(
 def _featured(run: Run, model: Model, labels: list[str], note: str, pictures: list[Picture]) -> Featured:
     names, shown_digits, subject = run.about.inputs, digits(run, model.tree), subject_of(run, model)
     judged = judged_subject(run.id, model.id)
-    error, (goodness, train, validation) = error_name(run.about.settings), headline(judged)
+    error, (goodness, train, validation) = run.about.settings.objective.name, headline(judged)
     scores = {
         f"{goodness}, training": train,
         f"{error}, training": wording.error(model.train_error),
@@ -107,7 +105,7 @@ def _featured(run: Run, model: Model, labels: list[str], note: str, pictures: li
         note,
         _origin(model),
         warnings,
-        formula_html(*abridged(model.tree, names, run.about.settings), left_side(run.about), shown_digits),
+        formula_html(*abridged(model.tree, names, run.about.settings), run.about.left_side, shown_digits),
         "\n".join(texts).rstrip(),
         scores,
         [

@@ -15,11 +15,9 @@ from srcore.boosting.outline import outline
 from srcore.exports.documents import as_text
 from srcore.expressions.printing import short_number, short_text
 from srcore.library.ensembles import saved
-from srcore.problem.scoring import error_name
-from srcore.search.rounds import Model
+from srcore.problem.model import Model
 from srcore.store import marks
 from srcore.store.run import Run, Summary
-from srcore.tables.classes import classes_of, explained
 from srcore.tables.recipe import Recipe, Split
 from srcore.workbench.exporting import subject_of
 
@@ -81,14 +79,14 @@ def report(run: Run, model_id: str | None = None, with_rows: bool = False, thres
         searched=_day(about.created),
         written=_day(datetime.now(UTC).timestamp()),
         version=version("paretoscope"),
-        error=error_name(about.settings),
+        error=about.settings.objective.name,
         linear_error=summary.state.linear_error and wording.error(summary.state.linear_error),
         models=featured_models(run, summary, labels, model_id, with_rows, threshold),
         with_rows=with_rows,
         ensembles=[(each, as_text(subject_of(run, each)).rstrip()) for each in ensembles],
         shown=wording.error,
-        classes=classes_of(about),
-        explained=explained(about),
+        classes=about.classes,
+        explained=about.explained,
         labels=labels,
         own=own,
         front=rows,

@@ -6,8 +6,8 @@ import numpy as np
 
 from srcore.boosting.gradients import Descent
 from srcore.problem.dataset import Dataset
-from srcore.problem.scoring import smoothed
-from srcore.problem.settings import Loss, Settings, Strategy
+from srcore.problem.losses import Loss
+from srcore.problem.settings import Settings, Strategy
 from srcore.search.islands import Island, Orders
 from srcore.search.rounds import Batch, Contender
 from srcore.search.training import Problem
@@ -46,7 +46,7 @@ def errand(
         rows,
     )
     plain = replace(
-        smoothed(settings),
+        Settings(**settings.to_json()),
         seed_formulas=(),
         strategy=Strategy.PARETO,
         loss=Loss.SQUARED,

@@ -15,21 +15,24 @@ from srcore.boosting.streaming import Change, as_guess, as_sums, explained, fron
 from srcore.boosting.sums import Sum, split
 from srcore.expressions.limits import MAX_COMPLEXITY
 from srcore.expressions.origins import Origin
-from srcore.expressions.tree import evaluate, size
-from srcore.problem.complexity import complexity
+from srcore.expressions.tree import evaluate
 from srcore.problem.dataset import Dataset
 from srcore.problem.front import front_of
-from srcore.problem.scoring import error, error_floor, smoothed, suited, typical_prediction
-from srcore.problem.settings import Loss, Settings
+from srcore.problem.losses import Loss
+from srcore.problem.model import Model
+from srcore.problem.scoring import Scorer, suited
+from srcore.problem.settings import Settings
 from srcore.search.checkpoint import Past
 from srcore.search.islands import MOST_GUESSES, Orders
-from srcore.search.rounds import GUESS, Batch, Contender, Model, Round, Sample
+from srcore.search.rounds import GUESS, Batch, Contender, Round, Sample
 from srcore.search.typed_seeds import seed_trees
 
 MOST_TERMS = 100
 PLANNED_TERMS = 60
 """A budget of seconds or guesses is shared among so many."""
 LEAST_WORK, MOST_WORK = 10_000_000, 500_000_000
+_SET_UP = 15_000_000
+"""The work of making a round's islands."""
 FEWEST_GUESSES = 600
 """For one term. The first few hundred are random."""
 SAMPLES = 3
@@ -47,9 +50,10 @@ class Boosting:
             past.models,
             past.rounds,
         )
-        self._dataset, self._floor = dataset, error_floor(dataset, self._scored_under)
+        self._scorer, self._objective = Scorer(dataset, self._scored_under), self._scored_under.objective
+        self._dataset, self._floor = dataset, self._scorer.floor
         start = Sum.of(self.front[-1].tree, settings.log_target) if self.front else self._constant()
-        self._stepper = Stepper(start, dataset, self._scored_under, self._random(0))
+        self._stepper = Stepper(start, dataset, self._objective, self._random(0))
         self._latest = self._scored(start, self._stepper.predicted, Origin.DIRECT_FIT)
         typed = [] if self.front else seed_trees(dataset, self._scored_under)
         self._typed = [Sum.of(tree, settings.log_target).parts for tree in typed]
@@ -72,6 +76,10 @@ class Boosting:
     def round_work(self) -> int:
         """In about nanoseconds, for each island."""
         return int(np.clip((self.settings.seconds or np.inf) * 1e9 / PLANNED_TERMS, LEAST_WORK, MOST_WORK))
+
+    @property
+    def next_work(self) -> int:
+        return self.round_work + _SET_UP
 
     def past(self) -> Past:
         """The last sum on the front is all the state that there is."""
@@ -112,9 +120,8 @@ class Boosting:
         return np.random.default_rng([self.settings.seed or 0, self.rounds, purpose])
 
     def _constant(self) -> Sum:
-        train, settings = ~self._dataset.held_out, smoothed(self._scored_under)
-        y = np.log(self._dataset.y[train]) if settings.log_target else self._dataset.y[train]
-        return Sum(typical_prediction(y, self._dataset.weights[train], settings))
+        train, smooth = ~self._dataset.held_out, self._objective.smooth
+        return Sum(smooth.typical(smooth.linked(self._dataset.y[train]), self._dataset.weights[train]))
 
     def _errands(self, descent: Descent, guesses_left: float) -> list[Errand]:
         if self._typed or self._latest.train_error == 0 or self.ending:
@@ -154,21 +161,13 @@ class Boosting:
             cut = best_cut(predicted[~held_out], self._dataset.y[~held_out], self._dataset.weights[~held_out])
             sum, predicted = Sum(sum.offset - cut, sum.terms), predicted - cut
         tree = sum.tree(settings.log_target)
-        train_error = self._error(predicted, ~held_out, settings)
-        validation_error = self._error(predicted, held_out, settings) if held_out.any() else None
-        measure = complexity(tree, self._dataset.inputs, settings)
-        return Model("", tree, size(tree), measure, train_error, validation_error, origin, 0.0)
-
-    def _error(self, predicted: np.ndarray, rows: np.ndarray, settings: Settings) -> float:
-        with np.errstate(over="ignore"):
-            values = np.exp(predicted[rows]) if settings.log_target else predicted[rows]
-        value = error(values, self._dataset.y[rows], self._dataset.weights[rows], settings)
-        return value if value > self._floor or settings is not self._scored_under else 0.0
+        return Model("", tree, self._scorer.scores(tree, self._objective.unlinked(predicted)), origin, 0.0)
 
     def _validation_loss(self) -> float:
         """A count of mistakes moves too seldom to stop by, so this is the smooth loss."""
-        rows = self._dataset.held_out
-        return self._error(self._stepper.predicted, rows, smoothed(self._scored_under)) if rows.any() else 0.0
+        dataset, smooth, rows = self._dataset, self._objective.smooth, self._dataset.held_out
+        predicted = smooth.unlinked(self._stepper.predicted[rows])
+        return smooth.error(predicted, dataset.y[rows], dataset.weights[rows]) if rows.any() else 0.0
 
     def _admitted(self, model: Model) -> Model | None:
         model = replace(model, id=f"m{self.models + 1}")

@@ -11,8 +11,8 @@ from srcore.boosting.sums import Sum, Term
 from srcore.boosting.tameness import is_tame, probes
 from srcore.expressions.tree import Tree, evaluate, size
 from srcore.problem.dataset import Dataset
-from srcore.problem.scoring import effective_rows, smoothed
-from srcore.problem.settings import Settings
+from srcore.problem.objective import Objective
+from srcore.problem.rows import effective_rows
 
 T = TypeVar("T")
 RIDGE = 0.5
@@ -40,11 +40,13 @@ class _Column:
 class Stepper:
     """A sum with its predictions: log-odds for classes, and logarithms if those are searched on."""
 
-    def __init__(self, start: Sum, dataset: Dataset, settings: Settings, random: np.random.Generator) -> None:
-        self.sum, self._settings, self._all_x = start, smoothed(settings), dataset.x
+    def __init__(
+        self, start: Sum, dataset: Dataset, objective: Objective, random: np.random.Generator
+    ) -> None:
+        self.sum, self._objective, self._all_x = start, objective.smooth, dataset.x
         self._train = train = np.flatnonzero(~dataset.held_out)
         self.x = np.ascontiguousarray(dataset.x[:, train])
-        self._y = np.log(dataset.y[train]) if settings.log_target else dataset.y[train]
+        self._y = objective.linked(dataset.y[train])
         shares = dataset.weights[train] / dataset.weights[train].max()
         self._weights = shares * effective_rows(shares) / shares.sum()
         self._judging = random.permutation(len(train))[:JUDGING_ROWS]
@@ -54,7 +56,7 @@ class Stepper:
         self.predicted = evaluate(start.tree(), dataset.x)
 
     def descent(self) -> Descent:
-        return descent(self.predicted[self._train], self._y, self._weights, self._settings)
+        return descent(self.predicted[self._train], self._y, self._weights, self._objective)
 
     def ranked(self, terms: Sequence[Term], descent: Descent) -> list[tuple[int, Term]]:
         """By what each would add to the sum so far, less the parts that are wild or there already."""
@@ -141,7 +143,7 @@ class Stepper:
         for _ in range(16):
             middle = (low + high) / 2
             slope = pull + middle * stiffness
-            slope -= weighted @ downhill(predicted + middle * movement, self._y, self._settings)
+            slope -= weighted @ downhill(predicted + middle * movement, self._y, self._objective)
             low, high = (middle, high) if slope < 0 else (low, middle)
         return 1.0 if low <= 1 <= high else low
 

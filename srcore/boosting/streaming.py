@@ -6,7 +6,8 @@ import numpy as np
 
 from srcore.expressions.limits import MAX_COMPLEXITY
 from srcore.expressions.tree import height
-from srcore.search.rounds import GUESS, Model
+from srcore.problem.model import Model
+from srcore.search.rounds import GUESS
 
 BYTE = 255
 

@@ -7,6 +7,7 @@ this formula adds up has a weight of its own.
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from srcore.expressions.outputs import logarithm
 from srcore.expressions.tree import Call, Constant, Literal, Parameter, Tree, call, is_number, total
 
 _ONE = Literal(1.0)
@@ -30,7 +31,7 @@ class Sum:
     def of(cls, tree: Tree, log_target: bool = False) -> "Sum":
         """Any formula can be read as a sum, if only of one term."""
         offset, terms = 0.0, []
-        for addend in _addends(_logarithm(tree) if log_target else tree):
+        for addend in _addends(logarithm(tree) if log_target else tree):
             constant, parts = split(addend)
             offset += constant
             terms += [parts] if parts else []
@@ -53,7 +54,7 @@ class Sum:
 
 def terms_of(tree: Tree, log_target: bool = False) -> list[Tree]:
     """The subtrees that a sum adds to its offset, in the order of their rounds."""
-    addends = _addends(_logarithm(tree) if log_target else tree)
+    addends = _addends(logarithm(tree) if log_target else tree)
     return [addend for addend in addends if not isinstance(addend, Constant)]
 
 
@@ -106,7 +107,3 @@ def _addends(tree: Tree) -> list[Tree]:
     if isinstance(tree, Call) and tree.operator.name == "add":
         return _addends(tree.operands[0]) + _addends(tree.operands[1])
     return [tree]
-
-
-def _logarithm(tree: Tree) -> Tree:
-    return tree.operands[0] if isinstance(tree, Call) and tree.operator.name == "exp" else call("log", tree)

@@ -4,10 +4,9 @@ import math
 
 import numpy as np
 
-from srcore.problem.class_scoring import probability
 from srcore.problem.dataset import Dataset
-from srcore.problem.scoring import error
-from srcore.problem.settings import Loss, Settings
+from srcore.problem.losses import Loss, probability
+from srcore.problem.settings import Settings
 
 _WORK = 2e8
 """Rows times squared columns. Beyond this the fit takes evenly spaced rows, so that it stays quick."""
@@ -29,20 +28,22 @@ def linear_error(dataset: Dataset, settings: Settings) -> float | None:
 
 def _error_of_fit(x: np.ndarray, dataset: Dataset, settings: Settings) -> float:
     train = ~dataset.held_out
-    return error(linear_fit(x, dataset, settings)[train], dataset.y[train], dataset.weights[train], settings)
+    return settings.objective.error(
+        linear_fit(x, dataset, settings)[train], dataset.y[train], dataset.weights[train]
+    )
 
 
 def linear_fit(x: np.ndarray, dataset: Dataset, settings: Settings) -> np.ndarray:
     """Predictions for all rows from the inputs `x`, or log-odds. With no inputs, the best constant."""
     train = np.flatnonzero(~dataset.held_out)
-    steps = 1 if settings.loss == Loss.SQUARED else _REWEIGHTINGS
+    steps = 1 if settings.loss.smooth == Loss.SQUARED and settings.loss != Loss.WORST else _REWEIGHTINGS
     most = max(int(_WORK / steps / (len(x) + 10) ** 2), 4 * len(x))
     if settings.classifies:
         return at_best_cut(_logistic(x, dataset, *fair_sample(dataset, most)), dataset, settings)
     rows = train[:: math.ceil(len(train) / most)]
-    target = np.log(dataset.y) if settings.log_target else dataset.y
+    target = settings.objective.linked(dataset.y)
     y = target[rows]
-    weights = dataset.weights[rows] / (np.abs(y) if settings.loss == Loss.RELATIVE else 1)
+    weights = dataset.weights[rows] / settings.objective.scales(y)
     # Centring and scaling keep columns near 1e12 or 1e-30 from drowning the others.
     columns = np.vstack([x[:, rows], y])
     centres = columns.mean(axis=1)
@@ -55,7 +56,7 @@ def linear_fit(x: np.ndarray, dataset: Dataset, settings: Settings) -> np.ndarra
         fitted = _combined(x, fit, centres, scales) * scales[-1] + centres[-1]
         if settings.loss in (Loss.QUANTILE, Loss.WORST):
             fitted += _best_offset((target - fitted)[train], dataset.weights[train], settings)
-        return np.exp(fitted) if settings.log_target else fitted
+        return settings.objective.unlinked(fitted)
 
 
 def fair_sample(dataset: Dataset, most: int) -> tuple[np.ndarray, np.ndarray]:
@@ -77,7 +78,7 @@ def at_best_cut(log_odds: np.ndarray, dataset: Dataset, settings: Settings) -> n
     rows, weights = fair_sample(dataset, _ROWS_FOR_CUT)
     values, y = log_odds[rows], dataset.y[rows]
     cuts = [0, values.min() - 1, *np.quantile(values[y == 1], np.linspace(0.02, 0.98, 25)).tolist()]
-    return log_odds - min(cuts, key=lambda cut: error(values - cut, y, weights, settings))
+    return log_odds - min(cuts, key=lambda cut: settings.objective.error(values - cut, y, weights))
 
 
 def _combined(x: np.ndarray, fit: np.ndarray, centres: np.ndarray, scales: np.ndarray) -> np.ndarray:
@@ -100,10 +101,8 @@ def _solve(
         misses = np.maximum(np.abs(residuals), corner)
         if settings.loss == Loss.WORST:  # Lawson's algorithm
             emphasis = emphasis * misses / (emphasis @ misses)
-        elif settings.loss == Loss.QUANTILE:
-            emphasis = shares / misses * np.where(residuals > 0, settings.quantile, 1 - settings.quantile)
         else:
-            emphasis = shares / misses
+            emphasis = shares / misses * np.where(residuals > 0, *settings.objective.tilts[::-1])
     return fit
 
 

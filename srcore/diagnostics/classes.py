@@ -6,8 +6,7 @@ import numpy as np
 from scipy.special import expit, logit
 
 from srcore.problem.dataset import Dataset
-from srcore.problem.rows import some_rows
-from srcore.problem.scoring import effective_rows
+from srcore.problem.rows import effective_rows, some_rows
 
 _STEPS = 1000
 _CURVE_POINTS = 300

@@ -10,17 +10,17 @@ from srcore.diagnostics.baselines import at_best_cut, fair_sample, linear_fit
 from srcore.diagnostics.classes import outcomes_of
 from srcore.diagnostics.fit import r_squared
 from srcore.problem.dataset import Dataset
+from srcore.problem.losses import Loss
 from srcore.problem.rows import some_rows
-from srcore.problem.scoring import error
-from srcore.problem.settings import Loss, Settings
+from srcore.problem.settings import Settings
 
 _MOST_CELLS = 2_000_000
 _LEAST_ROWS_FOR_TREES = 10
-_TREE_LOSSES = {Loss.SQUARED: "squared_error", Loss.WORST: "squared_error", Loss.QUANTILE: "quantile"}
+_TREE_LOSSES = {Loss.SQUARED: "squared_error", Loss.QUANTILE: "quantile"}
 
 
 @dataclass(frozen=True)
-class Scores:
+class Standing:
     train_error: float
     validation_error: float | None
     r2: float | None
@@ -35,22 +35,24 @@ def rival_names(settings: Settings) -> tuple[str, str, str]:
     return constant, "Logistic regression" if settings.classifies else linear, "Gradient-boosted trees"
 
 
-def scores_of(predicted: np.ndarray, dataset: Dataset, settings: Settings) -> Scores:
+def scores_of(predicted: np.ndarray, dataset: Dataset, settings: Settings) -> Standing:
     train, held_out = (
         (predicted[rows], dataset.y[rows], dataset.weights[rows])
         for rows in (~dataset.held_out, dataset.held_out)
     )
-    judged, validation = (held_out, error(*held_out, settings)) if dataset.held_out.any() else (train, None)
+    judged, validation = (
+        (held_out, settings.objective.error(*held_out)) if dataset.held_out.any() else (train, None)
+    )
     if settings.classifies:
-        return Scores(error(*train, settings), validation, None, outcomes_of(*judged).auc)
-    return Scores(error(*train, settings), validation, r_squared(*judged))
+        return Standing(settings.objective.error(*train), validation, None, outcomes_of(*judged).auc)
+    return Standing(settings.objective.error(*train), validation, r_squared(*judged))
 
 
-def constant_scores(dataset: Dataset, settings: Settings) -> Scores:
+def constant_scores(dataset: Dataset, settings: Settings) -> Standing:
     return scores_of(linear_fit(dataset.x[:0], dataset, settings), dataset, settings)
 
 
-def linear_scores(dataset: Dataset, settings: Settings) -> Scores | None:
+def linear_scores(dataset: Dataset, settings: Settings) -> Standing | None:
     """None if there are too few rows for the fit to mean anything."""
     if np.count_nonzero(~dataset.held_out) <= len(dataset.inputs) + 1:
         return None
@@ -61,7 +63,7 @@ def rows_for_trees(train_rows: int, inputs: int) -> int:
     return min(train_rows, _MOST_CELLS // max(inputs, 20))
 
 
-def boosted_scores(dataset: Dataset, settings: Settings) -> Scores | None:
+def boosted_scores(dataset: Dataset, settings: Settings) -> Standing | None:
     """Takes seconds. None if there are too few rows."""
     if np.count_nonzero(~dataset.held_out) < _LEAST_ROWS_FOR_TREES:
         return None
@@ -76,12 +78,12 @@ def boosted_scores(dataset: Dataset, settings: Settings) -> Scores | None:
 def _values_of(ensemble: ModuleType, dataset: Dataset, settings: Settings) -> np.ndarray:
     train = np.flatnonzero(~dataset.held_out)
     rows = train[some_rows(len(train), rows_for_trees(len(train), len(dataset.inputs)))]
-    y = np.log(dataset.y[rows]) if settings.log_target else dataset.y[rows]
-    weights = dataset.weights[rows] / (np.abs(dataset.y[rows]) if settings.loss == Loss.RELATIVE else 1)
+    y = settings.objective.linked(dataset.y[rows])
+    weights = dataset.weights[rows] / settings.objective.scales(y)
     # The trees keep their gradients in float32, which holds neither 1e-30 squared nor a slope on top of 1e9.
     centre, scale = np.median(y), np.ptp(y) or 1.0
     trees = ensemble.HistGradientBoostingRegressor(
-        loss=_TREE_LOSSES.get(settings.loss, "absolute_error"),
+        loss=_TREE_LOSSES.get(settings.loss.smooth, "absolute_error"),
         quantile=settings.quantile,
         max_iter=200,
         min_samples_leaf=int(np.clip(len(rows) // 50, 1, 20)),
@@ -89,7 +91,7 @@ def _values_of(ensemble: ModuleType, dataset: Dataset, settings: Settings) -> np
     )
     trees.fit(dataset.x[:, rows].T, (y - centre) / scale, sample_weight=_if_uneven(weights))
     fitted = trees.predict(dataset.x.T) * scale + centre
-    return np.exp(fitted) if settings.log_target else fitted
+    return settings.objective.unlinked(fitted)
 
 
 def _log_odds_of(ensemble: ModuleType, dataset: Dataset, settings: Settings) -> np.ndarray:

@@ -6,7 +6,6 @@ from srcore.expressions.layout import exact_form
 from srcore.expressions.printing import SHORT_DIGITS
 from srcore.expressions.tree import Constant, Parameter, Tree, evaluate, rebuilt
 from srcore.problem.dataset import Dataset
-from srcore.problem.scoring import error
 from srcore.problem.settings import Settings
 
 ALL_DIGITS = 17
@@ -20,11 +19,11 @@ def digits_needed(tree: Tree, dataset: Dataset, settings: Settings) -> int:
     training = np.flatnonzero(~dataset.held_out)
     rows = training[:: -(-training.size // _ROWS_CHECKED)]
     x, y, weights = dataset.x[:, rows], dataset.y[rows], dataset.weights[rows]
-    spread = error(np.full_like(y, np.median(y)), y, weights, settings)
-    exact = error(evaluate(tree, x), y, weights, settings)
+    spread = settings.objective.error(np.full_like(y, np.median(y)), y, weights)
+    exact = settings.objective.error(evaluate(tree, x), y, weights)
     tolerated = _TOLERATED_GROWTH * exact + _TOLERATED_SHARE_OF_SPREAD * spread
     for digits in range(SHORT_DIGITS, ALL_DIGITS):
-        if error(evaluate(_rounded(tree, digits), x), y, weights, settings) <= tolerated:
+        if settings.objective.error(evaluate(_rounded(tree, digits), x), y, weights) <= tolerated:
             return digits
     return ALL_DIGITS
 

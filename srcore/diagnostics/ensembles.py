@@ -8,12 +8,11 @@ import numpy as np
 from srcore.diagnostics.factors import Factor, points
 from srcore.errors import UserError
 from srcore.expressions.tree import Tree, evaluate, size
-from srcore.problem.class_scoring import probability
 from srcore.problem.dataset import Dataset
-from srcore.problem.rows import predictions, some_rows, training_sample
-from srcore.problem.scoring import effective_rows
-from srcore.problem.settings import Loss, Settings
-from srcore.search.rounds import Model
+from srcore.problem.losses import Loss, probability
+from srcore.problem.model import Model
+from srcore.problem.rows import effective_rows, predictions, some_rows, training_sample
+from srcore.problem.settings import Settings
 
 FEWEST_MEMBERS, USUAL_MEMBERS, MOST_MEMBERS = 3, 7, 15
 _CLOSE, _TOLERANCE = 1.05, 1.2

@@ -13,8 +13,9 @@ from srcore.diagnostics.questions import Question, Questions
 from srcore.errors import UserError
 from srcore.expressions.tree import Tree
 from srcore.problem.dataset import Dataset
+from srcore.problem.losses import Loss
 from srcore.problem.rows import some_rows
-from srcore.problem.settings import Loss, Settings
+from srcore.problem.settings import Settings
 from srcore.tables.features import SECONDS_IN
 from srcore.tables.phrases import counted
 

@@ -11,7 +11,6 @@ from srcore.expressions.paths import Path, part_at
 from srcore.expressions.tree import Call, Constant, Tree, Variable, columns_used, evaluate
 from srcore.problem.dataset import Dataset
 from srcore.problem.rows import some_rows, subset, training_sample
-from srcore.problem.scoring import error
 from srcore.problem.settings import Settings
 
 _NEUTRAL = {"add": 0.0, "sub": 0.0, "mul": 1.0, "div": 1.0}
@@ -63,7 +62,7 @@ def worths(tree: Tree, dataset: Dataset, settings: Settings, floor: float) -> di
             operands = [values[(*path, other)] for other in range(parent.operator.arity)]
             operands[position] = value
             value = parent.operator.value(np, operands[0], operands[-1])
-        return max(error(value, rows.y, rows.weights, settings), floor)
+        return max(settings.objective.error(value, rows.y, rows.weights), floor)
 
     def stand_ins(path: Path) -> Iterator[float]:
         parent = part_at(tree, path[:-1])
@@ -76,7 +75,7 @@ def worths(tree: Tree, dataset: Dataset, settings: Settings, floor: float) -> di
             yield 1.0
 
     with np.errstate(all="ignore"):
-        own = max(error(fill(tree, ()), rows.y, rows.weights, settings), floor)
+        own = max(settings.objective.error(fill(tree, ()), rows.y, rows.weights), floor)
         if not math.isfinite(own):
             return {}
         errors = {path: min(error_with(path, each) for each in stand_ins(path)) for path in values}

@@ -12,9 +12,9 @@ from scipy.special import stdtrit
 
 from srcore.expressions.tree import Constant, Tree, evaluate, nodes
 from srcore.problem.dataset import Dataset
-from srcore.problem.rows import predictions, training_sample
-from srcore.problem.scoring import effective_rows
-from srcore.problem.settings import Loss, Settings
+from srcore.problem.losses import Loss
+from srcore.problem.rows import effective_rows, predictions, training_sample
+from srcore.problem.settings import Settings
 
 LEVEL = 0.9
 LEAST_HELD_OUT = 20

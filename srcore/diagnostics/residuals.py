@@ -7,11 +7,11 @@ import numpy as np
 
 from srcore.diagnostics.fit import rows_to_show
 from srcore.expressions.tree import Tree, evaluate
-from srcore.problem.class_scoring import probability
 from srcore.problem.dataset import Dataset
+from srcore.problem.losses import Loss, probability
+from srcore.problem.model import Model
 from srcore.problem.rows import predictions
-from srcore.problem.settings import Loss, Settings
-from srcore.search.rounds import Model
+from srcore.problem.settings import Settings
 
 WORST_ROWS = 20
 _TREND_BINS = 16
@@ -62,11 +62,7 @@ def residual_name(settings: Settings) -> str:
 
 
 def residual_values(predicted: np.ndarray, observed: np.ndarray, settings: Settings) -> np.ndarray:
-    predicted = probability(predicted) if settings.classifies else predicted
-    with np.errstate(all="ignore"):
-        values = np.log(observed / predicted) if settings.log_target else observed - predicted
-        if settings.loss == Loss.RELATIVE:
-            values = values / np.abs(observed)
+    values = settings.objective.residuals(predicted, observed)
     return np.where(np.isfinite(values), values, np.nan)
 
 
@@ -119,15 +115,9 @@ def row_errors(models: Sequence[Model], dataset: Dataset, settings: Settings) ->
 
 def _harm(predicted: np.ndarray, dataset: Dataset, settings: Settings) -> np.ndarray:
     """It rises with what each row adds to the error; for classes, to the log loss."""
-    values, weights = residual_values(predicted, dataset.y, settings), dataset.weights / dataset.weights.max()
-    misses = np.abs(values)
-    if settings.classifies:
-        harm = weights * np.logaddexp(0, np.nan_to_num(predicted) * (1 - 2 * dataset.y))
-    elif settings.loss == Loss.QUANTILE:
-        harm = weights * misses * np.where(values > 0, settings.quantile, 1 - settings.quantile)
-    elif settings.loss == Loss.HUBER:
-        near = np.minimum(misses, settings.huber_threshold or np.inf)
-        harm = np.sqrt(weights * near) * np.sqrt(2 * misses - near)
-    else:
-        harm = misses * weights ** {Loss.SQUARED: 0.5, Loss.WORST: 0}.get(settings.loss, 1)
-    return np.where(np.isnan(values), np.inf, harm)
+    objective, weights = settings.objective, dataset.weights / dataset.weights.max()
+    with np.errstate(all="ignore"):
+        harm = objective.sizes(predicted, dataset.y) * weights ** (
+            0 if settings.loss == Loss.WORST else 1 / objective.power
+        )
+    return np.where(np.isfinite(harm), harm, np.inf)

@@ -7,12 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from srcore.expressions.tree import Call, Constant, Tree, Variable, columns_used, evaluate, nodes, size
-from srcore.problem.class_scoring import probability
 from srcore.problem.dataset import Dataset
+from srcore.problem.losses import probability
+from srcore.problem.model import Model
 from srcore.problem.rows import some_rows, subset, training_sample
-from srcore.problem.scoring import error
 from srcore.problem.settings import Settings
-from srcore.search.rounds import Model
 
 MOST_LISTED = 25
 WORSE_AT_MOST = 2.0
@@ -59,12 +58,12 @@ def similar(
 
     def tried(tree: Tree) -> tuple[np.ndarray, float]:
         predicted = evaluate(tree, rows.x)
-        return predicted, max(error(predicted, rows.y, rows.weights, settings), floor)
+        return predicted, max(settings.objective.error(predicted, rows.y, rows.weights), floor)
 
     def is_copy(other: np.ndarray, predicted: np.ndarray, miss: float) -> bool:
         if settings.classifies:
             return bool(np.abs(probability(other) - probability(predicted)).mean() <= _COPY_OF_CHANCES)
-        return error(other, predicted, rows.weights, settings) <= max(_COPY * miss, 1e3 * floor)
+        return settings.objective.error(other, predicted, rows.weights) <= max(_COPY * miss, 1e3 * floor)
 
     own, own_size = tried(reference.tree)[1], size(reference.tree)
     ranked = []

@@ -29,7 +29,8 @@ from srcore.estimators.storing import find_runs, outcome_of, search_in_store
 from srcore.expressions.printing import text
 from srcore.expressions.tree import Tree, columns_used, evaluate
 from srcore.problem.dataset import Dataset
-from srcore.problem.settings import CLASS_LOSSES, Loss, OwnLossSettings, Settings
+from srcore.problem.losses import Loss
+from srcore.problem.settings import OwnLossSettings, Settings
 from srcore.store.run import Run
 from srcore.tables.classes import Classes
 from srcore.tables.encoding import Encoding
@@ -171,7 +172,7 @@ class SearchEstimator(BaseEstimator, ABC):
         fixed = {"loss": Loss.LOG if self._classifies else Loss.SQUARED} | self._fixed_settings()
         settings = settings_from(self.get_params(deep=False), fixed, self._seed)
         if settings.classifies != self._classifies:
-            losses = ", ".join(loss for loss in Loss if (loss in CLASS_LOSSES) == self._classifies)
+            losses = ", ".join(loss for loss in Loss if loss.classifies == self._classifies)
             raise UserError(f"The loss of {type(self).__name__} is a function or one of: {losses}.")
         if isinstance(settings, OwnLossSettings) and weighted:
             check_takes_weights(settings)

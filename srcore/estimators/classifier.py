@@ -17,10 +17,10 @@ from srcore.errors import UserError
 from srcore.estimators.parameters import as_value_errors
 from srcore.estimators.predictor import Choice, Predictor
 from srcore.estimators.rows import Rows
-from srcore.problem.class_scoring import probability
+from srcore.problem.losses import probability
 from srcore.problem.settings import Settings
 from srcore.store.run import Run
-from srcore.tables.classes import Classes, classes_of
+from srcore.tables.classes import Classes
 
 MOST_CLASSES = 100
 
@@ -143,7 +143,7 @@ class ParetoGPClassifier(ClassifierMixin, Predictor):
         return [f"log-odds({self.target_} = {self._sides(each).positive})" for each in self._positives]
 
     def _load(self, runs: Sequence[Run]) -> None:
-        sides = [side for run in runs if (side := classes_of(run.about))]
+        sides = [side for run in runs if (side := run.about.classes)]
         texts = [side.positive for side in sides] if len(runs) > 1 else list(sides[0].labels)
         if len(runs) > 1:
             same_inputs = all(run.about.inputs == self.inputs_ for run in runs)

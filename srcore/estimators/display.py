@@ -5,7 +5,7 @@ from html import escape
 
 from srcore.estimators.outcome import Outcome
 from srcore.expressions.printing import short_number, short_text
-from srcore.search.rounds import Model
+from srcore.problem.model import Model
 from srcore.tables.phrases import counted
 
 LONGEST_FORMULA = 2000

@@ -11,7 +11,7 @@ from srcore.expressions.tree import Call, Constant, Tree, Variable, columns_used
 from srcore.kernels.constraints import Constraint, violation
 from srcore.problem.dataset import Dataset
 from srcore.problem.domain import training_domain
-from srcore.problem.scoring import effective_rows
+from srcore.problem.rows import effective_rows
 from srcore.selection.ranking import description_length
 
 JUDGED_ROWS = 4000

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 
 from srcore.errors import UserError
 from srcore.problem.dataset import Dataset
-from srcore.problem.settings import OwnLossSettings, Settings
+from srcore.problem.fields import names_in
+from srcore.problem.model import Model
+from srcore.problem.settings import Budget, OwnLossSettings, Settings
 from srcore.search.checkpoint import Past
-from srcore.search.rounds import Model
 from srcore.store.catalog import open_run
 
 PICKS = ("recommended", "elbow")
-LIMITS = ("seconds", "guesses", "target_error", "stall", "workers")
+LIMITS = (*names_in(Budget), "workers")
 """The settings that may change while a search goes on as it was."""
 FORMER_MODELS = 200
 """How many of the latest models are kept, beside the front."""

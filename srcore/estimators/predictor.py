@@ -15,7 +15,7 @@ from srcore.estimators.parameters import as_value_errors
 from srcore.expressions.latex import latex
 from srcore.expressions.printing import text
 from srcore.expressions.tree import Tree
-from srcore.search.rounds import Model
+from srcore.problem.model import Model
 from srcore.store.run import Run
 
 Choice = str | Mapping[Any, str]

@@ -12,7 +12,7 @@ from srcore.estimators.searching import load_kernels, past_for
 from srcore.estimators.waiting import run_until_interrupted
 from srcore.expressions.printing import text
 from srcore.problem.dataset import Dataset
-from srcore.problem.scoring import error_name, suited
+from srcore.problem.scoring import suited
 from srcore.problem.settings import MOST_SEED_FORMULAS, OwnLossSettings, Settings, Strategy
 from srcore.runs import steering
 from srcore.runs.driving import drive
@@ -24,7 +24,7 @@ from srcore.store.catalog import add_run, list_runs, open_run
 from srcore.store.damage import Unreadable
 from srcore.store.home import home
 from srcore.store.run import LONGEST_NAME, Run
-from srcore.tables.classes import Classes, classes_of
+from srcore.tables.classes import Classes
 from srcore.tables.encoding import Encoding
 from srcore.tables.features import Number
 from srcore.tables.recipe import Recipe, Task
@@ -76,7 +76,7 @@ def find_runs(key: str) -> list[Run]:
             continue
         if summary.name == name and not by_class:
             return [open_run(summary.id)]
-        labels = classes_of(summary.about)
+        labels = summary.about.classes
         if labels and summary.name == _run_name(name, labels):
             by_class.setdefault(labels.positive, summary.id)
             if len(by_class) > len(labels.rest):
@@ -97,7 +97,7 @@ def outcome_of(run: Run, fingerprint: str | None = None) -> Outcome:
         Past(summary.front, state.guesses, len(arrivals), state.rounds),
         {model.id: model for model in (*former, *summary.front)},
         {"recommended": state.recommended, "elbow": state.elbow},
-        error_name(settings),
+        settings.objective.name,
         fingerprint,
         run.id,
     )

@@ -21,7 +21,8 @@ from srcore.expressions.latex import latex
 from srcore.expressions.printing import short_text, text
 from srcore.expressions.tree import Tree, size
 from srcore.problem.dataset import Dataset
-from srcore.problem.settings import Loss, Settings
+from srcore.problem.losses import Loss
+from srcore.problem.settings import Settings
 from srcore.store.run import Run
 
 METRICS = ("pearson", "spearman")

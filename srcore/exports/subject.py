@@ -10,7 +10,7 @@ from srcore.exports.sheet import Sheet
 from srcore.expressions.outputs import members_of, probability
 from srcore.expressions.printing import text
 from srcore.expressions.tree import Tree, columns_used
-from srcore.search.rounds import Model
+from srcore.problem.model import Model
 from srcore.tables.classes import Classes
 from srcore.tables.encoding import Encoding
 from srcore.tables.features import Elapsed, Feature, Formula, Indicator, Number, leaves

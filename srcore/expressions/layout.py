@@ -11,6 +11,7 @@ from srcore.expressions.operators import Operator, Precedence
 from srcore.expressions.tree import Call, Constant, Literal, Tree, Variable, call, fold, is_number
 
 PI = Literal(math.pi)
+_UNITS: dict[float, Tree] = {1: PI, 2: call("square", PI), 0.5: call("sqrt", call("mul", Literal(2), PI))}
 
 
 @dataclass(frozen=True)
@@ -148,9 +149,7 @@ def exact_form(number: Constant) -> Tree | None:
     simple = in_symbols(number.value) if isinstance(number, Literal) else None
     if simple is None:
         return None
-    unit = {1: PI, 2: call("square", PI), 0.5: call("sqrt", call("mul", Literal(2), PI))}.get(
-        abs(simple.power)
-    )
+    unit = _UNITS.get(abs(simple.power))
 
     def side(whole: int, has_unit: bool) -> Tree:
         if not (unit and has_unit):

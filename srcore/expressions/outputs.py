@@ -55,3 +55,8 @@ def _middle(m: Any, *values: Any) -> Any:
 
 def _no_slopes(*_: Any) -> NoReturn:
     raise TypeError("a median is never fitted or differentiated")
+
+
+def logarithm(tree: Tree) -> Tree:
+    """What a search on the logarithm works with: `u` for `exp(u)`."""
+    return tree.operands[0] if isinstance(tree, Call) and tree.operator.name == "exp" else call("log", tree)

@@ -10,12 +10,13 @@ from scipy.optimize import least_squares
 from srcore.errors import UserError
 from srcore.expressions.operators import Family
 from srcore.expressions.tree import Call, Tree, evaluate, nodes
-from srcore.fitting.residuals import CORNERED, Objective
-from srcore.fitting.slopeless import fewest_wrong, minimax
+from srcore.fitting.residuals import FitProblem
+from srcore.fitting.slopeless import minimax, polished
 from srcore.fitting.starts import descended, promising_starts
 from srcore.fitting.template import Template
 from srcore.problem.dataset import Dataset
-from srcore.problem.settings import Loss, Settings
+from srcore.problem.losses import Loss
+from srcore.problem.settings import Settings
 from srcore.tables.phrases import counted, named
 
 MOST_CONSTANTS = 100
@@ -30,7 +31,7 @@ T = TypeVar("T")
 class Fit:
     tree: Tree
     values: np.ndarray
-    objective: Objective
+    problem: FitProblem
     left_start: bool
     """A better fit was found than the one that the starting values lead to."""
 
@@ -39,36 +40,36 @@ def fit(
     template: Template, dataset: Dataset, settings: Settings, start: Mapping[str, float] | np.ndarray
 ) -> Fit:
     """The best fit that a seeded search finds. Starting values, of any constants, decide between equals."""
-    objective = Objective.of(template, dataset, settings)
-    _check(template, len(objective.y))
+    problem = FitProblem.of(template, dataset, settings.objective)
+    _check(template, len(problem.y))
     given = start if isinstance(start, np.ndarray) else np.array(by_name(template, start, np.nan))
-    values, left_start = _searched(objective.smooth(), given) if template.names else (given, False)
-    if objective.smooth() is not objective:
-        values, left_start = refined(objective, values), False
+    values, left_start = _searched(problem.smooth(), given) if template.names else (given, False)
+    if not problem.objective.is_smooth:
+        values, left_start = refined(problem, values), False
         if not np.isnan(given).any():
-            values = min(refined(objective, given), values, key=objective.cost)
-    if objective.cost(values) == np.inf:
+            values = min(refined(problem, given), values, key=problem.cost)
+    if problem.cost(values) == np.inf:
         tried = " No constants were found that avoid it." if template.names else ""
         raise UserError(why_undefined(template.filled(values), dataset, settings) + tried)
-    return Fit(template.filled(values), values, objective, left_start and len(start) > 0)
+    return Fit(template.filled(values), values, problem, left_start and len(start) > 0)
 
 
-def refined(objective: Objective, start: np.ndarray) -> np.ndarray:
+def refined(problem: FitProblem, start: np.ndarray) -> np.ndarray:
     """The nearest best fit downhill from a start. It is never worse than the start."""
-    start = start.clip(*objective.template.bounds)
-    if not len(start) or objective.cost(start) == np.inf:
+    start = start.clip(*problem.template.bounds)
+    if not len(start) or problem.cost(start) == np.inf:
         return start
-    reached = [start, _least_squares(objective.smooth(), start)]
-    if objective.smooth() is not objective:
-        finish = minimax if objective.loss == Loss.WORST else fewest_wrong
-        reached.append(finish(objective, min(reached, key=objective.cost)))
-    elif objective.loss in CORNERED:
+    reached = [start, _least_squares(problem.smooth(), start)]
+    if not problem.objective.is_smooth:
+        finish = minimax if problem.objective.loss == Loss.WORST else polished
+        reached.append(finish(problem, min(reached, key=problem.cost)))
+    elif problem.has_corner:
         # Absolute error has a corner at 0. Rounding it off less and less leads to its minimum.
         for share in (1e-1, 1e-3, 1e-5, 1e-8):
-            best = min(reached, key=objective.cost)
-            if corner := share * objective.cost(best) / len(objective.y):
-                reached.append(_least_squares(objective, best, corner))
-    return min(reached, key=objective.cost)
+            best = min(reached, key=problem.cost)
+            if corner := share * problem.cost(best) / len(problem.y):
+                reached.append(_least_squares(problem, best, corner))
+    return min(reached, key=problem.cost)
 
 
 def why_undefined(tree: Tree, dataset: Dataset, settings: Settings) -> str:
@@ -85,15 +86,13 @@ def why_undefined(tree: Tree, dataset: Dataset, settings: Settings) -> str:
     )
 
 
-def _searched(objective: Objective, given: np.ndarray) -> tuple[np.ndarray, bool]:
-    random, rows = np.random.default_rng(0), len(objective.y)
-    sample = objective
+def _searched(problem: FitProblem, given: np.ndarray) -> tuple[np.ndarray, bool]:
+    random, rows = np.random.default_rng(0), len(problem.y)
+    sample = problem
     if rows > _SAMPLE_ROWS:
         # The ends of each input decide where a root or a logarithm is defined.
-        ends = [*objective.x.argmin(axis=1)[:50], *objective.x.argmax(axis=1)[:50]]
-        sample = objective.on(
-            np.union1d(random.choice(rows, _SAMPLE_ROWS, replace=False), np.array(ends, int))
-        )
+        ends = [*problem.x.argmin(axis=1)[:50], *problem.x.argmax(axis=1)[:50]]
+        sample = problem.on(np.union1d(random.choice(rows, _SAMPLE_ROWS, replace=False), np.array(ends, int)))
     start = np.where(np.isnan(given), 1.0, given)
     near = [refined(sample, start), refined(sample, descended(sample, start[None], 300)[0][0])]
     far = _finalists(sample, sample, given, random)
@@ -101,23 +100,23 @@ def _searched(objective: Objective, given: np.ndarray) -> tuple[np.ndarray, bool
         isinstance(node, Call) and node.operator.family == Family.PERIODIC
         for node in nodes(sample.template.tree)
     ):
-        far = _finalists(_jittered(sample, objective, random), sample, given, random) + far
+        far = _finalists(_jittered(sample, problem, random), sample, given, random) + far
     finalists = [*far, *near] if np.isnan(given).all() else [*near, *far]
-    costs = np.array([objective.cost(each) for each in finalists])
+    costs = np.array([problem.cost(each) for each in finalists])
     if costs.min() == np.inf:
         return start, False
-    if sample is not objective:
+    if sample is not problem:
         # Fits that differ only by the luck of the sample must meet on all rows before they are compared.
         _, distinct = np.unique([f"{cost:.4g}" for cost in costs], return_index=True)
         for place in distinct[costs[distinct] <= 2 * costs.min()]:
-            finalists[place] = refined(objective, finalists[place])
-            costs[place] = objective.cost(finalists[place])
+            finalists[place] = refined(problem, finalists[place])
+            costs[place] = problem.cost(finalists[place])
     winner = int(np.argmax(np.sqrt(costs) <= np.sqrt(costs.min()) * (1 + _TIE) + 1e-15 * np.sqrt(rows)))
     return finalists[winner], bool(costs[winner] < 0.999 * costs[: len(near)].min())
 
 
 def _finalists(
-    searched: Objective, sample: Objective, given: np.ndarray, random: np.random.Generator
+    searched: FitProblem, sample: FitProblem, given: np.ndarray, random: np.random.Generator
 ) -> list[np.ndarray]:
     rough = sorted(
         promising_starts(searched, given, random).clip(*searched.template.bounds), key=searched.cost
@@ -127,7 +126,7 @@ def _finalists(
     )
 
 
-def _jittered(sample: Objective, whole: Objective, random: np.random.Generator) -> Objective:
+def _jittered(sample: FitProblem, whole: FitProblem, random: np.random.Generator) -> FitProblem:
     """On evenly spaced rows, countless faster waves fit as well as the slowest. Off the grid they do not."""
     steps = np.array([np.median(np.diff(np.unique(column))) if np.ptp(column) else 0 for column in whole.x])
     x = sample.x + steps[:, None] * random.uniform(-0.25, 0.25, sample.x.shape)
@@ -139,18 +138,18 @@ def _gap(values: np.ndarray, start: np.ndarray) -> float:
     return float(np.sum(np.abs(values - start) / (np.abs(values) + np.abs(start) + 1e-300)))
 
 
-def _least_squares(objective: Objective, start: np.ndarray, corner: float | None = None) -> np.ndarray:
+def _least_squares(problem: FitProblem, start: np.ndarray, corner: float | None = None) -> np.ndarray:
     last: dict[bytes, tuple[np.ndarray, np.ndarray]] = {}
 
     def at(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         if (key := values.tobytes()) not in last:
-            misses, jacobian = objective.losses(values)
+            misses, jacobian = problem.losses(values)
             misses[~(np.abs(misses) < _OUT_OF_BOUNDS)] = _OUT_OF_BOUNDS
             last.clear()
             last[key] = misses, np.nan_to_num(jacobian.T, posinf=0, neginf=0)
         return last[key]
 
-    bounds = objective.template.bounds
+    bounds = problem.template.bounds
     plain = corner is None and np.isinf(bounds).all()
     with np.errstate(all="ignore"):
         return least_squares(
@@ -158,14 +157,14 @@ def _least_squares(objective: Objective, start: np.ndarray, corner: float | None
             start,
             lambda values: at(values)[1].copy(),
             bounds=bounds,
-            method="lm" if plain and len(objective.y) >= len(start) else "trf",
+            method="lm" if plain and len(problem.y) >= len(start) else "trf",
             loss="linear" if corner is None else "soft_l1",
             f_scale=corner or 1.0,
             x_scale="jac",
             ftol=1e-15,
             xtol=1e-15,
             gtol=1e-15 if plain else None,
-            max_nfev=int(np.clip(10_000_000 // len(objective.y), 30, 1000 if corner is None else 150)),
+            max_nfev=int(np.clip(10_000_000 // len(problem.y), 30, 1000 if corner is None else 150)),
         ).x
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from srcore.expressions.tree import columns_used, size
-from srcore.fitting.residuals import Objective
+from srcore.fitting.residuals import FitProblem
 
 ROUNDS = 12
 _LEAST_ROUNDS = 4
@@ -13,26 +13,26 @@ _STEPS = 24
 _DRAWS_PER_START = 8
 
 
-def promising_starts(objective: Objective, start: np.ndarray, random: np.random.Generator) -> np.ndarray:
+def promising_starts(problem: FitProblem, start: np.ndarray, random: np.random.Generator) -> np.ndarray:
     """The best of each round, as starts by constants. `start` is NaN where the user gave no value."""
     count = len(start)
-    if len(objective.template.linear()) == count:
-        return descended(objective, np.zeros((1, count)), 0)[0]
-    work = len(objective.y) * (size(objective.template.tree) + count**2 // 8)
+    if len(problem.template.linear()) == count:
+        return descended(problem, np.zeros((1, count)), 0)[0]
+    work = len(problem.y) * (size(problem.template.tree) + count**2 // 8)
     starts = int(np.clip(_ROUND_WORK // work, 8, 128))
     draws = starts * _DRAWS_PER_START
     finds, best, least, confirmations = [], start, np.inf, 0
     for round in range(ROUNDS):
-        drawn = _drawn(objective, (draws, count), random)
+        drawn = _drawn(problem, (draws, count), random)
         # Every other round keeps most of the best so far, which mends one misplaced peak or period.
         keep = ~np.isnan(best) & (random.random(drawn.shape) < (0.6 if round % 2 or not round else 0))
         chunks = np.split(np.where(keep, best, drawn), _DRAWS_PER_START)
         values, costs = map(
-            np.concatenate, zip(*(descended(objective, each, 0) for each in chunks), strict=True)
+            np.concatenate, zip(*(descended(problem, each, 0) for each in chunks), strict=True)
         )
         ranked = np.argsort(costs)[: max(np.count_nonzero(costs < np.inf) // 2, starts)]
         chosen = [*ranked[: starts // 2], *random.choice(ranked[starts // 2 :], starts // 2, replace=False)]
-        values, costs = descended(objective, values[chosen], _STEPS)
+        values, costs = descended(problem, values[chosen], _STEPS)
         winner = costs.argmin()
         if costs[winner] == np.inf:
             continue
@@ -45,22 +45,22 @@ def promising_starts(objective: Objective, start: np.ndarray, random: np.random.
     return np.reshape(finds, (-1, count))
 
 
-def descended(objective: Objective, values: np.ndarray, steps: int) -> tuple[np.ndarray, np.ndarray]:
+def descended(problem: FitProblem, values: np.ndarray, steps: int) -> tuple[np.ndarray, np.ndarray]:
     """Levenberg-Marquardt from each row of `values`, and the sums of squares that it reached.
 
     Linear constants are solved exactly at every step (variable projection), so they need no start.
     """
-    linear = objective.template.linear()
+    linear = problem.template.linear()
     damped = np.ones(values.shape[1])
     damped[linear] = 0
     with np.errstate(all="ignore"):
-        values = _with_linear_solved(objective, values, linear)
-        misses, jacobian = objective.misses(values)
+        values = _with_linear_solved(problem, values, linear)
+        misses, jacobian = problem.residuals(values)
         costs, damping = _squares(misses), np.full(len(values), 1e-2)
         for _ in range(steps):
             tried = values + _step(misses, jacobian, damping[:, None] * damped)
-            tried = _with_linear_solved(objective, tried, linear)
-            tried_misses, tried_jacobian = objective.misses(tried)
+            tried = _with_linear_solved(problem, tried, linear)
+            tried_misses, tried_jacobian = problem.residuals(tried)
             better = _squares(tried_misses) < costs
             values[better], misses[better] = tried[better], tried_misses[better]
             jacobian[better], costs = tried_jacobian[better], _squares(misses)
@@ -68,11 +68,11 @@ def descended(objective: Objective, values: np.ndarray, steps: int) -> tuple[np.
     return values, costs
 
 
-def _with_linear_solved(objective: Objective, values: np.ndarray, linear: list[int]) -> np.ndarray:
+def _with_linear_solved(problem: FitProblem, values: np.ndarray, linear: list[int]) -> np.ndarray:
     values = values.copy()
     if linear:
         values[:, linear] = 0
-        misses, jacobian = objective.misses(values)
+        misses, jacobian = problem.residuals(values)
         values[:, linear] = _step(misses, jacobian[:, linear], np.zeros((len(values), len(linear))))
     return values
 
@@ -95,10 +95,10 @@ def _squares(misses: np.ndarray) -> np.ndarray:
     return np.where(np.isfinite(sums), sums, np.inf)
 
 
-def _drawn(objective: Objective, shape: tuple[int, int], random: np.random.Generator) -> np.ndarray:
+def _drawn(problem: FitProblem, shape: tuple[int, int], random: np.random.Generator) -> np.ndarray:
     """Plain numbers, places in an input's range, and amounts in the units of a column or of their powers."""
-    used = [column for column in columns_used(objective.template.tree) if column < len(objective.x)]
-    columns = np.array([*objective.x[used], *objective.x[used], objective.y])
+    used = [column for column in columns_used(problem.template.tree) if column < len(problem.x)]
+    columns = np.array([*problem.x[used], *problem.x[used], problem.y])
     which = random.integers(len(columns), size=shape)
     low, span = columns.min(axis=1)[which], np.ptp(columns, axis=1)[which]
     magnitude = np.where(random.random(shape) < 0.5, span, np.abs(columns).max(axis=1)[which])

@@ -14,10 +14,9 @@ from srcore.fitting.solving import Fit, by_name, fit
 from srcore.fitting.template import Template
 from srcore.fitting.typed import misspelt, template_for, without_target
 from srcore.fitting.uncertainty import SEPARATED, Uncertainty, separates, uncertainty_at
-from srcore.problem.class_scoring import probability
 from srcore.problem.dataset import Dataset
 from srcore.problem.preparation import prepare
-from srcore.problem.scoring import error, suited
+from srcore.problem.scoring import suited
 from srcore.problem.settings import Settings
 from srcore.problem.tasks import agreed
 from srcore.tables.classes import Classes
@@ -64,12 +63,11 @@ def fit_table(
     pairs = zip(template.parameters, by_name(template, limits or {}, UNBOUNDED), strict=True)
     template = replace(template, parameters=tuple(replace(each, bounds=bounds) for each, bounds in pairs))
     found = fit(template, dataset, settings, start)
-    spread = uncertainty_at(found.objective, found.values, recipe.balance)
+    spread = uncertainty_at(found.problem, found.values, recipe.balance)
     predicted = evaluate(found.tree, dataset.x)
     with np.errstate(over="ignore"):
-        fitted = probability(predicted) if settings.classifies else predicted
-        misses = np.log(fitted / dataset.y) if settings.log_target else fitted - dataset.y
-        rss = float(np.sum(dataset.weights * misses**2))
+        scaled = settings.objective.residuals(predicted, dataset.y) * settings.objective.scales(dataset.y)
+        rss = float(np.sum(dataset.weights * scaled**2))
     notes = [note for note in (*table.notes, *dataset.notes) if note != NOTHING_HELD_OUT]
     notes += misspelt(template.names, table.names)
     gaps = np.abs(template.bounds - found.values).min(axis=0)
@@ -80,7 +78,7 @@ def fit_table(
         notes.append("The starting values lead to a worse fit than this one, which was found from others.")
     if settings.classifies and template.names and separates(predicted, dataset.y):
         notes.append(SEPARATED)
-    score = error(predicted, dataset.y, dataset.weights, settings)
+    score = settings.objective.error(predicted, dataset.y, dataset.weights)
     return TableFit(
         dataset, encoding.classes, settings, template.names, found, spread, rss, score, tuple(notes)
     )

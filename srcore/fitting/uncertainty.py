@@ -6,11 +6,11 @@ import numpy as np
 from scipy.special import stdtrit
 
 from srcore.fitting.jacobian import Directions
-from srcore.fitting.residuals import CORNERED, Objective
+from srcore.fitting.residuals import FitProblem
 from srcore.fitting.template import Template
-from srcore.problem.class_scoring import probability
 from srcore.problem.dataset import Dataset
-from srcore.problem.settings import Loss, Settings
+from srcore.problem.losses import Loss, probability
+from srcore.problem.settings import Settings
 
 _FLAT = 1e-12
 """A direction in which the fit changes by less than this, against the steepest, is rounding noise."""
@@ -41,35 +41,35 @@ def uncertainty(
     template: Template, dataset: Dataset, settings: Settings, balanced: bool = False
 ) -> Uncertainty:
     """Of the template's parameters as they stand, on the rows that are not held out."""
-    return uncertainty_at(Objective.of(template, dataset, settings), template.values, balanced)
+    return uncertainty_at(FitProblem.of(template, dataset, settings.objective), template.values, balanced)
 
 
-def uncertainty_at(objective: Objective, values: np.ndarray, balanced: bool = False) -> Uncertainty:
+def uncertainty_at(problem: FitProblem, values: np.ndarray, balanced: bool = False) -> Uncertainty:
     """Weights count as inverse variances, up to a common factor that the misses give.
 
     Those of `balanced` rows and of classes say what matters, not what is precise, and need a sandwich.
     """
-    misses, jacobian = objective.misses(values)
-    if objective.loss == Loss.LOG:
-        log_odds = misses / objective.factors + objective.y
+    misses, jacobian = problem.residuals(values)
+    if problem.objective.loss == Loss.LOG:
+        log_odds = misses / problem.factors + problem.y
         jacobian = jacobian * np.sqrt(probability(log_odds) * probability(-log_odds))
-    elif balanced and objective.loss in CORNERED:
-        jacobian = jacobian / np.sqrt(objective.shares)
+    elif balanced and problem.has_corner:
+        jacobian = jacobian / np.sqrt(problem.shares)
     if not len(values) or not (np.isfinite(misses).all() and np.isfinite(jacobian).all()):
         return Uncertainty(values, np.full(len(values), np.nan), np.empty((len(values), 0)), len(misses))
     scales, strengths, directions = found = Directions.of(jacobian, _FLAT)
     rank, root = len(strengths), found.root
     freedom = len(misses) - rank
-    if freedom < 1 or objective.smooth() is not objective:
+    if freedom < 1 or not problem.objective.is_smooth:
         root = root * np.nan
-    elif balanced or objective.loss == Loss.LOG:
+    elif balanced or problem.objective.loss == Loss.LOG:
         basis = jacobian.T / scales @ root
-        noises = _noise_of_rows(objective, misses, np.square(basis).sum(axis=1), rank)
+        noises = _noise_of_rows(problem, misses, np.square(basis).sum(axis=1), rank)
         root = root @ np.transpose(np.linalg.qr(basis * noises[:, None], mode="r"))
-    elif objective.loss in CORNERED:
-        root = root * _noise_about_corner(objective, misses, rank)
+    elif problem.has_corner:
+        root = root * _noise_about_corner(problem, misses, rank)
     else:
-        root = root * np.sqrt(np.square(_pulls(objective, misses)).sum() / freedom)
+        root = root * np.sqrt(np.square(_pulls(problem, misses)).sum() / freedom)
     with np.errstate(over="ignore"):
         stderr = np.linalg.norm(root, axis=1) / scales
         stderr[np.linalg.norm(directions[rank:], axis=0) > 1e-6] = np.inf
@@ -80,29 +80,30 @@ def separates(log_odds: np.ndarray, observed: np.ndarray) -> bool:
     return bool((log_odds * (2 * observed - 1) > 0).all())
 
 
-def _noise_of_rows(objective: Objective, misses: np.ndarray, leverages: np.ndarray, rank: int) -> np.ndarray:
-    if objective.loss == Loss.LOG:
-        return objective.factors
-    if objective.loss in CORNERED:
-        return np.sqrt(objective.shares) * _noise_about_corner(objective, misses / objective.shares, rank)
+def _noise_of_rows(problem: FitProblem, misses: np.ndarray, leverages: np.ndarray, rank: int) -> np.ndarray:
+    if problem.objective.loss == Loss.LOG:
+        return problem.factors
+    if problem.has_corner:
+        return np.sqrt(problem.shares) * _noise_about_corner(problem, misses / problem.shares, rank)
     # A heavy row draws the fit to itself, so its miss understates its noise.
-    return _pulls(objective, misses) / np.maximum(1 - leverages, 0.01)
+    return _pulls(problem, misses) / np.maximum(1 - leverages, 0.01)
 
 
-def _pulls(objective: Objective, misses: np.ndarray) -> np.ndarray:
+def _pulls(problem: FitProblem, misses: np.ndarray) -> np.ndarray:
     """The misses. Under Huber's loss, clipped, and scaled up for the rows that so add no curvature."""
-    if objective.loss != Loss.HUBER:
+    if problem.objective.loss != Loss.HUBER:
         return misses
-    within = np.average(np.abs(misses) <= objective.thresholds, weights=objective.shares)
-    return misses.clip(-objective.thresholds, objective.thresholds) / (within or np.nan)
+    thresholds = problem.factors * problem.objective.threshold
+    within = np.average(np.abs(misses) <= thresholds, weights=problem.shares)
+    return misses.clip(-thresholds, thresholds) / (within or np.nan)
 
 
-def _noise_about_corner(objective: Objective, misses: np.ndarray, rank: int) -> float:
+def _noise_about_corner(problem: FitProblem, misses: np.ndarray, rank: int) -> float:
     """What stands for the standard deviation in a fit of quantile q: √(q(1 - q)) / the density at 0.
 
     It is read from the width of the quantile's interval, without the rows that such a fit passes through.
     """
-    below = 1 - objective.settings.quantile if objective.loss == Loss.QUANTILE else 0.5
+    below = problem.objective.tilts[0] / sum(problem.objective.tilts)
     spread = np.sqrt(below * (1 - below))
     free = misses[np.argsort(np.abs(misses))[rank:]]
     reach = min(_Z * spread / np.sqrt(len(free)), below, 1 - below)

@@ -10,6 +10,7 @@ from numba import float32, float64, from_dtype, types
 
 from srcore.expressions.limits import MAX_COMPLEXITY
 from srcore.expressions.operators import OPERATORS
+from srcore.problem.losses import Penalty
 
 Record = Any
 """A NumPy record, whose fields a kernel reads as attributes."""
@@ -69,7 +70,7 @@ TERMS = _record(forest=PROGRAM, count=INT, root=(INT, MAX_TERMS))
 """A formula as a weighted sum: its terms side by side, then, past `size`, their weights and the offset."""
 
 NODES, EXPRESSIONAL, CHARACTERS, VARIABLES, NONLINEARITY, COSTS = range(6)
-SQUARED, ABSOLUTE, HUBER, LOGISTIC = range(4)
+SQUARED, ABSOLUTE, HUBER, LOGISTIC = (penalty.value for penalty in Penalty)
 NONE, AGE, CROWDING = range(3)
 
 
@@ -298,8 +299,8 @@ class Region(NamedTuple):
     nodes: np.ndarray
     inputs: np.ndarray
     sheet: np.ndarray
-    count: int
-    """Of the domain's points."""
+    points: int
+    """How many the domain has."""
 
 
 class Data(NamedTuple):

@@ -9,7 +9,6 @@ from srcore.expressions.printing import short_text, sympy_text
 from srcore.library.metavariables import Census
 from srcore.library.models import Library, Pooled
 from srcore.library.variables import usage
-from srcore.problem.scoring import error_name
 from srcore.problem.settings import Settings
 
 MOST_METAVARIABLES = 20
@@ -27,7 +26,7 @@ def document(library: Library, models: tuple[Pooled, ...]) -> dict[str, Any]:
     return {
         "target": data.target,
         "rows": {"train": int((~data.held_out).sum()), "validation": int(data.held_out.sum())},
-        "error": error_name(library.settings),
+        "error": library.settings.objective.name,
         "notes": library.notes,
         "runs": [
             {"id": run.id, "name": run.name, "recommended": run.recommended and record(run.recommended)}

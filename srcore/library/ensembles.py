@@ -11,13 +11,9 @@ from srcore.diagnostics.factors import Factor, factors_of, factors_used
 from srcore.expressions.origins import Origin
 from srcore.expressions.outputs import median, members_of
 from srcore.expressions.printing import short_text
-from srcore.expressions.tree import Tree, size
 from srcore.library.models import Library, Pooled
-from srcore.problem.complexity import complexity
 from srcore.problem.dataset import Dataset
-from srcore.problem.rows import predictions
-from srcore.problem.scoring import error, error_name
-from srcore.problem.settings import Settings
+from srcore.problem.scoring import Scorer
 from srcore.store import damage, ensembles, saved_ensembles
 from srcore.store.catalog import open_run
 from srcore.store.ensembles import Ensemble, Source
@@ -47,30 +43,17 @@ def gather(library: Library, models: Sequence[Pooled], count: int) -> Gathering:
     return Gathering(members, ensemble, factors_used(ensemble.tree, factors), doubt)
 
 
-def _errors(tree: Tree, data: Dataset, settings: Settings) -> tuple[float, float | None]:
-    predicted = predictions(tree, data)
-    train, validation = (
-        error(predicted[rows], data.y[rows], data.weights[rows], settings) if rows.any() else None
-        for rows in (~data.held_out, data.held_out)
-    )
-    assert train is not None
-    return train, validation
-
-
 def _ensemble_of(library: Library, members: Sequence[Pooled]) -> Ensemble:
     data, tree = library.dataset, median([member.tree for member in members])
-    train, validation = _errors(tree, data, library.settings)
+    scores = Scorer(data, library.settings).scores(tree)
     return Ensemble(
         "",
         tree,
-        size(tree),
-        sum(member.complexity for member in members),
-        train,
-        validation,
+        replace(scores, complexity=sum(member.complexity for member in members)),
         Origin.TYPED,
         0.0,
         tuple(Source(member.run, member.id_in_run) for member in members),
-        error_name(library.settings),
+        library.settings.objective.name,
         data.inputs,
         library.encoding,
         training_ranges(tree, data),
@@ -98,19 +81,9 @@ def reopened(kept: SavedEnsemble) -> tuple[Library, Gathering]:
     """A library of its members alone. Without its rows, only their formulas and ranges mean anything."""
     ensemble, settings = kept.model, kept.about.settings
     data = kept.dataset or _spanning(ensemble, kept.about.target)
+    scorer = Scorer(data, settings)
     members = [
-        Pooled(
-            f"{run}/{id}",
-            tree,
-            size(tree),
-            complexity(tree, data.inputs, settings),
-            *_errors(tree, data, settings),
-            Origin.TYPED,
-            0.0,
-            run,
-            id,
-            (run,),
-        )
+        Pooled(f"{run}/{id}", tree, scorer.scores(tree), Origin.TYPED, 0.0, run, id, (run,))
         for (run, id), tree in zip(ensemble.sources, members_of(ensemble.tree), strict=True)
     ]
     terms = kept.id, data, data.held_out, ensemble.encoding, settings, kept.about.source

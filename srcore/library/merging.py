@@ -10,13 +10,11 @@ from srcore.errors import UserError
 from srcore.expressions.tree import Tree, Variable, evaluate, substituted
 from srcore.library.models import Terms
 from srcore.problem.dataset import Dataset
-from srcore.problem.scoring import error_name
 from srcore.problem.settings import Strategy
 from srcore.search.rescoring import scores_alike
 from srcore.store import damage
 from srcore.store.about import About
 from srcore.store.run import Run
-from srcore.tables.classes import explained
 from srcore.tables.encoding import Encoding
 from srcore.tables.features import Feature, Formula, Indicator
 from srcore.tables.phrases import counted, listed, named
@@ -52,8 +50,8 @@ class Merger:
         about, data, base = run.about, run.dataset, self._data
         with damage.reported(run.folder):
             encoding = Encoding.from_json(about.source.encoding)
-        if explained(about) != explained(self._about):
-            targets = f"{explained(about)!r}, and {self._base} explains {explained(self._about)!r}"
+        if about.explained != self._about.explained:
+            targets = f"{about.explained!r}, and {self._base} explains {self._about.explained!r}"
             raise UserError(f"The run {run.id} explains {targets}. {_ADVICE}")
         _, here, there = np.intersect1d(base.row_numbers, data.row_numbers, return_indices=True)
         here, there = here[self._shared[here]], there[self._shared[here]]
@@ -192,7 +190,7 @@ class Merger:
         if others := [id for id in self._runs if not self._scores_alike(id)]:
             yield (
                 f"The models of {listed(others)} are scored again on the terms of {self._base}: "
-                f"{error_name(settings)} with its weights, and complexity by {settings.complexity}."
+                f"{settings.objective.name} with its weights, and complexity by {settings.complexity}."
             )
         if written_out:
             yield f"Formulas have {named(written_out)} written out, and their complexity counts that."

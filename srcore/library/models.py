@@ -11,9 +11,8 @@ from srcore.errors import UserError
 from srcore.expressions.tree import Tree
 from srcore.problem.dataset import Dataset
 from srcore.problem.front import front_of
-from srcore.problem.scoring import error_floor
+from srcore.problem.model import Model
 from srcore.problem.settings import Settings, Strategy
-from srcore.search.rounds import Model
 from srcore.selection import picks
 from srcore.store.about import Source
 from srcore.tables.encoding import Encoding
@@ -88,7 +87,7 @@ class Library(Terms):
 
     @cached_property
     def floor(self) -> float:
-        return error_floor(self.dataset, self.settings)
+        return self.settings.objective.floor(self.dataset)
 
     @cached_property
     def by_id(self) -> Mapping[str, Pooled]:

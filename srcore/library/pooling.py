@@ -14,12 +14,11 @@ from srcore.expressions.tokens import from_tokens
 from srcore.expressions.tree import Variable, columns_used, size, substituted
 from srcore.library.merging import Merger
 from srcore.library.models import Library, Member, Pooled, Terms
-from srcore.problem.complexity import complexity
 from srcore.problem.front import front_of
-from srcore.problem.scoring import error_floor
-from srcore.problem.settings import Loss, Strategy
-from srcore.search.rescoring import rescored
-from srcore.search.rounds import Model
+from srcore.problem.losses import Loss
+from srcore.problem.model import Model, Scores
+from srcore.problem.scoring import Scorer
+from srcore.problem.settings import Strategy
 from srcore.store.catalog import open_run
 from srcore.store.run import Run, Summary
 from srcore.store.samples import Samples
@@ -33,7 +32,6 @@ _ROWS_FOR_RUNNERS_UP = 1_000_000
 """How many rows may be evaluated for one run's runners-up. A large table has fewer of them."""
 _SAME_FORM = 1.05
 _SAME_PREDICTIONS = 1e-7
-_COUNTING_LOSSES = (Loss.ACCURACY, Loss.F1, Loss.AUC)
 
 
 @dataclass(frozen=True)
@@ -101,7 +99,7 @@ def _harvest(run: Run) -> _Harvest:
             elif kept := samples.find(id):
                 tree = from_tokens(kept.tokens)
                 harvest.guesses.append(
-                    Model(id, tree, size(tree), 0, math.inf, None, Origin(kept.origin), 0.0)
+                    Model(id, tree, Scores(size(tree), 0, math.inf, None), Origin(kept.origin), 0.0)
                 )
     return harvest
 
@@ -136,15 +134,13 @@ def _scored(
     models: Iterable[Model], run_id: str, merger: Merger, terms: Terms, errors_hold: bool
 ) -> Iterator[Pooled]:
     """A model that fails on one of the common training rows is left out."""
-    inputs, floor = merger.inputs_of(run_id), error_floor(terms.dataset, terms.settings)
+    inputs, scorer = merger.inputs_of(run_id), Scorer(terms.dataset, terms.settings)
     unmoved = all(tree == Variable(position) for position, tree in inputs.items())
     for model in models:
         if not unmoved:
-            tree = substituted(model.tree, inputs)
-            measure = complexity(tree, terms.dataset.inputs, terms.settings)
-            model = replace(model, tree=tree, size=size(tree), complexity=measure)
+            model = model.rewritten(substituted(model.tree, inputs), terms.dataset.inputs, terms.settings)
         if not errors_hold:
-            model = rescored(model, terms.dataset, terms.settings, floor)
+            model = scorer.rescored(model)
         if model.train_error < math.inf:
             named = replace(model, id=f"{run_id}/{model.id}")
             yield Pooled(**vars(named), run=run_id, id_in_run=model.id, found_by=(run_id,))
@@ -161,7 +157,7 @@ def _without_repeats(models: Iterable[Pooled], loss: Loss) -> tuple[Pooled, ...]
         twin = by_form.get(shape)
         if twin is None or error > _SAME_FORM * kept[twin].train_error:
             # Under a loss that counts rows, unlike formulas often tie.
-            candidates = () if loss in _COUNTING_LOSSES else rivals
+            candidates = () if loss.classifies and loss.measure else rivals
             same = (at for at in candidates if abs(kept[at].train_error - error) <= _SAME_PREDICTIONS * error)
             twin = next(same, None)
         if twin is None:

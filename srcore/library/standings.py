@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from srcore.problem.applicable import applies
-from srcore.problem.scoring import error_name
 from srcore.problem.settings import Settings, Strategy
 from srcore.store.about import About
 from srcore.store.run import Summary
@@ -69,7 +68,7 @@ def terms_of(about: About) -> str:
     settings, recipe = about.settings, about.source.recipe
     formula = _formulas(about).get(about.target, about.target)
     target = about.target if formula == about.target else f"{about.target} = {formula}"
-    parts = [f"{error_name(settings)} of {target} in {about.source.file}"]
+    parts = [f"{settings.objective.name} of {target} in {about.source.file}"]
     parts += [
         _phrase(entry, getattr(settings, entry.name))
         for entry in fields(Settings)

@@ -53,3 +53,9 @@ def spans_decades(values: np.ndarray) -> bool:
     """Whether on a linear axis, half of the values would crowd into a thirtieth of it."""
     low, middle, high = np.quantile(values, [0, 0.5, 1])
     return bool(low > 0 and high - low > 30 * (middle - low) and high > 100 * low)
+
+
+def effective_rows(weights: np.ndarray) -> float:
+    """How many rows of equal weight would tell as much."""
+    shares = weights / weights.max()
+    return float(shares.sum() ** 2 / (shares**2).sum())

@@ -5,35 +5,22 @@ import os
 import re
 import secrets
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, fields, replace
 from enum import StrEnum
+from functools import cached_property
 from typing import Any
 
 from srcore.errors import UserError
 from srcore.expressions.operators import OPERATORS, operator_named
+from srcore.problem.fields import names_in, setting
+from srcore.problem.losses import Loss
+from srcore.problem.objective import Objective, ObjectiveSettings
 
 DEFAULT_SECONDS = 60.0
 LARGEST_SIZE = 100
 MOST_SEED_FORMULAS = 20
 _LINE = r"(?:`[^`]*`|[^\n])+"
 """A column's name in backticks may hold a line break."""
-
-
-class Loss(StrEnum):
-    SQUARED = "squared"
-    ABSOLUTE = "absolute"
-    RELATIVE = "relative"
-    HUBER = "huber"
-    QUANTILE = "quantile"
-    WORST = "worst"
-    LOG = "log"
-    ACCURACY = "accuracy"
-    F1 = "f1"
-    AUC = "auc"
-
-
-CLASS_LOSSES = (Loss.LOG, Loss.ACCURACY, Loss.F1, Loss.AUC)
-"""Under these the target is 0 or 1, and a formula gives the log-odds of 1."""
 
 
 class Strategy(StrEnum):
@@ -65,68 +52,16 @@ class Initialisation(StrEnum):
     GROW = "grow"
 
 
-def setting(
-    default: Any,
-    label: str,
-    help: str,
-    *,
-    within: tuple[float, float] | None = None,
-    advanced: bool = True,
-    only: StrEnum | None = None,
-) -> Any:
-    """`only` is the one loss or strategy under which the setting has an effect."""
-    metadata = {"label": label, "help": help, "within": within, "advanced": advanced, "only": only}
-    return field(default=default, metadata=metadata)
+@dataclass(frozen=True, kw_only=True)
+class SearchSpace:
+    """Which formulas may be tried, and how complex each counts."""
 
-
-@dataclass(frozen=True)
-class Settings:
-    seconds: float | None = setting(
-        None,
-        "Seconds",
-        f"How long to search, start-up aside. {DEFAULT_SECONDS:.0f} unless a number of guesses is given.",
-        within=(0.01, 1e8),
-        advanced=False,
-    )
     operators: tuple[str, ...] = setting(
         tuple(operator.name for operator in OPERATORS if operator.default),
         "Operators",
         "What formulas are built from. Scaling and adding terms is always allowed; "
         "exp with log also allows fitted exponents, as in x**0.8.",
         advanced=False,
-    )
-    seed_formulas: tuple[str, ...] = setting(
-        (),
-        "Start from formulas",
-        "Your own first guesses, one a line, such as a*exp(-b*x). Names that are not inputs are fitted.",
-    )
-    log_target: bool = setting(
-        False,
-        "Search on the logarithm",
-        "Fit the logarithm of a target that spans decades. Formulas still give the target's own units.",
-    )
-    loss: Loss = setting(
-        Loss.SQUARED,
-        "Error",
-        "squared: root mean squared error. absolute: mean absolute error, which outliers sway less. "
-        "relative: the same as a share of the observed value. huber: squared, but absolute for large misses. "
-        "quantile: for a bound, not the middle. worst: the largest miss. For two classes: log (log loss), "
-        "accuracy, f1 and auc.",
-    )
-    huber_threshold: float | None = setting(
-        None,
-        "Huber threshold",
-        "The miss, in the target's units, beyond which a row counts as an outlier. "
-        "By default a fifth of the target's median deviation.",
-        within=(1e-300, 1e300),
-        only=Loss.HUBER,
-    )
-    quantile: float = setting(
-        0.9,
-        "Quantile",
-        "The share of rows that should lie below the formula.",
-        within=(0.001, 0.999),
-        only=Loss.QUANTILE,
     )
     complexity: Complexity = setting(
         Complexity.NODES,
@@ -150,6 +85,17 @@ class Settings:
         "Nesting",
         "How deep functions of one kind may nest. 1 allows no sine in a sine and no exp in an exp.",
         within=(1, 10),
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class EngineSettings:
+    """How the search goes about it."""
+
+    seed_formulas: tuple[str, ...] = setting(
+        (),
+        "Start from formulas",
+        "Your own first guesses, one a line, such as a*exp(-b*x). Names that are not inputs are fitted.",
     )
     fit_constants: bool = setting(
         True, "Fit constants", "Fit every constant in a guess. When off, only its scale and offset are."
@@ -191,13 +137,6 @@ class Settings:
         "How many formulas compete to be varied. More is greedier; fewer keeps more variety.",
         within=(1, 100),
     )
-    guesses: int | None = setting(None, "Guesses", "Stop after this many guesses.", within=(1, 1e15))
-    target_error: float | None = setting(
-        None, "Target error", "Stop once a model's training error is this low.", within=(0, 1e300)
-    )
-    stall: float | None = setting(
-        None, "Stall (s)", "Stop once the front has not improved for this many seconds.", within=(0.01, 1e8)
-    )
     workers: int | None = setting(None, "Workers", "Cores to search on. All by default.", within=(1, 256))
     scheduler: str | None = setting(
         None, "Dask scheduler", "Search on a cluster that you trust, such as tcp://10.0.0.5:8786."
@@ -208,6 +147,26 @@ class Settings:
         "The same seed, workers and guesses give the same front. Random by default.",
         within=(0, 2**53),
     )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Budget:
+    """When to stop and what to keep, but nothing of how to search."""
+
+    seconds: float | None = setting(
+        None,
+        "Seconds",
+        f"How long to search, start-up aside. {DEFAULT_SECONDS:.0f} unless a number of guesses is given.",
+        within=(0.01, 1e8),
+        advanced=False,
+    )
+    guesses: int | None = setting(None, "Guesses", "Stop after this many guesses.", within=(1, 1e15))
+    target_error: float | None = setting(
+        None, "Target error", "Stop once a model's training error is this low.", within=(0, 1e300)
+    )
+    stall: float | None = setting(
+        None, "Stall (s)", "Stop once the front has not improved for this many seconds.", within=(0.01, 1e8)
+    )
     disk_budget: float = setting(
         1000.0,
         "Disk budget (MB)",
@@ -215,6 +174,9 @@ class Settings:
         within=(20, 1e9),
     )
 
+
+@dataclass(frozen=True, kw_only=True)
+class Settings(EngineSettings, SearchSpace, ObjectiveSettings, Budget):
     def __post_init__(self) -> None:
         for entry in fields(Settings):
             value, within = getattr(self, entry.name), entry.metadata["within"]
@@ -227,6 +189,7 @@ class Settings:
                     f"{entry.metadata['label']} must be from {within[0]:,.16g} to {within[1]:,.16g}, "
                     f"not {value}."
                 )
+        object.__setattr__(self, "loss", Loss(self.loss))
         lines = (line for each in self.seed_formulas for line in re.findall(_LINE, each))
         object.__setattr__(self, "seed_formulas", tuple(dict.fromkeys(filter(None, map(str.strip, lines)))))
         if len(self.seed_formulas) > MOST_SEED_FORMULAS:
@@ -257,9 +220,9 @@ class Settings:
                 "Choose nodes."
             )
 
-    @property
-    def classifies(self) -> bool:
-        return self.loss in CLASS_LOSSES
+    @cached_property
+    def objective(self) -> Objective:
+        return Objective(**{name: getattr(self, name) for name in names_in(ObjectiveSettings)})
 
     @property
     def admitted_operators(self) -> set[str]:
@@ -295,14 +258,16 @@ class Settings:
         return cls(**values)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class OwnLossSettings(Settings):
     """Formulas are fitted under `loss` and judged by a Python function. Such a search cannot be stored."""
 
-    function: Callable[..., float] = field(kw_only=True)
-    """Of targets and predictions, which are probabilities for classes. Never negative; less is better."""
+    function: Callable[..., float]
     weighted: bool = False
-    """Whether to pass it `sample_weight` as well."""
+
+    @cached_property
+    def objective(self) -> Objective:
+        return Objective(**{name: getattr(self, name) for name in names_in(Objective)})
 
 
 def parse_costs(text: str) -> tuple[tuple[str, int], ...]:

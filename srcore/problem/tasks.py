@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from srcore.errors import UserError
-from srcore.problem.settings import CLASS_LOSSES, Loss, Settings
+from srcore.problem.losses import Loss
+from srcore.problem.settings import Settings
 from srcore.tables import ranges
 from srcore.tables.classes import Classes, class_codes, label_of, matching
 from srcore.tables.features import is_text
@@ -26,8 +27,7 @@ _NO = re.compile(
 
 def agreed(table: Table, recipe: Recipe, settings: Settings) -> tuple[Recipe, Settings]:
     """A loss decides a task that was left open, and classes turn the default loss into log loss."""
-    for_amounts = settings.log_target or settings.loss not in (Loss.SQUARED, *CLASS_LOSSES)
-    if settings.classifies or for_amounts:
+    if settings.log_target or settings.loss != Loss.SQUARED:
         return with_task_of(settings.loss, settings.log_target, recipe), settings
     classifies = task_of(assign_roles(table, recipe), recipe) is Task.CLASSIFICATION
     return recipe, replace(settings, loss=Loss.LOG) if classifies else settings
@@ -35,11 +35,11 @@ def agreed(table: Table, recipe: Recipe, settings: Settings) -> tuple[Recipe, Se
 
 def with_task_of(loss: Loss, log_target: bool, recipe: Recipe) -> Recipe:
     """For a loss or a logarithm that the user asked for."""
-    task = Task.CLASSIFICATION if loss in CLASS_LOSSES else Task.REGRESSION
+    task = Task.CLASSIFICATION if loss.classifies else Task.REGRESSION
     if recipe.task is Task.CLASSIFICATION and log_target:
         raise UserError("Classes have no logarithm. Search on the target itself.")
     if recipe.task not in (None, task):
-        fitting = [each for each in Loss if (each in CLASS_LOSSES) == (recipe.task is Task.CLASSIFICATION)]
+        fitting = [each for each in Loss if each.classifies == (recipe.task is Task.CLASSIFICATION)]
         raise UserError(f"The error '{loss}' is for {task}. For {recipe.task}, choose {', '.join(fitting)}.")
     return replace(recipe, task=task)
 

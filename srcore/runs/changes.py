@@ -5,12 +5,11 @@ from typing import Any
 
 from srcore.diagnostics.baselines import linear_error
 from srcore.expressions.printing import short_number
-from srcore.problem.scoring import error_floor
+from srcore.problem.model import Model
 from srcore.problem.settings import Settings
 from srcore.runs.setting_aside import renewal
 from srcore.search.checkpoint import Past
 from srcore.search.rescoring import scores_alike
-from srcore.search.rounds import Model
 from srcore.selection import picks
 from srcore.store import islands, models
 from srcore.store.marks import Kind
@@ -40,7 +39,7 @@ def serve(run: Run, writer: Writer, request: Request) -> None:
     with writer.transaction():
         writer.set_settings(after)
         if renewed:
-            writer.start_anew(renewed.after, error_floor(run.dataset, after), **changes)
+            writer.start_anew(renewed.after, after.objective.floor(run.dataset), **changes)
         writer.mark(Kind.RESUMED if request.resumes else Kind.CHANGED, " ".join(sentences), bool(renewed))
         handed = tuple(dict.fromkeys([*state.handed, *request.formulas]))
         writer.update(requests=state.requests + 1, handed=handed)
@@ -48,7 +47,7 @@ def serve(run: Run, writer: Writer, request: Request) -> None:
 
 def _with_the_front(run: Run, front: tuple[Model, ...], settings: Settings) -> dict[str, Any]:
     """The fields of the state that change with it."""
-    dataset, floor = run.dataset, error_floor(run.dataset, settings)
+    dataset, floor = run.dataset, settings.objective.floor(run.dataset)
     return {
         "elbow": picks.elbow(front, floor).id if front else None,
         "recommended": picks.recommended(front, dataset, settings).id if front else None,

@@ -6,8 +6,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from srcore.expressions.printing import sympy_text
-from srcore.problem.scoring import error_name
-from srcore.search.rounds import Model
+from srcore.problem.model import Model
 from srcore.store import marks
 from srcore.store.damage import Unreadable
 from srcore.store.run import Run
@@ -36,7 +35,7 @@ def document(run: Run) -> dict[str, Any]:
         "guesses_failed": totals.failed,
         "single_guesses_since": totals.singles_since,
         "disk_bytes": run.disk_bytes(),
-        "error": error_name(about.settings),
+        "error": about.settings.objective.name,
         "linear_error": state.linear_error,
         "random_error": state.random_error,
         "random_guesses": state.random_guesses,

@@ -7,12 +7,11 @@ from contextlib import ExitStack, contextmanager, suppress
 
 from srcore.diagnostics.baselines import constant_error, linear_error
 from srcore.errors import UserError
-from srcore.problem.scoring import error_floor
+from srcore.runs.endings import SENTENCES
 from srcore.runs.failures import explained
 from srcore.runs.signals import Interruption, catching_signals
 from srcore.runs.threads import tuned_for_islands
 from srcore.search.compilation import is_compiled
-from srcore.search.endings import SENTENCES
 from srcore.store import lock
 from srcore.store.catalog import open_run
 from srcore.store.home import home
@@ -108,7 +107,7 @@ def _search(run: Run, writer: Writer, interruption: Interruption) -> tuple[Statu
     run.results.delete_stray_files()
     if not writer.state.rounds:
         dataset, settings = run.dataset, run.about.settings
-        writer.set_scale(constant_error(dataset, settings), error_floor(dataset, settings))
+        writer.set_scale(constant_error(dataset, settings), settings.objective.floor(dataset))
         writer.update(linear_error=linear_error(dataset, settings))
 
     # Importing the session compiles or loads the kernels, which only this process needs.

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from concurrent.futures import Executor, Future
 
 from srcore.problem.dataset import Dataset
-from srcore.problem.scoring import error_floor
+from srcore.problem.model import Model
 from srcore.problem.settings import Settings
-from srcore.search.rounds import Model, Round
+from srcore.search.rounds import Round
 from srcore.selection import picks
 from srcore.store.marks import Kind
 from srcore.store.writer import Writer
@@ -20,7 +20,7 @@ class Recorder:
     def __init__(self, writer: Writer, thread: Executor, dataset: Dataset, settings: Settings) -> None:
         self._writer, self._thread = writer, thread
         self._dataset, self._settings = dataset, settings
-        self._floor = error_floor(dataset, settings)
+        self._floor = settings.objective.floor(dataset)
         self._pending: Future[None] | None = None
         self._front: tuple[Model, ...] = ()
         self._picked: Model | None = None

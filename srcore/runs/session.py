@@ -12,12 +12,10 @@ from dataclasses import replace
 from srcore.errors import UserError
 from srcore.problem.settings import Strategy
 from srcore.runs import changes
-from srcore.runs.clock import Clock
 from srcore.runs.cluster import Cancelled, Cluster
-from srcore.runs.engines import Engine, engine_for
+from srcore.runs.loop import Engine, Loop, engine_for
 from srcore.runs.recording import Recorder
 from srcore.runs.steering import LIMITS
-from srcore.search.endings import Limits
 from srcore.search.random_level import random_level
 from srcore.search.search import Search
 from srcore.store import requests
@@ -50,6 +48,7 @@ class _Stretch:
             self.cluster.settle(self.engine.problem)
         else:
             self.engine = engine_for(dataset, settings, past)
+        self.loop = Loop(self.engine, writer.state.seconds)
         if not writer.state.random_guesses:
             level = random_level(dataset, settings)
             writer.update(random_error=level.error, random_guesses=level.guesses)
@@ -65,8 +64,6 @@ class Session:
         self._run, self._writer, self._should_stop = run, writer, should_stop
         self._stack = ExitStack()
         self._stretch: _Stretch | None = None
-        self._limits = Limits(run.about.settings, writer.state.seconds)
-        self._clock: Clock | None = None
         self._snapshot_due: float | None = None
         """None while the stored snapshots are the latest."""
 
@@ -91,20 +88,17 @@ class Session:
         stretch = self._stretch = self._stretch or _Stretch(
             self._run, self._writer, self._should_stop, self._stack
         )
-        if self._clock is None:
+        if stretch.loop.is_paused:
             self._hand_over(stretch.engine)
             self._writer.update(phase=Phase.SEARCHING)
-            self._clock = Clock(self._writer.state.seconds)
-        self._snapshot_due = self._snapshot_due or self._clock.read() + SNAPSHOT_SECONDS
-        round = stretch.engine.advance(stretch.threads)
-        seconds = self._clock.read()
+        self._snapshot_due = self._snapshot_due or stretch.loop.seconds + SNAPSHOT_SECONDS
+        round, seconds = stretch.loop.advance(stretch.threads), stretch.loop.seconds
         # A boosted sum is small, and must match the stored front.
         is_due = seconds >= self._snapshot_due or not isinstance(stretch.engine, Search)
         snapshots = stretch.engine.past().snapshots if is_due else None
         self._snapshot_due = None if is_due else self._snapshot_due
         stretch.recorder.record(round, seconds, snapshots, stretch.cluster.news() if stretch.cluster else ())
-        by_limits = self._limits.ending(round, seconds)
-        return stretch.engine.ending or by_limits
+        return stretch.loop.ending
 
     def _hand_over(self, engine: Engine) -> None:
         for formula in self._writer.state.handed:
@@ -117,10 +111,11 @@ class Session:
     def _settle(self) -> None:
         """Store all there is, and stop the clock. Until the next round, this thread may write."""
         if self._stretch:
+            self._stretch.loop.pause()
             self._stretch.recorder.finish()
             if self._snapshot_due:
                 self._writer.keep_islands(self._stretch.engine.past().snapshots)
-        self._clock = self._snapshot_due = None
+        self._snapshot_due = None
 
     def _serve(self) -> bool:
         asked = requests.pending(self._run.user, self._writer.state)
@@ -130,9 +125,8 @@ class Session:
         before = self._run.about.settings
         for request in asked:
             changes.serve(self._run, self._writer, request)
-        after = self._limits.settings = self._run.about.settings
+        after = self._run.about.settings
         if replace(before, **{name: getattr(after, name) for name in LIMITS}) != after:
-            self._limits.improved_at = self._writer.state.seconds
             self._stretch = None
             self._stack.close()
         elif self._stretch:

@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass
 
-from srcore.problem.settings import Settings, Strategy
+from srcore.problem.fields import names_in
+from srcore.problem.model import Model
+from srcore.problem.objective import ObjectiveSettings
+from srcore.problem.settings import SearchSpace, Settings, Strategy
 from srcore.search.checkpoint import Past
 from srcore.search.rescoring import carried_over, scores_alike
-from srcore.search.rounds import Model
 from srcore.search.typed_seeds import is_within_limits
 from srcore.store import models
 from srcore.store.run import Run
@@ -15,8 +17,8 @@ from srcore.tables.phrases import counted
 _RESCORED_CELLS = 20_000_000
 """Models that the front had dropped compete again, the latest first, as far as this many predictions go."""
 _MOST_RESCORED = 3000
-_SHAPE = ("operators", "max_size", "max_height", "max_nesting")
-SHAPING = (*_SHAPE, "loss", "huber_threshold", "quantile", "complexity", "costs")
+_SHAPE = names_in(SearchSpace)
+SHAPING = (*_SHAPE, *names_in(ObjectiveSettings))
 """The settings that can change which models are on the front."""
 
 

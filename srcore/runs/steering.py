@@ -6,8 +6,9 @@ from dataclasses import fields, replace
 from typing import Any
 
 from srcore.errors import UserError
+from srcore.problem.fields import names_in
 from srcore.problem.scoring import suited
-from srcore.problem.settings import DEFAULT_SECONDS, Complexity, Settings, Strategy
+from srcore.problem.settings import DEFAULT_SECONDS, Budget, Complexity, Settings, Strategy
 from srcore.runs.setting_aside import SHAPING, renewal
 from srcore.search.typed_seeds import seed_trees
 from srcore.store import lock, requests
@@ -16,8 +17,7 @@ from srcore.store.run import Run
 from srcore.store.state import Phase, State, Status
 from srcore.store.writer import writing
 
-LIMITS = ("seconds", "guesses", "target_error", "stall", "disk_budget")
-"""The settings that say when to stop and what to keep, but nothing of how to search."""
+LIMITS = names_in(Budget)
 _FIXED = ("seed", "seed_formulas", "strategy", "log_target", "learning_rate")
 _LABELS = {entry.name: entry.metadata["label"] for entry in fields(Settings)}
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from srcore.search.rounds import Model
+from srcore.problem.model import Model
 
 
 @dataclass(frozen=True)

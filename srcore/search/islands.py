@@ -10,11 +10,12 @@ from srcore.expressions.origins import Origin
 from srcore.expressions.tree import Call, Tree, call
 from srcore.kernels import layout
 from srcore.kernels.translation import read_program
+from srcore.problem.model import Model
 from srcore.problem.settings import Strategy
 from srcore.search.judge import Judge
 from srcore.search.polisher import POLISHES, Polisher
 from srcore.search.populations import Restoration, post, snapshot_of
-from srcore.search.rounds import GUESS, Batch, Contender, Model, Sample
+from srcore.search.rounds import GUESS, Batch, Contender, Sample
 from srcore.search.rules import write_rules
 from srcore.search.seeding import direct_fits
 from srcore.search.snapshots import Snapshot, Unsound
@@ -61,7 +62,7 @@ class Island:
         self.random = np.random.default_rng([problem.settings.seed or 0, number, *past])
         self.main_loop, self.polisher = main_loop(problem.settings.strategy), Polisher(problem)
         self.data = draw_data(problem, self.random)
-        self.judge = Judge(problem, self.data) if problem.judged else None
+        self.judge = None if problem.objective.is_smooth else Judge(problem, self.data)
         self.state = aligned_zeros(1, layout.ISLAND)[0]
         self.state["random"]["state"] = self.random.integers(2**63)
         self.state["front_fitness"] = np.inf

@@ -5,7 +5,6 @@ import ctypes
 import numpy as np
 
 from srcore.kernels import layout
-from srcore.problem.scoring import error
 from srcore.search.training import Problem
 
 
@@ -29,22 +28,19 @@ class Judge:
     def error_of(self, predicted: np.ndarray, sample: int) -> float:
         """Of predictions of the target itself on a sample's rows, in the error's own units."""
         observed, weights = self._rows[sample]
-        return error(predicted[: len(observed)], observed, weights, self._problem.settings)
+        return self._problem.objective.error(predicted[: len(observed)], observed, weights)
 
     def _rows_of(self, sheet: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         settings, count = self._problem.settings, np.flatnonzero(sheet[layout.SHARE])[-1] + 1
         y = sheet[layout.LABEL, :count].round() if settings.classifies else sheet[layout.TARGET, :count]
-        return np.exp(y) if settings.log_target else y, sheet[layout.SHARE, :count]
+        return settings.objective.unlinked(y), sheet[layout.SHARE, :count]
 
     def _verdict(self, sample: int) -> float:
         if self._failure:
             return np.inf
         try:
             predicted = self.data.predicted[: len(self._rows[sample][0])]
-            if self._problem.settings.log_target:
-                with np.errstate(over="ignore"):
-                    predicted = np.exp(predicted)
-            return self.error_of(predicted, sample) / self._problem.unit
+            return self.error_of(self._problem.objective.unlinked(predicted), sample) / self._problem.unit
         except BaseException as failure:
             self._failure.append(failure)
             return np.inf

@@ -6,27 +6,12 @@ import numpy as np
 
 from srcore.expressions.origins import Origin
 from srcore.expressions.tree import Tree
+from srcore.problem.model import Model
 
 GUESS = np.dtype(
     [("log_error", "<f4"), ("complexity", "<u2"), ("size", "u1"), ("height", "u1"), ("origin", "u1")]
 )
 """One guess in the stream. `log_error` is to base 10, and NaN for a guess that failed."""
-
-
-@dataclass(frozen=True)
-class Model:
-    """A guess that reached the front, scored on all rows."""
-
-    id: str
-    tree: Tree
-    size: int
-    complexity: int
-    train_error: float
-    validation_error: float | None
-    """None when no rows are held out; infinite when the formula fails on one of them."""
-    origin: Origin
-    progress: float
-    """How far through its round it was found, from 0 to 1."""
 
 
 @dataclass(frozen=True)

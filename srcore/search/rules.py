@@ -8,8 +8,8 @@ from srcore.kernels.constraints import Constraint
 from srcore.kernels.constraints.measuring import FIXED_POWER, HUGE_POWER
 from srcore.kernels.evolution.trial import GAIN
 from srcore.kernels.layout import Odds
-from srcore.problem.scoring import effective_rows
-from srcore.problem.settings import Complexity, Initialisation, Loss, Strategy, Variety
+from srcore.problem.rows import effective_rows
+from srcore.problem.settings import Complexity, Initialisation, Strategy, Variety
 from srcore.search.training import Problem
 
 ODDS = {
@@ -79,20 +79,14 @@ def write_rules(problem: Problem, data: layout.Data, rules: np.void) -> None:
     columns = np.vstack([sample[layout.INPUTS :], sample[layout.TARGET]])
     sizes, ranges = np.abs(columns).max(axis=1), np.ptp(columns, axis=1)
     digits_lost = float((sizes[ranges > 0] / ranges[ranges > 0]).max(initial=1))
-    rules["spread"] = problem.smooth_unit * (
-        np.median(np.abs(problem.y)) if settings.loss == Loss.RELATIVE else 1
-    )
+    rules["spread"] = problem.smooth_unit * np.median(problem.objective.scales(problem.y))
     rules["rounding"] = 4e-15 * digits_lost * rules["spread"]
     rules["precise"] = digits_lost > 500 or sizes.max() > 1e9 or sizes[sizes > 0].min(initial=1) < 1e-9
 
 
 def _write_loss(problem: Problem, rules: np.void) -> None:
-    smooth = problem.smooth
-    rules["loss"], rules["loss_shape"] = {
-        Loss.SQUARED: (layout.SQUARED, 0),
-        Loss.HUBER: (layout.HUBER, smooth.huber_threshold or 0),
-        Loss.QUANTILE: (layout.ABSOLUTE, 2 * smooth.quantile - 1),
-        Loss.LOG: (layout.LOGISTIC, 0),
-    }.get(smooth.loss, (layout.ABSOLUTE, 0))
-    rules["unit"], rules["judged"] = problem.smooth_unit, problem.judged
-    rules["reported"] = WORTH_POLISHING if problem.judged else GAIN
+    objective, (below, above) = problem.objective, problem.objective.tilts
+    rules["loss"], rules["unit"] = objective.loss.penalty, problem.smooth_unit
+    rules["loss_shape"] = objective.threshold if objective.power == 2 else above - below
+    rules["judged"] = not objective.is_smooth
+    rules["reported"] = GAIN if objective.is_smooth else WORTH_POLISHING

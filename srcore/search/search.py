@@ -6,14 +6,15 @@ from dataclasses import replace
 from typing import Protocol
 
 from srcore.errors import UserError
-from srcore.expressions.tree import Tree, evaluate, size
+from srcore.expressions.tree import Tree
 from srcore.problem.dataset import Dataset
 from srcore.problem.front import front_of
-from srcore.problem.scoring import error
+from srcore.problem.model import Model
+from srcore.problem.scoring import Scorer
 from srcore.problem.settings import Settings
 from srcore.search.checkpoint import Past
 from srcore.search.islands import MOST_GUESSES, Heritage, Island, Orders
-from srcore.search.rounds import Batch, Contender, Model, Round
+from srcore.search.rounds import Batch, Contender, Round
 from srcore.search.snapshots import is_sound
 from srcore.search.training import Problem
 from srcore.search.typed_seeds import BARRED_AS_REWRITTEN, refusal, seed_trees
@@ -61,8 +62,7 @@ class Search:
         self.seeds: tuple[Tree, ...] = ()
         if past is None:
             self.hand(settings.seed_formulas)
-        held_out = dataset.held_out
-        self.validation = dataset.x[:, held_out], dataset.y[held_out], dataset.weights[held_out]
+        self.scorer = Scorer(dataset, self.problem.settings)
         self.finders: dict[str, int] = {}
         """The island that found each model of the last round."""
         self.rounds = self.last_change = self.last_guess = 0
@@ -93,6 +93,10 @@ class Search:
                 return "exact"
         return "exhausted" if self.rounds - self.last_guess >= BARREN_ROUNDS else None
 
+    @property
+    def next_work(self) -> int:
+        return ROUND_WORK >> max(SHORT_ROUNDS - self.rounds, 0)
+
     def advance(self, executor: Executor) -> Round:
         orders = [self._orders(island.number) for island in self.islands]
         results = executor.map(lambda island, order: island.advance(order), self.islands, orders)
@@ -120,7 +124,7 @@ class Search:
             share, extra = divmod(max(self.settings.guesses - self.guesses, 0), len(self.islands))
             guesses = share + (number < extra)
         return Orders(
-            work=ROUND_WORK >> max(SHORT_ROUNDS - self.rounds, 0),
+            work=self.next_work,
             guesses=guesses,
             front=self.front,
             migrants=tuple(
@@ -130,21 +134,9 @@ class Search:
         )
 
     def _model(self, contender: Contender) -> Model:
-        x, y, weights = self.validation
-        validation_error = error(evaluate(contender.tree, x), y, weights, self.settings) if len(y) else None
-        if validation_error is not None and validation_error <= self.problem.floor:
-            validation_error = 0.0
         self.models += 1
-        return Model(
-            f"m{self.models}",
-            contender.tree,
-            size(contender.tree),
-            contender.complexity,
-            contender.error,
-            validation_error,
-            contender.origin,
-            contender.progress,
-        )
+        scores = self.scorer.scores(contender.tree, train_error=contender.error)
+        return Model(f"m{self.models}", contender.tree, scores, contender.origin, contender.progress)
 
 
 def _covers(model: Model, contender: Contender) -> bool:

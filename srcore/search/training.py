@@ -10,8 +10,9 @@ from srcore.kernels import layout
 from srcore.kernels.constraints.regions import region_of
 from srcore.problem.dataset import Dataset
 from srcore.problem.domain import Domain
-from srcore.problem.scoring import error, error_floor, smoothed, suited, typical_prediction
-from srcore.problem.settings import Loss, Settings
+from srcore.problem.objective import Objective
+from srcore.problem.scoring import suited
+from srcore.problem.settings import Settings
 
 WORKING_ROWS = 2016
 WIDE_ROWS = 16_352
@@ -33,9 +34,8 @@ class Problem:
     settings: Settings
     unit: float
     """The error that kernels call 1: about that of the best constant."""
-    smooth: Settings
-    """What constants are fitted under."""
     smooth_unit: float
+    """The same under the objective that parameters are fitted to."""
     floor: float
 
     @classmethod
@@ -46,35 +46,32 @@ class Problem:
         train = ~dataset.held_out
         y, weights = dataset.y[train], dataset.weights[train] / dataset.weights[train].max()
 
-        def unit(settings: Settings) -> float:
-            typical = error(np.full_like(y, typical_prediction(y, weights, settings)), y, weights, settings)
+        def unit(objective: Objective) -> float:
+            typical = objective.error(np.full_like(y, objective.typical(y, weights)), y, weights)
             if typical == np.inf:
                 raise UserError("The error of a constant is not finite, so formulas cannot be compared.")
-            return max(typical, error_floor(dataset, settings) * (1 if settings.classifies else 1e6))
+            return max(typical, objective.floor(dataset) * (1 if objective.classifies else 1e6))
 
-        x, searched = np.ascontiguousarray(dataset.x[:, train]), np.log(y) if settings.log_target else y
-        smooth, floor = smoothed(settings), error_floor(dataset, settings)
+        x, objective = np.ascontiguousarray(dataset.x[:, train]), settings.objective
+        units = unit(objective), unit(objective.smooth)
         return cls(
-            dataset.inputs, x, y, searched, weights, settings, unit(settings), smooth, unit(smooth), floor
+            dataset.inputs, x, y, objective.linked(y), weights, settings, *units, objective.floor(dataset)
         )
 
     @property
-    def judged(self) -> bool:
-        """Whether the loss has no useful gradient."""
-        return self.smooth != self.settings
+    def objective(self) -> Objective:
+        return self.settings.objective
 
     def loss_weights(self, y: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """What multiplies each residual, before squares or absolute values are summed."""
-        shares, loss = weights / weights.sum(), self.smooth.loss
-        if loss in (Loss.SQUARED, Loss.HUBER):
+        shares, objective = weights / weights.sum(), self.objective
+        if objective.power == 2:
             return np.sqrt(shares) / self.smooth_unit
-        return (
-            shares / self.smooth_unit / (np.abs(y) if loss == Loss.RELATIVE else 1 + (loss == Loss.QUANTILE))
-        )
+        return shares / self.smooth_unit / (objective.scales(y) * 2 / sum(objective.tilts))
 
     def fit_weights(self, y: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """What multiplies each residual in the least-squares problem that is nearest to the loss."""
-        roots = np.sqrt(weights) / (np.abs(y) if self.settings.loss == Loss.RELATIVE else 1)
+        roots = np.sqrt(weights) / self.objective.scales(y)
         roots /= roots.max()
         return roots / np.linalg.norm(roots)
 

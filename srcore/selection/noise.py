@@ -6,8 +6,9 @@ from srcore.expressions.tree import Tree
 from srcore.fitting.jacobian import values_and_jacobian
 from srcore.fitting.template import Template
 from srcore.problem.dataset import Dataset
+from srcore.problem.losses import Loss
 from srcore.problem.rows import some_rows, subset
-from srcore.problem.settings import Loss, OwnLossSettings, Settings
+from srcore.problem.settings import Settings
 
 _MOST_ROWS = 20_000
 _FLOORS = (1e-1, 1e-2, 1e-3, 1e-4)
@@ -18,9 +19,8 @@ _EVIDENCE, _EVIDENCE_A_ROW = 5.0, 0.03
 
 def assumes_even_noise(settings: Settings) -> bool:
     """Whether the loss is plain squared error, which a few noisy rows can rule."""
-    return settings.loss == Loss.SQUARED and not (
-        settings.log_target or isinstance(settings, OwnLossSettings)
-    )
+    objective = settings.objective
+    return objective.loss == Loss.SQUARED and not (objective.log_target or objective.function)
 
 
 def sample_of(dataset: Dataset) -> Dataset:

@@ -10,8 +10,8 @@ from srcore.boosting.stopping import best_sum
 from srcore.kernels.constraints import Constraint, violation
 from srcore.problem.dataset import Dataset
 from srcore.problem.domain import training_domain
+from srcore.problem.model import Model
 from srcore.problem.settings import Settings, Strategy
-from srcore.search.rounds import Model
 from srcore.selection.noise import assumes_even_noise
 from srcore.selection.ranking import Filter, Ranking
 

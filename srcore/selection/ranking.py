@@ -9,11 +9,12 @@ import numpy as np
 
 from srcore.expressions.literals import code_length
 from srcore.expressions.tree import Literal, Tree, constants_of, evaluate, size
-from srcore.problem.class_scoring import class_error
 from srcore.problem.dataset import Dataset
-from srcore.problem.scoring import effective_rows, error_floor
-from srcore.problem.settings import Loss, Settings
-from srcore.search.rounds import Model
+from srcore.problem.losses import Loss
+from srcore.problem.model import Model
+from srcore.problem.objective import Objective
+from srcore.problem.rows import effective_rows
+from srcore.problem.settings import Settings
 from srcore.selection.noise import growing_noise, length_of_misses, misses_once_refitted, sample_of
 from srcore.tables.repeats import repeats_in
 
@@ -68,14 +69,16 @@ class Ranking:
         self._rows = effective_rows(weights[~held_out])
         self._validation_rows = effective_rows(weights[held_out]) if held_out.any() else 0
         self._node_cost = math.log(len(settings.operators) + len(dataset.inputs) + 1)
-        self.floor = error_floor(dataset, settings)
+        self.floor = settings.objective.floor(dataset)
         self._spread = max(front[0].train_error, self.floor)
 
     def for_classes(self, allowed: Filter) -> Model:
         dataset, rows = self._dataset, self._rows + self._validation_rows
 
         def length(model: Model) -> float:
-            log_loss = class_error(evaluate(model.tree, dataset.x), dataset.y, dataset.weights, Loss.LOG)
+            log_loss = Objective(loss=Loss.LOG).error(
+                evaluate(model.tree, dataset.x), dataset.y, dataset.weights
+            )
             return rows * log_loss + description_length(model.tree, 1, self._rows, self._node_cost)
 
         sound = [model for model in self._front if model.validation_error != math.inf]

@@ -7,10 +7,9 @@ from srcore.expressions.tree import columns_used
 from srcore.kernels.constraints import Constraint, violation
 from srcore.problem.dataset import Dataset
 from srcore.problem.domain import training_domain
+from srcore.problem.model import Model
 from srcore.problem.rows import predictions, spread
-from srcore.problem.scoring import error_floor
 from srcore.problem.settings import Settings
-from srcore.search.rounds import Model
 from srcore.selection.noise import assumes_even_noise, is_noise_relative
 
 _ROUNDING = 1e-3
@@ -19,7 +18,7 @@ _ROUNDING = 1e-3
 
 def remarks(model: Model, dataset: Dataset, settings: Settings) -> list[str]:
     if not columns_used(model.tree):
-        is_exact = model.train_error <= error_floor(dataset, settings)
+        is_exact = model.train_error <= settings.objective.floor(dataset)
         return [] if is_exact else ["No formula found so far beats a constant by more than chance would."]
     lines = []
     if pole := violation(model.tree, training_domain(dataset), Constraint.NO_POLE):

@@ -11,6 +11,7 @@ import numpy as np
 from srcore.errors import UserError
 from srcore.problem.dataset import Dataset
 from srcore.problem.settings import Settings
+from srcore.tables.classes import Classes
 
 FORMAT = 3
 _YEAR_3000 = 32_503_680_000
@@ -52,6 +53,24 @@ class About:
     train_rows: int
     validation_rows: int
     notes: tuple[str, ...]
+
+    @property
+    def classes(self) -> Classes | None:
+        """None for a regression."""
+        if not self.settings.classifies:
+            return None
+        stored = self.source.encoding.get("classes")
+        return Classes.from_json(stored) if stored else Classes("0", "1")
+
+    @property
+    def explained(self) -> str:
+        """What the run is about: its target, or an outcome such as `state = failed`."""
+        return f"{self.target} = {self.classes.positive}" if self.classes else self.target
+
+    @property
+    def left_side(self) -> str:
+        """What its formulas are equal to."""
+        return f"log-odds({self.explained})" if self.settings.classifies else self.target
 
     def to_bytes(self) -> bytes:
         records = {"source": vars(self.source), "settings": self.settings.to_json()}

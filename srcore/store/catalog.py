@@ -18,7 +18,6 @@ from srcore.store.run import Run, Summary
 from srcore.store.saved_ensembles import SavedEnsemble
 from srcore.store.shelf import make_shelf
 from srcore.store.state import State
-from srcore.tables.classes import left_side
 
 Holder = Run | SavedEnsemble
 """Whatever has a model to predict with or export."""
@@ -100,7 +99,7 @@ def _printable(run: Run) -> Summary:
     """What lists print of a run. A damaged one must fail here, not there."""
     summary = run.summary()
     with damage.reported(run.folder):
-        left_side(summary.about)
+        _ = summary.about.left_side
         if summary.recommended:
             short_text(summary.recommended.tree, summary.about.inputs)
     return summary

@@ -8,7 +8,7 @@ from srcore.expressions.origins import Origin
 from srcore.expressions.outputs import median, members_of
 from srcore.expressions.tokens import from_tokens, to_tokens
 from srcore.expressions.tree import size
-from srcore.search.rounds import Model
+from srcore.problem.model import Model, Scores
 from srcore.store.shelf import Shelf
 from srcore.tables.encoding import Encoding
 
@@ -84,10 +84,7 @@ def from_json(id: str, stored: dict[str, Any]) -> Ensemble:
     return Ensemble(
         id,
         tree,
-        size(tree),
-        stored["complexity"],
-        stored["train_error"],
-        stored["validation_error"],
+        Scores(size(tree), stored["complexity"], stored["train_error"], stored["validation_error"]),
         Origin.TYPED,
         0.0,
         tuple(Source(member["run"], member["model"]) for member in stored["members"]),

@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 from srcore.expressions.origins import Origin
 from srcore.expressions.tokens import from_tokens, to_tokens
 from srcore.problem.dataset import Dataset
+from srcore.problem.fields import names_in
+from srcore.problem.model import Model, Scores
+from srcore.problem.scoring import Scorer
 from srcore.problem.settings import Settings
-from srcore.search.rescoring import rescored
-from srcore.search.rounds import Model
 from srcore.store.shelf import Shelf
 from srcore.store.state import State
 
@@ -64,7 +65,7 @@ def as_scored_now(shelf: Shelf, model: Model, dataset: Callable[[], Dataset], se
     first = State.read(shelf).scored_from
     if not first or (model.id.startswith("m") and int(model.id[1:]) >= first):
         return model
-    return rescored(model, dataset(), settings)
+    return Scorer(dataset(), settings).rescored(model)
 
 
 def to_json(model: Model) -> dict[str, Any]:
@@ -82,13 +83,7 @@ def to_json(model: Model) -> dict[str, Any]:
 
 
 def from_json(stored: dict[str, Any]) -> Model:
+    scores = Scores(*(stored[name] for name in names_in(Scores)))
     return Model(
-        id=stored["id"],
-        tree=from_tokens(stored["tokens"]),
-        size=stored["size"],
-        complexity=stored["complexity"],
-        train_error=stored["train_error"],
-        validation_error=stored["validation_error"],
-        origin=Origin(stored["origin"]),
-        progress=stored["progress"],
+        stored["id"], from_tokens(stored["tokens"]), scores, Origin(stored["origin"]), stored["progress"]
     )

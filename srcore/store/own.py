@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from srcore.expressions.literals import is_simple
 from srcore.expressions.tree import Constant, Literal, Parameter, Tree, constants_of, rebuilt
-from srcore.search.rounds import Model
+from srcore.problem.model import Model
 from srcore.store import models
 from srcore.store.shelf import Shelf
 

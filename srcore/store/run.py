@@ -17,12 +17,11 @@ import numpy as np
 from srcore.errors import UserError
 from srcore.expressions.origins import Origin
 from srcore.expressions.tokens import from_tokens
-from srcore.expressions.tree import Tree, size
-from srcore.problem import scoring
+from srcore.expressions.tree import Tree
 from srcore.problem.dataset import Dataset
 from srcore.problem.front import front_of
-from srcore.problem.rows import predictions
-from srcore.search.rounds import Model
+from srcore.problem.model import Model
+from srcore.problem.scoring import Scorer
 from srcore.store import damage, lock, marks, models, own, requests, starter
 from srcore.store.about import FORMAT, About, format_of, read_dataset
 from srcore.store.history import History, staircase
@@ -146,15 +145,10 @@ class Run:
         kept = self._sample(id)
         if kept is None:
             raise UserError(f"The run {self.id} has no model {id!r}.")
-        tree, data, settings = from_tokens(kept.tokens), self.dataset, self.about.settings
-        predicted = predictions(tree, data)
-
-        def error_on(rows: np.ndarray) -> float:
-            return scoring.error(predicted[rows], data.y[rows], data.weights[rows], settings)
-
-        train = error_on(~data.held_out)
-        validation = error_on(data.held_out) if data.held_out.any() else None
-        return Model(id, tree, size(tree), kept.complexity, train, validation, Origin(kept.origin), 0.0)
+        tree = from_tokens(kept.tokens)
+        return Model(
+            id, tree, Scorer(self.dataset, self.about.settings).scores(tree), Origin(kept.origin), 0.0
+        )
 
     def dataset_for(self, model: Model) -> Dataset:
         """The data to judge a model on. Nothing is held out from one that was fitted on all rows."""

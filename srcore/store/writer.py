@@ -10,8 +10,9 @@ from typing import Any
 
 import numpy as np
 
+from srcore.problem.model import Model
 from srcore.problem.settings import Settings
-from srcore.search.rounds import Model, Round
+from srcore.search.rounds import Round
 from srcore.store import cloud, damage, islands, lock, marks, models
 from srcore.store.bins import FAILED, ErrorBins
 from srcore.store.counts import Axis

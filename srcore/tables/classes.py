@@ -3,15 +3,12 @@
 import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 
 from srcore.tables.features import is_text, trusted
 from srcore.tables.table import Column, Kind
-
-if TYPE_CHECKING:
-    from srcore.store.about import About
 
 
 @dataclass(frozen=True)
@@ -43,25 +40,6 @@ class Classes:
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> Self:
         return cls(stored["negative"], stored["positive"], tuple(stored.get("rest", ())))
-
-
-def classes_of(about: "About") -> Classes | None:
-    """None for a regression."""
-    if not about.settings.classifies:
-        return None
-    stored = about.source.encoding.get("classes")
-    return Classes.from_json(stored) if stored else Classes("0", "1")
-
-
-def explained(about: "About") -> str:
-    """What a run is about: its target, or an outcome such as `state = failed`."""
-    classes = classes_of(about)
-    return f"{about.target} = {classes.positive}" if classes else about.target
-
-
-def left_side(about: "About") -> str:
-    """What a run's formulas are equal to."""
-    return f"log-odds({explained(about)})" if about.settings.classifies else about.target
 
 
 def label_of(column: Column, value: float) -> str:

@@ -10,14 +10,13 @@ from srcore.expressions.literals import is_simple
 from srcore.expressions.origins import Origin
 from srcore.expressions.paths import part_at
 from srcore.expressions.printing import short_number, short_text, text
-from srcore.expressions.tree import Tree, constants_of, size
-from srcore.fitting.residuals import Objective
+from srcore.expressions.tree import Tree, constants_of
+from srcore.fitting.residuals import FitProblem
 from srcore.fitting.solving import fit, refined, why_undefined
 from srcore.fitting.template import Template
 from srcore.fitting.typed import template_for
-from srcore.problem.complexity import complexity
-from srcore.problem.scoring import error_floor, tree_error
-from srcore.search.rounds import Model
+from srcore.problem.model import Model, Scores
+from srcore.problem.scoring import Scorer
 from srcore.store import own
 from srcore.store.own import OwnModel, has_seen_all_rows
 from srcore.store.run import Run
@@ -68,44 +67,38 @@ def pruned(run: Run, parent: Model, path: Sequence[int]) -> Model:
     all_rows, dataset = has_seen_all_rows(parent), run.dataset_for(parent)
     ways = prunings(parent.tree, tuple(path), dataset)
     drafts = [_refit(run, draft, all_rows) for draft in ways]
-    errors = [tree_error(draft, dataset, ~dataset.held_out, run.about.settings) for draft in drafts]
+    errors = [scores_of(run, draft, all_rows).train_error for draft in drafts]
     draft = drafts[-1] if errors[-1] < _WORTH_A_CONSTANT * errors[0] else drafts[0]
     part = short_text(part_at(parent.tree, path), run.about.inputs)
     return _stored(run, draft, parent, f"Pruned {part}", all_rows)
 
 
-def errors_of(run: Run, tree: Tree, all_rows: bool) -> tuple[float, float | None]:
-    """The training and validation errors, with rounding noise as 0, as on the front."""
-    dataset, settings = run.dataset_whole if all_rows else run.dataset, run.about.settings
-
-    def on(rows: np.ndarray) -> float:
-        error = tree_error(tree, dataset, rows, settings)
-        return error if error > error_floor(dataset, settings) else 0.0
-
-    return on(~dataset.held_out), on(dataset.held_out) if dataset.held_out.any() else None
+def scores_of(run: Run, tree: Tree, all_rows: bool) -> Scores:
+    return Scorer(run.dataset_whole if all_rows else run.dataset, run.about.settings).scores(tree)
 
 
 def _refit(run: Run, tree: Tree, all_rows: bool) -> Tree:
     dataset = run.dataset_whole if all_rows else run.dataset
     template = Template.of(tree, len(dataset.inputs), held=exponents_of_negatives(tree, dataset))
-    objective, start = Objective.of(template, dataset, run.about.settings), template.values
-    if objective.cost(start) == np.inf:
+    problem, start = FitProblem.of(template, dataset, run.about.settings.objective), template.values
+    if problem.cost(start) == np.inf:
         return fit(template, dataset, run.about.settings, start).tree
-    values = refined(objective, start)
+    values = refined(problem, start)
     # A gain in the last digits would only make a twin of the model.
-    return template.filled(values) if objective.cost(values) < (1 - 1e-9) * objective.cost(start) else tree
+    return template.filled(values) if problem.cost(values) < (1 - 1e-9) * problem.cost(start) else tree
 
 
 def _stored(run: Run, tree: Tree, parent: Model | None, change: str, all_rows: bool) -> Model:
     if parent and (tree, all_rows) == (parent.tree, has_seen_all_rows(parent)):
         return parent
-    settings = run.about.settings
-    train, validation = errors_of(run, tree, all_rows)
-    if train == math.inf:
-        raise UserError(why_undefined(tree, run.dataset_whole if all_rows else run.dataset, settings))
-    scores = size(tree), complexity(tree, run.about.inputs, settings), train, validation
-    parent_id = parent.id if parent else None
-    return run.add_own(OwnModel("", tree, *scores, Origin.TYPED, 0.0, parent_id, change, all_rows))
+    scores = scores_of(run, tree, all_rows)
+    if scores.train_error == math.inf:
+        raise UserError(
+            why_undefined(tree, run.dataset_whole if all_rows else run.dataset, run.about.settings)
+        )
+    return run.add_own(
+        OwnModel("", tree, scores, Origin.TYPED, 0.0, parent.id if parent else None, change, all_rows)
+    )
 
 
 def _knows_all_rows(run: Run, parent: Model | None, numbers: Collection[float]) -> bool:

@@ -12,15 +12,13 @@ from srcore.expressions.outputs import probability
 from srcore.expressions.printing import sympy_text
 from srcore.expressions.tree import Tree, columns_used, size
 from srcore.problem.dataset import Dataset
-from srcore.problem.scoring import error_name
-from srcore.search.rounds import Model
+from srcore.problem.model import Model
 from srcore.store import damage, ensembles
 from srcore.store.about import Source
 from srcore.store.catalog import Holder
 from srcore.store.ensembles import Ensemble
 from srcore.store.run import Run
 from srcore.store.saved_ensembles import SavedEnsemble
-from srcore.tables.classes import classes_of
 from srcore.tables.encoding import Encoding
 from srcore.tables.expansion import expansion_of
 from srcore.workbench.spreadsheets import inert
@@ -52,8 +50,8 @@ def subject_of(run: Holder, model: Model, expand: bool = False) -> Subject:
         error, inputs, encoding, ranges = model.error_name, model.inputs, model.encoding, model.ranges
     else:
         assert isinstance(run, Run)
-        error, inputs = error_name(about.settings), about.inputs
-        encoding = replace(Encoding.from_json(about.source.encoding), classes=classes_of(about))
+        error, inputs = about.settings.objective.name, about.inputs
+        encoding = replace(Encoding.from_json(about.source.encoding), classes=about.classes)
         ranges = training_ranges(model.tree, run.dataset_for(model))
     clocks = about.source.noted_clocks
     spellings = {
@@ -63,7 +61,7 @@ def subject_of(run: Holder, model: Model, expand: bool = False) -> Subject:
     if expand:
         expansion = expansion_of(inputs, encoding)
         tree, inputs, encoding = expansion.of(model.tree), expansion.inputs, expansion.encoding
-        model = replace(model, tree=tree, size=size(tree))
+        model = replace(model, tree=tree, scores=replace(model.scores, size=size(tree)))
     return Subject(run.id, model, error, about.target, inputs, encoding, ranges, _sheet(about.source))
 
 

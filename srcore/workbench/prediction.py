@@ -12,8 +12,8 @@ from srcore.diagnostics.ensembles import votes
 from srcore.errors import UserError
 from srcore.exports.subject import Subject
 from srcore.expressions.tree import columns_used, evaluate
-from srcore.problem.class_scoring import probability
-from srcore.search.rounds import Model
+from srcore.problem.losses import probability
+from srcore.problem.model import Model
 from srcore.store.catalog import Holder
 from srcore.tables.encoding import encode, undefined_rows
 from srcore.tables.phrases import counted, listed

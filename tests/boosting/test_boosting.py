@@ -14,9 +14,11 @@ from srcore.boosting.tameness import is_tame, probes
 from srcore.expressions.parsing import parse
 from srcore.expressions.tree import evaluate, size
 from srcore.problem.complexity import complexity
-from srcore.problem.scoring import error, suited, tree_error
-from srcore.problem.settings import CLASS_LOSSES, Complexity, Loss, Settings, Strategy
+from srcore.problem.losses import Loss
+from srcore.problem.scoring import suited
+from srcore.problem.settings import Complexity, Settings, Strategy
 from srcore.selection.picks import recommended
+from tests.made_up import CLASS_LOSSES, tree_error
 from tests.searching import NAMES, classes_of, dataset_of, random_trees
 
 
@@ -133,7 +135,8 @@ def test_the_descent_follows_the_gradient_of_the_error(loss):
     predicted, y, weights = random.uniform(1, 3, (3, 20))
     y = 1.0 * (y > 2) if loss == Loss.LOG else y
     falls = [
-        error(predicted - step, y, weights, settings) - error(predicted + step, y, weights, settings)
+        settings.objective.error(predicted - step, y, weights)
+        - settings.objective.error(predicted + step, y, weights)
         for step in 1e-6 * np.eye(20)
     ]
     found = descent(predicted, y, weights, settings)

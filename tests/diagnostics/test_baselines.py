@@ -3,7 +3,8 @@ import pytest
 
 from srcore.diagnostics.baselines import constant_error, linear_error
 from srcore.problem.dataset import Dataset
-from srcore.problem.settings import Loss, Settings
+from srcore.problem.losses import Loss
+from srcore.problem.settings import Settings
 
 X = np.random.default_rng(0).uniform(1, 2, (2, 200))
 

@@ -7,7 +7,8 @@ from sklearn.linear_model import LogisticRegression
 from srcore.diagnostics.baselines import constant_error, linear_fit
 from srcore.diagnostics.classes import class_fit, outcomes_of
 from srcore.diagnostics.residuals import residuals_of
-from srcore.problem.settings import Loss, Settings
+from srcore.problem.losses import Loss
+from srcore.problem.settings import Settings
 from tests.made_up import dataset, formula
 
 RANDOM = np.random.default_rng(0)

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from srcore.diagnostics.comparison import boosted_scores, constant_scores, linear_scores
-from srcore.problem.settings import Loss, Settings
+from srcore.problem.losses import Loss
+from srcore.problem.settings import Settings
 from tests.made_up import dataset
 
 X = np.random.default_rng(0).uniform(-1, 1, 600)

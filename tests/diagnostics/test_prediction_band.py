@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from srcore.diagnostics.prediction_band import band_of
-from srcore.problem.settings import Loss, Settings
+from srcore.problem.losses import Loss
+from srcore.problem.settings import Settings
 from tests.made_up import dataset, formula
 
 

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from srcore.diagnostics.residuals import residuals_of, row_errors, trend
-from srcore.problem.scoring import tree_error
-from srcore.problem.settings import Loss, Settings
-from tests.made_up import dataset, formula, model
+from srcore.problem.losses import Loss
+from srcore.problem.settings import Settings
+from tests.made_up import dataset, formula, model, tree_error
 
 X = np.linspace(1, 2, 5000)
 PLAIN = Loss.SQUARED, Loss.ABSOLUTE, Loss.RELATIVE

@@ -7,7 +7,7 @@ from srcore.exports.subject import Subject
 from srcore.expressions.origins import Origin
 from srcore.expressions.parsing import parse
 from srcore.expressions.tree import size
-from srcore.search.rounds import Model
+from srcore.problem.model import Model, Scores
 from srcore.tables.encoding import Encoding
 from srcore.tables.features import Number
 from srcore.tables.table import Kind, Spelling
@@ -19,7 +19,7 @@ def subject_for():
 
     def make(tree, names, encoding=None, columns=None, target="y", classes=None):
         tree = parse(tree, names) if isinstance(tree, str) else tree
-        model = Model("m1", tree, size(tree), size(tree), 0.5, None, next(iter(Origin)), 0.0)
+        model = Model("m1", tree, Scores(size(tree), size(tree), 0.5, None), next(iter(Origin)), 0.0)
         encoding = encoding or Encoding(
             tuple(map(Number, names)), dict.fromkeys(names, Spelling(Kind.NUMBER)), classes
         )

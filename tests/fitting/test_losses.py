@@ -5,13 +5,13 @@ from scipy.special import expit
 from scipy.stats import t
 
 from srcore.diagnostics.baselines import linear_error
-from srcore.fitting.residuals import Objective
+from srcore.fitting.residuals import FitProblem
 from srcore.fitting.solving import fit, refined
 from srcore.fitting.template import Template
 from srcore.fitting.uncertainty import uncertainty_at
-from srcore.problem.scoring import tree_error
-from srcore.problem.settings import CLASS_LOSSES, Loss, Settings
-from tests.made_up import dataset
+from srcore.problem.losses import Loss
+from srcore.problem.settings import Settings
+from tests.made_up import CLASS_LOSSES, dataset, tree_error
 
 LINE, CURVE = (Template.typed(text, ["x"]) for text in ("a + b*x", "a*exp(b*x) - 2"))
 NEW = [Loss.HUBER, Loss.QUANTILE, Loss.WORST, *CLASS_LOSSES]
@@ -32,10 +32,10 @@ def error_of(template, data, settings):
 @pytest.mark.parametrize("loss", NEW)
 def test_a_refit_improves_a_poor_start_and_never_worsens_a_good_one(loss):
     data, settings = table(loss, 0)
-    objective, error = Objective.of(CURVE, data, settings), error_of(CURVE, data, settings)
+    problem, error = FitProblem.of(CURVE, data, settings), error_of(CURVE, data, settings.objective)
     start = np.array([3, -0.5])
-    once = refined(objective, start)
-    assert error(refined(objective, once)) <= error(once) < error(start)
+    once = refined(problem, start)
+    assert error(refined(problem, once)) <= error(once) < error(start)
 
 
 @pytest.mark.parametrize("loss", NEW[:4])
@@ -57,15 +57,15 @@ def test_a_fit_reaches_the_least_error_and_the_baseline_nears_it(loss):
 def test_standard_errors_match_the_scatter_of_repeated_fits(loss, balanced):
     slopes, stderrs = [], []
     for seed in range(30):
-        objective = Objective.of(LINE, *table(loss, seed, 300, balanced))
-        values = refined(objective, np.array([0.0, 1]))
+        problem = FitProblem.of(LINE, *table(loss, seed, 300, balanced))
+        values = refined(problem, np.array([0.0, 1]))
         slopes.append(values[1])
-        stderrs.append(uncertainty_at(objective, values, balanced).stderr[1])
+        stderrs.append(uncertainty_at(problem, values, balanced).stderr[1])
     assert np.mean(stderrs) == pytest.approx(np.std(slopes, ddof=1), rel=0.3)
 
 
 def test_the_standard_error_of_a_quantile_is_the_textbooks():
     data, settings = table(Loss.QUANTILE, 0, 20_000, weighted=False)
     corner = t.ppf(0.8, 5)
-    found = uncertainty_at(Objective.of(LINE, data, settings), np.array([corner, 1])).stderr[1]
+    found = uncertainty_at(FitProblem.of(LINE, data, settings.objective), np.array([corner, 1])).stderr[1]
     assert found == pytest.approx(0.4 / t.pdf(corner, 5) / data.x.std() / 20_000**0.5, rel=0.15)

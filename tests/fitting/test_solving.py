@@ -6,7 +6,8 @@ from srcore.errors import UserError
 from srcore.expressions.tree import evaluate
 from srcore.fitting.solving import fit
 from srcore.fitting.template import Template
-from srcore.problem.settings import Loss, Settings
+from srcore.problem.losses import Loss
+from srcore.problem.settings import Settings
 
 X = np.linspace(1, 10, 120)
 NOISE = np.random.default_rng(0).standard_normal(len(X))

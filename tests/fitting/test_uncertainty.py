@@ -4,11 +4,12 @@ from scipy.optimize import curve_fit
 
 from srcore.expressions.parsing import parse
 from srcore.expressions.tree import Parameter, with_constants
-from srcore.fitting.residuals import Objective
+from srcore.fitting.residuals import FitProblem
 from srcore.fitting.solving import refined
 from srcore.fitting.template import Template
 from srcore.fitting.uncertainty import uncertainty, uncertainty_at
-from srcore.problem.settings import Loss, Settings
+from srcore.problem.losses import Loss
+from srcore.problem.settings import Settings
 from tests import made_up
 
 X = np.linspace(0, 4, 60)
@@ -29,8 +30,8 @@ def test_intervals_cover_the_truth_about_as_often_as_they_say(curve, loss):
     covered = []
     for _ in range(40):
         y = (2 * X + 9) + 0.2 * random.standard_normal(len(X))
-        objective = Objective.of(template, curve(X, y), Settings(loss=loss))
-        found = uncertainty_at(objective, refined(objective, truth))
+        problem = FitProblem.of(template, curve(X, y), Settings(loss=loss).objective)
+        found = uncertainty_at(problem, refined(problem, truth))
         covered += [*(abs(found.values - truth) < found.margins(0.8))]
     assert 0.65 < np.mean(covered) < 0.93
 

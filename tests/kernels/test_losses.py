@@ -6,9 +6,9 @@ from sklearn.linear_model import LogisticRegression, QuantileRegressor
 from srcore.expressions.parsing import parse
 from srcore.expressions.tree import evaluate
 from srcore.kernels.evolution.confirmation import score_in_full
-from srcore.problem.class_scoring import probability
-from srcore.problem.scoring import error
-from srcore.problem.settings import CLASS_LOSSES, Settings
+from srcore.problem.losses import probability
+from srcore.problem.settings import Settings
+from tests.made_up import CLASS_LOSSES
 from tests.searching import NAMES, classes_of, dataset_of, fitted, island_of, program_of
 
 NUMBERS = dataset_of(lambda a, b, c: a * b, rows=700, noise=0.5)
@@ -46,7 +46,7 @@ def test_the_full_score_matches_numpy_and_scikit_learn(loss):
         expected
     )
     settings = Settings(loss=loss, huber_threshold=0.4)
-    assert error(predicted, dataset.y, dataset.weights, settings) == pytest.approx(expected)
+    assert settings.objective.error(predicted, dataset.y, dataset.weights) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("double", [False, True])

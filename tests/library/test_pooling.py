@@ -7,7 +7,8 @@ from srcore.expressions.tree import evaluate
 from srcore.library.models import Region
 from srcore.library.pooling import pool, runs_like
 from srcore.library.variables import suggested, usage
-from srcore.problem.settings import Complexity, Loss
+from srcore.problem.losses import Loss
+from srcore.problem.settings import Complexity
 from srcore.store.catalog import list_runs
 from srcore.store.writer import Writer
 from srcore.tables.recipe import Derived, Recipe

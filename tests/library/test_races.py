@@ -6,7 +6,8 @@ import pytest
 from srcore.errors import UserError
 from srcore.library.races import line_up, replicated
 from srcore.library.standings import Entrant, Spread, best_by, entrants_of, terms_of
-from srcore.problem.settings import Loss, Settings, Strategy, Variety
+from srcore.problem.losses import Loss
+from srcore.problem.settings import Settings, Strategy, Variety
 from srcore.store.catalog import list_runs
 from srcore.store.state import State, Status
 

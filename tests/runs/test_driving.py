@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from srcore.errors import UserError
-from srcore.problem.settings import Loss
+from srcore.problem.losses import Loss
 from srcore.runs.creation import create_again
 from srcore.runs.document import document
 from srcore.runs.driving import drive

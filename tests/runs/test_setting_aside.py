@@ -2,7 +2,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from srcore.problem.settings import Complexity, Loss
+from srcore.problem.losses import Loss
+from srcore.problem.settings import Complexity
 from srcore.runs import setting_aside, steering
 from srcore.runs.driving import drive
 from srcore.store import marks

@@ -7,14 +7,15 @@ import pytest
 from srcore.errors import UserError
 from srcore.expressions.origins import Origin
 from srcore.problem.complexity import complexity
-from srcore.problem.scoring import tree_error
-from srcore.problem.settings import Complexity, Loss
+from srcore.problem.losses import Loss
+from srcore.problem.settings import Complexity
 from srcore.runs import steering
 from srcore.runs.document import document
 from srcore.runs.driving import drive, drive_in_turn
 from srcore.search.typed_seeds import is_within_limits
 from srcore.store import islands, lock, marks
 from srcore.store.state import Phase, Status
+from tests.made_up import tree_error
 
 
 @pytest.fixture

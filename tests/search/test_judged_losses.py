@@ -5,9 +5,9 @@ from srcore.errors import UserError
 from srcore.expressions.origins import Origin
 from srcore.expressions.tree import columns_used, evaluate
 from srcore.fitting.cma import least_by_cma
-from srcore.problem.scoring import tree_error
-from srcore.problem.settings import CLASS_LOSSES, OwnLossSettings, Settings
+from srcore.problem.settings import OwnLossSettings, Settings
 from srcore.selection.picks import recommended
+from tests.made_up import CLASS_LOSSES, tree_error
 from tests.searching import classes_of, dataset_of, rounds_of, rounds_under
 
 NUMBERS = dataset_of(lambda a, b, c: np.exp(a) * b, noise=0.3)

@@ -8,9 +8,9 @@ from srcore.expressions.origins import Origin
 from srcore.expressions.printing import short_text, text
 from srcore.expressions.tree import Call, evaluate, nodes
 from srcore.problem.complexity import complexity
-from srcore.problem.scoring import tree_error
-from srcore.problem.settings import Complexity, Initialisation, Loss, Settings
-from tests.made_up import has_pole
+from srcore.problem.losses import Loss
+from srcore.problem.settings import Complexity, Initialisation, Settings
+from tests.made_up import has_pole, tree_error
 from tests.searching import EVERY_OPERATOR, NAMES, dataset_of, rounds_of
 
 

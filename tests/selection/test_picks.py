@@ -6,12 +6,11 @@ from srcore.expressions.origins import Origin
 from srcore.expressions.parsing import parse
 from srcore.expressions.printing import text
 from srcore.expressions.tree import Literal, Parameter, Variable, call, columns_used, size
-from srcore.problem.scoring import tree_error
+from srcore.problem.model import Model, Scores
 from srcore.problem.settings import Settings
-from srcore.search.rounds import Model
 from srcore.selection.picks import elbow, recommended
 from srcore.selection.ranking import description_length
-from tests.made_up import as_found
+from tests.made_up import as_found, tree_error
 from tests.searching import NAMES, dataset_of, rounds_of
 
 BY_ERRORS = Settings(loss="absolute")
@@ -20,7 +19,9 @@ BY_ERRORS = Settings(loss="absolute")
 
 def model(formula, train_error, validation_error=None):
     tree = as_found(parse(formula, NAMES))
-    return Model(formula, tree, size(tree), size(tree), train_error, validation_error, Origin.RANDOM, 0.0)
+    return Model(
+        formula, tree, Scores(size(tree), size(tree), train_error, validation_error), Origin.RANDOM, 0.0
+    )
 
 
 def test_the_elbow_is_nearest_the_origin():
@@ -131,7 +132,10 @@ def test_the_law_does_not_lose_for_constants_that_the_noisiest_rows_have_set():
     front = [scored(each, dataset) for each in formulas]
     assert recommended(front, dataset, BY_ERRORS) is front[2]
     assert recommended(front, dataset, Settings()) is front[1]
-    borne_out = [replace(each, validation_error=error) for each, error in zip(front, (9, 2, 1), strict=True)]
+    borne_out = [
+        replace(each, scores=replace(each.scores, validation_error=error))
+        for each, error in zip(front, (9, 2, 1), strict=True)
+    ]
     assert recommended(borne_out, dataset, Settings()) is borne_out[2]
 
 

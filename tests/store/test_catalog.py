@@ -77,9 +77,9 @@ def test_a_live_run_is_stopped_before_it_is_deleted(new_run, wait_for):
 
 
 def test_a_newer_format_is_refused_by_name(new_run):
-    (new_run().folder / "run.json").write_text(json.dumps({"format": 3}))
+    (new_run().folder / "run.json").write_text(json.dumps({"format": 31}))
     (listed,) = list_runs()
-    assert "format 3" in listed.message and "Upgrade" in listed.message
+    assert "format 31" in listed.message and "Upgrade" in listed.message
 
 
 def test_nothing_is_pickled_or_unpickled(new_run):

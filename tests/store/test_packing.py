@@ -10,10 +10,10 @@ from srcore.errors import UserError
 from srcore.expressions.origins import Origin
 from srcore.expressions.outputs import median
 from srcore.expressions.tree import Variable
+from srcore.problem.model import Model, Scores
 from srcore.runs import steering
 from srcore.runs.creation import create_again
 from srcore.runs.document import document
-from srcore.search.rounds import Model
 from srcore.store import ensembles, marks, pack_format
 from srcore.store.catalog import delete_run, list_runs, open_run
 from srcore.store.packing import pack, unpack
@@ -28,7 +28,7 @@ def fed(feed):
     fed = (
         feed()
         .rounds(3, models=[])
-        .rounds(1, models=[Model("m1", Variable(0), 1, 1, 5.0, 4.0, Origin.TYPED, 0.5)])
+        .rounds(1, models=[Model("m1", Variable(0), Scores(1, 1, 5.0, 4.0), Origin.TYPED, 0.5)])
     )
     fed.writer.update(status=Status.FINISHED)
     about = fed.run.first
@@ -37,7 +37,9 @@ def fed(feed):
     fed.run.first.write(fed.run.folder)
     tree, sources = median([Variable(0)] * 3), (ensembles.Source(fed.run.id, "m1"),) * 3
     facts = sources, "RMSE", ("x",), Encoding.from_json(encoding), {0: (0.0, 9.0)}
-    ensembles.add(fed.run.user, ensembles.Ensemble("", tree, 4, 4, 5.0, None, Origin.TYPED, 0.0, *facts))
+    ensembles.add(
+        fed.run.user, ensembles.Ensemble("", tree, Scores(4, 4, 5.0, None), Origin.TYPED, 0.0, *facts)
+    )
     fed.run.pin("m1")
     fed.run.set_note("m1", "Größe <b>")
     return fed
@@ -117,7 +119,7 @@ def test_no_address_in_a_file_is_ever_used(fed, file):
 
 
 def test_a_newer_format_is_refused_by_name(file):
-    file.write_bytes(file.read_bytes().replace(b"format 2", b"format 31", 1))
+    file.write_bytes(file.read_bytes().replace(b"format 3", b"format 31", 1))
     with pytest.raises(UserError, match="store format 31.*Upgrade"):
         unpack(file)
 

@@ -10,7 +10,7 @@ from srcore.errors import UserError
 from srcore.expressions.origins import Origin
 from srcore.expressions.tree import Parameter, Variable, call
 from srcore.problem.front import front_of
-from srcore.search.rounds import Model
+from srcore.problem.model import Model, Scores
 from srcore.store.run import Run
 from srcore.store.state import Status
 from srcore.store.writer import writing
@@ -18,7 +18,7 @@ from srcore.store.writer import writing
 
 def model(number, complexity, error, progress=0.5):
     tree = call("mul", Parameter(0.1 + number), Variable(0))
-    return Model(f"m{number}", tree, 3, complexity, error, math.inf, Origin.CROSSOVER, progress)
+    return Model(f"m{number}", tree, Scores(3, complexity, error, math.inf), Origin.CROSSOVER, progress)
 
 
 def test_the_front_replays_as_it_stood_after_each_round(feed):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from srcore.problem.balancing import balanced, balancing_weights
-from srcore.problem.scoring import effective_rows
+from srcore.problem.rows import effective_rows
 from tests.made_up import dataset
 
 RANDOM = np.random.default_rng(0)

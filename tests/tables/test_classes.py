@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 
 from srcore.errors import UserError
+from srcore.problem.losses import Loss
 from srcore.problem.preparation import prepare
-from srcore.problem.settings import Loss, Settings
+from srcore.problem.settings import Settings
 from srcore.problem.tasks import agreed
 from srcore.tables.classes import Classes
 from srcore.tables.encoding import Encoding

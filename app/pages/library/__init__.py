@@ -14,7 +14,6 @@ from srcore.errors import UserError
 from srcore.library.pooling import MOST_RUNS, runs_like
 from srcore.store.catalog import list_runs, open_run
 from srcore.store.run import Summary
-from srcore.tables.classes import explained
 from srcore.tables.phrases import counted
 
 from . import again, compare, ensemble, front, ids, metavariables, reading, variables
@@ -101,7 +100,7 @@ def _options(summaries: Sequence[Summary], chosen: Sequence[str]) -> Any:
         # The group's title has the target already.
         name = f"{run.name} ".removeprefix(f"{run.about.target} ").strip("· ")
         option = {"value": run.id, "label": f"{name} ({run.id})" if name else run.id}
-        groups.setdefault(f"{explained(run.about)} in {run.about.source.file}", []).append(option)
+        groups.setdefault(f"{run.about.explained} in {run.about.source.file}", []).append(option)
     if unknown := set(chosen) - {run.id for run in summaries}:
         groups["Not found"] = [{"value": id, "label": id} for id in sorted(unknown)]
     return [{"group": title, "items": options} for title, options in groups.items()]

@@ -22,7 +22,6 @@ from dash.development.base_component import Component
 
 from srcore.errors import UserError
 from srcore.library.standings import Entrant, Spread, entrants_of, terms_of
-from srcore.problem.scoring import error_name
 from srcore.store.run import Summary
 
 from ...figures.races import MOST_PLOTS, colour_of, fronts_figure, guesses_figure, medians_figure
@@ -165,7 +164,7 @@ def _note(run: Summary) -> str:
 
 
 def _standings(entrants: Sequence[Entrant], theme: Theme) -> list[Component]:
-    error = error_name(entrants[0].runs[0].about.settings)
+    error = entrants[0].runs[0].about.settings.objective.name
     headings = [
         "Strategy",
         "Runs",

@@ -16,7 +16,7 @@ from srcore.errors import UserError
 from srcore.expressions.outputs import probability
 from srcore.library.ensembles import Gathering, member_text, save
 from srcore.library.models import Library
-from srcore.search.rounds import Model
+from srcore.problem.model import Model
 from srcore.store import ensembles
 from srcore.store.catalog import has_run
 from srcore.store.ensembles import Ensemble

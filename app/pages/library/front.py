@@ -14,7 +14,6 @@ from srcore.diagnostics.digits import digits_needed
 from srcore.errors import UserError
 from srcore.library.document import own_settings, short_formula
 from srcore.library.models import Library, Pooled, Region, runs_of
-from srcore.problem.scoring import error_name
 from srcore.store.catalog import open_run
 from srcore.tables.phrases import counted, listed
 
@@ -101,7 +100,7 @@ def show_front(
 
 
 def _facts(library: Library, model: Pooled) -> list[Component]:
-    errors = [f"{error_name(library.settings)} {wording.error(model.train_error)}"]
+    errors = [f"{library.settings.objective.name} {wording.error(model.train_error)}"]
     if model.validation_error is not None:
         errors.append(f"validation {wording.error(model.validation_error)}")
     found = f"found by {len(model.found_by)} of {counted(len(library.runs), 'run')}"

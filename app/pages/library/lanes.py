@@ -12,8 +12,6 @@ import numpy as np
 from srcore.errors import UserError
 from srcore.expressions.tree import Tree, substituted
 from srcore.library.merging import Merger
-from srcore.problem.complexity import complexity
-from srcore.problem.scoring import error_name
 from srcore.store import marks
 from srcore.store.catalog import open_run
 from srcore.store.run import Run, Summary
@@ -73,9 +71,7 @@ def counted_alike(summaries: Sequence[Summary]) -> tuple[list[Summary], str]:
 
     def recounted(run: Summary) -> Summary:
         whole = [(model, substituted(model.tree, trees[run.id])) for model in run.front]
-        front = (
-            replace(model, complexity=complexity(tree, inputs, run.about.settings)) for model, tree in whole
-        )
+        front = (model.rewritten(tree, inputs, run.about.settings) for model, tree in whole)
         return replace(run, front=tuple(front))
 
     return list(map(recounted, summaries)), f"Complexity is counted with {named(written_out)} written out."
@@ -97,7 +93,7 @@ def course_of(runs: Sequence[Run], summaries: Mapping[str, Summary], by_guesses:
         max(getattr(run.state, measure), run.state.live and getattr(run.about.settings, measure) or 0)
         for run in summaries.values()
     )
-    return Course(by_guesses, end, ErrorScale(error_name(runs[0].about.settings), floor(runs[0]), span))
+    return Course(by_guesses, end, ErrorScale(runs[0].about.settings.objective.name, floor(runs[0]), span))
 
 
 def lane_of(run: Run, summary: Summary, span: Span) -> Lane | None:

@@ -18,7 +18,6 @@ from srcore.store.saved_ensembles import (
     open_ensemble,
     rename_ensemble,
 )
-from srcore.tables.classes import explained
 
 from . import ensemble
 
@@ -70,7 +69,7 @@ def listing() -> Component:
 
 def _origin(saved: SavedEnsemble) -> str:
     day = f"{datetime.fromtimestamp(saved.about.created):%Y-%m-%d %H:%M}"
-    return f"{saved.id} · {explained(saved.about)} in {saved.about.source.file} · saved {day}"
+    return f"{saved.id} · {saved.about.explained} in {saved.about.source.file} · saved {day}"
 
 
 def _report(error: Exception) -> None:

@@ -14,8 +14,7 @@ from srcore.errors import UserError
 from srcore.problem.balancing import balanced
 from srcore.problem.dataset import Dataset
 from srcore.problem.preparation import prepare
-from srcore.problem.rows import some_rows, spread, subset
-from srcore.problem.scoring import effective_rows
+from srcore.problem.rows import effective_rows, some_rows, spread, subset
 from srcore.tables.classes import Classes
 from srcore.tables.recipe import Recipe
 

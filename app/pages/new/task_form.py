@@ -6,7 +6,7 @@ import dash_mantine_components as dmc
 from dash import Output, html
 from dash.development.base_component import Component
 
-from srcore.problem.settings import CLASS_LOSSES, Loss
+from srcore.problem.losses import Loss
 from srcore.problem.tasks import class_counts, task_of, usual_positive
 from srcore.tables.classes import matching
 from srcore.tables.features import is_text
@@ -64,7 +64,7 @@ def settled(roles: Roles, recipe: Recipe, loss: str) -> tuple[Task | None, str |
     is_open = not is_text(roles.target) and (classifies or 1 < len(counts) <= _MOST_VALUES)
     if classifies and counts:
         positive = matching(recipe.positive or "", tuple(counts)) or usual_positive(roles, counts)
-    losses = [str(each) for each in Loss if (each in CLASS_LOSSES) == classifies]
+    losses = [str(each) for each in Loss if each.classifies == classifies]
     shown = {
         "no_task": not is_open,
         "no_positive": positive is None,

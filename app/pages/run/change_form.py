@@ -9,7 +9,8 @@ import dash_mantine_components as dmc
 from dash import ALL, Input, State, html
 from dash.development.base_component import Component
 
-from srcore.problem.settings import CLASS_LOSSES, Loss, Settings, Strategy
+from srcore.problem.losses import Loss
+from srcore.problem.settings import Settings, Strategy
 from srcore.runs.setting_aside import SHAPING
 from srcore.runs.steering import LIMITS, changeable
 
@@ -82,7 +83,7 @@ def _field(name: str, settings: Settings) -> Component:
     id: Any = {"change": name}
     field: Any = field_for(_ENTRIES[name], _shown(name, settings), id)
     if name == "loss":
-        field.data = [str(loss) for loss in Loss if (loss in CLASS_LOSSES) == settings.classifies]
+        field.data = [str(loss) for loss in Loss if loss.classifies == settings.classifies]
     if name == "scheduler" and settings.scheduler:
         field.description = f"It last ran on {settings.scheduler}. Left empty, it goes on with this machine."
     return html.Div(field, className="wide" if name == "operators" else None)

@@ -12,9 +12,8 @@ from srcore.errors import UserError
 from srcore.expressions.parsing import FormulaError
 from srcore.fitting.template import Template
 from srcore.fitting.typed import misspelt, without_target
-from srcore.problem.scoring import error_name
+from srcore.problem.model import Model
 from srcore.runs.creation import create_from
-from srcore.search.rounds import Model
 from srcore.store.catalog import open_run
 from srcore.store.own import OwnModel
 from srcore.store.run import Run
@@ -132,8 +131,9 @@ def change_of(run: Run, model: Model) -> list[Component | str] | None:
     """What the change line says of a user's own model."""
     if not isinstance(model, OwnModel) or not model.parent:
         return None
-    name = error_name(run.about.settings)
-    train, validation = editing.errors_of(run, run.model(model.parent).tree, model.all_rows)
+    name = run.about.settings.objective.name
+    before = editing.scores_of(run, run.model(model.parent).tree, model.all_rows)
+    train, validation = before.train_error, before.validation_error
     errors = {f"{name} on all rows" if model.all_rows else f"Training {name}": (train, model.train_error)}
     # A parent that was fitted on all rows has no validation error to compare with.
     compared = run.model(model.parent).validation_error is not None

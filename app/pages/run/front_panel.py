@@ -11,7 +11,7 @@ from dash.development.base_component import Component
 
 from srcore.boosting.outline import outline
 from srcore.expressions.printing import short_text
-from srcore.search.rounds import Model
+from srcore.problem.model import Model
 from srcore.store.about import About
 from srcore.store.catalog import open_run
 from srcore.store.run import Run

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from srcore.diagnostics.fit import fit_of
 from srcore.expressions.tree import columns_used
+from srcore.problem.losses import Loss
 from srcore.problem.rows import predictions
-from srcore.problem.settings import Loss
 
 from ...figures.classes import separation_figure
 from ...figures.fit import fit_figure

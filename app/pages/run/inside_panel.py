@@ -7,7 +7,6 @@ import dash_mantine_components as dmc
 from dash import ClientsideFunction, Input, Output, State, callback, clientside_callback, dcc, html, no_update
 from dash.development.base_component import Component
 
-from srcore.problem.scoring import error_name
 from srcore.store.catalog import open_run
 from srcore.store.run import Run
 from srcore.store.stream import SOURCES
@@ -108,7 +107,7 @@ def look_inside(_: Any, view: dict[str, Any], theme_name: str, run_id: str, offe
         tables = [_origins(run, made[Layer.ORIGIN], theme), _islands(made[Layer.ISLAND], theme)]
     if trends:
         times = view.get("x") or (0, horizon(summary))
-        figure = trends_figure(trends, error_name(summary.about.settings), times, theme)
+        figure = trends_figure(trends, summary.about.settings.objective.name, times, theme)
     else:
         figure = message_figure("No guesses here." if summary.front else wording.why_empty(summary), theme)
     choices = [{"value": _ALL, "label": "All guesses"}] + [

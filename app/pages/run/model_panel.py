@@ -10,10 +10,8 @@ from srcore.boosting.outline import abridged
 from srcore.diagnostics.poles import Finding, Verdict
 from srcore.expressions.printing import short_text
 from srcore.expressions.tree import columns_used, size
-from srcore.problem.scoring import error_name
 from srcore.store.about import About
 from srcore.store.catalog import open_run
-from srcore.tables.classes import left_side
 from srcore.tables.encoding import Encoding
 from srcore.tables.expansion import expansion_of
 
@@ -66,7 +64,7 @@ def show_formula(model_id: str | None, run_id: str) -> dict[str, Any]:
     if model_id is None:
         raise PreventUpdate
     run = open_run(run_id)
-    model, target = run.model(model_id), left_side(run.about)
+    model, target = run.model(model_id), run.about.left_side
     shown_digits, error = digits(run, model.tree), max(model.train_error, floor(run))
     tree, names = abridged(model.tree, run.about.inputs, run.about.settings)
     return {
@@ -91,7 +89,7 @@ def show_formula(model_id: str | None, run_id: str) -> dict[str, Any]:
 )
 def show_scores(model_id: str | None, run_id: str) -> tuple[list[Component], Any, str | None]:
     judged = subject(run_id, model_id)
-    model, error = judged.model, error_name(judged.settings)
+    model, error = judged.model, judged.settings.objective.name
     name, train, validation = headline(judged)
     if judged.dataset.held_out.any():
         scores = {

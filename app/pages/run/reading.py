@@ -6,7 +6,6 @@ from functools import lru_cache
 from srcore.diagnostics.digits import digits_needed
 from srcore.errors import UserError
 from srcore.expressions.tree import Tree
-from srcore.problem.scoring import error_floor, error_name
 from srcore.problem.settings import Settings
 from srcore.store.catalog import open_run
 from srcore.store.run import Run, Summary
@@ -39,7 +38,7 @@ def error_scale(
     low = min([span[0], *logs])
     high = max([span[1], *(log for log in logs if log < span[1] + _MOST_DECADES_FOR_VALIDATION)])
     return ErrorScale(
-        error_name(run.about.settings), floor(run), zoom or padded(low, high, 0.22 if for_front else 0.07)
+        run.about.settings.objective.name, floor(run), zoom or padded(low, high, 0.22 if for_front else 0.07)
     )
 
 
@@ -63,4 +62,4 @@ def _digits(run_id: str, created: float, settings: Settings, tree: Tree) -> int:
 
 @lru_cache(maxsize=64)
 def _floor(run_id: str, created: float, settings: Settings) -> float:
-    return error_floor(open_run(run_id).dataset, settings)
+    return settings.objective.floor(open_run(run_id).dataset)

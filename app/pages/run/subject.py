@@ -20,12 +20,12 @@ from srcore.expressions.outputs import probability
 from srcore.expressions.printing import short_text
 from srcore.expressions.tree import Tree, Variable, columns_used, substituted
 from srcore.problem.dataset import Dataset
+from srcore.problem.model import Model
 from srcore.problem.rows import predictions
 from srcore.problem.settings import Settings
-from srcore.search.rounds import Model
 from srcore.store.catalog import open_run
 from srcore.store.run import Run
-from srcore.tables.classes import Classes, classes_of, explained
+from srcore.tables.classes import Classes
 from srcore.tables.encoding import Encoding
 from srcore.tables.expansion import expansion_of
 
@@ -54,7 +54,7 @@ class Subject:
 
     @property
     def classes(self) -> Classes | None:
-        return classes_of(self.run.about)
+        return self.run.about.classes
 
     @property
     def is_balanced(self) -> bool:
@@ -69,7 +69,7 @@ class Subject:
         """The formula and the rows in the terms of a prediction: for classes, the probability."""
         if not self.classes:
             return self.tree, self.dataset
-        name = f"P({explained(self.run.about)})"
+        name = f"P({self.run.about.explained})"
         return probability(self.tree), remembered(
             self.dataset, name, lambda: replace(self.dataset, target=name)
         )

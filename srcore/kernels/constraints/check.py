@@ -28,7 +28,7 @@ def _find_aliased_wave(region: Region, size: int) -> int:
             if not nodes[node - 1].high - nodes[node - 1].low <= widest:
                 angles = values_of(region, node - 1, 0)
                 low = high = angles[0]
-                for row in range(region.count):
+                for row in range(region.points):
                     low, high = min(low, angles[row]), max(high, angles[row])
                 if high - low > widest:
                     return node
@@ -41,14 +41,14 @@ def _find_undefined(region: Region, size: int, only: int) -> int:
     nodes, fails = region.nodes, result_line(region, ON_POINTS)
     for node in range(size):
         if np.isnan(nodes[node].low) and (only < 0 or only == node):
-            for row in range(region.count):
+            for row in range(region.points):
                 fails[row] = 1.0
             for part in (size - 1, node, nodes[node].left, node - 1):
                 values = values_of(region, part, 0)
-                for row in range(region.count):
+                for row in range(region.points):
                     fails[row] *= np.isfinite(values[row]) == (part < node)
-            for step in range(region.count):
-                row = (step + region.count // 2) % region.count  # the middle makes a plainer example
+            for step in range(region.points):
+                row = (step + region.points // 2) % region.points  # the middle makes a plainer example
                 if fails[row]:
                     for column in range(len(region.inputs)):
                         region.inputs[column].place = line(region.sheet, column)[row]

@@ -62,7 +62,7 @@ def _mark_divisors(region: Region, size: int, only: int) -> None:
 
 @kernel(void(RegionType, int64, int64, int64, int64))
 def _write_divisor(region: Region, node: int, inner: int, probes: int, which: int) -> None:
-    out, count = result_line(region, which), probes if probes else region.count
+    out, count = result_line(region, which), probes if probes else region.points
     values = values_of(region, node, probes)
     for row in range(count):
         out[row] = values[row]
@@ -149,17 +149,17 @@ def _is_pole_within(region: Region, size: int, node: int, inner: int, share: flo
 def _join_to_nearest(region: Region, size: int, point: int) -> bool:
     """Lay the line to the nearest point where the divisor has the other sign, and switches are the same."""
     values, distances = result_line(region, ON_POINTS), result_line(region, ON_SWEEP)
-    for row in range(region.count):
+    for row in range(region.points):
         distances[row] = 0.0 if values[row] * np.sign(values[point]) < 0 else np.inf
     for place in range(size):
         column = input_at(region, place)
         if column >= 0:
             each, x = region.inputs[column], line(region.sheet, column)
             each.start, scale = x[point], 1e200 if each.switch else 1 / max(each.high - each.low, 1e-300)
-            for row in range(region.count):
+            for row in range(region.points):
                 distances[row] += ((x[row] - each.start) * scale) ** 2
     nearest = point
-    for row in range(region.count):
+    for row in range(region.points):
         nearest = row if distances[row] < distances[nearest] else nearest
     for place in range(size):
         column = input_at(region, place)
@@ -172,13 +172,13 @@ def _join_to_nearest(region: Region, size: int, point: int) -> bool:
 def _is_pole_between_points(region: Region, size: int, node: int, inner: int) -> bool:
     _write_divisor(region, node, inner, 0, ON_POINTS)
     values, above, below = result_line(region, ON_POINTS), 0, 0
-    for row in range(region.count):
+    for row in range(region.points):
         above, below = above + (values[row] > 0), below + (values[row] < 0)
     side, few, least = 1.0 if above < below else -1.0, min(above, below), 0.0
     for turn in range(min(_PAIRS, few)):
         # Half are nearest to zero, and half spread out, since a pole may cancel at one zero and not the next.
         point, seen, nearest = -1, 0, np.inf
-        for row in range(region.count):
+        for row in range(region.points):
             value = side * values[row]
             if value > 0 and (seen == turn * few // _PAIRS if turn % 2 else least < value < nearest):
                 point, nearest = row, value
@@ -212,7 +212,7 @@ def _is_pole_in_range(region: Region, size: int, node: int, inner: int) -> bool:
             if column >= 0:
                 each = region.inputs[column]
                 each.start = (
-                    each.low if column == moving else line(region.sheet, column)[turn * region.count // 3]
+                    each.low if column == moving else line(region.sheet, column)[turn * region.points // 3]
                 )
                 each.step = each.high - each.low if column == moving else 0.0
         if turn == 0:

@@ -82,7 +82,7 @@ def probe_line(region: Region, column: int) -> Pointer:
 def values_of(region: Region, root: int, probes: int) -> Pointer:
     """A subtree's values on so many probes, or with none on the points. They last until the next call."""
     nodes, sheet, depth = region.nodes, region.sheet, 0
-    count, stack = probes if probes else region.count, 2 * len(region.inputs) + _STACK
+    count, stack = probes if probes else region.points, 2 * len(region.inputs) + _STACK
     for place in range(nodes[root].first, root + 1):
         node = nodes[place]
         depth += 1 - arity(node.code)

@@ -1,4 +1,4 @@
-"""The losses that constants are fitted under, and the weights that turn each into least squares."""
+"""The compiled twin of `Objective`: each penalty, and the weights that turn each into least squares."""
 
 import numpy as np
 from numba import float64, int64, void

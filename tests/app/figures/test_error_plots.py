@@ -10,7 +10,8 @@ from paretoscope.figures.theme import LIGHT
 
 from srcore.expressions.origins import Origin
 from srcore.expressions.tree import Variable
-from srcore.search.rounds import GUESS, Model
+from srcore.problem.model import Model, Scores
+from srcore.search.rounds import GUESS
 from srcore.store.models import Arrival
 from srcore.store.stream import Density, Points
 
@@ -19,7 +20,7 @@ BEST = [Arrival("m1", 0.1, 1, 5.0, 1, 0), Arrival("m2", 0.7, 3, 0.0, 3, 0)]
 
 
 def model(id, complexity, train, validation):
-    return Model(id, Variable(0), complexity, complexity, train, validation, Origin.RANDOM, 0)
+    return Model(id, Variable(0), Scores(complexity, complexity, train, validation), Origin.RANDOM, 0)
 
 
 def history(count):

@@ -4,12 +4,12 @@ from paretoscope.figures.theme import LIGHT
 
 from srcore.expressions.origins import Origin
 from srcore.expressions.tree import Parameter
-from srcore.search.rounds import Model
+from srcore.problem.model import Model, Scores
 
 
 def test_own_models_stand_apart_from_the_front_and_none_is_lost_above_it():
     def model(id, complexity, error):
-        return Model(id, Parameter(1), 1, complexity, error, None, Origin.TYPED, 0)
+        return Model(id, Parameter(1), Scores(1, complexity, error, None), Origin.TYPED, 0)
 
     own, scale = [model("u1", 30, 2), model("u2", 4, 1e30)], ErrorScale("RMSE", 1e-12, (-1, 1))
     figure = front_figure([model("m1", 1, 5)], {}, None, scale, "nodes", LIGHT, own)
@@ -22,7 +22,8 @@ def test_own_models_stand_apart_from_the_front_and_none_is_lost_above_it():
 def test_the_labels_of_neighbours_point_apart():
     def anchors(*complexities):
         front = [
-            Model(str(k), Parameter(1), 1, k, 1 / k, None, Origin.RANDOM, 0) for k in (*complexities, 40)
+            Model(str(k), Parameter(1), Scores(1, k, 1 / k, None), Origin.RANDOM, 0)
+            for k in (*complexities, 40)
         ]
         labels, scale = dict.fromkeys(map(str, complexities), "pick"), ErrorScale("RMSE", 1e-12, (-2, 0))
         layout = front_figure(front, labels, None, scale, "nodes", LIGHT)["layout"]

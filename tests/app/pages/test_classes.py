@@ -1,6 +1,5 @@
 from selenium.webdriver import Keys
 
-from srcore.tables.classes import classes_of
 from tests.app.pages.test_new import choose, click, shows, start
 
 
@@ -15,7 +14,7 @@ def test_a_table_of_classes_is_searched_and_judged(dashboard, tmp_path, wait_for
     click(browser, ".advanced-panel summary")
     shows(browser, "#balance-caption", "80 training rows")
     run = start(browser)
-    assert classes_of(run.about).labels == ("<b>bad</b>", "good") and run.about.settings.loss == "log"
+    assert run.about.classes.labels == ("<b>bad</b>", "good") and run.about.settings.loss == "log"
 
     wait_for(lambda: run.summary().state.status == "finished")
     shows(browser, "#model-formula", "log-odds(state = good)")

@@ -8,7 +8,7 @@ from dash import Input, Output, State, callback, dcc, html
 from dash.development.base_component import Component
 
 from srcore.diagnostics.comparison import (
-    Scores,
+    Standing,
     boosted_scores,
     constant_scores,
     linear_scores,
@@ -17,9 +17,8 @@ from srcore.diagnostics.comparison import (
     scores_of,
 )
 from srcore.diagnostics.poles import Finding, Verdict
+from srcore.problem.losses import Loss
 from srcore.problem.rows import predictions
-from srcore.problem.scoring import error_name
-from srcore.problem.settings import Loss
 
 from ... import wording
 from .. import ids
@@ -108,7 +107,7 @@ def show_rivals(model_id: str, _: int, run_id: str) -> tuple[list[Component], bo
     done = all(fit.done() for fit in fits)
     rows: list[list[Any]] = [[html.B("This model"), *map(html.B, _cells(own))]]
     rows += [[name, *_outcome(fit)] for name, fit in zip(rival_names(settings), fits, strict=True)]
-    error, split = error_name(settings), "validation" if dataset.held_out.any() else "training"
+    error, split = settings.objective.name, "validation" if dataset.held_out.any() else "training"
     headings = [
         "",
         f"Training {error}",
@@ -121,9 +120,9 @@ def show_rivals(model_id: str, _: int, run_id: str) -> tuple[list[Component], bo
     return parts, done
 
 
-def _start_fitting(judged: Subject) -> list[Future[Scores | None]]:
+def _start_fitting(judged: Subject) -> list[Future[Standing | None]]:
     """In a daemon thread, so that neither the page nor quitting waits for it."""
-    fits: list[Future[Scores | None]] = [Future() for _ in _FITS]
+    fits: list[Future[Standing | None]] = [Future() for _ in _FITS]
 
     def work() -> None:
         for fit, scores in zip(fits, _FITS, strict=True):
@@ -136,7 +135,7 @@ def _start_fitting(judged: Subject) -> list[Future[Scores | None]]:
     return fits
 
 
-def _cells(scores: Scores) -> list[str]:
+def _cells(scores: Standing) -> list[str]:
     return [
         wording.error(scores.train_error),
         wording.error(scores.validation_error),
@@ -144,7 +143,7 @@ def _cells(scores: Scores) -> list[str]:
     ]
 
 
-def _outcome(fit: Future[Scores | None]) -> list[Any]:
+def _outcome(fit: Future[Standing | None]) -> list[Any]:
     if not fit.done():
         return [html.Span("fitting…", className="hint"), "", ""]
     if error := fit.exception():
@@ -153,7 +152,7 @@ def _outcome(fit: Future[Scores | None]) -> list[Any]:
     return _cells(scores) if scores else [html.Span("too few rows", className="hint"), "", ""]
 
 
-def _verdict(judged: Subject, own: Scores, fit: Future[Scores | None]) -> str:
+def _verdict(judged: Subject, own: Standing, fit: Future[Standing | None]) -> str:
     if error := fit.exception():
         return f"The trees could not be fitted: {error}"
     if (trees := fit.result()) is None:

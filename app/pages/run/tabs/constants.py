@@ -10,7 +10,6 @@ from srcore.diagnostics.constants import Doubt, Estimate, estimates
 from srcore.expressions.tree import Parameter, with_constants
 from srcore.fitting.template import Template
 from srcore.fitting.uncertainty import SEPARATED
-from srcore.problem.scoring import error_name, smoothed
 from srcore.store.own import OwnModel
 
 from .. import ids
@@ -82,8 +81,10 @@ def _names(given: Sequence[str], inputs: Sequence[str]) -> list[str]:
 
 
 def _why_no_errors(judged: Subject) -> str | None:
-    if smoothed(judged.settings).loss != judged.settings.loss:
-        return f"There are no standard errors under {error_name(judged.settings)}, which hangs on a few rows."
+    if not judged.settings.objective.is_smooth:
+        return (
+            f"There are no standard errors under {judged.settings.objective.name}, which hangs on a few rows."
+        )
     return SEPARATED if judged.classes and judged.class_fit.train.confusion().accuracy == 1 else None
 
 

@@ -14,7 +14,7 @@ from srcore.expressions.printing import short_number, short_text, text
 from srcore.expressions.tree import Constant, constants_of, nodes
 from srcore.fitting.template import Template
 from srcore.fitting.uncertainty import uncertainty
-from srcore.search.rounds import Model
+from srcore.problem.model import Model
 from srcore.store.catalog import open_run
 from srcore.store.own import OwnModel
 from srcore.store.run import Run
@@ -109,11 +109,9 @@ def _constants(run: Run, model: Model) -> list[Component]:
         Template.of(model.tree, len(run.about.inputs)),
     )
     margins = uncertainty(template, judged.dataset, judged.settings, judged.is_balanced).margins()
-    numbers = [*map(template.number_of, nodes(template.tree))]
-    rows = [
-        _constant(place, each.value, None if numbers[place] is None else margins[numbers[place]])
-        for place, each in constants.items()
-    ]
+    numbers = enumerate(map(template.number_of, nodes(template.tree)))
+    by_place = {place: float(margins[number]) for place, number in numbers if number is not None}
+    rows = [_constant(place, each.value, by_place.get(place)) for place, each in constants.items()]
     hint = html.Span("fixing one refits the others", className="hint")
     return [html.Div([html.H3("Constants", className="panel-title"), hint], className="panel-head"), *rows]
 

@@ -9,7 +9,6 @@ from dash.exceptions import PreventUpdate
 from srcore.diagnostics.parts import Worth, part_values, worths
 from srcore.expressions.paths import Path, part_at
 from srcore.expressions.tree import columns_used
-from srcore.problem.scoring import error_name
 
 from ....figures.part import part_figure
 from ....figures.theme import Figure, message_figure, theme_named
@@ -125,7 +124,7 @@ def _part(judged: Subject, path: Path, theme: str) -> tuple[Figure, str, str]:
         figure = message_figure("A constant is the same on every row.", theme_named(theme))
     hint = judged.text(part)
     if worth:
-        hint = f"{error_name(judged.settings)} {wording.error(worth.error)} without {hint}"
+        hint = f"{judged.settings.objective.name} {wording.error(worth.error)} without {hint}"
     return figure, "Part", hint
 
 

@@ -10,7 +10,6 @@ from dash.exceptions import PreventUpdate
 
 from srcore.expressions.printing import short_text
 from srcore.expressions.tree import columns_used
-from srcore.problem.scoring import error_name
 from srcore.store.catalog import open_run
 from srcore.store.own import Pin, has_seen_all_rows
 from srcore.store.run import LONGEST_NOTE, Run
@@ -58,7 +57,7 @@ def show_pins(tab: str, _: Any, theme: str, drawn: Any, selected: str, run_id: s
 
 
 def _card(run: Run, pin: Pin, selected: bool, theme: Theme) -> Component:
-    model, inputs, error = pin.model, run.about.inputs, error_name(run.about.settings)
+    model, inputs, error = pin.model, run.about.inputs, run.about.settings.objective.name
     judged, whole = subject(run.id, model.id), has_seen_all_rows(model)
     name, train, validation = headline(judged)
     facts = {"Complexity": str(model.complexity)}

@@ -10,7 +10,7 @@ from srcore.boosting.outline import outline
 from srcore.diagnostics.similar import WORSE_AT_MOST, Filter, similar
 from srcore.expressions.operators import OPERATORS
 from srcore.expressions.printing import short_text
-from srcore.search.rounds import Model
+from srcore.problem.model import Model
 from srcore.store.run import Run
 
 from ... import wording

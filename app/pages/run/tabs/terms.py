@@ -9,7 +9,6 @@ from dash.exceptions import PreventUpdate
 
 from srcore.boosting.sums import terms_of
 from srcore.expressions.tree import Tree, evaluate, size
-from srcore.problem.scoring import error_name
 from srcore.store.catalog import open_run
 
 from ....figures.rounds import rounds_figure
@@ -57,7 +56,7 @@ def show_rounds(due: dict[str, Any], run_id: str) -> tuple[Figure, str]:
     settings = run.about.settings
     sums = {len(terms_of(model.tree, settings.log_target)): model for model in run.summary().front}
     selected = len(terms_of(subject(run_id, due["model"]).tree, settings.log_target))
-    figure = rounds_figure(sums, selected, error_name(settings), floor(run), theme_named(due["theme"]))
+    figure = rounds_figure(sums, selected, settings.objective.name, floor(run), theme_named(due["theme"]))
     return figure, "● training" + "   ○ validation" * bool(
         run.about.validation_rows
     ) + "   Click to choose a sum"

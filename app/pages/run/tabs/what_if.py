@@ -15,8 +15,7 @@ from srcore.diagnostics.prediction_band import LEAST_HELD_OUT, LEVEL, Band, band
 from srcore.diagnostics.questions import Question
 from srcore.errors import UserError
 from srcore.expressions.tree import evaluate
-from srcore.problem.class_scoring import probability
-from srcore.problem.settings import Loss
+from srcore.problem.losses import Loss, probability
 from srcore.tables.classes import Classes
 from srcore.tables.features import Formula
 

@@ -1,0 +1,171 @@
+"""What a formula is judged by: a loss, and the scale on which it is taken. In plain NumPy."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from srcore.errors import UserError
+from srcore.problem.dataset import Dataset
+from srcore.problem.fields import setting
+from srcore.problem.losses import Loss, Penalty, probability
+
+
+@dataclass(frozen=True, kw_only=True)
+class ObjectiveSettings:
+    loss: Loss = setting(Loss.SQUARED, "Error", " ".join(f"{loss}: {loss.help}." for loss in Loss))
+    huber_threshold: float | None = setting(
+        None,
+        "Huber threshold",
+        "The miss, in the target's units, beyond which a row counts as an outlier. "
+        "By default a fifth of the target's median deviation.",
+        within=(1e-300, 1e300),
+        only=Loss.HUBER,
+    )
+    quantile: float = setting(
+        0.9,
+        "Quantile",
+        "The share of rows that should lie below the formula.",
+        within=(0.001, 0.999),
+        only=Loss.QUANTILE,
+    )
+    log_target: bool = setting(
+        False,
+        "Search on the logarithm",
+        "Fit the logarithm of a target that spans decades. Formulas still give the target's own units.",
+    )
+
+    @property
+    def classifies(self) -> bool:
+        return self.loss.classifies
+
+
+@dataclass(frozen=True, kw_only=True)
+class Objective(ObjectiveSettings):
+    """Predictions are in the target's own units, or for classes log-odds."""
+
+    function: Callable[..., float] | None = None
+    """A user's own, of targets and predictions or probabilities. It takes the place of the loss's measure."""
+    weighted: bool = False
+    """Whether to pass it `sample_weight` as well."""
+
+    @property
+    def name(self) -> str:
+        """What axes and tables call the error."""
+        return ("own loss" if self.function else self.loss.label) + " of log" * self.log_target
+
+    @property
+    def smooth(self) -> Self:
+        """What parameters are fitted under: the same, unless this has no useful gradient."""
+        return self if self.is_smooth else replace(self, loss=self.loss.smooth, function=None, weighted=False)
+
+    @property
+    def is_smooth(self) -> bool:
+        return not (self.function or self.loss.measure)
+
+    @property
+    def power(self) -> int:
+        """The error is the mean of the rows' `sizes` to this power, and then that root."""
+        return 2 if self.loss.penalty in (Penalty.SQUARED, Penalty.HUBER) else 1
+
+    @property
+    def threshold(self) -> float:
+        """The residual beyond which a squared penalty turns linear."""
+        return (self.loss.penalty == Penalty.HUBER and self.huber_threshold) or np.inf
+
+    @property
+    def tilts(self) -> tuple[float, float]:
+        """What a residual counts for below 0, and above."""
+        return (1 - self.quantile, self.quantile) if self.loss == Loss.QUANTILE else (1.0, 1.0)
+
+    def linked(self, values: np.ndarray) -> np.ndarray:
+        """On the scale of the search."""
+        return np.log(values) if self.log_target else values
+
+    def unlinked(self, values: np.ndarray) -> np.ndarray:
+        with np.errstate(over="ignore"):
+            return np.exp(values) if self.log_target else values
+
+    def scales(self, observed: np.ndarray) -> np.ndarray | float:
+        """What each row's residual is divided by."""
+        return np.abs(observed) if self.loss == Loss.RELATIVE else 1.0
+
+    def residuals(self, predicted: np.ndarray, observed: np.ndarray) -> np.ndarray:
+        """For classes, of the probability."""
+        with np.errstate(all="ignore"):
+            if self.log_target:
+                return np.log(observed / predicted)
+            return (observed - (probability(predicted) if self.classifies else predicted)) / self.scales(
+                observed
+            )
+
+    def bent(self, residuals: np.ndarray) -> np.ndarray:
+        """The size of each residual of a number, bent or tilted as the penalty has it."""
+        sizes = np.abs(residuals)
+        if self.loss.penalty == Penalty.HUBER:
+            near = np.minimum(sizes, self.threshold)
+            return np.sqrt(near) * np.sqrt(2 * sizes - near)
+        return sizes if self.tilts == (1, 1) else sizes * np.where(residuals > 0, *self.tilts[::-1])
+
+    def sizes(self, predicted: np.ndarray, observed: np.ndarray) -> np.ndarray:
+        """What each row adds to the smooth error."""
+        if self.classifies:
+            return np.logaddexp(0, predicted * (1 - 2 * observed))
+        return self.bent(self.residuals(predicted, observed))
+
+    def influence(self, residuals: np.ndarray) -> np.ndarray:
+        """The derivative of the penalty, which is halved if it is a square."""
+        if self.loss.penalty == Penalty.ABSOLUTE:
+            return np.sign(residuals) * np.where(residuals > 0, *self.tilts[::-1])
+        return residuals.clip(-self.threshold, self.threshold)
+
+    def error(self, predicted: np.ndarray, observed: np.ndarray, weights: np.ndarray) -> float:
+        """Infinite if any prediction is missing."""
+        if not np.isfinite(predicted).all():
+            return np.inf
+        with np.errstate(all="ignore"):
+            if self.function:
+                more = {"sample_weight": weights} if self.weighted else {}
+                error = float(
+                    self.function(observed, probability(predicted) if self.classifies else predicted, **more)
+                )
+            elif self.loss.measure:
+                error = self.loss.measure(
+                    predicted if self.classifies else self.residuals(predicted, observed), observed, weights
+                )
+            else:
+                sizes = self.sizes(predicted, observed)
+                # Dividing by the largest keeps squares of very large or small numbers in range.
+                largest = float(sizes.max()) or 1.0
+                error = largest * float(np.average((sizes / largest) ** self.power, weights=weights)) ** (
+                    1 / self.power
+                )
+        if error < 0:
+            raise UserError(f"Your loss gave {error:g}. It must never be negative, and less must be better.")
+        return error if error < np.inf else np.inf
+
+    def typical(self, y: np.ndarray, weights: np.ndarray) -> float:
+        """A constant that predicts about as well as any can."""
+        if self.classifies:
+            return float(np.log(weights @ y / (weights @ (1 - y))))
+        if self.loss.penalty == Penalty.SQUARED:
+            return float(
+                y.min() / 2 + y.max() / 2 if self.loss == Loss.WORST else np.average(y, weights=weights)
+            )
+        return float(np.quantile(y, self.tilts[1] / sum(self.tilts)))
+
+    def floor(self, dataset: Dataset) -> float:
+        """The error below which a fit is exact: what is left is rounding. Plots draw lower errors here."""
+        y, weights = dataset.y[~dataset.held_out], dataset.weights[~dataset.held_out]
+        if self.classifies:
+            # A score that counts rows has nothing between none wrong and a part of one.
+            part = 0.1 * float(weights.min() / weights.sum()) ** (1 + (self.loss == Loss.AUC))
+            return part if self.loss.measure and not self.function else 1e-12
+        spread = self.error(np.full_like(y, np.median(y)), y, weights)
+        if self.function:
+            return 1e-12 * spread if 0 < spread < np.inf else 1e-15
+        rounding = self.error(y * (1 + 2e-15), y, weights)
+        if self.log_target:
+            rounding *= 1 + float(np.abs(np.log(y)).max())
+        return max(1e-12 * spread, rounding) or 1e-15
