@@ -17,7 +17,8 @@ from srcore.library.models import Library
 from srcore.library.pooling import pool
 from srcore.runs.creation import create, create_again
 from srcore.runs.driving import drive
-from srcore.runs.ensembles import experiments_for, gather
+from srcore.runs.ensembles import gather
+from srcore.runs.experiments import experiments_for
 from srcore.search.settings import Settings
 from srcore.tables.reading import read_table
 from srcore.tables.recipe import Recipe

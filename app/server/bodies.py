@@ -10,6 +10,8 @@ from .guards import Gate, Refusal
 
 def guarded_channel(gate: Gate) -> type[HTTPChannel]:
     class Parser(HTTPRequestParser):
+        content_length: int
+
         def parse_header(self, header_plus: bytes) -> None:
             super().parse_header(header_plus)
             # A short body stays in memory. To hang up on it could cost its sender the answer.

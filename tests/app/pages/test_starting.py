@@ -1,11 +1,12 @@
 from selenium.webdriver import ActionChains
+from selenium.webdriver.support.expected_conditions import staleness_of
 
 from srcore.store.catalog import list_runs
 
 # Whether a second click gets through depends on its moment, so this tries all of them.
 _CLICK_ON_UNTIL_THE_PAGE_GOES = """
-const [button] = arguments, address = location.href;
-const again = () => location.href === address && (button.click(), setTimeout(again, 10));
+const [button] = arguments;
+const again = () => button.isConnected && (button.click(), setTimeout(again, 10));
 button.addEventListener("click", () => setTimeout(again), { once: true });
 """
 
@@ -21,10 +22,10 @@ def test_a_double_click_or_a_burst_of_clicks_starts_one_search(dashboard, noisy_
         )[0]
 
     def assert_one_run_starts(selector):
-        before, address = len(list_runs()), browser.driver.current_url
+        before = len(list_runs())
         browser.driver.execute_script(_CLICK_ON_UNTIL_THE_PAGE_GOES, pressed := button(selector))
         ActionChains(browser.driver, duration=0).double_click(pressed).perform()
-        wait_for(lambda: browser.driver.current_url != address)
+        wait_for(lambda: staleness_of(pressed)(browser.driver))
         assert len(list_runs()) == before + 1
         wait_for(lambda: not any(run.state.live for run in list_runs()))
         assert [run.state.status for run in list_runs()] == ["finished"] * (before + 1)

@@ -17,7 +17,7 @@ def mouse_at(browser, x, y):
     return actions
 
 
-def assert_a_slow_zoom_holds(browser, id, wait_for):
+def assert_a_slow_zoom_holds(browser, id, wait_for, then_reset=True):
     wait_for(lambda: plot(browser, id, "graph?.data?.length"))
     plot(browser, id, "graph.scrollIntoView({block: 'center'})")
     area = plot(browser, id, "graph.querySelector('.nsewdrag').getBoundingClientRect().toJSON()")
@@ -35,8 +35,9 @@ def assert_a_slow_zoom_holds(browser, id, wait_for):
     for shown in plot(browser, id, "ranges"):
         assert shown == pytest.approx(wanted, abs=2 * pixel)
     plot(browser, id, "graph.removeAllListeners('plotly_react')")
-    mouse_at(browser, x, y).double_click().perform()
-    wait_for(lambda: plot(browser, id, "axis.range[1] - axis.range[0]") > 90 * pixel)
+    if then_reset:
+        mouse_at(browser, x, y).double_click().perform()
+        wait_for(lambda: plot(browser, id, "axis.range[1] - axis.range[0]") > 90 * pixel)
 
 
 def test_a_slow_drag_zooms_for_good_in_every_live_plot(dashboard, noisy_file, wait_for):
@@ -54,6 +55,6 @@ def test_a_slow_drag_zooms_for_good_in_every_live_plot(dashboard, noisy_file, wa
         browser.wait_for_element(f"#{id}-reset[hidden]")
 
     browser.driver.get(f"{browser.base_url}/library?runs={list_runs()[0].id}&view=compare")
-    for id in ("guess-plots", "fronts-plot"):
-        assert_a_slow_zoom_holds(browser, id, wait_for)
+    assert_a_slow_zoom_holds(browser, "guess-plots", wait_for)
+    assert_a_slow_zoom_holds(browser, "fronts-plot", wait_for, then_reset=False)  # a click may open a model
     assert list_runs()[0].state.live
