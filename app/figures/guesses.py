@@ -73,11 +73,11 @@ def thinned(best: Sequence[Arrival], most: int = MOST_STEPS) -> list[Arrival]:
 
 
 def _levels(history: History, scale: ErrorScale, theme: Theme) -> list[tuple[dict[str, Any], dict[str, Any]]]:
-    linear, luck = scale.drawn(history.linear_error), scale.drawn(history.random_error)
+    linear, size_penalty = scale.drawn(history.linear_error), scale.drawn(history.random_error)
     levels: list[tuple[float, str, dict[str, Any]]] = []
     if linear is not None:
         levels.append((linear, "4px,3px", {"text": "linear fit"}))
-    if luck is not None:
+    if size_penalty is not None:
         meaning = (
             f"The least training error among {history.random_guesses:,} random formulas,<br>"
             "fitted and scored like the rest. They were made before the search,<br>"
@@ -88,7 +88,7 @@ def _levels(history: History, scale: ErrorScale, theme: Theme) -> list[tuple[dic
             "hovertext": meaning,
         }
         # The two levels can coincide, so their labels stand side by side.
-        levels.append((luck, "1px,3px", label | {"xshift": 0 if linear is None else -64}))
+        levels.append((size_penalty, "1px,3px", label | {"xshift": 0 if linear is None else -64}))
     place = {"xref": "paper", "x": 1, "xanchor": "right"}
     return [
         (

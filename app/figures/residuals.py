@@ -36,7 +36,7 @@ def residual_figure(
 
 def row_error_figure(errors: RowErrors, selected: str | None, floor: float, theme: Theme) -> Figure:
     """Shades follow the logarithm, from the best model's usual miss up. A row without a value is darkest."""
-    misses = np.where(np.isnan(errors.misses), np.inf, np.maximum(errors.misses, floor))
+    misses = np.where(np.isnan(errors.sizes), np.inf, np.maximum(errors.sizes, floor))
     logs = np.log10(misses)
     finite = logs[np.isfinite(logs)]
     best = logs[np.argmin([model.train_error for model in errors.models])]

@@ -9,8 +9,8 @@ from srcore.problem.dataset import Dataset
 from srcore.problem.losses import Loss
 from srcore.problem.settings import Settings, Strategy
 from srcore.search.islands import Island, Orders
-from srcore.search.rounds import Batch, Contender
-from srcore.search.training import Problem
+from srcore.search.rounds import Batch, Candidate
+from srcore.search.training import TrainingProblem
 
 LARGEST_TERM = 25
 SAMPLED_SHARE = 0.7
@@ -19,13 +19,13 @@ MOST_ROWS = 1500
 
 
 @dataclass(frozen=True, eq=False)
-class Errand:
-    problem: Problem
+class TermSearch:
+    problem: TrainingProblem
     island: int
     orders: Orders
 
 
-def errand(
+def term_search(
     inputs: tuple[str, ...],
     x: np.ndarray,
     descent: Descent,
@@ -33,7 +33,7 @@ def errand(
     island: int,
     orders: Orders,
     random: np.random.Generator,
-) -> Errand:
+) -> TermSearch:
     count = min(max(round(SAMPLED_SHARE * x.shape[1]), FEWEST_ROWS), MOST_ROWS, x.shape[1])
     rows = random.choice(x.shape[1], count, replace=False)
     sample = Dataset(
@@ -54,8 +54,8 @@ def errand(
         max_size=min(settings.max_size, LARGEST_TERM),
         seed=int(random.integers(2**53)),
     )
-    return Errand(Problem.of(sample, plain), island, orders)
+    return TermSearch(TrainingProblem.of(sample, plain), island, orders)
 
 
-def run_errand(errand: Errand) -> tuple[Batch, list[Contender]]:
-    return Island(errand.problem, errand.island).advance(errand.orders)
+def run_term_search(term_search: TermSearch) -> tuple[Batch, list[Candidate]]:
+    return Island(term_search.problem, term_search.island).advance(term_search.orders)

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from srcore.boosting import stopping
-from srcore.boosting.candidates import Errand, errand, run_errand
+from srcore.boosting.candidates import TermSearch, run_term_search, term_search
 from srcore.boosting.cutting import best_cut
 from srcore.boosting.gradients import Descent
 from srcore.boosting.stepping import Stepper
@@ -22,9 +22,9 @@ from srcore.problem.losses import Loss
 from srcore.problem.model import Model
 from srcore.problem.scoring import Scorer, suited
 from srcore.problem.settings import Settings
-from srcore.search.checkpoint import Past
+from srcore.search.checkpoint import Checkpoint
 from srcore.search.islands import MOST_GUESSES, Orders
-from srcore.search.rounds import GUESS, Batch, Contender, Round, Sample
+from srcore.search.rounds import GUESS, Batch, Candidate, Round, Sample
 from srcore.search.typed_seeds import seed_trees
 
 MOST_TERMS = 100
@@ -41,14 +41,14 @@ BARREN_ROUNDS = 20
 
 
 class Boosting:
-    def __init__(self, dataset: Dataset, settings: Settings, past: Past | None = None) -> None:
-        past = past or Past()
+    def __init__(self, dataset: Dataset, settings: Settings, checkpoint: Checkpoint | None = None) -> None:
+        checkpoint = checkpoint or Checkpoint()
         self.settings, self._scored_under = settings, suited(settings, dataset)
         self.front, self.guesses, self.models, self.rounds = (
-            past.front,
-            past.guesses,
-            past.models,
-            past.rounds,
+            checkpoint.front,
+            checkpoint.guesses,
+            checkpoint.models,
+            checkpoint.rounds,
         )
         self._scorer, self._objective = Scorer(dataset, self._scored_under), self._scored_under.objective
         self._dataset, self._floor = dataset, self._scorer.floor
@@ -81,27 +81,27 @@ class Boosting:
     def next_work(self) -> int:
         return self.round_work + _SET_UP
 
-    def past(self) -> Past:
+    def checkpoint(self) -> Checkpoint:
         """The last sum on the front is all the state that there is."""
-        return Past(self.front, self.guesses, self.models, self.rounds)
+        return Checkpoint(self.front, self.guesses, self.models, self.rounds)
 
     def advance(self, executor: Executor) -> Round:
         before, start = self._latest, self._stepper
         old_sum, old_predicted, descent = start.sum, start.predicted, start.descent()
         scored = [] if self.front else [before]
         left = (self.settings.guesses or np.inf) - self.guesses - len(scored)
-        errands = self._errands(descent, left - 1)
-        results = list(executor.map(run_errand, errands))
+        term_searches = self._term_searches(descent, left - 1)
+        results = list(executor.map(run_term_search, term_searches))
         share = 1.0
         if left >= 1 and not self.ending:
-            share = self._add_term(errands, [found for _, found in results], descent)
+            share = self._add_term(term_searches, [found for _, found in results], descent)
             self._latest = self._scored(self._stepper.sum, self._stepper.predicted, Origin.BOOSTING)
             scored.append(self._latest)
         models = tuple(filter(None, map(self._admitted, scored)))
         change = Change(before, self._latest, share)
         batches = [
             replace(batch, guesses=as_sums(batch.guesses, each.problem.unit, change, self.front, self._floor))
-            for each, (batch, _) in zip(errands, results, strict=True)
+            for each, (batch, _) in zip(term_searches, results, strict=True)
         ] or [Batch(0, np.empty(0, GUESS), ())]
         sampled = self.rounds % len(batches)
         batches = [
@@ -123,20 +123,20 @@ class Boosting:
         train, smooth = ~self._dataset.held_out, self._objective.smooth
         return Sum(smooth.typical(smooth.linked(self._dataset.y[train]), self._dataset.weights[train]))
 
-    def _errands(self, descent: Descent, guesses_left: float) -> list[Errand]:
+    def _term_searches(self, descent: Descent, guesses_left: float) -> list[TermSearch]:
         if self._typed or self._latest.train_error == 0 or self.ending:
             return []
         settings, islands, random = self.settings, self.settings.workers or 1, self._random(1)
         each = np.clip((settings.guesses or np.inf) / PLANNED_TERMS / islands, FEWEST_GUESSES, MOST_GUESSES)
         shares = np.minimum(int(each), guesses_left - int(each) * np.arange(islands))
         return [
-            errand(self._dataset.inputs, self._stepper.x, descent, settings, island, orders, random)
+            term_search(self._dataset.inputs, self._stepper.x, descent, settings, island, orders, random)
             for island, guesses in enumerate(shares.tolist())
             if guesses >= 1 and (orders := Orders(self.round_work, int(guesses), (), ()))
         ]
 
     def _add_term(
-        self, errands: Sequence[Errand], finds: Sequence[list[Contender]], descent: Descent
+        self, term_searches: Sequence[TermSearch], finds: Sequence[list[Candidate]], descent: Descent
     ) -> float:
         """Returns the share of the gradient that the term explained. With no term, the weights still move."""
         stepper, rate = self._stepper, self.settings.learning_rate
@@ -145,13 +145,15 @@ class Boosting:
             stepper.step(tuple(self._typed.pop(0)), descent, 1.0, exact=True)
             return 1.0
         found = [
-            (each, source) for source, some in zip(errands, finds, strict=True) for each in _undominated(some)
+            (each, source)
+            for source, some in zip(term_searches, finds, strict=True)
+            for each in _undominated(some)
         ]
         for number, term in stepper.ranked([split(each.tree)[1] for each, _ in found], descent):
-            contender, source = found[number]
-            if stepper.step(term, descent, rate, exact=contender.error == 0):
+            candidate, source = found[number]
+            if stepper.step(term, descent, rate, exact=candidate.error == 0):
                 self._last_term_at = self.rounds + 1
-                return float(explained(contender.error, source.problem.unit))
+                return float(explained(candidate.error, source.problem.unit))
         stepper.step((), descent, rate)
         return 1.0
 
@@ -193,8 +195,8 @@ class Boosting:
         return replace(batch, samples=tuple(sorted(samples, key=lambda sample: sample.position)))
 
 
-def _undominated(contenders: Sequence[Contender]) -> list[Contender]:
-    return list(front_of(contenders, lambda each: (each.complexity, each.error)))
+def _undominated(candidates: Sequence[Candidate]) -> list[Candidate]:
+    return list(front_of(candidates, lambda each: (each.complexity, each.error)))
 
 
 def _after(guesses: np.ndarray, batch: Batch) -> Batch:

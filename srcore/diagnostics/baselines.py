@@ -98,11 +98,11 @@ def _solve(
         roots = np.sqrt(emphasis)
         fit = np.linalg.lstsq(design * roots[:, None], y * roots)[0]
         residuals = y - design @ fit
-        misses = np.maximum(np.abs(residuals), corner)
+        deviations = np.maximum(np.abs(residuals), corner)
         if settings.loss == Loss.WORST:  # Lawson's algorithm
-            emphasis = emphasis * misses / (emphasis @ misses)
+            emphasis = emphasis * deviations / (emphasis @ deviations)
         else:
-            emphasis = shares / misses * np.where(residuals > 0, *settings.objective.tilts[::-1])
+            emphasis = shares / deviations * np.where(residuals > 0, *settings.objective.tilts[::-1])
     return fit
 
 

@@ -56,19 +56,19 @@ def r_squared(predicted: np.ndarray, observed: np.ndarray, weights: np.ndarray) 
     if not len(observed) or not (scale := np.ptp(observed)):
         return None
     with np.errstate(all="ignore"):
-        misses = np.average(((predicted - observed) / scale) ** 2, weights=weights)
+        residuals = np.average(((predicted - observed) / scale) ** 2, weights=weights)
         spread = np.average(
             ((observed - np.average(observed, weights=weights)) / scale) ** 2, weights=weights
         )
-        share = 1 - misses / spread
+        share = 1 - residuals / spread
     return float(share) if np.isfinite(share) else None
 
 
-def rows_to_show(misses: np.ndarray) -> np.ndarray:
-    if len(misses) <= MOST_ROWS:
-        return np.arange(len(misses))
-    sample = some_rows(len(misses), MOST_ROWS - _WORST_ROWS)
-    return np.union1d(sample, np.argpartition(misses, -_WORST_ROWS)[-_WORST_ROWS:])
+def rows_to_show(residuals: np.ndarray) -> np.ndarray:
+    if len(residuals) <= MOST_ROWS:
+        return np.arange(len(residuals))
+    sample = some_rows(len(residuals), MOST_ROWS - _WORST_ROWS)
+    return np.union1d(sample, np.argpartition(residuals, -_WORST_ROWS)[-_WORST_ROWS:])
 
 
 def _curve(tree: Tree, dataset: Dataset, shown: np.ndarray) -> Curve | None:

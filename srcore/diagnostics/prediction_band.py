@@ -1,6 +1,6 @@
 """Intervals around a formula's predictions, by split conformal prediction.
 
-The training rows give the band its shape: how misses grow with the prediction. The held-out rows,
+The training rows give the band its shape: how residuals grow with the prediction. The held-out rows,
 which the constants never saw, give it its width.
 """
 
@@ -27,22 +27,22 @@ _LEAST_ROWS_IN_BIN = 40
 class _Shape:
     settings: Settings
     predicted: np.ndarray
-    misses: np.ndarray
-    """The usual miss at each of those predictions."""
+    residuals: np.ndarray
+    """The usual residual at each of those predictions."""
     offsets: np.ndarray
     """Where the rows lie there. It is 0 unless the formula is a quantile, which runs to one side of them."""
 
     def offset(self, predicted: np.ndarray) -> np.ndarray:
         return np.interp(predicted, self.predicted, self.offsets)
 
-    def usual_miss(self, predicted: np.ndarray) -> np.ndarray:
-        return np.interp(predicted, self.predicted, self.misses)
+    def usual_residual(self, predicted: np.ndarray) -> np.ndarray:
+        return np.interp(predicted, self.predicted, self.residuals)
 
     def scores(self, predicted: np.ndarray, observed: np.ndarray) -> np.ndarray:
-        """Misses as multiples of the usual one. A missing prediction misses by any amount."""
+        """Residuals as multiples of the usual one. That of a missing prediction is infinite."""
         with np.errstate(all="ignore"):
-            misses = _misses(predicted, observed, self.settings) - self.offset(predicted)
-            scores = np.abs(misses) / self.usual_miss(predicted)
+            residuals = _residuals(predicted, observed, self.settings) - self.offset(predicted)
+            scores = np.abs(residuals) / self.usual_residual(predicted)
         return np.where(np.isnan(scores), np.inf, scores)
 
 
@@ -50,7 +50,7 @@ class _Shape:
 class Band:
     shape: _Shape
     width: float
-    """In usual misses. Infinite if the rows allow no interval."""
+    """In usual residuals. Infinite if the rows allow no interval."""
     checked: float | None
     """The share of held-out rows within a band whose width came from the other half of them.
 
@@ -60,7 +60,7 @@ class Band:
     def around(self, predicted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         settings = self.shape.settings
         with np.errstate(all="ignore"):
-            reach, offset = self.width * self.shape.usual_miss(predicted), self.shape.offset(predicted)
+            reach, offset = self.width * self.shape.usual_residual(predicted), self.shape.offset(predicted)
             if settings.log_target:
                 return predicted * np.exp(offset - reach), predicted * np.exp(offset + reach)
             reach = reach * (np.abs(predicted) if settings.loss == Loss.RELATIVE else 1)
@@ -86,7 +86,7 @@ def band_of(tree: Tree, dataset: Dataset, settings: Settings) -> Band:
     return Band(shape, _conformal_width(scores, weights), checked)
 
 
-def _misses(predicted: np.ndarray, observed: np.ndarray, settings: Settings) -> np.ndarray:
+def _residuals(predicted: np.ndarray, observed: np.ndarray, settings: Settings) -> np.ndarray:
     with np.errstate(all="ignore"):
         if settings.log_target:
             return np.log(observed / predicted)
@@ -94,20 +94,20 @@ def _misses(predicted: np.ndarray, observed: np.ndarray, settings: Settings) -> 
 
 
 def _shape(predicted: np.ndarray, train: Dataset, settings: Settings) -> _Shape:
-    misses = _misses(predicted, train.y, settings)
-    rows = np.flatnonzero(np.isfinite(misses))
-    if not misses[rows].any():
+    residuals = _residuals(predicted, train.y, settings)
+    rows = np.flatnonzero(np.isfinite(residuals))
+    if not residuals[rows].any():
         return _Shape(settings, np.zeros(1), np.ones(1), np.zeros(1))
     count = int(np.clip(effective_rows(train.weights[rows]) // _LEAST_ROWS_IN_BIN, 1, _MOST_BINS))
-    predicted, misses, weights = predicted[rows], misses[rows], train.weights[rows]
+    predicted, residuals, weights = predicted[rows], residuals[rows], train.weights[rows]
     edges = np.quantile(predicted, np.linspace(0, 1, count + 1)[1:-1], weights=weights, method="inverted_cdf")
     bins = np.unique(np.searchsorted(edges, predicted), return_inverse=True)[1]
 
     def means(values: np.ndarray) -> np.ndarray:
         return np.bincount(bins, weights * values) / np.bincount(bins, weights)
 
-    offsets = means(misses) * (settings.loss == Loss.QUANTILE)
-    usual = means(np.abs(misses - offsets[bins]))
+    offsets = means(residuals) * (settings.loss == Loss.QUANTILE)
+    usual = means(np.abs(residuals - offsets[bins]))
     return _Shape(settings, means(predicted), np.maximum(usual, usual.max() / 100 or 1), offsets)
 
 

@@ -40,7 +40,7 @@ class Residuals:
 
 @dataclass(frozen=True, eq=False)
 class RowErrors:
-    """Each model's miss on each row, with rows ranked by their least miss in the front's better half.
+    """The size of each model's residual on each row, with rows ranked by their least in the front's better half.
 
     Ranks grow geometrically: the worst rows are all there, and later ones stand for their neighbours.
     """
@@ -49,7 +49,7 @@ class RowErrors:
     models: tuple[Model, ...]
     rank_edges: np.ndarray
     row_numbers: np.ndarray
-    misses: np.ndarray
+    sizes: np.ndarray
     """Models by rows."""
 
 
@@ -108,9 +108,9 @@ def row_errors(models: Sequence[Model], dataset: Dataset, settings: Settings) ->
     ranks = np.arange(count) if count <= _RANKS else np.unique(np.geomspace(1, count, _RANKS).astype(int)) - 1
     rows = np.argsort(-harm)[ranks]
     x, y = dataset.x[:, rows], dataset.y[rows]
-    misses = np.abs([residual_values(evaluate(model.tree, x), y, settings) for model in models])
+    sizes = np.abs([residual_values(evaluate(model.tree, x), y, settings) for model in models])
     edges = np.append(ranks, count) + 1
-    return RowErrors(residual_name(settings), tuple(models), edges, dataset.row_numbers[rows], misses)
+    return RowErrors(residual_name(settings), tuple(models), edges, dataset.row_numbers[rows], sizes)
 
 
 def _harm(predicted: np.ndarray, dataset: Dataset, settings: Settings) -> np.ndarray:

@@ -60,25 +60,25 @@ def similar(
         predicted = evaluate(tree, rows.x)
         return predicted, max(settings.objective.error(predicted, rows.y, rows.weights), floor)
 
-    def is_copy(other: np.ndarray, predicted: np.ndarray, miss: float) -> bool:
+    def is_copy(other: np.ndarray, predicted: np.ndarray, residual: float) -> bool:
         if settings.classifies:
             return bool(np.abs(probability(other) - probability(predicted)).mean() <= _COPY_OF_CHANCES)
-        return settings.objective.error(other, predicted, rows.weights) <= max(_COPY * miss, 1e3 * floor)
+        return settings.objective.error(other, predicted, rows.weights) <= max(_COPY * residual, 1e3 * floor)
 
     own, own_size = tried(reference.tree)[1], size(reference.tree)
     ranked = []
     for id, tree in candidates:
         if wanted.admits(tree):
-            predicted, miss = tried(tree)
-            if miss <= WORSE_AT_MOST * own and math.isfinite(miss):
+            predicted, residual = tried(tree)
+            if residual <= WORSE_AT_MOST * own and math.isfinite(residual):
                 # A tenth more error is as far off as two more nodes.
-                worse = max(math.log(miss / own), 0) if math.isfinite(own) else 0
-                ranked.append((20 * worse + abs(size(tree) - own_size), miss, id, tree, predicted))
+                worse = max(math.log(residual / own), 0) if math.isfinite(own) else 0
+                ranked.append((20 * worse + abs(size(tree) - own_size), residual, id, tree, predicted))
     known = [model.tree for model in (reference, *front)]
     forms, seen = {form(tree) for tree in known}, [tried(tree)[0] for tree in known]
     found: list[str] = []
-    for _, miss, id, tree, predicted in sorted(ranked, key=lambda entry: entry[:3]):
-        if form(tree) in forms or any(is_copy(other, predicted, miss) for other in seen):
+    for _, residual, id, tree, predicted in sorted(ranked, key=lambda entry: entry[:3]):
+        if form(tree) in forms or any(is_copy(other, predicted, residual) for other in seen):
             continue
         forms.add(form(tree))
         seen.append(predicted)

@@ -95,7 +95,7 @@ class SearchEstimator(BaseEstimator, ABC):
     def guesses_(self) -> int:
         """How many guesses were made, those before a warm start included."""
         check_is_fitted(self)
-        return sum(outcome.past.guesses for outcome in self.outcomes_)
+        return sum(outcome.checkpoint.guesses for outcome in self.outcomes_)
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "outcomes_")

@@ -8,7 +8,7 @@ from srcore.problem.dataset import Dataset
 from srcore.problem.fields import names_in
 from srcore.problem.model import Model
 from srcore.problem.settings import Budget, OwnLossSettings, Settings
-from srcore.search.checkpoint import Past
+from srcore.search.checkpoint import Checkpoint
 from srcore.store.catalog import open_run
 
 PICKS = ("recommended", "elbow")
@@ -20,7 +20,7 @@ FORMER_MODELS = 200
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
-    past: Past
+    checkpoint: Checkpoint
     models: dict[str, Model]
     """By id: the front, and some that it has dropped."""
     picks: dict[str, str]
@@ -31,7 +31,7 @@ class Outcome:
 
     @property
     def front(self) -> tuple[Model, ...]:
-        return self.past.front
+        return self.checkpoint.front
 
     def chosen(self, choice: str) -> Model:
         """A pick or an id. A stored run also has the models that were clicked or edited in the dashboard."""

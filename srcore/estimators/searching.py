@@ -14,7 +14,7 @@ from srcore.problem.model import Model
 from srcore.problem.scoring import suited
 from srcore.problem.settings import Settings
 from srcore.runs.threads import tuned_for_islands
-from srcore.search.checkpoint import Past
+from srcore.search.checkpoint import Checkpoint
 from srcore.search.compilation import is_compiled
 from srcore.search.rescoring import carried_over
 from srcore.selection import picks
@@ -62,10 +62,10 @@ def search(
         return [each.outcome(snapshots) for each in searches]
 
 
-def past_for(earlier: Outcome, dataset: Dataset, settings: Settings) -> Past:
+def checkpoint_for(earlier: Outcome, dataset: Dataset, settings: Settings) -> Checkpoint:
     """An earlier search, with its front scored again if the rows or the settings have changed."""
     unchanged = earlier.fingerprint and earlier.fingerprint == fingerprint(dataset, settings)
-    return earlier.past if unchanged else carried_over(earlier.past, dataset, settings)
+    return earlier.checkpoint if unchanged else carried_over(earlier.checkpoint, dataset, settings)
 
 
 class _Turns:
@@ -75,12 +75,14 @@ class _Turns:
         from srcore.runs.loop import Loop, engine_for  # it loads the kernels
 
         settings = suited(settings, dataset)
-        past = past_for(earlier, dataset, settings) if earlier else None
-        if past and settings.guesses:
-            settings = replace(settings, guesses=past.guesses + settings.guesses)
+        checkpoint = checkpoint_for(earlier, dataset, settings) if earlier else None
+        if checkpoint and settings.guesses:
+            settings = replace(settings, guesses=checkpoint.guesses + settings.guesses)
         self.dataset, self.settings = dataset, settings
-        self.loop = Loop(engine_for(dataset, settings, past), counted=counted)
-        self.found: list[Model] = list(earlier.models.values()) if earlier and past is earlier.past else []
+        self.loop = Loop(engine_for(dataset, settings, checkpoint), counted=counted)
+        self.found: list[Model] = (
+            list(earlier.models.values()) if earlier and checkpoint is earlier.checkpoint else []
+        )
 
     def advance(self, islands: Executor) -> bool:
         """Whether there is more to do."""
@@ -89,15 +91,15 @@ class _Turns:
         return not self.loop.ending
 
     def outcome(self, snapshots: bool) -> Outcome:
-        dataset, settings, past = self.dataset, self.settings, self.loop.engine.past()
-        if not past.front:
+        dataset, settings, checkpoint = self.dataset, self.settings, self.loop.engine.checkpoint()
+        if not checkpoint.front:
             raise UserError("No guess had a value on every row. Search for longer.")
         return Outcome(
-            past if snapshots else replace(past, snapshots=()),
-            {model.id: model for model in (*self.found, *past.front)},
+            checkpoint if snapshots else replace(checkpoint, snapshots=()),
+            {model.id: model for model in (*self.found, *checkpoint.front)},
             {
-                "recommended": picks.recommended(past.front, dataset, settings).id,
-                "elbow": picks.elbow(past.front, settings.objective.floor(dataset)).id,
+                "recommended": picks.recommended(checkpoint.front, dataset, settings).id,
+                "elbow": picks.elbow(checkpoint.front, settings.objective.floor(dataset)).id,
             },
             settings.objective.name,
             fingerprint(dataset, settings),

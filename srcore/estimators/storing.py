@@ -8,7 +8,7 @@ from functools import partial
 from srcore.errors import UserError
 from srcore.estimators.outcome import FORMER_MODELS, LIMITS, Outcome, fingerprint
 from srcore.estimators.rows import in_given_order
-from srcore.estimators.searching import load_kernels, past_for
+from srcore.estimators.searching import checkpoint_for, load_kernels
 from srcore.estimators.waiting import run_until_interrupted
 from srcore.expressions.printing import text
 from srcore.problem.dataset import Dataset
@@ -16,7 +16,7 @@ from srcore.problem.scoring import suited
 from srcore.problem.settings import MOST_SEED_FORMULAS, OwnLossSettings, Settings, Strategy
 from srcore.runs import steering
 from srcore.runs.driving import drive
-from srcore.search.checkpoint import Past
+from srcore.search.checkpoint import Checkpoint
 from srcore.search.typed_seeds import seed_trees
 from srcore.store import ids
 from srcore.store.about import Source
@@ -94,7 +94,7 @@ def outcome_of(run: Run, fingerprint: str | None = None) -> Outcome:
     if not (state.recommended and state.elbow):
         raise UserError(f"The run {run.id} has no models. {state.message}")
     return Outcome(
-        Past(summary.front, state.guesses, len(arrivals), state.rounds),
+        Checkpoint(summary.front, state.guesses, len(arrivals), state.rounds),
         {model.id: model for model in (*former, *summary.front)},
         {"recommended": state.recommended, "elbow": state.elbow},
         settings.objective.name,
@@ -129,7 +129,7 @@ def _seeded(settings: Settings, earlier: Outcome, dataset: Dataset) -> Settings:
     if settings.strategy in (Strategy.BOOSTING, Strategy.RANDOM):
         warnings.warn("This strategy cannot carry a front into a new run, so it starts again.", stacklevel=2)
         return settings
-    front = past_for(earlier, dataset, settings).front[::-1]
+    front = checkpoint_for(earlier, dataset, settings).front[::-1]
     room = MOST_SEED_FORMULAS - len(settings.seed_formulas)
     spread = front[:: len(front) // max(room, 1) + 1][:room]
     formulas = (text(model.tree, dataset.inputs) for model in spread)

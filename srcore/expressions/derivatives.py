@@ -1,4 +1,4 @@
-"""Symbolic derivatives. The rules are the operator table's `slopes`, run on formulas in place of numbers."""
+"""Symbolic derivatives. The rules are the operator table's, run on formulas in place of numbers."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -30,11 +30,12 @@ def derivative(tree: Tree, column: int) -> Tree:
         return _ONE
     assert isinstance(tree, Call)
     a, b = _Symbol(tree.operands[0]), _Symbol(tree.operands[-1])
-    slopes = tree.operator.slopes(_Maths, a, b, _Symbol(tree))
+    derivatives = tree.operator.derivatives(_Maths, a, b, _Symbol(tree))
     if tree.operator.name == "pow":  # the table divides by the base, which may be zero
-        slopes = b * _Symbol(call("pow", a.tree, (b - _Symbol(_ONE)).tree)), slopes[1]
+        derivatives = b * _Symbol(call("pow", a.tree, (b - _Symbol(_ONE)).tree)), derivatives[1]
     terms = (
-        slope * _Symbol(derivative(each, column)) for slope, each in zip(slopes, tree.operands, strict=False)
+        slope * _Symbol(derivative(each, column))
+        for slope, each in zip(derivatives, tree.operands, strict=False)
     )
     return reduce(_Symbol.__add__, terms).tree
 

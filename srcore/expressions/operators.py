@@ -1,6 +1,6 @@
 """The table of operators. Adding one here adds it to the search, screens, parser and exports.
 
-`value` and `slopes` take a maths module `m` and two operands, of which a unary operator ignores the
+`value` and `derivatives` take a maths module `m` and two operands, of which a unary operator ignores the
 second. With NumPy as `m` they work on columns; the kernels compile the same lines with their own
 vector maths. They hold no float literals, which would widen a float32 loop to float64.
 """
@@ -64,7 +64,7 @@ class Operator:
     name: str
     arity: int
     value: Callable[[Any, Any, Any], Any]
-    slopes: Callable[[Any, Any, Any, Any], tuple[Any, Any]]
+    derivatives: Callable[[Any, Any, Any, Any], tuple[Any, Any]]
     """The derivatives by both operands, given the operator's value `v`."""
     text: str
     """A template that SymPy can parse."""

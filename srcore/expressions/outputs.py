@@ -46,14 +46,14 @@ def _median_operator(count: int) -> Operator:
         "\n    FROM (SELECT y, ROW_NUMBER() OVER (ORDER BY y) AS place FROM ("
         f"\n      {rows}\n    ) AS members) AS ranked)",
     )
-    return Operator("median", count, _middle, _no_slopes, f"median({listed})", "median", code=code)
+    return Operator("median", count, _middle, _no_derivatives, f"median({listed})", "median", code=code)
 
 
 def _middle(m: Any, *values: Any) -> Any:
     return m.median(m.where(m.isfinite(values), values, m.nan), axis=0)
 
 
-def _no_slopes(*_: Any) -> NoReturn:
+def _no_derivatives(*_: Any) -> NoReturn:
     raise TypeError("a median is never fitted or differentiated")
 
 

@@ -39,10 +39,10 @@ def values_and_jacobian(
         if isinstance(step.node, Variable):
             jacobian[..., step.node.column - template.inputs, :] += slope
         elif not isinstance(step.node, Constant):
-            slopes = step.node.operator.slopes(
+            derivatives = step.node.operator.derivatives(
                 np, step.operands[0].value, step.operands[-1].value, step.value
             )
-            for operand, inner in zip(step.operands, slopes, strict=False):
+            for operand, inner in zip(step.operands, derivatives, strict=False):
                 if operand.varies:
                     backward(operand, slope * inner)
 

@@ -73,14 +73,14 @@ class FitProblem:
                 wrong = -np.sign(self.y) * values
                 roots = np.sqrt(2 * np.logaddexp(0, wrong))
                 factors = np.where(roots**2 < _CERTAIN, 0, self.factors)
-                slopes = -np.sign(self.y) * factors * probability(wrong) / np.maximum(roots, _CERTAIN)
-                return np.where(np.isfinite(values), roots * factors, np.nan), jacobian * slopes
+                derivatives = -np.sign(self.y) * factors * probability(wrong) / np.maximum(roots, _CERTAIN)
+                return np.where(np.isfinite(values), roots * factors, np.nan), jacobian * derivatives
             residuals = self.y - values
             sizes = objective.bent(residuals)
-            slopes = np.where(
+            derivatives = np.where(
                 sizes > 0, np.abs(objective.influence(residuals)) / sizes ** (objective.power - 1), 1
             )
-            return -np.sign(residuals) * sizes * self.factors, jacobian * (slopes * self.factors)
+            return -np.sign(residuals) * sizes * self.factors, jacobian * (derivatives * self.factors)
 
     def cost(self, parameters: np.ndarray) -> float:
         """It rises with the error, and is infinite out of bounds or where the formula is undefined."""

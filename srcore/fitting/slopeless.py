@@ -14,33 +14,33 @@ _WORK = 20_000_000
 
 
 def minimax(problem: FitProblem, start: np.ndarray) -> np.ndarray:
-    """Lowers a bound on the worst rows' misses, and adds the rows that then break it."""
+    """Lowers a bound on the worst rows' residuals, and adds the rows that then break it."""
     best, values, rows = start, start, np.empty(0, int)
     for _ in range(_EXCHANGES):
-        misses = np.nan_to_num(np.abs(problem.residuals(values)[0]), nan=np.inf)
-        if rows.size and misses.max() <= misses[rows].max():
+        residuals = np.nan_to_num(np.abs(problem.residuals(values)[0]), nan=np.inf)
+        if rows.size and residuals.max() <= residuals[rows].max():
             break
-        rows = np.union1d(rows, np.argsort(-misses)[:_ROWS_ADDED])
+        rows = np.union1d(rows, np.argsort(-residuals)[:_ROWS_ADDED])
         values = _least_bound(problem.on(rows), best, whitening(problem.residuals(best)[1]))
         best = min(best, values, key=problem.cost)
     return best
 
 
 def _least_bound(problem: FitProblem, start: np.ndarray, axes: np.ndarray) -> np.ndarray:
-    """The unknowns are a step along each axis and, last, the bound. Their unit is the worst miss at first."""
+    """The unknowns are a step along each axis and, last, the bound. Their unit is the worst residual at first."""
     if not 0 < (unit := np.abs(problem.residuals(start)[0]).max()) < np.inf:
         return start
 
     def room(point: np.ndarray) -> np.ndarray:
-        misses = problem.residuals(start + unit * axes @ point[:-1])[0] / unit
-        return np.nan_to_num(point[-1] - np.concatenate([misses, -misses]), nan=-1e6).clip(-1e6, 1e6)
+        residuals = problem.residuals(start + unit * axes @ point[:-1])[0] / unit
+        return np.nan_to_num(point[-1] - np.concatenate([residuals, -residuals]), nan=-1e6).clip(-1e6, 1e6)
 
-    def slopes(point: np.ndarray) -> np.ndarray:
+    def derivatives(point: np.ndarray) -> np.ndarray:
         along = problem.residuals(start + unit * axes @ point[:-1])[1].T @ axes
         return np.column_stack([np.vstack([-along, along]), np.ones(2 * len(along))])
 
     bound = np.eye(axes.shape[1] + 1)[-1]
-    constraints = [{"type": "ineq", "fun": room, "jac": slopes}]
+    constraints = [{"type": "ineq", "fun": room, "jac": derivatives}]
     lows, highs = problem.template.bounds
     if (limited := np.isfinite(lows) | np.isfinite(highs)).any():
         moves = np.pad(unit * axes[limited], ((0, 0), (0, 1)))

@@ -143,10 +143,10 @@ def _least_squares(problem: FitProblem, start: np.ndarray, corner: float | None 
 
     def at(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         if (key := values.tobytes()) not in last:
-            misses, jacobian = problem.losses(values)
-            misses[~(np.abs(misses) < _OUT_OF_BOUNDS)] = _OUT_OF_BOUNDS
+            residuals, jacobian = problem.losses(values)
+            residuals[~(np.abs(residuals) < _OUT_OF_BOUNDS)] = _OUT_OF_BOUNDS
             last.clear()
-            last[key] = misses, np.nan_to_num(jacobian.T, posinf=0, neginf=0)
+            last[key] = residuals, np.nan_to_num(jacobian.T, posinf=0, neginf=0)
         return last[key]
 
     bounds = problem.template.bounds

@@ -55,15 +55,15 @@ def descended(problem: FitProblem, values: np.ndarray, steps: int) -> tuple[np.n
     damped[linear] = 0
     with np.errstate(all="ignore"):
         values = _with_linear_solved(problem, values, linear)
-        misses, jacobian = problem.residuals(values)
-        costs, damping = _squares(misses), np.full(len(values), 1e-2)
+        residuals, jacobian = problem.residuals(values)
+        costs, damping = _squares(residuals), np.full(len(values), 1e-2)
         for _ in range(steps):
-            tried = values + _step(misses, jacobian, damping[:, None] * damped)
+            tried = values + _step(residuals, jacobian, damping[:, None] * damped)
             tried = _with_linear_solved(problem, tried, linear)
-            tried_misses, tried_jacobian = problem.residuals(tried)
-            better = _squares(tried_misses) < costs
-            values[better], misses[better] = tried[better], tried_misses[better]
-            jacobian[better], costs = tried_jacobian[better], _squares(misses)
+            tried_residuals, tried_jacobian = problem.residuals(tried)
+            better = _squares(tried_residuals) < costs
+            values[better], residuals[better] = tried[better], tried_residuals[better]
+            jacobian[better], costs = tried_jacobian[better], _squares(residuals)
             damping = np.clip(damping * np.where(better, 0.2, 6), 1e-14, 1e10)
     return values, costs
 
@@ -72,12 +72,12 @@ def _with_linear_solved(problem: FitProblem, values: np.ndarray, linear: list[in
     values = values.copy()
     if linear:
         values[:, linear] = 0
-        misses, jacobian = problem.residuals(values)
-        values[:, linear] = _step(misses, jacobian[:, linear], np.zeros((len(values), len(linear))))
+        residuals, jacobian = problem.residuals(values)
+        values[:, linear] = _step(residuals, jacobian[:, linear], np.zeros((len(values), len(linear))))
     return values
 
 
-def _step(misses: np.ndarray, jacobian: np.ndarray, damping: np.ndarray) -> np.ndarray:
+def _step(residuals: np.ndarray, jacobian: np.ndarray, damping: np.ndarray) -> np.ndarray:
     # Dividing by the largest derivative keeps the squares of very large or small ones in range.
     largest = np.maximum(np.abs(jacobian).max(axis=2), 1e-300)
     jacobian = jacobian / largest[:, :, None]
@@ -86,12 +86,12 @@ def _step(misses: np.ndarray, jacobian: np.ndarray, damping: np.ndarray) -> np.n
     scales = np.where(lengths > 0.5, 1 / lengths, 0)
     normal = np.nan_to_num(normal * scales[:, :, None] * scales[:, None, :], posinf=0, neginf=0)
     normal += (damping + 1e-13)[:, :, None] * np.eye(damping.shape[1])
-    slopes = jacobian @ misses[:, :, None] * scales[:, :, None]
-    return -np.linalg.solve(normal, slopes)[:, :, 0] * scales / largest
+    gradient = jacobian @ residuals[:, :, None] * scales[:, :, None]
+    return -np.linalg.solve(normal, gradient)[:, :, 0] * scales / largest
 
 
-def _squares(misses: np.ndarray) -> np.ndarray:
-    sums = np.einsum("sr,sr->s", misses, misses)
+def _squares(residuals: np.ndarray) -> np.ndarray:
+    sums = np.einsum("sr,sr->s", residuals, residuals)
     return np.where(np.isfinite(sums), sums, np.inf)
 
 

@@ -38,7 +38,7 @@ class TableFit:
     fit: Fit
     uncertainty: Uncertainty
     rss: float
-    """The weighted sum of squared misses; of the logarithm if that was fitted, or of the probability."""
+    """The weighted sum of squared residuals; of the logarithm if that was fitted, or of the probability."""
     error: float
     notes: tuple[str, ...]
 

@@ -45,31 +45,31 @@ def uncertainty(
 
 
 def uncertainty_at(problem: FitProblem, values: np.ndarray, balanced: bool = False) -> Uncertainty:
-    """Weights count as inverse variances, up to a common factor that the misses give.
+    """Weights count as inverse variances, up to a common factor that the residuals give.
 
     Those of `balanced` rows and of classes say what matters, not what is precise, and need a sandwich.
     """
-    misses, jacobian = problem.residuals(values)
+    residuals, jacobian = problem.residuals(values)
     if problem.objective.loss == Loss.LOG:
-        log_odds = misses / problem.factors + problem.y
+        log_odds = residuals / problem.factors + problem.y
         jacobian = jacobian * np.sqrt(probability(log_odds) * probability(-log_odds))
     elif balanced and problem.has_corner:
         jacobian = jacobian / np.sqrt(problem.shares)
-    if not len(values) or not (np.isfinite(misses).all() and np.isfinite(jacobian).all()):
-        return Uncertainty(values, np.full(len(values), np.nan), np.empty((len(values), 0)), len(misses))
+    if not len(values) or not (np.isfinite(residuals).all() and np.isfinite(jacobian).all()):
+        return Uncertainty(values, np.full(len(values), np.nan), np.empty((len(values), 0)), len(residuals))
     scales, strengths, directions = found = Directions.of(jacobian, _FLAT)
     rank, root = len(strengths), found.root
-    freedom = len(misses) - rank
+    freedom = len(residuals) - rank
     if freedom < 1 or not problem.objective.is_smooth:
         root = root * np.nan
     elif balanced or problem.objective.loss == Loss.LOG:
         basis = jacobian.T / scales @ root
-        noises = _noise_of_rows(problem, misses, np.square(basis).sum(axis=1), rank)
+        noises = _noise_of_rows(problem, residuals, np.square(basis).sum(axis=1), rank)
         root = root @ np.transpose(np.linalg.qr(basis * noises[:, None], mode="r"))
     elif problem.has_corner:
-        root = root * _noise_about_corner(problem, misses, rank)
+        root = root * _noise_about_corner(problem, residuals, rank)
     else:
-        root = root * np.sqrt(np.square(_pulls(problem, misses)).sum() / freedom)
+        root = root * np.sqrt(np.square(_pulls(problem, residuals)).sum() / freedom)
     with np.errstate(over="ignore"):
         stderr = np.linalg.norm(root, axis=1) / scales
         stderr[np.linalg.norm(directions[rank:], axis=0) > 1e-6] = np.inf
@@ -80,32 +80,34 @@ def separates(log_odds: np.ndarray, observed: np.ndarray) -> bool:
     return bool((log_odds * (2 * observed - 1) > 0).all())
 
 
-def _noise_of_rows(problem: FitProblem, misses: np.ndarray, leverages: np.ndarray, rank: int) -> np.ndarray:
+def _noise_of_rows(
+    problem: FitProblem, residuals: np.ndarray, leverages: np.ndarray, rank: int
+) -> np.ndarray:
     if problem.objective.loss == Loss.LOG:
         return problem.factors
     if problem.has_corner:
-        return np.sqrt(problem.shares) * _noise_about_corner(problem, misses / problem.shares, rank)
-    # A heavy row draws the fit to itself, so its miss understates its noise.
-    return _pulls(problem, misses) / np.maximum(1 - leverages, 0.01)
+        return np.sqrt(problem.shares) * _noise_about_corner(problem, residuals / problem.shares, rank)
+    # A heavy row draws the fit to itself, so its residual understates its noise.
+    return _pulls(problem, residuals) / np.maximum(1 - leverages, 0.01)
 
 
-def _pulls(problem: FitProblem, misses: np.ndarray) -> np.ndarray:
-    """The misses. Under Huber's loss, clipped, and scaled up for the rows that so add no curvature."""
+def _pulls(problem: FitProblem, residuals: np.ndarray) -> np.ndarray:
+    """The residuals. Under Huber's loss, clipped, and scaled up for the rows that so add no curvature."""
     if problem.objective.loss != Loss.HUBER:
-        return misses
+        return residuals
     thresholds = problem.factors * problem.objective.threshold
-    within = np.average(np.abs(misses) <= thresholds, weights=problem.shares)
-    return misses.clip(-thresholds, thresholds) / (within or np.nan)
+    within = np.average(np.abs(residuals) <= thresholds, weights=problem.shares)
+    return residuals.clip(-thresholds, thresholds) / (within or np.nan)
 
 
-def _noise_about_corner(problem: FitProblem, misses: np.ndarray, rank: int) -> float:
+def _noise_about_corner(problem: FitProblem, residuals: np.ndarray, rank: int) -> float:
     """What stands for the standard deviation in a fit of quantile q: √(q(1 - q)) / the density at 0.
 
     It is read from the width of the quantile's interval, without the rows that such a fit passes through.
     """
     below = problem.objective.tilts[0] / sum(problem.objective.tilts)
     spread = np.sqrt(below * (1 - below))
-    free = misses[np.argsort(np.abs(misses))[rank:]]
+    free = residuals[np.argsort(np.abs(residuals))[rank:]]
     reach = min(_Z * spread / np.sqrt(len(free)), below, 1 - below)
     low, high = np.quantile(free, [below - reach, below + reach])
     return float(spread * (high - low) / (2 * reach)) if len(free) > 1 else np.nan

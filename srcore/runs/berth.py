@@ -7,24 +7,24 @@ import pickle
 
 from srcore.search.islands import Island
 from srcore.search.strategies import main_loop
-from srcore.search.training import Problem
+from srcore.search.training import TrainingProblem
 
 
 class Berth:
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, problem: TrainingProblem) -> None:
         self._problem = problem
         self._islands: dict[int, Island] = {}
         main_loop(problem.settings.strategy)  # any compiling is over before the clock starts
 
-    def __reduce__(self) -> tuple[type, tuple[Problem]]:
+    def __reduce__(self) -> tuple[type, tuple[TrainingProblem]]:
         """Islands hold raw addresses, so they stay behind when Dask moves this or spills it to disk."""
         return Berth, (self._problem,)
 
     def advance(self, message: bytes) -> bytes | None:
         """One round of one island, and its snapshot. None if it is neither here nor sent along."""
-        number, orders, heritage = pickle.loads(message)
-        if heritage is not None:
-            self._islands[number] = Island(self._problem, number, heritage)
+        number, orders, checkpoint = pickle.loads(message)
+        if checkpoint is not None:
+            self._islands[number] = Island(self._problem, number, checkpoint)
         if (island := self._islands.get(number)) is None:
             return None
         return pickle.dumps((*island.advance(orders), island.snapshot()))

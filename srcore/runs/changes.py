@@ -8,7 +8,7 @@ from srcore.expressions.printing import short_number
 from srcore.problem.model import Model
 from srcore.problem.settings import Settings
 from srcore.runs.setting_aside import renewal
-from srcore.search.checkpoint import Past
+from srcore.search.checkpoint import Checkpoint
 from srcore.search.rescoring import scores_alike
 from srcore.selection import picks
 from srcore.store import islands, models
@@ -19,11 +19,13 @@ from srcore.store.state import State
 from srcore.store.writer import Writer
 
 
-def stored_past(run: Run) -> Past:
+def stored_checkpoint(run: Run) -> Checkpoint:
     with run.snapshot():
         state = State.read(run.results)
         front = tuple(map(run.model, state.front))
-        return Past(front, state.guesses, models.count(run.results), state.rounds, islands.read(run.results))
+        return Checkpoint(
+            front, state.guesses, models.count(run.results), state.rounds, islands.read(run.results)
+        )
 
 
 def serve(run: Run, writer: Writer, request: Request) -> None:

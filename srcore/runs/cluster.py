@@ -17,9 +17,9 @@ from typing import Any
 from srcore.errors import UserError
 from srcore.runs.berth import Berth
 from srcore.runs.failures import Interrupted
-from srcore.search.islands import Heritage, Orders
-from srcore.search.rounds import Batch, Contender
-from srcore.search.training import Problem
+from srcore.search.islands import IslandCheckpoint, Orders
+from srcore.search.rounds import Batch, Candidate
+from srcore.search.training import TrainingProblem
 
 ANSWER_SECONDS = 10
 """How long the scheduler may take to answer."""
@@ -103,11 +103,11 @@ class Cluster:
     def threads(self) -> int:
         return sum(self._threads.values())
 
-    def island(self, problem: Problem, number: int, heritage: Heritage) -> "RemoteIsland":
+    def island(self, problem: TrainingProblem, number: int, checkpoint: IslandCheckpoint) -> "RemoteIsland":
         self._homes[number] = self._roomiest()
-        return RemoteIsland(self, number, heritage)
+        return RemoteIsland(self, number, checkpoint)
 
-    def settle(self, problem: Problem) -> None:
+    def settle(self, problem: TrainingProblem) -> None:
         """Send the data to the islands' workers, and wait until those have loaded the kernels."""
         self._problem = problem
         with self._guard:
@@ -271,28 +271,28 @@ class Cluster:
 class RemoteIsland:
     """Its worker sends a snapshot with every round, so another can take over from the round before."""
 
-    def __init__(self, cluster: Cluster, number: int, heritage: Heritage) -> None:
-        self._cluster, self.number, self._heritage = cluster, number, heritage
+    def __init__(self, cluster: Cluster, number: int, checkpoint: IslandCheckpoint) -> None:
+        self._cluster, self.number, self._checkpoint = cluster, number, checkpoint
         self._worker: str | None = None
         self._took = float(SILENT_SECONDS)  # nothing is known yet of how long a round takes
 
-    def advance(self, orders: Orders) -> tuple[Batch, list[Contender]]:
+    def advance(self, orders: Orders) -> tuple[Batch, list[Candidate]]:
         """A round that is lost never reaches the store, and is made again."""
         for _ in range(MOST_LOSSES):
             worker, began = self._cluster.home_of(self.number), time.monotonic()
-            heritage = None if worker == self._worker else self._heritage
-            message, self._worker = pickle.dumps((self.number, orders, heritage)), None
+            checkpoint = None if worker == self._worker else self._checkpoint
+            message, self._worker = pickle.dumps((self.number, orders, checkpoint)), None
             with suppress(_Lost):
                 if answer := self._cluster.call(worker, message, max(SILENT_SECONDS, 20 * self._took)):
-                    batch, contenders, snapshot = pickle.loads(answer)
+                    batch, candidates, snapshot = pickle.loads(answer)
                     self._worker, self._took = worker, time.monotonic() - began
-                    self._heritage = replace(
-                        self._heritage, rounds=self._heritage.rounds + 1, snapshot=snapshot
+                    self._checkpoint = replace(
+                        self._checkpoint, rounds=self._checkpoint.rounds + 1, snapshot=snapshot
                     )
-                    return batch, contenders
+                    return batch, candidates
         raise Interrupted(
             f"{MOST_LOSSES} workers in a row were lost in one round. They may lack memory: see their logs."
         )
 
     def snapshot(self) -> bytes:
-        return self._heritage.snapshot
+        return self._checkpoint.snapshot

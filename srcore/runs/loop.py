@@ -7,7 +7,7 @@ from srcore.boosting.search import Boosting
 from srcore.problem.dataset import Dataset
 from srcore.problem.settings import Settings, Strategy
 from srcore.runs.clock import Clock
-from srcore.search.checkpoint import Past
+from srcore.search.checkpoint import Checkpoint
 from srcore.search.rounds import Round
 from srcore.search.search import Search
 
@@ -29,11 +29,11 @@ class Engine(Protocol):
 
     def advance(self, executor: Executor) -> Round: ...
 
-    def past(self) -> Past: ...
+    def checkpoint(self) -> Checkpoint: ...
 
 
-def engine_for(dataset: Dataset, settings: Settings, past: Past | None = None) -> Engine:
-    return (Boosting if settings.strategy == Strategy.BOOSTING else Search)(dataset, settings, past)
+def engine_for(dataset: Dataset, settings: Settings, checkpoint: Checkpoint | None = None) -> Engine:
+    return (Boosting if settings.strategy == Strategy.BOOSTING else Search)(dataset, settings, checkpoint)
 
 
 class Loop:

@@ -34,7 +34,7 @@ class _Stretch:
 
     def __init__(self, run: Run, writer: Writer, should_stop: Callable[[], bool], stack: ExitStack) -> None:
         dataset, settings = run.dataset, run.about.settings
-        past = changes.stored_past(run) if writer.state.rounds else None
+        checkpoint = changes.stored_checkpoint(run) if writer.state.rounds else None
         self.cluster: Cluster | None = None
         self.engine: Engine
         if settings.scheduler and settings.strategy == Strategy.BOOSTING:
@@ -44,10 +44,10 @@ class _Stretch:
             if settings.workers is None:
                 settings = replace(settings, workers=min(self.cluster.threads, 256))
                 writer.set_settings(settings)
-            self.engine = Search(dataset, settings, past, self.cluster.island)
+            self.engine = Search(dataset, settings, checkpoint, self.cluster.island)
             self.cluster.settle(self.engine.problem)
         else:
-            self.engine = engine_for(dataset, settings, past)
+            self.engine = engine_for(dataset, settings, checkpoint)
         self.loop = Loop(self.engine, writer.state.seconds)
         if not writer.state.random_guesses:
             level = random_level(dataset, settings)
@@ -95,7 +95,7 @@ class Session:
         round, seconds = stretch.loop.advance(stretch.threads), stretch.loop.seconds
         # A boosted sum is small, and must match the stored front.
         is_due = seconds >= self._snapshot_due or not isinstance(stretch.engine, Search)
-        snapshots = stretch.engine.past().snapshots if is_due else None
+        snapshots = stretch.engine.checkpoint().snapshots if is_due else None
         self._snapshot_due = None if is_due else self._snapshot_due
         stretch.recorder.record(round, seconds, snapshots, stretch.cluster.news() if stretch.cluster else ())
         return stretch.loop.ending
@@ -114,7 +114,7 @@ class Session:
             self._stretch.loop.pause()
             self._stretch.recorder.finish()
             if self._snapshot_due:
-                self._writer.keep_islands(self._stretch.engine.past().snapshots)
+                self._writer.keep_islands(self._stretch.engine.checkpoint().snapshots)
         self._snapshot_due = None
 
     def _serve(self) -> bool:

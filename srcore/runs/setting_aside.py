@@ -6,7 +6,7 @@ from srcore.problem.fields import names_in
 from srcore.problem.model import Model
 from srcore.problem.objective import ObjectiveSettings
 from srcore.problem.settings import SearchSpace, Settings, Strategy
-from srcore.search.checkpoint import Past
+from srcore.search.checkpoint import Checkpoint
 from srcore.search.rescoring import carried_over, scores_alike
 from srcore.search.typed_seeds import is_within_limits
 from srcore.store import models
@@ -65,7 +65,7 @@ def renewal(run: Run, after: Settings) -> Renewal | None:
     is_barred = not all(is_within_limits(model.tree, after) for model in front)
     if not (is_rescored or is_barred or ended):
         return None
-    renewed = carried_over(Past(front, models=made), run.dataset, after, [*ended, *others]).front
+    renewed = carried_over(Checkpoint(front, models=made), run.dataset, after, [*ended, *others]).front
     old, new, earlier = ({model.tree for model in each} for each in (front, renewed, ended))
     brought_back = tuple(model for model in renewed if model.tree in earlier and model.tree not in old)
     if not (is_rescored or is_barred or brought_back):

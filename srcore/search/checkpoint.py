@@ -6,7 +6,7 @@ from srcore.problem.model import Model
 
 
 @dataclass(frozen=True)
-class Past:
+class Checkpoint:
     front: tuple[Model, ...] = ()
     guesses: int = 0
     models: int = 0

@@ -15,12 +15,12 @@ from srcore.problem.settings import Strategy
 from srcore.search.judge import Judge
 from srcore.search.polisher import POLISHES, Polisher
 from srcore.search.populations import Restoration, post, snapshot_of
-from srcore.search.rounds import GUESS, Batch, Contender, Sample
+from srcore.search.rounds import GUESS, Batch, Candidate, Sample
 from srcore.search.rules import write_rules
 from srcore.search.seeding import direct_fits
 from srcore.search.snapshots import Snapshot, Unsound
 from srcore.search.strategies import main_loop, mutation_rate
-from srcore.search.training import Problem, aligned_zeros, draw_data
+from srcore.search.training import TrainingProblem, aligned_zeros, draw_data
 
 MOST_GUESSES = 1 << 18
 FIRST_REACH = 32
@@ -43,23 +43,25 @@ class Orders:
 
 
 @dataclass(frozen=True)
-class Heritage:
+class IslandCheckpoint:
     """What an island takes over from one that went before it."""
 
     rounds: int = 0
     """So that it does not draw the same random numbers again."""
     snapshot: bytes = b""
-    """Without a sound one, an island that has a past starts from the front."""
+    """Without a sound one, an island that is resumed starts from the front."""
 
 
 class Island:
     """One worker's share of a search: an archive and a population, on its own samples of the rows."""
 
-    def __init__(self, problem: Problem, number: int, heritage: Heritage | None = None) -> None:
-        self.problem, self.number, self.heritage = problem, number, heritage or Heritage()
-        self.rounds = self.heritage.rounds
-        past = [self.rounds] if self.rounds else []
-        self.random = np.random.default_rng([problem.settings.seed or 0, number, *past])
+    def __init__(
+        self, problem: TrainingProblem, number: int, checkpoint: IslandCheckpoint | None = None
+    ) -> None:
+        self.problem, self.number, self.checkpoint = problem, number, checkpoint or IslandCheckpoint()
+        self.rounds = self.checkpoint.rounds
+        resumed = [self.rounds] if self.rounds else []
+        self.random = np.random.default_rng([problem.settings.seed or 0, number, *resumed])
         self.main_loop, self.polisher = main_loop(problem.settings.strategy), Polisher(problem)
         self.data = draw_data(problem, self.random)
         self.judge = None if problem.objective.is_smooth else Judge(problem, self.data)
@@ -67,12 +69,12 @@ class Island:
         self.state["random"]["state"] = self.random.integers(2**63)
         self.state["front_fitness"] = np.inf
         write_rules(problem, self.data, self.state["rules"])
-        self._restored = not past or problem.settings.strategy == Strategy.RANDOM
+        self._restored = not resumed or problem.settings.strategy == Strategy.RANDOM
         self._restoration: Restoration | None = None
 
     def snapshot(self) -> bytes:
         if not self._restored:
-            return self.heritage.snapshot
+            return self.checkpoint.snapshot
         pools = ("population", "archive") if self._is_pareto else ("population",)
         return snapshot_of(self.state, pools).to_bytes()
 
@@ -85,7 +87,7 @@ class Island:
         archive: list[Tree] = []
         life: Mapping[str, int] = {}
         with suppress(Unsound):
-            snapshot = Snapshot.from_bytes(self.heritage.snapshot, len(self.problem.x))
+            snapshot = Snapshot.from_bytes(self.checkpoint.snapshot, len(self.problem.x))
             pools, life = snapshot.trees(), snapshot.life
             population, archive = pools.get("population", []), pools.get("archive", [])
         models = [self._as_searched(model.tree) for model in front]
@@ -108,7 +110,7 @@ class Island:
             rules["precise"] = True
         rules["reach"] = min(FIRST_REACH + self.rounds, rules["max_size"])
 
-    def advance(self, orders: Orders) -> tuple[Batch, list[Contender]]:
+    def advance(self, orders: Orders) -> tuple[Batch, list[Candidate]]:
         self._prepare_round(orders.front)
         state, migrants = self.state, orders.migrants if self._is_pareto and self._restored else ()
         polishes = min(POLISHES, orders.guesses // 500) if self.judge else 0
@@ -119,7 +121,7 @@ class Island:
             self._restored = self._restoration.go_on(state, stream, lambda part: self._evolve(part, work))
         self.start_from(orders.seeds)
         post(state, [self._as_searched(tree) for tree in migrants], Origin.MIGRATION)
-        if self._is_pareto and self.rounds == self.heritage.rounds:
+        if self._is_pareto and self.rounds == self.checkpoint.rounds:
             post(state, direct_fits(self.data.double[layout.WORKING]), Origin.DIRECT_FIT)
         rate = mutation_rate(self.rounds) if self.problem.settings.strategy == Strategy.HILL_CLIMB else None
         state["rules"]["mutation_rate"] = rate or 0
@@ -127,8 +129,8 @@ class Island:
         self.rounds += 1
         batch = Batch(self.number, self._in_user_units(stream[: state["guesses"]]), self._samples(), rate)
         if not self.judge:
-            return batch, self._contenders()
-        return self.polisher.polish(batch, self._contenders(), self.judge, polishes, self.random)
+            return batch, self._candidates()
+        return self.polisher.polish(batch, self._candidates(), self.judge, polishes, self.random)
 
     def _evolve(self, stream: np.ndarray, work: int) -> None:
         self.main_loop(self.state, self.judge.data if self.judge else self.data, stream, work)
@@ -179,10 +181,10 @@ class Island:
         ]
         return tuple(sorted(samples, key=lambda sample: sample.position))
 
-    def _contenders(self) -> list[Contender]:
+    def _candidates(self) -> list[Candidate]:
         outbox, floor = self.state["outbox"], self.state["rules"]["floor"]
         return [
-            Contender(
+            Candidate(
                 self._as_shown(program),
                 int(program["complexity"]),
                 float(program["train_error"]) * self.problem.unit if program["train_error"] > floor else 0.0,

@@ -5,13 +5,13 @@ import ctypes
 import numpy as np
 
 from srcore.kernels import layout
-from srcore.search.training import Problem
+from srcore.search.training import TrainingProblem
 
 
 class Judge:
     """Kernels hold only the address of its function, so it must live as long as `data` is in use."""
 
-    def __init__(self, problem: Problem, data: layout.Data) -> None:
+    def __init__(self, problem: TrainingProblem, data: layout.Data) -> None:
         self._problem, self._failure = problem, list[BaseException]()
         self._rows = [*map(self._rows_of, data.double), (problem.observed, problem.weights)]
         self._function = ctypes.CFUNCTYPE(ctypes.c_double, ctypes.c_int64)(self._verdict)

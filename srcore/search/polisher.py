@@ -12,8 +12,8 @@ from srcore.fitting.template import Template
 from srcore.kernels import layout
 from srcore.problem.complexity import complexity
 from srcore.search.judge import Judge
-from srcore.search.rounds import GUESS, Batch, Contender
-from srcore.search.training import Problem
+from srcore.search.rounds import GUESS, Batch, Candidate
+from srcore.search.training import TrainingProblem
 
 POLISHES = 3
 """In a round."""
@@ -23,13 +23,13 @@ FIRST_STEP = 0.15
 
 
 class Polisher:
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, problem: TrainingProblem) -> None:
         self._problem = problem
-        self._waiting: list[Contender] = []
+        self._waiting: list[Candidate] = []
 
     def polish(
-        self, batch: Batch, finds: list[Contender], judge: Judge, count: int, random: np.random.Generator
-    ) -> tuple[Batch, list[Contender]]:
+        self, batch: Batch, finds: list[Candidate], judge: Judge, count: int, random: np.random.Generator
+    ) -> tuple[Batch, list[Candidate]]:
         """The round with `count` more guesses, if so many finds wait."""
         for find in finds:
             self._waiting = [
@@ -37,7 +37,7 @@ class Polisher:
                 for other in self._waiting
                 if other.complexity < find.complexity or other.error < find.error
             ] + [find]
-        results: list[Contender] = []
+        results: list[Candidate] = []
         while self._waiting and len(results) < count:
             find = self._waiting.pop(random.integers(len(self._waiting)))
             results.append(self._polished(find, judge, int(random.integers(2**31))))
@@ -50,7 +50,7 @@ class Polisher:
             *(replace(each, progress=(place + 0.5) / total) for place, each in enumerate(results, made)),
         ]
 
-    def _polished(self, find: Contender, judge: Judge, seed: int) -> Contender:
+    def _polished(self, find: Candidate, judge: Judge, seed: int) -> Candidate:
         """Never worse on all rows than the find itself."""
         problem, settings = self._problem, self._problem.settings
         typical = 1.0 if settings.classifies else np.std(evaluate(find.tree, problem.x) - problem.observed)
@@ -68,8 +68,8 @@ class Polisher:
         if error >= find.error:
             return replace(find, origin=Origin.POLISHING)
         measured = complexity(tree, problem.inputs, settings)
-        return Contender(tree, measured, error if error > problem.floor else 0.0, Origin.POLISHING, 0.0)
+        return Candidate(tree, measured, error if error > problem.floor else 0.0, Origin.POLISHING, 0.0)
 
-    def _streamed(self, find: Contender) -> tuple[float, int, int, int, int]:
+    def _streamed(self, find: Candidate) -> tuple[float, int, int, int, int]:
         log_error = np.log10(max(find.error, self._problem.floor))
         return log_error, find.complexity, size(find.tree), height(find.tree), find.origin

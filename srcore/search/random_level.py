@@ -22,10 +22,10 @@ class RandomLevel:
 def random_level(dataset: Dataset, settings: Settings) -> RandomLevel:
     """The best of a few thousand random formulas, built, fitted and scored as the search's own are."""
     guesses = min(GUESSES, settings.guesses or GUESSES)
-    luck = replace(
+    at_random = replace(
         settings, strategy=Strategy.RANDOM, seed_formulas=(), guesses=guesses, workers=1, scheduler=None
     )
-    search = Search(dataset, luck)
+    search = Search(dataset, at_random)
     with ThreadPoolExecutor(1, "random") as thread:
         while search.rounds < _MOST_ROUNDS and not search.ending:
             search.advance(thread)

@@ -10,7 +10,7 @@ from srcore.problem.front import front_of
 from srcore.problem.model import Model
 from srcore.problem.scoring import Scorer, suited
 from srcore.problem.settings import Settings
-from srcore.search.checkpoint import Past
+from srcore.search.checkpoint import Checkpoint
 from srcore.search.typed_seeds import is_within_limits
 
 
@@ -18,15 +18,20 @@ def scores_alike(one: Settings, other: Settings) -> bool:
     return (one.objective, one.complexity, one.costs) == (other.objective, other.complexity, other.costs)
 
 
-def carried_over(past: Past, dataset: Dataset, settings: Settings, others: Iterable[Model] = ()) -> Past:
-    """The past with the front that its models and some others form under these settings, with new ids."""
+def carried_over(
+    checkpoint: Checkpoint, dataset: Dataset, settings: Settings, others: Iterable[Model] = ()
+) -> Checkpoint:
+    """With the front that its models and some others form under these settings, with new ids."""
     settings = suited(settings, dataset)
-    scorer, distinct = Scorer(dataset, settings), {model.tree: model for model in (*past.front, *others)}
+    scorer, distinct = (
+        Scorer(dataset, settings),
+        {model.tree: model for model in (*checkpoint.front, *others)},
+    )
     scored = (scorer.rescored(model) for model in distinct.values() if is_within_limits(model.tree, settings))
     front = tuple(
         replace(model, id=f"m{number}", progress=0.0)
         for number, model in enumerate(
-            front_of(model for model in scored if model.train_error < np.inf), past.models + 1
+            front_of(model for model in scored if model.train_error < np.inf), checkpoint.models + 1
         )
     )
-    return replace(past, front=front, models=past.models + len(front))
+    return replace(checkpoint, front=front, models=checkpoint.models + len(front))

@@ -15,7 +15,7 @@ GUESS = np.dtype(
 
 
 @dataclass(frozen=True)
-class Contender:
+class Candidate:
     """A guess that beat the front as its island knew it."""
 
     tree: Tree

@@ -10,7 +10,7 @@ from srcore.kernels.evolution.trial import GAIN
 from srcore.kernels.layout import Odds
 from srcore.problem.rows import effective_rows
 from srcore.problem.settings import Complexity, Initialisation, Strategy, Variety
-from srcore.search.training import Problem
+from srcore.search.training import TrainingProblem
 
 ODDS = {
     Strategy.PARETO: Odds(
@@ -36,7 +36,7 @@ WORTH_POLISHING = 1.6
 """Polishing may yet bring a model to the front whose error is this many times the front's."""
 
 
-def write_rules(problem: Problem, data: layout.Data, rules: np.void) -> None:
+def write_rules(problem: TrainingProblem, data: layout.Data, rules: np.void) -> None:
     settings, sample = problem.settings, data.double[layout.WIDE]
     allowed = [operator.name in settings.operators for operator in OPERATORS]
     rules["allowed"], rules["inputs"] = allowed, len(problem.x)
@@ -84,7 +84,7 @@ def write_rules(problem: Problem, data: layout.Data, rules: np.void) -> None:
     rules["precise"] = digits_lost > 500 or sizes.max() > 1e9 or sizes[sizes > 0].min(initial=1) < 1e-9
 
 
-def _write_loss(problem: Problem, rules: np.void) -> None:
+def _write_loss(problem: TrainingProblem, rules: np.void) -> None:
     objective, (below, above) = problem.objective, problem.objective.tilts
     rules["loss"], rules["unit"] = objective.loss.penalty, problem.smooth_unit
     rules["loss_shape"] = objective.threshold if objective.power == 2 else above - below

@@ -12,11 +12,11 @@ from srcore.problem.front import front_of
 from srcore.problem.model import Model
 from srcore.problem.scoring import Scorer
 from srcore.problem.settings import Settings
-from srcore.search.checkpoint import Past
-from srcore.search.islands import MOST_GUESSES, Heritage, Island, Orders
-from srcore.search.rounds import Batch, Contender, Round
+from srcore.search.checkpoint import Checkpoint
+from srcore.search.islands import MOST_GUESSES, Island, IslandCheckpoint, Orders
+from srcore.search.rounds import Batch, Candidate, Round
 from srcore.search.snapshots import is_sound
-from srcore.search.training import Problem
+from srcore.search.training import TrainingProblem
 from srcore.search.typed_seeds import BARRED_AS_REWRITTEN, refusal, seed_trees
 
 ROUND_WORK = 200_000_000
@@ -33,34 +33,34 @@ class AnyIsland(Protocol):
 
     number: int
 
-    def advance(self, orders: Orders) -> tuple[Batch, list[Contender]]: ...
+    def advance(self, orders: Orders) -> tuple[Batch, list[Candidate]]: ...
 
     def snapshot(self) -> bytes: ...
 
 
 class Search:
-    """A past must be of the same data and scored under the same settings: see `rescoring.carried_over`."""
+    """A checkpoint must be of the same data, scored under the same settings: see `rescoring.carried_over`."""
 
     def __init__(
         self,
         dataset: Dataset,
         settings: Settings,
-        past: Past | None = None,
-        island: Callable[[Problem, int, Heritage], AnyIsland] = Island,
+        checkpoint: Checkpoint | None = None,
+        island: Callable[[TrainingProblem, int, IslandCheckpoint], AnyIsland] = Island,
     ) -> None:
-        self.dataset, self.settings, self.before = dataset, settings, past or Past()
-        self.problem = Problem.of(dataset, settings)
+        self.dataset, self.settings, self.before = dataset, settings, checkpoint or Checkpoint()
+        self.problem = TrainingProblem.of(dataset, settings)
         self.front, self.guesses, self.models = self.before.front, self.before.guesses, self.before.models
         for model in self.front:
             if not is_sound(model.tree, len(self.problem.x)):
                 raise UserError(f"The search cannot go on: its model {model.id} is damaged.")
         snapshots = dict(enumerate(self.before.snapshots))
         self.islands = [
-            island(self.problem, number, Heritage(self.before.rounds, snapshots.get(number, b"")))
+            island(self.problem, number, IslandCheckpoint(self.before.rounds, snapshots.get(number, b"")))
             for number in range(settings.workers or 1)
         ]
         self.seeds: tuple[Tree, ...] = ()
-        if past is None:
+        if checkpoint is None:
             self.hand(settings.seed_formulas)
         self.scorer = Scorer(dataset, self.problem.settings)
         self.finders: dict[str, int] = {}
@@ -68,9 +68,9 @@ class Search:
         self.rounds = self.last_change = self.last_guess = 0
         """Since this object was made."""
 
-    def past(self) -> Past:
+    def checkpoint(self) -> Checkpoint:
         snapshots = tuple(island.snapshot() for island in self.islands)
-        return Past(self.front, self.guesses, self.models, self.before.rounds + self.rounds, snapshots)
+        return Checkpoint(self.front, self.guesses, self.models, self.before.rounds + self.rounds, snapshots)
 
     def hand(self, formulas: Sequence[str]) -> None:
         """Have every island try the user's formulas in the next round."""
@@ -107,11 +107,11 @@ class Search:
             self.last_guess = self.rounds
         elif not self.front and self.ending:
             raise UserError("No formula fits within the limits on size and height. Raise them.")
-        arrivals = [(number, contender) for number, found in enumerate(finds) for contender in found]
+        arrivals = [(number, candidate) for number, found in enumerate(finds) for candidate in found]
         self.finders, models = {}, []
-        for number, contender in sorted(arrivals, key=lambda arrival: arrival[1].progress):
-            if not any(_covers(model, contender) for model in self.front):
-                models.append(self._model(contender))
+        for number, candidate in sorted(arrivals, key=lambda arrival: arrival[1].progress):
+            if not any(_covers(model, candidate) for model in self.front):
+                models.append(self._model(candidate))
                 self.finders[models[-1].id] = number
                 self.front = front_of((*self.front, models[-1]))
         if self.front and self.front[-1].id in self.finders:
@@ -133,11 +133,11 @@ class Search:
             seeds=self.seeds,
         )
 
-    def _model(self, contender: Contender) -> Model:
+    def _model(self, candidate: Candidate) -> Model:
         self.models += 1
-        scores = self.scorer.scores(contender.tree, train_error=contender.error)
-        return Model(f"m{self.models}", contender.tree, scores, contender.origin, contender.progress)
+        scores = self.scorer.scores(candidate.tree, train_error=candidate.error)
+        return Model(f"m{self.models}", candidate.tree, scores, candidate.origin, candidate.progress)
 
 
-def _covers(model: Model, contender: Contender) -> bool:
-    return model.complexity <= contender.complexity and model.train_error <= contender.error
+def _covers(model: Model, candidate: Candidate) -> bool:
+    return model.complexity <= candidate.complexity and model.train_error <= candidate.error

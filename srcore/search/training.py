@@ -22,7 +22,7 @@ VECTOR_ROWS = 32
 
 
 @dataclass(frozen=True, eq=False)
-class Problem:
+class TrainingProblem:
     """Training rows only: validation rows never steer the search."""
 
     inputs: tuple[str, ...]
@@ -39,7 +39,7 @@ class Problem:
     floor: float
 
     @classmethod
-    def of(cls, dataset: Dataset, settings: Settings) -> "Problem":
+    def of(cls, dataset: Dataset, settings: Settings) -> "TrainingProblem":
         settings = suited(settings, dataset)
         if len(dataset.inputs) > layout.MAX_INPUTS:
             raise UserError(f"A search takes at most {layout.MAX_INPUTS:,} inputs. Leave some out.")
@@ -76,7 +76,7 @@ class Problem:
         return roots / np.linalg.norm(roots)
 
 
-def draw_data(problem: Problem, random: np.random.Generator) -> layout.Data:
+def draw_data(problem: TrainingProblem, random: np.random.Generator) -> layout.Data:
     """An island's own samples of the rows, with its own space to compute in."""
     inputs, rows = problem.x.shape
     # The extremes of every column are in the samples, or a root or logarithm would fail only outside them.
@@ -107,7 +107,7 @@ def _levels(sample: np.ndarray, rows: int) -> np.ndarray:
 
 
 def _screen(
-    problem: Problem, rows: np.ndarray, weights: np.ndarray, random: np.random.Generator
+    problem: TrainingProblem, rows: np.ndarray, weights: np.ndarray, random: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
     """A few rows spread evenly over the target's values, each as likely as its weight."""
     if len(rows) <= layout.SCREEN_ROWS:
@@ -131,7 +131,7 @@ def _empty_sheet(inputs: int, rows: int, real: type) -> np.ndarray:
     return aligned_zeros((layout.INPUTS + inputs) * rows, real).reshape(-1, rows)
 
 
-def _sheet(problem: Problem, rows: np.ndarray, weights: np.ndarray) -> np.ndarray:
+def _sheet(problem: TrainingProblem, rows: np.ndarray, weights: np.ndarray) -> np.ndarray:
     padding = -len(rows) % VECTOR_ROWS
     rows, weights = np.pad(rows, (0, padding), mode="edge"), np.pad(weights, (0, padding))
     sheet = _empty_sheet(len(problem.x), len(rows), np.float64)

@@ -29,44 +29,44 @@ def sample_of(dataset: Dataset) -> Dataset:
 
 
 def growing_noise(predicted: np.ndarray, dataset: Dataset) -> np.ndarray | None:
-    """What to multiply each row's miss by to make the noise even, or None if its weight alone does that."""
+    """What to multiply each row's residual by to make the noise even, or None if its weight alone does that."""
     with np.errstate(all="ignore"):
         sizes = (predicted / np.abs(predicted).max()) ** 2
         scales = [_inverse((floor + sizes / sizes.mean()) ** 0.5) for floor in _FLOORS]
     roots = _roots_of_weights(dataset)
-    misses = (dataset.y - predicted) * roots
-    likeliest = min(scales, key=lambda scale: length_of_misses(misses * scale))
-    return likeliest * roots if _evens_out(misses, likeliest) else None
+    residuals = (dataset.y - predicted) * roots
+    likeliest = min(scales, key=lambda scale: length_of_residuals(residuals * scale))
+    return likeliest * roots if _evens_out(residuals, likeliest) else None
 
 
 def is_noise_relative(predicted: np.ndarray, dataset: Dataset) -> bool:
-    """Whether the target keeps clear of zero, and the misses are more alike as shares of it."""
+    """Whether the target keeps clear of zero, and the residuals are more alike as shares of it."""
     if dataset.y.min() <= 0 <= dataset.y.max():
         return False
     return _evens_out((dataset.y - predicted) * _roots_of_weights(dataset), _inverse(np.abs(dataset.y)))
 
 
-def misses_once_refitted(tree: Tree, dataset: Dataset, scale: np.ndarray) -> np.ndarray:
-    """The scaled misses after one Gauss-Newton step on them.
+def residuals_once_refitted(tree: Tree, dataset: Dataset, scale: np.ndarray) -> np.ndarray:
+    """The scaled residuals after one Gauss-Newton step on them.
 
     Squared error sets constants by the noisiest rows, so without this even the law misses the others.
     """
     template = Template.of(tree, len(dataset.inputs))
     predicted, jacobian = values_and_jacobian(template, dataset.x, template.values)
     with np.errstate(all="ignore"):
-        misses, slopes = (dataset.y - predicted) * scale, jacobian * scale
-        slopes = np.nan_to_num(slopes / np.abs(slopes).max(axis=1, keepdims=True))
-    if not np.isfinite(misses).all():
-        return misses
-    return misses - np.linalg.lstsq(slopes.T, misses)[0] @ slopes
+        residuals, derivatives = (dataset.y - predicted) * scale, jacobian * scale
+        derivatives = np.nan_to_num(derivatives / np.abs(derivatives).max(axis=1, keepdims=True))
+    if not np.isfinite(residuals).all():
+        return residuals
+    return residuals - np.linalg.lstsq(derivatives.T, residuals)[0] @ derivatives
 
 
-def length_of_misses(misses: np.ndarray) -> float:
+def length_of_residuals(residuals: np.ndarray) -> float:
     """In nats, less a constant, if they are normal and alike. Infinite if any is missing."""
-    largest = np.abs(misses).max()
+    largest = np.abs(residuals).max()
     if not 0 < largest < np.inf:
         return -np.inf if largest == 0 else np.inf
-    return len(misses) * float(np.log(largest) + np.log(np.mean((misses / largest) ** 2)) / 2)
+    return len(residuals) * float(np.log(largest) + np.log(np.mean((residuals / largest) ** 2)) / 2)
 
 
 def _roots_of_weights(dataset: Dataset) -> np.ndarray:
@@ -74,10 +74,10 @@ def _roots_of_weights(dataset: Dataset) -> np.ndarray:
 
 
 def _inverse(spreads: np.ndarray) -> np.ndarray:
-    """Scaled to a geometric mean of 1, so that the lengths of misses under any two can be compared."""
+    """Scaled to a geometric mean of 1, so that the lengths of residuals under any two can be compared."""
     return np.exp(np.log(spreads).mean()) / spreads
 
 
-def _evens_out(misses: np.ndarray, scale: np.ndarray) -> bool:
-    gain = length_of_misses(misses) - length_of_misses(misses * scale)
-    return gain > _EVIDENCE + _EVIDENCE_A_ROW * len(misses)
+def _evens_out(residuals: np.ndarray, scale: np.ndarray) -> bool:
+    gain = length_of_residuals(residuals) - length_of_residuals(residuals * scale)
+    return gain > _EVIDENCE + _EVIDENCE_A_ROW * len(residuals)

@@ -15,7 +15,7 @@ from srcore.problem.model import Model
 from srcore.problem.objective import Objective
 from srcore.problem.rows import effective_rows
 from srcore.problem.settings import Settings
-from srcore.selection.noise import growing_noise, length_of_misses, misses_once_refitted, sample_of
+from srcore.selection.noise import growing_noise, length_of_residuals, residuals_once_refitted, sample_of
 from srcore.tables.repeats import repeats_in
 
 BLOW_UP = 3.0
@@ -26,7 +26,7 @@ READABLE, WORTH_A_NODE = 30, 0.05
 """A closer fit is good enough to be read: each node beyond so many must cut the error by this share."""
 ALL_BUT_EXACT = 1e-6
 MOST_NOISE = 0.25
-"""A fit that leaves more of the target's spread misses more than noise, so its misses tell little of that."""
+"""A fit that leaves more of the target's spread leaves more than noise in its residuals."""
 BORNE_OUT = 1.5
 """A model whose validation error is so many times lower than another's does not owe that to noise."""
 
@@ -45,8 +45,8 @@ def description_length(tree: Tree, error: float, rows: float, node_cost: float) 
         for each in constants_of(tree).values()
     ]
     # In a tiny table a row or two can hold all the error, and some long form always fits those by luck.
-    luck = 1.5 * size(tree) ** 2 / rows
-    return size(tree) * node_cost + luck + sum(costs)
+    size_penalty = 1.5 * size(tree) ** 2 / rows
+    return size(tree) * node_cost + size_penalty + sum(costs)
 
 
 def _originals(dataset: Dataset) -> np.ndarray:
@@ -90,7 +90,9 @@ class Ranking:
         plain = self._shortest(sound, lambda model: lengths[model.id], allowed)
         if plain.train_error <= ROUGH * self._spread:
             return self._shortest(
-                self._worth_reading(sound), lambda model: lengths[model.id] + self._toil(model), allowed
+                self._worth_reading(sound),
+                lambda model: lengths[model.id] + self._size_penalty(model),
+                allowed,
             )
         if plain is self._front[0]:
             return plain
@@ -107,9 +109,9 @@ class Ranking:
             return chosen
 
         def length(model: Model) -> float:
-            return length_of_misses(misses_once_refitted(model.tree, sample, scale)) + self._form_length(
-                model
-            )
+            return length_of_residuals(
+                residuals_once_refitted(model.tree, sample, scale)
+            ) + self._form_length(model)
 
         worst = BORNE_OUT * (chosen.validation_error or 0.0)
         simpler = [
@@ -138,7 +140,7 @@ class Ranking:
     def _share(self, model: Model) -> float:
         return max(model.train_error, self.floor) / self._spread
 
-    def _toil(self, model: Model) -> float:
+    def _size_penalty(self, model: Model) -> float:
         """What the nodes beyond a readable size cost."""
         return (self._rows + self._validation_rows) * WORTH_A_NODE * max(model.size - READABLE, 0)
 

@@ -30,8 +30,8 @@ def boosting(**settings):
     return Settings(**{"strategy": Strategy.BOOSTING, "guesses": 4000, "workers": 1, "seed": 1} | settings)
 
 
-def finished(dataset, settings, past=None):
-    engine, rounds = Boosting(dataset, settings, past), []
+def finished(dataset, settings, checkpoint=None):
+    engine, rounds = Boosting(dataset, settings, checkpoint), []
     with ThreadPoolExecutor(settings.workers) as executor:
         while not engine.ending:
             rounds.append(engine.advance(executor))
@@ -100,7 +100,7 @@ def test_noise_ends_early_and_a_short_sum_is_recommended():
 def test_a_resumed_sum_keeps_its_terms_and_gains_more():
     dataset = dataset_of(wavy, noise=0.01)
     first, _ = finished(dataset, boosting(guesses=2000))
-    second, _ = finished(dataset, boosting(guesses=4000), first.past())
+    second, _ = finished(dataset, boosting(guesses=4000), first.checkpoint())
     before, after = (Sum.of(engine.front[-1].tree) for engine in (first, second))
     assert len(after.terms) > len(before.terms)
     assert [part.shape for part in after.parts[: len(before.parts)]] == [part.shape for part in before.parts]

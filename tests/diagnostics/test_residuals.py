@@ -42,6 +42,6 @@ def test_a_row_that_nothing_explains_comes_first_under_every_model():
     data = dataset(y, x=X)
     errors = row_errors([model("m1", "2", data), model("m2", "x*x", data)], data, Settings())
     assert errors.row_numbers[0] == data.row_numbers[1234]
-    assert errors.misses[:, 0] == pytest.approx([y[1234] - 2, 9])
-    assert errors.misses[1, 1:].max() < 1e-12
+    assert errors.sizes[:, 0] == pytest.approx([y[1234] - 2, 9])
+    assert errors.sizes[1, 1:].max() < 1e-12
     assert errors.rank_edges[[0, 1, -1]].tolist() == [1, 2, 5001]

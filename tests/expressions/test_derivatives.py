@@ -36,9 +36,9 @@ def test_derivatives_of_random_formulas_match_differences():
         coarse, fine = (
             (evaluate(tree, x + step) - evaluate(tree, x - step)) / (2 * step[0]) for step in steps
         )
-        slopes = evaluate(derivative(tree, 0), x)
-        rows = np.isclose(coarse, fine, rtol=1e-5, atol=0) & (np.abs(fine) > 1e-3) & ~np.isnan(slopes)
-        assert slopes[rows] == pytest.approx(fine[rows], rel=1e-3), tree
+        derivatives = evaluate(derivative(tree, 0), x)
+        rows = np.isclose(coarse, fine, rtol=1e-5, atol=0) & (np.abs(fine) > 1e-3) & ~np.isnan(derivatives)
+        assert derivatives[rows] == pytest.approx(fine[rows], rel=1e-3), tree
         if rows.any():
             checked |= {node.operator for node in nodes(tree) if isinstance(node, Call)}
     assert checked == set(OPERATORS)

@@ -55,13 +55,13 @@ def test_a_fit_reaches_the_least_error_and_the_baseline_nears_it(loss):
     [(Loss.HUBER, False), (Loss.LOG, True), (Loss.SQUARED, True)],
 )
 def test_standard_errors_match_the_scatter_of_repeated_fits(loss, balanced):
-    slopes, stderrs = [], []
+    derivatives, stderrs = [], []
     for seed in range(30):
         problem = FitProblem.of(LINE, *table(loss, seed, 300, balanced))
         values = refined(problem, np.array([0.0, 1]))
-        slopes.append(values[1])
+        derivatives.append(values[1])
         stderrs.append(uncertainty_at(problem, values, balanced).stderr[1])
-    assert np.mean(stderrs) == pytest.approx(np.std(slopes, ddof=1), rel=0.3)
+    assert np.mean(stderrs) == pytest.approx(np.std(derivatives, ddof=1), rel=0.3)
 
 
 def test_the_standard_error_of_a_quantile_is_the_textbooks():

@@ -17,9 +17,9 @@ from tests.searching import dataset_of
 DATASET = dataset_of(lambda a, b, c: np.sin(a * b) + c, noise=0.1, rows=100)
 
 
-def searched(past=None, guesses=6000, **settings):
-    guesses += past.guesses if past else 0
-    search = Search(DATASET, Settings(guesses=guesses, workers=1, seed=1, **settings), past)
+def searched(checkpoint=None, guesses=6000, **settings):
+    guesses += checkpoint.guesses if checkpoint else 0
+    search = Search(DATASET, Settings(guesses=guesses, workers=1, seed=1, **settings), checkpoint)
     with ThreadPoolExecutor(1) as thread:
         while not search.ending:
             search.advance(thread)
@@ -49,7 +49,7 @@ def first():
 
 
 def test_a_snapshot_holds_both_pools_exactly(first):
-    pools = Snapshot.from_bytes(first.past().snapshots[0], 3).trees()
+    pools = Snapshot.from_bytes(first.checkpoint().snapshots[0], 3).trees()
     for name in ("population", "archive"):
         assert set(pools[name]) == set(members(first, name)) != set()
 
@@ -59,7 +59,7 @@ def test_populations_carry_on(first):
         return np.array([np.std(evaluate(tree, DATASET.x) - DATASET.y) for tree in members(search, pool)])
 
     count = len(members(first, "population")) + len(members(first, "archive")) + len(first.front)
-    second = searched(first.past(), count)
+    second = searched(first.checkpoint(), count)
     for pool in ("population", "archive"):
         before, after = errors(first, pool), errors(second, pool)
         assert (after <= np.nanmedian(before)).sum() > 0.35 * len(before)
@@ -67,12 +67,12 @@ def test_populations_carry_on(first):
 
 
 def test_a_search_that_ends_while_restoring_keeps_its_snapshot(first):
-    assert searched(first.past(), 5).past().snapshots == first.past().snapshots
+    assert searched(first.checkpoint(), 5).checkpoint().snapshots == first.checkpoint().snapshots
 
 
 def test_a_climber_carries_on():
     before = searched(guesses=2000, strategy=Strategy.HILL_CLIMB)
-    after = searched(before.past(), 1, strategy=Strategy.HILL_CLIMB)
+    after = searched(before.checkpoint(), 1, strategy=Strategy.HILL_CLIMB)
     (old,), (new,) = members(before, "population"), members(after, "population")
     assert np.corrcoef(evaluate(old, DATASET.x), evaluate(new, DATASET.x))[0, 1] > 0.99
 
@@ -119,7 +119,7 @@ def test_whatever_passes_the_check_is_made_of_whole_formulas():
 
 
 def test_an_island_with_an_unsound_snapshot_starts_from_the_front(first):
-    second = searched(replace(first.past(), snapshots=(by_hand([99]),)), len(first.front))
+    second = searched(replace(first.checkpoint(), snapshots=(by_hand([99]),)), len(first.front))
     least = min(np.std(evaluate(tree, DATASET.x) - DATASET.y) for tree in members(second, "archive"))
     assert least < 1.05 * first.front[-1].train_error
 
@@ -127,4 +127,4 @@ def test_an_island_with_an_unsound_snapshot_starts_from_the_front(first):
 @pytest.mark.parametrize("tree", [Variable(3), Variable(-1), Call(call("add").operator, (Variable(0),))])
 def test_a_damaged_model_never_reaches_a_kernel(first, tree):
     with pytest.raises(UserError, match="damaged"):
-        searched(replace(first.past(), front=(replace(first.front[0], tree=tree),)))
+        searched(replace(first.checkpoint(), front=(replace(first.front[0], tree=tree),)))

@@ -9,8 +9,8 @@ from srcore.expressions.tree import Parameter, with_constants
 from srcore.selection.noise import (
     growing_noise,
     is_noise_relative,
-    length_of_misses,
-    misses_once_refitted,
+    length_of_residuals,
+    residuals_once_refitted,
     sample_of,
 )
 from tests.searching import NAMES, dataset_of
@@ -25,8 +25,8 @@ def noisy(spread, seed, unit=1.0):
 def test_the_length_of_misses_is_their_normal_likelihood_less_a_constant():
     misses = np.random.default_rng(0).laplace(size=50)
     plain = -norm.logpdf(misses, scale=np.sqrt(np.mean(misses**2))).sum()
-    assert length_of_misses(misses) == pytest.approx(plain - 50 * norm.entropy())
-    assert length_of_misses(np.append(misses, np.nan)) == np.inf
+    assert length_of_residuals(misses) == pytest.approx(plain - 50 * norm.entropy())
+    assert length_of_residuals(np.append(misses, np.nan)) == np.inf
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -52,9 +52,9 @@ def test_one_step_refits_a_linear_formula_as_weighted_least_squares_would():
     a, scale = CLEAN.x[0], 1 / CLEAN.y
     plain = (CLEAN.y - np.polyval(np.polyfit(a, CLEAN.y, 1, w=scale), a)) * scale
     np.testing.assert_allclose(
-        misses_once_refitted(with_constants(parse("1.3*a + 0.7", NAMES), Parameter), CLEAN, scale), plain
+        residuals_once_refitted(with_constants(parse("1.3*a + 0.7", NAMES), Parameter), CLEAN, scale), plain
     )
-    np.testing.assert_allclose(misses_once_refitted(parse("2*a", NAMES), CLEAN, scale), 1 - 2 * a * scale)
+    np.testing.assert_allclose(residuals_once_refitted(parse("2*a", NAMES), CLEAN, scale), 1 - 2 * a * scale)
 
 
 def test_a_large_table_is_sampled_in_whole_rows():

@@ -33,7 +33,7 @@ from srcore.kernels.layout import (
 )
 from srcore.kernels.optimiser.judging import verdict
 from srcore.kernels.optimiser.losses import is_rooted, loss
-from srcore.kernels.optimiser.snapping import snap_constants
+from srcore.kernels.optimiser.snapping import snap_parameters
 from srcore.kernels.randomness import mix
 
 NEARLY_EXACT = 2e-3
@@ -90,9 +90,9 @@ def hangs_on_rounding(island: Record, program: Record, data: Data) -> bool:
     fill(noise, rows, 0.0)
     for node in range(program.size):
         if program.code[node] < PARAMETER:
-            values, slopes = line(sheet, VALUES + node), line(sheet, ADJOINTS + node)
+            values, derivatives = line(sheet, VALUES + node), line(sheet, ADJOINTS + node)
             for row in range(rows):
-                share = 2.0**-53 * abs(values[row] * slopes[row])
+                share = 2.0**-53 * abs(values[row] * derivatives[row])
                 noise[row] += share if share < np.inf else 0.0
     predicted, hangs = line(sheet, line_of(program, program.size - 1)), False
     for row in range(rows):
@@ -128,7 +128,7 @@ def confirm(island: Record, terms: Record, data: Data, estimate: float) -> float
     """Tidy a promising guess into `island.model` and return that model's error; infinite if it fails."""
     rules, model = island.rules, island.model
     for passes_left in range(2, -1, -1):
-        if snap_constants(island, terms, data, rules.precise or estimate < NEARLY_EXACT) == np.inf:
+        if snap_parameters(island, terms, data, rules.precise or estimate < NEARLY_EXACT) == np.inf:
             return np.inf
         saved = _write_simplified(island, terms, model)
         if saved < 0:

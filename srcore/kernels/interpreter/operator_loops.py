@@ -13,7 +13,7 @@ from srcore.kernels.compiler import Function, Pointer, inlined, kernel
 from srcore.kernels.interpreter import vector_maths
 
 _VALUES = [inlined(operator.value) for operator in OPERATORS]
-_SLOPES = [inlined(operator.slopes) for operator in OPERATORS]
+_DERIVATIVES = [inlined(operator.derivatives) for operator in OPERATORS]
 _POINTERS = (types.CPointer(float32), types.CPointer(float64))
 
 
@@ -59,9 +59,9 @@ def _chain(typing: Any, code: Any, rows: Any, a: Any, b: Any, v: Any, above: Any
         for number, row in _loops(builder, *arguments[:2]):
             cells = [builder.gep(pointer, [row]) for pointer in arguments[2:]]
             *operands, outer = (builder.load(cell) for cell in cells[:4])
-            slopes = _call(context, builder, _SLOPES[number], a.dtype, operands)
+            derivatives = _call(context, builder, _DERIVATIVES[number], a.dtype, operands)
             for side in range(OPERATORS[number].arity):
-                slope = builder.fmul(outer, builder.extract_value(slopes, side))
+                slope = builder.fmul(outer, builder.extract_value(derivatives, side))
                 # Zero times infinity, as under sqrt(c*x) at x = 0: that row does not move the constant.
                 defined = builder.fcmp_ordered("ord", slope, slope)
                 builder.store(builder.select(defined, slope, slope.type(0)), cells[4 + side])

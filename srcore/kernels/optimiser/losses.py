@@ -32,16 +32,16 @@ def _total_loss(sheet: np.ndarray, rows: int, rules: Record) -> float:
     total, shape = like(weight[0], 0.0), like(weight[0], rules.loss_shape)
     if rules.loss == SQUARED:
         for row in range(rows):
-            miss = residual[row] * weight[row]
-            total += miss * miss
+            deviation = residual[row] * weight[row]
+            total += deviation * deviation
     elif rules.loss == ABSOLUTE:
         for row in range(rows):
             total += (abs(residual[row]) + shape * residual[row]) * weight[row]
     elif rules.loss == HUBER:
         for row in range(rows):
-            miss = abs(residual[row])
-            near = (shape if shape < miss else miss) * weight[row]
-            total += near * ((miss + miss) * weight[row] - near)
+            deviation = abs(residual[row])
+            near = (shape if shape < deviation else deviation) * weight[row]
+            total += near * ((deviation + deviation) * weight[row] - near)
     else:
         target, label = line(sheet, TARGET), line(sheet, LABEL)
         one, half = like(total, 1.0), like(total, 0.5)

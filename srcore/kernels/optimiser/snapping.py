@@ -113,7 +113,7 @@ def _likeliest_snap(island: Record, terms: Record, freedom: float) -> tuple[int,
 
 
 @kernel(float64(IslandType, TermsType, DataType, boolean))
-def snap_constants(island: Record, terms: Record, data: Data, double: bool) -> float:
+def snap_parameters(island: Record, terms: Record, data: Data, double: bool) -> float:
     """Settle a formula's constants on the wide sample, snap those that allow it, and return the error."""
     trial = island.spare_terms
     error = fit_parameters(island, terms, data, WIDE, double, 12, 1e-6 if double else 1e-4)

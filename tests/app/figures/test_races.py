@@ -18,8 +18,8 @@ def test_the_random_level_and_marks_are_drawn_and_a_marks_words_stay_text():
     marks = [Mark(1.5, Kind.CHANGED, "Seeded <b>x</b>"), Mark(1.5, Kind.RESUMED, "")]
     layout = guess_figure(History(TWO, [], 2, 2, None, 0, 0.3, 5000, marks), SCALE, LIGHT)["layout"]
     go.Layout(layout)
-    (level, moment), (luck, change) = layout["shapes"], layout["annotations"]
-    assert (level["y0"], luck["text"]) == (0.3, "best of 5,000 random guesses")
+    (level, moment), (size_penalty, change) = layout["shapes"], layout["annotations"]
+    assert (level["y0"], size_penalty["text"]) == (0.3, "best of 5,000 random guesses")
     assert (moment["x0"], change["text"]) == (1.5, "changed")
     assert change["hovertext"] == "Seeded &lt;b&gt;x&lt;/b&gt;<br>resumed"
 
