@@ -40,7 +40,7 @@ class Residuals:
 
 @dataclass(frozen=True, eq=False)
 class RowErrors:
-    """The size of each model's residual on each row, with rows ranked by their least in the front's better half.
+    """Each model's absolute residual on each row. Rows rank by their least in the front's better half.
 
     Ranks grow geometrically: the worst rows are all there, and later ones stand for their neighbours.
     """

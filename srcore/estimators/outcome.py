@@ -2,8 +2,10 @@
 
 import hashlib
 from dataclasses import dataclass
+from typing import Any
 
 from srcore.errors import UserError
+from srcore.estimators.migration import migrated
 from srcore.problem.dataset import Dataset
 from srcore.problem.fields import names_in
 from srcore.problem.model import Model
@@ -28,6 +30,9 @@ class Outcome:
     error_name: str
     fingerprint: str | None
     run_id: str | None = None
+
+    def __setstate__(self, pickled: dict[str, Any]) -> None:
+        vars(self).update(migrated(pickled))
 
     @property
     def front(self) -> tuple[Model, ...]:

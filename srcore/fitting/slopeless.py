@@ -27,7 +27,7 @@ def minimax(problem: FitProblem, start: np.ndarray) -> np.ndarray:
 
 
 def _least_bound(problem: FitProblem, start: np.ndarray, axes: np.ndarray) -> np.ndarray:
-    """The unknowns are a step along each axis and, last, the bound. Their unit is the worst residual at first."""
+    """The unknowns are a step along each axis and, last, the bound. Their unit is the first bound."""
     if not 0 < (unit := np.abs(problem.residuals(start)[0]).max()) < np.inf:
         return start
 

@@ -29,7 +29,7 @@ def sample_of(dataset: Dataset) -> Dataset:
 
 
 def growing_noise(predicted: np.ndarray, dataset: Dataset) -> np.ndarray | None:
-    """What to multiply each row's residual by to make the noise even, or None if its weight alone does that."""
+    """What to multiply each residual by to make the noise even, or None if its weight alone does that."""
     with np.errstate(all="ignore"):
         sizes = (predicted / np.abs(predicted).max()) ** 2
         scales = [_inverse((floor + sizes / sizes.mean()) ** 0.5) for floor in _FLOORS]
