@@ -15,6 +15,7 @@ from srcore.expressions.parsing import parse
 from srcore.expressions.tree import evaluate, size
 from srcore.problem.complexity import complexity
 from srcore.problem.losses import Loss
+from srcore.problem.objective import Objective
 from srcore.problem.scoring import suited
 from srcore.problem.settings import Complexity, Settings, Strategy
 from srcore.selection.picks import recommended
@@ -139,7 +140,7 @@ def test_the_descent_follows_the_gradient_of_the_error(loss):
         - settings.objective.error(predicted + step, y, weights)
         for step in 1e-6 * np.eye(20)
     ]
-    found = descent(predicted, y, weights, settings)
+    found = descent(predicted, y, weights, settings.objective)
     assert found.weights * found.target == pytest.approx(weights * downhill(predicted, y, settings))
     assert np.corrcoef(falls, found.weights * found.target)[0, 1] == pytest.approx(1)
 
@@ -148,7 +149,7 @@ def test_the_descent_follows_the_gradient_of_the_error(loss):
 def test_a_step_is_the_learning_rate_times_the_best_one(rate):
     dataset = dataset_of(lambda a, b, c: 3 * a, rows=2000)
     dataset.y[:100] += 50
-    stepper = Stepper(Sum(6.0), dataset, Settings(loss=Loss.ABSOLUTE), np.random.default_rng(0))
+    stepper = Stepper(Sum(6.0), dataset, Objective(loss=Loss.ABSOLUTE), np.random.default_rng(0))
     stepper.step(split(parse("3*a", NAMES))[1], stepper.descent(), rate)
     assert stepper.sum.parts[0].weight == pytest.approx(3 * rate, rel=0.05)
 

@@ -18,4 +18,4 @@ def test_estimators_pickled_by_a_release_predict_the_same_and_go_on():
         assert len(estimator.front_) > 1
     more = pd.DataFrame(np.random.default_rng(0).uniform(1, 3, (40, 2)), columns=["a", "b"])
     regressor = estimators["regressor"].fit(more, np.pi * more.a * more.b)
-    assert regressor.n_guesses_ == 1200 and str(regressor.sympy()) == "pi*a*b"
+    assert regressor.guesses_ == 1200 and str(regressor.sympy()) == "pi*a*b"

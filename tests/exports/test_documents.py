@@ -47,7 +47,10 @@ def test_text_and_json_keep_every_digit_and_name(subject_for):
     assert parse(FORMATS["text"].write(subject), names) == parse(document["formula"], names) == tree
     assert document["tree"] == {
         "operator": "mul",
-        "operands": [{"constant": 0.1 + 0.2}, {"operator": "sqrt", "operands": [{"input": names[1]}]}],
+        "operands": [
+            {"constant": 0.1 + 0.2, "fitted": False},
+            {"operator": "sqrt", "operands": [{"input": names[1]}]},
+        ],
     }
     assert [each["name"] for each in document["inputs"]] == names[1:]
 

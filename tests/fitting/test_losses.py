@@ -32,7 +32,7 @@ def error_of(template, data, settings):
 @pytest.mark.parametrize("loss", NEW)
 def test_a_refit_improves_a_poor_start_and_never_worsens_a_good_one(loss):
     data, settings = table(loss, 0)
-    problem, error = FitProblem.of(CURVE, data, settings), error_of(CURVE, data, settings.objective)
+    problem, error = FitProblem.of(CURVE, data, settings.objective), error_of(CURVE, data, settings)
     start = np.array([3, -0.5])
     once = refined(problem, start)
     assert error(refined(problem, once)) <= error(once) < error(start)
@@ -57,7 +57,8 @@ def test_a_fit_reaches_the_least_error_and_the_baseline_nears_it(loss):
 def test_standard_errors_match_the_scatter_of_repeated_fits(loss, balanced):
     derivatives, stderrs = [], []
     for seed in range(30):
-        problem = FitProblem.of(LINE, *table(loss, seed, 300, balanced))
+        data, settings = table(loss, seed, 300, balanced)
+        problem = FitProblem.of(LINE, data, settings.objective)
         values = refined(problem, np.array([0.0, 1]))
         derivatives.append(values[1])
         stderrs.append(uncertainty_at(problem, values, balanced).stderr[1])

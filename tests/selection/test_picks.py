@@ -34,7 +34,7 @@ def test_a_model_that_fails_on_validation_rows_is_not_recommended():
     dataset = dataset_of(lambda a, b, c: a * b, held_out=40)
     front = [model("1.1", 2, 2), model("a*b", 1, 1), model("a*b/log(c)", 0.1, np.inf)]
     assert recommended(front, dataset, BY_ERRORS).id == "a*b"
-    front[-1] = replace(front[-1], validation_error=0.1)
+    front[-1] = replace(front[-1], scores=replace(front[-1].scores, validation_error=0.1))
     assert recommended(front, dataset, BY_ERRORS).id == "a*b/log(c)"
 
 
@@ -90,7 +90,7 @@ def test_a_close_fit_stays_readable_unless_more_nodes_gain_a_great_deal():
     dataset, term = dataset_of(lambda a, b, c: a, rows=2000), "a*b*c"
     front = [model("1.1", 1), model("+".join([term] * 5), 0.05), model("+".join([term] * 8), 0.035)]
     assert recommended(front, dataset, BY_ERRORS).size == 29
-    front[-1] = replace(front[-1], train_error=0.01)
+    front[-1] = replace(front[-1], scores=replace(front[-1].scores, train_error=0.01))
     assert recommended(front, dataset, BY_ERRORS).size == 47
 
 
@@ -98,7 +98,7 @@ def test_past_a_readable_model_that_is_all_but_exact_only_an_exact_one_is_recomm
     dataset = dataset_of(lambda a, b, c: a, rows=2000)
     front = [model("1.1", 1), model("a*b*c", 1e-7), model("+".join(["a*b*c"] * 6), 1e-10)]
     assert recommended(front, dataset, BY_ERRORS) is front[1]
-    front[-1] = replace(front[-1], train_error=0)
+    front[-1] = replace(front[-1], scores=replace(front[-1].scores, train_error=0))
     assert recommended(front, dataset, BY_ERRORS) is front[2]
 
 
