@@ -141,7 +141,7 @@ def test_the_descent_follows_the_gradient_of_the_error(loss):
         for step in 1e-6 * np.eye(20)
     ]
     found = descent(predicted, y, weights, settings.objective)
-    assert found.weights * found.target == pytest.approx(weights * downhill(predicted, y, settings))
+    assert found.weights * found.target == pytest.approx(weights * downhill(predicted, y, settings.objective))
     assert np.corrcoef(falls, found.weights * found.target)[0, 1] == pytest.approx(1)
 
 
