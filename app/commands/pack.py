@@ -7,7 +7,7 @@ from srcore.store.catalog import open_run
 from srcore.store.pack_format import SUFFIX
 from srcore.store.packing import pack
 
-from ..sizes import size_text
+from ..views.sizes import size_text
 from .output import add_json_option, print_json, safe
 
 

@@ -13,7 +13,7 @@ from srcore.store.damage import Unreadable
 from srcore.store.home import home
 from srcore.store.run import Summary
 
-from ..sizes import size_text
+from ..views.sizes import size_text
 from .output import add_json_option, note, print_json, print_table
 
 _LONGEST_FORMULA = 60

@@ -9,7 +9,7 @@ from srcore.runs.document import document
 from srcore.store.catalog import open_run
 from srcore.store.shrinking import shrink
 
-from ..sizes import size_text
+from ..views.sizes import size_text
 from .output import add_json_option, print_json
 
 

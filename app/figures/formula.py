@@ -1,4 +1,4 @@
-"""The typeset formula, as HTML for `assets/formula.css`.
+"""The typeset formula, as HTML for `assets/shared/formula.css`.
 
 MathJax and MathML cannot break a line inside a bracket or a fraction, which long formulas need.
 """

@@ -1,4 +1,4 @@
-"""The colours and the frame that all figures share. The same colours stand in `assets/theme.css`."""
+"""The colours and the frame that all figures share. The same colours stand in `assets/shared/theme.css`."""
 
 import html
 import math

@@ -28,9 +28,9 @@ from srcore.store.run import LONGEST_NAME, Summary
 from srcore.store.shrinking import shrink, spare_bytes
 from srcore.tables.limits import MAX_BYTES
 
-from .. import uploads
-from ..ids import LAUNCH, PAGE
-from ..sizes import size_text
+from ..views.sizes import size_text
+from . import uploads
+from .ids import LAUNCH, PAGE
 from .runs_table import changing_cells, table
 
 _TICK, _LIST, _LISTED, _PROBLEM = "runs-tick", "runs", "runs-listed", "runs-problem"

@@ -12,8 +12,8 @@ from srcore.expressions.printing import short_text
 from srcore.store.damage import Unreadable
 from srcore.store.run import Summary
 
-from ..sizes import size_text
-from . import wording
+from ..views import wording
+from ..views.sizes import size_text
 
 _EXPORT_HELP = "Save the run as one file, with its copy of the data"
 _SHRINK_HELP = "Keep only its counts, models, pins and notes"

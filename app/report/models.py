@@ -18,11 +18,10 @@ from ..figures.fit import fit_figure
 from ..figures.formula import formula_html
 from ..figures.theme import LIGHT, Figure
 from ..figures.tree import tree_figure
-from ..pages import wording
-from ..pages.run.goodness import headline
-from ..pages.run.reading import digits
-from ..pages.run.subject import Subject
-from ..pages.run.subject import subject as judged_subject
+from ..views import wording
+from ..views.goodness import headline
+from ..views.scales import digits
+from ..views.subject import Subject, open_subject
 
 _TREE_ROOM = (420, 280)
 _LARGEST_TREE = 150
@@ -72,7 +71,7 @@ def featured_models(
             run.model(id),
             ["pinned" * (id in notes), picks.get(id, "")],
             notes.get(id, ""),
-            _fit_pictures(judged_subject(run.id, id), with_rows, threshold),
+            _fit_pictures(open_subject(run.id, id), with_rows, threshold),
         )
         for id in ids
     ]
@@ -80,7 +79,7 @@ def featured_models(
 
 def _featured(run: Run, model: Model, labels: list[str], note: str, pictures: list[Picture]) -> Featured:
     names, shown_digits, subject = run.about.inputs, digits(run, model.tree), subject_of(run, model)
-    judged = judged_subject(run.id, model.id)
+    judged = open_subject(run.id, model.id)
     error, (goodness, train, validation) = run.about.settings.objective.name, headline(judged)
     scores = {
         f"{goodness}, training": train,

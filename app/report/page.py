@@ -23,8 +23,8 @@ from srcore.workbench.exporting import subject_of
 
 from ..figures import front, guesses
 from ..figures.theme import LIGHT, Figure
-from ..pages import wording
-from ..pages.run.reading import digits, error_scale, pick_labels
+from ..views import wording
+from ..views.scales import digits, error_scale, pick_labels
 from .models import featured_models
 
 _SPLITS = {
@@ -69,7 +69,7 @@ def report(run: Run, model_id: str | None = None, with_rows: bool = False, thres
     ]
     pages = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
     pages.policies.update({"json.dumps_function": to_json_plotly, "json.dumps_kwargs": {}})
-    here, shared = files(__package__), files("paretoscope.assets")
+    here, shared = files(__package__), files("paretoscope.assets") / "shared"
     styles = (shared / "theme.css", shared / "formula.css", here / "report.css")
     return pages.from_string((here / "report.html").read_text("utf-8")).render(
         summary=summary,

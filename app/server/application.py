@@ -6,15 +6,15 @@ from importlib import resources
 import flask
 from dash import Dash
 
-from .. import downloads, notes, shell, uploads
-from ..pages.library import head_start
-from ..preset import CONFIG_KEY, Preset
+from ..pages import shell
+from ..pages.preset import CONFIG_KEY, Preset
+from . import downloads, head_start, notes, uploads
 from .guards import Gate, guard
 from .jobs import SearchManager
 
 _INDEX = """<!DOCTYPE html>
 <html lang="en">
-<head>{%metas%}<title>{%title%}</title><link rel="icon" href="/assets/icon.svg">{%css%}</head>
+<head>{%metas%}<title>{%title%}</title><link rel="icon" href="/assets/shared/icon.svg">{%css%}</head>
 <body>{%app_entry%}<footer>{%config%}{%scripts%}{%renderer%}</footer></body>
 </html>"""
 _TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}

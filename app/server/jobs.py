@@ -17,7 +17,7 @@ from srcore.runs.driving import drive, drive_in_turn
 from srcore.store.catalog import open_run
 from srcore.store.state import Phase
 
-from .. import ids
+from ..pages import ids
 
 _NICENESS = 10
 _SPAWN = multiprocess.get_context("spawn")

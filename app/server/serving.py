@@ -20,7 +20,7 @@ from srcore.tables.limits import MAX_BYTES
 from srcore.tables.recipe import Recipe
 from srcore.tables.table import Reading
 
-from ..preset import Preset
+from ..pages.preset import Preset
 from .application import create_app
 from .bodies import guarded_channel
 from .guards import Gate

@@ -11,7 +11,7 @@ from srcore.library.races import MOST_RUNS, replicated
 from srcore.library.reframing import create_reframed
 from srcore.tables.recipe import Derived
 
-from ...ids import LAUNCH
+from ..ids import LAUNCH
 from . import ids, reading
 from .metavariables import NAMES, names_by_key
 

@@ -26,9 +26,8 @@ from srcore.store.run import Summary
 
 from ...figures.races import MOST_PLOTS, colour_of, fronts_figure, guesses_figure, medians_figure
 from ...figures.theme import GRAPH_CONFIG, LIGHT, Theme, message_figure, theme_named
-from ...ids import THEME
-from .. import wording
-from . import lanes
+from ...views import lanes, wording
+from ..ids import THEME
 
 _RUNS, _SEEN, _TICK, _COLUMNS = "compare-runs", "compare-seen", "compare-tick", "compare-columns"
 _BY, _TERMS, _STOP, _PROGRESS = "compare-by", "compare-terms", "stop-race", "compare-progress"

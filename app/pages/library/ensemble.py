@@ -26,8 +26,8 @@ from srcore.tables.phrases import counted
 
 from ...figures.response import CURVE_HEIGHT, curves_figure
 from ...figures.theme import Figure, message_figure, theme_named
-from ...ids import THEME
-from .. import wording
+from ...views import wording
+from ..ids import THEME
 from ..run import export_formula, export_menu, export_predictions
 from ..run.live_plot import graph
 from ..run.tabs.controls import Controls, control

@@ -14,7 +14,7 @@ from srcore.library.ensembles import Gathering
 from srcore.library.experiments import experiments_csv, experiments_for
 from srcore.library.models import Library
 
-from ..run.subject import remembered
+from ...views.subject import remembered
 from ..run.tabs.controls import answer_text
 from ..run.tabs.frame import digits_to_resolve, number, table
 from . import reading

@@ -12,7 +12,7 @@ from srcore.library.ensembles import Gathering, gather, reopened
 from srcore.library.models import Library
 from srcore.store.saved_ensembles import open_ensemble
 
-from ..run.subject import remembered
+from ...views.subject import remembered
 from . import ids, reading
 
 SIZE, REOPENED = "ensemble-size", "ensemble-reopened"

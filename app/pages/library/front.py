@@ -20,8 +20,8 @@ from srcore.tables.phrases import counted, listed
 from ...figures.formula import formula_html
 from ...figures.library import joint_front_figure
 from ...figures.theme import GRAPH_CONFIG, LIGHT, Figure, message_figure, theme_named
-from ...ids import THEME
-from .. import wording
+from ...views import wording
+from ..ids import THEME
 from . import ids, reading
 
 _PLOT, _COUNT, _CLEAR = "library-plot", "library-count", "clear-region"

@@ -18,7 +18,7 @@ from srcore.problem.rows import some_rows, subset, training_sample
 
 from ...figures.library import metavariable_figure
 from ...figures.theme import GRAPH_CONFIG, Theme, theme_named
-from ...ids import THEME
+from ..ids import THEME
 from . import ids, reading
 
 NAMES = {"type": ids.METAVARIABLE_NAME, "index": ALL}

@@ -14,7 +14,7 @@ from srcore.tables.phrases import counted
 
 from ...figures.library import together_figure
 from ...figures.theme import GRAPH_CONFIG, LIGHT, Figure, message_figure, theme_named
-from ...ids import THEME
+from ..ids import THEME
 from . import ids, reading
 
 _ROWS, _SCALE, _SUGGESTED = "variable-rows", "variable-scale", "suggested-variables"

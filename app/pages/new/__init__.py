@@ -12,8 +12,8 @@ from srcore.runs.creation import create
 from srcore.tables.recipe import Recipe
 from srcore.tables.roles import assign_roles
 
-from ... import ids as shell_ids
-from ...preset import current_preset
+from .. import ids as shell_ids
+from ..preset import current_preset
 from . import data_panel, ids, inputs_panel, race_form, recipe_form, review, settings_form, sources
 from .fields import worded
 

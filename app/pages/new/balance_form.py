@@ -20,7 +20,7 @@ from srcore.tables.recipe import Recipe
 
 from ...figures.theme import GRAPH_CONFIG, LIGHT, message_figure, theme_named
 from ...figures.weights import weights_figure
-from ...ids import THEME
+from ..ids import THEME
 from . import sources
 from .fields import MANY_OPTIONS
 

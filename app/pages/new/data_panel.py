@@ -25,9 +25,9 @@ from srcore.tables.table import (
     Table,
 )
 
-from ... import uploads
 from ...examples import EXAMPLES
-from ...preset import Preset
+from .. import uploads
+from ..preset import Preset
 from . import ids, sources
 from .fields import note_items, number_from, options, worded
 

@@ -1,4 +1,4 @@
-"""The ids on the page that starts a search. `assets/upload.js` knows those of the first group too."""
+"""The ids on the page that starts a search. `assets/new/upload.js` knows those of the first group too."""
 
 from typing import Any
 

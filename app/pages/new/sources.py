@@ -10,8 +10,8 @@ from srcore.errors import UserError
 from srcore.tables.reading import read_table
 from srcore.tables.table import Reading, Table
 
-from ... import uploads
-from ...preset import current_preset
+from .. import uploads
+from ..preset import current_preset
 
 _lock = threading.Lock()
 

@@ -1,6 +1,6 @@
 """Pinning and editing the selected model, and the line that says what an edit changed.
 
-A control names its action in data attributes. `assets/run-editing.js` sends them here, as one request.
+A control names its action in data attributes. `assets/run/editing.js` sends them here, as one request.
 """
 
 from typing import Any
@@ -19,8 +19,8 @@ from srcore.store.own import OwnModel
 from srcore.store.run import Run
 from srcore.workbench import editing
 
-from ... import ids as shell_ids
-from .. import wording
+from ...views import wording
+from .. import ids as shell_ids
 from . import ids
 
 REQUEST = "edit-request"

@@ -1,4 +1,4 @@
-"""The dialog that predicts the rows of an uploaded file. `assets/export.js` sends the file."""
+"""The dialog that predicts the rows of an uploaded file. `assets/shared/export.js` sends the file."""
 
 from typing import Any
 from urllib.parse import urlencode
@@ -18,7 +18,7 @@ from srcore.tables.table import Column, Reading
 from srcore.workbench.exporting import chosen_model, subject_of
 from srcore.workbench.prediction import Prediction, predict
 
-from ... import uploads
+from .. import uploads
 
 DIALOG = "export-predictions"
 _FILE, _SHEET, _NEEDS, _RESULT = "predict-file", "predict-sheet", "predict-needs", "predict-result"

@@ -19,11 +19,12 @@ from srcore.store.run import Run
 from ...figures.errors import ErrorScale
 from ...figures.front import ROWS, front_figure
 from ...figures.theme import Figure, message_figure, theme_named
-from ...ids import THEME
-from .. import wording
+from ...views import wording
+from ...views.scales import digits, error_scale, pick_labels
+from ..ids import THEME
 from . import ids
 from .live_plot import LivePlot
-from .reading import digits, error_scale, leave_as_it_is, pick_labels
+from .reading import leave_as_it_is
 
 PLOT = LivePlot(ids.FRONT_PLOT)
 PLOT.connect()

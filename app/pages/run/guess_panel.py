@@ -17,11 +17,12 @@ from ...figures.errors import ErrorScale, padded
 from ...figures.guesses import COLUMNS, ROWS, Colouring, History, guess_figure
 from ...figures.sources import source_name
 from ...figures.theme import Figure, message_figure, theme_named
-from ...ids import THEME
-from .. import wording
+from ...views import wording
+from ...views.scales import error_scale
+from ..ids import THEME
 from . import ids
 from .live_plot import LivePlot
-from .reading import error_scale, leave_as_it_is
+from .reading import leave_as_it_is
 
 PLOT = LivePlot(ids.GUESS_PLOT)
 PLOT.connect()

@@ -23,8 +23,8 @@ from srcore.store.catalog import open_run
 from srcore.store.run import Summary
 from srcore.store.state import Status
 
-from ... import ids as shell_ids
-from .. import wording
+from ...views import wording
+from .. import ids as shell_ids
 from . import ids, outlook, race_menu, selection, steering
 
 _REFRESH_MS = 750

@@ -1,4 +1,4 @@
-"""The ids on a run's page. The scripts in `assets/` know some of them too."""
+"""The ids on a run's page. The scripts in `assets/run` know some of them too."""
 
 RUN = "run"
 TICK = "run-tick"

@@ -15,8 +15,8 @@ from srcore.store.timeline import Layer
 from ...figures.sources import MEANINGS, source_colours, source_name
 from ...figures.theme import Theme, message_figure, theme_named
 from ...figures.trends import trends_figure
-from ...ids import THEME
-from .. import wording
+from ...views import wording
+from ..ids import THEME
 from . import ids
 from .guess_panel import INSIDE, LENS, PLOT, horizon
 from .live_plot import graph

@@ -16,11 +16,12 @@ from srcore.tables.encoding import Encoding
 from srcore.tables.expansion import expansion_of
 
 from ...figures.formula import formula_html
-from .. import wording
+from ...views import wording
+from ...views.goodness import headline
+from ...views.scales import digits, floor
+from ...views.subject import Subject, remembered
 from . import editing, export_menu, ids, tabs
-from .goodness import headline
-from .reading import digits, floor, leave_as_it_is
-from .subject import Subject, remembered, subject
+from .reading import leave_as_it_is, subject
 
 EXPANDED = "model-expanded"
 _LONGEST_EXPANSION = 200

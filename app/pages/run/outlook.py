@@ -13,10 +13,11 @@ from srcore.store.run import Summary
 
 from ...figures.outlook import outlook_figure
 from ...figures.theme import GRAPH_CONFIG, theme_named
-from ...ids import THEME
-from .. import wording
+from ...views import wording
+from ...views.scales import floor
+from ..ids import THEME
 from . import ids
-from .reading import floor, leave_as_it_is
+from .reading import leave_as_it_is
 
 _OPEN, _DUE, _BODY = "outlook-open", "outlook-due", "outlook-body"
 _TOO_EARLY = 3

@@ -8,7 +8,7 @@ from srcore.library.races import CONTENDERS, replicated
 from srcore.runs.creation import create_again
 from srcore.store.catalog import open_run
 
-from ... import ids as shell_ids
+from .. import ids as shell_ids
 from . import ids
 
 _REPLICATE, _RACE = "start-replicates", "start-race"

@@ -1,65 +1,20 @@
-"""What several panels work out from a run. Results that need its data are remembered."""
+"""How a panel's callback reads its model, and ends if there is none."""
 
-import math
-from functools import lru_cache
+from dash.exceptions import PreventUpdate
 
-from srcore.diagnostics.digits import digits_needed
 from srcore.errors import UserError
-from srcore.expressions.tree import Tree
-from srcore.problem.settings import Settings
-from srcore.store.catalog import open_run
-from srcore.store.run import Run, Summary
-from srcore.store.stream import Span
 
-from ...figures.errors import ErrorScale, padded
-
-_MOST_DECADES_FOR_VALIDATION = 0.5
+from ...views.subject import Subject, open_subject
 
 
-def digits(run: Run, tree: Tree) -> int:
-    return _digits(run.id, run.first.created, run.about.settings, tree)
-
-
-def floor(run: Run) -> float:
-    return _floor(run.id, run.first.created, run.about.settings)
-
-
-def error_scale(
-    run: Run, summary: Summary, zoom: Span | None, *, for_front: bool = False
-) -> ErrorScale | None:
-    """None before the first guess. The front's scale makes room for validation errors and labels."""
-    span = run.stream.error_span()
-    if span is None:
-        return None
-    errors = [model.train_error for model in summary.front]
-    if for_front:
-        errors += [model.validation_error for model in summary.front if model.validation_error is not None]
-    logs = [math.log10(max(error, floor(run))) for error in errors]
-    low = min([span[0], *logs])
-    high = max([span[1], *(log for log in logs if log < span[1] + _MOST_DECADES_FOR_VALIDATION)])
-    return ErrorScale(
-        run.about.settings.objective.name, floor(run), zoom or padded(low, high, 0.22 if for_front else 0.07)
-    )
-
-
-def pick_labels(elbow: str | None, recommended: str | None) -> dict[str, str]:
-    if elbow and elbow == recommended:
-        return {elbow: "elbow, recommended"}
-    return {id: label for id, label in ((elbow, "elbow"), (recommended, "recommended")) if id}
+def subject(run_id: str, model_id: str | None) -> Subject:
+    """Ends the callback if no model is selected yet."""
+    if model_id is None:
+        raise PreventUpdate
+    return open_subject(run_id, model_id)
 
 
 def leave_as_it_is(error: Exception) -> None:
     """For a panel whose run was deleted or is damaged. The page's head says so."""
     if not isinstance(error, UserError):
         raise error
-
-
-# The time of creation is in the keys because a deleted run's id can be given out again.
-@lru_cache(maxsize=4096)
-def _digits(run_id: str, created: float, settings: Settings, tree: Tree) -> int:
-    return digits_needed(tree, open_run(run_id).dataset, settings)
-
-
-@lru_cache(maxsize=64)
-def _floor(run_id: str, created: float, settings: Settings) -> float:
-    return settings.objective.floor(open_run(run_id).dataset)

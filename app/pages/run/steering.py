@@ -14,8 +14,8 @@ from srcore.store.catalog import open_run
 from srcore.store.run import Run, Summary
 from srcore.store.state import Status
 
-from ... import ids as shell_ids
-from .. import wording
+from ...views import wording
+from .. import ids as shell_ids
 from ..new.fields import number_from, worded
 from . import change_form, ids
 

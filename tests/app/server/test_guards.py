@@ -11,7 +11,15 @@ import requests
 
 def assert_everything_needs_the_token(server):
     base = server.origin + "/"
-    pages = ["", "new", "runs/x", "assets/theme.css", "_dash-layout", "_dash-dependencies", "_favicon.ico"]
+    pages = [
+        "",
+        "new",
+        "runs/x",
+        "assets/shared/theme.css",
+        "_dash-layout",
+        "_dash-dependencies",
+        "_favicon.ico",
+    ]
     others = [("GET", "downloads/x/run"), ("POST", "_dash-update-component"), ("PUT", "uploads")]
     for method, path in [*(("GET", page) for page in pages), *others]:
         for query in ("", "?token=", "?token=wröng"):

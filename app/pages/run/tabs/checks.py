@@ -20,10 +20,11 @@ from srcore.diagnostics.poles import Finding, Verdict
 from srcore.problem.losses import Loss
 from srcore.problem.rows import predictions
 
-from ... import wording
+from ....views import wording
+from ....views.scales import floor
+from ....views.subject import Subject, remembered
 from .. import ids
-from ..reading import floor, leave_as_it_is
-from ..subject import Subject, remembered, subject
+from ..reading import leave_as_it_is, subject
 from .controls import value_text
 from .frame import number, shown, table
 

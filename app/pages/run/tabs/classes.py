@@ -12,12 +12,12 @@ from srcore.tables.phrases import counted
 
 from ....figures.classes import calibration_figure, roc_figure
 from ....figures.theme import theme_named
-from ....ids import THEME
+from ....views.goodness import area, share
+from ....views.subject import Subject
+from ...ids import THEME
 from .. import ids
-from ..goodness import area, share
 from ..live_plot import graph
-from ..reading import leave_as_it_is
-from ..subject import Subject, subject
+from ..reading import leave_as_it_is, subject
 from .frame import shown, views
 
 SHOWN = shown("Classes")

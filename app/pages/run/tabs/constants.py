@@ -12,9 +12,10 @@ from srcore.fitting.template import Template
 from srcore.fitting.uncertainty import SEPARATED
 from srcore.store.own import OwnModel
 
+from ....views.scales import digits, floor
+from ....views.subject import Subject
 from .. import ids
-from ..reading import digits, floor, leave_as_it_is
-from ..subject import Subject, subject
+from ..reading import leave_as_it_is, subject
 from .frame import connect_typeset, digits_to_resolve, number, shown, table, typeset, typeset_row
 
 SHOWN = shown("Constants")

@@ -1,4 +1,4 @@
-"""A control for each input of the selected model. `assets/run-tabs.js` draws them.
+"""A control for each input of the selected model. `assets/run/tabs.js` draws them.
 
 It keeps each control and its value from one model to the next, so that a new recommendation
 interrupts neither dragging nor typing.

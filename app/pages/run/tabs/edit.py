@@ -20,10 +20,10 @@ from srcore.store.own import OwnModel
 from srcore.store.run import Run
 from srcore.workbench.edits import roundest
 
+from ....views.subject import Subject
 from .. import ids
 from ..editing import action
 from ..reading import leave_as_it_is
-from ..subject import Subject
 from .frame import shown
 
 TEXT = "edit-text"

@@ -13,13 +13,14 @@ from srcore.expressions.tree import columns_used
 from ....figures.part import part_figure
 from ....figures.theme import Figure, message_figure, theme_named
 from ....figures.tree import tree_figure
-from ....ids import THEME
-from ... import wording
+from ....views import wording
+from ....views.goodness import picture
+from ....views.scales import digits, floor
+from ....views.subject import Subject
+from ...ids import THEME
 from .. import editing, ids
-from ..goodness import picture
 from ..live_plot import graph
-from ..reading import digits, floor, leave_as_it_is
-from ..subject import Subject, subject
+from ..reading import leave_as_it_is, subject
 from .frame import shown
 
 SHOWN = shown("Overview")
@@ -87,7 +88,7 @@ def show_tree(
 
 @callback(Output(TREE_HELP, "hidden"), Input(SHOWN, "data"), State(ids.RUN, "data"), on_error=leave_as_it_is)
 def hide_tree_help(model_id: str, run_id: str) -> bool:
-    """A long sum has no tree here, so run-terms.css gives its room to the fit."""
+    """A long sum has no tree here, so assets/run/terms.css gives its room to the fit."""
     return subject(run_id, model_id).is_long_sum
 
 

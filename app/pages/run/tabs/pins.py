@@ -15,13 +15,13 @@ from srcore.store.own import Pin, has_seen_all_rows
 from srcore.store.run import LONGEST_NOTE, Run
 
 from ....figures.theme import GRAPH_CONFIG, Theme, theme_named
-from ....ids import THEME
-from ... import wording
+from ....views import wording
+from ....views.goodness import headline, picture
+from ....views.scales import digits
+from ...ids import THEME
 from .. import ids
 from ..editing import action
-from ..goodness import headline, picture
-from ..reading import digits, leave_as_it_is
-from ..subject import subject
+from ..reading import leave_as_it_is, subject
 
 PINS = "pins"
 DRAWN = "pins-drawn"

@@ -13,12 +13,13 @@ from srcore.store.catalog import open_run
 from ....figures.residuals import residual_figure, row_error_figure
 from ....figures.theme import Figure, message_figure, theme_named
 from ....figures.weights import weights_figure
-from ....ids import THEME
+from ....views.goodness import share
+from ....views.scales import floor
+from ....views.subject import Subject, remembered
+from ...ids import THEME
 from .. import ids
-from ..goodness import share
 from ..live_plot import graph
-from ..reading import floor, leave_as_it_is
-from ..subject import Subject, remembered, subject
+from ..reading import leave_as_it_is, subject
 from .frame import digits_to_resolve, number, select, shown, table, views
 
 SHOWN = shown("Residuals")

@@ -13,11 +13,12 @@ from srcore.diagnostics.response import Sensitivity, response_of, sensitivities,
 
 from ....figures.response import CURVE_HEIGHT, curves_figure, surface_figure
 from ....figures.theme import Figure, message_figure, theme_named
-from ....ids import THEME
+from ....views.scales import digits
+from ....views.subject import Subject
+from ...ids import THEME
 from .. import ids
 from ..live_plot import graph
-from ..reading import digits, leave_as_it_is
-from ..subject import Subject, subject
+from ..reading import leave_as_it_is, subject
 from .controls import Controls, control
 from .frame import connect_typeset, number, select, shown, typeset, typeset_row, views
 

@@ -13,10 +13,11 @@ from srcore.expressions.printing import short_text
 from srcore.problem.model import Model
 from srcore.store.run import Run
 
-from ... import wording
+from ....views import wording
+from ....views.scales import digits, floor
+from ....views.subject import scored
 from .. import ids
-from ..reading import digits, floor, leave_as_it_is
-from ..subject import scored, subject
+from ..reading import leave_as_it_is, subject
 from .frame import shown
 
 SHOWN = shown("Similar")

@@ -14,11 +14,12 @@ from srcore.store.catalog import open_run
 from ....figures.rounds import rounds_figure
 from ....figures.theme import Figure, message_figure, theme_named
 from ....figures.tree import tree_figure
-from ....ids import THEME
+from ....views.scales import digits, floor
+from ....views.subject import Subject
+from ...ids import THEME
 from .. import ids
 from ..live_plot import graph
-from ..reading import digits, floor, leave_as_it_is
-from ..subject import Subject, subject
+from ..reading import leave_as_it_is, subject
 from .frame import connect_typeset, number, shown, typeset, typeset_row, views
 
 SHOWN = shown("Terms")

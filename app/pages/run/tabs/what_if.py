@@ -19,10 +19,10 @@ from srcore.problem.losses import Loss, probability
 from srcore.tables.classes import Classes
 from srcore.tables.features import Formula
 
+from ....views.goodness import share
+from ....views.subject import Subject
 from .. import ids
-from ..goodness import share
-from ..reading import leave_as_it_is
-from ..subject import Subject, subject
+from ..reading import leave_as_it_is, subject
 from .classes import THRESHOLD
 from .controls import Controls, answer_text, as_shown, control, digits_for, value_text
 from .frame import digits_to_resolve, number, shown, table

@@ -1,4 +1,4 @@
-from paretoscope.pages import wording
+from paretoscope.views import wording
 
 
 def test_only_an_exact_fit_has_an_r_squared_of_one():

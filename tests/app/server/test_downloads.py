@@ -1,6 +1,6 @@
 import flask
 import pytest
-from paretoscope import downloads
+from paretoscope.server import downloads
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,5 @@
 import flask
-from paretoscope import notes
+from paretoscope.server import notes
 
 
 def test_an_overtaken_note_is_dropped_and_a_long_one_refused(search, noisy_file):

@@ -2,7 +2,8 @@ import io
 
 import flask
 import pytest
-from paretoscope import uploads
+from paretoscope.pages import uploads
+from paretoscope.server.uploads import blueprint
 
 from srcore.errors import UserError
 from srcore.tables.limits import MAX_BYTES
@@ -11,7 +12,7 @@ from srcore.tables.limits import MAX_BYTES
 @pytest.fixture
 def client():
     server = flask.Flask(__name__)
-    server.register_blueprint(uploads.blueprint)
+    server.register_blueprint(blueprint)
     return server.test_client()
 
 

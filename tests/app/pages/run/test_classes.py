@@ -1,6 +1,6 @@
 from selenium.webdriver import Keys
 
-from tests.app.pages.test_new import choose, click, shows, start
+from tests.app.pages.new.test_new import choose, click, shows, start
 
 
 def test_a_table_of_classes_is_searched_and_judged(dashboard, tmp_path, wait_for):

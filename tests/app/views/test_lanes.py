@@ -1,4 +1,5 @@
 from app.pages.library.lanes import counted_alike
+
 from srcore.tables.recipe import Derived, Recipe
 from tests.pooled import stored, table_file
 

@@ -1,4 +1,4 @@
-// Pins' notes, stored at every keystroke. See app/notes.py.
+// Pins' notes, stored at every keystroke. See app/server/notes.py.
 (() => {
   const page = Math.random().toString(36).slice(2);
   const unsaved = new Map(); // the latest text by address, until the server has it

@@ -1,5 +1,5 @@
 from srcore.tables.recipe import Derived, Recipe
-from tests.app.pages.test_tabs import open_tab, type_in
+from tests.app.pages.run.test_tabs import open_tab, type_in
 from tests.pooled import stored, table_file
 
 

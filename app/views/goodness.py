@@ -7,10 +7,10 @@ from srcore.expressions.tree import columns_used
 from srcore.problem.losses import Loss
 from srcore.problem.rows import predictions
 
-from ...figures.classes import separation_figure
-from ...figures.fit import fit_figure
-from ...figures.theme import Figure, Theme
-from .. import wording
+from ..figures.classes import separation_figure
+from ..figures.fit import fit_figure
+from ..figures.theme import Figure, Theme
+from . import wording
 from .subject import Subject
 
 

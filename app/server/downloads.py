@@ -18,8 +18,8 @@ from srcore.workbench.exporting import chosen_model, front_csv, subject_of
 from srcore.workbench.prediction import predict
 from srcore.workbench.prediction_csv import write_csv
 
-from . import uploads
-from .report.page import report
+from ..pages import uploads
+from ..report.page import report
 
 blueprint = flask.Blueprint("downloads", __name__, url_prefix="/downloads/<run_id>")
 _MARK = codecs.BOM_UTF8

@@ -10,7 +10,7 @@ from srcore.library.metavariables import Census
 from srcore.store.catalog import list_runs
 from srcore.store.run import Summary
 
-from . import reading
+from ..pages.library import reading
 
 blueprint = flask.Blueprint("library", __name__)
 

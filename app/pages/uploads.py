@@ -9,9 +9,6 @@ from functools import cache
 from pathlib import Path
 from typing import IO
 
-import flask
-from werkzeug.exceptions import RequestEntityTooLarge
-
 from srcore.errors import UserError
 from srcore.tables.limits import MAX_BYTES
 
@@ -19,21 +16,9 @@ MOST_FILES = 8
 MOST_BYTES = 2 * MAX_BYTES
 TOO_LARGE = f"The file is larger than the limit of {MAX_BYTES / 1e6:,.0f} MB."
 
-blueprint = flask.Blueprint("uploads", __name__)
 _lock = threading.Lock()
 _sizes: dict[Path, int] = {}
 """Of the complete uploads, oldest first."""
-
-
-@blueprint.put("/uploads")
-def receive() -> tuple[dict[str, str], int]:
-    flask.request.max_content_length = MAX_BYTES
-    try:
-        return {"key": keep(flask.request.stream)}, 201
-    except RequestEntityTooLarge:
-        return {"error": TOO_LARGE}, 413
-    except OSError as error:
-        return {"error": f"The file could not be saved: {error.strerror}."}, 507
 
 
 def keep(stream: IO[bytes]) -> str:

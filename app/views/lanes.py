@@ -18,10 +18,10 @@ from srcore.store.run import Run, Summary
 from srcore.store.stream import Span
 from srcore.tables.phrases import named
 
-from ...figures.errors import ErrorScale, padded
-from ...figures.guesses import thinned
-from ...figures.races import COLUMNS, ROWS, Course, Lane
-from ..run.reading import floor
+from ..figures.errors import ErrorScale, padded
+from ..figures.guesses import thinned
+from ..figures.races import COLUMNS, ROWS, Course, Lane
+from .scales import floor
 
 _REMEMBERED = 128
 _STEPS = 150

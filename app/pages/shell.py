@@ -8,11 +8,10 @@ from dash.development.base_component import Component
 
 from srcore.errors import UserError
 
-from . import ids
-from .figures.theme import FONT
-from .pages import library, new, run, runs
-from .pages.library import saved_ensembles
-from .pages.parts import message_page
+from ..figures.theme import FONT
+from . import ids, library, new, run, runs
+from .library import saved_ensembles
+from .parts import message_page
 
 _BLUES = "#edf2fe #dbe5fc #b4c8f8 #8aa9f3 #658dec #4372e2 #2456d6 #1e49b8 #2f5fdb #193c98"
 _SLATES = "#e6eaf2 #c3cad6 #9aa5b8 #6f7b90 #3a4456 #2c3443 #202633 #191e28 #11151c #0c0f14"

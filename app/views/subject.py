@@ -7,7 +7,6 @@ from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from dash.exceptions import PreventUpdate
 
 from srcore.boosting.outline import is_long_sum
 from srcore.boosting.sums import Sum
@@ -29,7 +28,7 @@ from srcore.tables.classes import Classes
 from srcore.tables.encoding import Encoding
 from srcore.tables.expansion import expansion_of
 
-from .reading import digits
+from .scales import digits
 
 T = TypeVar("T")
 _MOST_REMEMBERED = 512
@@ -136,10 +135,7 @@ class Subject:
         return short_text(part, self.dataset.inputs, digits(self.run, self.tree))
 
 
-def subject(run_id: str, model_id: str | None) -> Subject:
-    """Ends the callback if no model is selected yet."""
-    if model_id is None:
-        raise PreventUpdate
+def open_subject(run_id: str, model_id: str) -> Subject:
     run = open_run(run_id)
     model = scored(run, model_id)
     return Subject(run, model, run.dataset_for(model))

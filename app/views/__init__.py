@@ -1,0 +1,1 @@
+"""What to show of a run, as plain records and words. The pages, the report and the terminal share them."""
