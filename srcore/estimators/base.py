@@ -2,7 +2,7 @@
 
 import warnings
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from numbers import Real
 from typing import Any, Self
@@ -53,6 +53,12 @@ class SearchEstimator(BaseEstimator, ABC):
     _encoding: Encoding | None
     """How a loaded run's inputs follow from its file's columns."""
     _classifies = False
+
+    def _keep(self, arguments: Mapping[str, Any]) -> None:
+        """Each of a constructor's arguments as it is, under its own name, as scikit-learn requires."""
+        for name, value in arguments.items():
+            if name != "self":
+                setattr(self, name, value)
 
     @classmethod
     def from_run(cls, *runs: str, **parameters: Any) -> Self:
@@ -214,7 +220,7 @@ class SearchEstimator(BaseEstimator, ABC):
                 "size": model.size,
                 "train_error": model.train_error,
                 "validation_error": np.nan if model.validation_error is None else model.validation_error,
-                "pick": ", ".join(pick for pick, id in outcome.picks.items() if id == model.id),
+                "pick": outcome.picked_as(model),
                 "formula": text(model.tree, self.inputs_),
             }
             for model in outcome.front

@@ -53,19 +53,7 @@ class BoostedGPRegressor(_Boosted, ParetoGPRegressor):
         n_jobs: int | None = None,
         random_state: Any = None,
     ) -> None:
-        self.seconds = seconds
-        self.guesses = guesses
-        self.learning_rate = learning_rate
-        self.loss = loss
-        self.operators = operators
-        self.max_size = max_size
-        self.model = model
-        self.validation = validation
-        self.warm_start = warm_start
-        self.run_name = run_name
-        self.settings = settings
-        self.n_jobs = n_jobs
-        self.random_state = random_state
+        self._keep(locals())
 
 
 class BoostedGPClassifier(_Boosted, ParetoGPClassifier):
@@ -91,16 +79,4 @@ class BoostedGPClassifier(_Boosted, ParetoGPClassifier):
         n_jobs: int | None = None,
         random_state: Any = None,
     ) -> None:
-        self.seconds = seconds
-        self.guesses = guesses
-        self.learning_rate = learning_rate
-        self.loss = loss
-        self.operators = operators
-        self.max_size = max_size
-        self.model = model
-        self.validation = validation
-        self.warm_start = warm_start
-        self.run_name = run_name
-        self.settings = settings
-        self.n_jobs = n_jobs
-        self.random_state = random_state
+        self._keep(locals())

@@ -35,7 +35,7 @@ def model_and_front(subject: str, model: Model, outcome: Outcome, names: Sequenc
             str(each.complexity),
             _error(each.train_error),
             _error(each.validation_error),
-            ", ".join(pick for pick, id in outcome.picks.items() if id == each.id),
+            outcome.picked_as(each),
             _cut(short_text(each.tree, names), LONGEST_IN_TABLE),
         )
         for each in outcome.front

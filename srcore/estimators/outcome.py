@@ -38,6 +38,9 @@ class Outcome:
     def front(self) -> tuple[Model, ...]:
         return self.checkpoint.front
 
+    def picked_as(self, model: Model) -> str:
+        return ", ".join(pick for pick, id in self.picks.items() if id == model.id)
+
     def chosen(self, choice: str) -> Model:
         """A pick or an id. A stored run also has the models that were clicked or edited in the dashboard."""
         id = self.picks.get(choice, choice)

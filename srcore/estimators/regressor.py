@@ -66,18 +66,7 @@ class ParetoGPRegressor(RegressorMixin, Predictor):
         n_jobs: int | None = None,
         random_state: Any = None,
     ) -> None:
-        self.seconds = seconds
-        self.guesses = guesses
-        self.loss = loss
-        self.operators = operators
-        self.max_size = max_size
-        self.model = model
-        self.validation = validation
-        self.warm_start = warm_start
-        self.run_name = run_name
-        self.settings = settings
-        self.n_jobs = n_jobs
-        self.random_state = random_state
+        self._keep(locals())
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Ctrl-C ends the search early, and keeps the front."""

@@ -6,7 +6,6 @@ from typing import Self
 import numpy as np
 
 from srcore.errors import UserError
-from srcore.problem.dataset import Dataset
 from srcore.tables.recipe import Recipe
 from srcore.tables.validation import hold_out
 
@@ -46,12 +45,3 @@ class Rows:
         if len(self.y) < 2:
             raise UserError("A search needs two rows, and there is only 1 sample.")
         return hold_out(self.x, None, Recipe(validation=share), seed, self.y if stratified else None)
-
-
-def in_given_order(dataset: Dataset) -> Dataset:
-    """For a stored run, whose pages look for trends down the rows."""
-    order = np.argsort(dataset.row_numbers, kind="stable")
-    x = np.ascontiguousarray(dataset.x[:, order])
-    columns = (dataset.y, dataset.weights, dataset.held_out, dataset.row_numbers)
-    y, weights, held_out, numbers = (column[order] for column in columns)
-    return Dataset(dataset.inputs, dataset.target, x, y, weights, held_out, numbers, dataset.notes)

@@ -5,22 +5,23 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
+import numpy as np
+
 from srcore.errors import UserError
 from srcore.estimators.outcome import FORMER_MODELS, LIMITS, Outcome, fingerprint
-from srcore.estimators.rows import in_given_order
 from srcore.estimators.searching import checkpoint_for, load_kernels
 from srcore.estimators.waiting import run_until_interrupted
 from srcore.expressions.printing import text
 from srcore.problem.dataset import Dataset
+from srcore.problem.rows import subset
 from srcore.problem.scoring import suited
 from srcore.problem.settings import MOST_SEED_FORMULAS, OwnLossSettings, Settings, Strategy
 from srcore.runs import steering
 from srcore.runs.driving import drive
 from srcore.search.checkpoint import Checkpoint
 from srcore.search.typed_seeds import seed_trees
-from srcore.store import ids
 from srcore.store.about import Source
-from srcore.store.catalog import add_run, list_runs, open_run
+from srcore.store.catalog import add_run, has_run, list_runs, open_run
 from srcore.store.damage import Unreadable
 from srcore.store.home import home
 from srcore.store.run import LONGEST_NAME, Run
@@ -68,7 +69,7 @@ def search_in_store(
 
 def find_runs(key: str) -> list[Run]:
     """The run with this id, or else the newest with this name, or else the newest of each class under it."""
-    if ids.is_id(key) and (home() / "runs" / key).is_dir():
+    if has_run(key):
         return [open_run(key)]
     name, by_class = " ".join(key.split()), dict[str, str]()
     for summary in list_runs():
@@ -115,7 +116,8 @@ def _created(dataset: Dataset, classes: Classes | None, settings: Settings) -> R
     source = Source(
         SOURCE, Reading().to_json(), recipe.to_json(), encoding.to_json(), [*inputs, dataset.target]
     )
-    return add_run(in_given_order(dataset), source, settings)
+    # Its pages look for trends down the rows, so they go back into the order that was given.
+    return add_run(subset(dataset, np.argsort(dataset.row_numbers, kind="stable")), source, settings)
 
 
 def _resumed(run: Run, settings: Settings) -> Run:

@@ -47,6 +47,10 @@ class ParetoGPTransformer(TransformerMixin, SearchEstimator):
         Each feature's formula, size and correlation with the target, in the order of the output.
     """
 
+    n_components: int
+    metric: str
+    max_correlation: float
+
     def __init__(
         self,
         n_components: int = 5,
@@ -64,19 +68,7 @@ class ParetoGPTransformer(TransformerMixin, SearchEstimator):
         n_jobs: int | None = None,
         random_state: Any = None,
     ) -> None:
-        self.n_components = n_components
-        self.metric = metric
-        self.max_correlation = max_correlation
-        self.seconds = seconds
-        self.guesses = guesses
-        self.operators = operators
-        self.max_size = max_size
-        self.validation = validation
-        self.warm_start = warm_start
-        self.run_name = run_name
-        self.settings = settings
-        self.n_jobs = n_jobs
-        self.random_state = random_state
+        self._keep(locals())
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """`y` holds numbers, or two labels of any type. Ctrl-C ends the search early."""
