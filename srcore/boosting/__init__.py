@@ -1,1 +1,1 @@
-"""Gradient boosting of small formulas. Only `search` and `candidates` load the kernels."""
+"""Gradient boosting of small formulas. `sums`, `outline` and `stopping` load no kernel."""

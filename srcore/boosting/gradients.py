@@ -26,7 +26,7 @@ class Descent:
 def descent(predicted: np.ndarray, y: np.ndarray, weights: np.ndarray, objective: Objective) -> Descent:
     """Of a smooth objective, with `predicted` and `y` on the scale of the search."""
     curvature = _curvature(predicted, y, objective)
-    target = downhill(predicted, y, objective) / curvature
+    target = negative_gradient(predicted, y, objective) / curvature
     if objective.classifies:
         return Descent(target, weights * curvature, 1.0, 1.0)
     unit = float(np.ldexp(0.5, np.frexp(np.abs(np.sqrt(curvature) * target).max())[1]))
@@ -34,8 +34,7 @@ def descent(predicted: np.ndarray, y: np.ndarray, weights: np.ndarray, objective
     return Descent(target, weights * curvature, noise, unit)
 
 
-def downhill(predicted: np.ndarray, y: np.ndarray, objective: Objective) -> np.ndarray:
-    """The negative gradient."""
+def negative_gradient(predicted: np.ndarray, y: np.ndarray, objective: Objective) -> np.ndarray:
     fitted = probability(predicted) if objective.classifies else predicted
     return objective.influence(y - fitted) / objective.scales(y)
 
@@ -49,5 +48,5 @@ def _curvature(predicted: np.ndarray, y: np.ndarray, objective: Objective) -> np
     if objective.power == 2 or not sizes.any():
         return 1 / np.maximum(sizes / objective.threshold, 1)
     typical = np.median((sizes / scales)[sizes > 0]) * scales
-    pulls = np.abs(downhill(np.where(sizes > 0, predicted, -np.inf), y, objective))
+    pulls = np.abs(negative_gradient(np.where(sizes > 0, predicted, -np.inf), y, objective))
     return pulls / np.maximum(sizes, typical)

@@ -8,7 +8,6 @@ import numpy as np
 
 from srcore.boosting import stopping
 from srcore.boosting.candidates import TermSearch, run_term_search, term_search
-from srcore.boosting.cutting import best_cut
 from srcore.boosting.gradients import Descent
 from srcore.boosting.stepping import Stepper
 from srcore.boosting.streaming import Change, as_guess, as_sums, explained, front_errors
@@ -16,6 +15,7 @@ from srcore.boosting.sums import Sum, split
 from srcore.expressions.limits import MAX_COMPLEXITY
 from srcore.expressions.origins import Origin
 from srcore.expressions.tree import evaluate
+from srcore.problem.cutting import best_cut
 from srcore.problem.dataset import Dataset
 from srcore.problem.front import front_of
 from srcore.problem.losses import Loss
@@ -158,9 +158,11 @@ class Boosting:
         return 1.0
 
     def _scored(self, sum: Sum, predicted: np.ndarray, origin: Origin) -> Model:
-        held_out, settings = self._dataset.held_out, self._scored_under
-        if settings.loss == Loss.F1 and np.isfinite(predicted[~held_out]).all():
-            cut = best_cut(predicted[~held_out], self._dataset.y[~held_out], self._dataset.weights[~held_out])
+        train, settings = ~self._dataset.held_out, self._scored_under
+        if settings.loss == Loss.F1 and np.isfinite(predicted[train]).all():
+            cut = best_cut(
+                predicted[train], self._dataset.y[train], self._dataset.weights[train], settings.loss
+            )
             sum, predicted = Sum(sum.offset - cut, sum.terms), predicted - cut
         tree = sum.tree(settings.log_target)
         return Model("", tree, self._scorer.scores(tree, self._objective.unlinked(predicted)), origin, 0.0)

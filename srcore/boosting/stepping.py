@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from srcore.boosting.gradients import Descent, descent, downhill
+from srcore.boosting.gradients import Descent, descent, negative_gradient
 from srcore.boosting.sums import Sum, Term
 from srcore.boosting.tameness import is_tame, probes
 from srcore.expressions.tree import Tree, evaluate, size
@@ -143,7 +143,7 @@ class Stepper:
         for _ in range(16):
             middle = (low + high) / 2
             slope = pull + middle * stiffness
-            slope -= weighted @ downhill(predicted + middle * movement, self._y, self._objective)
+            slope -= weighted @ negative_gradient(predicted + middle * movement, self._y, self._objective)
             low, high = (middle, high) if slope < 0 else (low, middle)
         return 1.0 if low <= 1 <= high else low
 

@@ -7,10 +7,9 @@ this formula adds up has a weight of its own.
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from srcore.expressions.algebra import ONE, terms
 from srcore.expressions.outputs import logarithm
-from srcore.expressions.tree import Call, Constant, Literal, Parameter, Tree, call, is_number, total
-
-_ONE = Literal(1.0)
+from srcore.expressions.tree import Call, Constant, Parameter, Tree, call, is_number, total
 
 
 @dataclass(frozen=True)
@@ -30,12 +29,12 @@ class Sum:
     @classmethod
     def of(cls, tree: Tree, log_target: bool = False) -> "Sum":
         """Any formula can be read as a sum, if only of one term."""
-        offset, terms = 0.0, []
-        for addend in _addends(logarithm(tree) if log_target else tree):
+        offset, found = 0.0, []
+        for addend in _addends(tree, log_target):
             constant, parts = split(addend)
             offset += constant
-            terms += [parts] if parts else []
-        return cls(offset, tuple(terms))
+            found += [parts] if parts else []
+        return cls(offset, tuple(found))
 
     @property
     def parts(self) -> list[Part]:
@@ -48,14 +47,13 @@ class Sum:
     def reweighted(self, offset: float, weights: Sequence[float]) -> "Sum":
         """With a weight for each part, in order."""
         given = iter(weights)
-        terms = (tuple(Part(next(given), part.shape) for part in term) for term in self.terms)
-        return Sum(offset, tuple(terms))
+        changed = (tuple(Part(next(given), part.shape) for part in term) for term in self.terms)
+        return Sum(offset, tuple(changed))
 
 
 def terms_of(tree: Tree, log_target: bool = False) -> list[Tree]:
     """The subtrees that a sum adds to its offset, in the order of their rounds."""
-    addends = _addends(logarithm(tree) if log_target else tree)
-    return [addend for addend in addends if not isinstance(addend, Constant)]
+    return [addend for addend in _addends(tree, log_target) if not isinstance(addend, Constant)]
 
 
 def split(tree: Tree, weight: float = 1.0) -> tuple[float, Term]:
@@ -76,10 +74,10 @@ def _factored(tree: Tree) -> tuple[float, Tree]:
     """The number that a product is scaled by, and the rest."""
     match tree:
         case Constant(value):
-            return value, _ONE
+            return value, ONE
         case Call(operator, (left, right)) if operator.name == "mul":
             (factor, first), (other, second) = _factored(left), _factored(right)
-            return factor * other, second if first == _ONE else first if second == _ONE else call(
+            return factor * other, second if first == ONE else first if second == ONE else call(
                 "mul", first, second
             )
         case Call(operator, (left, right)) if operator.name == "div":
@@ -103,7 +101,5 @@ def _term_tree(term: Term) -> Tree:
     return _scaled(first.weight, total([first.shape, *rest]))
 
 
-def _addends(tree: Tree) -> list[Tree]:
-    if isinstance(tree, Call) and tree.operator.name == "add":
-        return _addends(tree.operands[0]) + _addends(tree.operands[1])
-    return [tree]
+def _addends(tree: Tree, log_target: bool) -> list[Tree]:
+    return terms(logarithm(tree) if log_target else tree, through=("add",))

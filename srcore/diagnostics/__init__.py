@@ -1,1 +1,1 @@
-"""Numbers that help a person judge models."""
+"""The numbers behind each panel: residuals, responses, baselines, intervals and poles."""

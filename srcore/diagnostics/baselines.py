@@ -4,9 +4,10 @@ import math
 
 import numpy as np
 
+from srcore.problem.cutting import MERITS, best_cut
 from srcore.problem.dataset import Dataset
-from srcore.problem.losses import Loss, probability
-from srcore.problem.settings import Settings
+from srcore.problem.losses import Penalty, probability
+from srcore.problem.objective import Objective
 
 _WORK = 2e8
 """Rows times squared columns. Beyond this the fit takes evenly spaced rows, so that it stays quick."""
@@ -14,36 +15,38 @@ _REWEIGHTINGS = 20
 _ROWS_FOR_CUT = 20_000
 
 
-def constant_error(dataset: Dataset, settings: Settings) -> float:
-    return _error_of_fit(dataset.x[:0], dataset, settings)
+def constant_error(dataset: Dataset, objective: Objective) -> float:
+    return _error_of_fit(dataset.x[:0], dataset, objective)
 
 
-def linear_error(dataset: Dataset, settings: Settings) -> float | None:
-    """None if a linear fit would pass through every row merely for having as many constants."""
-    if np.count_nonzero(~dataset.held_out) <= len(dataset.inputs) + 1:
+def linear_error(dataset: Dataset, objective: Objective) -> float | None:
+    if not allows_linear_fit(dataset):
         return None
-    found = _error_of_fit(dataset.x, dataset, settings)
+    found = _error_of_fit(dataset.x, dataset, objective)
     return found if math.isfinite(found) else None
 
 
-def _error_of_fit(x: np.ndarray, dataset: Dataset, settings: Settings) -> float:
+def allows_linear_fit(dataset: Dataset) -> bool:
+    """Not if one would pass through every row merely for having as many parameters."""
+    return int(np.count_nonzero(~dataset.held_out)) > len(dataset.inputs) + 1
+
+
+def _error_of_fit(x: np.ndarray, dataset: Dataset, objective: Objective) -> float:
     train = ~dataset.held_out
-    return settings.objective.error(
-        linear_fit(x, dataset, settings)[train], dataset.y[train], dataset.weights[train]
-    )
+    return objective.error(linear_fit(x, dataset, objective)[train], dataset.y[train], dataset.weights[train])
 
 
-def linear_fit(x: np.ndarray, dataset: Dataset, settings: Settings) -> np.ndarray:
+def linear_fit(x: np.ndarray, dataset: Dataset, objective: Objective) -> np.ndarray:
     """Predictions for all rows from the inputs `x`, or log-odds. With no inputs, the best constant."""
     train = np.flatnonzero(~dataset.held_out)
-    steps = 1 if settings.loss.smooth == Loss.SQUARED and settings.loss != Loss.WORST else _REWEIGHTINGS
+    steps = 1 if objective.loss.penalty == Penalty.SQUARED and not objective.is_minimax else _REWEIGHTINGS
     most = max(int(_WORK / steps / (len(x) + 10) ** 2), 4 * len(x))
-    if settings.classifies:
-        return at_best_cut(_logistic(x, dataset, *fair_sample(dataset, most)), dataset, settings)
+    if objective.classifies:
+        return at_best_cut(_logistic(x, dataset, *fair_sample(dataset, most)), dataset, objective)
     rows = train[:: math.ceil(len(train) / most)]
-    target = settings.objective.linked(dataset.y)
+    target = objective.linked(dataset.y)
     y = target[rows]
-    weights = dataset.weights[rows] / settings.objective.scales(y)
+    weights = dataset.weights[rows] / objective.scales(y)
     # Centring and scaling keep columns near 1e12 or 1e-30 from drowning the others.
     columns = np.vstack([x[:, rows], y])
     centres = columns.mean(axis=1)
@@ -51,12 +54,12 @@ def linear_fit(x: np.ndarray, dataset: Dataset, settings: Settings) -> np.ndarra
     scales[scales == 0] = 1
     columns = (columns - centres[:, None]) / scales[:, None]
     design = np.vstack([np.ones(len(rows)), columns[:-1]]).T
-    fit = _solve(design, columns[-1], weights, steps, settings, scales[-1])
+    fit = _solve(design, columns[-1], weights, steps, objective, scales[-1])
     with np.errstate(all="ignore"):
         fitted = _combined(x, fit, centres, scales) * scales[-1] + centres[-1]
-        if settings.loss in (Loss.QUANTILE, Loss.WORST):
-            fitted += _best_offset((target - fitted)[train], dataset.weights[train], settings)
-        return settings.objective.unlinked(fitted)
+        if objective.share_below or objective.is_minimax:
+            fitted += _best_offset((target - fitted)[train], dataset.weights[train], objective)
+        return objective.unlinked(fitted)
 
 
 def fair_sample(dataset: Dataset, most: int) -> tuple[np.ndarray, np.ndarray]:
@@ -71,14 +74,12 @@ def fair_sample(dataset: Dataset, most: int) -> tuple[np.ndarray, np.ndarray]:
     return np.concatenate(rows), np.concatenate(weights)
 
 
-def at_best_cut(log_odds: np.ndarray, dataset: Dataset, settings: Settings) -> np.ndarray:
-    """Under accuracy and F1, shifted to call the training rows best, as a formula's constants may be."""
-    if settings.loss not in (Loss.ACCURACY, Loss.F1):
+def at_best_cut(log_odds: np.ndarray, dataset: Dataset, objective: Objective) -> np.ndarray:
+    """Under accuracy and F1, shifted to call the training rows best, as a formula's parameters may be."""
+    if objective.loss not in MERITS:
         return log_odds
     rows, weights = fair_sample(dataset, _ROWS_FOR_CUT)
-    values, y = log_odds[rows], dataset.y[rows]
-    cuts = [0, values.min() - 1, *np.quantile(values[y == 1], np.linspace(0.02, 0.98, 25)).tolist()]
-    return log_odds - min(cuts, key=lambda cut: settings.objective.error(values - cut, y, weights))
+    return log_odds - best_cut(log_odds[rows], dataset.y[rows], weights, objective.loss)
 
 
 def _combined(x: np.ndarray, fit: np.ndarray, centres: np.ndarray, scales: np.ndarray) -> np.ndarray:
@@ -89,28 +90,28 @@ def _combined(x: np.ndarray, fit: np.ndarray, centres: np.ndarray, scales: np.nd
 
 
 def _solve(
-    design: np.ndarray, y: np.ndarray, weights: np.ndarray, steps: int, settings: Settings, unit: float
+    design: np.ndarray, y: np.ndarray, weights: np.ndarray, steps: int, objective: Objective, unit: float
 ) -> np.ndarray:
     """Least squares in one step; further steps reweight it towards the loss. `y` counts in `unit`s."""
     shares = emphasis = weights / weights.max()
-    corner = (settings.huber_threshold or unit) / unit if settings.loss == Loss.HUBER else 1e-9
+    corner = (objective.huber_threshold or unit) / unit if objective.loss.penalty == Penalty.HUBER else 1e-9
     for _ in range(steps):
         roots = np.sqrt(emphasis)
         fit = np.linalg.lstsq(design * roots[:, None], y * roots)[0]
         residuals = y - design @ fit
         deviations = np.maximum(np.abs(residuals), corner)
-        if settings.loss == Loss.WORST:  # Lawson's algorithm
+        if objective.is_minimax:  # Lawson's algorithm
             emphasis = emphasis * deviations / (emphasis @ deviations)
         else:
-            emphasis = shares / deviations * np.where(residuals > 0, *settings.objective.tilts[::-1])
+            emphasis = shares / deviations * np.where(residuals > 0, *objective.tilts[::-1])
     return fit
 
 
-def _best_offset(residuals: np.ndarray, weights: np.ndarray, settings: Settings) -> float:
+def _best_offset(residuals: np.ndarray, weights: np.ndarray, objective: Objective) -> float:
     """These losses hang on a few rows, which a sample can miss, and reweighting nears them slowly."""
-    if settings.loss == Loss.WORST:
+    if objective.is_minimax:
         return float(residuals.min() / 2 + residuals.max() / 2)
-    return float(np.quantile(residuals, settings.quantile, weights=weights, method="inverted_cdf"))
+    return float(np.quantile(residuals, objective.quantile, weights=weights, method="inverted_cdf"))
 
 
 def _logistic(x: np.ndarray, dataset: Dataset, rows: np.ndarray, weights: np.ndarray) -> np.ndarray:

@@ -6,11 +6,12 @@ from types import ModuleType
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from srcore.diagnostics.baselines import at_best_cut, fair_sample, linear_fit
+from srcore.diagnostics.baselines import allows_linear_fit, at_best_cut, fair_sample, linear_fit
 from srcore.diagnostics.classes import outcomes_of
 from srcore.diagnostics.fit import r_squared
 from srcore.problem.dataset import Dataset
 from srcore.problem.losses import Loss
+from srcore.problem.objective import Objective
 from srcore.problem.rows import some_rows
 from srcore.problem.settings import Settings
 
@@ -30,7 +31,7 @@ class Standing:
 
 
 def rival_names(settings: Settings) -> tuple[str, str, str]:
-    constant = "Best constant" if settings.loss != Loss.SQUARED or settings.log_target else "Mean"
+    constant = "Mean" if settings.objective.is_least_squares else "Best constant"
     linear = "Linear fit" + " of the logarithm" * settings.log_target
     return constant, "Logistic regression" if settings.classifies else linear, "Gradient-boosted trees"
 
@@ -49,14 +50,14 @@ def scores_of(predicted: np.ndarray, dataset: Dataset, settings: Settings) -> St
 
 
 def constant_scores(dataset: Dataset, settings: Settings) -> Standing:
-    return scores_of(linear_fit(dataset.x[:0], dataset, settings), dataset, settings)
+    return scores_of(linear_fit(dataset.x[:0], dataset, settings.objective), dataset, settings)
 
 
 def linear_scores(dataset: Dataset, settings: Settings) -> Standing | None:
     """None if there are too few rows for the fit to mean anything."""
-    if np.count_nonzero(~dataset.held_out) <= len(dataset.inputs) + 1:
+    if not allows_linear_fit(dataset):
         return None
-    return scores_of(linear_fit(dataset.x, dataset, settings), dataset, settings)
+    return scores_of(linear_fit(dataset.x, dataset, settings.objective), dataset, settings)
 
 
 def rows_for_trees(train_rows: int, inputs: int) -> int:
@@ -71,30 +72,32 @@ def boosted_scores(dataset: Dataset, settings: Settings) -> Standing | None:
     from sklearn import ensemble
 
     with threadpool_limits(1, "openmp"):  # the search may be using every core
-        predicted = (_log_odds_of if settings.classifies else _values_of)(ensemble, dataset, settings)
+        predicted = (_log_odds_of if settings.classifies else _values_of)(
+            ensemble, dataset, settings.objective
+        )
     return scores_of(predicted, dataset, settings)
 
 
-def _values_of(ensemble: ModuleType, dataset: Dataset, settings: Settings) -> np.ndarray:
+def _values_of(ensemble: ModuleType, dataset: Dataset, objective: Objective) -> np.ndarray:
     train = np.flatnonzero(~dataset.held_out)
     rows = train[some_rows(len(train), rows_for_trees(len(train), len(dataset.inputs)))]
-    y = settings.objective.linked(dataset.y[rows])
-    weights = dataset.weights[rows] / settings.objective.scales(y)
+    y = objective.linked(dataset.y[rows])
+    weights = dataset.weights[rows] / objective.scales(y)
     # The trees keep their gradients in float32, which holds neither 1e-30 squared nor a slope on top of 1e9.
     centre, scale = np.median(y), np.ptp(y) or 1.0
     trees = ensemble.HistGradientBoostingRegressor(
-        loss=_TREE_LOSSES.get(settings.loss.smooth, "absolute_error"),
-        quantile=settings.quantile,
+        loss=_TREE_LOSSES.get(objective.loss.smooth, "absolute_error"),
+        quantile=objective.quantile,
         max_iter=200,
         min_samples_leaf=int(np.clip(len(rows) // 50, 1, 20)),
         random_state=0,
     )
     trees.fit(dataset.x[:, rows].T, (y - centre) / scale, sample_weight=_if_uneven(weights))
     fitted = trees.predict(dataset.x.T) * scale + centre
-    return settings.objective.unlinked(fitted)
+    return objective.unlinked(fitted)
 
 
-def _log_odds_of(ensemble: ModuleType, dataset: Dataset, settings: Settings) -> np.ndarray:
+def _log_odds_of(ensemble: ModuleType, dataset: Dataset, objective: Objective) -> np.ndarray:
     """The penalty keeps the trees from growing certain of every training row, which log loss punishes."""
     rows, weights = fair_sample(dataset, rows_for_trees(len(dataset.y), len(dataset.inputs)))
     trees = ensemble.HistGradientBoostingClassifier(
@@ -105,7 +108,7 @@ def _log_odds_of(ensemble: ModuleType, dataset: Dataset, settings: Settings) -> 
         random_state=0,
     )
     trees.fit(dataset.x[:, rows].T, dataset.y[rows], sample_weight=_if_uneven(weights))
-    return at_best_cut(trees.decision_function(dataset.x.T), dataset, settings)
+    return at_best_cut(trees.decision_function(dataset.x.T), dataset, objective)
 
 
 def _if_uneven(weights: np.ndarray) -> np.ndarray | None:

@@ -9,10 +9,10 @@ from srcore.diagnostics.factors import Factor, points
 from srcore.errors import UserError
 from srcore.expressions.tree import Tree, evaluate, size
 from srcore.problem.dataset import Dataset
-from srcore.problem.losses import Loss, probability
+from srcore.problem.losses import probability
 from srcore.problem.model import Model
+from srcore.problem.objective import Objective
 from srcore.problem.rows import effective_rows, predictions, some_rows, training_sample
-from srcore.problem.settings import Settings
 
 FEWEST_MEMBERS, USUAL_MEMBERS, MOST_MEMBERS = 3, 7, 15
 _CLOSE, _TOLERANCE = 1.05, 1.2
@@ -34,7 +34,7 @@ class Choice(NamedTuple):
 
 
 def choose_members(
-    models: Sequence[Model], dataset: Dataset, settings: Settings, factors: Sequence[Factor], count: int
+    models: Sequence[Model], dataset: Dataset, objective: Objective, factors: Sequence[Factor], count: int
 ) -> Choice:
     """The best model, and then each time the accurate one that is least like any chosen so far.
 
@@ -43,7 +43,7 @@ def choose_members(
     if not FEWEST_MEMBERS <= count <= MOST_MEMBERS:
         raise UserError(f"An ensemble has from {FEWEST_MEMBERS} to {MOST_MEMBERS} members, not {count}.")
     errors = _charged(models, effective_rows(dataset.weights[~dataset.held_out]))
-    candidates = _accurate(models, errors, dataset, settings, _probes(dataset, factors))
+    candidates = _accurate(models, errors, dataset, objective, _probes(dataset, factors))
     # One member without a value leaves the whole ensemble without one.
     whole = {each: values for each, values in candidates.items() if not np.isnan(values).any()}
     if len(whole) >= max(FEWEST_MEMBERS, len(candidates) / 2):
@@ -84,18 +84,22 @@ def _charged(models: Sequence[Model], rows: float) -> list[float]:
 def _probes(dataset: Dataset, factors: Sequence[Factor]) -> np.ndarray:
     """Training rows, where a difference is one of errors, and settings throughout the inputs' ranges."""
     random, sample = np.random.default_rng(0), training_sample(dataset)
-    settings: dict[str, np.ndarray] = {}
+    values: dict[str, np.ndarray] = {}
     for factor in factors:
         if factor.levels:
-            settings[factor.key] = random.integers(len(factor.levels), size=_PROBES)
+            values[factor.key] = random.integers(len(factor.levels), size=_PROBES)
         else:
             spaced = np.geomspace if factor.logarithmic else np.linspace
-            settings[factor.key] = random.permutation(spaced(factor.low, factor.high, _PROBES))
-    return np.hstack([sample.x[:, some_rows(len(sample.y), _PROBES)], points(factors, settings, _PROBES)])
+            values[factor.key] = random.permutation(spaced(factor.low, factor.high, _PROBES))
+    return np.hstack([sample.x[:, some_rows(len(sample.y), _PROBES)], points(factors, values, _PROBES)])
 
 
 def _accurate(
-    models: Sequence[Model], errors: Sequence[float], dataset: Dataset, settings: Settings, probes: np.ndarray
+    models: Sequence[Model],
+    errors: Sequence[float],
+    dataset: Dataset,
+    objective: Objective,
+    probes: np.ndarray,
 ) -> dict[int, np.ndarray]:
     """Their values at the probes, from the best down, without repeats. If too few, the next best join."""
     found: list[int] = []
@@ -107,7 +111,7 @@ def _accurate(
             break
         if np.isnan(predictions(models[each].tree, dataset)).any():
             continue
-        values = _as_the_loss_sees(evaluate(models[each].tree, probes), settings)
+        values = _as_the_loss_sees(evaluate(models[each].tree, probes), objective)
         differences = np.nan_to_num(np.abs(seen[: len(found)] - values)).max(axis=1)
         if (differences > _ALIKE * np.ptp(np.nan_to_num(values[:-_PROBES]))).all():
             seen[len(found)] = values
@@ -120,7 +124,7 @@ def _accurate(
     return dict(zip(found, seen, strict=False))
 
 
-def _as_the_loss_sees(values: np.ndarray, settings: Settings) -> np.ndarray:
-    if settings.log_target or settings.loss == Loss.RELATIVE:
+def _as_the_loss_sees(values: np.ndarray, objective: Objective) -> np.ndarray:
+    if objective.is_relative:
         return np.log(np.maximum(np.abs(values), 1e-300))
-    return probability(values) if settings.classifies else values
+    return probability(values) if objective.classifies else values

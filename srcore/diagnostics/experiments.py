@@ -13,9 +13,8 @@ from srcore.diagnostics.questions import Question, Questions
 from srcore.errors import UserError
 from srcore.expressions.tree import Tree
 from srcore.problem.dataset import Dataset
-from srcore.problem.losses import Loss
+from srcore.problem.objective import Objective
 from srcore.problem.rows import some_rows
-from srcore.problem.settings import Settings
 from srcore.tables.features import SECONDS_IN
 from srcore.tables.phrases import counted
 
@@ -56,7 +55,7 @@ def ends_of(factor: Question, low: str, high: str) -> tuple[float, float]:
 def suggest(
     members: Sequence[Tree],
     dataset: Dataset,
-    settings: Settings,
+    objective: Objective,
     questions: Questions,
     limits: Mapping[str, Limits],
     count: int,
@@ -72,12 +71,11 @@ def suggest(
     random, rows = np.random.default_rng(0), dataset.x[:, some_rows(len(dataset.y), _KNOWN_ROWS)]
     tried = np.array([_draws(each, limits.get(each.key), random) for each in factors])
     x = questions.inputs({each.key: values for each, values in zip(factors, tried, strict=True)}, _CANDIDATES)
-    lowest, middle, highest = votes(members, x, settings.classifies)
+    lowest, middle, highest = votes(members, x, objective.classifies)
     if np.isnan(middle).all():
         raise UserError("The ensemble has no value within these ranges.")
     with np.errstate(all="ignore"):
-        relative = settings.log_target or settings.loss == Loss.RELATIVE
-        spread = (highest - lowest) / (np.abs(highest) + np.abs(lowest) if relative else 1)
+        spread = (highest - lowest) / (np.abs(highest) + np.abs(lowest) if objective.is_relative else 1)
     spread = np.where(np.isfinite(spread), spread, 0)
     # A run keeps its rows as its own inputs, so distance is measured in those.
     used = list(dict.fromkeys(each for member in members for each in factors_used(member, questions.factors)))

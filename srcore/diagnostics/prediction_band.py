@@ -1,7 +1,7 @@
 """Intervals around a formula's predictions, by split conformal prediction.
 
 The training rows give the band its shape: how residuals grow with the prediction. The held-out rows,
-which the constants never saw, give it its width.
+which the parameters never saw, give it its width.
 """
 
 import math
@@ -12,7 +12,7 @@ from scipy.special import stdtrit
 
 from srcore.expressions.tree import Constant, Tree, evaluate, nodes
 from srcore.problem.dataset import Dataset
-from srcore.problem.losses import Loss
+from srcore.problem.objective import Objective
 from srcore.problem.rows import effective_rows, predictions, training_sample
 from srcore.problem.settings import Settings
 
@@ -25,7 +25,7 @@ _LEAST_ROWS_IN_BIN = 40
 
 @dataclass(frozen=True, eq=False)
 class _Shape:
-    settings: Settings
+    objective: Objective
     predicted: np.ndarray
     residuals: np.ndarray
     """The usual residual at each of those predictions."""
@@ -41,7 +41,7 @@ class _Shape:
     def scores(self, predicted: np.ndarray, observed: np.ndarray) -> np.ndarray:
         """Residuals as multiples of the usual one. That of a missing prediction is infinite."""
         with np.errstate(all="ignore"):
-            residuals = _residuals(predicted, observed, self.settings) - self.offset(predicted)
+            residuals = _residuals(predicted, observed, self.objective) - self.offset(predicted)
             scores = np.abs(residuals) / self.usual_residual(predicted)
         return np.where(np.isnan(scores), np.inf, scores)
 
@@ -58,12 +58,12 @@ class Band:
     """
 
     def around(self, predicted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        settings = self.shape.settings
+        objective = self.shape.objective
         with np.errstate(all="ignore"):
             reach, offset = self.width * self.shape.usual_residual(predicted), self.shape.offset(predicted)
-            if settings.log_target:
+            if objective.log_target:
                 return predicted * np.exp(offset - reach), predicted * np.exp(offset + reach)
-            reach = reach * (np.abs(predicted) if settings.loss == Loss.RELATIVE else 1)
+            reach = reach * objective.scales(predicted)
             return predicted + offset - reach, predicted + offset + reach
 
 
@@ -71,7 +71,7 @@ def band_of(tree: Tree, dataset: Dataset, settings: Settings) -> Band:
     """For a regression."""
     train, held_out = training_sample(dataset), dataset.held_out
     fitted = evaluate(tree, train.x)
-    shape = _shape(fitted, train, settings)
+    shape = _shape(fitted, train, settings.objective)
     weights = dataset.weights[held_out]
     if not held_out.any() or effective_rows(weights) < LEAST_HELD_OUT:
         return Band(shape, _normal_width(tree, shape.scores(fitted, train.y), train.weights), None)
@@ -86,18 +86,18 @@ def band_of(tree: Tree, dataset: Dataset, settings: Settings) -> Band:
     return Band(shape, _conformal_width(scores, weights), checked)
 
 
-def _residuals(predicted: np.ndarray, observed: np.ndarray, settings: Settings) -> np.ndarray:
+def _residuals(predicted: np.ndarray, observed: np.ndarray, objective: Objective) -> np.ndarray:
     with np.errstate(all="ignore"):
-        if settings.log_target:
+        if objective.log_target:
             return np.log(observed / predicted)
-        return (observed - predicted) / (np.abs(predicted) if settings.loss == Loss.RELATIVE else 1)
+        return (observed - predicted) / objective.scales(predicted)
 
 
-def _shape(predicted: np.ndarray, train: Dataset, settings: Settings) -> _Shape:
-    residuals = _residuals(predicted, train.y, settings)
+def _shape(predicted: np.ndarray, train: Dataset, objective: Objective) -> _Shape:
+    residuals = _residuals(predicted, train.y, objective)
     rows = np.flatnonzero(np.isfinite(residuals))
     if not residuals[rows].any():
-        return _Shape(settings, np.zeros(1), np.ones(1), np.zeros(1))
+        return _Shape(objective, np.zeros(1), np.ones(1), np.zeros(1))
     count = int(np.clip(effective_rows(train.weights[rows]) // _LEAST_ROWS_IN_BIN, 1, _MOST_BINS))
     predicted, residuals, weights = predicted[rows], residuals[rows], train.weights[rows]
     edges = np.quantile(predicted, np.linspace(0, 1, count + 1)[1:-1], weights=weights, method="inverted_cdf")
@@ -106,9 +106,9 @@ def _shape(predicted: np.ndarray, train: Dataset, settings: Settings) -> _Shape:
     def means(values: np.ndarray) -> np.ndarray:
         return np.bincount(bins, weights * values) / np.bincount(bins, weights)
 
-    offsets = means(residuals) * (settings.loss == Loss.QUANTILE)
+    offsets = means(residuals) * bool(objective.share_below)
     usual = means(np.abs(residuals - offsets[bins]))
-    return _Shape(settings, means(predicted), np.maximum(usual, usual.max() / 100 or 1), offsets)
+    return _Shape(objective, means(predicted), np.maximum(usual, usual.max() / 100 or 1), offsets)
 
 
 def _conformal_width(scores: np.ndarray, weights: np.ndarray) -> float:

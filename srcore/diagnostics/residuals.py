@@ -8,8 +8,9 @@ import numpy as np
 from srcore.diagnostics.fit import rows_to_show
 from srcore.expressions.tree import Tree, evaluate
 from srcore.problem.dataset import Dataset
-from srcore.problem.losses import Loss, probability
+from srcore.problem.losses import probability
 from srcore.problem.model import Model
+from srcore.problem.objective import Objective
 from srcore.problem.rows import predictions
 from srcore.problem.settings import Settings
 
@@ -53,31 +54,22 @@ class RowErrors:
     """Models by rows."""
 
 
-def residual_name(settings: Settings) -> str:
-    if settings.classifies:
-        return "outcome − probability"
-    if settings.log_target:
-        return "log(observed / predicted)"
-    return "relative residual" if settings.loss == Loss.RELATIVE else "observed − predicted"
-
-
-def residual_values(predicted: np.ndarray, observed: np.ndarray, settings: Settings) -> np.ndarray:
-    values = settings.objective.residuals(predicted, observed)
+def _values(predicted: np.ndarray, observed: np.ndarray, objective: Objective) -> np.ndarray:
+    values = objective.residuals(predicted, observed)
     return np.where(np.isfinite(values), values, np.nan)
 
 
 def residuals_of(tree: Tree, dataset: Dataset, settings: Settings) -> Residuals:
-    predicted = predictions(tree, dataset)
-    values = residual_values(predicted, dataset.y, settings)
-    harm = _harm(predicted, dataset, settings)
+    objective, predicted = settings.objective, predictions(tree, dataset)
+    values = _values(predicted, dataset.y, objective)
+    harm = _harm(predicted, dataset, objective)
     count = min(WORST_ROWS, len(harm))
     worst = np.sort(np.argpartition(harm, -count)[-count:])
     worst = worst[np.argsort(-harm[worst], kind="stable")]
     shown = rows_to_show(np.where(np.isnan(values), 0, harm))
-    predicted = probability(predicted) if settings.classifies else predicted
-    quantile = settings.quantile if settings.loss == Loss.QUANTILE else None
+    predicted = probability(predicted) if objective.classifies else predicted
     shown = shown[~np.isnan(values[shown])]
-    return Residuals(residual_name(settings), predicted, values, shown, worst, quantile)
+    return Residuals(objective.residual_name, predicted, values, shown, worst, objective.share_below)
 
 
 def trend(
@@ -101,23 +93,21 @@ def trend(
 
 def row_errors(models: Sequence[Model], dataset: Dataset, settings: Settings) -> RowErrors:
     accurate = sorted(models, key=lambda model: model.train_error)[: (len(models) + 1) // 2]
-    harm = np.full(len(dataset.y), np.inf)
+    objective, harm = settings.objective, np.full(len(dataset.y), np.inf)
     for model in accurate[:: -(-len(accurate) // max(_RANKING_WORK // len(harm), 2))]:
-        harm = np.minimum(harm, _harm(predictions(model.tree, dataset), dataset, settings))
+        harm = np.minimum(harm, _harm(predictions(model.tree, dataset), dataset, objective))
     count = len(harm)
     ranks = np.arange(count) if count <= _RANKS else np.unique(np.geomspace(1, count, _RANKS).astype(int)) - 1
     rows = np.argsort(-harm)[ranks]
     x, y = dataset.x[:, rows], dataset.y[rows]
-    sizes = np.abs([residual_values(evaluate(model.tree, x), y, settings) for model in models])
+    sizes = np.abs([_values(evaluate(model.tree, x), y, objective) for model in models])
     edges = np.append(ranks, count) + 1
-    return RowErrors(residual_name(settings), tuple(models), edges, dataset.row_numbers[rows], sizes)
+    return RowErrors(objective.residual_name, tuple(models), edges, dataset.row_numbers[rows], sizes)
 
 
-def _harm(predicted: np.ndarray, dataset: Dataset, settings: Settings) -> np.ndarray:
+def _harm(predicted: np.ndarray, dataset: Dataset, objective: Objective) -> np.ndarray:
     """It rises with what each row adds to the error; for classes, to the log loss."""
-    objective, weights = settings.objective, dataset.weights / dataset.weights.max()
+    weights = dataset.weights / dataset.weights.max()
     with np.errstate(all="ignore"):
-        harm = objective.sizes(predicted, dataset.y) * weights ** (
-            0 if settings.loss == Loss.WORST else 1 / objective.power
-        )
+        harm = objective.sizes(predicted, dataset.y) * weights**objective.weight_power
     return np.where(np.isfinite(harm), harm, np.inf)

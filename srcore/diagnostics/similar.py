@@ -1,12 +1,13 @@
 """Models behind the front that are about as good as a given one, and differ in form."""
 
 import math
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from srcore.expressions.tree import Call, Constant, Tree, Variable, columns_used, evaluate, nodes, size
+from srcore.expressions.algebra import form
+from srcore.expressions.tree import Call, Tree, columns_used, evaluate, nodes, size
 from srcore.problem.dataset import Dataset
 from srcore.problem.losses import probability
 from srcore.problem.model import Model
@@ -86,37 +87,3 @@ def similar(
         if len(found) == MOST_LISTED:
             break
     return found
-
-
-def form(tree: Tree) -> Hashable:
-    """A formula without its constants' values, its signs, and the order of its terms and factors."""
-    if isinstance(tree, Constant):
-        return "constant"
-    if isinstance(tree, Variable):
-        return tree.column
-    if tree.operator.name in ("add", "sub", "neg"):
-        return "sum", *sorted(map(form, _terms(tree)), key=repr)
-    if tree.operator.name in ("mul", "div"):
-        factors = [(power, form(each)) for power, each in _factors(tree, 1) if not isinstance(each, Constant)]
-        return (
-            factors[0][1]
-            if [power for power, _ in factors] == [1]
-            else ("product", *sorted(factors, key=repr))
-        )
-    return tree.operator.name, *map(form, tree.operands)
-
-
-def _terms(tree: Tree) -> Iterator[Tree]:
-    if isinstance(tree, Call) and tree.operator.name in ("add", "sub", "neg"):
-        for operand in tree.operands:
-            yield from _terms(operand)
-    else:
-        yield tree
-
-
-def _factors(tree: Tree, power: int) -> Iterator[tuple[int, Tree]]:
-    if isinstance(tree, Call) and tree.operator.name in ("mul", "div"):
-        yield from _factors(tree.operands[0], power)
-        yield from _factors(tree.operands[1], power if tree.operator.name == "mul" else -power)
-    else:
-        yield power, tree

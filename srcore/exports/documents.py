@@ -1,7 +1,6 @@
 """The exports that show a formula and do not run it: text, LaTeX, DOT and JSON."""
 
 import json
-import math
 import re
 from itertools import count
 from typing import Any
@@ -75,7 +74,6 @@ def _dot_string(text: str) -> str:
 
 def as_json(subject: Subject) -> str:
     model, tree, classes = subject.model, subject.output(subject.tree), subject.classes
-    errors = {"train_error": model.train_error, "validation_error": model.validation_error}
     document = {
         "format": JSON_FORMAT,
         "run": subject.run_id,
@@ -86,10 +84,7 @@ def as_json(subject: Subject) -> str:
         "size": model.size,
         "complexity": model.complexity,
         "error": subject.error_name,
-        **{
-            name: None if error is None or not math.isfinite(error) else error
-            for name, error in errors.items()
-        },
+        **model.finite_errors,
         "inputs": [
             {
                 "name": subject.inputs[position],

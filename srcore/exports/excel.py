@@ -3,10 +3,10 @@
 import re
 
 from srcore.errors import UserError
-from srcore.exports.language import Atom, Language, literal, spelt_out
+from srcore.exports.language import Atom, Language, in_one_piece, literal
 from srcore.exports.steps import Steps
 from srcore.exports.subject import Holds, Subject
-from srcore.expressions.tree import Tree, columns_used, substituted
+from srcore.expressions.tree import Tree, columns_used
 from srcore.tables.features import Indicator
 from srcore.tables.phrases import listed, named
 
@@ -69,10 +69,7 @@ class _Row:
         headings = [name.lower() for name in sheet.positions]
         distinct = all(headings.count(name.lower()) == 1 for name in subject.columns)
         self.by_heading = bool(not sheet.recorded and sheet.heading_row and distinct and subject.columns)
-        atoms: dict[Atom, int] = {}
-        inputs = {position: spelt_out(feature, atoms) for position, feature in subject.features.items()}
-        self.atoms = list(atoms)
-        self.tree = substituted(subject.output(subject.tree, _EXCEL.minds_overflow), inputs)
+        self.tree, self.atoms = in_one_piece(subject, _EXCEL)
 
     def address(self, place: int) -> str:
         """Of a cell to the right of the data."""

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from srcore.errors import UserError
-from srcore.exports.subject import Holds
+from srcore.exports.subject import Holds, Subject
 from srcore.expressions.layout import Form, Notation, Piece, Term, infix_form, slots
 from srcore.expressions.operators import Operator, Precedence
 from srcore.expressions.tree import Literal, Tree, Variable, call, substituted
@@ -112,6 +112,13 @@ def spelt_out(feature: Feature, atoms: dict[Atom, int]) -> Tree:
                 tree, {position: spelt_out(part, atoms) for position, part in enumerate(parts)}
             )
     return Variable(atoms.setdefault(feature, len(atoms)))
+
+
+def in_one_piece(subject: Subject, language: Language) -> tuple[Tree, list[Atom]]:
+    """What a model gives, with its inputs spelt out, and the atoms that its variables stand for."""
+    atoms: dict[Atom, int] = {}
+    inputs = {position: spelt_out(feature, atoms) for position, feature in subject.features.items()}
+    return substituted(subject.output(subject.tree, language.minds_overflow), inputs), list(atoms)
 
 
 def literal(label: str, holds: Holds, string: Callable[[str], str]) -> str:

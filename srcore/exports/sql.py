@@ -1,8 +1,7 @@
 """A query. It is standard SQL with SQLite's names for functions."""
 
-from srcore.exports.language import Atom, Language, literal, spelt_out
+from srcore.exports.language import Atom, Language, in_one_piece, literal
 from srcore.exports.subject import Holds, Subject
-from srcore.expressions.tree import substituted
 from srcore.tables.features import Indicator
 
 # Only a number with an exponent is a float. SQL Server rounds POWER(2.0, x) to one place, and 1.0 / 3 to six.
@@ -35,9 +34,7 @@ def export(subject: Subject) -> str:
         label, *known = (literal(each, holds, _string) for each in (atom.label, *atom.known))
         return f"(CASE WHEN {value} = {label} THEN 1e0 WHEN {value} IN ({', '.join(known)}) THEN 0e0 END)"
 
-    atoms: dict[Atom, int] = {}
-    inputs = {position: spelt_out(feature, atoms) for position, feature in subject.features.items()}
-    tree = substituted(subject.output(subject.tree), inputs)
+    tree, atoms = in_one_piece(subject, _SQL)
     formula = _SQL.checked(_SQL.write(tree, list(map(code, atoms))))
     # SQLite casts a blank or "n/a", as an imported CSV file holds them, to 0. A number equals its cast.
     numbers = [columns[name] for name, holds in subject.columns.items() if holds is Holds.NUMBER]

@@ -1,1 +1,1 @@
-"""Operators, trees, and the ways to read and write them."""
+"""Trees of operators, literals and parameters: parsing, printing, algebra and derivatives."""

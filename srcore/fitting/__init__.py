@@ -1,1 +1,1 @@
-"""Fitting the constants of one formula, in plain Python, and saying how well the data pin them down."""
+"""Fitting one formula's parameters with SciPy, and saying how well the data pin them down."""

@@ -40,7 +40,7 @@ class FitProblem:
             y, factors = 4 * y - 2, np.sqrt(shares)
         else:
             scales = np.abs(y) if objective.loss == Loss.RELATIVE else np.abs(y).max() or 1.0
-            factors = shares ** (0 if objective.loss == Loss.WORST else 1 / objective.power) / scales
+            factors = shares**objective.weight_power / scales
         return cls(replace(template, tree=tree), dataset.x[:, rows], y, shares, factors, objective)
 
     @property

@@ -1,4 +1,4 @@
-"""Fitting a template's open constants to a run's error."""
+"""Fitting a template's parameters to a run's error."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -10,16 +10,16 @@ from scipy.optimize import least_squares
 from srcore.errors import UserError
 from srcore.expressions.operators import Family
 from srcore.expressions.tree import Call, Tree, evaluate, nodes
+from srcore.fitting.nonsmooth import minimax, polished
 from srcore.fitting.residuals import FitProblem
-from srcore.fitting.slopeless import minimax, polished
 from srcore.fitting.starts import descended, promising_starts
 from srcore.fitting.template import Template
 from srcore.problem.dataset import Dataset
-from srcore.problem.losses import Loss
+from srcore.problem.objective import Objective
 from srcore.problem.settings import Settings
 from srcore.tables.phrases import counted, named
 
-MOST_CONSTANTS = 100
+MOST_PARAMETERS = 100
 _SAMPLE_ROWS = 400
 _FINALISTS = 4
 _TIE = 1e-7
@@ -39,7 +39,7 @@ class Fit:
 def fit(
     template: Template, dataset: Dataset, settings: Settings, start: Mapping[str, float] | np.ndarray
 ) -> Fit:
-    """The best fit that a seeded search finds. Starting values, of any constants, decide between equals."""
+    """The best fit that a seeded search finds. Starting values, of any parameters, decide between equals."""
     problem = FitProblem.of(template, dataset, settings.objective)
     _check(template, len(problem.y))
     given = start if isinstance(start, np.ndarray) else np.array(by_name(template, start, np.nan))
@@ -50,7 +50,7 @@ def fit(
             values = min(refined(problem, given), values, key=problem.cost)
     if problem.cost(values) == np.inf:
         tried = " No constants were found that avoid it." if template.names else ""
-        raise UserError(why_undefined(template.filled(values), dataset, settings) + tried)
+        raise UserError(why_undefined(template.filled(values), dataset, settings.objective) + tried)
     return Fit(template.filled(values), values, problem, left_start and len(start) > 0)
 
 
@@ -61,7 +61,7 @@ def refined(problem: FitProblem, start: np.ndarray) -> np.ndarray:
         return start
     reached = [start, _least_squares(problem.smooth(), start)]
     if not problem.objective.is_smooth:
-        finish = minimax if problem.objective.loss == Loss.WORST else polished
+        finish = minimax if problem.objective.is_minimax else polished
         reached.append(finish(problem, min(reached, key=problem.cost)))
     elif problem.has_corner:
         # Absolute error has a corner at 0. Rounding it off less and less leads to its minimum.
@@ -72,13 +72,13 @@ def refined(problem: FitProblem, start: np.ndarray) -> np.ndarray:
     return min(reached, key=problem.cost)
 
 
-def why_undefined(tree: Tree, dataset: Dataset, settings: Settings) -> str:
+def why_undefined(tree: Tree, dataset: Dataset, objective: Objective) -> str:
     """For a formula that has no training error."""
     predicted = evaluate(tree, dataset.x)
-    failing = ~dataset.held_out & ~(predicted > 0 if settings.log_target else np.isfinite(predicted))
+    failing = ~dataset.held_out & ~(predicted > 0 if objective.log_target else np.isfinite(predicted))
     if not failing.any():
         return "The formula's values are too large to be scored."
-    fault = "undefined or not positive" if settings.log_target else "undefined"
+    fault = "undefined or not positive" if objective.log_target else "undefined"
     return (
         f"The formula is {fault} in {counted(int(failing.sum()), 'row')}, from row "
         f"{dataset.row_numbers[failing][0]}. Look for a division by 0, an overflow, or a root or log "
@@ -178,7 +178,7 @@ def by_name(template: Template, given: Mapping[str, T], default: T) -> list[T]:
 
 def _check(template: Template, rows: int) -> None:
     count = len(template.names)
-    if count > MOST_CONSTANTS:
-        raise UserError(f"Up to {MOST_CONSTANTS} constants can be fitted, not {count:,}.")
+    if count > MOST_PARAMETERS:
+        raise UserError(f"Up to {MOST_PARAMETERS} constants can be fitted, not {count:,}.")
     if count > rows:
         raise UserError(f"{counted(rows, 'row')} cannot determine {count} constants. Use fewer constants.")

@@ -14,7 +14,7 @@ _DRAWS_PER_START = 8
 
 
 def promising_starts(problem: FitProblem, start: np.ndarray, random: np.random.Generator) -> np.ndarray:
-    """The best of each round, as starts by constants. `start` is NaN where the user gave no value."""
+    """The best of each round, as starts by parameters. `start` is NaN where the user gave no value."""
     count = len(start)
     if len(problem.template.linear()) == count:
         return descended(problem, np.zeros((1, count)), 0)[0]
@@ -48,7 +48,7 @@ def promising_starts(problem: FitProblem, start: np.ndarray, random: np.random.G
 def descended(problem: FitProblem, values: np.ndarray, steps: int) -> tuple[np.ndarray, np.ndarray]:
     """Levenberg-Marquardt from each row of `values`, and the sums of squares that it reached.
 
-    Linear constants are solved exactly at every step (variable projection), so they need no start.
+    Linear parameters are solved exactly at every step (variable projection), so they need no start.
     """
     linear = problem.template.linear()
     damped = np.ones(values.shape[1])

@@ -15,7 +15,7 @@ MOST_NODES = 500
 
 
 def template_for(formula: str, dataset: Dataset, other_columns: Sequence[str] = ()) -> Template:
-    """`TARGET =` may lead. The name of the target or of another column is never taken for a constant."""
+    """`TARGET =` may lead. The name of the target or of another column is never taken for a parameter."""
     try:
         template = Template.typed(without_target(formula, dataset.target), dataset.inputs)
     except FormulaError as fault:
@@ -44,11 +44,11 @@ def without_target(formula: str, target: str) -> str:
     return " " * lead.end() + formula[lead.end() :] if lead else formula
 
 
-def misspelt(constants: Sequence[str], columns: Sequence[str]) -> list[str]:
-    """A note for each constant whose name is nearly a column's."""
+def misspelt(parameters: Sequence[str], columns: Sequence[str]) -> list[str]:
+    """A note for each parameter whose name is nearly a column's."""
     by_lower_case = {column.lower(): column for column in columns}
     return [
         f"{name!r} was fitted as a constant. Did you mean the column {by_lower_case[close]!r}?"
-        for name in constants
+        for name in parameters
         for close in difflib.get_close_matches(name.lower(), by_lower_case, n=1, cutoff=0.8)
     ]

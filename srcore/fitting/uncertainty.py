@@ -1,4 +1,4 @@
-"""How well the data pin constants down: their covariance, from the formula's linearisation at the fit."""
+"""How well the data pin parameters down: their covariance, from the formula's linearisation at the fit."""
 
 from dataclasses import dataclass
 
@@ -9,7 +9,7 @@ from srcore.fitting.jacobian import Directions
 from srcore.fitting.residuals import FitProblem
 from srcore.fitting.template import Template
 from srcore.problem.dataset import Dataset
-from srcore.problem.losses import Loss, probability
+from srcore.problem.losses import Loss, Penalty, probability
 from srcore.problem.settings import Settings
 
 _FLAT = 1e-12
@@ -25,15 +25,15 @@ SEPARATED = (
 class Uncertainty:
     values: np.ndarray
     stderr: np.ndarray
-    """Infinite for a constant that others can stand in for, and NaN if no row is to spare, one fails,
-    or the loss has no slope."""
+    """Infinite for a parameter that others can stand in for, and NaN if no row is to spare, one fails,
+    or the loss has no gradient."""
     root: np.ndarray
-    """Constants by directions that the data determine. The covariance is `root @ root.T`."""
+    """Parameters by directions that the data determine. The covariance is `root @ root.T`."""
     freedom: int
     """Rows, less those directions."""
 
     def margins(self, level: float = 0.95) -> np.ndarray:
-        """Half the width of each constant's interval."""
+        """Half the width of each parameter's interval."""
         return self.stderr * stdtrit(self.freedom, (1 + level) / 2)
 
 
@@ -69,7 +69,7 @@ def uncertainty_at(problem: FitProblem, values: np.ndarray, balanced: bool = Fal
     elif problem.has_corner:
         root = root * _noise_about_corner(problem, residuals, rank)
     else:
-        root = root * np.sqrt(np.square(_pulls(problem, residuals)).sum() / freedom)
+        root = root * np.sqrt(np.square(_influences(problem, residuals)).sum() / freedom)
     with np.errstate(over="ignore"):
         stderr = np.linalg.norm(root, axis=1) / scales
         stderr[np.linalg.norm(directions[rank:], axis=0) > 1e-6] = np.inf
@@ -88,12 +88,12 @@ def _noise_of_rows(
     if problem.has_corner:
         return np.sqrt(problem.shares) * _noise_about_corner(problem, residuals / problem.shares, rank)
     # A heavy row draws the fit to itself, so its residual understates its noise.
-    return _pulls(problem, residuals) / np.maximum(1 - leverages, 0.01)
+    return _influences(problem, residuals) / np.maximum(1 - leverages, 0.01)
 
 
-def _pulls(problem: FitProblem, residuals: np.ndarray) -> np.ndarray:
+def _influences(problem: FitProblem, residuals: np.ndarray) -> np.ndarray:
     """The residuals. Under Huber's loss, clipped, and scaled up for the rows that so add no curvature."""
-    if problem.objective.loss != Loss.HUBER:
+    if problem.objective.loss.penalty != Penalty.HUBER:
         return residuals
     thresholds = problem.factors * problem.objective.threshold
     within = np.average(np.abs(residuals) <= thresholds, weights=problem.shares)

@@ -1,1 +1,1 @@
-"""The models of several runs on one table, and what keeps turning up in them."""
+"""Several runs on one table: pooling their models, races, ensembles, and what keeps turning up."""

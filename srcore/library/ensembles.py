@@ -37,7 +37,7 @@ class Gathering:
 
 def gather(library: Library, models: Sequence[Pooled], count: int) -> Gathering:
     factors = factors_of(library.dataset, library.encoding.features)
-    positions, doubt = choose_members(models, library.dataset, library.settings, factors, count)
+    positions, doubt = choose_members(models, library.dataset, library.settings.objective, factors, count)
     members = [models[each] for each in positions]
     ensemble = _ensemble_of(library, members)
     return Gathering(members, ensemble, factors_used(ensemble.tree, factors), doubt)

@@ -18,7 +18,7 @@ def experiments_for(
         [member.tree for member in found.members],
         questions_of(library.dataset, library.encoding),
     )
-    return suggest(trees, library.dataset, library.settings, questions, limits, count)
+    return suggest(trees, library.dataset, library.settings.objective, questions, limits, count)
 
 
 def experiments_csv(experiments: Experiments, classifies: bool) -> str:

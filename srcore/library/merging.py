@@ -16,7 +16,7 @@ from srcore.store import damage
 from srcore.store.about import About
 from srcore.store.run import Run
 from srcore.tables.encoding import Encoding
-from srcore.tables.features import Feature, Formula, Indicator
+from srcore.tables.features import Feature, Formula, key_of
 from srcore.tables.phrases import counted, listed, named
 
 _ADVICE = "A library holds runs on one table and target. Leave one of them out."
@@ -60,12 +60,12 @@ class Merger:
         for name, feature, values in zip(data.inputs, encoding.features, data.x, strict=True):
             if name in definitions:
                 self._definitions.setdefault(feature, definitions[name])
-            if known := self._columns.get(_key(feature)):
+            if known := self._columns.get(key_of(feature)):
                 self._check(run, repr(name), known[2][here], values[there], here)
             else:
                 column = np.full(len(base.y), np.nan)
                 column[here] = values[there]
-                self._columns[_key(feature)] = name, feature, column
+                self._columns[key_of(feature)] = name, feature, column
         if len(here) < 2:
             raise UserError(
                 f"The run {run.id} shares {counted(len(here), 'row')} with the runs before it, "
@@ -142,7 +142,7 @@ class Merger:
     def _follows(self, feature: Feature) -> bool:
         """Whether it is a derived column that can be computed from others that some run has."""
         return isinstance(feature, Formula) and all(
-            _key(part) in self._columns or self._follows(part) for part in feature.parts
+            key_of(part) in self._columns or self._follows(part) for part in feature.parts
         )
 
     def _written_out(self, dataset: Dataset) -> dict[str, Tree]:
@@ -196,13 +196,8 @@ class Merger:
             yield f"Formulas have {named(written_out)} written out, and their complexity counts that."
 
 
-def _key(feature: Feature) -> Feature:
-    """Runs on different rows may know different values of a category."""
-    return replace(feature, known=()) if isinstance(feature, Indicator) else feature
-
-
 def _tree(feature: Feature, positions: dict[Feature, int]) -> Tree:
-    if _key(feature) in positions:
-        return Variable(positions[_key(feature)])
+    if key_of(feature) in positions:
+        return Variable(positions[key_of(feature)])
     assert isinstance(feature, Formula)
     return substituted(feature.tree, dict(enumerate(_tree(part, positions) for part in feature.parts)))

@@ -6,9 +6,7 @@ from functools import lru_cache
 from itertools import combinations, product
 from weakref import WeakKeyDictionary
 
-from srcore.expressions.tree import Tree
-from srcore.library.models import Library, Pooled, runs_of, votes
-from srcore.library.skeletons import (
+from srcore.expressions.skeletons import (
     INPUT,
     PRODUCT,
     SUM,
@@ -19,6 +17,8 @@ from srcore.library.skeletons import (
     sum_of,
     tree_of,
 )
+from srcore.expressions.tree import Tree
+from srcore.library.models import Library, Pooled, runs_of, votes
 from srcore.problem.rows import predictions
 
 HIGHEST_ORDER = 2

@@ -7,8 +7,8 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from srcore.diagnostics.similar import form
 from srcore.errors import UserError
+from srcore.expressions.algebra import form
 from srcore.expressions.origins import Origin
 from srcore.expressions.tokens import from_tokens
 from srcore.expressions.tree import Variable, columns_used, size, substituted

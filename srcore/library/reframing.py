@@ -9,7 +9,16 @@ import numpy as np
 from srcore.errors import UserError
 from srcore.expressions.parsing import parse
 from srcore.expressions.printing import short_text, text
-from srcore.expressions.tree import Call, Literal, Tree, Variable, columns_used, substituted, with_constants
+from srcore.expressions.tree import (
+    Call,
+    Literal,
+    Tree,
+    Variable,
+    columns_used,
+    renumbered,
+    substituted,
+    with_constants,
+)
 from srcore.library.models import Library
 from srcore.problem.rows import predictions
 from srcore.problem.scoring import suited
@@ -134,8 +143,9 @@ def _named(library: Library, metavariables: Sequence[Derived]) -> dict[str, Tree
 
 def _feature(tree: Tree, features: Sequence[Feature]) -> Formula:
     used = columns_used(tree)
-    compact = substituted(tree, {column: Variable(place) for place, column in enumerate(used)})
-    return Formula(with_constants(compact, Literal), tuple(features[column] for column in used))
+    return Formula(
+        with_constants(renumbered(tree, used), Literal), tuple(features[column] for column in used)
+    )
 
 
 def _split(library: Library) -> tuple[np.ndarray, list[str]]:

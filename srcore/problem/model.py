@@ -1,5 +1,6 @@
 """A formula that was kept, with its scores."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
@@ -50,3 +51,11 @@ class Model:
     @property
     def validation_error(self) -> float | None:
         return self.scores.validation_error
+
+    @property
+    def finite_errors(self) -> dict[str, float | None]:
+        """By name, for JSON and CSV, which have no infinity."""
+        errors = {"train_error": self.train_error, "validation_error": self.validation_error}
+        return {
+            name: each if each is not None and math.isfinite(each) else None for name, each in errors.items()
+        }

@@ -56,6 +56,33 @@ class Objective(ObjectiveSettings):
         return ("own loss" if self.function else self.loss.label) + " of log" * self.log_target
 
     @property
+    def residual_name(self) -> str:
+        if self.classifies:
+            return "outcome − probability"
+        if self.log_target:
+            return "log(observed / predicted)"
+        return "relative residual" if self.loss == Loss.RELATIVE else "observed − predicted"
+
+    @property
+    def is_least_squares(self) -> bool:
+        """Whether it is plain squared error, which takes the noise to be even, and is least at the mean."""
+        return self.loss == Loss.SQUARED and not (self.log_target or self.function)
+
+    @property
+    def is_relative(self) -> bool:
+        """Whether a residual counts as a share of the value."""
+        return self.log_target or self.loss == Loss.RELATIVE
+
+    @property
+    def is_minimax(self) -> bool:
+        return self.loss == Loss.WORST
+
+    @property
+    def share_below(self) -> float | None:
+        """The share of rows that should lie below the formula, if that is what the loss asks for."""
+        return self.quantile if self.loss == Loss.QUANTILE else None
+
+    @property
     def smooth(self) -> Self:
         """What parameters are fitted under: the same, unless this has no useful gradient."""
         return self if self.is_smooth else replace(self, loss=self.loss.smooth, function=None, weighted=False)
@@ -70,6 +97,11 @@ class Objective(ObjectiveSettings):
         return 2 if self.loss.penalty in (Penalty.SQUARED, Penalty.HUBER) else 1
 
     @property
+    def weight_power(self) -> float:
+        """A row's size counts times its weight to this power."""
+        return 0 if self.is_minimax else 1 / self.power
+
+    @property
     def threshold(self) -> float:
         """The residual beyond which a squared penalty turns linear."""
         return (self.loss.penalty == Penalty.HUBER and self.huber_threshold) or np.inf
@@ -77,7 +109,7 @@ class Objective(ObjectiveSettings):
     @property
     def tilts(self) -> tuple[float, float]:
         """What a residual counts for below 0, and above."""
-        return (1 - self.quantile, self.quantile) if self.loss == Loss.QUANTILE else (1.0, 1.0)
+        return (1 - self.quantile, self.quantile) if self.share_below else (1.0, 1.0)
 
     def linked(self, values: np.ndarray) -> np.ndarray:
         """On the scale of the search."""
@@ -150,9 +182,7 @@ class Objective(ObjectiveSettings):
         if self.classifies:
             return float(np.log(weights @ y / (weights @ (1 - y))))
         if self.loss.penalty == Penalty.SQUARED:
-            return float(
-                y.min() / 2 + y.max() / 2 if self.loss == Loss.WORST else np.average(y, weights=weights)
-            )
+            return float(y.min() / 2 + y.max() / 2 if self.is_minimax else np.average(y, weights=weights))
         return float(np.quantile(y, self.tilts[1] / sum(self.tilts)))
 
     def floor(self, dataset: Dataset) -> float:

@@ -1,22 +1,30 @@
 """Working on the rows of a table of any size."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from srcore.expressions.tree import Tree, evaluate
 from srcore.problem.dataset import Dataset
+from srcore.tables.repeats import repeats_in
 
 SAMPLE_ROWS = 10_000
 _BLOCK = 16_384
-"""Rows evaluated at a time, so that intermediate values stay in the processor's cache."""
+"""Rows evaluated at a time, so that intermediate values stay small, and in the processor's cache."""
+_ORIGINALS: WeakKeyDictionary[Dataset, np.ndarray] = WeakKeyDictionary()
 _SAMPLES: WeakKeyDictionary[Dataset, Dataset] = WeakKeyDictionary()
 
 
 def predictions(tree: Tree, dataset: Dataset) -> np.ndarray:
-    blocks = (dataset.x[:, start : start + _BLOCK] for start in range(0, len(dataset.y), _BLOCK))
-    return np.concatenate([evaluate(tree, block) for block in blocks])
+    return in_blocks(partial(evaluate, tree), dataset.x)
+
+
+def in_blocks(work: Callable[[np.ndarray], np.ndarray], x: np.ndarray) -> np.ndarray:
+    starts = range(0, max(x.shape[1], 1), _BLOCK)
+    return np.hstack([work(x[:, start : start + _BLOCK]) for start in starts])
 
 
 def some_rows(count: int, most: int) -> np.ndarray:
@@ -59,3 +67,14 @@ def effective_rows(weights: np.ndarray) -> float:
     """How many rows of equal weight would tell as much."""
     shares = weights / weights.max()
     return float(shares.sum() ** 2 / (shares**2).sum())
+
+
+def independent_rows(dataset: Dataset, classifies: bool) -> np.ndarray | slice:
+    """The rows that are no copy of an earlier one. A copy has the same noise, so it is no new evidence."""
+    if classifies:  # separate trials often end in the same class, so there every row counts
+        return slice(None)
+    if dataset not in _ORIGINALS:
+        repeats = repeats_in([dataset.y, *dataset.x])
+        rows = np.arange(len(dataset.y))
+        _ORIGINALS[dataset] = np.isin(rows, repeats[0]) if repeats else np.ones(len(rows), dtype=bool)
+    return _ORIGINALS[dataset]

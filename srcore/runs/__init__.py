@@ -1,1 +1,1 @@
-"""The loop that joins a search to the store."""
+"""The loop of rounds, and how a stored run is made, driven, steered and sent to a cluster."""

@@ -53,7 +53,7 @@ def _with_the_front(run: Run, front: tuple[Model, ...], settings: Settings) -> d
     return {
         "elbow": picks.elbow(front, floor).id if front else None,
         "recommended": picks.recommended(front, dataset, settings).id if front else None,
-        "linear_error": linear_error(dataset, settings),
+        "linear_error": linear_error(dataset, settings.objective),
         "random_error": None,
         "random_guesses": 0,
     }

@@ -1,6 +1,5 @@
 """The run document: what `--json` prints."""
 
-import math
 from dataclasses import asdict
 from datetime import UTC, datetime
 from typing import Any
@@ -61,10 +60,5 @@ def _model(model: Model, names: tuple[str, ...]) -> dict[str, Any]:
         "formula": sympy_text(model.tree, names),
         "size": model.size,
         "complexity": model.complexity,
-        "train_error": _finite(model.train_error),
-        "validation_error": _finite(model.validation_error),
+        **model.finite_errors,
     }
-
-
-def _finite(number: float | None) -> float | None:
-    return number if number is not None and math.isfinite(number) else None

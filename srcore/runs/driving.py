@@ -106,9 +106,9 @@ def _search(run: Run, writer: Writer, interruption: Interruption) -> tuple[Statu
     writer.update(phase=Phase.STARTING if is_compiled() else Phase.COMPILING)
     run.results.delete_stray_files()
     if not writer.state.rounds:
-        dataset, settings = run.dataset, run.about.settings
-        writer.set_scale(constant_error(dataset, settings), settings.objective.floor(dataset))
-        writer.update(linear_error=linear_error(dataset, settings))
+        dataset, objective = run.dataset, run.about.settings.objective
+        writer.set_scale(constant_error(dataset, objective), objective.floor(dataset))
+        writer.update(linear_error=linear_error(dataset, objective))
 
     # Importing the session compiles or loads the kernels, which only this process needs.
     from srcore.runs.session import Session

@@ -6,21 +6,13 @@ from srcore.expressions.tree import Tree
 from srcore.fitting.jacobian import values_and_jacobian
 from srcore.fitting.template import Template
 from srcore.problem.dataset import Dataset
-from srcore.problem.losses import Loss
 from srcore.problem.rows import some_rows, subset
-from srcore.problem.settings import Settings
 
 _MOST_ROWS = 20_000
 _FLOORS = (1e-1, 1e-2, 1e-3, 1e-4)
 """The part of the variance that all rows share, against the mean of the part that grows."""
 _EVIDENCE, _EVIDENCE_A_ROW = 5.0, 0.03
 """In nats. With less, the growth may be chance, or is too slight to matter."""
-
-
-def assumes_even_noise(settings: Settings) -> bool:
-    """Whether the loss is plain squared error, which a few noisy rows can rule."""
-    objective = settings.objective
-    return objective.loss == Loss.SQUARED and not (objective.log_target or objective.function)
 
 
 def sample_of(dataset: Dataset) -> Dataset:
@@ -49,7 +41,7 @@ def is_noise_relative(predicted: np.ndarray, dataset: Dataset) -> bool:
 def residuals_once_refitted(tree: Tree, dataset: Dataset, scale: np.ndarray) -> np.ndarray:
     """The scaled residuals after one Gauss-Newton step on them.
 
-    Squared error sets constants by the noisiest rows, so without this even the law misses the others.
+    Squared error sets parameters by the noisiest rows, so without this even the law misses the others.
     """
     template = Template.of(tree, len(dataset.inputs))
     predicted, jacobian = values_and_jacobian(template, dataset.x, template.values)

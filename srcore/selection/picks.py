@@ -12,7 +12,6 @@ from srcore.problem.dataset import Dataset
 from srcore.problem.domain import training_domain
 from srcore.problem.model import Model
 from srcore.problem.settings import Settings, Strategy
-from srcore.selection.noise import assumes_even_noise
 from srcore.selection.ranking import Filter, Ranking
 
 POLE_GAIN = 5
@@ -31,7 +30,7 @@ def elbow(front: Sequence[Model], floor: float) -> Model:
 def recommended(front: Sequence[Model], dataset: Dataset, settings: Settings) -> Model:
     """The shortest description of all rows, among the models that hold up outside the training rows."""
     if settings.strategy == Strategy.BOOSTING:
-        return best_sum(front, dataset, settings)
+        return best_sum(front, dataset, settings.objective)
     ranking = Ranking(front, dataset, settings)
 
     @cache
@@ -44,7 +43,7 @@ def recommended(front: Sequence[Model], dataset: Dataset, settings: Settings) ->
     chosen, bold = ranking.for_numbers(allowed), ranking.for_numbers(lambda model: True)
     if _shows_its_pole(bold, chosen, ranking.floor):
         chosen, allowed = bold, lambda model: True
-    return ranking.for_growing_noise(chosen, allowed) if assumes_even_noise(settings) else chosen
+    return ranking.for_growing_noise(chosen, allowed) if settings.objective.is_least_squares else chosen
 
 
 def _shows_its_pole(bold: Model, safe: Model, floor: float) -> bool:

@@ -3,9 +3,6 @@
 import math
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
-from weakref import WeakKeyDictionary
-
-import numpy as np
 
 from srcore.expressions.literals import code_length
 from srcore.expressions.tree import Literal, Tree, constants_of, evaluate, size
@@ -13,10 +10,9 @@ from srcore.problem.dataset import Dataset
 from srcore.problem.losses import Loss
 from srcore.problem.model import Model
 from srcore.problem.objective import Objective
-from srcore.problem.rows import effective_rows
+from srcore.problem.rows import effective_rows, independent_rows
 from srcore.problem.settings import Settings
 from srcore.selection.noise import growing_noise, length_of_residuals, residuals_once_refitted, sample_of
-from srcore.tables.repeats import repeats_in
 
 BLOW_UP = 3.0
 """How many times worse than on the training rows, and than the best on the front, validation may be."""
@@ -31,7 +27,6 @@ BORNE_OUT = 1.5
 """A model whose validation error is so many times lower than another's does not owe that to noise."""
 
 Filter = Callable[[Model], bool]
-_ORIGINALS: WeakKeyDictionary[Dataset, np.ndarray] = WeakKeyDictionary()
 
 
 def description_length(tree: Tree, error: float, rows: float, node_cost: float) -> float:
@@ -49,22 +44,12 @@ def description_length(tree: Tree, error: float, rows: float, node_cost: float) 
     return size(tree) * node_cost + size_penalty + sum(costs)
 
 
-def _originals(dataset: Dataset) -> np.ndarray:
-    """The rows that are no copy of an earlier one. A copy has the same noise, so it is no new evidence."""
-    if dataset not in _ORIGINALS:
-        repeats = repeats_in([dataset.y, *dataset.x])
-        rows = np.arange(len(dataset.y))
-        _ORIGINALS[dataset] = np.isin(rows, repeats[0]) if repeats else np.ones(len(rows), dtype=bool)
-    return _ORIGINALS[dataset]
-
-
 class Ranking:
     """Each method gives the best model that a filter allows, or the simplest if it allows none."""
 
     def __init__(self, front: Sequence[Model], dataset: Dataset, settings: Settings) -> None:
         self._front, self._dataset = front, dataset
-        # Separate trials often end in the same class, so there every row counts.
-        counted = slice(None) if settings.classifies else _originals(dataset)
+        counted = independent_rows(dataset, settings.classifies)
         weights, held_out = dataset.weights[counted], dataset.held_out[counted]
         self._rows = effective_rows(weights[~held_out])
         self._validation_rows = effective_rows(weights[held_out]) if held_out.any() else 0

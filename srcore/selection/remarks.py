@@ -10,7 +10,7 @@ from srcore.problem.domain import training_domain
 from srcore.problem.model import Model
 from srcore.problem.rows import predictions, spread
 from srcore.problem.settings import Settings
-from srcore.selection.noise import assumes_even_noise, is_noise_relative
+from srcore.selection.noise import is_noise_relative
 
 _ROUNDING = 1e-3
 """A smaller error, as a share of the target's spread, is likely that of values saved to a few digits."""
@@ -24,7 +24,7 @@ def remarks(model: Model, dataset: Dataset, settings: Settings) -> list[str]:
     if pole := violation(model.tree, training_domain(dataset), Constraint.NO_POLE):
         lines.append(f"It has a pole among the rows, where {short_text(pole.part, dataset.inputs)} is zero.")
     if (
-        assumes_even_noise(settings)
+        settings.objective.is_least_squares
         and model.train_error > _ROUNDING * spread(dataset.y, np.ones_like(dataset.y))
         and is_noise_relative(predictions(model.tree, dataset), dataset)
     ):

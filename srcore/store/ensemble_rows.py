@@ -1,7 +1,6 @@
 """The rows of an ensemble that only a run holds. Its copy there has none, but its runs may."""
 
 from contextlib import closing, suppress
-from dataclasses import replace
 
 import numpy as np
 
@@ -13,7 +12,7 @@ from srcore.store.ensembles import Ensemble
 from srcore.store.home import home
 from srcore.store.run import Run
 from srcore.tables.encoding import Encoding
-from srcore.tables.features import Feature, Indicator
+from srcore.tables.features import key_of
 
 
 def recovered_rows(ensemble: Ensemble, holder: Run) -> Dataset | None:
@@ -22,7 +21,7 @@ def recovered_rows(ensemble: Ensemble, holder: Run) -> Dataset | None:
         base = holder.dataset
     except UserError:
         return None
-    positions = {_key(feature): position for position, feature in enumerate(ensemble.encoding.features)}
+    positions = {key_of(feature): position for position, feature in enumerate(ensemble.encoding.features)}
     x, held_out = np.zeros((len(ensemble.inputs), len(base.y))), base.held_out.copy()
     shared, missing = np.ones(len(base.y), bool), set(positions.values())
     for id in dict.fromkeys([holder.id, *(source.run for source in ensemble.sources)]):
@@ -35,15 +34,10 @@ def recovered_rows(ensemble: Ensemble, holder: Run) -> Dataset | None:
             shared &= np.isin(base.row_numbers, data.row_numbers)
             held_out[here] &= data.held_out[there]
             for feature, values in zip(features, data.x, strict=True):
-                if (position := positions.get(_key(feature))) in missing:
+                if (position := positions.get(key_of(feature))) in missing:
                     x[position, here] = values[there]
                     missing.remove(position)
     if missing.intersection(columns_used(ensemble.tree)) or held_out[shared].all():
         return None
     rows = base.y[shared], base.weights[shared], held_out[shared], base.row_numbers[shared]
     return Dataset(ensemble.inputs, base.target, x[:, shared], *rows)
-
-
-def _key(feature: Feature) -> Feature:
-    """Runs on different rows may know different values of a category."""
-    return replace(feature, known=()) if isinstance(feature, Indicator) else feature

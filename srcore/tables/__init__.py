@@ -1,1 +1,1 @@
-"""From a user's file to the numbers that a search fits."""
+"""From a user's file to columns of numbers: reading, derived columns, encoding and the split."""

@@ -1,7 +1,7 @@
 """The ways in which one input of a search follows from a file's columns."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -123,3 +123,8 @@ def feature_from_json(stored: Mapping[str, Any]) -> Feature:
         name: tuple(value) if name == "known" else value for name, value in stored.items() if name != "kind"
     }
     return _LEAVES[stored["kind"]](**entries)
+
+
+def key_of(feature: Feature) -> Feature:
+    """Equal for one input in several runs. On different rows, they may know other values of a category."""
+    return replace(feature, known=()) if isinstance(feature, Indicator) else feature

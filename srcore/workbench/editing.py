@@ -15,6 +15,7 @@ from srcore.fitting.residuals import FitProblem
 from srcore.fitting.solving import fit, refined, why_undefined
 from srcore.fitting.template import Template
 from srcore.fitting.typed import template_for
+from srcore.problem.dataset import Dataset
 from srcore.problem.model import Model, Scores
 from srcore.problem.scoring import Scorer
 from srcore.store import own
@@ -33,8 +34,7 @@ def typed(run: Run, formula: str, parent: Model | None = None) -> Model:
     if parent and not template.names and text(template.tree, inputs) == text(parent.tree, inputs):
         return parent
     all_rows = _knows_all_rows(run, parent, [each.value for each in constants_of(template.tree).values()])
-    dataset = run.dataset_whole if all_rows else run.dataset
-    found = fit(template, dataset, run.about.settings, {})
+    found = fit(template, _rows(run, all_rows), run.about.settings, {})
     change = "Typed"
     if template.names:
         values = zip(template.names, found.values, strict=True)
@@ -74,11 +74,15 @@ def pruned(run: Run, parent: Model, path: Sequence[int]) -> Model:
 
 
 def scores_of(run: Run, tree: Tree, all_rows: bool) -> Scores:
-    return Scorer(run.dataset_whole if all_rows else run.dataset, run.about.settings).scores(tree)
+    return Scorer(_rows(run, all_rows), run.about.settings).scores(tree)
+
+
+def _rows(run: Run, all_rows: bool) -> Dataset:
+    return run.dataset_whole if all_rows else run.dataset
 
 
 def _refit(run: Run, tree: Tree, all_rows: bool) -> Tree:
-    dataset = run.dataset_whole if all_rows else run.dataset
+    dataset = _rows(run, all_rows)
     template = Template.of(tree, len(dataset.inputs), held=exponents_of_negatives(tree, dataset))
     problem, start = FitProblem.of(template, dataset, run.about.settings.objective), template.values
     if problem.cost(start) == np.inf:
@@ -93,9 +97,7 @@ def _stored(run: Run, tree: Tree, parent: Model | None, change: str, all_rows: b
         return parent
     scores = scores_of(run, tree, all_rows)
     if scores.train_error == math.inf:
-        raise UserError(
-            why_undefined(tree, run.dataset_whole if all_rows else run.dataset, run.about.settings)
-        )
+        raise UserError(why_undefined(tree, _rows(run, all_rows), run.about.settings.objective))
     return run.add_own(
         OwnModel("", tree, scores, Origin.TYPED, 0.0, parent.id if parent else None, change, all_rows)
     )

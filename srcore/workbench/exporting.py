@@ -2,7 +2,6 @@
 
 import csv
 import io
-import math
 from dataclasses import replace
 
 from srcore.errors import UserError
@@ -84,14 +83,12 @@ def front_csv(run: Holder, expand: bool = False) -> str:
     writer = csv.writer(output)
     writer.writerow(["id", "size", "complexity", "train_error", "validation_error", "pick", "formula"])
     for model in summary.front:
-        errors = [
-            each if each is not None and math.isfinite(each) else None
-            for each in (model.train_error, model.validation_error)
-        ]
         pick = ", ".join(name for name, id in picks.items() if id == model.id)
         tree = expansion.of(model.tree) if expand else model.tree
         formula = sympy_text(probability(tree) if about.settings.classifies else tree, expansion.inputs)
         # Brackets keep a spreadsheet from running it, as an apostrophe would, and leave it a formula.
         formula = formula if inert(formula) == formula else f"({formula})"
-        writer.writerow([model.id, model.size, model.complexity, *errors, pick, formula])
+        writer.writerow(
+            [model.id, model.size, model.complexity, *model.finite_errors.values(), pick, formula]
+        )
     return output.getvalue()

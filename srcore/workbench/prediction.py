@@ -1,6 +1,5 @@
 """Predicting from a raw file with a run's model."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -14,14 +13,13 @@ from srcore.exports.subject import Subject
 from srcore.expressions.tree import columns_used, evaluate
 from srcore.problem.losses import probability
 from srcore.problem.model import Model
+from srcore.problem.rows import in_blocks
 from srcore.store.catalog import Holder
 from srcore.tables.encoding import encode, undefined_rows
 from srcore.tables.phrases import counted, listed
 from srcore.tables.reading import read_table
 from srcore.tables.table import Reading, Table
 from srcore.workbench.exporting import chosen_model, subject_of
-
-_BLOCK = 16_384
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +60,7 @@ def predict(
     x, notes = encode(table, encoding, used)
     complete = ~np.isnan(x[used]).any(axis=0)
     # Some operators, such as a power of zero, would hide a missing input.
-    values = np.where(complete, _in_blocks(partial(evaluate, subject.tree), x), np.nan)
+    values = np.where(complete, in_blocks(partial(evaluate, subject.tree), x), np.nan)
     for position in used:
         if (undefined := table.row_numbers[undefined_rows(table, encoding, position, x[position])]).size:
             notes += (_undefined(f"The derived column {subject.inputs[position]!r}", undefined),)
@@ -80,7 +78,7 @@ def predict(
         )
     band = called = None
     if subject.members:
-        found = _in_blocks(lambda block: votes(subject.members, block, bool(classes)), x)
+        found = in_blocks(lambda block: votes(subject.members, block, bool(classes)), x)
         band = found[0], found[-1]
     if classes:
         threshold = 0.5 if threshold is None else threshold
@@ -90,12 +88,6 @@ def predict(
             f"which is the prediction where it is above {threshold:g}.",
         )
     return Prediction(subject, table, values, band, called, outside, (*table.notes, *notes))
-
-
-def _in_blocks(work: Callable[[np.ndarray], np.ndarray], x: np.ndarray) -> np.ndarray:
-    """A median holds all its members' values at once."""
-    starts = range(0, max(x.shape[1], 1), _BLOCK)
-    return np.hstack([work(x[:, start : start + _BLOCK]) for start in starts])
 
 
 def _undefined(subject: str, row_numbers: np.ndarray) -> str:

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from srcore.boosting import search
-from srcore.boosting.gradients import descent, downhill
+from srcore.boosting.gradients import descent, negative_gradient
 from srcore.boosting.outline import abridged, outline
 from srcore.boosting.search import Boosting
 from srcore.boosting.stepping import Stepper
@@ -16,6 +16,7 @@ from srcore.expressions.tree import evaluate, size
 from srcore.problem.complexity import complexity
 from srcore.problem.losses import Loss
 from srcore.problem.objective import Objective
+from srcore.problem.rows import subset
 from srcore.problem.scoring import suited
 from srcore.problem.settings import Complexity, Settings, Strategy
 from srcore.selection.picks import recommended
@@ -141,7 +142,9 @@ def test_the_descent_follows_the_gradient_of_the_error(loss):
         for step in 1e-6 * np.eye(20)
     ]
     found = descent(predicted, y, weights, settings.objective)
-    assert found.weights * found.target == pytest.approx(weights * downhill(predicted, y, settings.objective))
+    assert found.weights * found.target == pytest.approx(
+        weights * negative_gradient(predicted, y, settings.objective)
+    )
     assert np.corrcoef(falls, found.weights * found.target)[0, 1] == pytest.approx(1)
 
 
@@ -199,3 +202,12 @@ def test_only_long_boosted_sums_are_shortened():
     assert abridged(tree, NAMES, boosting())[1] == ["term 1", "term 2", "…", "term 9"]
     assert outline(tree, NAMES, Settings()) is None
     assert abridged(tree, NAMES, Settings()) == (tree, NAMES)
+
+
+def test_copies_of_rows_do_not_pay_for_more_terms():
+    dataset, settings = dataset_of(lambda a, b, c: 0 * a, noise=1), boosting(guesses=600 * 20)
+    dataset = subset(dataset, np.flatnonzero(~dataset.held_out))
+    front = finished(dataset, settings)[0].front
+    copied = subset(dataset, np.tile(np.arange(len(dataset.y)), 50))
+    assert recommended(front, dataset, settings) is not front[-1]
+    assert recommended(front, copied, settings) is recommended(front, dataset, settings)

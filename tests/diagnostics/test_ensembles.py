@@ -6,7 +6,7 @@ from srcore.diagnostics.experiments import suggest
 from srcore.diagnostics.factors import factors_of
 from srcore.diagnostics.questions import questions_of
 from srcore.errors import UserError
-from srcore.problem.settings import Settings
+from srcore.problem.objective import Objective
 from srcore.tables.encoding import Encoding
 from srcore.tables.features import Number
 from tests.made_up import dataset, formula, model
@@ -20,7 +20,7 @@ DATA = dataset(
 def members(texts, count):
     models = [model(text, text, DATA) for text in texts]
     return {
-        texts[each] for each in choose_members(models, DATA, Settings(), factors_of(DATA), count).positions
+        texts[each] for each in choose_members(models, DATA, Objective(), factors_of(DATA), count).positions
     }
 
 
@@ -39,7 +39,7 @@ def test_suggestions_go_where_members_disagree_and_keep_to_what_can_be_set():
         formula(text, DATA) for text in ("a + n + 0*on", "a + n + exp(-9*(a - 5)^2)", "a + n + 0*sqrt(7 - a)")
     ]
     questions = questions_of(DATA, Encoding(tuple(map(Number, DATA.inputs)), {}))
-    found = suggest(trees, DATA, Settings(), questions, {"0": (4, 8), "1": [1]}, 6)
+    found = suggest(trees, DATA, Objective(), questions, {"0": (4, 8), "1": [1]}, 6)
     a, on, n = found.settings
     assert abs(a - 5).max() < 0.35 and set(on) == {1} and set(n) <= set(range(9)) and len(set(n)) >= 4
     assert found.predicted == pytest.approx(a + n) and "25%" in found.notes[0]

@@ -10,8 +10,8 @@ from srcore.diagnostics.questions import questions_of
 from srcore.errors import UserError
 from srcore.expressions.tree import evaluate
 from srcore.library.experiments import experiments_csv
+from srcore.problem.objective import Objective
 from srcore.problem.preparation import prepare
-from srcore.problem.settings import Settings
 from srcore.tables.encoding import encode
 from srcore.tables.reading import read_table
 from srcore.tables.recipe import Derived, Recipe
@@ -53,7 +53,7 @@ def test_only_the_columns_behind_a_formula_are_asked_for(prepared):
 
 def test_suggestions_are_rows_of_the_file_that_predict_what_they_say(prepared, tmp_path):
     data, encoding = prepared
-    found = suggest(members(data), data, Settings(), questions_of(data, encoding), {}, 20)
+    found = suggest(members(data), data, Objective(), questions_of(data, encoding), {}, 20)
     (path := tmp_path / "next.csv").write_text(text := experiments_csv(found, classifies=False))
     assert set(next(csv.reader(io.StringIO(text)))[:-3]) == {
         "mass",
@@ -72,6 +72,6 @@ def test_a_run_that_kept_no_range_of_a_column_asks_for_one(prepared):
     data, encoding = prepared
     questions, trees = questions_of(data, replace(encoding, extents={})), members(data)[:2]
     with pytest.raises(UserError, match="range of 'power' needs two ends"):
-        suggest(trees, data, Settings(), questions, {}, 3)
-    found = suggest(trees, data, Settings(), questions, {questions.by_column["power"].key: (60, 70)}, 3)
+        suggest(trees, data, Objective(), questions, {}, 3)
+    found = suggest(trees, data, Objective(), questions, {questions.by_column["power"].key: (60, 70)}, 3)
     assert len(found.predicted) == 3

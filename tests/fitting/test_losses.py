@@ -47,7 +47,7 @@ def test_a_fit_reaches_the_least_error_and_the_baseline_nears_it(loss):
         sides = np.block([[s * np.ones((150, 1)), s * data.x.T, -np.ones((150, 1))] for s in (1, -1)])
         least = linprog([0, 0, 1], sides, np.r_[data.y, -data.y], bounds=(None, None)).fun
     assert error(fit(LINE, data, settings, {}).values) == pytest.approx(least, rel=1e-6)
-    assert linear_error(data, settings) == pytest.approx(least, rel=0.02)
+    assert linear_error(data, settings.objective) == pytest.approx(least, rel=0.02)
 
 
 @pytest.mark.parametrize(

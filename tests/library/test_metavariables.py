@@ -3,10 +3,10 @@ import pytest
 
 from srcore.expressions.parsing import parse
 from srcore.expressions.printing import text
+from srcore.expressions.skeletons import skeleton, tree_of
 from srcore.expressions.tree import Call, fold
 from srcore.library.metavariables import Census, modules
 from srcore.library.pooling import pool
-from srcore.library.skeletons import skeleton, tree_of
 from tests.made_up import random_formula
 from tests.pooled import stored
 

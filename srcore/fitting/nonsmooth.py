@@ -53,7 +53,7 @@ def _least_bound(problem: FitProblem, start: np.ndarray, axes: np.ndarray) -> np
 
 
 def polished(problem: FitProblem, start: np.ndarray) -> np.ndarray:
-    """The best constants that CMA-ES tries, or the start if none is better."""
+    """The best parameters that CMA-ES tries, or the start if none is better."""
     values, jacobian = values_and_jacobian(problem.template, problem.x, start)
     step = 0.5 if problem.objective.classifies else 0.15 * np.std(values - problem.y) or 1.0
     evaluations = int(np.clip(_WORK // len(problem.y), 60, 600))

@@ -2,16 +2,16 @@
 
 import math
 from collections.abc import Iterable
-from functools import lru_cache, reduce
+from functools import lru_cache
 from typing import Self
 
-from srcore.expressions.tree import Call, Constant, Literal, Tree, Variable, call, fold
+from srcore.expressions.algebra import POWERS, chained, quotient, sides
+from srcore.expressions.tree import Call, Constant, Tree, Variable, call, fold
 
 SUM, PRODUCT, INPUT = "sum", "product", "input"
 _LOST = "lost"
 """A part that means nothing without its constants, such as `min(a, 3)` or `a/(a + 3)`."""
 _BEYOND_ANY_ORDER = 99
-_POWERS = {"square": 2, "cube": 3, "inverse": -1}
 _SIGN_MATTERS = ("exp", "log", "sqrt")
 
 
@@ -77,13 +77,7 @@ def tree_of(part: Skeleton) -> Tree:
         return _signed_tree((part, 1))
     if part.kind != PRODUCT:
         return call(part.kind, *map(_signed_tree, part.parts))
-    over, under = (
-        [_raised(tree_of(factor), side * power) for factor, power in part.parts if side * power > 0]
-        for side in (1, -1)
-    )
-    if not over:
-        return call("inverse", _chain("mul", under))
-    return call("div", _chain("mul", over), _chain("mul", under)) if under else _chain("mul", over)
+    return quotient(*sides([(tree_of(factor), power) for factor, power in part.parts]))
 
 
 @lru_cache(maxsize=2_000)
@@ -110,8 +104,8 @@ def _combined(node: Tree, operands: list[_Signed]) -> _Signed:
         return sum_of(_terms(first, sign) + _terms(last, last_sign if name == "add" else -last_sign))
     if name in ("mul", "div"):
         return product_of(_factors(first, 1) + _factors(last, 1 if name == "mul" else -1)), sign * last_sign
-    if name in _POWERS:
-        return product_of(_factors(first, _POWERS[name])), sign ** abs(_POWERS[name])
+    if name in POWERS:
+        return product_of(_factors(first, POWERS[name])), sign ** abs(POWERS[name])
     if name == "pow":
         return _power(node, operands)
     if name == "exp":
@@ -165,14 +159,4 @@ def _factors(part: Skeleton | None, power: int) -> list[Part]:
 def _signed_tree(part: Part) -> Tree:
     terms = _terms(*part)
     added, taken = ([tree_of(term) for term, sign in terms if sign == side] for side in (1, -1))
-    return _chain("sub", [_chain("add", added), *taken]) if added else call("neg", _chain("add", taken))
-
-
-def _raised(tree: Tree, power: int) -> Tree:
-    if power > 3:
-        return call("pow", tree, Literal(float(power)))
-    return tree if power == 1 else call("square" if power == 2 else "cube", tree)
-
-
-def _chain(name: str, trees: list[Tree]) -> Tree:
-    return reduce(lambda left, right: call(name, left, right), trees)
+    return chained("sub", [chained("add", added), *taken]) if added else call("neg", chained("add", taken))
