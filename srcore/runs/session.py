@@ -8,11 +8,14 @@ from collections.abc import Callable
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from dataclasses import replace
+from functools import partial
 
 from srcore.errors import UserError
 from srcore.problem.settings import Strategy
 from srcore.runs import changes
-from srcore.runs.cluster import Cancelled, Cluster
+from srcore.runs.cluster.islands import RemoteIsland
+from srcore.runs.cluster.placement import Cluster, cluster_at
+from srcore.runs.cluster.workers import Cancelled
 from srcore.runs.loop import Engine, Loop, engine_for
 from srcore.runs.recording import Recorder
 from srcore.runs.steering import LIMITS
@@ -40,11 +43,11 @@ class _Stretch:
         if settings.scheduler and settings.strategy == Strategy.BOOSTING:
             raise UserError("Boosting runs on one machine. Leave the scheduler out.")
         if settings.scheduler:
-            self.cluster = stack.enter_context(Cluster(settings.scheduler, should_stop))
+            self.cluster = stack.enter_context(cluster_at(settings.scheduler, should_stop))
             if settings.workers is None:
                 settings = replace(settings, workers=min(self.cluster.threads, 256))
                 writer.set_settings(settings)
-            self.engine = Search(dataset, settings, checkpoint, self.cluster.island)
+            self.engine = Search(dataset, settings, checkpoint, partial(RemoteIsland, self.cluster))
             self.cluster.settle(self.engine.problem)
         else:
             self.engine = engine_for(dataset, settings, checkpoint)

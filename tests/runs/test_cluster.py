@@ -76,7 +76,7 @@ def test_a_malformed_address_is_named(new_run):
 
 
 def test_a_port_where_something_else_listens_is_given_up(new_run, monkeypatch):
-    monkeypatch.setattr("srcore.runs.cluster.ANSWER_SECONDS", 0.2)
+    monkeypatch.setattr("srcore.runs.cluster.connection.ANSWER_SECONDS", 0.2)
     with socket.create_server(("127.0.0.1", 0)) as silent, pytest.raises(UserError, match="none answered"):
         drive(new_run(scheduler=f"tcp://127.0.0.1:{silent.getsockname()[1]}").id)
 
