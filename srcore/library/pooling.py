@@ -157,7 +157,7 @@ def _without_repeats(models: Iterable[Pooled], loss: Loss) -> tuple[Pooled, ...]
         twin = by_form.get(shape)
         if twin is None or error > _SAME_FORM * kept[twin].train_error:
             # Under a loss that counts rows, unlike formulas often tie.
-            candidates = () if loss.classifies and loss.measure else rivals
+            candidates = () if loss.counts else rivals
             same = (at for at in candidates if abs(kept[at].train_error - error) <= _SAME_PREDICTIONS * error)
             twin = next(same, None)
         if twin is None:

@@ -60,14 +60,16 @@ class Loss(StrEnum):
     QUANTILE = "quantile", "quantile loss", "for a bound, not the middle", Penalty.ABSOLUTE
     WORST = "worst", "worst error", "the largest miss", Penalty.SQUARED, _worst
     LOG = "log", "log loss", "log loss, for two classes", Penalty.LOGISTIC
-    ACCURACY = "accuracy", "1 − accuracy", "the share of rows called right", Penalty.LOGISTIC, _inaccuracy
-    F1 = "f1", "1 − F1", "for a rare class", Penalty.LOGISTIC, _one_less_f1
-    AUC = "auc", "1 − ROC AUC", "how well the classes are ranked", Penalty.LOGISTIC, _misordered
+    ACCURACY = "accuracy", "1 − accuracy", "the share of rows called right", Penalty.LOGISTIC, _inaccuracy, 1
+    F1 = "f1", "1 − F1", "for a rare class", Penalty.LOGISTIC, _one_less_f1, 1
+    AUC = "auc", "1 − ROC AUC", "how well the classes are ranked", Penalty.LOGISTIC, _misordered, 2
 
     label: str
     help: str
     penalty: Penalty
     measure: Measure | None
+    counts: int
+    """1 if the measure counts rows, and 2 if pairs of rows. Then it moves in steps."""
 
     def __new__(
         cls,
@@ -76,9 +78,11 @@ class Loss(StrEnum):
         help: str = "",
         penalty: Penalty = Penalty.SQUARED,
         measure: Measure | None = None,
+        counts: int = 0,
     ) -> Self:
         loss = str.__new__(cls, name)
-        loss._value_, loss.label, loss.help, loss.penalty, loss.measure = name, label, help, penalty, measure
+        loss._value_, loss.label, loss.help = name, label, help
+        loss.penalty, loss.measure, loss.counts = penalty, measure, counts
         return loss
 
     @property

@@ -190,8 +190,8 @@ class Objective(ObjectiveSettings):
         y, weights = dataset.y[~dataset.held_out], dataset.weights[~dataset.held_out]
         if self.classifies:
             # A score that counts rows has nothing between none wrong and a part of one.
-            part = 0.1 * float(weights.min() / weights.sum()) ** (1 + (self.loss == Loss.AUC))
-            return part if self.loss.measure and not self.function else 1e-12
+            part = 0.1 * float(weights.min() / weights.sum()) ** self.loss.counts
+            return part if self.loss.counts and not self.function else 1e-12
         spread = self.error(np.full_like(y, np.median(y)), y, weights)
         if self.function:
             return 1e-12 * spread if 0 < spread < np.inf else 1e-15

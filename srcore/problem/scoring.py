@@ -10,7 +10,7 @@ from srcore.errors import UserError
 from srcore.expressions.tree import Tree, size
 from srcore.problem.complexity import complexity
 from srcore.problem.dataset import Dataset
-from srcore.problem.losses import Loss
+from srcore.problem.losses import Loss, Penalty
 from srcore.problem.model import Model, Scores
 from srcore.problem.rows import predictions, subset
 from srcore.problem.settings import Settings
@@ -70,7 +70,7 @@ def suited(settings: Settings, dataset: Dataset) -> Settings:
         raise UserError(
             f"The error '{settings.loss}' needs two classes among the training rows of {dataset.target!r}."
         )
-    if settings.loss != Loss.HUBER or settings.huber_threshold:
+    if settings.loss.penalty != Penalty.HUBER or settings.huber_threshold:
         return settings
     y = settings.objective.linked(y)
     deviations = np.abs(y - np.median(y))
