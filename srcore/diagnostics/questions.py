@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from srcore.expressions.tree import Tree, columns_used, evaluate
 from srcore.problem.dataset import Dataset
 from srcore.tables.encoding import Encoding
 from srcore.tables.features import SECONDS_IN, Elapsed, Feature, Formula, Indicator, Number, leaves
-from srcore.tables.table import Column, Kind
+from srcore.tables.table import date_seconds, date_text
 
 Leaf = Number | Indicator | Elapsed
 
@@ -28,13 +27,13 @@ class Question(Factor):
 
     def parsed(self, text: str) -> float:
         """Raises `ValueError`."""
-        return _seconds(text.strip()) if self.dated else float(text.replace("−", "-"))
+        return date_seconds(text.strip()) if self.dated else float(text.replace("−", "-"))
 
     def written(self, value: float) -> str:
         """As a file would hold it."""
         if self.levels:
             return self.levels[int(value)]
-        return Column("", Kind.DATE, np.array([value])).cell(0) if self.dated else f"{value:.15g}"
+        return date_text(float(value)) if self.dated else f"{value:.15g}"
 
     @property
     def example(self) -> str:
@@ -120,7 +119,7 @@ def _read(leaf: Leaf, question: Question, answers: np.ndarray) -> np.ndarray:
         if isinstance(leaf, Indicator):
             levels = [float(label == leaf.label) for label in question.levels]
         else:
-            levels = list(map(_seconds if isinstance(leaf, Elapsed) else _number, question.levels))
+            levels = list(map(date_seconds if isinstance(leaf, Elapsed) else _number, question.levels))
         answers = np.array(levels)[answers.astype(int)]
     elif isinstance(leaf, Indicator):
         labels = [question.written(each) for each in answers]
@@ -130,8 +129,3 @@ def _read(leaf: Leaf, question: Question, answers: np.ndarray) -> np.ndarray:
 
 def _number(label: str) -> float:
     return float({"true": "1", "false": "0"}.get(label, label))
-
-
-def _seconds(text: str) -> float:
-    moment = datetime.fromisoformat(text)
-    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()

@@ -1,6 +1,6 @@
 """Common terms for several runs: shared rows, all their inputs, and the first run's loss and complexity."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -20,14 +20,6 @@ from srcore.tables.features import Feature, Formula, key_of
 from srcore.tables.phrases import counted, listed, named
 
 _ADVICE = "A library holds runs on one table and target. Leave one of them out."
-
-
-def merged(runs: Iterable[Run]) -> Terms:
-    rest = iter(runs)
-    merger = Merger(next(rest))
-    for run in rest:
-        merger.add(run)
-    return merger.terms()
 
 
 class Merger:

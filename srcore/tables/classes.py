@@ -24,10 +24,6 @@ class Classes:
     def labels(self) -> tuple[str, str]:
         return self.negative, self.positive
 
-    def called(self, log_odds: np.ndarray) -> list[str]:
-        """The likelier class of each row, and nothing where there is no prediction."""
-        return np.array([*self.labels, ""], object)[np.where(np.isnan(log_odds), 2, log_odds > 0)].tolist()
-
     def observed(self, column: Column) -> np.ndarray:
         """1 or 0 for each row of a target, and NaN where it has no label or one that the search never saw."""
         known = (self.positive, *(self.rest or (self.negative,)))

@@ -9,7 +9,7 @@ import numpy as np
 from srcore.errors import UserError
 from srcore.expressions.tokens import from_tokens, to_tokens
 from srcore.expressions.tree import Literal, Tree, evaluate
-from srcore.tables.table import Column, Kind
+from srcore.tables.table import Column, Kind, date_text
 
 SECONDS_IN = {"years": 365.25 * 86400, "days": 86400.0, "hours": 3600.0, "minutes": 60.0, "seconds": 1.0}
 
@@ -38,7 +38,7 @@ class Elapsed:
     @property
     def scale(self) -> str:
         """As in `days since 2015-01-01`."""
-        return f"{self.unit} since {Column('', Kind.DATE, np.array([self.origin])).cell(0)}"
+        return f"{self.unit} since {date_text(self.origin)}"
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,13 @@
 """Leaving rows out by a range on a column."""
 
 import math
-from datetime import UTC, datetime
 
 import numpy as np
 
 from srcore.errors import UserError
 from srcore.tables.features import is_text, trusted
 from srcore.tables.recipe import RowRange
-from srcore.tables.table import Column, Kind
+from srcore.tables.table import Column, Kind, date_seconds
 
 
 def rows_kept(span: RowRange, column: Column) -> np.ndarray:
@@ -41,10 +40,9 @@ def _bound(text: str, column: Column, end: bool = False) -> float:
             if math.isnan(number := float(text)):
                 raise ValueError(text)
             return number
-        moment = datetime.fromisoformat(text)
+        seconds = date_seconds(text)
     except ValueError:
         wanted = "a date such as 2024-03-31" if dates else "a number such as 2.5"
         raise UserError(f"The range on {column.name!r} needs {wanted}, not {text!r}.") from None
-    seconds = moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
     # A range that ends on a day includes all of that day.
     return math.nextafter(seconds + 86400, -math.inf) if end and len(text) <= 10 else seconds

@@ -1,6 +1,7 @@
 """A file's columns as they stand in it, and how they were read."""
 
 from dataclasses import asdict, dataclass
+from datetime import UTC, datetime
 from enum import StrEnum
 from typing import TYPE_CHECKING, Any, Self
 
@@ -159,8 +160,7 @@ class Column:
         if self.kind is Kind.BOOLEAN:
             return "true" if value else "false"
         if self.kind is Kind.DATE:
-            moment = str(np.datetime64(round(value * 1000), "ms")).replace("T", " ")
-            return moment.removesuffix(".000").removesuffix(" 00:00:00")
+            return date_text(value)
         return repr(value).removesuffix(".0")
 
 
@@ -190,3 +190,14 @@ class Table:
                 return column
         shown = ", ".join(map(repr, self.names[:20])) + (", ..." if len(self.columns) > 20 else "")
         raise UserError(f"There is no column named {name!r}. The columns are {shown}.")
+
+
+def date_text(seconds: float) -> str:
+    moment = str(np.datetime64(round(seconds * 1000), "ms")).replace("T", " ")
+    return moment.removesuffix(".000").removesuffix(" 00:00:00")
+
+
+def date_seconds(text: str) -> float:
+    """Of ISO text, which is in UTC unless it has a zone. Raises `ValueError`."""
+    moment = datetime.fromisoformat(text)
+    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()

@@ -43,7 +43,6 @@ def test_one_class_is_told_from_the_rest_in_this_file_and_another(table_of):
     assert dataset.y.tolist() == [0, 1, 0, 0, 1, 0] and encoding.classes.labels == ("not b", "b")
     other = table_of(x=X[:4], kind=["c", "B", "new", ""]).column("kind")
     np.testing.assert_equal(encoding.classes.observed(other), [0, 1, np.nan, np.nan])
-    assert encoding.classes.called(np.array([0.1, 0, np.nan])) == ["b", "not b", ""]
 
 
 def test_a_slip_in_a_label_is_named_and_does_not_change_the_target(table_of):

@@ -83,6 +83,11 @@ def floats(text: pa.Array, where: np.ndarray) -> np.ndarray:
     return values
 
 
+def groups(found: pa.StructArray) -> dict[str, pa.Array]:
+    """What `extract_regex` found, by name. Blank where a cell did not match."""
+    return {field.name: pc.struct_field(found, field.name).fill_null("") for field in found.type}
+
+
 def joined(*parts: pa.Array) -> pa.Array:
     return pc.binary_join_element_wise(*parts, pa.scalar("", parts[0].type))
 

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from srcore.tables.reading.cells import flags, floats, matches
+from srcore.tables.reading.cells import flags, floats, groups, matches
 
 _MONTHS = (
     "jan|ene|gen", "feb|f[eé]v", "mar|mär|mrz|mrt", "apr|avr|abr", "ma[yig]|mei", "jun|juin|giu",
@@ -30,7 +30,7 @@ def parse_dates(text: pa.Array) -> dict[str, np.ndarray]:
     """Seconds since 1970 under each order of day, month and year; NaN where a cell is no such date."""
     for pattern, first_day in _WHOLE_MONTHS.items():
         text = pc.replace_substring_regex(text, pattern, first_day)
-    part = _parts(text, _DATE)
+    part = groups(pc.extract_regex(text, _DATE))
     a, b, c = (_number_or_month(part[name]) for name in "abc")
     digits_a, digits_c = (pc.utf8_length(part[name]).to_numpy() for name in "ac")
     named_a, named_b = (flags(pc.utf8_is_alpha(part[name])) for name in "ab")
@@ -55,14 +55,9 @@ def parse_times(text: pa.Array) -> np.ndarray:
     # Only seconds have a fraction, so 1:07.5 is a stopwatch's minutes and seconds.
     text = pc.replace_substring_regex(text, r"^(-?)([0-5]\d:\d\d[.,]\d+)$", r"\10:\2")
     text = pc.replace_substring_regex(text, r"^(-?)(\d:\d\d[.,]\d+)$", r"\10:0\2")
-    part = _parts(text, rf"(?i)^(?P<sign>-)?{_CLOCK}$")
+    part = groups(pc.extract_regex(text, rf"(?i)^(?P<sign>-)?{_CLOCK}$"))
     seconds = np.where(matches(part["sign"], "-"), -1, 1) * _seconds(part)
     return np.where(matches(part["hour"], ""), np.nan, seconds)
-
-
-def _parts(text: pa.Array, pattern: str) -> dict[str, pa.Array]:
-    parts = pc.extract_regex(text, pattern)
-    return {field.name: pc.struct_field(parts, field.name).fill_null("") for field in parts.type}
 
 
 def _number(text: pa.Array) -> np.ndarray:

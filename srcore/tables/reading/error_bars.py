@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from srcore.tables.reading.cells import PLUS_MINUS, Cells, flags, joined, matches
+from srcore.tables.reading.cells import PLUS_MINUS, Cells, flags, groups, joined, matches
 from srcore.tables.table import Column, Kind
 
 _CELL = (
@@ -28,7 +28,7 @@ def split_error_bars(cells: Cells) -> tuple[Cells, Cells] | None:
     found = flags(parts.is_valid())
     if not found.any():
         return None
-    part = {field.name: pc.struct_field(parts, field.name).fill_null("") for field in parts.type}
+    part = groups(parts)
     # A unit at the end holds for both numbers, but a percentage may be a share of the value.
     shared = matches(part["open"], r"\(") | (matches(part["value"], r".*\d") & ~matches(part["rest"], " ?%"))
     values = joined(part["value"], pc.if_else(shared, part["rest"], pa.scalar("", cells.text.type)))

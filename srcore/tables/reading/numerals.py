@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from srcore.tables.reading.cells import Cells, flags, floats, joined, matches
+from srcore.tables.reading.cells import Cells, flags, floats, groups, joined, matches
 
 FRACTION = "fraction"
 """The unit of percentages. `12%` is 0.12, as it is inside a spreadsheet."""
@@ -95,8 +95,7 @@ def _undress(text: pa.Array) -> tuple[pa.Array, pa.Array]:
         text = pc.replace_substring(pc.replace_substring_regex(text, "[−–‐]", "-"), "’", "'")
     # Fortran drops the E from an exponent of three digits.
     text = pc.replace_substring_regex(text, r"^([-+]?\d?\.\d+)([-+]\d{3})$", r"\1e\2")
-    parts = pc.extract_regex(text, _DRESSED)
-    part = {field.name: pc.struct_field(parts, field.name).fill_null("") for field in parts.type}
+    part = groups(pc.extract_regex(text, _DRESSED))
     negative = matches(joined(part["open"], part["sign"], part["inner"], part["minus"]), r".*[-(].*")
     unbalanced = flags(pc.not_equal(pc.count_substring(text, "("), pc.count_substring(text, ")")))
     digits = pc.if_else(unbalanced, pa.scalar("", text.type), part["digits"])
