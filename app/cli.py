@@ -72,7 +72,7 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
     )
     first = arguments[0] if arguments else "--"
     if first == "--version":
-        from importlib.metadata import version
+        from importlib.metadata import version  # slow to load, and no command needs it
 
         print(f"paretoscope {version('paretoscope')}")
         parser.exit()

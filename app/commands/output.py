@@ -79,7 +79,7 @@ def print_json(document: Any) -> None:
 
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[str]], right: Collection[int] = ()) -> None:
     """`right` holds the positions of columns to align right. Nothing is cut or wrapped."""
-    from rich.cells import cell_len
+    from rich.cells import cell_len  # JSON output starts sooner without Rich
 
     lines = [[safe(cell) for cell in row] for row in (headers, *rows)]
     widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]

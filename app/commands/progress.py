@@ -38,6 +38,7 @@ def showing_progress(run: Run) -> Iterator[None]:
 
 @contextmanager
 def _bar() -> Iterator[Callable[[Summary], None]]:
+    # Only a terminal needs Rich, which is slow to load.
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TextColumn
 

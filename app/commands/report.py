@@ -20,7 +20,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def main(options: argparse.Namespace) -> None:
-    from ..report.page import report
+    from ..report.page import report  # --help loads every command, and need not wait for Plotly
 
     run = open_run(options.run)
     content = report(run, options.model, options.with_rows)

@@ -26,6 +26,6 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 def main(options: argparse.Namespace) -> None:
     reading, recipe, settings = reading_from(options), recipe_from(options), settings_from(options)
 
-    from ..server.serving import serve
+    from ..server.serving import serve  # --help loads every command, and need not wait for Dash
 
     serve(options.file, reading, recipe, options.host, options.port, not options.no_browser, settings)

@@ -67,7 +67,9 @@ def send_run(run_id: str) -> flask.Response:
 @blueprint.get("/predictions/<upload>")
 def send_predictions(run_id: str, upload: str) -> flask.Response:
     query = flask.request.args
-    reading = Reading(sheet=query.get("sheet") or None)
+    reading = Reading(
+        sheet=query.get("sheet") or None, decimal=query.get("decimal"), date_order=query.get("date_order")
+    )
     prediction = predict(
         open_holder(run_id), uploads.path_of(upload), reading, query.get("model"), _threshold()
     )

@@ -27,6 +27,7 @@ from .guards import Gate
 from .jobs import SearchManager
 from .scratch import scratch_folder
 from .tokens import users_token
+from .warming import warming
 
 
 def serve(
@@ -58,7 +59,8 @@ def serve(
             print(f"paretoscope is at {url}  (Ctrl-C to quit)", flush=True)
             if open_browser:
                 threading.Thread(target=webbrowser.open, args=(_way_in(url, scratch),), daemon=True).start()
-            server.run()
+            with warming():
+                server.run()
 
 
 def _way_in(url: str, scratch: Path) -> str:

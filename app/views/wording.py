@@ -5,7 +5,9 @@ from collections.abc import Iterable
 from dataclasses import fields
 from typing import Any
 
-from srcore.expressions.printing import short_number
+from srcore.expressions.literals import in_symbols
+from srcore.expressions.printing import short_number, short_text
+from srcore.expressions.tree import Constant, Literal
 from srcore.problem.applicable import applies
 from srcore.problem.settings import Settings
 from srcore.store.run import Summary
@@ -41,6 +43,11 @@ def error(value: float | None) -> str:
     if value is None:
         return "–"
     return short_number(value) if math.isfinite(value) else "fails"
+
+
+def symbols(constant: Constant) -> str:
+    """Such as π/3, for a constant that formulas do not show in digits. Otherwise empty."""
+    return short_text(constant, ()) if isinstance(constant, Literal) and in_symbols(constant.value) else ""
 
 
 def changes(errors: Iterable[tuple[float, float]]) -> list[str]:

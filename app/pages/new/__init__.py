@@ -40,7 +40,7 @@ def _search_panel(recipe: Recipe, settings: Settings, ready: bool) -> Component:
     return html.Section(
         [
             recipe_form.target_field(recipe),
-            *settings_form.layout(settings, advanced=False),
+            *settings_form.main_fields(settings),
             race_form.layout(),
             html.Button("Start", id=ids.START, className="button primary", disabled=not ready),
             html.Div(id=ids.ERROR, className="notice error", role="alert"),
@@ -58,8 +58,7 @@ def _advanced_panel(recipe: Recipe, settings: Settings) -> Component:
             html.Summary([html.B("Advanced"), html.Span(about, className="hint")]),
             html.H3("Rows and columns"),
             html.Div(recipe_form.advanced_fields(recipe), className="form-grid"),
-            html.H3("Search"),
-            html.Div(settings_form.layout(settings, advanced=True), className="form-grid"),
+            *settings_form.advanced_sections(settings),
         ],
         className="panel advanced-panel",
     )

@@ -11,11 +11,13 @@ from dash.development.base_component import Component
 
 from srcore.expressions.operators import OPERATORS
 from srcore.problem.applicable import applies, deciding_name
-from srcore.problem.settings import Settings, parse_costs
+from srcore.problem.objective import ObjectiveSettings
+from srcore.problem.settings import Budget, EngineSettings, SearchSpace, Settings, parse_costs
 
 from . import ids
 from .fields import HELP_BELOW, number_field, number_from
 
+_PARTS = {"Error": ObjectiveSettings, "Formulas": SearchSpace, "Search": EngineSettings, "Limits": Budget}
 _DRAWN_SEED = "drawn-seed"
 """Stands in for a blank seed. It is drawn with the form, so that the split in the preview is the run's."""
 SEED_INPUTS = {"seed": Input(ids.setting("seed"), "value"), _DRAWN_SEED: Input(_DRAWN_SEED, "data")}
@@ -25,10 +27,17 @@ STATES = {
 } | {_DRAWN_SEED: State(_DRAWN_SEED, "data")}
 
 
-def layout(settings: Settings, advanced: bool) -> list[Component]:
-    entries = [entry for entry in fields(Settings) if entry.metadata["advanced"] == advanced]
-    places = [_place(entry, settings) for entry in entries]
-    return places if advanced else [*places, dcc.Store(id=_DRAWN_SEED, data=Settings().resolved().seed)]
+def main_fields(settings: Settings) -> list[Component]:
+    places = [_place(entry, settings) for entry in fields(Settings) if not entry.metadata["advanced"]]
+    return [*places, dcc.Store(id=_DRAWN_SEED, data=Settings().resolved().seed)]
+
+
+def advanced_sections(settings: Settings) -> list[Component]:
+    sections: list[Component] = []
+    for title, part in _PARTS.items():
+        places = [_place(entry, settings) for entry in fields(part) if entry.metadata["advanced"]]
+        sections += [html.H3(title), html.Div(places, className="form-grid")]
+    return sections
 
 
 def seed_from(typed: Mapping[str, Any]) -> int:

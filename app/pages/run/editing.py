@@ -10,6 +10,7 @@ from dash.development.base_component import Component
 
 from srcore.errors import UserError
 from srcore.expressions.parsing import FormulaError
+from srcore.expressions.tree import Parameter, constants_of
 from srcore.fitting.template import Template
 from srcore.fitting.typed import misspelt, without_target
 from srcore.problem.model import Model
@@ -83,6 +84,8 @@ def _answer(run: Run, request: dict[str, Any]) -> dict[str, Any]:
         case "search" | "search-pins" as name:
             seeds = [model.id] if name == "search" else run.pinned()
             set_props(shell_ids.LAUNCH, {"data": create_from(run, seeds).id})
+        case "refit" | "refit-all" if model is before and (reason := _why_no_refit(model)):
+            return {"select": model.id, "remark": reason}
         case name:
             edited = _edited(run, model, request)
             typos = _typos(run, request)
@@ -102,6 +105,15 @@ def _edited(run: Run, model: Model, request: dict[str, Any]) -> Model:
         case "prune":
             return editing.pruned(run, model, request["path"])
     return model
+
+
+def _why_no_refit(model: Model) -> str:
+    constants = constants_of(model.tree).values()
+    if not constants:
+        return "This formula has no constant to fit. To give it one, type a new name, as in k*(…)."
+    if not any(isinstance(each, Parameter) for each in constants):
+        return "Every constant is fixed, so there is nothing to refit. Press Free beside one to fit it."
+    return ""
 
 
 def _number(typed: str) -> float:

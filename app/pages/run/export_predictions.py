@@ -1,5 +1,6 @@
 """The dialog that predicts the rows of an uploaded file. `assets/shared/export.js` sends the file."""
 
+from collections.abc import Mapping
 from typing import Any
 from urllib.parse import urlencode
 
@@ -11,17 +12,23 @@ from dash.development.base_component import Component
 from srcore.errors import UserError
 from srcore.expressions.printing import short_number
 from srcore.store.catalog import open_holder
+from srcore.tables.encoding import Encoding
 from srcore.tables.limits import MAX_BYTES
 from srcore.tables.phrases import counted, named
-from srcore.tables.reading import sheet_names
-from srcore.tables.table import Column, Reading
+from srcore.tables.reading import read_table, sheet_names
+from srcore.tables.table import DATE_ORDERS, DECIMALS, Column, Kind, Reading, Table
 from srcore.workbench.exporting import chosen_model, subject_of
 from srcore.workbench.prediction import Prediction, predict
 
 from .. import uploads
+from ..new.fields import options, worded
 
 DIALOG = "export-predictions"
-_FILE, _SHEET, _NEEDS, _RESULT = "predict-file", "predict-sheet", "predict-needs", "predict-result"
+_FILE, _NEEDS, _RESULT = "predict-file", "predict-needs", "predict-result"
+_MENUS = {"sheet": "predict-sheet", "decimal": "predict-decimal", "date_order": "predict-dates"}
+"""By the field of `Reading` that each sets."""
+_DOUBTS = {"decimal": Kind.NUMBER, "date_order": Kind.DATE}
+"""The kind of column whose doubt a menu settles."""
 _STATE = "predict-state"
 _SHOWN_ROWS, _SHOWN_COLUMNS = 8, 5
 
@@ -31,14 +38,24 @@ def layout() -> list[Component]:
     choice = [
         html.Button("Choose a file", id="predict-choose", className="button", **limit),
         html.Span(id=_STATE, className="hint", role="status"),
-        dmc.Select(id=_SHEET, leftSection="Sheet", leftSectionWidth=56, allowDeselect=False, display="none"),
+    ]
+    marks = {mark: name for name, mark in DECIMALS.items()}
+    menus = [
+        _menu("sheet", "Sheet", {}, allowDeselect=False),
+        _menu("decimal", "Decimal mark", marks, placeholder="automatic"),
+        _menu("date_order", "Dates", DATE_ORDERS, placeholder="automatic"),
     ]
     return [
         html.P(id=_NEEDS, className="hint"),
         html.Div(choice, className="export-foot"),
+        html.Div(menus, className="export-reading"),
         dcc.Loading(html.Div(id=_RESULT), type="dot", color="var(--accent)", delay_show=300),
         dcc.Store(id=_FILE),
     ]
+
+
+def _menu(name: str, label: str, choices: Mapping[str, str], **more: Any) -> Component:
+    return dmc.Select(id=_MENUS[name], label=label, data=options(choices), size="xs", display="none", **more)
 
 
 @callback(
@@ -59,38 +76,58 @@ def show_needs(chosen: dict[str, str]) -> str:
 @callback(
     output={
         "result": Output(_RESULT, "children"),
-        "sheet": Output(_SHEET, "value"),
-        "sheets": Output(_SHEET, "data"),
-        "display": Output(_SHEET, "display"),
+        "typed": {name: Output(id, "value") for name, id in _MENUS.items()},
+        "display": {name: Output(id, "display") for name, id in _MENUS.items()},
+        "sheets": Output(_MENUS["sheet"], "data"),
     },
-    inputs=[
-        Input(_FILE, "data"),
-        Input(_SHEET, "value"),
-        Input(f"{DIALOG}-model", "data"),
-    ],
+    inputs={
+        "file": Input(_FILE, "data"),
+        "typed": {name: Input(id, "value") for name, id in _MENUS.items()},
+        "chosen": Input(f"{DIALOG}-model", "data"),
+    },
     prevent_initial_call=True,
 )
 def show_predictions(
-    file: dict[str, str] | None, sheet: str | None, chosen: dict[str, Any]
+    file: dict[str, str] | None, typed: dict[str, Any], chosen: dict[str, Any]
 ) -> dict[str, Any]:
-    sheet = None if ctx.triggered_id == _FILE else sheet
+    typed = dict.fromkeys(_MENUS) if ctx.triggered_id == _FILE else dict(typed)
     sheets: list[str] = []
     result: list[Component] = []
+    offered = {name for name in _DOUBTS if typed[name]}
     try:
         if file and "error" in file:
             raise UserError(file["error"])
         if file:
             path, run = uploads.path_of(file["key"]), open_holder(chosen["run"])
-            sheets = list(sheet_names(path))
+            sheets, reading = list(sheet_names(path)), Reading(**typed)
             call = {"threshold": chosen["threshold"]} if chosen.get("threshold") is not None else {}
-            prediction = predict(run, path, Reading(sheet=sheet), chosen["model"], **call)
-            sheet = prediction.table.reading.sheet
-            query = urlencode({"model": chosen["model"], "sheet": sheet or ""} | call)
+            try:
+                prediction = predict(run, path, reading, chosen["model"], **call)
+            except UserError:
+                known = Encoding.from_json(run.about.source.encoding).spellings
+                offered |= _open_to_choice(read_table(path, reading, known=known))
+                raise
+            offered |= _open_to_choice(prediction.table)
+            typed["sheet"] = prediction.table.reading.sheet
+            asked = {name: value for name, value in typed.items() if value}
+            query = urlencode({"model": chosen["model"]} | asked | call)
             link = f"/downloads/{run.id}/predictions/{file['key']}?{query}"
             result = _result(prediction, link)
     except UserError as error:
-        result = [html.Div(str(error), className="notice error", role="alert")]
-    return {"result": result, "sheet": sheet, "sheets": sheets, "display": "block" if sheets[1:] else "none"}
+        result = [html.Div(worded(error), className="notice error", role="alert")]
+    if sheets[1:]:
+        offered.add("sheet")
+    display = {name: "block" if name in offered else "none" for name in _MENUS}
+    return {"result": result, "typed": typed, "display": display, "sheets": sheets}
+
+
+def _open_to_choice(table: Table) -> set[str]:
+    """The menus for what the reader had to decide, or could not."""
+    return {
+        name
+        for name, kind in _DOUBTS.items()
+        if getattr(table.reading, name) or any(each.kind is kind and each.doubt for each in table.columns)
+    }
 
 
 def _results(prediction: Prediction) -> dict[str, list[str]]:
@@ -141,6 +178,6 @@ def _result(prediction: Prediction, link: str) -> list[Component]:
     ]
     return [
         html.Div(html.Table([html.Thead(head), html.Tbody(rows)]), className="export-rows"),
-        html.Div([html.Div(note) for note in prediction.notes], className="notice"),
+        html.Div([html.Div(worded(note)) for note in prediction.notes], className="notice"),
         html.Div(foot, className="export-foot"),
     ]

@@ -20,7 +20,7 @@ from ...views import wording
 from ...views.goodness import headline
 from ...views.scales import digits, floor
 from ...views.subject import Subject, remembered
-from . import editing, export_menu, ids, tabs
+from . import editing, export_menu, ids, pole_wait, tabs
 from .reading import leave_as_it_is, subject
 
 EXPANDED = "model-expanded"
@@ -53,6 +53,7 @@ def layout(about: About) -> Component:
             editing.change_line(),
             tabs.layout(about),
             dcc.Store(id=ids.MODEL),
+            pole_wait.layout(),
         ],
         className="panel model-panel",
     )
@@ -85,10 +86,11 @@ def show_formula(model_id: str | None, run_id: str) -> dict[str, Any]:
     Output(editing.CHANGE, "children"),
     Output(EXPANDED, "children"),
     Input(ids.SELECTED, "data"),
+    pole_wait.READY,
     State(ids.RUN, "data"),
     on_error=leave_as_it_is,
 )
-def show_scores(model_id: str | None, run_id: str) -> tuple[list[Component], Any, str | None]:
+def show_scores(model_id: str | None, ready: bool, run_id: str) -> tuple[list[Component], Any, str | None]:
     judged = subject(run_id, model_id)
     model, error = judged.model, judged.settings.objective.name
     name, train, validation = headline(judged)
@@ -106,8 +108,13 @@ def show_scores(model_id: str | None, run_id: str) -> tuple[list[Component], Any
         "complexity": str(model.complexity),
         "inputs": f"{len(columns_used(model.tree))} of {len(judged.dataset.inputs)}",
     }
-    tiles = [html.Div([html.B(value), label]) for label, value in scores.items()]
-    return [*tiles, _poles(judged.poles)], editing.change_of(judged.run, model), _expanded(judged)
+    tiles = [_tile(value, label) for label, value in scores.items()]
+    tiles.append(_poles(judged.poles) if ready else _tile("Checking…", "poles in range"))
+    return tiles, editing.change_of(judged.run, model), _expanded(judged)
+
+
+def _tile(value: str, label: str) -> Component:
+    return html.Div([html.B(value), label])
 
 
 def _expanded(judged: Subject) -> str | None:

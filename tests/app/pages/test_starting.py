@@ -12,7 +12,7 @@ button.addEventListener("click", () => setTimeout(again), { once: true });
 
 
 def test_a_double_click_or_a_burst_of_clicks_starts_one_search(dashboard, noisy_file, wait_for):
-    browser = dashboard("/new", noisy_file, "--workers=1", "--guesses=2000")
+    browser = dashboard("/new", noisy_file, "--workers=1", "--guesses=300")
 
     def button(selector):
         return wait_for(
@@ -27,13 +27,15 @@ def test_a_double_click_or_a_burst_of_clicks_starts_one_search(dashboard, noisy_
         ActionChains(browser.driver, duration=0).double_click(pressed).perform()
         wait_for(lambda: staleness_of(pressed)(browser.driver))
         assert len(list_runs()) == before + 1
-        wait_for(lambda: not any(run.state.live for run in list_runs()))
-        assert [run.state.status for run in list_runs()] == ["finished"] * (before + 1)
 
     assert_one_run_starts("#start")
+    first = browser.driver.current_url
     assert_one_run_starts("#run-again")
+    browser.driver.get(first)  # it has ended, so nothing waits for the second
     browser.wait_for_element("#model-formula var")
     button("#edit").click()
     assert_one_run_starts("[data-action=search]")
     button("a.nav-link").click()
     assert_one_run_starts(".run-row .again")
+    wait_for(lambda: not any(run.state.live for run in list_runs()))
+    assert [run.state.status for run in list_runs()] == ["finished"] * 4

@@ -3,6 +3,14 @@ from selenium.webdriver import ActionChains
 
 from srcore.store.catalog import list_runs
 
+# The first redraw was asked for during the drag. Those after it come from a server that knows of the zoom.
+_WATCH = """
+const [graph] = arguments, react = Plotly.react;
+Plotly.react = (drawn, ...rest) => ((drawn.wasAskedToRedraw = true), react(drawn, ...rest));
+Object.assign(graph, { wasAskedToRedraw: false, ranges: [] });
+graph.on("plotly_react", () => graph.ranges.push([...graph.layout.xaxis.range]));
+"""
+
 
 def plot(browser, id, expression):
     return browser.driver.execute_script(f"""
@@ -25,16 +33,12 @@ def assert_a_slow_zoom_holds(browser, id, wait_for, then_reset=True):
     mouse_at(browser, x, y).click_and_hold().move_by_offset(30, 30).perform()
     wanted = plot(browser, id, f"[{x}, {x} + 60].map((x) => axis.p2l(x - {area['left']}))")
     pixel = (wanted[1] - wanted[0]) / 60
-    ActionChains(browser.driver, duration=20).pause(1.6).move_by_offset(30, 30).release().perform()
-    plot(
-        browser,
-        id,
-        "!graph.on('plotly_react', () => ranges.push([...graph.layout.xaxis.range])) | (window.ranges = [])",
-    )
-    wait_for(lambda: plot(browser, id, "ranges.length > 3"))
-    for shown in plot(browser, id, "ranges"):
+    browser.driver.execute_script(_WATCH, browser.find_element(f"#{id} .js-plotly-plot"))
+    wait_for(lambda: plot(browser, id, "graph.wasAskedToRedraw"))
+    ActionChains(browser.driver, duration=20).move_by_offset(30, 30).release().perform()
+    wait_for(lambda: plot(browser, id, "graph.ranges.length >= 3"))
+    for shown in plot(browser, id, "graph.ranges"):
         assert shown == pytest.approx(wanted, abs=2 * pixel)
-    plot(browser, id, "graph.removeAllListeners('plotly_react')")
     if then_reset:
         mouse_at(browser, x, y).double_click().perform()
         wait_for(lambda: plot(browser, id, "axis.range[1] - axis.range[0]") > 90 * pixel)

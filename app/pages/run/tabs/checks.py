@@ -23,7 +23,7 @@ from srcore.problem.rows import predictions
 from ....views import wording
 from ....views.scales import floor
 from ....views.subject import Subject, remembered
-from .. import ids
+from .. import ids, pole_wait
 from ..reading import leave_as_it_is, subject
 from .controls import value_text
 from .frame import number, shown, table
@@ -64,9 +64,17 @@ def layout() -> list[Component]:
     ]
 
 
-@callback(Output(POLES, "children"), Input(SHOWN, "data"), State(ids.RUN, "data"), on_error=leave_as_it_is)
-def show_poles(model_id: str, run_id: str) -> list[Component]:
+@callback(
+    Output(POLES, "children"),
+    Input(SHOWN, "data"),
+    pole_wait.READY,
+    State(ids.RUN, "data"),
+    on_error=leave_as_it_is,
+)
+def show_poles(model_id: str, ready: bool, run_id: str) -> list[Component]:
     judged = subject(run_id, model_id)
+    if not ready:
+        return [html.P(pole_wait.NOT_YET, className="finding")]
     safe = html.P([html.B("None"), _SAFE], className="finding safe")
     return [_finding(finding, judged) for finding in judged.poles] or [safe]
 

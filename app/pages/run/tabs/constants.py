@@ -7,11 +7,12 @@ from dash import Input, Output, State, callback, html
 from dash.development.base_component import Component
 
 from srcore.diagnostics.constants import Doubt, Estimate, estimates
-from srcore.expressions.tree import Parameter, with_constants
+from srcore.expressions.tree import Parameter, constants_of, with_constants
 from srcore.fitting.template import Template
 from srcore.fitting.uncertainty import SEPARATED
 from srcore.store.own import OwnModel
 
+from ....views import wording
 from ....views.scales import digits, floor
 from ....views.subject import Subject
 from .. import ids
@@ -29,6 +30,7 @@ _DOUBTS = {
     Doubt.LOOSE: "loosely pinned down",
 }
 _BOOSTED = "Boosting holds weights back from their best fit, so they have no standard errors. See Terms."
+_ALL_FIXED = "Every constant of this model is fixed. Free one under Edit to see how well the rows pin it."
 _CAVEAT = (
     "These assume the right form, constants at their best fit, and independent rows. "
     "If the search chose the form from the same rows, the real uncertainty is larger."
@@ -54,14 +56,18 @@ def show_constants(model_id: str, run_id: str) -> tuple[list[Any], list[Componen
     tree = judged.tree if isinstance(judged.model, OwnModel) else with_constants(judged.tree, Parameter)
     inputs, template = judged.dataset.inputs, Template.of(tree, len(judged.dataset.inputs))
     if not template.parameters:
-        return [{"note": "This model has no fitted constants."}], []
+        return [{"note": _ALL_FIXED if constants_of(tree) else "This model has no constants."}], []
     found = judged.result(
         f"constants {template.parameters}",
         lambda: estimates(template, judged.dataset, judged.settings, judged.is_balanced),
     )
     names, shown_digits = _names(template.names, inputs), digits(judged.run, judged.tree)
     exact = judged.model.train_error <= floor(judged.run)
-    rows = [_row(name, each, names, shown_digits, exact) for name, each in zip(names, found, strict=True)]
+    symbols = {each.value: wording.symbols(each) for each in constants_of(judged.tree).values()}
+    rows = [
+        _row(name, each, symbols.get(each.value, ""), names, shown_digits, exact)
+        for name, each in zip(names, found, strict=True)
+    ]
     lack = _why_no_errors(judged)
     headings = ["", "Value", *["Std. error", "95% interval", ""] * (not lack)]
     parts = [
@@ -89,7 +95,7 @@ def _why_no_errors(judged: Subject) -> str | None:
     return SEPARATED if judged.classes and judged.class_fit.train.confusion().accuracy == 1 else None
 
 
-def _row(name: str, estimate: Estimate, names: list[str], least: int, exact: bool) -> list[Any]:
+def _row(name: str, estimate: Estimate, symbols: str, names: list[str], least: int, exact: bool) -> list[Any]:
     value, margin = estimate.value, estimate.margin
     known = estimate.doubt not in (Doubt.REDUNDANT, Doubt.UNKNOWN)
     digits = digits_to_resolve(value, margin, 3) if known and not exact else least
@@ -99,4 +105,5 @@ def _row(name: str, estimate: Estimate, names: list[str], least: int, exact: boo
         remark = html.Span(_DOUBTS[estimate.doubt], className="badge doubt")
     elif estimate.partner is not None and not exact:
         remark = html.Span(f"moves with {names[estimate.partner]}", className="hint")
-    return [html.Var(name), number(value, max(digits, least)), number(estimate.stderr, 2), interval, remark]
+    written = f"{symbols} ≈ " * bool(symbols) + number(value, max(digits, least))
+    return [html.Var(name), written, number(estimate.stderr, 2), interval, remark]

@@ -20,6 +20,7 @@ from srcore.store.own import OwnModel
 from srcore.store.run import Run
 from srcore.workbench.edits import roundest
 
+from ....views import wording
 from ....views.subject import Subject
 from .. import ids
 from ..editing import action
@@ -111,19 +112,21 @@ def _constants(run: Run, model: Model) -> list[Component]:
     margins = uncertainty(template, judged.dataset, judged.settings, judged.is_balanced).margins()
     numbers = enumerate(map(template.number_of, nodes(template.tree)))
     by_place = {place: float(margins[number]) for place, number in numbers if number is not None}
-    rows = [_constant(place, each.value, by_place.get(place)) for place, each in constants.items()]
-    hint = html.Span("fixing one refits the others", className="hint")
+    rows = [_constant(place, each, by_place.get(place)) for place, each in constants.items()]
+    hint = html.Span("fixing or freeing one refits the free ones", className="hint")
     return [html.Div([html.H3("Constants", className="panel-title"), hint], className="panel-head"), *rows]
 
 
-def _constant(place: int, value: float, margin: float | None) -> Component:
+def _constant(place: int, constant: Constant, margin: float | None) -> Component:
     """One without a margin is fixed."""
+    value = constant.value
     aria: dict[str, Any] = {"aria-label": f"Constant {short_number(value)}"}
     field = dmc.TextInput(value=repr(value).removesuffix(".0"), size="xs", autoComplete="off", **aria)
     cells = [field, action("Fix", "fix", "Fix the constant at the value in the field", place=place)]
     if margin is None:
         cells.append(action("Free", "free", "Let this constant be fitted again", place=place))
-        cells.append(html.Span("fixed", className="badge"))
+        symbols = wording.symbols(constant)
+        cells.append(html.Span(f"fixed at {symbols}" if symbols else "fixed", className="badge"))
     elif (rounded := roundest(value, margin)) != value:
         label = f"Round to {short_number(rounded)}"
         cells.append(

@@ -16,7 +16,7 @@ from ....figures.theme import Figure, message_figure, theme_named
 from ....views.scales import digits
 from ....views.subject import Subject
 from ...ids import THEME
-from .. import ids
+from .. import ids, pole_wait
 from ..live_plot import graph
 from ..reading import leave_as_it_is, subject
 from .controls import Controls, control
@@ -157,11 +157,19 @@ def _axes(judged: Subject, *chosen: str | None) -> list[Factor]:
     Input(ACROSS, "value"),
     Input(UP, "value"),
     Input(THEME, "data"),
+    pole_wait.READY,
     State(ids.RUN, "data"),
     on_error=leave_as_it_is,
 )
 def show_response(
-    model_id: str, view: str, held: dict[str, float], across: str, up: str, theme_name: str, run_id: str
+    model_id: str,
+    view: str,
+    held: dict[str, float],
+    across: str,
+    up: str,
+    theme_name: str,
+    ready: bool,
+    run_id: str,
 ) -> tuple[Figure, str]:
     if view == "Derivatives":
         raise PreventUpdate
@@ -170,6 +178,8 @@ def show_response(
         return message_figure(_NO_INPUTS, theme), ""
     tree, dataset = judged.as_predicted
     if view == "Curves":
+        if not ready:
+            return message_figure("Preparing the check for poles…", theme), ""
         response = response_of(tree, dataset, factors, held)
         hint = f"{dataset.target} at the sliders: {number(response.predicted)}. Shaded: beyond the data."
         hint += " Dotted: a pole." * any(curve.poles.size for curve in response.curves)

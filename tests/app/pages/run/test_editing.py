@@ -1,3 +1,5 @@
+import math
+
 import pytest
 from selenium.webdriver import Keys
 
@@ -125,6 +127,19 @@ def test_a_model_is_pruned_and_rounded_and_starts_a_search(dashboard, search, no
     page.shows("#run-notes", "tan among the operators")
     page.shows("#run-status", "Finished")
     assert "tan(b/4)" in open_run(list_runs()[0].id).about.settings.seed_formulas[0]
+
+
+def test_a_model_of_literals_names_them_and_says_how_to_refit(dashboard, search, noisy_file, page):
+    run = search(noisy_file, guesses=300)
+    own = typed(run, f"{math.pi / 3}*a*b")
+    browser = dashboard(f"/runs/{run.id}?model={own.id}")
+    page.click("#edit")
+    page.shows("#edit-parts", "fixed at π/3")
+    page.click("[data-action=refit]")
+    page.shows(".editor .edit-notice", "Press Free")
+    page.click("[data-action=free]")
+    page.shows("#model-change", "Freed 1.047")
+    assert browser.find_element("#model-formula").text.count("π") == 0
 
 
 def test_a_seed_on_the_form_is_refused_with_its_cause_or_else_tried(dashboard, noisy_file, page, wait_for):

@@ -110,6 +110,16 @@ def test_an_own_model_predicts_an_uploaded_file(dashboard, search, noisy_file, t
     click("#predict-sheet", "[role=option][value=Later]")
     browser.wait_for_contains_text("#predict-result", "Predicted 1 of 1 row")
     assert [row["prediction"] for row in rows_of(download("#predict-download", saved.name))] == ["5"]
+    assert not browser.find_element("#predict-decimal").is_displayed()
+
+    (tmp_path / "unsure.csv").write_text("a\tb\n1,250\t2\n")
+    browser.find_element("#predict-picker").send_keys(str(tmp_path / "unsure.csv"))
+    browser.wait_for_contains_text("#predict-result .error", "1,250 can be 1250 or 1.25")
+    for mark, product in (",", "2.5"), (".", "2500"):
+        saved.unlink()
+        click("#predict-decimal", f"[role=option][value='{mark}']")
+        browser.wait_for_text_to_equal("#predict-result td:nth-child(2)", product)
+        assert [row["prediction"] for row in rows_of(download("#predict-download", saved.name))] == [product]
 
 
 def test_an_ensemble_is_drawn_asked_what_to_measure_exported_and_predicts(
