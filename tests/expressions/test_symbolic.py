@@ -1,8 +1,10 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import sympy
 
-from srcore.expressions.operators import OPERATORS
+from srcore.expressions.operators import OPERATORS, operator_named
 from srcore.expressions.symbolic import to_sympy
 from srcore.expressions.tree import Call, Variable, evaluate
 
@@ -16,3 +18,8 @@ def test_every_operator_has_its_value(point):
             expression = to_sympy(tree, ["E", "two words"])
             at = {sympy.Symbol("E"): point[0], sympy.Symbol("two words"): point[1]}
             assert float(expression.subs(at)) == pytest.approx(expected)
+
+
+def test_a_new_operator_needs_no_entry_where_sympy_has_its_name():
+    sinh = replace(operator_named("sin"), name="sinh", value=lambda m, a, b: m.sinh(a))
+    assert to_sympy(Call(sinh, (Variable(0),)), ["x"]) == sympy.sinh(sympy.Symbol("x"))

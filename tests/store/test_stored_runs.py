@@ -9,6 +9,10 @@ from pathlib import Path
 
 import pytest
 
+from srcore.expressions.tree import Literal, Parameter, constants_of
+from srcore.library import ensembles
+from srcore.library.pooling import pool
+from srcore.workbench import editing
 from srcore.expressions.printing import text
 from srcore.runs import steering
 from srcore.runs.document import document
@@ -79,3 +83,34 @@ def test_a_stored_run_resumes(stored, shrunk):
         )
     assert_holds(now["pins"], said["pins"])
     assert format_of(run.folder) == FORMAT
+
+
+@pytest.fixture
+def in_format_2(home):
+    """Unpacking would upgrade a run, so this one comes as a folder."""
+    shutil.unpack_archive(STORED / "format-2-ensembles.zip", home / "runs")
+    run = open_run("lively-marten")
+    assert format_of(run.folder) == 2
+    return run
+
+
+def test_an_own_model_upgrades_the_run_that_gets_it(in_format_2):
+    editing.typed(in_format_2, "k*a*b")
+    assert format_of(in_format_2.folder) == FORMAT
+
+
+def test_an_ensemble_upgrades_the_run_that_gets_its_copy(in_format_2):
+    library = pool([in_format_2.id])
+    ensembles.save(library, ensembles.gather(library, library.models, 3))
+    assert format_of(in_format_2.folder) == FORMAT
+
+
+def test_constants_that_were_fixed_are_literals_whatever_their_digits(stored):
+    run, _ = stored
+
+    def kinds():
+        return [type(each) for each in constants_of(run.model("u1").tree).values()]
+
+    assert kinds() == [Parameter, Literal, Literal]  # of 2.025*sqrt(length)*(1 + angle**2/16)
+    run.user.set_json("own/u1", run.user.get_json("own/u1") | {"fixed": [0]})
+    assert kinds() == [Literal, Parameter, Parameter]
