@@ -16,7 +16,8 @@ from benchmarks.judging import parse, r_squared, recovers
 from benchmarks.problems import NOISE, Problem, problems
 from srcore.expressions.printing import text
 from srcore.problem.dataset import Dataset
-from srcore.problem.settings import LARGEST_SIZE, Settings
+from srcore.problem.settings import LARGEST_SIZE, Settings, Strategy
+from srcore.search.rules import ODDS
 from srcore.search.search import Search
 from srcore.search.seeding import UNKNOWN
 from srcore.selection.picks import recommended
@@ -24,9 +25,9 @@ from srcore.selection.picks import recommended
 SWITCHED_OFF = {
     "nothing": {},
     "direct fits": {"islands.direct_fits": lambda sheet: [UNKNOWN]},
-    "residual matching": {"rules.MATCHING_SHARE": 0},
+    "residual matching": {"rules.ODDS": {Strategy.PARETO: ODDS[Strategy.PARETO]._replace(residual_match=0)}},
     "fresh populations": {"rules.FRESH_SHARE": 0, "rules.ROUGH_FRESH_SHARE": 0},
-    "caution": {"rules.CLOSE": np.inf},
+    "rules for rough fits": {"rules.CLOSE": np.inf},
     "growing size limit": {"islands.FIRST_REACH": LARGEST_SIZE},
     "constant fitting": {},
 }

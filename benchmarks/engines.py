@@ -22,12 +22,15 @@ def save(rows: np.ndarray, file: Path) -> Path:
     return file
 
 
-def paretoscope(file: Path, *options: object) -> dict[str, Any]:
-    """The run document of a search whose store lies beside its file."""
+def paretoscope(file: Path, *options: object, command: str | None = None) -> dict[str, Any]:
+    """The run document of a search whose store lies beside its file. `command` is another release's."""
     os.environ["PARETOSCOPE_HOME"] = str(file.parent / "runs")
+    arguments = ["search", str(file), "--json", *map(str, options)]
+    if command:
+        return json.loads(subprocess.run([command, *arguments], capture_output=True, check=True).stdout)
     # In this process, so that the kernels load once for all problems.
     with redirect_stdout(io.StringIO()) as document, redirect_stderr(io.StringIO()) as notes:
-        status = main(["search", str(file), "--json", *map(str, options)])
+        status = main(arguments)
     if status:
         raise RuntimeError(notes.getvalue())
     return json.loads(document.getvalue())

@@ -2,6 +2,7 @@
 
 python -m benchmarks.race DATA RESULTS quick quick:noisy tables --seed 7
 python -m benchmarks.race DATA RESULTS tables --peer operon --python ENV/bin/python --label "Operon 0.4.0"
+python -m benchmarks.race DATA RESULTS tables --command OLD/.venv/bin/paretoscope --label 0.3.1
 """
 
 import argparse
@@ -19,15 +20,21 @@ def results_in(file: Path) -> list[dict[str, Any]]:
     return [json.loads(line) for line in file.read_text().splitlines()] if file.exists() else []
 
 
-def race(problem: Problem, peer: Peer | None, seconds: float, seed: int) -> dict[str, object]:
+def race(
+    problem: Problem, peer: Peer | None, seconds: float, seed: int, command: str | None
+) -> dict[str, object]:
     with tempfile.TemporaryDirectory() as folder:
         file = save(problem.train, Path(folder) / "table.csv")
         if peer:
             answer = peer.ask("search", file, seconds=seconds, seed=seed)
             return verdict(problem, answer["picked"], answer["front"], lenient=True)
-        run = paretoscope(file, "--workers", 1, "--seconds", seconds, "--seed", seed)
+        run = paretoscope(file, "--workers", 1, "--seconds", seconds, "--seed", seed, command=command)
     formulas = {model["id"]: model["formula"] for model in run["front"]}
-    return {"took": run["seconds"], **verdict(problem, formulas[run["recommended"]], list(formulas.values()))}
+    return {
+        "took": run["seconds"],
+        "guesses": run["guesses"],
+        **verdict(problem, formulas[run["recommended"]], list(formulas.values())),
+    }
 
 
 def main() -> None:
@@ -40,6 +47,7 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", metavar="PROBLEM")
     parser.add_argument("--peer", choices=["operon", "pysr"])
     parser.add_argument("--python", help="the peer's Python")
+    parser.add_argument("--command", help="the paretoscope of another installation")
     parser.add_argument("--label", default="paretoscope")
     options = parser.parse_args()
     peer = Peer(options.peer, options.python) if options.peer else None
@@ -50,7 +58,7 @@ def main() -> None:
             key["problem"] = problem.name
             wanted = not options.only or problem.name in options.only
             if wanted and not any(key.items() <= result.items() for result in done):
-                result = key | race(problem, peer, options.seconds, options.seed)
+                result = key | race(problem, peer, options.seconds, options.seed, options.command)
                 with options.results.open("a") as file:
                     print(json.dumps(result), file=file)
 

@@ -4,7 +4,7 @@ import sys
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
-from statistics import mean, median
+from statistics import geometric_mean, mean, median
 from typing import Any
 
 from benchmarks.race import results_in
@@ -28,9 +28,12 @@ def summary(results: list[dict[str, Any]]) -> str:
 
 def main(files: list[str]) -> None:
     results = sorted((result for file in files for result in results_in(Path(file))), key=GROUP)
-    print("| Suite | Engine | Seconds | Seed | Result |\n| --- | --- | --- | --- | --- |")
+    print("| Suite | Engine | Seconds | Seed | Result | Guesses a second |\n" + "| --- " * 6 + "|")
     for (suite, engine, seconds, seed), group in groupby(results, GROUP):
-        print(f"| {suite} | {engine} | {seconds:g} | {seed} | {summary(list(group))} |")
+        own = list(group)
+        rates = [result["guesses"] / result["took"] for result in own if "guesses" in result]
+        rate = f"{geometric_mean(rates):,.0f}" if rates else ""
+        print(f"| {suite} | {engine} | {seconds:g} | {seed} | {summary(own)} | {rate} |")
 
 
 if __name__ == "__main__":

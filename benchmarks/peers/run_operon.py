@@ -48,7 +48,9 @@ def loop(job: dict[str, Any], rows: np.ndarray) -> dict[str, Any]:
     """Two lengths of run, so that the work done once at the end drops out of the rate."""
     points = []
     for seconds in (1, 1 + job["seconds"]):
-        model = regressor({**job, "seconds": seconds}, optimizer_iterations=0, max_length=job["length"])
+        model = regressor(
+            {**job, "seconds": seconds}, optimizer_iterations=job["steps"], max_length=job["length"]
+        )
         start = time.perf_counter()
         model.fit(rows[:, :-1], rows[:, -1])
         points.append((model.stats_["generations"] * 500, time.perf_counter() - start))
@@ -57,30 +59,8 @@ def loop(job: dict[str, Any], rows: np.ndarray) -> dict[str, Any]:
     return {"rate": guesses / seconds_taken, "size": float(size)}
 
 
-def evaluation(job: dict[str, Any], rows: np.ndarray) -> dict[str, Any]:
-    dataset = pyoperon.Dataset(np.asfortranarray(rows, dtype=np.float32))
-    variables = sorted(dataset.Variables, key=lambda variable: variable.Index)
-
-    def node(token: Any) -> Any:
-        if isinstance(token, str):
-            return getattr(pyoperon.Node, token.capitalize())()
-        if isinstance(token, list):
-            leaf = pyoperon.Node.Variable(1.0)
-            leaf.HashValue = variables[token[0]].Hash
-            return leaf
-        return pyoperon.Node.Constant(token)
-
-    trees = [pyoperon.Tree([node(token) for token in tokens]).UpdateNodes() for tokens in job["trees"]]
-    out, best = np.empty(len(trees) * len(rows), dtype=np.float32), np.inf
-    for _ in range(job["repeats"]):
-        start = time.perf_counter()
-        pyoperon.EvaluateTrees(trees, dataset, pyoperon.Range(0, len(rows)), out, 1)
-        best = min(best, time.perf_counter() - start)
-    return {"seconds": best}
-
-
 if __name__ == "__main__":
     for line in sys.stdin:
         request = json.loads(line)
-        task = {"search": search, "loop": loop, "evaluation": evaluation}[request["task"]]
+        task = {"search": search, "loop": loop}[request["task"]]
         print(json.dumps(task(request, np.loadtxt(request["file"], delimiter=",", skiprows=1))), flush=True)

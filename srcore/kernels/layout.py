@@ -10,6 +10,7 @@ from numba import float32, float64, from_dtype, types
 
 from srcore.expressions.limits import MAX_COMPLEXITY
 from srcore.expressions.operators import OPERATORS
+from srcore.kernels.references import Reference
 from srcore.problem.losses import Penalty
 
 Record = Any
@@ -325,18 +326,19 @@ ProgramType, TermsType, RulesType, SystemType = map(from_dtype, (PROGRAM, TERMS,
 GraphType, ItemsType, FitterType = map(from_dtype, (GRAPH, ITEMS, FITTER))
 PoolType, IslandType = map(from_dtype, (POOL, ISLAND))
 SHEET_TYPES = (float32[:, ::1], float64[:, ::1])
-RegionType = types.NamedTuple(
+RegionTuple = types.NamedTuple(
     (from_dtype(NODE)[::1], from_dtype(INPUT)[::1], float64[:, ::1], types.int64), Region
 )
-DataType = types.NamedTuple(
+DataTuple = types.NamedTuple(
     (
         *(types.UniTuple(sheet, 3) for sheet in SHEET_TYPES),
         *[float64[:, ::1]] * 2,
         *[float64[::1]] * 2,
-        RegionType,
+        RegionTuple,
         float64[::1],
         types.int64,
     ),
     Data,
 )
+DataType, RegionType = Reference(DataTuple), Reference(RegionTuple)
 StreamType = from_dtype(STREAMED)[::1]

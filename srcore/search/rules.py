@@ -71,7 +71,8 @@ def write_rules(problem: TrainingProblem, data: layout.Data, rules: np.void) -> 
     low, high = np.quantile(working[layout.TARGET], [0.1, 0.9])
     is_spiked = np.ptp(working[layout.TARGET]) > 5 * (high - low) and not settings.classifies
     # A target with values far beyond the rest may well have a real pole.
-    rules["constraints"] = Constraint.RESOLVED_WAVES | (0 if is_spiked else Constraint.NO_POLE)
+    waived = Constraint.NO_POLE if is_spiked else Constraint(0)
+    rules["constraints"] = ~(waived | Constraint.DEFINED)  # scoring a guess shows if it is undefined
     rules["floor"] = problem.floor / problem.unit
     rules["effective_rows"] = effective_rows(problem.weights) * min(1, sample.shape[1] / len(problem.y))
     rules["name_length"][: len(problem.x)] = [min(len(name), 255) for name in problem.inputs]

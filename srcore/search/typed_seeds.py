@@ -5,6 +5,7 @@ from dataclasses import fields, replace
 from typing import Any
 
 from srcore.errors import UserError
+from srcore.expressions.outputs import logarithm
 from srcore.expressions.tree import Call, Tree, size
 from srcore.kernels.constraints import demands
 from srcore.problem.dataset import Dataset
@@ -82,9 +83,13 @@ def _needs(tree: Tree, settings: Settings, respelt: bool = True) -> dict[str, An
     """
     is_exp = isinstance(tree, Call) and tree.operator.name == "exp"
     # On the logarithm, the outermost exp costs a node and a level, but is not the search's to choose.
-    outer = int(settings.log_target and is_exp)
-    wanted = demands(tree.operands[0] if outer and isinstance(tree, Call) else tree)
-    limits = {"max_size": size(tree), "max_height": wanted.height + outer, "max_nesting": wanted.nesting}
+    outer = int(settings.log_target and (is_exp or respelt))
+    wanted = demands(inner := logarithm(tree) if outer else tree)
+    limits = {
+        "max_size": size(inner) + outer,
+        "max_height": wanted.height + outer,
+        "max_nesting": wanted.nesting,
+    }
     changes: dict[str, Any] = {name: need for name, need in limits.items() if need > getattr(settings, name)}
     barred = wanted.operators - settings.admitted_operators
     if wanted.has_fixed_power and not settings.fits_exponents:

@@ -40,9 +40,7 @@ def violation(
 
     used, parts = columns_used(tree), list(nodes(tree))
     region = regions.region_for(renumbered(tree, used), domain, used)
-    broken, node = check.first_violation(
-        region, len(parts), constraints.value, parts.index(part) if part else -1
-    )
+    broken, node = check.check(region, constraints.value, parts.index(part) if part else -1)
     if not broken:
         return None
     at_fault = parts[node]

@@ -10,7 +10,7 @@ from srcore.kernels.constraints.intervals import bound
 from srcore.kernels.constraints.poles import find_pole
 from srcore.kernels.constraints.regions import ON_POINTS, link, result_line, values_of
 from srcore.kernels.interpreter.evaluation import line
-from srcore.kernels.layout import PARAMETER, VARIABLE, Region, RegionType
+from srcore.kernels.layout import PARAMETER, VARIABLE, Region, RegionTuple, RegionType
 
 RESOLVED_WAVES, NO_POLE, DEFINED = (each.value for each in Constraint)
 _PERIODIC = np.array([operator.family == Family.PERIODIC for operator in OPERATORS])
@@ -56,7 +56,7 @@ def _find_undefined(region: Region, size: int, only: int) -> int:
     return -1
 
 
-@kernel(types.UniTuple(int64, 2)(RegionType, int64, int64, int64), entry=True)
+@kernel(types.UniTuple(int64, 2)(RegionType, int64, int64, int64))
 def first_violation(region: Region, size: int, constraints: int, only: int) -> tuple[int, int]:
     """The constraint that the region's formula breaks, or 0, and the node at fault.
 
@@ -74,3 +74,9 @@ def first_violation(region: Region, size: int, constraints: int, only: int) -> t
         return NO_POLE, node
     node = _find_undefined(region, size, only) if constraints & DEFINED else -1
     return DEFINED if node >= 0 else 0, node
+
+
+@kernel(types.UniTuple(int64, 2)(RegionTuple, int64, int64), entry=True)
+def check(region: Region, constraints: int, only: int) -> tuple[int, int]:
+    """The way in for Python, whose regions have just the room for their formula."""
+    return first_violation(region, len(region.nodes), constraints, only)

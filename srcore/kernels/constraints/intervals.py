@@ -8,7 +8,17 @@ from srcore.kernels.compiler import inlined, kernel
 from srcore.kernels.constraints.regions import ON_POINTS, ON_PROBES, ON_SWEEP, link, result_line
 from srcore.kernels.interpreter.operator_loops import apply_operator
 from srcore.kernels.interpreter.programs import arity
-from srcore.kernels.layout import MUL, PARAMETER, POW, SQUARE, VARIABLE, Record, Region, RegionType
+from srcore.kernels.layout import (
+    MUL,
+    PARAMETER,
+    POW,
+    SQUARE,
+    VARIABLE,
+    Record,
+    Region,
+    RegionTuple,
+    RegionType,
+)
 
 _NOWHERE = Places(np.nan)
 _TURNS = np.array([operator.turns or _NOWHERE for operator in OPERATORS], float)
@@ -77,7 +87,7 @@ def bound(region: Region, size: int) -> None:
             _bound_operator(region, place)
 
 
-@kernel(void(RegionType, float64[:, :, ::1], float64[:, ::1]), entry=True)
+@kernel(void(RegionTuple, float64[:, :, ::1], float64[:, ::1]), entry=True)
 def bound_boxes(region: Region, ends: np.ndarray, found: np.ndarray) -> None:
     size = len(region.nodes)
     link(region, size)

@@ -11,8 +11,9 @@ from srcore.kernels.evolution.selection import tournament
 from srcore.kernels.evolution.trial import RIVAL, try_child, try_inbox
 from srcore.kernels.evolution.variation import mutate, subtree_crossover
 from srcore.kernels.interpreter.programs import copy_program
-from srcore.kernels.layout import Data, DataType, IslandType, ProgramType, Record, StreamType
+from srcore.kernels.layout import Data, DataTuple, IslandType, ProgramType, Record, StreamType
 from srcore.kernels.randomness import below, chance, uniform
+from srcore.kernels.references import reference_to
 
 BROOD = 250
 ELITE = 6
@@ -78,8 +79,9 @@ def vary(island: Record, data: Data, parent: Record) -> int:
     return Origin.CROSSOVER.value
 
 
-@kernel(void(IslandType, DataType, StreamType, int64), entry=True)
-def evolve(island: Record, data: Data, stream: np.ndarray, work: int) -> None:
+@kernel(void(IslandType, DataTuple, StreamType, int64), entry=True)
+def evolve(island: Record, arrays: Data, stream: np.ndarray, work: int) -> None:
+    data = reference_to(arrays)
     population, brood, child, rules = island.population, island.brood, island.child, island.rules
     island.work = 0
     while has_room(island, stream, work):

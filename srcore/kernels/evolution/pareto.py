@@ -27,6 +27,7 @@ from srcore.kernels.layout import (
     CROWDING,
     MAX_BLOCKS,
     Data,
+    DataTuple,
     DataType,
     IslandType,
     PoolType,
@@ -35,6 +36,7 @@ from srcore.kernels.layout import (
     StreamType,
 )
 from srcore.kernels.randomness import below, chance, uniform
+from srcore.kernels.references import reference_to
 
 FIRST_GUESSES = 400
 PATIENCE = 4000
@@ -102,9 +104,10 @@ def breed_archive(island: Record, data: Data, stream: np.ndarray) -> None:
     try_child(island, data, stream, ARCHIVE, max(rules.reach, parent.size), parent.screen_error)
 
 
-@kernel(void(IslandType, DataType, StreamType, int64), entry=True)
-def evolve(island: Record, data: Data, stream: np.ndarray, work: int) -> None:
+@kernel(void(IslandType, DataTuple, StreamType, int64), entry=True)
+def evolve(island: Record, arrays: Data, stream: np.ndarray, work: int) -> None:
     """Make guesses until the stream is full or the work is done. The inbox is tried first."""
+    data = reference_to(arrays)
     rules, archive = island.rules, island.archive
     if island.epoch == 0 and rules.odds.residual_match > 0:
         for _ in range(2 * MAX_BLOCKS):

@@ -7,11 +7,13 @@ from srcore.kernels.compiler import kernel
 from srcore.kernels.evolution.initialisation import random_formula
 from srcore.kernels.evolution.recording import has_room
 from srcore.kernels.evolution.trial import RIVAL, try_child
-from srcore.kernels.layout import Data, DataType, IslandType, Record, StreamType
+from srcore.kernels.layout import Data, DataTuple, IslandType, Record, StreamType
+from srcore.kernels.references import reference_to
 
 
-@kernel(void(IslandType, DataType, StreamType, int64), entry=True)
-def evolve(island: Record, data: Data, stream: np.ndarray, work: int) -> None:
+@kernel(void(IslandType, DataTuple, StreamType, int64), entry=True)
+def evolve(island: Record, arrays: Data, stream: np.ndarray, work: int) -> None:
+    data = reference_to(arrays)
     island.work = 0
     while has_room(island, stream, work):
         random_formula(island, island.child)
