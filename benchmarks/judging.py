@@ -50,31 +50,54 @@ def _with_unknowns(formula: sympy.Expr, found: dict[sympy.Dummy, float]) -> symp
 
 def recovers(formula: sympy.Expr, problem: Problem) -> bool:
     """Short, accurate, exact once refitted on clean rows, and with no term that the refit sends to zero."""
-    rows = problem.test
-    if size(formula) > 1.5 * size(problem.law) + 4 or r_squared(formula, rows) < 0.99:
+    rows, by_row = problem.test, problem.spans_decades
+    if size(formula) > 1.5 * size(problem.law) + 4 or not (by_row or r_squared(formula, rows) >= 0.99):
         return False
+    scales = np.maximum(np.abs(rows[:, -1]), 1e-300) if by_row else rows[:, -1].std()
     found: dict[sympy.Dummy, float] = {}
     form = _with_unknowns(formula, found)
     start = np.array(list(found.values()))
 
-    def misses(candidate: sympy.Expr) -> Callable[[np.ndarray], np.ndarray]:
+    def residuals(candidate: sympy.Expr) -> Callable[[np.ndarray], np.ndarray]:
         values = _function(candidate, rows, list(found))
         return lambda factors: np.nan_to_num(
-            (values(*(factors * start)) - rows[:, -1]) / rows[:, -1].std(), nan=1e6
+            (values(*(factors * start)) - rows[:, -1]) / scales, nan=1e6
         ).clip(-1e6, 1e6)
 
     factors = np.ones(len(start))
     if found:
         factors = least_squares(
-            misses(form), factors, method="lm", xtol=1e-15, ftol=1e-15, gtol=1e-15, max_nfev=2000
+            residuals(form), factors, method="lm", xtol=1e-15, ftol=1e-15, gtol=1e-15, max_nfev=2000
         ).x
-    if np.sqrt(np.mean(misses(form)(factors) ** 2)) > 1e-8:
+    left = np.abs(residuals(form)(factors))
+    if np.quantile(left, 0.99) > 1e-6 if by_row else np.sqrt(np.mean(left**2)) > 1e-8:
         return False
     sums = [part for part in sympy.preorder_traversal(form) if part.is_Add]
     shortened = (form.xreplace({whole: whole - term}) for whole in sums for term in whole.args)
     return all(
-        short.has(sympy.zoo, sympy.nan) or np.abs(misses(short)(factors)).max() > 1e-7 for short in shortened
+        short.has(sympy.zoo, sympy.nan) or np.abs(residuals(short)(factors)).max() > 1e-7
+        for short in shortened
     )
+
+
+def has_scale(formula: sympy.Expr) -> bool:
+    """Whether refitting its numbers could follow a change of the target's unit."""
+    if formula.is_Add or formula.is_Mul:
+        return (all if formula.is_Add else any)(
+            has_scale(part) for part in formula.args if formula.is_Add or part != -1
+        )
+    return has_scale(formula.base) if formula.is_Pow and formula.exp.is_number else bool(formula.is_number)
+
+
+def over_linear(formula: sympy.Expr, problem: Problem) -> float:
+    """The test RMSE as a multiple of a linear fit's. Infinite if the formula fails on a row."""
+    train, test = (np.column_stack([np.ones(len(rows)), rows]) for rows in (problem.train, problem.test))
+    linear = test[:, :-1] @ np.linalg.lstsq(train[:, :-1], train[:, -1])[0]
+    with np.errstate(all="ignore"):
+        ratio = np.linalg.norm(_function(formula, problem.test, [])() - test[:, -1]) / np.linalg.norm(
+            linear - test[:, -1]
+        )
+    return float(ratio) if ratio < np.inf else np.inf
 
 
 def verdict(problem: Problem, picked: str, front: list[str], lenient: bool = False) -> dict[str, object]:
@@ -95,6 +118,8 @@ def verdict(problem: Problem, picked: str, front: list[str], lenient: bool = Fal
     if problem.law is None:
         small = [formula for formula in formulas if size(formula) <= 20]
         result["r2_small"] = r_squared(small[-1], problem.test) if small else 0.0
+        result["over_linear"] = over_linear(chosen, problem)
+        result["wave"], result["scaled"] = chosen.has(sympy.sin, sympy.cos), has_scale(chosen)
     elif problem.train is not problem.test:
         result["recovered"] = is_law(chosen)
         result["on_front"] = result["recovered"] or any(map(is_law, formulas))

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import sympy
+from scipy.stats import spearmanr
 
 ROWS = 1000
 SMALL_ROWS = 120
@@ -15,7 +16,12 @@ NOISE = 0.01
 """The noise of `SUITE:noisy`, as a share of the target's root mean square."""
 RELATIVE_NOISE = 0.02
 """The noise of `SUITE:relative`, as a share of each value."""
-SUITES = ("quick", "feynman", "applied", "applied-held", "strogatz", "historical", "tables", "small-tables")
+ROUGH_NOISE = 0.1
+"""The noise of `SUITE:rough`, likewise of the root mean square."""
+FEW_ROWS, FEW_NOISE = 50, 0.03
+"""Of `SUITE:few`, whose noise is a share of each value."""
+LAW_SUITES = ("quick", "feynman", "applied", "applied-held", "strogatz", "srsd", "srsd-dummies")
+SUITES = (*LAW_SUITES, "historical", "tables", "small-tables", "field", "field-beyond")
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +31,8 @@ class Problem:
     """Rows by columns, the target last."""
     test: np.ndarray
     law: sympy.Expr | None = None
+    spans_decades: bool = False
+    """Its target does, so a law is judged row by row."""
 
 
 def symbols(count: int) -> list[sympy.Symbol]:
@@ -32,7 +40,7 @@ def symbols(count: int) -> list[sympy.Symbol]:
 
 
 def problems(name: str, data: Path, seed: int) -> list[Problem]:
-    """`name` is a suite's, which may be followed by `:noisy` or `:relative`."""
+    """`name` is a suite's, which may be followed by `:noisy`, `:relative`, `:rough` or `:few`."""
     suite, _, noise = name.partition(":")
     applied = Path(__file__).with_name("applied.csv")
     match suite:
@@ -41,6 +49,10 @@ def problems(name: str, data: Path, seed: int) -> list[Problem]:
         case "applied" | "applied-held":
             held = suite == "applied-held"
             laws = [law for index, law in enumerate(_records(applied)) if (index % 3 == 2) == held]
+        case "srsd" | "srsd-dummies":
+            return [_realistic(law, seed, suite != "srsd") for law in _records(data / "srsd.csv")[::3]]
+        case "field" | "field-beyond":
+            return [_field(path, seed, suite != "field") for path in sorted((data / "field").glob("*.csv"))]
         case "small-tables":
             return [
                 Problem(
@@ -71,9 +83,15 @@ def _with_noise(rows: np.ndarray, noise: str, random: np.random.Generator) -> np
     if not noise:
         return rows
     noisy, y = rows.copy(), rows[:, -1]
-    spread = {"noisy": NOISE * np.sqrt(np.mean(y**2)), "relative": RELATIVE_NOISE * y}[noise]
-    noisy[:, -1] += spread * random.standard_normal(len(rows))
-    return noisy
+    size = np.sqrt(np.mean(y**2))
+    spreads = {
+        "noisy": NOISE * size,
+        "rough": ROUGH_NOISE * size,
+        "relative": RELATIVE_NOISE * y,
+        "few": FEW_NOISE * y,
+    }
+    noisy[:, -1] += spreads[noise] * random.standard_normal(len(rows))
+    return noisy[:FEW_ROWS] if noise == "few" else noisy
 
 
 def _sampled(record: dict[str, str], seed: int, noise: str) -> Problem:
@@ -82,6 +100,39 @@ def _sampled(record: dict[str, str], seed: int, noise: str) -> Problem:
     x = np.array([random.uniform(float(low), float(high), 2 * ROWS) for _, low, high in variables])
     train, test = np.split(np.column_stack([*x, sympy.lambdify(symbols(len(x)), law)(*x)]), 2)
     return Problem(record["name"], _with_noise(train, noise, random), test, law)
+
+
+def _drawn(variable: list[str], count: int, random: np.random.Generator) -> np.ndarray:
+    _, kind, *ends, sign = variable
+    low, high = map(float, ends)
+    if kind == "log":
+        values = np.exp(random.uniform(np.log(low), np.log(high), count))
+    else:
+        values = (np.floor if kind == "integer" else np.asarray)(random.uniform(low, high, count))
+    return values * {"both": random.choice([-1, 1], count), "neg": -1}.get(sign, 1)
+
+
+def _realistic(record: dict[str, str], seed: int, dummies: bool) -> Problem:
+    """Rows on which the law has no value are drawn again."""
+    listed = record["variables"].split(";") + record["dummies"].split(";") * dummies
+    variables, random = [each.split(":") for each in listed if each], _generator(record["name"], seed)
+    law = _law(record["formula"], [name for name, *_ in variables])
+    x = np.array([_drawn(each, int(3 * ROWS / float(record["valid_share"])), random) for each in variables])
+    with np.errstate(all="ignore"):
+        rows = np.column_stack([*x, sympy.lambdify(symbols(len(x)), law)(*x)])
+    return Problem(record["name"], *np.split(rows[np.isfinite(rows[:, -1])][: 2 * ROWS], 2), law, True)
+
+
+def _field(path: Path, seed: int, beyond: bool) -> Problem:
+    """The test is a random quarter, or the top fifth of the input that goes most with the target."""
+    rows = _generator(path.stem, seed).permutation(np.loadtxt(path, delimiter=",", skiprows=1))
+    tested = np.arange(len(rows)) >= len(rows) * 3 // 4
+    if beyond:
+        inputs = [values for values in rows.T[:-1] if len(np.unique(values)) >= 3]
+        values = max(inputs, key=lambda values: abs(spearmanr(values, rows[:, -1]).statistic))
+        tested = values > np.quantile(values, 0.8)
+        tested = tested if tested.any() else values == values.max()
+    return Problem(path.stem, rows[~tested], rows[tested])
 
 
 def _stored(data: Path, folder: str, seed: int, noise: str) -> Iterator[Problem]:

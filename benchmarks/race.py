@@ -41,7 +41,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("results", type=Path, help="problems that it already holds are skipped")
-    parser.add_argument("suites", nargs="+", help=f"{', '.join(SUITES)}; add :noisy or :relative for noise")
+    parser.add_argument(
+        "suites", nargs="+", help=f"{', '.join(SUITES)}; for noise, add :noisy, :relative, :rough or :few"
+    )
     parser.add_argument("--seconds", type=float, default=10)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--only", nargs="+", metavar="PROBLEM")

@@ -23,6 +23,13 @@ def summary(results: list[dict[str, Any]]) -> str:
     line = f"mean R² {mean(column('r2')):.3f} at median size {median(column('size')):g}"
     if all("r2_small" in result for result in results):
         line += f", {mean(column('r2_small')):.3f} within size 20"
+    if all("wave" in result for result in results):
+        ratios = column("over_linear")
+        line += (
+            f", error {geometric_mean(min(max(each, 0.1), 10) for each in ratios):.2f} of a linear fit's, "
+            f"{sum(each > 3 for each in ratios)} blow-ups, {sum(column('wave'))} waves, "
+            f"{len(results) - sum(column('scaled'))} without a scale"
+        )
     return f"{line}, on {len(results)} tables"
 
 
