@@ -2,6 +2,7 @@
 
 python -m benchmarks.race DATA RESULTS quick quick:noisy tables --seed 7
 python -m benchmarks.race DATA RESULTS tables --peer operon --python ENV/bin/python --label "Operon 0.4.0"
+python -m benchmarks.race DATA RESULTS tables --command OLD/.venv/bin/paretoscope --label 0.3.1
 """
 
 import argparse
@@ -19,27 +20,36 @@ def results_in(file: Path) -> list[dict[str, Any]]:
     return [json.loads(line) for line in file.read_text().splitlines()] if file.exists() else []
 
 
-def race(problem: Problem, peer: Peer | None, seconds: float, seed: int) -> dict[str, object]:
+def race(
+    problem: Problem, peer: Peer | None, seconds: float, seed: int, command: str | None
+) -> dict[str, object]:
     with tempfile.TemporaryDirectory() as folder:
         file = save(problem.train, Path(folder) / "table.csv")
         if peer:
             answer = peer.ask("search", file, seconds=seconds, seed=seed)
             return verdict(problem, answer["picked"], answer["front"], lenient=True)
-        run = paretoscope(file, "--workers", 1, "--seconds", seconds, "--seed", seed)
+        run = paretoscope(file, "--workers", 1, "--seconds", seconds, "--seed", seed, command=command)
     formulas = {model["id"]: model["formula"] for model in run["front"]}
-    return {"took": run["seconds"], **verdict(problem, formulas[run["recommended"]], list(formulas.values()))}
+    return {
+        "took": run["seconds"],
+        "guesses": run["guesses"],
+        **verdict(problem, formulas[run["recommended"]], list(formulas.values())),
+    }
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("results", type=Path, help="problems that it already holds are skipped")
-    parser.add_argument("suites", nargs="+", help=f"{', '.join(SUITES)}; add :noisy or :relative for noise")
+    parser.add_argument(
+        "suites", nargs="+", help=f"{', '.join(SUITES)}; for noise, add :noisy, :relative, :rough or :few"
+    )
     parser.add_argument("--seconds", type=float, default=10)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--only", nargs="+", metavar="PROBLEM")
     parser.add_argument("--peer", choices=["operon", "pysr"])
     parser.add_argument("--python", help="the peer's Python")
+    parser.add_argument("--command", help="the paretoscope of another installation")
     parser.add_argument("--label", default="paretoscope")
     options = parser.parse_args()
     peer = Peer(options.peer, options.python) if options.peer else None
@@ -50,7 +60,7 @@ def main() -> None:
             key["problem"] = problem.name
             wanted = not options.only or problem.name in options.only
             if wanted and not any(key.items() <= result.items() for result in done):
-                result = key | race(problem, peer, options.seconds, options.seed)
+                result = key | race(problem, peer, options.seconds, options.seed, options.command)
                 with options.results.open("a") as file:
                     print(json.dumps(result), file=file)
 

@@ -4,7 +4,7 @@ import sys
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
-from statistics import mean, median
+from statistics import geometric_mean, mean, median
 from typing import Any
 
 from benchmarks.race import results_in
@@ -23,14 +23,24 @@ def summary(results: list[dict[str, Any]]) -> str:
     line = f"mean R² {mean(column('r2')):.3f} at median size {median(column('size')):g}"
     if all("r2_small" in result for result in results):
         line += f", {mean(column('r2_small')):.3f} within size 20"
+    if all("wave" in result for result in results):
+        ratios = column("over_linear")
+        line += (
+            f", error {geometric_mean(min(max(each, 0.1), 10) for each in ratios):.2f} of a linear fit's, "
+            f"{sum(each > 3 for each in ratios)} blow-ups, {sum(column('wave'))} waves, "
+            f"{len(results) - sum(column('scaled'))} without a scale"
+        )
     return f"{line}, on {len(results)} tables"
 
 
 def main(files: list[str]) -> None:
     results = sorted((result for file in files for result in results_in(Path(file))), key=GROUP)
-    print("| Suite | Engine | Seconds | Seed | Result |\n| --- | --- | --- | --- | --- |")
+    print("| Suite | Engine | Seconds | Seed | Result | Guesses a second |\n" + "| --- " * 6 + "|")
     for (suite, engine, seconds, seed), group in groupby(results, GROUP):
-        print(f"| {suite} | {engine} | {seconds:g} | {seed} | {summary(list(group))} |")
+        own = list(group)
+        rates = [result["guesses"] / result["took"] for result in own if "guesses" in result]
+        rate = f"{geometric_mean(rates):,.0f}" if rates else ""
+        print(f"| {suite} | {engine} | {seconds:g} | {seed} | {summary(own)} | {rate} |")
 
 
 if __name__ == "__main__":
