@@ -1,8 +1,9 @@
-"""Two starting points on a front. A person picks."""
+"""Three starting points on a front. A person picks."""
 
 import math
 from collections.abc import Sequence
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,6 +17,18 @@ from srcore.selection.ranking import Filter, Ranking
 
 POLE_GAIN = 5
 """How many times smaller a pole among the data must make both errors, to be believed."""
+
+
+class Choice(NamedTuple):
+    recommended: Model
+    """To read and defend."""
+    accurate: Model
+    """To predict with."""
+
+
+def choose(front: Sequence[Model], dataset: Dataset, settings: Settings) -> Choice:
+    model = recommended(front, dataset, settings)
+    return Choice(model, model)
 
 
 def elbow(front: Sequence[Model], floor: float) -> Model:
