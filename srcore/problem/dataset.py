@@ -22,3 +22,5 @@ class Dataset:
     """Where each row stands in the user's file, counting from 1."""
     notes: tuple[str, ...] = ()
     """What the user should know: rows and columns left out, no validation, and the like."""
+    sigma: np.ndarray | None = None
+    """The standard deviation of each row's target, in its units, if the user gave error bars. Positive."""

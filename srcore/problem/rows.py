@@ -36,7 +36,8 @@ def some_rows(count: int, most: int) -> np.ndarray:
 
 def subset(dataset: Dataset, rows: np.ndarray) -> Dataset:
     arrays = {name: getattr(dataset, name)[rows] for name in ("y", "weights", "held_out", "row_numbers")}
-    return replace(dataset, x=np.take(dataset.x, rows, axis=1), **arrays)
+    sigma = None if dataset.sigma is None else dataset.sigma[rows]
+    return replace(dataset, x=np.take(dataset.x, rows, axis=1), sigma=sigma, **arrays)
 
 
 def training_sample(dataset: Dataset) -> Dataset:
