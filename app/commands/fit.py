@@ -12,6 +12,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from srcore.diagnostics.error_bars import ChiSquared, chi_squared
 from srcore.errors import UserError
 from srcore.expressions.printing import quoted, sympy_text
 from srcore.expressions.tree import UNBOUNDED
@@ -82,8 +83,12 @@ def _limit(text: str) -> tuple[str, tuple[float, float]]:
     return name.strip(), (low, high)
 
 
+def _against_bars(result: TableFit) -> ChiSquared | None:
+    return chi_squared(result.fit.tree, result.dataset, len(result.dataset.y) - result.uncertainty.freedom)
+
+
 def _document(result: TableFit) -> dict[str, Any]:
-    spread, dataset = result.uncertainty, result.dataset
+    spread, dataset, bars = result.uncertainty, result.dataset, _against_bars(result)
     constants = zip(result.names, spread.values, spread.stderr, spread.margins(), strict=True)
     return {
         "constants": {
@@ -91,7 +96,8 @@ def _document(result: TableFit) -> dict[str, Any]:
             for name, value, stderr, margin in constants
         },
         "formula": sympy_text(result.fit.tree, dataset.inputs),
-        "rss": result.rss,
+        "rss": bars.value if bars else result.rss,
+        "chi_squared": bars and bars.to_json(),
         "target": dataset.target,
         "classes": asdict(result.classes) if result.classes else None,
         "rows": len(dataset.y),
@@ -114,10 +120,13 @@ def _print(result: TableFit) -> None:
         )
         print_table(["Constant", "Value", "Standard error", "95% interval"], rows, right=(1, 2))
         print()
-    print(
-        f"{document['rows']:,} rows, residual sum of squares {result.rss:.10g}, "
-        f"{document['error']} {result.error:.4g}."
-    )
+    bars, error = _against_bars(result), f"{document['error']} {result.error:.4g}"
+    if not bars:
+        print(f"{document['rows']:,} rows, residual sum of squares {result.rss:.10g}, {error}.")
+        return
+    print(f"{document['rows']:,} rows, {error}. {bars.sentence}")
+    if result.names and bars.freedom:
+        print(bars.assumption)
 
 
 def _spread(constant: dict[str, float], result: TableFit) -> list[str]:

@@ -1,6 +1,7 @@
 """Show how a file is read, and its columns as they stand in it."""
 
 import argparse
+import shlex
 from pathlib import Path
 from typing import Any
 
@@ -37,8 +38,18 @@ def main(options: argparse.Namespace) -> None:
     print()
     rows = ([column.name, column.kind, f"{column.missing:,}", _values(column)] for column in table.columns)
     print_table(["Column", "Kind", "Missing", "Values"], rows, right=[2])
-    if table.notes:
-        print("", *map(safe, table.notes), sep="\n")
+    if notes := _notes(table):
+        print("", *map(safe, notes), sep="\n")
+
+
+def _notes(table: Table) -> list[str]:
+    offers = (
+        f"{each.name!r} looks like the error bars of {each.error_of!r}. With that as the target, "
+        f"it can weight the rows (--sigma {shlex.quote(each.name)})."
+        for each in table.columns
+        if each.error_of
+    )
+    return [*table.notes, *offers]
 
 
 def _document(table: Table) -> dict[str, Any]:
@@ -48,7 +59,7 @@ def _document(table: Table) -> dict[str, Any]:
             {"name": column.name, "kind": column.kind, "missing": column.missing, **_facts(column)}
             for column in table.columns
         ],
-        "notes": table.notes,
+        "notes": _notes(table),
         "reading": table.reading.to_json(),
         "sheets": table.sheets,
     }

@@ -26,6 +26,7 @@ def add_recipe_options(parser: argparse.ArgumentParser, validation: bool = True)
     add("--positive", metavar="LABEL", help="the class whose log-odds to find; of several, against the rest")
     add("--inputs", metavar="A,B", help="what to explain it from (default: all other usable columns)")
     add("--weights", metavar="COLUMN", help="how much each row counts; rows of weight 0 are left out")
+    add("--sigma", metavar="COLUMN", help="error bars: the standard deviation of each row's target")
     add("--balance", action="store_true", help="let rows count for more where the inputs are sparse")
     add("--categories", metavar="A,B", default="", help="columns whose numbers are codes, not amounts")
     add(
@@ -73,6 +74,7 @@ def recipe_from(options: argparse.Namespace) -> Recipe:
         task=options.task and Task(options.task),
         positive=options.positive,
         balance=options.balance,
+        sigma=options.sigma,
     )
     log_target = getattr(options, "log_target", False)
     if "loss" in options or log_target:

@@ -8,7 +8,7 @@ from srcore.diagnostics.residuals import Residuals, RowErrors, trend
 from srcore.expressions.printing import short_number
 from srcore.problem.dataset import Dataset
 
-from .rows import covering_axis, jittered, level_axis, line, row_points
+from .rows import covering_axis, error_bars, jittered, level_axis, line, row_points, with_bars
 from .theme import Figure, Theme, axis, base_layout, plain
 
 _MOST_MODEL_LABELS = 16
@@ -21,7 +21,9 @@ def residual_figure(
     shown = residuals.shown
     x, y = jittered(along[shown]) if levels else along[shown], residuals.values[shown]
     names = None if levels else name, residuals.name
-    traces = row_points(x, y, dataset.row_numbers[shown], dataset.held_out[shown], names, theme.selected)
+    bars = None if residuals.bars is None else residuals.bars[shown]
+    traces, heights = error_bars(x, y, bars, theme.selected), with_bars(y, bars)
+    traces += row_points(x, y, dataset.row_numbers[shown], dataset.held_out[shown], names, theme.selected)
     if not levels:
         traces.append(
             line("trend", *trend(along, residuals.values, dataset.weights, residuals.quantile), theme.ink)
@@ -29,7 +31,7 @@ def residual_figure(
     zero = {"zeroline": True, "zerolinecolor": theme.line}
     axes = {
         "xaxis": level_axis(theme, name, levels) if levels else covering_axis(theme, name, x),
-        "yaxis": covering_axis(theme, residuals.name, np.concatenate([y, -y]), False) | zero,
+        "yaxis": covering_axis(theme, residuals.name, np.concatenate([heights, -heights]), False) | zero,
     }
     return {"data": traces, "layout": base_layout(theme) | axes}
 

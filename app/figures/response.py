@@ -8,7 +8,7 @@ from srcore.diagnostics.factors import Factor
 from srcore.diagnostics.response import Curve, Response, Surface
 from srcore.problem.rows import spans_decades
 
-from .rows import Trace, covering_axis, jittered, level_axis, line
+from .rows import Trace, covering_axis, error_bars, jittered, level_axis, line
 from .theme import Figure, Theme, base_layout, plain
 
 CURVE_HEIGHT = 112
@@ -39,9 +39,11 @@ def curves_figure(response: Response, theme: Theme) -> Figure:
             layout["shapes"] += [dashed | {"x0": pole, "x1": pole} for pole in curve.poles.tolist()]
         held = _dots("held", np.array([curve.held]), np.array([response.predicted]), theme.selected, 10, 1)
         at_rows = jittered(curve.at_rows) if factor.levels else curve.at_rows
+        bars = None if response.rows.sigma is None else response.rows.sigma[curve.near]
         own = [
             *_band(curve, y_axis, theme),
             _dots("far rows", at_rows[~curve.near], observed[~curve.near], theme.line, 3, 0.7),
+            *error_bars(at_rows[curve.near], observed[curve.near], bars, theme.muted),
             _dots("near rows", at_rows[curve.near], observed[curve.near], theme.muted, 4, 0.85),
             _curve(curve, response, theme),
             held,

@@ -5,11 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from srcore.problem.rows import spans_decades
+from srcore.problem.rows import some_rows, spans_decades
 
 from .theme import Theme, axis, log_axis, plain
 
 Trace = dict[str, Any]
+_MOST_BARS = 150
+"""More would hide the points, and each is a shape that the browser must draw."""
 
 
 def covering_axis(
@@ -48,6 +50,36 @@ def line(name: str, x: np.ndarray, y: np.ndarray, colour: str) -> Trace:
         "line": style,
         "hoverinfo": "skip",
     }
+
+
+def error_bars(
+    x: np.ndarray, y: np.ndarray, bars: np.ndarray | None, colour: str, along: str = "y"
+) -> list[Trace]:
+    """One standard deviation to each side. Of many points, a sample has them."""
+    if bars is None:
+        return []
+    rows = some_rows(len(x), _MOST_BARS)
+    style = {"array": bars[rows].tolist(), "color": colour, "thickness": 1, "width": 0}
+    return [
+        {
+            "name": "error bars",
+            "mode": "markers",
+            "x": x[rows].tolist(),
+            "y": y[rows].tolist(),
+            "marker": {"opacity": 0},
+            "opacity": 0.7,
+            f"error_{along}": style,
+            "hoverinfo": "skip",
+        }
+    ]
+
+
+def with_bars(values: np.ndarray, bars: np.ndarray | None) -> np.ndarray:
+    """For an axis to cover. A few long bars run off it, rather than flatten the picture."""
+    if bars is None or not len(bars):
+        return values
+    reach = np.minimum(bars, np.quantile(bars, 0.8))
+    return np.concatenate([values - reach, values + reach])
 
 
 def row_points(

@@ -54,16 +54,27 @@ class ChiSquared:
     def sentence(self) -> str:
         if not math.isfinite(self.value):
             return "χ² is infinite: the formula has no value on some rows, or lies very far from them."
+        value = f"{self.value:,.0f}" if 1e3 <= self.value < 1e9 else short_number(self.value)
         if self.reduced is None:
-            return f"χ² is {short_number(self.value)}, but with a constant for every row that says nothing."
+            return f"χ² is {value}, but with a constant for every row that says nothing."
         degrees = f"{self.freedom:,} degree{'s' * (self.freedom > 1)} of freedom"
-        figures = f"χ² is {short_number(self.value)} on {degrees} (reduced χ² {short_number(self.reduced, 3)})"
+        figures = f"χ² is {value} on {degrees} (reduced χ² {short_number(self.reduced, 3)})"
         scatter = f"rows scatter {short_number(self.scatter, 2)} times as far as their error bars"
         if self.is_too_large:
             return f"{figures}: {scatter}, so the formula misses something or the bars are too small."
         if self.is_too_small:
             return f"{figures}: {scatter}, so the bars are too large or the formula follows the noise."
         return f"{figures}: the formula agrees with the error bars."
+
+    @property
+    def assumption(self) -> str:
+        """What the constants' standard errors rest on."""
+        basis = (
+            "The standard errors take the bars' ratios as right, and the size of the noise from the scatter."
+        )
+        if not 0 < self.scatter < math.inf:
+            return basis
+        return f"{basis} For bars at face value, divide the errors by {short_number(self.scatter, 3)}."
 
     def to_json(self) -> dict[str, Any]:
         return {

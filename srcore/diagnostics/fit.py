@@ -36,6 +36,7 @@ class Fit:
     predicted: np.ndarray
     held_out: np.ndarray
     curve: Curve | None
+    bars: np.ndarray | None = None
 
 
 def fit_of(tree: Tree, dataset: Dataset) -> Fit:
@@ -46,9 +47,9 @@ def fit_of(tree: Tree, dataset: Dataset) -> Fit:
     )
     shown = rows_to_show(np.nan_to_num(np.abs(predicted - y)))
     numbers, curve = dataset.row_numbers[shown], _curve(tree, dataset, shown)
-    return Fit(
-        dataset.target, len(y), train, validation, numbers, y[shown], predicted[shown], held_out[shown], curve
-    )
+    rows = numbers, y[shown], predicted[shown], held_out[shown]
+    bars = None if dataset.sigma is None else dataset.sigma[shown]
+    return Fit(dataset.target, len(y), train, validation, *rows, curve, bars)
 
 
 def r_squared(predicted: np.ndarray, observed: np.ndarray, weights: np.ndarray) -> float | None:

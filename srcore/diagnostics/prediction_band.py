@@ -5,7 +5,7 @@ which the parameters never saw, give it its width.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import stdtrit
@@ -69,6 +69,8 @@ class Band:
 
 def band_of(tree: Tree, dataset: Dataset, settings: Settings) -> Band:
     """For a regression."""
+    if dataset.sigma is not None:  # a new row is as likely to have a long bar as those were
+        dataset = replace(dataset, weights=np.ones(len(dataset.y)))
     train, held_out = training_sample(dataset), dataset.held_out
     fitted = evaluate(tree, train.x)
     shape = _shape(fitted, train, settings.objective)

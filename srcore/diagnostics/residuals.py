@@ -37,6 +37,8 @@ class Residuals:
     """The rows that add most to the error, so that weights count. Rows without a value come first."""
     quantile: float | None = None
     """The share of values that should lie below 0, if that is what the loss asks for."""
+    bars: np.ndarray | None = None
+    """The error bars, on the scale of the values."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +71,8 @@ def residuals_of(tree: Tree, dataset: Dataset, settings: Settings) -> Residuals:
     shown = rows_to_show(np.where(np.isnan(values), 0, harm))
     predicted = probability(predicted) if objective.classifies else predicted
     shown = shown[~np.isnan(values[shown])]
-    return Residuals(objective.residual_name, predicted, values, shown, worst, objective.share_below)
+    bars = None if dataset.sigma is None else dataset.sigma / (dataset.y if objective.log_target else 1)
+    return Residuals(objective.residual_name, predicted, values, shown, worst, objective.share_below, bars)
 
 
 def trend(

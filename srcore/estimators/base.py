@@ -29,11 +29,21 @@ from srcore.estimators.storing import find_runs, outcome_of, search_in_store
 from srcore.expressions.printing import text
 from srcore.expressions.tree import Tree, columns_used, evaluate
 from srcore.problem.dataset import Dataset
+from srcore.problem.error_bars import weighted_for
 from srcore.problem.losses import Loss
+from srcore.problem.rows import some_rows
 from srcore.problem.settings import OwnLossSettings, Settings
 from srcore.store.run import Run
 from srcore.tables.classes import Classes
 from srcore.tables.encoding import Encoding
+
+_MOST_KEPT_CELLS = 500_000
+
+
+def _kept_inputs(dataset: Dataset) -> np.ndarray:
+    """Of a large table a sample, so that a pickle stays small."""
+    train = np.flatnonzero(~dataset.held_out)
+    return dataset.x[:, train[some_rows(len(train), max(_MOST_KEPT_CELLS // len(dataset.x), 1000))]]
 
 
 class SearchEstimator(BaseEstimator, ABC):
@@ -52,6 +62,8 @@ class SearchEstimator(BaseEstimator, ABC):
     """One for each formula."""
     _encoding: Encoding | None
     """How a loaded run's inputs follow from its file's columns."""
+    _training: np.ndarray | None = None
+    """The training rows' inputs, to tell how far others are from them. Pickles of 0.3 have none."""
     _classifies = False
 
     def _keep(self, arguments: Mapping[str, Any]) -> None:
@@ -127,7 +139,7 @@ class SearchEstimator(BaseEstimator, ABC):
         )
 
     def _load(self, runs: Sequence[Run]) -> None:
-        self.outcomes_ = tuple(map(outcome_of, runs))
+        self.outcomes_, self._training = tuple(map(outcome_of, runs)), _kept_inputs(runs[0].dataset)
 
     def _begin(
         self, table: Any, y: Any, weights: Any, **checks: Any
@@ -161,8 +173,9 @@ class SearchEstimator(BaseEstimator, ABC):
         if self.validation is not None and not isinstance(self.validation, Real):
             raise UserError(f"validation must be a share of the rows, such as 0.2, not {self.validation!r}.")
         held_out, notes = rows.split(self.validation, self._seed, self._classifies)
+        shared = rows.weights, held_out, rows.numbers, tuple(notes), rows.sigma
         datasets = [
-            Dataset(self.inputs_, self.target_, rows.x, y, rows.weights, held_out, rows.numbers, tuple(notes))
+            weighted_for(Dataset(self.inputs_, self.target_, rows.x, y, *shared), settings.objective)
             for y, _ in targets
         ]
         earlier = getattr(self, "outcomes_", [None] * len(targets))
@@ -171,7 +184,7 @@ class SearchEstimator(BaseEstimator, ABC):
         else:
             classes = [labels for _, labels in targets]
             outcomes = search_in_store(self.run_name, datasets, classes, settings, earlier)
-        self.outcomes_ = tuple(outcomes)
+        self.outcomes_, self._training = tuple(outcomes), _kept_inputs(datasets[0])
         return datasets
 
     def _settings(self, weighted: bool) -> Settings:

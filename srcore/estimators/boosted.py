@@ -47,6 +47,7 @@ class BoostedGPRegressor(_Boosted, ParetoGPRegressor):
         max_size: int = Settings.max_size,
         model: Choice = "recommended",
         validation: float | None = None,
+        sigma: str | None = None,
         warm_start: bool = False,
         run_name: str | None = None,
         settings: dict[str, Any] | None = None,

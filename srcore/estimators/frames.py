@@ -41,6 +41,34 @@ def check_complete(values: Any, name: str) -> None:
         )
 
 
+def without_column(table: Any, name: str | None) -> Any:
+    return table.drop(columns=name) if isinstance(table, pd.DataFrame) and name in table.columns else table
+
+
+def error_bars(table: Any, column: str | None, given: Any) -> np.ndarray | None:
+    """From the column of X that is named, or else as they were given to `fit`."""
+    if column is not None:
+        if given is not None:
+            raise UserError("Give sigma either as a column's name or to fit, not both.")
+        if not isinstance(column, str):
+            raise UserError("The parameter sigma names a column. Give an array as in fit(X, y, sigma=bars).")
+        if not isinstance(table, pd.DataFrame) or column not in table.columns:
+            raise UserError(f"sigma is {column!r}, so X must be a DataFrame with that column.")
+        given = table[column]
+    if given is None:
+        return None
+    check_complete(given, "sigma")
+    try:
+        bars = np.atleast_1d(np.asarray(given, dtype=np.float64))
+    except (TypeError, ValueError):
+        raise UserError("sigma must hold numbers: the standard deviation of each row's y.") from None
+    if (wrong := np.flatnonzero(~(np.isfinite(bars) & (bars > 0)))).size:
+        raise UserError(
+            f"sigma must be finite and above zero, but is {bars.flat[wrong[0]]:g} at position {wrong[0]}."
+        )
+    return bars
+
+
 def _holds_numbers(values: pd.Series) -> bool:
     if values.dtype.kind in "mM":
         return False

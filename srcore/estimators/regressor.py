@@ -1,16 +1,18 @@
 """A formula for a number."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Self
 
 import numpy as np
 from sklearn.base import RegressorMixin
 from sklearn.metrics import r2_score
 
-from srcore.estimators.frames import check_complete
+from srcore.errors import UserError
+from srcore.estimators.frames import check_complete, error_bars, without_column
 from srcore.estimators.parameters import as_value_errors
 from srcore.estimators.predictor import Choice, Predictor
 from srcore.estimators.rows import Rows
+from srcore.expressions.tree import Tree
 from srcore.problem.settings import Settings
 
 
@@ -32,6 +34,8 @@ class ParetoGPRegressor(RegressorMixin, Predictor):
     validation : float, optional
         The share of rows kept from the search, to judge its models on. Repeats count as one row.
         By default 0.2, or 0 under 20 rows.
+    sigma : str, optional
+        The column of X that holds error bars: the standard deviation of each row's y. It is no input.
     warm_start : bool, default=False
         Whether another `fit` goes on from the last.
     run_name : str, optional
@@ -50,6 +54,8 @@ class ParetoGPRegressor(RegressorMixin, Predictor):
     run_ids_ : list of str
     """
 
+    sigma: str | None = None
+
     def __init__(
         self,
         *,
@@ -60,6 +66,7 @@ class ParetoGPRegressor(RegressorMixin, Predictor):
         max_size: int = Settings.max_size,
         model: Choice = "recommended",
         validation: float | None = None,
+        sigma: str | None = None,
         warm_start: bool = False,
         run_name: str | None = None,
         settings: dict[str, Any] | None = None,
@@ -68,12 +75,19 @@ class ParetoGPRegressor(RegressorMixin, Predictor):
     ) -> None:
         self._keep(locals())
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Ctrl-C ends the search early, and keeps the front."""
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, sigma: Any = None) -> Self:
+        """`sigma` is the standard deviation of each y, or of all. Ctrl-C ends early, and keeps the front."""
         with as_value_errors():
             self._check_choice()
-            table, y, weights = self._begin(X, y, sample_weight, y_numeric=True)
-            rows = Rows.of(table, y.astype(np.float64), weights)
+            bars = error_bars(X, self.sigma, sigma)
+            if bars is not None and sample_weight is not None:
+                raise UserError("sigma gives each row its weight, so there cannot also be a sample_weight.")
+            table, y, weights = self._begin(without_column(X, self.sigma), y, sample_weight, y_numeric=True)
+            if bars is not None:
+                if bars.shape not in (y.shape, (1,)):
+                    raise UserError(f"sigma has the shape {bars.shape}, but y has {len(y):,} rows.")
+                bars = np.broadcast_to(bars, y.shape)
+            rows = Rows.of(table, y.astype(np.float64), weights, bars)
             self._search(rows, [(rows.y, None)])
         return self
 
@@ -89,3 +103,6 @@ class ParetoGPRegressor(RegressorMixin, Predictor):
         _, power = np.frexp(np.abs(observed).max(initial=0))
         scaled = (np.ldexp(each, -power) for each in (observed, self.predict(X)))
         return float(r2_score(*scaled, sample_weight=sample_weight))
+
+    def _inputs(self, table: Any, trees: Iterable[Tree]) -> np.ndarray:
+        return super()._inputs(without_column(table, self.sigma), trees)

@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from srcore.errors import UserError
+from srcore.problem.error_bars import bar_weights
 from srcore.tables.recipe import Recipe
 from srcore.tables.validation import hold_out
 
@@ -22,9 +23,12 @@ class Rows:
     weights: np.ndarray
     numbers: np.ndarray
     """Where each row stood, counting from 1."""
+    sigma: np.ndarray | None
 
     @classmethod
-    def of(cls, table: np.ndarray, y: np.ndarray, weights: np.ndarray) -> Self:
+    def of(
+        cls, table: np.ndarray, y: np.ndarray, weights: np.ndarray, sigma: np.ndarray | None = None
+    ) -> Self:
         """A weight of 0 drops a row, and a small whole weight repeats it, as scikit-learn defines them."""
         if (endless := np.flatnonzero(~np.isfinite(y))).size:
             raise UserError(f"y must hold finite numbers, but is {y[endless[0]]} at position {endless[0]}.")
@@ -32,13 +36,15 @@ class Rows:
         most = min(MOST_REPEATS * len(rows), MOST_REPEATED_CELLS / table.shape[1])
         if (weights % 1 == 0).all() and weights.sum() <= most:
             rows, weights = np.repeat(rows, weights[rows].astype(int)), np.ones(len(weights))
+        if sigma is not None:
+            weights = bar_weights(sigma)
         cells = np.empty((len(rows), table.shape[1] + 2))
         cells[:, :-2], cells[:, -2], cells[:, -1] = table[rows], y[rows], weights[rows]
         # Any fixed order will do, and that of the bytes is far quicker than one by column after column.
         order = np.argsort(cells.view(f"V{cells.strides[0]}").ravel(), kind="stable")
         rows = rows[order]
         x = np.ascontiguousarray(cells[order, :-2].T)
-        return cls(x, y[rows], weights[rows], rows + 1)
+        return cls(x, y[rows], weights[rows], rows + 1, None if sigma is None else sigma[rows])
 
     def split(self, share: float | None, seed: int, stratified: bool) -> tuple[np.ndarray, list[str]]:
         """A mask of the validation rows, and notes. Rows with the same inputs stay together."""

@@ -10,6 +10,7 @@ from srcore.errors import UserError
 from srcore.expressions.tree import Tree, Variable, evaluate, substituted
 from srcore.library.models import Terms
 from srcore.problem.dataset import Dataset
+from srcore.problem.rows import subset
 from srcore.problem.settings import Strategy
 from srcore.search.rescoring import scores_alike
 from srcore.store import damage
@@ -78,10 +79,8 @@ class Merger:
                 name += "'"
             names.append(name)
         x = np.array([values[rows] for _, _, values in self._inputs().values()])
-        held_out = self._held_out[rows]
-        dataset = Dataset(
-            tuple(names), base.target, x, base.y[rows], base.weights[rows], held_out, base.row_numbers[rows]
-        )
+        shared = subset(base, np.flatnonzero(rows))
+        dataset = replace(shared, inputs=tuple(names), x=x, held_out=self._held_out[rows], notes=())
         self._check_training_rows(dataset)
         abouts, encodings = zip(*self._runs.values(), strict=True)
         spellings = {

@@ -76,6 +76,7 @@ def terms_of(about: About) -> str:
     ]
     parts += [f"class {recipe['positive']}"] if recipe.get("positive") else []
     parts += [f"weighted by {recipe['weights']}"] if recipe.get("weights") else []
+    parts += [f"with the error bars {recipe['sigma']}"] if recipe.get("sigma") else []
     parts += ["balanced"] if recipe.get("balance") else []
     costs = "".join(f" {name}={cost}" for name, cost in settings.costs)
     return ", ".join([*parts, f"complexity by {settings.complexity}{costs}"])

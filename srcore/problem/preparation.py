@@ -1,5 +1,6 @@
 """From a table and a recipe to the numbers that a search fits."""
 
+import shlex
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -8,6 +9,7 @@ import numpy as np
 from srcore.errors import UserError
 from srcore.problem.balancing import balanced
 from srcore.problem.dataset import Dataset
+from srcore.problem.error_bars import bar_weights
 from srcore.problem.giveaways import giveaway_notes
 from srcore.problem.tasks import classes_for
 from srcore.tables import ranges
@@ -26,6 +28,7 @@ from srcore.tables.features import (
     values_of,
 )
 from srcore.tables.phrases import counted, listed, named
+from srcore.tables.reading.numerals import FRACTION
 from srcore.tables.recipe import Recipe
 from srcore.tables.roles import Omission, Roles, assign_roles
 from srcore.tables.table import Column, Kind, Table
@@ -55,13 +58,25 @@ def prepare(table: Table, recipe: Recipe, seed: int) -> tuple[Dataset, Encoding]
         ((target_name, target),) = _features(roles.target, roles, recipe, kept)
         y, strata = values_of(target, columns)[kept], None
     weights = np.ones(rows) if recipe.weights is None else roles.table.column(recipe.weights).values[kept]
+    sigma = None
+    if recipe.sigma is not None:
+        if classes:
+            advice = "" if is_text(roles.target) else ", or choose a regression (--task)"
+            raise UserError(
+                f"{target_name!r} holds classes, which have no error bars. "
+                f"Leave out {recipe.sigma!r} (--sigma){advice}."
+            )
+        weights = bar_weights(sigma := _bars(roles, recipe.sigma, kept))
     groups = None if recipe.group is None else roles.table.column(recipe.group).values[kept]
     held_out, split_notes = hold_out(x, groups, recipe, seed, strata)
-    dataset = Dataset(tuple(features), target_name, x, y, weights, held_out, table.row_numbers[kept])
+    dataset = Dataset(
+        tuple(features), target_name, x, y, weights, held_out, table.row_numbers[kept], sigma=sigma
+    )
 
     notes = [
         *giveaway_notes(dataset, bool(classes)),
         *_column_notes(table, roles, recipe, inputs),
+        *(() if classes else _bar_notes(roles, recipe)),
         *row_notes,
         *split_notes,
     ]
@@ -110,6 +125,8 @@ def _inputs(roles: Roles, recipe: Recipe) -> list[Column]:
     for column in inputs:
         if column.name == target:
             raise UserError(f"{target!r} is the target, so it cannot also be an input.")
+        if column.name == recipe.sigma:
+            raise UserError(f"{column.name!r} holds the error bars (--sigma), so it cannot also be an input.")
         if roles.omissions.get(column.name) is Omission.FROM_TARGET:
             raise UserError(
                 f"{column.name!r} is computed from the target {target!r}, so as an input it would give the "
@@ -144,7 +161,10 @@ def _rows(roles: Roles, inputs: list[Column], recipe: Recipe) -> tuple[np.ndarra
     if recipe.weights is not None:
         keep(_weights(table, recipe.weights, kept) != 0, f"the weight {recipe.weights!r} is zero")
 
-    others = [table.column(name) for name in (recipe.weights, recipe.group) if name is not None]
+    if recipe.sigma is not None:
+        _check_numbers(table.column(recipe.sigma), "error bars")
+
+    others = [table.column(name) for name in (recipe.weights, recipe.sigma, recipe.group) if name is not None]
     complete, gaps = kept.copy(), {}
     for column in (roles.target, *inputs, *others):
         missing = np.isnan(trusted(column).values) & kept
@@ -161,16 +181,62 @@ def _rows(roles: Roles, inputs: list[Column], recipe: Recipe) -> tuple[np.ndarra
     return kept, notes
 
 
-def _weights(table: Table, name: str, kept: np.ndarray) -> np.ndarray:
-    column = table.column(name)
+def _check_numbers(column: Column, role: str) -> None:
     if is_text(column) or column.kind is Kind.DATE:
-        raise UserError(f"The weights {name!r} must be numbers.")
+        raise UserError(f"The {role} {column.name!r} must be numbers.")
+
+
+def _weights(table: Table, name: str, kept: np.ndarray) -> np.ndarray:
+    _check_numbers(column := table.column(name), "weights")
     if (negative := table.row_numbers[kept & (column.values < 0)]).size:
         raise UserError(
             f"The weight {name!r} is negative in row {negative[0]}. Weights must be zero or more: "
             "mend them, or leave such rows out by a range."
         )
     return column.values
+
+
+def _bars(roles: Roles, name: str, kept: np.ndarray) -> np.ndarray:
+    """In the target's units."""
+    column, target = roles.table.column(name), roles.target
+    bars = column.values[kept]
+    if _are_shares(column, target):
+        bars = bars * np.abs(target.values[kept])
+    elif column.unit and target.unit and column.unit != target.unit:
+        raise UserError(
+            f"The error bars {name!r} are in {column.unit!r}, but {target.name!r} is in {target.unit!r}. "
+            "Derive a column of bars in the same unit (--derive)."
+        )
+    if (wrong := np.flatnonzero(bars <= 0)).size:
+        first = wrong[0]
+        raise UserError(
+            f"The error bar {name!r} is {'negative' if bars[first] else 'zero'} in row "
+            f"{roles.table.row_numbers[kept][first]}. A standard deviation must be above zero: "
+            "mend such rows, or leave them out by a range."
+        )
+    return bars
+
+
+def _are_shares(bars: Column, target: Column) -> bool:
+    return bars.unit == FRACTION != target.unit
+
+
+def _bar_notes(roles: Roles, recipe: Recipe) -> Iterator[str]:
+    target = roles.target
+    if offered := roles.offered_bars(recipe):
+        yield (
+            f"{offered!r} looks like the error bars of {target.name!r}, "
+            f"and can weight the rows (--sigma {shlex.quote(offered)})."
+        )
+    if recipe.sigma is not None:
+        bars = roles.table.column(recipe.sigma)
+        shares = ", in percent of its value" * _are_shares(bars, target)
+        yield (
+            f"{bars.name!r} is taken as the standard deviation of {target.name!r}{shares}, "
+            "so rows with small bars count for more, in every error."
+        )
+        if bars.error_of not in (None, target.name):
+            yield f"{bars.name!r} looks like the error bars of {bars.error_of!r}, which is not the target."
 
 
 def _named_features(
@@ -255,9 +321,10 @@ def _column_notes(table: Table, roles: Roles, recipe: Recipe, inputs: list[Colum
     if recipe.target is None and target != table.names[-1]:
         kind = "" if is_text(roles.target) else " of numbers"
         yield f"The target is {target!r}, the last column{kind} that has no other use."
+    told = {recipe.sigma, roles.offered_bars(recipe)}
     for omission in Omission:
         names = [name for name, why in roles.omissions.items() if why is omission]
-        if recipe.inputs is None and (unused := [name for name in names if name not in used]):
+        if recipe.inputs is None and (unused := [name for name in names if name not in used | told]):
             yield f"Left out of the inputs ({omission}): {named(unused)}."
         if omission is Omission.IN_TARGET and (leaking := [name for name in names if name in used]):
             yield f"The target {target!r} shares its source with {named(leaking)}, which may give it away."

@@ -7,6 +7,7 @@ from pathlib import PurePath
 from srcore.errors import UserError
 from srcore.expressions.parsing import parse
 from srcore.expressions.printing import text
+from srcore.problem.error_bars import weighted_for
 from srcore.problem.preparation import prepare
 from srcore.problem.scoring import suited
 from srcore.problem.settings import Settings
@@ -26,6 +27,7 @@ def create(table: Table, recipe: Recipe, settings: Settings, file_name: str) -> 
     assert settings.seed is not None
     dataset, encoding = prepare(table, recipe, settings.seed)
     settings = suited(settings, dataset)
+    dataset = weighted_for(dataset, settings.objective)
     records = (table.reading.to_json(), recipe.to_json(), encoding.to_json())
     positions = {each.name: each.position for each in table.columns if each.position is not None}
     # A file with no line for its names, such as Parquet, gets one in a spreadsheet.

@@ -6,6 +6,7 @@ from dataclasses import fields, replace
 from typing import Any
 
 from srcore.errors import UserError
+from srcore.problem.error_bars import check_takes_bars
 from srcore.problem.fields import names_in
 from srcore.problem.scoring import suited
 from srcore.problem.settings import DEFAULT_SECONDS, Budget, Complexity, Settings, Strategy
@@ -136,6 +137,7 @@ def _request(run: Run, changes: Mapping[str, Any], formulas: Sequence[str]) -> R
         raise UserError(
             f"This run predicts {kind}, which the error '{after.loss}' is not for. Start a new one."
         )
+    check_takes_bars(run.dataset, after.objective)
     after = suited(after, run.dataset)
     handing = replace(after, seed_formulas=tuple(formulas))
     if handing.seed_formulas and before.strategy == Strategy.BOOSTING:

@@ -15,7 +15,7 @@ from srcore.tables.classes import Classes
 
 FORMAT = 3
 _YEAR_3000 = 32_503_680_000
-_ARRAYS = ("x", "y", "weights", "held_out", "row_numbers")
+_ARRAYS = ("x", "y", "weights", "held_out", "row_numbers", "sigma")
 
 
 @dataclass(frozen=True)
@@ -120,10 +120,11 @@ def format_of(folder: Path) -> int:
 
 
 def write_dataset(folder: Path, dataset: Dataset) -> None:
-    np.savez(folder / "data.npz", allow_pickle=False, **{name: getattr(dataset, name) for name in _ARRAYS})
+    arrays = {name: array for name in _ARRAYS if (array := getattr(dataset, name)) is not None}
+    np.savez(folder / "data.npz", allow_pickle=False, **arrays)
 
 
 def read_dataset(folder: Path, about: About) -> Dataset:
     with np.load(folder / "data.npz", allow_pickle=False) as stored:
-        arrays = {name: stored[name] for name in _ARRAYS}
+        arrays = {name: stored[name] for name in _ARRAYS if name != "sigma" or name in stored}
     return Dataset(inputs=about.inputs, target=about.target, notes=about.notes, **arrays)

@@ -1,12 +1,14 @@
 """The rows of an ensemble that only a run holds. Its copy there has none, but its runs may."""
 
 from contextlib import closing, suppress
+from dataclasses import replace
 
 import numpy as np
 
 from srcore.errors import UserError
 from srcore.expressions.tree import columns_used
 from srcore.problem.dataset import Dataset
+from srcore.problem.rows import subset
 from srcore.store import damage
 from srcore.store.ensembles import Ensemble
 from srcore.store.home import home
@@ -39,5 +41,5 @@ def recovered_rows(ensemble: Ensemble, holder: Run) -> Dataset | None:
                     missing.remove(position)
     if missing.intersection(columns_used(ensemble.tree)) or held_out[shared].all():
         return None
-    rows = base.y[shared], base.weights[shared], held_out[shared], base.row_numbers[shared]
-    return Dataset(ensemble.inputs, base.target, x[:, shared], *rows)
+    whole = replace(base, inputs=ensemble.inputs, x=x, held_out=held_out, notes=())
+    return subset(whole, np.flatnonzero(shared))

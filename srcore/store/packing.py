@@ -69,12 +69,16 @@ def unpack(path: Path, title: str | None = None) -> Run:
     return catalog.open_run(id)
 
 
+def _arrays_of(about: About) -> dict[str, str]:
+    return _ARRAYS if about.source.recipe.get("sigma") is None else _ARRAYS | {"sigma": "<f8"}
+
+
 def _records(shared: Run) -> Iterator[Record]:
     # Connections of its own, since the snapshots last for as long as a download does.
     with closing(Run(shared.folder)) as run, run.snapshot(), run.user.snapshot():
         yield "id", run.id.encode()
         yield "run.json", run.first.to_bytes()
-        for name, dtype in _ARRAYS.items():
+        for name, dtype in _arrays_of(run.first).items():
             yield f"data/{name}", np.asarray(getattr(run.dataset, name), dtype).tobytes()
         for folder, shelf in ("results", run.results), ("user", run.user):
             for key in shelf.all_keys():
@@ -111,7 +115,7 @@ def _replay(reader: Reader, draft: Path) -> str:
 
 def _dataset(reader: Reader, about: About) -> Dataset:
     rows, arrays = about.train_rows + about.validation_rows, {}
-    for name, dtype in _ARRAYS.items():
+    for name, dtype in _arrays_of(about).items():
         shape = (len(about.inputs), rows) if name == "x" else (rows,)
         value = reader.value_of(f"data/{name}", int(np.prod(shape)) * np.dtype(dtype).itemsize)
         arrays[name] = np.frombuffer(value, dtype).reshape(shape)

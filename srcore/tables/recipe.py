@@ -63,8 +63,15 @@ class Recipe:
     """The class whose log-odds formulas give. Naming one implies classification."""
     balance: bool = False
     """Whether rows in sparse regions of the inputs count for more."""
+    sigma: str | None = None
+    """The column of the target's error bars: its standard deviation in each row."""
 
     def __post_init__(self) -> None:
+        if self.sigma is not None and self.weights is not None:
+            raise UserError(
+                f"The error bars {self.sigma!r} (--sigma) give each row its weight, so there cannot also be "
+                f"the weights {self.weights!r} (--weights). Choose one."
+            )
         if self.positive is not None:
             if self.task is Task.REGRESSION:
                 raise UserError("A regression has no positive class. Leave that out, or classify.")

@@ -22,6 +22,7 @@ class Omission(StrEnum):
     FROM_TARGET = "computed from the target"
     IN_TARGET = "part of the target's formula"
     WEIGHTS = "used as weights"
+    SIGMA = "used as error bars"
     GROUPS = "used for validation groups"
     ERROR_BARS = "error bars"
     FREE_TEXT = "free text"
@@ -40,7 +41,7 @@ class Roles:
 
     def is_usable(self, name: str) -> bool:
         """Whether the user may make the column an input."""
-        barred = (Omission.EMPTY, Omission.FROM_TARGET, Omission.FREE_TEXT)
+        barred = (Omission.EMPTY, Omission.FROM_TARGET, Omission.FREE_TEXT, Omission.SIGMA)
         return name != self.target.name and self.omissions.get(name) not in barred
 
     @property
@@ -48,6 +49,12 @@ class Roles:
         return tuple(
             name for name in self.table.names if name not in self.omissions and name != self.target.name
         )
+
+    def offered_bars(self, recipe: Recipe) -> str | None:
+        """A column that looks like the target's error bars, if nothing weights the rows yet."""
+        if recipe.sigma is not None or recipe.weights is not None:
+            return None
+        return next((each.name for each in self.table.columns if each.error_of == self.target.name), None)
 
 
 def assign_roles(table: Table, recipe: Recipe) -> Roles:
@@ -65,6 +72,8 @@ def assign_roles(table: Table, recipe: Recipe) -> Roles:
             f"The target {target.name!r} holds text, such as {named(trusted(target).labels[:2])}. "
             "A regression and its errors need a column of numbers."
         )
+    if target.name == recipe.sigma:
+        raise UserError(f"{target.name!r} is the target, so it cannot also be its error bars (--sigma).")
     if target.name in recipe.categories:
         raise UserError(f"{target.name!r} is the target, so it cannot be marked as a category.")
     known = ~np.isnan(target.values)
@@ -77,7 +86,9 @@ def assign_roles(table: Table, recipe: Recipe) -> Roles:
         uses = derived[column.name].uses if column.name in derived else frozenset()
         if column is target:
             continue
-        if target.name in uses:
+        if column.name == recipe.sigma:
+            omissions[column.name] = Omission.SIGMA
+        elif target.name in uses:
             omissions[column.name] = Omission.FROM_TARGET
         elif in_target & {column.name, *uses}:
             omissions[column.name] = Omission.IN_TARGET
@@ -87,14 +98,20 @@ def assign_roles(table: Table, recipe: Recipe) -> Roles:
 
 
 def default_target(table: Table, recipe: Recipe) -> str:
-    """Of the columns that have no other job, the last if it names classes, or else the last of numbers."""
-    taken = {recipe.weights, recipe.group, *recipe.categories, *(recipe.inputs or ())}
+    """Of the columns that have no other job, the last if it names classes, or else the last of numbers.
+
+    Error bars that were chosen bring the column that they belong to.
+    """
+    taken = {recipe.weights, recipe.sigma, recipe.group, *recipe.categories, *(recipe.inputs or ())}
     taken |= {column.name for column in table.columns if column.error_of}
+    for column in table.columns:
+        if column.name == recipe.sigma and column.error_of and column.error_of not in taken:
+            return column.error_of
     free = [column for column in table.columns if column.name not in taken and column.kind is not Kind.EMPTY]
     if free and is_text(free[-1]) and free[-1].doubt:
         # Complex numbers must lead to a message about them, and not to another target.
         return free[-1].name
-    if free and free[-1].kind is Kind.CATEGORY and recipe.task is not Task.REGRESSION:
+    if free and free[-1].kind is Kind.CATEGORY and recipe.task is not Task.REGRESSION and not recipe.sigma:
         codes = class_codes(free[-1])
         counts = np.sort(np.unique(codes[~np.isnan(codes)], return_counts=True)[1])
         # A slip in a label must lead to a message about it, and not to another target.

@@ -52,7 +52,7 @@ def _search_panel(recipe: Recipe, settings: Settings, ready: bool) -> Component:
 
 
 def _advanced_panel(recipe: Recipe, settings: Settings) -> Component:
-    about = "validation, weights, derived columns, and how the search works"
+    about = "validation, weights, error bars, derived columns, and how the search works"
     return html.Details(
         [
             html.Summary([html.B("Advanced"), html.Span(about, className="hint")]),

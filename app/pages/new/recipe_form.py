@@ -15,12 +15,12 @@ from srcore.tables.roles import Roles
 from srcore.tables.table import Table
 from srcore.tables.validation import DEFAULT_SHARE, FEWEST_ROWS
 
-from . import balance_form, ids, task_form
+from . import balance_form, bars_form, ids, task_form
 from .balance_form import BALANCE
 from .fields import HELP_BELOW, MANY_OPTIONS, number_field, number_from, options
 from .task_form import POSITIVE, TASK
 
-COLUMN_FIELDS = (ids.TARGET, ids.WEIGHTS, ids.GROUP, ids.CATEGORIES)
+COLUMN_FIELDS = (ids.TARGET, ids.WEIGHTS, ids.SIGMA, ids.GROUP, ids.CATEGORIES)
 _SPLITS = {Split.RANDOM: "at random", Split.LAST: "the last rows", Split.GROUPS: "whole groups"}
 _DERIVED_PARTS = ("derived-name", "derived-formula")
 _RANGE_PARTS = ("range-column", "range-low", "range-high", "range-mode")
@@ -39,7 +39,7 @@ def form(dependency: type) -> dict[str, Any]:
 
 def fitted_to(table: Table, typed: Mapping[str, Any]) -> dict[str, Any]:
     """The form, without the choices that were made among another table's columns, or for another target."""
-    offered, no_task = typed[ids.OFFERED], {TASK: "", POSITIVE: None}
+    offered, no_task = typed[ids.OFFERED], {TASK: "", POSITIVE: None, ids.SIGMA: None}
     if offered is None:
         return dict(typed)
     if offered["columns"] == list(table.names):
@@ -72,6 +72,7 @@ def recipe_from(typed: Mapping[str, Any]) -> Recipe:
         task=Task(typed[TASK]) if typed[TASK] else None,
         positive=None if typed[TASK] == Task.REGRESSION else typed[POSITIVE],
         balance=bool(typed[BALANCE]),
+        sigma=typed[ids.SIGMA],
     )
 
 
@@ -90,7 +91,7 @@ def with_inputs(recipe: Recipe, roles: Roles, typed: Mapping[str, Any]) -> Recip
 
 def target_field(recipe: Recipe) -> Component:
     target = _column_field(ids.TARGET, recipe.target, "Target", "The column to explain.", allowDeselect=False)
-    return html.Div([target, *task_form.layout(recipe)], className="target")
+    return html.Div([target, *task_form.layout(recipe), bars_form.layout()], className="target")
 
 
 def advanced_fields(recipe: Recipe) -> list[Component]:
@@ -119,6 +120,13 @@ def advanced_fields(recipe: Recipe) -> list[Component]:
             recipe.weights,
             "Weights",
             "A column that says how much each row counts.",
+            clearable=True,
+        ),
+        _column_field(
+            ids.SIGMA,
+            recipe.sigma,
+            "Error bars",
+            "A column with the standard deviation of each row's target. It weights the rows.",
             clearable=True,
         ),
         dmc.MultiSelect(

@@ -14,7 +14,7 @@ from srcore.tables.phrases import counted
 from srcore.tables.recipe import Split
 from srcore.tables.roles import assign_roles
 
-from . import balance_form, ids, recipe_form, settings_form, sources, task_form
+from . import balance_form, bars_form, ids, recipe_form, settings_form, sources, task_form
 from .fields import note_items, worded
 from .recipe_form import COLUMN_FIELDS
 from .task_form import POSITIVE, TASK
@@ -32,6 +32,7 @@ _VALUES = (*COLUMN_FIELDS, ids.INPUTS, TASK, POSITIVE)
         "cards": Output(ids.CARDS_RECIPE, "data"),
         "task": task_form.OUTPUTS,
         "weights": Output(balance_form.WANTED, "data"),
+        "bars": bars_form.OUTPUTS,
         "summary": Output(ids.SUMMARY, "children"),
         "notes": Output(ids.NOTES, "children"),
         "error": Output(ids.ERROR, "children"),
@@ -39,7 +40,7 @@ _VALUES = (*COLUMN_FIELDS, ids.INPUTS, TASK, POSITIVE)
     inputs={
         "opened": Input(ids.OPENED, "data"),
         "form": recipe_form.form(Input),
-        "buttons": [Input(ids.ALL_INPUTS, "n_clicks"), Input(ids.NO_INPUTS, "n_clicks")],
+        "buttons": [Input(each, "n_clicks") for each in (ids.ALL_INPUTS, ids.NO_INPUTS, bars_form.TAKE)],
         "seeds": settings_form.SEED_INPUTS,
         "cards": State(ids.CARDS_RECIPE, "data"),
         "loss": State(task_form.LOSS, "value"),
@@ -53,6 +54,7 @@ def review(
     typed = dict(form)
     shown: dict[str, Any] = dict.fromkeys(("summary", "notes", "error", "weights"))
     shown |= {"cards": no_update, "task": dict.fromkeys(task_form.OUTPUTS, no_update)}
+    shown["bars"] = bars_form.offer(None)
     names: list[str] = []
     try:
         table = sources.opened_table(opened)
@@ -65,8 +67,12 @@ def review(
         }
         recipe = recipe_form.recipe_from(typed)
         roles = assign_roles(table, recipe)
+        if ctx.triggered_id == bars_form.TAKE and (bars := roles.offered_bars(recipe)):
+            typed[ids.SIGMA], recipe = bars, replace(recipe, sigma=bars)
+            roles = assign_roles(table, recipe)
         task, typed[POSITIVE], shown["task"] = task_form.settled(roles, recipe, loss)
         typed[TASK] = task or ""
+        shown["bars"] = bars_form.offer(None if typed[POSITIVE] else roles.offered_bars(recipe))
         # With a task, the default target could be another column.
         target = roles.target.name if task or typed[POSITIVE] else recipe.target
         recipe = replace(recipe, target=target, task=task, positive=typed[POSITIVE])
@@ -86,7 +92,7 @@ def review(
         }
         seed = settings_form.seed_from(seeds)
         dataset, _ = prepare(table, replace(recipe, balance=False), seed)
-        summary = _summary(dataset) + " · balanced" * recipe.balance
+        summary = _summary(dataset) + " · error bars" * bool(recipe.sigma) + " · balanced" * recipe.balance
         shown |= {"summary": summary, "notes": note_items(dataset.notes)}
         shown["weights"] = json.dumps([opened, recipe.to_json(), seed]) if recipe.balance else None
     except UserError as error:

@@ -17,6 +17,8 @@ _CELL = (
 )
 _WORD = r"err(?:or)?|unc(?:ert(?:ainty)?)?|sigma|σ|sd|std(?:[ _]?(?:dev|err))?|stdev|sem?|±"
 _NAMES = (re.compile(rf"(.+?)[ _.-]*(?:{_WORD})"), re.compile(rf"(?:{_WORD})[ _.-]*(.+)"))
+_ALONE = re.compile(r"unc(?:ertainty)?|(?:std|standard)[ _.]*err(?:or)?|error[ _]?bars?|±|\+/?-")
+"""Not `error`, `sd` or `sigma`, which may well be what is to be explained."""
 _UNIT = re.compile(r"\s*[(\[][^(\[]*[)\]]$")
 
 
@@ -37,17 +39,19 @@ def split_error_bars(cells: Cells) -> tuple[Cells, Cells] | None:
 
 
 def with_named_error_bars(columns: Sequence[Column]) -> list[Column]:
-    """Marks a column such as `yerr` or `sigma_y` beside `y`, if it is never negative."""
+    """Marks a column such as `yerr` or `sigma_y` beside `y`, or `unc` right after it, if never negative."""
     numeric = {_bare(column.name): column.name for column in columns if column.kind is Kind.NUMBER}
 
-    def marked(column: Column) -> Column:
+    def marked(column: Column, before: Column | None) -> Column:
         stems = (match[1] for pattern in _NAMES if (match := pattern.fullmatch(_bare(column.name))))
         owner = next((numeric[stem] for stem in stems if stem in numeric), None)
+        if before and before.kind is Kind.NUMBER and _ALONE.fullmatch(_bare(column.name)):
+            owner = before.name
         if not owner or column.error_of or column.kind is not Kind.NUMBER or (column.values < 0).any():
             return column
         return replace(column, error_of=owner)
 
-    return list(map(marked, columns))
+    return list(map(marked, columns, [None, *columns]))
 
 
 def _bare(name: str) -> str:

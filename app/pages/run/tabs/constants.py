@@ -7,6 +7,7 @@ from dash import Input, Output, State, callback, html
 from dash.development.base_component import Component
 
 from srcore.diagnostics.constants import Doubt, Estimate, estimates
+from srcore.diagnostics.error_bars import chi_squared
 from srcore.expressions.tree import Parameter, constants_of, with_constants
 from srcore.fitting.template import Template
 from srcore.fitting.uncertainty import SEPARATED
@@ -35,6 +36,11 @@ _CAVEAT = (
     "These assume the right form, constants at their best fit, and independent rows. "
     "If the search chose the form from the same rows, the real uncertainty is larger."
 )
+
+
+def _caveat(judged: Subject) -> str:
+    bars = chi_squared(judged.tree, judged.dataset)
+    return f"{_CAVEAT} {bars.assumption}" if bars else _CAVEAT
 
 
 def layout() -> list[Component]:
@@ -73,7 +79,8 @@ def show_constants(model_id: str, run_id: str) -> tuple[list[Any], list[Componen
     parts = [
         html.Div(table(headings, (row[: len(headings)] for row in rows), texts=(0, 4)), className="wide"),
         html.P(
-            lack or ("The fit is exact, so only rounding is left." if exact else _CAVEAT), className="caption"
+            lack or ("The fit is exact, so only rounding is left." if exact else _caveat(judged)),
+            className="caption",
         ),
     ]
     return [typeset_row(template.tree, [*inputs, *names], shown_digits)], parts

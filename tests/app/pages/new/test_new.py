@@ -65,6 +65,18 @@ def start(browser):
     return open_run(found.group(1))
 
 
+def test_one_click_takes_a_column_that_looks_like_error_bars(dashboard, tmp_path):
+    (path := tmp_path / "bars.csv").write_text("x,y,yerr\n1,2.1,0.1\n2,3.9,0.2\n3,6.2,0.4\n4,8,0.3\n")
+    browser = dashboard("/new")
+    upload(browser, path)
+    shows(browser, "#take-error-bars", "Use yerr as error bars")
+    click(browser, "#take-error-bars")
+    shows(browser, "#summary", "error bars")
+    assert not browser.find_element("#take-error-bars").is_displayed()
+    enter(browser, "#setting-seconds", "0.1")
+    assert start(browser).dataset.sigma.tolist() == [0.1, 0.2, 0.4, 0.3]
+
+
 def test_the_choices_on_an_uploaded_file_reach_the_run(dashboard, orders):
     browser = dashboard("/new")
     upload(browser, orders)
