@@ -25,6 +25,14 @@ def table_file(path, seed=0, names="a,b,c,d,y"):
     return path
 
 
+def triangle_file(path):
+    """y is about a + b, which is below 1 in every row."""
+    a, b, noise = np.random.default_rng(0).random((3, 400))
+    rows = np.column_stack([a, b, a + b + noise / 100])[a + b < 1]
+    np.savetxt(path, rows, delimiter=",", header="a,b,y", comments="")
+    return path
+
+
 def stored(path, formulas, recipe=None, **settings):
     run = create(read_table(path), recipe or Recipe(), Settings(**{"seed": 1} | settings), path.name)
     return finished(run, formulas)

@@ -1,7 +1,8 @@
 """Predict each row of a file with one of a run's models.
 
-Prints CSV: the file's columns as they were written, then 'outside_training_range', and last 'prediction'.
-Before it, an ensemble gives 'lowest_member' and 'highest_member', and a model of classes 'probability'.
+Prints CSV: the file's columns as they were written, then 'far_from_training_rows' and
+'outside_training_range', and last 'prediction'. Before it, an ensemble gives 'lowest_member' and
+'highest_member', and a model of classes 'probability'.
 """
 
 import argparse

@@ -8,13 +8,18 @@ import numpy as np
 from scipy.special import logit
 
 from srcore.diagnostics.ensembles import votes
+from srcore.diagnostics.remoteness import Neighbourhood
 from srcore.errors import UserError
 from srcore.exports.subject import Subject
 from srcore.expressions.tree import columns_used, evaluate
+from srcore.problem.dataset import Dataset
 from srcore.problem.losses import probability
 from srcore.problem.model import Model
 from srcore.problem.rows import in_blocks
 from srcore.store.catalog import Holder
+from srcore.store.ensemble_rows import recovered_rows
+from srcore.store.ensembles import Ensemble
+from srcore.store.saved_ensembles import SavedEnsemble
 from srcore.tables.encoding import encode, undefined_rows
 from srcore.tables.phrases import counted, listed
 from srcore.tables.reading import read_table
@@ -34,6 +39,8 @@ class Prediction:
     """For classes, true where the row is called the positive one."""
     outside: np.ndarray
     """True where an input of the formula lies beyond its range in the training rows."""
+    far: np.ndarray | None
+    """True where no training row is near, in the formula's inputs. None if an ensemble's rows are gone."""
     notes: tuple[str, ...]
 
     @property
@@ -76,7 +83,14 @@ def predict(
         notes += (
             f"Outside the training range of {listed(exceeded)}: {rows}. The formula extrapolates there.",
         )
-    band = called = None
+    band = called = far = None
+    if training := _rows_of(run, subject.model):
+        far = Neighbourhood.of(training.x[:, ~training.held_out], used).is_far(x)
+        if (remote := table.row_numbers[far & ~outside]).size:
+            notes += (
+                f"Within each input's range, but far from every training row: {counted(remote.size, 'row')}, "
+                f"from row {remote[0]}. Nothing checked the formula there.",
+            )
     if subject.members:
         found = in_blocks(lambda block: votes(subject.members, block, bool(classes)), x)
         band = found[0], found[-1]
@@ -87,7 +101,13 @@ def predict(
             f"The probability is that {subject.target!r} is {classes.positive!r}, "
             f"which is the prediction where it is above {threshold:g}.",
         )
-    return Prediction(subject, table, values, band, called, outside, (*table.notes, *notes))
+    return Prediction(subject, table, values, band, called, outside, far, (*table.notes, *notes))
+
+
+def _rows_of(run: Holder, model: Model) -> Dataset | None:
+    if isinstance(run, SavedEnsemble):
+        return run.dataset
+    return recovered_rows(model, run) if isinstance(model, Ensemble) else run.dataset_for(model)
 
 
 def _undefined(subject: str, row_numbers: np.ndarray) -> str:

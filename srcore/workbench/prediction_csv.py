@@ -32,7 +32,11 @@ def write_csv(prediction: Prediction, sink: BinaryIO) -> None:
 
 def _results(prediction: Prediction) -> dict[str, pa.Array]:
     missing = np.isnan(prediction.values)
-    results = {"outside_training_range": pa.array(prediction.outside.astype(np.int8))}
+    far = pa.nulls(len(missing)) if prediction.far is None else pa.array(prediction.far.astype(np.int8))
+    results = {
+        "far_from_training_rows": far,
+        "outside_training_range": pa.array(prediction.outside.astype(np.int8)),
+    }
     for name, values in zip(("lowest_member", "highest_member"), prediction.band or (), strict=False):
         results[name] = pa.array(values, mask=missing)
     values = pa.array(prediction.values, mask=missing)

@@ -152,16 +152,23 @@ def _as_written(column: Column, row: int) -> str:
     return column.cell(row) if column.written is None else column.written[row].as_py()
 
 
+def _badge(prediction: Prediction, row: int) -> Component | None:
+    if prediction.outside[row]:
+        return html.Span("outside range", className="badge", title="An input is outside its training range")
+    if prediction.far is not None and prediction.far[row]:
+        return html.Span("far from rows", className="badge", title="No training row is near these inputs")
+    return None
+
+
 def _result(prediction: Prediction, link: str) -> list[Component]:
     table, values = prediction.table, prediction.values
     columns = [table.column(name) for name in list(prediction.subject.columns)[:_SHOWN_COLUMNS]]
     results = _results(prediction)
     head = html.Tr([html.Th(name) for name in ("Row", *results, *(each.name for each in columns))])
-    outside = html.Span("outside range", className="badge", title="An input is outside its training range")
     rows = [
         html.Tr(
             [
-                html.Td([int(table.row_numbers[row]), outside if prediction.outside[row] else None]),
+                html.Td([int(table.row_numbers[row]), _badge(prediction, row)]),
                 *(html.Td("–" if np.isnan(values[row]) else each[row]) for each in results.values()),
                 *(html.Td(_as_written(column, row)) for column in columns),
             ]

@@ -6,6 +6,7 @@ import pytest
 import sympy
 
 from srcore.store.catalog import open_run
+from tests.pooled import stored, triangle_file
 
 
 @pytest.fixture
@@ -28,7 +29,7 @@ def predict(cli, found, tmp_path):
 
 def test_every_model_predicts_as_printed_and_with_the_error_shown(found, predict, noisy_file):
     for model in found["front"]:
-        a, b, y, _, predicted = np.array(
+        a, b, y, _, _, predicted = np.array(
             predict(noisy_file.read_text(), "--model", model["id"]).rows[1:], float
         ).T
         printed = sympy.lambdify(sympy.symbols("a b"), sympy.sympify(model["formula"]))(a, b)
@@ -38,15 +39,22 @@ def test_every_model_predicts_as_printed_and_with_the_error_shown(found, predict
 
 def test_a_clicked_guess_predicts_with_the_error_plotted(found, predict, noisy_file):
     spot = open_run(found["id"]).nearest_in_cloud(20, 0, (30, 2))
-    *_, y, _, predicted = np.array(predict(noisy_file.read_text(), "--model", spot.id).rows[1:], float).T
+    *_, y, _, _, predicted = np.array(predict(noisy_file.read_text(), "--model", spot.id).rows[1:], float).T
     assert spot.id.startswith("g")
     assert np.log10(np.mean((predicted - y) ** 2)) / 2 == pytest.approx(spot.log_error, abs=0.01)
 
 
 def test_columns_are_matched_by_name_and_every_row_is_kept(found, predict):
     result = predict("b,site,a\n2,north,1.5\n,south,2\n3,east,2\n")
-    assert result.rows[0] == ["b", "site", "a", "outside_training_range", "prediction"]
-    assert result.rows[2] == ["", "south", "2", "0", ""] and "'b' has no value" in result.err
+    assert result.rows[0] == [
+        "b",
+        "site",
+        "a",
+        "far_from_training_rows",
+        "outside_training_range",
+        "prediction",
+    ]
+    assert result.rows[2] == ["", "south", "2", "0", "0", ""] and "'b' has no value" in result.err
     assert [float(result.rows[row][-1]) for row in (1, 3)] == pytest.approx([3.2, 6.2], abs=0.1)
     assert predict("b,a\n2,1.5\n", "--model", found["recommended"]).rows[1][-1] == result.rows[1][-1]
 
@@ -56,6 +64,15 @@ def test_rows_outside_the_training_range_are_marked(predict, noisy_file):
     result = predict("a,b,y\n2,2,900\n3.5,2,4\n2,0.5,4\n")
     assert [row[-2] for row in result.rows[1:]] == ["0", "1", "1"] and all(row[-1] for row in result.rows)
     assert "Outside the training range of 'a' (1.0" in result.err and "2 rows" in result.err
+
+
+def test_a_row_in_an_empty_corner_is_marked_although_each_input_is_in_range(cli, tmp_path):
+    run = stored(triangle_file(tmp_path / "table.csv"), ["a", "a + b"])
+    (tmp_path / "new.csv").write_text("a,b\n0.3,0.3\n0.85,0.85\n")
+    result = cli("predict", run.id, tmp_path / "new.csv")
+    assert [line.split(",")[2:4] for line in result.out.split()[1:]] == [["0", "0"], ["1", "0"]]
+    assert "far from every training row: 1 row, from row 3" in result.err
+    assert "far from" not in cli("predict", run.id, tmp_path / "new.csv", "--model=m1").err
 
 
 def test_a_missing_column_is_named(predict):
@@ -71,6 +88,7 @@ def test_text_stays_text_in_a_spreadsheet(predict):
         "'=1+1",
         "earlier prediction",
         "n",
+        "far_from_training_rows",
         "outside_training_range",
         "prediction",
     ]
@@ -92,7 +110,7 @@ def test_the_files_cells_come_back_as_written(predict):
         "2.0,2e0,0123,1.1,05/04/2024,no,-7.0%,+2,7",
     ]
     result = predict("\n".join(lines))
-    assert [",".join(row[:-2]) for row in result.rows] == lines and "\n1.50,2,00123,1.10," in result.out
+    assert [",".join(row[:-3]) for row in result.rows] == lines and "\n1.50,2,00123,1.10," in result.out
     assert predict("a;b;c\n1,50;2;1.234,50\n2;2;-0,10\n").rows[1][:3] == ["1,50", "2", "1.234,50"]
 
 

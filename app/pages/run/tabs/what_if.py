@@ -13,14 +13,15 @@ from scipy.special import logit
 from srcore.diagnostics.factors import Factor, distances
 from srcore.diagnostics.prediction_band import LEAST_HELD_OUT, LEVEL, Band, band_of
 from srcore.diagnostics.questions import Question
+from srcore.diagnostics.remoteness import Neighbourhood
 from srcore.errors import UserError
-from srcore.expressions.tree import evaluate
+from srcore.expressions.tree import columns_used, evaluate
 from srcore.problem.losses import Loss, probability
 from srcore.tables.classes import Classes
 from srcore.tables.features import Formula
 
 from ....views.goodness import share
-from ....views.subject import Subject
+from ....views.subject import Subject, remembered
 from .. import ids
 from ..reading import leave_as_it_is, subject
 from .classes import THRESHOLD
@@ -33,6 +34,7 @@ NEAREST = "what-if-nearest"
 FIELDS = Controls("what-if-fields", "fields")
 FIELDS.connect()
 _NEAREST_ROWS = 5
+_FAR = "Far from every training row: each input is within its range, but no row is near this combination"
 
 
 def layout() -> list[Component]:
@@ -87,13 +89,14 @@ def answer(
     values |= {factor.key: float(x[factor.columns[0], 0]) for factor in derived}
     outside = [each.name for each in asked if _is_outside(each, answers[each.key])]
     outside += [each.name for each in derived if _is_outside(each, values[each.key])]
+    far = not outside and _neighbourhood(judged).is_far(x)[0]
     if math.isnan(predicted):
         parts: list[Component] = [
             html.P("The formula has no value for these inputs.", className="notice error")
         ]
     elif judged.classes:
         parts = _chance(judged.classes, predicted, 50 if percent is None else percent)
-    elif outside:
+    elif outside or far:
         parts = [html.Div(_predicted(judged, predicted), className="figures")]
     else:
         band = judged.result("band", lambda: band_of(judged.tree, judged.dataset, judged.settings))
@@ -101,17 +104,25 @@ def answer(
     if derived:
         follows = ", ".join(f"{each.name} = {_follows(each, values[each.key])}" for each in derived)
         parts.append(html.P(f"Derived from these: {follows}.", className="caption"))
-    if outside:
-        warning = (
-            f"Beyond the training rows: {', '.join(outside)}. "
-            f"Nothing was checked that far out{'' if judged.classes else ', so there is no interval'}."
-        )
-        parts.append(html.P(warning, className="notice warning"))
+    if outside or far:
+        where = f"Beyond the training rows: {', '.join(outside)}" if outside else _FAR
+        lack = "" if judged.classes else ", so there is no interval"
+        parts.append(html.P(f"{where}. Nothing was checked that far out{lack}.", className="notice warning"))
     keys = {each.key for each in (*asked, *derived)}
     known = [
         each for each in judged.questions.factors if each.key in keys and not math.isnan(values[each.key])
     ]
     return parts, _nearest_rows(judged, known, values)
+
+
+def _neighbourhood(judged: Subject) -> Neighbourhood:
+    """Only the last is kept, since it is as large as the table."""
+    dataset, used = judged.dataset, tuple(columns_used(judged.tree))
+    last: dict[tuple[int, ...], Neighbourhood] = remembered(dataset, "neighbourhood", dict)
+    if (found := last.get(used)) is None:
+        last.clear()
+        found = last[used] = Neighbourhood.of(dataset.x[:, ~dataset.held_out], used)
+    return found
 
 
 def _follows(factor: Factor, value: float) -> str:
