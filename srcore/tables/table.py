@@ -88,6 +88,7 @@ class Spelling:
     placeholders: tuple[float, ...] = ()
     found_placeholders: tuple[float, ...] = ()
     na_is_label: bool = False
+    stopwatch: bool = False
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
@@ -117,6 +118,8 @@ class Column:
     """How a boolean column mostly spells false and true, such as `No` and `Yes`."""
     clock: bool = False
     """Whether the cells are times such as 1:30. The values count seconds, where a spreadsheet counts days."""
+    stopwatch: bool = False
+    """Whether 1:30 is minutes and seconds, and not hours and minutes."""
     position: int | None = None
     """Where a spreadsheet shows the column, with 0 for A. None for one that the file does not hold."""
     written: "pa.Array | None" = None
@@ -148,6 +151,7 @@ class Column:
             self.placeholders,
             self.found_placeholders,
             na_is_label,
+            self.stopwatch,
         )
 
     def cell(self, row: int) -> str:

@@ -78,7 +78,8 @@ def read_columns(
         draft, text, trained = each.draft, each.cells.text, known.get(each.name)
         choice = choose(each.name, draft, text, evidence, trained)
         parsed = _column(each.name, draft.unit or each.unit, draft, choice, trained)
-        parsed = replace(parsed, position=each.cells.position, clock=draft.clock, error_of=each.error_of)
+        parsed = replace(parsed, position=each.cells.position, error_of=each.error_of)
+        parsed = replace(parsed, clock=draft.clock, stopwatch=draft.stopwatch)
         columns.append(parsed)
         remarks = [choice.note, parsed.doubt, _unit_note(parsed, draft, trained)]
         if is_text(parsed):
@@ -127,9 +128,10 @@ def _unit_note(column: Column, draft: Draft, trained: Spelling | None) -> str | 
     if draft.kind is Kind.DATE and "" in draft.readings and draft.understood.any():
         return f"Numbers in {column.name!r} were read as a spreadsheet's dates: 45292 is 2024-01-01."
     if draft.clock:
-        return (
-            f"Times in {column.name!r} count seconds: 1:30 is an hour and a half, 1:30.0 a minute and a half."
+        meaning = (
+            "a minute and a half" if draft.stopwatch else "an hour and a half, 1:30.0 a minute and a half"
         )
+        return f"Times in {column.name!r} count seconds: 1:30 is {meaning}."
     return f"Numbers in {column.name!r} were read without their unit, {draft.unit!r}." if draft.unit else None
 
 

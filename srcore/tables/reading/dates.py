@@ -50,14 +50,20 @@ def parse_dates(text: pa.Array) -> dict[str, np.ndarray]:
     return {order: np.where(is_plain, plain, days) + time for order, days in orders.items()}
 
 
-def parse_times(text: pa.Array) -> np.ndarray:
-    """Times of day and durations, in seconds."""
-    # Only seconds have a fraction, so 1:07.5 is a stopwatch's minutes and seconds.
-    text = pc.replace_substring_regex(text, r"^(-?)([0-5]\d:\d\d[.,]\d+)$", r"\10:\2")
-    text = pc.replace_substring_regex(text, r"^(-?)(\d:\d\d[.,]\d+)$", r"\10:0\2")
-    part = groups(pc.extract_regex(text, rf"(?i)^(?P<sign>-)?{_CLOCK}$"))
-    seconds = np.where(matches(part["sign"], "-"), -1, 1) * _seconds(part)
-    return np.where(matches(part["hour"], ""), np.nan, seconds)
+def shows_stopwatch(text: pa.Array) -> bool:
+    """Only seconds have a fraction, so a cell such as 1:07.5 shows that two parts are minutes and seconds."""
+    return bool(matches(text, r"-?\d+:[0-5]\d[.,]\d+").any())
+
+
+def parse_times(text: pa.Array, stopwatch: bool) -> np.ndarray:
+    """Times of day and durations, in seconds. On a `stopwatch`, 1:30 is 90."""
+    part = groups(pc.extract_regex(text, rf"(?i)^-?{_CLOCK}$"))
+    seconds = np.where(matches(part["hour"], ""), np.nan, _seconds(part))
+    if stopwatch:
+        lap = groups(pc.extract_regex(text, r"^-?(?P<minute>\d+):(?P<second>[0-5]\d(?:[.,]\d+)?)$"))
+        laps = _number(lap["minute"]) * 60 + _number(lap["second"])
+        seconds = np.where(matches(lap["minute"], ""), seconds, laps)
+    return np.where(matches(text, "-.*"), -seconds, seconds)
 
 
 def _number(text: pa.Array) -> np.ndarray:

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from srcore.tables.reading.cells import NO_LABEL, NO_NUMBER, Cells, flags, floats, matches
-from srcore.tables.reading.dates import parse_dates, parse_times
+from srcore.tables.reading.dates import parse_dates, parse_times, shows_stopwatch
 from srcore.tables.reading.numerals import parse_numerals
 from srcore.tables.table import Kind, Spelling
 
@@ -42,6 +42,7 @@ class Draft:
     mixed_percent: bool = False
     words: tuple[str, ...] = ()
     clock: bool = False
+    stopwatch: bool = False
 
     @property
     def understood(self) -> np.ndarray:
@@ -57,12 +58,12 @@ def draft_column(name: str | None, cells: Cells, trained: Spelling | None) -> Dr
         return _booleans(cells.text, loosely=True)
     if known is Kind.DATE:
         return _loose_dates(cells)
-    if known not in (None, Kind.EMPTY):
+    if trained and known is not Kind.EMPTY:
         numbers = _numbers(cells)
         return (
             numbers
             if numbers.understood.any() or not matches(cells.text, ".*:.*").any()
-            else _times(cells.text)
+            else _times(cells.text, trained.stopwatch)
         )
     return _guess(name, cells)
 
@@ -112,8 +113,9 @@ def _numbers(cells: Cells) -> Draft:
     return Draft(Kind.NUMBER, numerals.by_mark, numerals.shown, (), numerals.unit, numerals.mixed_percent)
 
 
-def _times(text: pa.Array) -> Draft:
-    return Draft(Kind.NUMBER, {"": parse_times(text)}, unit="s", clock=True)
+def _times(text: pa.Array, stopwatch: bool = False) -> Draft:
+    stopwatch = stopwatch or shows_stopwatch(text)
+    return Draft(Kind.NUMBER, {"": parse_times(text, stopwatch)}, unit="s", clock=True, stopwatch=stopwatch)
 
 
 def _loose_dates(cells: Cells) -> Draft:

@@ -46,12 +46,18 @@ def test_every_float_reads_back_exactly(column, mark):
         ("1|inf|1e999|2|3|4", "1|||2|3|4"),
         ("1:30|0:00:05.5|1:00 PM|26:00:00", "5400|5.5|46800|93600"),
         ("1:07.5|12:14.5|0:03.25", "67.5|734.5|3.25"),
+        ("1:30.5|1:31|75:10.5|-0:02|1:02:03", "90.5|91|4510.5|-2|3723"),
     ],
 )
 def test_numbers_are_read_as_people_write_them(column, shown, cells, expected):
     table = column(cells)
     assert (table.columns[0].kind, table.columns[0].doubt) == (Kind.NUMBER, None)
     assert shown(table)["v"] == expected
+
+
+def test_new_rows_read_times_as_the_training_file_did(read, shown):
+    trained = read("lap,start,y\n1:30.5,1:30,1\n1:29.2,2:45,2\n1:33.0,3:10,4\n")
+    assert shown(read("lap,start\n1:31,1:31\n", trained)) == {"lap": "91", "start": "5460"}
 
 
 @pytest.mark.parametrize("stray", ["broken", "<0.5", "12abc", "1.2.3", "3-4", "inf", "5 6", "(7"])
