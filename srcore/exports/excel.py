@@ -25,7 +25,8 @@ _EXCEL = Language(
 _READS = {
     Holds.NUMBER: "{0}",
     Holds.BOOLEAN: 'IF(OR(LOWER({0})={{"true","yes","1"}}),1,0)',
-    Holds.DATE: "ROUND(({0}-DATE(1970,1,1))*86400,3)",
+    # A spreadsheet keeps 20240131 as a plain number, which is larger than any of its dates.
+    Holds.DATE: "ROUND((IF({0}>1E7,DATE(LEFT({0},4),MID({0},5,2),RIGHT({0},2)),{0})-DATE(1970,1,1))*86400,3)",
     Holds.TEXT: "{0}",
 }
 _CLOCK = "ROUND({0}*86400,6)"

@@ -61,6 +61,14 @@ def test_the_empty_columns_of_a_text_file_count_too(tmp_path):
     assert "'start', a time in seconds" in exported(path, format="python")[0]
 
 
+def test_a_date_that_is_written_as_one_number_is_not_taken_for_a_count_of_days(tmp_path):
+    rows = [f"{20240110 + n},{n * n}" for n in range(12)]
+    (path := tmp_path / "days.csv").write_text("\n".join(["date,y", *rows]))
+    run = create(read_table(path), Recipe(), Settings(), path.name)
+    formula = FORMATS["excel"].write(subject_of(run, typed(run, f"`{run.about.inputs[0]}`")))
+    assert "IF(A2>1E7,DATE(LEFT(A2,4),MID(A2,5,2),RIGHT(A2,2)),A2)" in formula
+
+
 def test_a_run_that_kept_no_positions_finds_its_columns_by_their_headings(book, tmp_path):
     formula, warning = exported(tmp_path / "beams.xlsx", stored_before=True)
     assert 'ROUND(INDEX(4:4,MATCH("start",$3:$3,0))*86400,6)' in formula and "by their headings" in warning
