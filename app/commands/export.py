@@ -16,7 +16,9 @@ from .output import add_output_options, destination, note
 def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("run", metavar="RUN", help="the id of a run or a saved ensemble")
     parser.add_argument(
-        "--model", metavar="ID", help="such as m41, g7-12 or e1 (default: the recommended one)"
+        "--model",
+        metavar="ID",
+        help="a pick such as accurate, or an id such as m41 or e1 (default: recommended)",
     )
     parser.add_argument(
         "--format",

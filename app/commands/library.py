@@ -14,6 +14,7 @@ from srcore.library.metavariables import Census
 from srcore.library.models import Library, Pooled, Region, runs_of
 from srcore.library.pooling import pool
 from srcore.library.variables import usage
+from srcore.selection.pick_names import picked_as
 from srcore.tables.phrases import counted
 
 from .output import add_json_option, note, print_json, print_table, safe
@@ -65,7 +66,7 @@ def _print_front(library: Library) -> None:
             model.id,
             str(model.complexity),
             *(short_number(error) if error < math.inf else "fails" for error in errors),
-            "recommended" if model is library.recommended else "",
+            picked_as(library.picks, model.id),
             short_formula(library, model),
         ]
 

@@ -23,7 +23,9 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         "file", metavar="FILE", type=Path, help="a table with the columns that the model uses"
     )
     parser.add_argument(
-        "--model", metavar="ID", help="such as m41, g7-12 or e1 (default: the recommended one)"
+        "--model",
+        metavar="ID",
+        help="a pick such as accurate, or an id such as m41 or e1 (default: recommended)",
     )
     parser.add_argument(
         "--threshold", metavar="P", type=float, help="for classes: the probability to exceed (default: 0.5)"

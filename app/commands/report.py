@@ -11,7 +11,7 @@ from .output import add_output_options, destination
 def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("run", metavar="RUN", help="the run's id, such as brisk-otter")
     parser.add_argument(
-        "--model", metavar="ID", help="a model to feature beside the pinned and recommended ones"
+        "--model", metavar="ID", help="a pick or an id to feature beside the pinned and recommended models"
     )
     parser.add_argument(
         "--with-rows", action="store_true", help="add plots of the fit, which hold values of your rows"

@@ -1,4 +1,4 @@
-"""Show a run: its status and its front."""
+"""Show a run: its status, its front and the verdict."""
 
 import argparse
 
@@ -7,7 +7,8 @@ from srcore.diagnostics.digits import digits_needed
 from srcore.expressions.printing import quoted, short_number, short_text, text
 from srcore.problem.model import Model
 from srcore.runs.document import document
-from srcore.selection.remarks import remarks
+from srcore.runs.verdicts import verdict_on
+from srcore.selection.pick_names import picked_as
 from srcore.store import marks
 from srcore.store.catalog import open_run
 from srcore.store.run import Run, Summary
@@ -53,7 +54,8 @@ def print_run(run: Run, as_json: bool) -> None:
         left = about.left_side if about.settings.classifies else quoted(about.target)
         print(safe(f"Recommended: {left} = {_readable(run, model)}"))
         print(safe(f"Recommended, in full: {left} = {text(model.tree, about.inputs)}"))
-        for line in remarks(model, run.dataset, about.settings):
+        print()
+        for line in verdict_on(run, summary, model).lines:
             print(safe(line))
 
 
@@ -68,13 +70,12 @@ def _print_front(run: Run, summary: Summary) -> None:
     about, state = summary.about, summary.state
 
     def row(model: Model) -> list[str]:
-        picks = {"elbow": state.elbow, "recommended": state.recommended}
         errors = [each for each in (model.train_error, model.validation_error) if each is not None]
         return [
             model.id,
             str(model.complexity),
             *(short_number(error) if error < float("inf") else "fails" for error in errors),
-            ", ".join(name for name, id in picks.items() if id == model.id),
+            picked_as(state.picks, model.id),
             _readable(run, model),
         ]
 

@@ -97,7 +97,7 @@ def _labels(
 def _label(model: Model, text: str, near_axis: bool, scale: ErrorScale, theme: Theme) -> dict[str, Any]:
     """It points from below, where no guess lies."""
     return {
-        "text": text.replace(" ", "<br>"),
+        "text": text.replace(", ", ",<br>"),
         "bgcolor": theme.panel,
         "x": model.complexity,
         "y": math.log10(max(model.train_error, scale.floor)),

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from srcore.library.models import Library, Pooled, Region
+from srcore.selection.pick_names import pick_labels
 
 from .errors import ErrorScale, padded
 from .front import front_figure
@@ -22,8 +23,9 @@ def joint_front_figure(
 ) -> Figure:
     """Dragging selects a region. Points carry their model's id as `customdata`."""
     scale = _scale(library)
-    labels = {library.recommended.id: "recommended"} if library.recommended else {}
-    figure = front_figure(library.front, labels, None, scale, library.settings.complexity, theme)
+    figure = front_figure(
+        library.front, pick_labels(library.picks), None, scale, library.settings.complexity, theme
+    )
     on_front = {model.id for model in library.front}
     others = [model for model in library.models if model.id not in on_front]
     counted = {model.id for model in library.counted(region)}

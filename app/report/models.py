@@ -4,13 +4,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from srcore.boosting.outline import abridged
-from srcore.diagnostics.poles import Verdict
+from srcore.diagnostics.poles import Gravity
 from srcore.exports.documents import as_text
 from srcore.expressions.tree import size
 from srcore.problem.model import Model
 from srcore.store.own import OwnModel
 from srcore.store.run import Run, Summary
 from srcore.tables.features import Indicator
+from srcore.verdict.record import Verdict
 from srcore.workbench.exporting import subject_of
 
 from ..figures.classes import calibration_figure, roc_figure, separation_figure
@@ -27,11 +28,11 @@ _TREE_ROOM = (420, 280)
 _LARGEST_TREE = 150
 """In nodes. A larger one is not drawn, nor searched for poles."""
 _POLES = {
-    Verdict.POLE_AMONG_DATA: "Among the data, the formula grows without end where {} is zero.",
-    Verdict.POLE: "Within the inputs' ranges, the formula grows without end where {} is zero.",
-    Verdict.UNDEFINED: "In places within the inputs' ranges, {} has no value.",
-    Verdict.NOT_RULED_OUT: "Within the inputs' ranges, a pole or gap at {} could not be ruled out.",
+    Gravity.POLE: "Within the inputs' ranges, the formula grows without end where {} is zero.",
+    Gravity.UNDEFINED: "In places within the inputs' ranges, {} has no value.",
+    Gravity.NOT_RULED_OUT: "Within the inputs' ranges, a pole or gap at {} could not be ruled out.",
 }
+"""A pole among the rows is in the verdict."""
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,7 @@ class Featured:
     labels: list[str]
     note: str
     origin: str
+    verdict: Verdict
     warnings: list[str]
     formula_html: str
     full_text: str
@@ -94,7 +96,11 @@ def _featured(run: Run, model: Model, labels: list[str], note: str, pictures: li
     warnings = ["The formula is too large to draw, or to check for poles here."]
     if size(model.tree) <= _LARGEST_TREE:
         pictures.append(Picture("Tree", "", tree_figure(model.tree, names, shown_digits, _TREE_ROOM, LIGHT)))
-        warnings = [_POLES[finding.verdict].format(judged.text(finding.part)) for finding in judged.poles]
+        warnings = [
+            _POLES[finding.gravity].format(judged.text(finding.part))
+            for finding in judged.poles
+            if finding.gravity in _POLES
+        ]
     texts = [as_text(subject)]
     if (expanded := subject_of(run, model, expand=True)).tree != model.tree:
         texts.append(f"Expanded:\n{as_text(expanded)}")
@@ -103,6 +109,7 @@ def _featured(run: Run, model: Model, labels: list[str], note: str, pictures: li
         labels,
         note,
         _origin(model),
+        judged.verdict,
         warnings,
         formula_html(*abridged(model.tree, names, run.about.settings), run.about.left_side, shown_digits),
         "\n".join(texts).rstrip(),

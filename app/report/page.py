@@ -16,6 +16,7 @@ from srcore.exports.documents import as_text
 from srcore.expressions.printing import short_number, short_text
 from srcore.library.ensembles import saved
 from srcore.problem.model import Model
+from srcore.selection.pick_names import pick_labels
 from srcore.store import marks
 from srcore.store.run import Run, Summary
 from srcore.tables.recipe import Recipe, Split
@@ -24,7 +25,7 @@ from srcore.workbench.exporting import subject_of
 from ..figures import front, guesses
 from ..figures.theme import LIGHT, Figure
 from ..views import wording
-from ..views.scales import digits, error_scale, pick_labels
+from ..views.scales import digits, error_scale
 from .models import featured_models
 
 _SPLITS = {
@@ -50,10 +51,11 @@ def report(run: Run, model_id: str | None = None, with_rows: bool = False, thres
     """
     ensembles = saved(run)
     model_id = None if any(each.id == model_id for each in ensembles) else model_id
+    model_id = model_id and run.model(model_id).id
     own = [model for model in run.own_models() if model.id in (model_id, *run.pinned())]
     with run.snapshot():
         summary = run.summary()
-        labels = pick_labels(summary.state.elbow, summary.state.recommended)
+        labels = pick_labels(summary.state.picks)
         figures = _search_figures(run, summary, labels, own)
     about = run.about
     rows = [
@@ -70,7 +72,7 @@ def report(run: Run, model_id: str | None = None, with_rows: bool = False, thres
     pages = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
     pages.policies.update({"json.dumps_function": to_json_plotly, "json.dumps_kwargs": {}})
     here, shared = files(__package__), files("paretoscope.assets") / "shared"
-    styles = (shared / "theme.css", shared / "formula.css", here / "report.css")
+    styles = (shared / "theme.css", shared / "formula.css", shared / "verdict.css", here / "report.css")
     return pages.from_string((here / "report.html").read_text("utf-8")).render(
         summary=summary,
         about=about,

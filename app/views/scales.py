@@ -1,4 +1,4 @@
-"""A run's digits, error axis and labels. Results that need its data are remembered."""
+"""A run's digits and error axis. Results that need its data are remembered."""
 
 import math
 from functools import lru_cache
@@ -39,12 +39,6 @@ def error_scale(
     return ErrorScale(
         run.about.settings.objective.name, floor(run), zoom or padded(low, high, 0.22 if for_front else 0.07)
     )
-
-
-def pick_labels(elbow: str | None, recommended: str | None) -> dict[str, str]:
-    if elbow and elbow == recommended:
-        return {elbow: "elbow, recommended"}
-    return {id: label for id, label in ((elbow, "elbow"), (recommended, "recommended")) if id}
 
 
 # The time of creation is in the keys because a deleted run's id can be given out again.

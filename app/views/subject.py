@@ -22,11 +22,13 @@ from srcore.problem.dataset import Dataset
 from srcore.problem.model import Model
 from srcore.problem.rows import predictions
 from srcore.problem.settings import Settings
+from srcore.runs.verdicts import verdict_on
 from srcore.store.catalog import open_run
 from srcore.store.run import Run
 from srcore.tables.classes import Classes
 from srcore.tables.encoding import Encoding
 from srcore.tables.expansion import expansion_of
+from srcore.verdict.record import Verdict
 
 from .scales import digits
 
@@ -121,7 +123,13 @@ class Subject:
         for shape in shapes:
             if shape not in known:
                 known[shape] = findings(shape, self.dataset, self.all_factors)
-        return sorted((each for shape in shapes for each in known[shape]), key=lambda each: each.verdict)
+        return sorted((each for shape in shapes for each in known[shape]), key=lambda each: each.gravity)
+
+    @property
+    def verdict(self) -> Verdict:
+        summary = self.run.summary()
+        key = "verdict", self.model.id, summary.state.recommended, summary.state.front
+        return remembered(self.dataset, key, lambda: verdict_on(self.run, summary, self.model))
 
     @property
     def is_long_sum(self) -> bool:

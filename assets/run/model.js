@@ -66,7 +66,7 @@
       return stays || !node ? dash_clientside.no_update : null;
     },
 
-    show(model, picks) {
+    show(model, picks, names) {
       const formula = document.getElementById("model-formula");
       if (!formula) return [dash_clientside.no_update, dash_clientside.no_update];
       resizes.observe(document.querySelector(".model-panel .tree"));
@@ -78,7 +78,7 @@
         formula.parentElement.toggleAttribute("data-shown", true);
         fitFormula();
       }
-      const labels = Object.keys(picks ?? {}).filter((kind) => picks[kind] === model.id);
+      const labels = Object.keys(picks ?? {}).filter((kind) => picks[kind] === model.id).map((kind) => names[kind]);
       return [model.title, labels.join(", ") || null];
     },
   };

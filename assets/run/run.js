@@ -38,7 +38,8 @@ window.dash_clientside.run = {
     if (!path.startsWith("/runs/")) document.title = "paretoscope";
   },
   whileOpen: (open) => (open ? Date.now() : dash_clientside.no_update),
-  pick(elbowClicks, recommendedClicks, picks) {
+  pick(...clicksThenPicks) {
+    const picks = clicksThenPicks.at(-1);
     const kind = dash_clientside.callback_context.triggered_id.replace("pick-", "");
     return picks?.[kind] ?? dash_clientside.no_update;
   },

@@ -20,7 +20,7 @@ _WIDE = 1e6
 Bounds = tuple[np.ndarray, np.ndarray]
 
 
-class Verdict(IntEnum):
+class Gravity(IntEnum):
     """From the gravest. All but the last are proven by a point."""
 
     POLE_AMONG_DATA = 0
@@ -31,7 +31,7 @@ class Verdict(IntEnum):
 
 @dataclass(frozen=True)
 class Finding:
-    verdict: Verdict
+    gravity: Gravity
     part: Tree
     """For a pole the divisor that is zero, and otherwise the part that has, or may have, no value."""
     place: tuple[tuple[Factor, float, float], ...]
@@ -43,7 +43,7 @@ def findings(tree: Tree, dataset: Dataset, factors: Sequence[Factor]) -> list[Fi
     factors = factors_used(tree, factors)
     found: list[Finding] = []
     if pole := violation(tree, training_domain(dataset), Constraint.NO_POLE):
-        found.append(_at(Verdict.POLE_AMONG_DATA, pole, factors))
+        found.append(_at(Gravity.POLE_AMONG_DATA, pole, factors))
     troubled: set[Tree] = set()
     for part in dict.fromkeys(node for node in nodes(tree) if isinstance(node, Call)):
         own = factors_used(part, factors)
@@ -53,13 +53,13 @@ def findings(tree: Tree, dataset: Dataset, factors: Sequence[Factor]) -> list[Fi
         troubled.add(part)
         corners = _corners(boxes, own, factors)
         if proof := violation(tree, corners, Constraint.NO_POLE | Constraint.DEFINED, part):
-            verdict = Verdict.POLE if proof.constraint == Constraint.NO_POLE else Verdict.UNDEFINED
+            gravity = Gravity.POLE if proof.constraint == Constraint.NO_POLE else Gravity.UNDEFINED
             if all(finding.part != proof.part for finding in found):
-                found.append(_at(verdict, proof, factors))
+                found.append(_at(gravity, proof, factors))
         elif not inherited and not (pole and pole.part in nodes(part)):
             ends = zip(own, boxes[0].min(axis=1).tolist(), boxes[1].max(axis=1).tolist(), strict=True)
-            found.append(Finding(Verdict.NOT_RULED_OUT, part, tuple(ends)))
-    return sorted(found, key=lambda finding: finding.verdict)
+            found.append(Finding(Gravity.NOT_RULED_OUT, part, tuple(ends)))
+    return sorted(found, key=lambda finding: finding.gravity)
 
 
 def _whole_range(factors: Sequence[Factor]) -> Bounds:
@@ -119,8 +119,8 @@ def _corners(boxes: Bounds, own: Sequence[Factor], factors: Sequence[Factor]) ->
     return Domain(points(factors, settings, corners.shape[1]))
 
 
-def _at(verdict: Verdict, proof: Violation, factors: Sequence[Factor]) -> Finding:
+def _at(gravity: Gravity, proof: Violation, factors: Sequence[Factor]) -> Finding:
     x = points(factors, {})
     x[list(proof.place), 0] = list(proof.place.values())
     values = [(factor, float(factor.read(x)[0])) for factor in factors_used(proof.part, factors)]
-    return Finding(verdict, proof.part, tuple((factor, value, value) for factor, value in values))
+    return Finding(gravity, proof.part, tuple((factor, value, value) for factor, value in values))

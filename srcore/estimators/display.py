@@ -44,6 +44,7 @@ def model_and_front(subject: str, model: Model, outcome: Outcome, names: Sequenc
     return (
         f'<p><code style="{_CODE}; font-size: 1.25em">{escape(formula)}</code></p>'
         + remark(facts + (f" · run {outcome.run_id}" if outcome.run_id else ""))
+        + (remark(" ".join(verdict.lines)) if (verdict := outcome.verdicts.get(model.id)) else "")
         + f"<details><summary>The front: {counted(len(rows), 'model')}, "
         + f"from {outcome.checkpoint.guesses:,} guesses</summary>"
         + table(("Id", "Complexity", "Training", "Validation", "Pick", "Formula"), rows, bold)

@@ -7,12 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.stats import rankdata
 
-from srcore.expressions.tree import Call, Constant, Tree, Variable, columns_used, evaluate, nodes
+from srcore.expressions.tree import Call, Constant, Tree, Variable, columns_used, evaluate, nodes, size
 from srcore.kernels.constraints import Constraint, violation
 from srcore.problem.dataset import Dataset
 from srcore.problem.domain import training_domain
 from srcore.problem.rows import effective_rows
-from srcore.selection.ranking import description_length
 
 JUDGED_ROWS = 4000
 MOST_CANDIDATES = 2000
@@ -48,7 +47,7 @@ def choose_features(
     whole = np.array(directions).reshape(len(candidates), len(rows))
     novel, left = whole.copy(), _direction(dataset.y[rows], weights, by_rank)
     effective = effective_rows(weights)
-    costs = np.array([description_length(tree, 1, effective, math.log(_SYMBOLS)) for tree in candidates])
+    costs = np.array([_cost(tree, effective) for tree in candidates])
     alone = np.maximum(1 - (whole @ left) ** 2, EXACT**2)
     plain = np.array([isinstance(tree, Variable) for tree in candidates], dtype=bool)
     open_ = np.ones(len(candidates), dtype=bool)
@@ -71,6 +70,12 @@ def choose_features(
         left = left - (left @ axis) * axis
         novel -= np.outer(novel @ axis, axis)
     return [_described(tree, dataset, by_rank) for tree in chosen or [Variable(0)]]
+
+
+def _cost(tree: Tree, rows: float) -> float:
+    """Of writing it down, in nats. In a tiny table some long form always fits by luck, so size costs more."""
+    constants = sum(isinstance(node, Constant) for node in nodes(tree))
+    return size(tree) * math.log(_SYMBOLS) + 1.5 * size(tree) ** 2 / rows + constants * math.log(rows) / 2
 
 
 def _parts(trees: Iterable[Tree], inputs: int) -> list[Tree]:

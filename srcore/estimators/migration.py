@@ -9,6 +9,7 @@ from srcore.expressions.tokens import by_its_digits
 from srcore.problem.fields import names_in
 from srcore.problem.model import Model, Scores
 from srcore.search.checkpoint import Checkpoint
+from srcore.selection.pick_names import accurate_by_scores
 
 Past = Checkpoint
 sys.modules |= {
@@ -26,7 +27,10 @@ def migrated(outcome: dict[str, Any]) -> dict[str, Any]:
     models = {id: _model(vars(old)) for id, old in outcome["models"].items()}
     checkpoint = replace(outcome["past"], front=tuple(models[old.id] for old in outcome["past"].front))
     kept = {name: value for name, value in outcome.items() if name not in ("past", "typical")}
-    return kept | {"checkpoint": checkpoint, "models": models}
+    picks = outcome["picks"] | {
+        "accurate": accurate_by_scores(checkpoint.front, outcome["picks"]["recommended"])
+    }
+    return kept | {"checkpoint": checkpoint, "models": models, "picks": picks, "verdicts": {}}
 
 
 def _model(old: dict[str, Any]) -> Model:

@@ -10,13 +10,14 @@ from sklearn.utils.validation import check_is_fitted
 from srcore.errors import UserError
 from srcore.estimators import display
 from srcore.estimators.base import SearchEstimator
-from srcore.estimators.outcome import PICKS
 from srcore.estimators.parameters import as_value_errors
 from srcore.expressions.latex import latex
 from srcore.expressions.printing import text
 from srcore.expressions.tree import Tree
 from srcore.problem.model import Model
+from srcore.selection.pick_names import PICKS
 from srcore.store.run import Run
+from srcore.tables.phrases import named
 
 Choice = str | Mapping[Any, str]
 """A pick or a model's id. With several formulas, also one of those for each class that is named."""
@@ -39,16 +40,26 @@ class Predictor(SearchEstimator):
         """The formula as LaTeX, by default with all digits. With more than two classes, a dict by class."""
         return self._written(model, lambda tree: latex(tree, self.inputs_, digits))
 
+    def verdict(self, model: Choice | None = None) -> Any:
+        """Whether to trust the formula, and why. Print it. With more than two classes, a dict by class."""
+        models = self._chosen(model)
+        with as_value_errors():
+            return self._by_class(
+                [outcome.verdict(each) for outcome, each in zip(self.outcomes_, models, strict=True)]
+            )
+
     def _written(self, choice: Choice | None, write: Callable[[Tree], Any]) -> Any:
-        written = [write(model.tree) for model in self._chosen(choice)]
-        return written[0] if len(written) == 1 else dict(zip(self.classes_.tolist(), written, strict=True))
+        return self._by_class([write(model.tree) for model in self._chosen(choice)])
+
+    def _by_class(self, results: list[Any]) -> Any:
+        return results[0] if len(results) == 1 else dict(zip(self.classes_.tolist(), results, strict=True))
 
     def _check_choice(self) -> None:
         """Before a search, so that a slip does not show only after it."""
         for choice in self.model.values() if isinstance(self.model, Mapping) else [self.model]:
             if choice not in PICKS and not re.fullmatch(r"[a-z][0-9-]+", str(choice)):
                 raise UserError(
-                    f"model must be 'recommended', 'elbow' or an id such as 'm41', not {choice!r}."
+                    f"model must be one of {named(PICKS)}, or an id such as 'm41', not {choice!r}."
                 )
 
     def _load(self, runs: Sequence[Run]) -> None:

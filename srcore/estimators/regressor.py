@@ -30,7 +30,8 @@ class ParetoGPRegressor(RegressorMixin, Predictor):
     max_size : int, default=64
         The most nodes that a formula may have.
     model : str, default="recommended"
-        The model that predicts: "recommended", "elbow" or an id from `front_`. It can be set after `fit`.
+        The model that predicts: "recommended", "accurate", "elbow" or an id from `front_`.
+        It can be set after `fit`.
     validation : float, optional
         The share of rows kept from the search, to judge its models on. Repeats count as one row.
         By default 0.2, or 0 under 20 rows.

@@ -17,7 +17,9 @@ from srcore.runs.threads import tuned_for_islands
 from srcore.search.checkpoint import Checkpoint
 from srcore.search.compilation import is_compiled
 from srcore.search.rescoring import carried_over
-from srcore.selection import picks
+from srcore.selection.pick_names import Pick, picked
+from srcore.verdict.case import Grounds
+from srcore.verdict.judging import judge
 
 COUNTED_SECONDS = 2.0
 """Up to this, one round more or less changes much. So a seeded search counts its work, and repeats."""
@@ -94,13 +96,17 @@ class _Turns:
         dataset, settings, checkpoint = self.dataset, self.settings, self.loop.engine.checkpoint()
         if not checkpoint.front:
             raise UserError("No guess had a value on every row. Search for longer.")
+        picks, grounds = picked(checkpoint.front, dataset, settings), Grounds(dataset, settings.objective)
+        verdicts = {
+            model.id: judge(model, checkpoint.front, grounds, model.id == picks[Pick.RECOMMENDED])
+            for model in checkpoint.front
+            if model.id in picks.values()
+        }
         return Outcome(
             checkpoint if snapshots else replace(checkpoint, snapshots=()),
             {model.id: model for model in (*self.found, *checkpoint.front)},
-            {
-                "recommended": picks.recommended(checkpoint.front, dataset, settings).id,
-                "elbow": picks.elbow(checkpoint.front, settings.objective.floor(dataset)).id,
-            },
+            picks,
             settings.objective.name,
             fingerprint(dataset, settings),
+            verdicts=verdicts,
         )

@@ -18,6 +18,7 @@ from srcore.problem.scoring import suited
 from srcore.problem.settings import MOST_SEED_FORMULAS, OwnLossSettings, Settings, Strategy
 from srcore.runs import steering
 from srcore.runs.driving import drive
+from srcore.runs.verdicts import verdict_on
 from srcore.search.checkpoint import Checkpoint
 from srcore.search.typed_seeds import seed_trees
 from srcore.store.about import Source
@@ -92,15 +93,17 @@ def outcome_of(run: Run, fingerprint: str | None = None) -> Outcome:
         summary, arrivals = run.summary(), run.arrivals()
         state, settings = summary.state, run.about.settings
         former = [run.model(arrival.id) for arrival in arrivals[-FORMER_MODELS:]]
-    if not (state.recommended and state.elbow):
+    picks = {name: id for name, id in state.picks.items() if id}
+    if not picks:
         raise UserError(f"The run {run.id} has no models. {state.message}")
     return Outcome(
         Checkpoint(summary.front, state.guesses, len(arrivals), state.rounds),
         {model.id: model for model in (*former, *summary.front)},
-        {"recommended": state.recommended, "elbow": state.elbow},
+        picks,
         settings.objective.name,
         fingerprint,
         run.id,
+        {model.id: verdict_on(run, summary, model) for model in summary.front if model.id in picks.values()},
     )
 
 

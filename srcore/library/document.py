@@ -10,6 +10,7 @@ from srcore.library.metavariables import Census
 from srcore.library.models import Library, Pooled
 from srcore.library.variables import usage
 from srcore.problem.settings import Settings
+from srcore.selection.pick_names import PICKS
 
 MOST_METAVARIABLES = 20
 
@@ -34,7 +35,7 @@ def document(library: Library, models: tuple[Pooled, ...]) -> dict[str, Any]:
         ],
         "models": len(models),
         "front": [record(model) for model in library.front],
-        "recommended": library.recommended and library.recommended.id,
+        **dict.fromkeys(PICKS) | library.picks,
         "variables": [
             {"name": name, "share": float(share), "runs": int(runs)}
             for name, share, runs in zip(used.names, used.shares, used.runs, strict=True)

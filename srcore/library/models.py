@@ -13,7 +13,7 @@ from srcore.problem.dataset import Dataset
 from srcore.problem.front import front_of
 from srcore.problem.model import Model
 from srcore.problem.settings import Settings, Strategy
-from srcore.selection import picks
+from srcore.selection.pick_names import Pick, picked
 from srcore.store.about import Source
 from srcore.tables.encoding import Encoding
 
@@ -80,10 +80,13 @@ class Library(Terms):
         return tuple(self.model(model.id) for model in front_of(self.models))
 
     @cached_property
+    def picks(self) -> dict[str, str]:
+        """The id of each, on the joint front."""
+        return picked(self.front, self.dataset, self.settings)
+
+    @property
     def recommended(self) -> Pooled | None:
-        return (
-            self.model(picks.recommended(self.front, self.dataset, self.settings).id) if self.front else None
-        )
+        return self.model(self.picks[Pick.RECOMMENDED]) if self.front else None
 
     @cached_property
     def floor(self) -> float:

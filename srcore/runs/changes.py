@@ -10,7 +10,7 @@ from srcore.problem.settings import Settings
 from srcore.runs.setting_aside import renewal
 from srcore.search.checkpoint import Checkpoint
 from srcore.search.rescoring import scores_alike
-from srcore.selection import picks
+from srcore.selection.pick_names import PICKS, picked
 from srcore.store import islands, models
 from srcore.store.marks import Kind
 from srcore.store.requests import Request
@@ -49,10 +49,9 @@ def serve(run: Run, writer: Writer, request: Request) -> None:
 
 def _with_the_front(run: Run, front: tuple[Model, ...], settings: Settings) -> dict[str, Any]:
     """The fields of the state that change with it."""
-    dataset, floor = run.dataset, settings.objective.floor(run.dataset)
+    dataset = run.dataset
     return {
-        "elbow": picks.elbow(front, floor).id if front else None,
-        "recommended": picks.recommended(front, dataset, settings).id if front else None,
+        **dict.fromkeys(PICKS) | picked(front, dataset, settings),
         "linear_error": linear_error(dataset, settings.objective),
         "random_error": None,
         "random_guesses": 0,

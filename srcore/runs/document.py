@@ -6,6 +6,8 @@ from typing import Any
 
 from srcore.expressions.printing import sympy_text
 from srcore.problem.model import Model
+from srcore.runs.verdicts import verdict_on
+from srcore.selection.pick_names import PICKS
 from srcore.store import marks
 from srcore.store.damage import Unreadable
 from srcore.store.run import Run
@@ -41,14 +43,14 @@ def document(run: Run) -> dict[str, Any]:
         "improved_at": state.improved_at,
         "marks": [asdict(mark) for mark in marked],
         "front": [_model(model, about.inputs) for model in summary.front],
-        "elbow": state.elbow,
-        "recommended": state.recommended,
+        **state.picks,
+        "verdict": summary.recommended and asdict(verdict_on(run, summary, summary.recommended)),
     }
 
 
 def unreadable_document(run: Unreadable) -> dict[str, Any]:
     """It has the keys that scripts rely on, so that one such run does not break them."""
-    unknown = ("target", "rows", "seconds", "guesses", "guesses_plotted", "elbow", "recommended")
+    unknown = ("target", "rows", "seconds", "guesses", "guesses_plotted", *PICKS, "verdict")
     return {"id": run.id, "status": Status.FAILED, "message": run.message, "front": []} | dict.fromkeys(
         unknown
     )

@@ -11,6 +11,7 @@ from srcore.runs.endings import SENTENCES
 from srcore.runs.failures import explained
 from srcore.runs.signals import Interruption, catching_signals
 from srcore.runs.threads import tuned_for_islands
+from srcore.runs.verdicts import keep_verdict
 from srcore.search.compilation import is_compiled
 from srcore.store import lock
 from srcore.store.catalog import open_run
@@ -116,4 +117,5 @@ def _search(run: Run, writer: Writer, interruption: Interruption) -> tuple[Statu
     interruption.can_wait = True
     with tuned_for_islands():
         ending = Session(run, writer, should_stop).search()
+    keep_verdict(run)
     return (Status.FINISHED, SENTENCES[ending]) if ending else _STOPPED

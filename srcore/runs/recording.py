@@ -9,11 +9,12 @@ from srcore.problem.model import Model
 from srcore.problem.settings import Settings
 from srcore.search.rounds import Round
 from srcore.selection import picks
+from srcore.selection.pick_names import ids_of
 from srcore.store.marks import Kind
 from srcore.store.writer import Writer
 
 _PICKING_SHARE = 0.02
-"""Recommending reads every row, so on a large table it waits until it has used no more of the time."""
+"""Choosing reads every row, so on a large table it waits until it has used no more of the time."""
 
 
 class Recorder:
@@ -23,7 +24,7 @@ class Recorder:
         self._floor = settings.objective.floor(dataset)
         self._pending: Future[None] | None = None
         self._front: tuple[Model, ...] = ()
-        self._picked: Model | None = None
+        self._picked: picks.Choice | None = None
         self._stale = False
         self._next_pick = 0.0
 
@@ -37,8 +38,8 @@ class Recorder:
     def finish(self) -> None:
         self._wait()
         if self._stale:
-            self._picked, self._stale = self._recommend(self._front), False
-            self._writer.update(recommended=self._picked.id)
+            self._picked, self._stale = self._choose(self._front), False
+            self._writer.update(**ids_of(self._front, self._picked, self._floor))
 
     def _wait(self) -> None:
         if self._pending:
@@ -47,26 +48,26 @@ class Recorder:
     def _commit(
         self, round: Round, seconds: float, snapshots: Sequence[bytes] | None, news: Sequence[str]
     ) -> None:
-        elbow = recommended = None
+        ids: dict[str, str] = {}
         stale = self._stale or bool(round.models)
         if round.front:
             if self._picked is None or (stale and time.monotonic() >= self._next_pick):
-                self._picked, stale = self._recommend(round.front), False
-            elbow = picks.elbow(round.front, self._floor).id
-            recommended = _successor(self._picked, round.front).id
+                self._picked, stale = self._choose(round.front), False
+            standing = picks.Choice(*(_successor(model, round.front) for model in self._picked))
+            ids = ids_of(round.front, standing, self._floor)
         with self._writer.transaction():
-            self._writer.commit(round, seconds, elbow, recommended)
+            self._writer.commit(round, seconds, ids)
             if snapshots is not None:
                 self._writer.keep_islands(snapshots)
             for text in news:
                 self._writer.mark(Kind.CLUSTER, text)
         self._front, self._stale = round.front, stale
 
-    def _recommend(self, front: tuple[Model, ...]) -> Model:
+    def _choose(self, front: tuple[Model, ...]) -> picks.Choice:
         began = time.monotonic()
-        model = picks.recommended(front, self._dataset, self._settings)
+        choice = picks.choose(front, self._dataset, self._settings)
         self._next_pick = began + (time.monotonic() - began) / _PICKING_SHARE
-        return model
+        return choice
 
 
 def _successor(model: Model, front: tuple[Model, ...]) -> Model:

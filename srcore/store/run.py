@@ -22,6 +22,7 @@ from srcore.problem.dataset import Dataset
 from srcore.problem.front import front_of
 from srcore.problem.model import Model
 from srcore.problem.scoring import Scorer
+from srcore.selection.pick_names import PICKS, accurate_by_scores
 from srcore.store import damage, lock, marks, models, own, requests, starter
 from srcore.store.about import FORMAT, About, format_of, read_dataset
 from srcore.store.history import History, staircase
@@ -119,6 +120,8 @@ class Run:
                 state = self._as_it_really_is(state, stop)
             name = self.user.get_json("name") or self.first.target
             front = tuple(map(self.model, state.front))
+            if state.recommended and not state.accurate:  # formats 1 and 2 had two picks
+                state = replace(state, accurate=accurate_by_scores(front, state.recommended))
             pausing = state.status == Status.RUNNING and requests.pause_requested(self.user)
             return Summary(
                 self.id, name, self.about, state, front, stop and state.live, pausing, self.disk_bytes()
@@ -133,7 +136,12 @@ class Run:
             return total
 
     def model(self, id: str) -> Model:
-        """A model that reached the front (`m41`), the user's own (`u3`), or a sampled guess (`g7-12`)."""
+        """A model that reached the front (`m41`), the user's own (`u3`), or a sampled guess (`g7-12`).
+
+        A pick's name stands for its id.
+        """
+        if id in PICKS:
+            id = self.summary().state.picks[id] or id
         with self.snapshot():
             model = models.find(self.results, id) or own.find(self.user, id) or self._guess(id)
             return self._as_scored_now(model)

@@ -3,6 +3,7 @@
 from dataclasses import asdict, dataclass
 from enum import StrEnum
 
+from srcore.selection.pick_names import PICKS
 from srcore.store.shelf import Shelf
 
 
@@ -41,6 +42,7 @@ class State:
     front: tuple[str, ...] = ()
     elbow: str | None = None
     recommended: str | None = None
+    accurate: str | None = None
     improved_at: float = 0.0
     """When the front last changed."""
     linear_error: float | None = None
@@ -60,6 +62,11 @@ class State:
     @property
     def live(self) -> bool:
         return self.status in (Status.RUNNING, Status.PAUSED)
+
+    @property
+    def picks(self) -> dict[str, str | None]:
+        """The id of each."""
+        return {name: getattr(self, name) for name in PICKS}
 
     @classmethod
     def read(cls, shelf: Shelf) -> "State":

@@ -18,7 +18,7 @@ from srcore.expressions.outputs import members_of
 from srcore.expressions.tokens import from_tokens
 from srcore.expressions.tree import Call, Tree, Variable, is_well_formed, nodes, size
 from srcore.problem.dataset import Dataset
-from srcore.store import ensembles, ids, marks, models, own
+from srcore.store import ensembles, ids, marks, models, own, verdicts
 from srcore.store.about import About
 from srcore.store.run import Run
 from srcore.store.samples import Kept, Samples
@@ -27,6 +27,7 @@ from srcore.store.state import State
 from srcore.tables.encoding import Encoding
 from srcore.tables.features import SECONDS_IN, Elapsed, leaves
 from srcore.tables.limits import MAX_CELLS, MAX_ROWS
+from srcore.verdict.record import Verdict
 
 _MODEL_ID = re.compile(r"[mu][0-9]{1,12}|g[0-9]{1,10}-[0-9]{1,10}")
 _LONGEST_RUN = 1e8
@@ -77,9 +78,8 @@ def check_run(run: Run) -> None:
     _require(Samples(results).is_plausible() and Singles(results).is_plausible(), "the list of rounds")
     _require(math.isclose(run.stream.totals().seconds, state.seconds, abs_tol=1), "its length")
     front = set(state.front)
-    _require(
-        len(front) == len(state.front) and {state.elbow, state.recommended} <= {None, *front}, "its front"
-    )
+    _require(len(front) == len(state.front) and set(state.picks.values()) <= {None, *front}, "its front")
+    _require(_conforms(verdicts.read(results, state), Verdict | None), "its verdict")
     run.summary()
     run.pins()
 

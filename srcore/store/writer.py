@@ -3,7 +3,7 @@
 import math
 import os
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from typing import Any
@@ -111,8 +111,8 @@ class Writer:
         bins = {"anchor": math.log10(max(constant_error, floor)), "floor": math.log10(floor)}
         self._shelf.set_json("bins", {name: float(np.float32(value)) for name, value in bins.items()})
 
-    def commit(self, round: Round, seconds: float, elbow: str | None, recommended: str | None) -> None:
-        """Store a round that ended at this time: all of it, or nothing."""
+    def commit(self, round: Round, seconds: float, picks: Mapping[str, Any]) -> None:
+        """Store a round that ended at this time, with the id of each pick: all of it, or nothing."""
         shelf, before, batches = self._shelf, self.state, round.batches
         start, end = before.seconds, max(seconds, before.seconds + 1e-6)
         scale = ErrorBins(**shelf.get_json("bins"))
@@ -126,10 +126,9 @@ class Writer:
             guesses=int(round.guesses),
             failed=before.failed + sum(int(np.count_nonzero(each == FAILED)) for each in bins),
             front=tuple(model.id for model in round.front),
-            elbow=elbow,
-            recommended=recommended,
             improved_at=max(found, default=before.improved_at),
             handed=(),
+            **picks,
         )
         with shelf.transact():
             models.add(shelf, round.models, start, end)

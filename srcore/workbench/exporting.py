@@ -12,6 +12,7 @@ from srcore.expressions.printing import sympy_text
 from srcore.expressions.tree import Tree, columns_used, size
 from srcore.problem.dataset import Dataset
 from srcore.problem.model import Model
+from srcore.selection.pick_names import picked_as
 from srcore.store import damage, ensembles
 from srcore.store.about import Source
 from srcore.store.catalog import Holder
@@ -79,11 +80,10 @@ def front_csv(run: Holder, expand: bool = False) -> str:
         raise UserError(f"{run.id} is an ensemble, and has no front. Choose another format.")
     summary, output, about = run.summary(), io.StringIO(), run.about
     expansion = expansion_of(about.inputs, Encoding.from_json(about.source.encoding))
-    picks = {"elbow": summary.state.elbow, "recommended": summary.state.recommended}
     writer = csv.writer(output)
     writer.writerow(["id", "size", "complexity", "train_error", "validation_error", "pick", "formula"])
     for model in summary.front:
-        pick = ", ".join(name for name, id in picks.items() if id == model.id)
+        pick = picked_as(summary.state.picks, model.id)
         tree = expansion.of(model.tree) if expand else model.tree
         formula = sympy_text(probability(tree) if about.settings.classifies else tree, expansion.inputs)
         # Brackets keep a spreadsheet from running it, as an apostrophe would, and leave it a formula.

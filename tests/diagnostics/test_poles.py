@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from srcore.diagnostics.factors import factors_of
-from srcore.diagnostics.poles import Verdict, findings
+from srcore.diagnostics.poles import Gravity, findings
 from srcore.expressions.tree import evaluate
 from srcore.kernels.constraints import bounds
 from srcore.tables.features import Indicator, Number
@@ -58,19 +58,19 @@ def found_in(text, data=TABLES[1]):
         ("1/(x*x - x + 1)", []),
         ("1/(flag - 0.5)", []),
         ("sqrt(x*x) + log(2 + sin(x)) + x^2", []),
-        ("1/(x - 1)", [Verdict.POLE_AMONG_DATA]),
-        ("tan(x)", [Verdict.POLE_AMONG_DATA]),
-        ("1/(1.5 - z - w)", [Verdict.POLE]),
-        ("exp(sqrt(1.2 - z - w))", [Verdict.UNDEFINED]),
-        ("exp(800*z)", [Verdict.UNDEFINED]),
-        ("sin(x)/x", [Verdict.NOT_RULED_OUT]),
-        ("sqrt(sin(x)/x - 0.5)", [Verdict.UNDEFINED, Verdict.NOT_RULED_OUT]),
-        ("asin(2*sqrt(z - 0.1))", [Verdict.UNDEFINED, Verdict.UNDEFINED]),
-        ("1/(x - 1) + asin(z + w)", [Verdict.POLE_AMONG_DATA, Verdict.UNDEFINED]),
+        ("1/(x - 1)", [Gravity.POLE_AMONG_DATA]),
+        ("tan(x)", [Gravity.POLE_AMONG_DATA]),
+        ("1/(1.5 - z - w)", [Gravity.POLE]),
+        ("exp(sqrt(1.2 - z - w))", [Gravity.UNDEFINED]),
+        ("exp(800*z)", [Gravity.UNDEFINED]),
+        ("sin(x)/x", [Gravity.NOT_RULED_OUT]),
+        ("sqrt(sin(x)/x - 0.5)", [Gravity.UNDEFINED, Gravity.NOT_RULED_OUT]),
+        ("asin(2*sqrt(z - 0.1))", [Gravity.UNDEFINED, Gravity.UNDEFINED]),
+        ("1/(x - 1) + asin(z + w)", [Gravity.POLE_AMONG_DATA, Gravity.UNDEFINED]),
     ],
 )
 def test_proven_trouble_is_told_from_doubt_and_from_none(text, verdicts):
-    assert [finding.verdict for finding in found_in(text)] == verdicts
+    assert [finding.gravity for finding in found_in(text)] == verdicts
 
 
 def test_findings_say_where():
@@ -88,7 +88,7 @@ def test_two_levels_of_one_category_never_hold_at_once():
     data = dataset(level * 1.0, a=level == 0, b=level == 1, x=np.linspace(0, 1, 30))
     features = [*(Indicator("kind", label, ("a", "b", "c")) for label in "ab"), Number("x")]
     tree = formula("sqrt(1 + x - a - b)", data)
-    assert findings(tree, data, factors_of(data))[0].verdict == Verdict.UNDEFINED
+    assert findings(tree, data, factors_of(data))[0].gravity == Gravity.UNDEFINED
     assert findings(tree, data, factors_of(data, features)) == []
 
 
@@ -114,8 +114,8 @@ def test_a_formula_without_findings_has_a_value_everywhere_and_a_proven_gap_is_r
         found = findings(tree, data, factors_of(data))
         assert found or not np.isnan(evaluate(tree, grid)).any(), tree
         for finding in found:
-            verdicts.add(finding.verdict)
-            if finding.verdict == Verdict.UNDEFINED:
+            verdicts.add(finding.gravity)
+            if finding.gravity == Gravity.UNDEFINED:
                 point = np.zeros((2, 1))
                 for factor, value, _ in finding.place:
                     factor.write(point, value)

@@ -48,7 +48,7 @@ class Feed:
             round = Round(
                 batches, tuple(models), front_of(self.models), self.writer.state.guesses + 2 * guesses
             )
-            self.writer.commit(round, start + seconds, None, None)
+            self.writer.commit(round, start + seconds, {})
         return self
 
     def _batch(self, island, length, samples):

@@ -9,11 +9,10 @@ from pathlib import Path
 
 import pytest
 
+from srcore.expressions.printing import text
 from srcore.expressions.tree import Literal, Parameter, constants_of
 from srcore.library import ensembles
 from srcore.library.pooling import pool
-from srcore.workbench import editing
-from srcore.expressions.printing import text
 from srcore.runs import steering
 from srcore.runs.document import document
 from srcore.runs.driving import drive
@@ -23,6 +22,7 @@ from srcore.store.packing import pack, unpack
 from srcore.store.shrinking import shrink
 from srcore.store.stream import Points
 from srcore.tables.table import Reading
+from srcore.workbench import editing
 from srcore.workbench.prediction import predict
 
 STORED = Path(__file__).parent / "stored"
@@ -60,6 +60,8 @@ def assert_holds(found, said):
 def test_a_stored_run_opens_whole_and_can_be_packed(stored, tmp_path):
     run, said = stored
     assert_holds(described(run), said)
+    assert run.model("accurate").validation_error <= run.model("recommended").validation_error
+    assert document(run)["verdict"]["trusted"]
     assert isinstance(run.stream.over_time(), Points)
     (tmp_path / "new.csv").write_text("length,angle,bob\n1,0.1,brass\n")
     assert predict(run, tmp_path / "new.csv", Reading(), None).values[0] == pytest.approx(2.007, abs=0.06)

@@ -121,5 +121,5 @@ def test_a_round_that_cannot_be_stored_leaves_no_trace(feed):
     batch = fed.batches[0][1]
     broken = replace(batch, samples=(replace(batch.samples[0], position=10**6),))
     with pytest.raises(IndexError):
-        fed.writer.commit(Round((broken,), (), (), 7000), 1.0, None, None)
+        fed.writer.commit(Round((broken,), (), (), 7000), 1.0, {})
     assert (fed.run.stream.totals(), fed.run.summary()) == before

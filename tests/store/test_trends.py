@@ -29,7 +29,7 @@ def test_variety_and_the_mutation_rate_follow_the_batches(feed):
     for second, (distinct, rate) in enumerate([(500, 0.5), (50, 0.125)], 1):
         batch = replace(fed._batch(0, 1000, 0), mutation_rate=rate)
         batch.guesses["log_error"] = np.arange(1000) % distinct / 1000
-        fed.writer.commit(Round((batch,), (), (), 1000 * second), second, None, None)
+        fed.writer.commit(Round((batch,), (), (), 1000 * second), second, {})
     trends = fed.run.stream.trends()
     assert trends.variety.mean[[0, -1]] == pytest.approx([1, 0.1])
     assert 10 ** trends.log_mutation_rate.mean[[0, -1]] == pytest.approx([0.5, 0.125])
@@ -52,7 +52,7 @@ def test_cells_are_coloured_by_their_sources_in_proportion(feed, monkeypatch, qu
     batches = fed._batch(0, 30_000, 0), fed._batch(1, 10_000, 0)
     for batch in batches:
         batch.guesses["origin"] = np.where(batch.guesses["log_error"] < 0, 2, 7)
-    fed.writer.commit(Round(batches, (), (), 40_000), 2, None, None)
+    fed.writer.commit(Round(batches, (), (), 40_000), 2, {})
     by_origin, by_island = (
         fed.run.stream.over_time(None, (-1, 1), columns=16, rows=40, by=by)
         for by in (Layer.ORIGIN, Layer.ISLAND)

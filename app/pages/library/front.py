@@ -14,6 +14,7 @@ from srcore.diagnostics.digits import digits_needed
 from srcore.errors import UserError
 from srcore.library.document import own_settings, short_formula
 from srcore.library.models import Library, Pooled, Region, runs_of
+from srcore.selection.pick_names import pick_labels
 from srcore.store.catalog import open_run
 from srcore.tables.phrases import counted, listed
 
@@ -107,7 +108,7 @@ def _facts(library: Library, model: Pooled) -> list[Component]:
     address = f"/runs/{model.run}?{urlencode({'model': model.id_in_run})}"
     return [
         html.B(model.id),
-        html.Span("recommended" if model is library.recommended else None, className="badge pick"),
+        html.Span(pick_labels(library.picks).get(model.id), className="badge pick"),
         html.Span(className="spacer"),
         dcc.Link("Open in its run", href=address, id="open-in-run", className="button"),
         html.Span(

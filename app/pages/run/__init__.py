@@ -15,7 +15,7 @@ def layout(run_id: str, model_id: str | None) -> Component:
     notes = list(run.about.notes)
     if model_id is not None:
         try:
-            run.model(model_id)
+            model_id = run.model(model_id).id
         except UserError as error:
             notes.insert(0, f"{error} The recommended one is shown instead.")
             model_id = None

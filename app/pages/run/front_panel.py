@@ -12,6 +12,7 @@ from dash.development.base_component import Component
 from srcore.boosting.outline import outline
 from srcore.expressions.printing import short_text
 from srcore.problem.model import Model
+from srcore.selection.pick_names import Pick, pick_labels
 from srcore.store.about import About
 from srcore.store.catalog import open_run
 from srcore.store.run import Run
@@ -20,7 +21,7 @@ from ...figures.errors import ErrorScale
 from ...figures.front import ROWS, front_figure
 from ...figures.theme import Figure, message_figure, theme_named
 from ...views import wording
-from ...views.scales import digits, error_scale, pick_labels
+from ...views.scales import digits, error_scale
 from ..ids import THEME
 from . import ids
 from .live_plot import LivePlot
@@ -30,8 +31,6 @@ PLOT = LivePlot(ids.FRONT_PLOT)
 PLOT.connect()
 _NOW = 100
 _MOST_DECADES_FOR_OWN = 1
-_ELBOW_HELP = "The bend of the front: the best balance of error and complexity"
-_RECOMMENDED_HELP = "The model that explains the data most briefly, and holds up on the validation rows"
 
 
 def layout(about: About) -> Component:
@@ -40,8 +39,12 @@ def layout(about: About) -> Component:
         html.H2("Pareto front", className="panel-title"),
         html.Span(legend, className="hint legend"),
         PLOT.reset_button(),
-        html.Button("Pick elbow", id=ids.PICK_ELBOW, className="button", title=_ELBOW_HELP),
-        html.Button("Pick recommended", id=ids.PICK_RECOMMENDED, className="button", title=_RECOMMENDED_HELP),
+        *(
+            html.Button(
+                pick.label.capitalize(), id=ids.PICK.format(pick), className="button", title=pick.help
+            )
+            for pick in Pick
+        ),
     ]
     replay = [
         html.Button("Replay", id=ids.PLAY, className="button quiet play"),
@@ -108,7 +111,7 @@ def show_front(
             scale = _with_room_for(own, scale)
         cloud = run.stream.over_complexity(scale.span, rows=ROWS)
         front = summary.front if time is None else run.front_at(time)
-    labels = pick_labels(summary.state.elbow, summary.state.recommended)
+    labels = pick_labels(summary.state.picks)
     figure = front_figure(front, labels, cloud, scale, run.about.settings.complexity, theme_named(theme), own)
     labels |= {model.id: "yours, on all rows" if model.all_rows else "yours" for model in own}
     labels |= {id: ", ".join(filter(None, [labels.get(id), "pinned"])) for id in run.pinned()}

@@ -1,4 +1,4 @@
-"""The panel of the selected model: its formula and scores, above the tabs."""
+"""The panel of the selected model: its formula, verdict and scores, above the tabs."""
 
 from typing import Any
 
@@ -7,7 +7,7 @@ from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
 
 from srcore.boosting.outline import abridged
-from srcore.diagnostics.poles import Finding, Verdict
+from srcore.diagnostics.poles import Finding, Gravity
 from srcore.expressions.printing import short_text
 from srcore.expressions.tree import columns_used, size
 from srcore.store.about import About
@@ -28,10 +28,10 @@ _LONGEST_EXPANSION = 200
 _KINDS = {"g": "Guess", "u": "Your model"}
 _POLES = {
     None: "None",
-    Verdict.POLE_AMONG_DATA: "Yes",
-    Verdict.POLE: "Yes",
-    Verdict.UNDEFINED: "Undefined",
-    Verdict.NOT_RULED_OUT: "Possible",
+    Gravity.POLE_AMONG_DATA: "Yes",
+    Gravity.POLE: "Yes",
+    Gravity.UNDEFINED: "Undefined",
+    Gravity.NOT_RULED_OUT: "Possible",
 }
 
 
@@ -49,6 +49,7 @@ def layout(about: About) -> Component:
             html.P(id=ids.MODEL_EMPTY, className="hint waiting"),
             html.Div(id=ids.MODEL_FORMULA, className="formula", role="math"),
             html.Div(id=EXPANDED, className="expanded hint"),
+            html.Div(id=ids.MODEL_VERDICT, className="verdict"),
             html.Div(id=ids.MODEL_SCORES, className="scores"),
             editing.change_line(),
             tabs.layout(about),
@@ -113,6 +114,29 @@ def show_scores(model_id: str | None, ready: bool, run_id: str) -> tuple[list[Co
     return tiles, editing.change_of(judged.run, model), _expanded(judged)
 
 
+@callback(
+    Output(ids.MODEL_VERDICT, "children"),
+    Input(ids.SELECTED, "data"),
+    Input(ids.PICKS, "data"),
+    Input(ids.STATUS, "className"),
+    pole_wait.READY,
+    State(ids.RUN, "data"),
+    on_error=leave_as_it_is,
+)
+def show_verdict(model_id: str | None, picks: Any, status: str, ready: bool, run_id: str) -> list[Component]:
+    """It weighs the model against the front, so it is made again when the picks move or the search ends."""
+    judged = subject(run_id, model_id)
+    if not ready:
+        return [html.P(pole_wait.NOT_YET, className="hint")]
+    verdict = judged.verdict
+    main, *others = verdict.reasons
+    return [
+        html.P(main, className="main" if verdict.trusted else "main untrusted"),
+        html.P(" ".join(others)),
+        *(html.P(each, className="warning") for each in verdict.warnings),
+    ]
+
+
 def _tile(value: str, label: str) -> Component:
     return html.Div([html.B(value), label])
 
@@ -131,8 +155,8 @@ def _expanded(judged: Subject) -> str | None:
 
 
 def _poles(findings: list[Finding]) -> Component:
-    gravest = findings[0].verdict if findings else None
-    kind = "poles" if gravest in (None, Verdict.NOT_RULED_OUT) else "poles proven"
+    gravest = findings[0].gravity if findings else None
+    kind = "poles" if gravest in (None, Gravity.NOT_RULED_OUT) else "poles proven"
     return html.Button([html.B(_POLES[gravest]), "poles in range"], className=kind, title="Open Checks")
 
 
@@ -142,4 +166,5 @@ clientside_callback(
     Output(ids.MODEL_BADGE, "children"),
     Input(ids.MODEL, "data"),
     Input(ids.PICKS, "data"),
+    State(ids.PICK_LABELS, "data"),
 )

@@ -5,6 +5,7 @@ from typing import Any
 from dash import ClientsideFunction, Input, Output, State, callback, clientside_callback, dcc, set_props
 from dash.development.base_component import Component
 
+from srcore.selection.pick_names import Pick
 from srcore.store.catalog import open_run
 from srcore.store.run import Summary
 
@@ -16,13 +17,14 @@ def stores(summary: Summary, chosen: str | None) -> list[Component]:
     return [
         dcc.Store(id=ids.CHOSEN, data=chosen),
         dcc.Store(id=ids.PICKS, data=picks(summary)),
+        dcc.Store(id=ids.PICK_LABELS, data={pick.value: pick.label for pick in Pick}),
         dcc.Store(id=ids.SELECTED),
         dcc.Store(id=ids.CLICK),
     ]
 
 
 def picks(summary: Summary) -> dict[str, str | None]:
-    return {"elbow": summary.state.elbow, "recommended": summary.state.recommended}
+    return summary.state.picks
 
 
 @callback(
@@ -45,8 +47,7 @@ clientside_callback(
 clientside_callback(
     ClientsideFunction("run", "pick"),
     Output(ids.CHOSEN, "data"),
-    Input(ids.PICK_ELBOW, "n_clicks"),
-    Input(ids.PICK_RECOMMENDED, "n_clicks"),
+    *(Input(ids.PICK.format(pick), "n_clicks") for pick in Pick),
     State(ids.PICKS, "data"),
     prevent_initial_call=True,
 )

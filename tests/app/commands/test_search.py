@@ -1,3 +1,4 @@
+import html
 import json
 import os
 import re
@@ -9,8 +10,11 @@ from dataclasses import fields
 import numpy as np
 import pytest
 
+from srcore import load_run
 from srcore.problem.settings import Settings
-from srcore.store.catalog import list_runs
+from srcore.runs.document import document
+from srcore.store.catalog import list_runs, open_run
+from srcore.store.run import Run
 
 
 @pytest.fixture
@@ -48,6 +52,27 @@ def test_the_front_is_printed_as_a_table(cli, noisy_file):
     assert list(rows) == list(run.state.front)
     assert "recommended" in rows[run.state.recommended] and "elbow" in rows[run.state.elbow]
     assert run.id in result.err and run.id in cli("runs").out
+
+
+def test_the_verdict_and_the_picks_are_the_same_wherever_they_are_asked_for(cli, noisy_file, tmp_path):
+    found = cli("search", noisy_file, "--guesses=5000", "--seed=1", "--json").json()
+    verdict, run = found["verdict"], found["id"]
+    assert verdict["trusted"] and verdict["expected_error"] > 0
+    cli("report", run, "--model", "accurate", "--output", tmp_path / "report.html")
+    report, loaded = html.unescape((tmp_path / "report.html").read_text("utf-8")), load_run(run)
+    for shown in cli("show", run).out, report, str(loaded.verdict()):
+        assert all(sentence in shown for sentence in verdict["reasons"] + verdict["warnings"])
+    for pick in "elbow", "recommended", "accurate":
+        assert cli("export", run, "--model", pick).out == cli("export", run, "--model", found[pick]).out
+        assert loaded.formula(pick) == loaded.formula(found[pick])
+    assert loaded.verdict(found["front"][0]["id"]).reasons[0].endswith("it is only a constant.")
+
+
+def test_listing_finished_runs_reads_none_of_their_data(cli, noisy_file):
+    found = cli("search", noisy_file, "--guesses=2000", "--json").json()
+    run = Run(open_run(found["id"]).folder)
+    assert document(run)["verdict"]["reasons"][0] == found["verdict"]["reasons"][0]
+    assert "dataset" not in vars(run)
 
 
 def test_pure_noise_is_called_so(cli, tmp_path):

@@ -16,7 +16,7 @@ from srcore.diagnostics.comparison import (
     rows_for_trees,
     scores_of,
 )
-from srcore.diagnostics.poles import Finding, Verdict
+from srcore.diagnostics.poles import Finding, Gravity
 from srcore.problem.losses import Loss
 from srcore.problem.rows import predictions
 
@@ -33,16 +33,16 @@ POLES = "poles"
 RIVALS = "rivals"
 WAITING = "rivals-waiting"
 _VERDICTS = {
-    Verdict.POLE_AMONG_DATA: (
+    Gravity.POLE_AMONG_DATA: (
         "Pole among your rows",
         "The formula grows without end where {} is zero, such as at {}.",
     ),
-    Verdict.POLE: (
+    Gravity.POLE: (
         "Pole within the ranges",
         "The formula grows without end where {} is zero, such as at {}.",
     ),
-    Verdict.UNDEFINED: ("Undefined within the ranges", "{} has no value at, for example, {}."),
-    Verdict.NOT_RULED_OUT: (
+    Gravity.UNDEFINED: ("Undefined within the ranges", "{} has no value at, for example, {}."),
+    Gravity.NOT_RULED_OUT: (
         "Could not rule out",
         "{} may have no value around {}. This part was not seen to fail or blow up there, so it may cancel.",
     ),
@@ -89,14 +89,14 @@ def _finding(finding: Finding, judged: Subject) -> Component:
             places.append(f"{factor.name} = {low}")
         elif not factor.levels:
             places.append(f"{factor.name} from {low} to {high}")
-    title, sentence = _VERDICTS[finding.verdict]
+    title, sentence = _VERDICTS[finding.gravity]
     before, after = sentence.split("{}", 1)
     words: list[Any] = [
         before,
         html.Code(judged.text(finding.part)),
         after.format(", ".join(places) or "any input"),
     ]
-    kind = "unsure" if finding.verdict == Verdict.NOT_RULED_OUT else "proven"
+    kind = "unsure" if finding.gravity == Gravity.NOT_RULED_OUT else "proven"
     return html.P([html.B(title), *words], className=f"finding {kind}")
 
 

@@ -6,6 +6,7 @@ from selenium.webdriver import ActionChains, Keys
 
 from srcore.problem.settings import Settings
 from srcore.runs.creation import create
+from srcore.runs.document import document
 from srcore.store.catalog import delete_run, list_runs, open_run
 from srcore.store.state import Phase, Status
 from srcore.store.writer import writing
@@ -72,8 +73,11 @@ def test_from_an_upload_to_a_point_of_the_front_to_the_elbow(dashboard, noisy_fi
     browser.find_element("#pick-elbow").click()
     wait_for_model(browser, state.elbow)
     wait_for(lambda: plot(browser, "tree-plot", "trace('nodes').text.length") == run.model(state.elbow).size)
+    browser.find_element("#pick-accurate").click()
+    wait_for_model(browser, state.accurate)
     browser.find_element("#pick-recommended").click()
     wait_for_model(browser, state.recommended)
+    browser.wait_for_contains_text("#model-verdict", document(run)["verdict"]["reasons"][0])
     assert browser.driver.execute_script("return document.documentElement.scrollHeight") == 900
 
 

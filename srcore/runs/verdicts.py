@@ -1,0 +1,29 @@
+"""Verdicts on the models of a stored run."""
+
+from srcore.problem.model import Model
+from srcore.store import damage, verdicts
+from srcore.store.run import Run, Summary
+from srcore.tables.encoding import Encoding
+from srcore.verdict.record import Verdict
+
+
+def verdict_on(run: Run, summary: Summary, model: Model) -> Verdict:
+    is_recommended = model.id == summary.state.recommended
+    with damage.reported(run.folder):
+        if is_recommended and (stored := verdicts.read(run.results, summary.state)):
+            return stored
+    # SciPy is slow to load, and a command that only prints a stored verdict needs none.
+    from srcore.verdict.case import Grounds
+    from srcore.verdict.judging import judge
+
+    about = summary.about
+    features = Encoding.from_json(about.source.encoding).features
+    grounds = Grounds(run.dataset_for(model), about.settings.objective, features)
+    return judge(model, summary.front, grounds, is_recommended)
+
+
+def keep_verdict(run: Run) -> None:
+    """For the process that holds the run, once its search has ended."""
+    summary = run.summary()
+    if summary.recommended:
+        verdicts.write(run.results, summary.state, verdict_on(run, summary, summary.recommended))

@@ -1,0 +1,1 @@
+"""What to make of a model, in plain words."""

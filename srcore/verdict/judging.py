@@ -1,0 +1,73 @@
+"""The verdict on a model: whether to trust it, why, and what to beware of."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from srcore.expressions.tree import columns_used
+from srcore.kernels.constraints import Constraint, Violation
+from srcore.problem.model import Model
+from srcore.verdict import accuracy, hazards
+from srcore.verdict.behaviour import behaviour
+from srcore.verdict.case import Case, Grounds
+from srcore.verdict.disagreement import disagreement
+from srcore.verdict.noise import noise
+from srcore.verdict.record import Shape, Verdict
+from srcore.verdict.shapes import described, shape_of
+
+_SHOWN_POLE = 0.2
+"""A formula that leaves no more than this of a constant's error has a pole because the data have one."""
+
+
+def judge(model: Model, front: Sequence[Model], grounds: Grounds, is_recommended: bool = False) -> Verdict:
+    """If the recommended model is a constant, that is a verdict on the whole search."""
+    with np.errstate(all="ignore"):
+        case, dataset = Case(model, grounds), grounds.dataset
+        fault, shape = hazards.fault_of(model.tree, dataset), shape_of(grounds.outcome(model.tree), dataset)
+        objection = accuracy.objection(case) or _objection_to(fault, case)
+        assumed, misfits = noise(case)
+        hazard = hazards.fault_sentence(fault, dataset) if fault else hazards.wildness(case)
+        if objection:
+            reasons = [_distrust(objection, case.is_constant and is_recommended), accuracy.expected(case)]
+            warnings = [hazard, *misfits, accuracy.beaten(case)]
+        else:
+            reasons = [accuracy.expected(case), _named(shape, case), behaviour(case), *assumed]
+            warnings = [
+                hazard or disagreement(case, front),
+                *misfits,
+                accuracy.beaten(case),
+                accuracy.doubt(case),
+            ]
+        return Verdict(
+            not objection,
+            tuple(filter(None, reasons)),
+            tuple(filter(None, warnings)),
+            accuracy.expected_rmse(case),
+            shape,
+        )
+
+
+def _objection_to(fault: Violation | None, case: Case) -> str | None:
+    is_pole = fault and fault.constraint == Constraint.NO_POLE
+    if (
+        fault
+        and is_pole
+        and hazards.is_among_rows(fault, case.grounds.dataset)
+        and case.share_left > _SHOWN_POLE
+    ):
+        return "it has a pole among the rows, and does not fit well enough for that to be real"
+    return None
+
+
+def _distrust(objection: str, of_all: bool) -> str:
+    if of_all:
+        return "Nothing found can be trusted: no formula beats a constant by more than chance would."
+    return f"Do not trust this formula: {objection}."
+
+
+def _named(shape: Shape | None, case: Case) -> str | None:
+    if not shape:
+        return None
+    span = float(np.ptp(case.grounds.dataset.x[columns_used(case.model.tree)[0]]))
+    article = "" if shape.name.startswith(("exponential", "saturation", "logistic")) else "a "
+    return f"Its shape is {article}{described(shape, span)}."

@@ -1,0 +1,36 @@
+"""The verdict, as it is shown and stored."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+
+@dataclass(frozen=True)
+class Shape:
+    """A curve that has a name, with the numbers by which people describe it."""
+
+    name: str
+    parameters: dict[str, float]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    trusted: bool
+    reasons: tuple[str, ...]
+    """The first is the main one: the error to expect, or why the model cannot be trusted."""
+    warnings: tuple[str, ...] = ()
+    expected_error: float | None = None
+    """The RMSE on new rows, in the target's units. None for classes and quantiles, and if it is infinite."""
+    shape: Shape | None = None
+
+    @property
+    def lines(self) -> list[str]:
+        return [*self.reasons, *(f"Warning: {each}" for each in self.warnings)]
+
+    def __str__(self) -> str:
+        return "\n".join(self.lines)
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> Self:
+        typed: dict[str, Any] = {name: tuple(stored[name]) for name in ("reasons", "warnings")}
+        typed["shape"] = stored["shape"] and Shape(**stored["shape"])
+        return cls(**stored | typed)
