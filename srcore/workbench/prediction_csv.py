@@ -10,8 +10,9 @@ import pyarrow.compute as pc
 from srcore.workbench.prediction import Prediction
 from srcore.workbench.spreadsheets import FORMULA_STARTS
 
-_NUMBER = r"^[-+]?\p{Sc}?[0-9.,]*([eE][-+]?[0-9]+)?( ?[%\p{Sc}])?$"
-"""Such as -1.5e3, -12% and a lone sign, which start like a spreadsheet's formula and are none."""
+_AMOUNT = r"\p{Sc}?[.,]?[0-9][0-9.,:'’\p{Zs}]*([eE][-+]?[0-9]+ ?)?"
+_NUMBER = rf"^[-+]?({_AMOUNT}((±|\+/?-) ?{_AMOUNT})?([%°\p{{Sc}}\pL][\pL/²³]*)?)?$"
+"""Such as -1 234,5, -5 °C, -2 ± 0.1 and a lone sign, which start like a formula and can call nothing."""
 _ROWS_AT_ONCE = 4096
 
 

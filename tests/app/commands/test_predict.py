@@ -114,6 +114,12 @@ def test_the_files_cells_come_back_as_written(predict):
     assert predict("a;b;c\n1,50;2;1.234,50\n2;2;-0,10\n").rows[1][:3] == ["1,50", "2", "1.234,50"]
 
 
+def test_a_negative_amount_comes_back_as_written_however_it_is_spelt(predict):
+    cells = ["-5 °C", "-1 234,5", "-1'234", "-0.5 ± 0.1 V", "-2e-3+/-1e-4", "-3 m/s²", "-0:30", "-$5", "-"]
+    result = predict("a,b,n\n" + "".join(f'1,2,"{cell}"\n' for cell in [*cells, "-1 SUM(A1)", "-1 a|b!c"]))
+    assert [row[2] for row in result.rows[1:]] == [*cells, "'-1 SUM(A1)", "'-1 a|b!c"]
+
+
 def test_no_cell_among_numbers_runs_in_a_spreadsheet(predict):
     cells = ["-1+2", "+A1", "-2*SUM(A1)", "=3", "x;=1", "x\r=1", *map(str, range(-30, 30, 2))]
     result = predict("a,b,n\n" + "".join(f'1,2,"{cell}"\n' for cell in cells))
