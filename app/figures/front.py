@@ -85,23 +85,26 @@ def _points(
 def _labels(
     models: Sequence[Model], texts: Mapping[str, str], widest: float, scale: ErrorScale, theme: Theme
 ) -> list[dict[str, Any]]:
-    """Two that would cover each other point apart."""
-    labels = [_label(each, texts[each.id], each.complexity < 0.15 * widest, scale, theme) for each in models]
+    """Two that would cover each other point apart, and one between two such hangs lower."""
+    labels = [_label(each, texts[each.id], each.complexity / widest, scale, theme) for each in models]
     for left, right in pairwise(labels):
         if right["x"] - left["x"] < 0.12 * widest:
-            left |= {"xanchor": "right", "ax": -2}
+            is_between = left["xanchor"] == "left"
+            left |= {"xanchor": "center", "ax": 0, "ay": 32} if is_between else {"xanchor": "right", "ax": -2}
             right |= {"xanchor": "left", "ax": 2}
     return labels
 
 
-def _label(model: Model, text: str, near_axis: bool, scale: ErrorScale, theme: Theme) -> dict[str, Any]:
-    """It points from below, where no guess lies."""
+def _label(model: Model, text: str, across: float, scale: ErrorScale, theme: Theme) -> dict[str, Any]:
+    """It points from below, where no guess lies. On the right there is room beside, not below."""
+    is_one_line = across > 0.5 and ", " in text
     return {
-        "text": text.replace(", ", ",<br>"),
+        "text": text if is_one_line else text.replace(", ", ",<br>"),
+        "xanchor": "right" if is_one_line else "center",
         "bgcolor": theme.panel,
         "x": model.complexity,
         "y": math.log10(max(model.train_error, scale.floor)),
-        "ax": -4 if near_axis else -26,
+        "ax": -4 if across < 0.15 or is_one_line else -26,
         "ay": 14,
         "yanchor": "top",
         "arrowhead": 0,

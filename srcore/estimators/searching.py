@@ -97,14 +97,12 @@ class _Turns:
         if not checkpoint.front:
             raise UserError("No guess had a value on every row. Search for longer.")
         picks, grounds = picked(checkpoint.front, dataset, settings), Grounds(dataset, settings.objective)
-        verdicts = {
-            model.id: judge(model, checkpoint.front, grounds, model.id == picks[Pick.RECOMMENDED])
-            for model in checkpoint.front
-            if model.id in picks.values()
-        }
+        models = {model.id: model for model in (*self.found, *checkpoint.front)}
+        recommended = models[picks[Pick.RECOMMENDED]]
+        verdicts = {id: judge(models[id], checkpoint.front, grounds, recommended) for id in {*picks.values()}}
         return Outcome(
             checkpoint if snapshots else replace(checkpoint, snapshots=()),
-            {model.id: model for model in (*self.found, *checkpoint.front)},
+            models,
             picks,
             settings.objective.name,
             fingerprint(dataset, settings),

@@ -8,9 +8,8 @@ from srcore.verdict.record import Verdict
 
 
 def verdict_on(run: Run, summary: Summary, model: Model) -> Verdict:
-    is_recommended = model.id == summary.state.recommended
     with damage.reported(run.folder):
-        if is_recommended and (stored := verdicts.read(run.results, summary.state)):
+        if model.id == summary.state.recommended and (stored := verdicts.read(run.results, summary.state)):
             return stored
     # SciPy is slow to load, and a command that only prints a stored verdict needs none.
     from srcore.verdict.case import Grounds
@@ -19,7 +18,7 @@ def verdict_on(run: Run, summary: Summary, model: Model) -> Verdict:
     about = summary.about
     features = Encoding.from_json(about.source.encoding).features
     grounds = Grounds(run.dataset_for(model), about.settings.objective, features)
-    return judge(model, summary.front, grounds, is_recommended)
+    return judge(model, summary.front, grounds, summary.recommended)
 
 
 def keep_verdict(run: Run) -> None:

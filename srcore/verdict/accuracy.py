@@ -63,7 +63,7 @@ def expected(case: Case) -> str | None:
         how = how if held_out else "on the rows that it was fitted to, which flatters"
         own, constant = number(case.error), number(case.constant_error)
         return f"Your loss is {own}, against {constant} for a constant ({how})."
-    how = how if held_out else "with each row left out in turn, which flatters a little"
+    how = how if held_out else "by leave-one-out, which flatters a little"
     return _for_classes(case, how) if objective.classifies else _for_numbers(case, how)
 
 
@@ -78,7 +78,8 @@ def doubt(case: Case) -> str | None:
     if _is_overfitted(case) and case.share_left > ROUNDING:
         return "It does far worse on the held-out rows than on its own, so it may have fitted some noise."
     if (rows := len(case.grounds.dataset.y)) < _FEW_ROWS and not case.is_exact:
-        return f"With only {rows} rows, other formulas would fit as well, and the error is a rough guess."
+        others = ", and other formulas may fit as well" * (case.share_left > ROUNDING)
+        return f"With only {rows} rows, the error to expect is a rough guess{others}."
     return None
 
 

@@ -115,8 +115,12 @@ class Case:
         grounds, sample = self.grounds, self.grounds.sample
         usual = np.ones(len(sample.y), dtype=bool)
         if grounds.is_robust:
-            residuals = grounds.objective.residuals(evaluate(self.model.tree, sample.x), sample.y)
-            usual[outliers(residuals, self.numbers)] = False
+            predicted = evaluate(self.model.tree, sample.x)
+            usual[outliers(grounds.objective.residuals(predicted, sample.y), self.numbers)] = False
+            # Where the formula leaves the range of all rows, the fault is its own.
+            usual |= (predicted < sample.y.min() - self.model.train_error) | (
+                predicted > sample.y.max() + self.model.train_error
+            )
         usual = usual[grounds.expectation.rows]
         return usual if usual.any() else ~usual
 

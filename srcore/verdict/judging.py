@@ -19,16 +19,21 @@ _SHOWN_POLE = 0.2
 """A formula that leaves no more than this of a constant's error has a pole because the data have one."""
 
 
-def judge(model: Model, front: Sequence[Model], grounds: Grounds, is_recommended: bool = False) -> Verdict:
-    """If the recommended model is a constant, that is a verdict on the whole search."""
+def judge(
+    model: Model, front: Sequence[Model], grounds: Grounds, recommended: Model | None = None
+) -> Verdict:
+    """If the `recommended` one of the front is a constant, that is a verdict on the whole search."""
     with np.errstate(all="ignore"):
         case, dataset = Case(model, grounds), grounds.dataset
         fault, shape = hazards.fault_of(model.tree, dataset), shape_of(grounds.outcome(model.tree), dataset)
+        is_in_vain = recommended is not None and not columns_used(recommended.tree) and model in front
         objection = accuracy.objection(case) or _objection_to(fault, case)
+        if is_in_vain and not (objection or case.is_exact or grounds.expectation.is_validated):
+            objection = "among so many guesses, one fits this well by chance"
         assumed, misfits = noise(case)
         hazard = hazards.fault_sentence(fault, dataset) if fault else hazards.wildness(case)
         if objection:
-            reasons = [_distrust(objection, case.is_constant and is_recommended), accuracy.expected(case)]
+            reasons = [_distrust(objection, case.is_constant and is_in_vain), accuracy.expected(case)]
             warnings = [hazard, *misfits, accuracy.beaten(case)]
         else:
             reasons = [accuracy.expected(case), _named(shape, case), behaviour(case), *assumed]

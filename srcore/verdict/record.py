@@ -1,5 +1,6 @@
 """The verdict, as it is shown and stored."""
 
+import re
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -25,6 +26,12 @@ class Verdict:
     @property
     def lines(self) -> list[str]:
         return [*self.reasons, *(f"Warning: {each}" for each in self.warnings)]
+
+    @property
+    def lead_and_rest(self) -> tuple[str, str]:
+        """The reasons as one paragraph, parted after the words to stress."""
+        lead = re.split(r", against | \(", self.reasons[0])[0] if self.trusted else self.reasons[0]
+        return lead, " ".join(self.reasons)[len(lead) :]
 
     def __str__(self) -> str:
         return "\n".join(self.lines)

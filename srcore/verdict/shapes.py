@@ -23,6 +23,7 @@ _FAR = np.array([-10, -3, -1, -0.3, -0.1, 1.1, 1.3, 2, 4, 11])
 _ROUNDING = 1e-7
 _PLACES = ("centre", "midpoint", "vertex", "knot", "threshold", "origin", "pole")
 """The parameters that are values of the input."""
+_EXPONENT_OF = "exponent of "
 _NOTES = {"Gaussian": " (σ)", "Lorentzian": " (half, at half height)"}
 Basis = Callable[[np.ndarray], np.ndarray]
 
@@ -83,7 +84,9 @@ def described(shape: Shape, span: float) -> str:
     """Such as "logistic: ceiling 12, midpoint 3.1". `span` is the length of the input's range."""
     notes = {"width": _NOTES.get(shape.name.split()[0], "")}
     values = (
-        f"{name} {place(value, span) if name in _PLACES else number(value)}{notes.get(name, '')}"
+        f"{name.removeprefix(_EXPONENT_OF)} to the power {number(value)}"
+        if name.startswith(_EXPONENT_OF)
+        else f"{name} {place(value, span) if name in _PLACES else number(value)}{notes.get(name, '')}"
         for name, value in shape.parameters.items()
     )
     return f"{shape.name}: {', '.join(values)}"
@@ -293,6 +296,6 @@ def _product_of_powers(tree: Tree, dataset: Dataset) -> Shape | None:
     if not (np.abs(scale + exponents @ np.log(x) - logs) < _ROUNDING).all():
         return None
     named = {
-        f"exponent of {dataset.inputs[at]}": round(each, 9) for at, each in zip(used, exponents, strict=True)
+        _EXPONENT_OF + dataset.inputs[at]: round(each, 9) for at, each in zip(used, exponents, strict=True)
     }
     return _shape("product of powers", named | {"scale": np.sign(y[0]) * np.exp(scale)})

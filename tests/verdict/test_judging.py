@@ -25,11 +25,16 @@ def table(law, noise=0.1, rows=200, held_out=True):
     return dataset(y, held_out=(np.arange(rows) % 5 == 0) & held_out, a=a, b=b, c=c)
 
 
-def verdict(text, data, *rivals, is_recommended=False, **settings):
+def verdict(text, data, *rivals, recommended=None, **settings):
     settings = suited(Settings(**{"loss": "squared"} | settings), data)
     trees = [as_found(formula(each, data)) if isinstance(each, str) else each for each in (text, *rivals)]
     front = [Model("m1", each, Scorer(data, settings).scores(each), next(iter(Origin)), 0) for each in trees]
-    return judge(front[0], front, Grounds(data, settings.objective), is_recommended)
+    return judge(
+        front[0],
+        front,
+        Grounds(data, settings.objective),
+        None if recommended is None else front[recommended],
+    )
 
 
 def test_a_good_model_gets_a_few_sentences_and_no_warning():
@@ -63,9 +68,15 @@ def test_exact_fits_and_constant_targets_are_trusted():
 @pytest.mark.parametrize("held_out", [True, False])
 def test_nothing_is_trusted_on_noise(held_out):
     data = table(lambda a, b: 0 * a, noise=1, held_out=held_out)
-    assert verdict("0.01", data, is_recommended=True).reasons[0].startswith("Nothing found can be trusted")
+    assert verdict("0.01", data, recommended=0).reasons[0].startswith("Nothing found can be trusted")
     lucky = verdict("0.1*sin(9.1*a)", data)
     assert not lucky.trusted and "better than a constant" in lucky.reasons[0]
+
+
+def test_leaving_rows_out_cannot_vouch_for_a_form_that_the_pick_takes_for_chance():
+    data = table(lambda a, b: a, noise=1, rows=20, held_out=False)
+    assert verdict("a", data, "2.4", recommended=0).trusted
+    assert "by chance" in verdict("a", data, "2.4", recommended=1).reasons[0]
 
 
 def test_a_model_that_fails_on_held_out_rows_is_not_trusted():
@@ -101,6 +112,9 @@ def test_outliers_are_named_and_do_not_cost_a_robust_fit_its_trust():
     robust = verdict("2*sin(3*a)", data, loss="huber")
     assert robust.trusted and robust.warnings == ("Rows 7, 19 and 42 are outliers, far from the formula.",)
     assert "--loss huber" in verdict("2*sin(3*a)", data).warnings[0]
+    data = table(lambda a, b: a)
+    data.x[1, 0] = 5
+    assert not verdict("a + exp(20*b - 95)", data, loss="huber").trusted
 
 
 def test_error_bars_bring_chi_squared():

@@ -41,7 +41,7 @@ def shape(text, low=0.5, high=8.0):
         ("max(1, 2*x - 5)", "hinge: knot 3, value there 1, slope before 0, slope after 2"),
         ("abs(x - 3) + 3*x", "hinge: knot 3, value there 9, slope before 2, slope after 4"),
         ("2 + abs(x - 3)/(x - 3)", "step: threshold 3, before 1, after 3"),
-        ("-3*x/sqrt(z)", "product of powers: exponent of x 1, exponent of z −0.5, scale −3"),
+        ("-3*x/sqrt(z)", "product of powers: x to the power 1, z to the power −0.5, scale −3"),
     ],
 )
 def test_a_known_shape_is_named_however_it_is_written(text, said):

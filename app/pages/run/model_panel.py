@@ -129,10 +129,9 @@ def show_verdict(model_id: str | None, picks: Any, status: str, ready: bool, run
     if not ready:
         return [html.P(pole_wait.NOT_YET, className="hint")]
     verdict = judged.verdict
-    main, *others = verdict.reasons
+    lead, rest = verdict.lead_and_rest
     return [
-        html.P(main, className="main" if verdict.trusted else "main untrusted"),
-        html.P(" ".join(others)),
+        html.P([html.B(lead, className=None if verdict.trusted else "untrusted"), rest]),
         *(html.P(each, className="warning") for each in verdict.warnings),
     ]
 

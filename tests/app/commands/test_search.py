@@ -59,7 +59,8 @@ def test_the_verdict_and_the_picks_are_the_same_wherever_they_are_asked_for(cli,
     verdict, run = found["verdict"], found["id"]
     assert verdict["trusted"] and verdict["expected_error"] > 0
     cli("report", run, "--model", "accurate", "--output", tmp_path / "report.html")
-    report, loaded = html.unescape((tmp_path / "report.html").read_text("utf-8")), load_run(run)
+    report = html.unescape((tmp_path / "report.html").read_text("utf-8").replace("</b>", ""))
+    loaded = load_run(run)
     for shown in cli("show", run).out, report, str(loaded.verdict()):
         assert all(sentence in shown for sentence in verdict["reasons"] + verdict["warnings"])
     for pick in "elbow", "recommended", "accurate":
