@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
+from srcore.diagnostics.remoteness import Neighbourhood
 from srcore.errors import UserError
 from srcore.estimators import display
 from srcore.estimators.base import SearchEstimator
 from srcore.estimators.parameters import as_value_errors
 from srcore.expressions.latex import latex
 from srcore.expressions.printing import text
-from srcore.expressions.tree import Tree
+from srcore.expressions.tree import Tree, columns_used
 from srcore.problem.model import Model
 from srcore.selection.pick_names import PICKS
 from srcore.store.run import Run
@@ -47,6 +48,17 @@ class Predictor(SearchEstimator):
             return self._by_class(
                 [outcome.verdict(each) for outcome, each in zip(self.outcomes_, models, strict=True)]
             )
+
+    def far_from_training_rows(self, X: Any, model: Choice | None = None) -> np.ndarray:
+        """True for each row that is far from all training rows, in the inputs that the formula uses.
+
+        Nothing checked the formula there, even if each input is within its range.
+        """
+        trees = [each.tree for each in self._chosen(model)]
+        if self._training is None:
+            raise ValueError("This estimator is from a version that kept no rows. Fit it again.")
+        used = sorted({column for tree in trees for column in columns_used(tree)})
+        return Neighbourhood.of(self._training, used).is_far(self._inputs(X, trees))
 
     def _written(self, choice: Choice | None, write: Callable[[Tree], Any]) -> Any:
         return self._by_class([write(model.tree) for model in self._chosen(choice)])

@@ -114,7 +114,9 @@ def _run_name(name: str, labels: Classes | None) -> str:
 def _created(dataset: Dataset, classes: Classes | None, settings: Settings) -> Run:
     seed_trees(dataset, settings)
     inputs, task = dataset.inputs, Task.CLASSIFICATION if classes else Task.REGRESSION
-    recipe = Recipe(dataset.target, inputs, task=task, positive=classes.positive if classes else None)
+    sigma = None if dataset.sigma is None else f"{dataset.target} error"
+    positive = classes.positive if classes else None
+    recipe = Recipe(dataset.target, inputs, task=task, positive=positive, sigma=sigma)
     encoding = Encoding(tuple(map(Number, inputs)), dict.fromkeys(inputs, Spelling(Kind.NUMBER)), classes)
     source = Source(
         SOURCE, Reading().to_json(), recipe.to_json(), encoding.to_json(), [*inputs, dataset.target]

@@ -45,9 +45,10 @@ def check_about(about: About) -> None:
 
 
 def check_dataset(dataset: Dataset, about: About) -> None:
-    finite = all(np.isfinite(each).all() for each in (dataset.x, dataset.y, dataset.weights))
+    positive = [each for each in (dataset.weights, dataset.sigma) if each is not None]
+    finite = all(np.isfinite(each).all() for each in (dataset.x, dataset.y, *positive))
     split = dataset.held_out.sum() == about.validation_rows
-    _require(finite and split and (dataset.weights > 0).all(), "its data")
+    _require(finite and split and all((each > 0).all() for each in positive), "its data")
 
 
 def check_run(run: Run) -> None:

@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import numpy as np
+import pandas as pd
 import pytest
 import sympy
 from sklearn.metrics import mean_absolute_error
@@ -150,3 +151,10 @@ def test_columns_of_text_or_dates_are_named(table, noisy):
     mixed = table.assign(site="north", when=np.datetime64("2024-01-01"), code="7")
     with pytest.raises(ValueError, match="unlike 'site' and 'when'. Encode"):
         ParetoGPRegressor(guesses=10).fit(mixed, noisy)
+
+
+def test_rows_far_from_the_training_rows_are_told_apart(table):
+    rows = table[table.a + table.b < 4]
+    model = ParetoGPRegressor(guesses=2000, random_state=0).fit(rows, rows.a + rows.b)
+    new = pd.DataFrame({"a": [1.6, 2.8], "b": [1.6, 2.8], "c": 100.0})
+    assert model.far_from_training_rows(new).tolist() == [False, True]
