@@ -136,6 +136,7 @@ def _rows(run: Run) -> str:
             "were held out of the search for validation."
         )
     weights = [f"Rows are weighted by {recipe.weights!r}."] if recipe.weights else []
+    weights += [f"Rows are weighted by their error bars, {recipe.sigma!r}."] if recipe.sigma else []
     weights += ["Rows are balanced, so that crowded regions count for less."] if recipe.balance else []
     derived = [f"{each.name!r} is derived as {each.formula}." for each in recipe.derived]
     return " ".join([sentence, *weights, *derived])
