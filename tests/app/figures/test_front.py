@@ -29,4 +29,4 @@ def test_the_labels_of_neighbours_point_apart():
         layout = front_figure(front, labels, None, scale, "nodes", LIGHT)["layout"]
         return [label.get("xanchor") for label in layout["annotations"]]
 
-    assert (anchors(13, 14), anchors(13, 30)) == (["right", "left"], [None, None])
+    assert (anchors(13, 14), anchors(13, 30)) == (["right", "left"], ["center", "center"])
