@@ -74,7 +74,7 @@ def _apart(lows: np.ndarray, highs: np.ndarray, case: Case) -> np.ndarray:
     if grounds.objective.classifies:
         return (highs - lows) / _PROBABILITY_APART
     if grounds.objective.is_relative:
-        ratios = np.where(lows * highs > 0, np.abs(np.log(highs / lows)), np.inf)
-        return np.where(highs > lows, ratios, 0) / max(_ERRORS_APART * case.error, _SHARE_APART)
+        shares = np.abs(grounds.objective.residuals(lows, highs))
+        return shares / max(_ERRORS_APART * case.error, _SHARE_APART)
     error = case.error_of(case.unseen, Objective(loss=Loss.SQUARED))
     return (highs - lows) / max(_ERRORS_APART * error, _SHARE_APART * np.ptp(grounds.dataset.y))

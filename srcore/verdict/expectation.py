@@ -81,7 +81,7 @@ class Expectation:
             chances = probability(predicted)
             pull = (2 * y - 1) / np.maximum(np.where(y, chances, 1 - chances), 1e-3)
             return predicted - _odds_of_leverage(jacobian * roots * np.sqrt(chances * (1 - chances))) * pull
-        scales = np.abs(predicted if objective.log_target else y) if objective.is_relative else 1.0
+        scales = predicted if objective.log_target else objective.scales(y)
         pull = (objective.linked(y) - objective.linked(predicted)).clip(
             -objective.threshold, objective.threshold
         )
