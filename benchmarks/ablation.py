@@ -20,14 +20,14 @@ from srcore.problem.settings import LARGEST_SIZE, Settings, Strategy
 from srcore.search.rules import ODDS
 from srcore.search.search import Search
 from srcore.search.seeding import UNKNOWN
-from srcore.selection.picks import recommended
+from srcore.selection.picks import choose
 
 SWITCHED_OFF = {
     "nothing": {},
     "direct fits": {"islands.direct_fits": lambda sheet: [UNKNOWN]},
     "residual matching": {"rules.ODDS": {Strategy.PARETO: ODDS[Strategy.PARETO]._replace(residual_match=0)}},
     "fresh populations": {"rules.FRESH_SHARE": 0, "rules.ROUGH_FRESH_SHARE": 0},
-    "rules for rough fits": {"rules.CLOSE": np.inf},
+    "shapes": {"islands.write_shapes": lambda settings, shapes: None},
     "growing size limit": {"islands.FIRST_REACH": LARGEST_SIZE},
     "constant fitting": {},
 }
@@ -41,7 +41,7 @@ def outcome(problem: Problem, noisy: bool, settings: Settings, rounds: int) -> f
     search, close = Search(dataset, settings), 1.2 * NOISE * np.sqrt(np.mean(y**2)) * noisy
 
     def picked() -> str:
-        return text(recommended(search.front, dataset, settings).tree, names)
+        return text(choose(search.front, dataset, settings).recommended.tree, names)
 
     is_law = cache(lambda formula: recovers(parse(formula), problem))
     with ThreadPoolExecutor(1) as executor:

@@ -15,7 +15,7 @@ from srcore.problem.balancing import balanced
 from srcore.problem.dataset import Dataset
 from srcore.problem.settings import Settings
 from srcore.search.search import Search
-from srcore.selection.picks import recommended
+from srcore.selection.picks import choose
 
 SEEDS = 9
 GUESSES = 10_000
@@ -62,7 +62,10 @@ def _trial(rows: int, seed: int) -> list[list[list[float]]]:
         with ThreadPoolExecutor(1) as executor:
             while not search.ending:
                 front = search.advance(executor).front
-        picks = [model for model in front if model.size <= SHORT][-1], recommended(front, dataset, settings)
+        picks = (
+            [model for model in front if model.size <= SHORT][-1],
+            choose(front, dataset, settings).recommended,
+        )
         errors.append([[_error(model.tree, new[:, rows:]) for new in places] for model in picks])
     return errors
 

@@ -11,8 +11,7 @@ from typing import Any
 import numpy as np
 from paretoscope.cli import main
 
-from srcore.problem.settings import Settings
-
+PEER_OPERATORS = ("add", "sub", "mul", "div", "square", "sqrt", "exp", "log", "sin", "cos")
 ONE_THREAD = {**os.environ, "OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
 
 
@@ -46,6 +45,6 @@ class Peer:
         )
 
     def ask(self, task: str, file: Path, **job: object) -> dict[str, Any]:
-        job = {"task": task, "file": str(file), "operators": Settings().operators, **job}
+        job = {"task": task, "file": str(file), "operators": PEER_OPERATORS, **job}
         print(json.dumps(job), file=self.process.stdin, flush=True)
         return json.loads(self.process.stdout.readline())

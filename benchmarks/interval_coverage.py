@@ -16,7 +16,7 @@ from srcore.problem.preparation import prepare
 from srcore.problem.rows import predictions, subset
 from srcore.problem.settings import Settings
 from srcore.search.search import Search
-from srcore.selection.picks import recommended
+from srcore.selection.picks import choose
 from srcore.tables.reading import read_table
 from srcore.tables.recipe import Recipe
 
@@ -46,7 +46,7 @@ def _trial(whole: Dataset, seed: int) -> list[float]:
     unvalidated = [replace(model, scores=replace(model.scores, validation_error=None)) for model in front]
     shares = []
     for models, dataset in ((front, seen), (unvalidated, training)):
-        tree = recommended(models, dataset, settings).tree
+        tree = choose(models, dataset, settings).recommended.tree
         low, high = band_of(tree, dataset, settings).around(predictions(tree, unseen))
         shares.append(float(np.mean((low <= unseen.y) & (unseen.y <= high))))
     return shares

@@ -39,7 +39,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     )
     add_json_option(parser)
     add_recipe_options(parser, validation=False)
-    add_settings_options(parser, only=("loss", "huber_threshold", "quantile", "log_target"))
+    add_settings_options(parser, only=("loss", "huber_threshold", "noise_floor", "quantile", "log_target"))
     add_reading_options(parser)
 
 

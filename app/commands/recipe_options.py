@@ -77,9 +77,8 @@ def recipe_from(options: argparse.Namespace) -> Recipe:
         sigma=options.sigma,
     )
     log_target = getattr(options, "log_target", False)
-    if "loss" in options or log_target:
-        return with_task_of(getattr(options, "loss", Loss.SQUARED), log_target, recipe)
-    return recipe
+    loss = getattr(options, "loss", Loss.AUTO)
+    return with_task_of(loss, log_target, recipe) if loss != Loss.AUTO or log_target else recipe
 
 
 def _names(text: str) -> tuple[str, ...]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from srcore.problem.losses import probability
+from srcore.problem.losses import Penalty, probability
 from srcore.problem.objective import Objective
 
 LEAST_CURVATURE = 0.03
@@ -35,6 +35,8 @@ def descent(predicted: np.ndarray, y: np.ndarray, weights: np.ndarray, objective
 
 
 def negative_gradient(predicted: np.ndarray, y: np.ndarray, objective: Objective) -> np.ndarray:
+    if objective.loss.penalty == Penalty.PROPORTIONAL:
+        return objective.residuals(predicted, y) * objective.proportional_slopes(predicted, y)
     fitted = probability(predicted) if objective.classifies else predicted
     return objective.influence(y - fitted) / objective.scales(y)
 
@@ -44,6 +46,8 @@ def _curvature(predicted: np.ndarray, y: np.ndarray, objective: Objective) -> np
     if objective.classifies:
         chance = probability(predicted)
         return np.maximum(chance * (1 - chance), LEAST_CURVATURE)
+    if objective.loss.penalty == Penalty.PROPORTIONAL:
+        return np.square(2 / (objective.scales(y) + objective.scales(predicted)))
     sizes, scales = np.abs(y - predicted), objective.scales(y)
     if objective.power == 2 or not sizes.any():
         return 1 / np.maximum(sizes / objective.threshold, 1)

@@ -39,14 +39,17 @@ def _error_of_fit(x: np.ndarray, dataset: Dataset, objective: Objective) -> floa
 def linear_fit(x: np.ndarray, dataset: Dataset, objective: Objective) -> np.ndarray:
     """Predictions for all rows from the inputs `x`, or log-odds. With no inputs, the best constant."""
     train = np.flatnonzero(~dataset.held_out)
-    steps = 1 if objective.loss.penalty == Penalty.SQUARED and not objective.is_minimax else _REWEIGHTINGS
+    is_squared = objective.loss.penalty in (Penalty.SQUARED, Penalty.PROPORTIONAL)
+    steps = 1 if is_squared and not objective.is_minimax else _REWEIGHTINGS
     most = max(int(_WORK / steps / (len(x) + 10) ** 2), 4 * len(x))
     if objective.classifies:
         return at_best_cut(_logistic(x, dataset, *fair_sample(dataset, most)), dataset, objective)
     rows = train[:: math.ceil(len(train) / most)]
     target = objective.linked(dataset.y)
     y = target[rows]
-    weights = dataset.weights[rows] / objective.scales(y)
+    weights = dataset.weights[rows] * objective.emphasis(y)
+    if objective.loss.penalty == Penalty.PROPORTIONAL:
+        weights = weights / objective.emphasis(y) ** 0.5  # or the smallest values would pull it far down
     # Centring and scaling keep columns near 1e12 or 1e-30 from drowning the others.
     columns = np.vstack([x[:, rows], y])
     centres = columns.mean(axis=1)

@@ -82,7 +82,7 @@ def _values_of(ensemble: ModuleType, dataset: Dataset, objective: Objective) -> 
     train = np.flatnonzero(~dataset.held_out)
     rows = train[some_rows(len(train), rows_for_trees(len(train), len(dataset.inputs)))]
     y = objective.linked(dataset.y[rows])
-    weights = dataset.weights[rows] / objective.scales(y)
+    weights = dataset.weights[rows] * objective.emphasis(y)
     # The trees keep their gradients in float32, which holds neither 1e-30 squared nor a slope on top of 1e9.
     centre, scale = np.median(y), np.ptp(y) or 1.0
     trees = ensemble.HistGradientBoostingRegressor(

@@ -25,7 +25,7 @@ class BoostedGPRegressor(_Boosted, ParetoGPRegressor):
     ----------
     learning_rate : float
         The share of each best step that is taken, up to 1. Less is more careful, and needs more terms.
-    max_size : int, default=64
+    max_size : int, default=100
         The most nodes in the formula of one term, which is never searched for beyond 25.
     validation : float, optional
         The share of rows that decide when to stop and which sum to recommend.

@@ -23,11 +23,12 @@ class ParetoGPRegressor(RegressorMixin, Predictor):
     ----------
     seconds, guesses : float and int, optional
         The search ends at whichever comes first. With neither, it takes 60 seconds.
-    loss : str or callable, default="squared"
-        "squared", "absolute", "relative", "huber", "quantile", "worst", or `function(y_true, y_pred)`.
+    loss : str or callable, default="auto"
+        "auto" chooses "squared", "proportional" or "huber" to suit the noise. Also "absolute", "relative",
+        "quantile", "worst", or `function(y_true, y_pred)`.
     operators : list of str, optional
         By default add, sub, mul, div, square, sqrt, exp, log, sin and cos.
-    max_size : int, default=64
+    max_size : int, default=100
         The most nodes that a formula may have.
     model : str, default="recommended"
         The model that predicts: "recommended", "accurate", "elbow" or an id from `front_`.
@@ -62,7 +63,7 @@ class ParetoGPRegressor(RegressorMixin, Predictor):
         *,
         seconds: float | None = None,
         guesses: int | None = None,
-        loss: str | Callable[..., float] = "squared",
+        loss: str | Callable[..., float] = "auto",
         operators: Sequence[str] | None = None,
         max_size: int = Settings.max_size,
         model: Choice = "recommended",

@@ -74,9 +74,10 @@ class _Turns:
     """One search, with the time that its own rounds have taken."""
 
     def __init__(self, dataset: Dataset, earlier: Outcome | None, settings: Settings, counted: bool) -> None:
-        from srcore.runs.loop import Loop, engine_for  # it loads the kernels
+        from srcore.runs.loop import Loop, engine_for  # these load the kernels
+        from srcore.selection.noise import with_noise_model
 
-        settings = suited(settings, dataset)
+        settings = suited(with_noise_model(settings, dataset), dataset)
         checkpoint = checkpoint_for(earlier, dataset, settings) if earlier else None
         if checkpoint and settings.guesses:
             settings = replace(settings, guesses=checkpoint.guesses + settings.guesses)

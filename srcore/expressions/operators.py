@@ -33,6 +33,16 @@ class Family(IntEnum):
     LOGARITHMIC = 3
 
 
+class Units(IntEnum):
+    """What an operator asks of its operands' units."""
+
+    NONE = 0
+    ALIKE = 1
+    MULTIPLIED = 2
+    """Any, and its own are a product of their powers."""
+    ANY = 3
+
+
 class Places(NamedTuple):
     """Values of an operand: one, or one in every period."""
 
@@ -75,6 +85,13 @@ class Operator:
     order: int = 3
     """The degree of a polynomial that resembles it, for the order of nonlinearity."""
     default: bool = False
+    units: Units = Units.NONE
+    price: int = 2
+    """What it adds to a formula's price."""
+    handicap: float = 1.0
+    """How many times smaller it must make the error to be believed, since it can imitate much else."""
+    smooth: bool = True
+    """One with a corner or a jump is seldom drawn at random. It mostly comes as part of a shape."""
     turns: Places | None = None
     """Where it turns, by its first operand. Anywhere else it only rises or only falls."""
     poles: Places | None = None
@@ -91,17 +108,17 @@ class Operator:
 # fmt: off
 OPERATORS = (
     Operator("add", 2, lambda m, a, b: a + b, lambda m, a, b, v: (m.ones_like(a), m.ones_like(a)),
-             "{0} + {1}", "+", Precedence.SUM, order=1, default=True),
+             "{0} + {1}", "+", Precedence.SUM, order=1, default=True, units=Units.ALIKE, price=0),
     Operator("sub", 2, lambda m, a, b: a - b, lambda m, a, b, v: (m.ones_like(a), -m.ones_like(a)),
-             "{0} - {1}", "−", Precedence.SUM, order=1, default=True),
+             "{0} - {1}", "−", Precedence.SUM, order=1, default=True, units=Units.ALIKE, price=0),
     Operator("mul", 2, lambda m, a, b: a * b, lambda m, a, b, v: (b, a),
-             "{0}*{1}", "×", Precedence.PRODUCT, order=1, default=True),
+             "{0}*{1}", "×", Precedence.PRODUCT, order=1, default=True, units=Units.MULTIPLIED),
     Operator("div", 2, lambda m, a, b: a / b, lambda m, a, b, v: (m.ones_like(a) / b, -v / b),
-             "{0}/{1}", "÷", Precedence.PRODUCT, order=2, default=True, poles=ZERO),
+             "{0}/{1}", "÷", Precedence.PRODUCT, order=2, default=True, units=Units.MULTIPLIED, poles=ZERO),
     Operator("square", 1, lambda m, a, b: a * a, lambda m, a, b, v: (a + a, b),
-             "{0}**2", "square", Precedence.POWER, order=2, default=True, turns=ZERO),
+             "{0}**2", "square", Precedence.POWER, order=2, default=True, units=Units.MULTIPLIED, turns=ZERO),
     Operator("sqrt", 1, lambda m, a, b: m.sqrt(a), lambda m, a, b, v: (m.ones_like(a) / (v + v), b),
-             "sqrt({0})", "sqrt", order=2, default=True,
+             "sqrt({0})", "sqrt", order=2, default=True, units=Units.MULTIPLIED,
              code=Code(matlab="sqrt({0} + 0 ./ ({0} >= 0))")),
     Operator("exp", 1, lambda m, a, b: m.exp(a), lambda m, a, b, v: (v, b),
              "exp({0})", "exp", family=Family.EXPONENTIAL, order=4, default=True),
@@ -109,43 +126,48 @@ OPERATORS = (
              "log({0})", "log", family=Family.LOGARITHMIC, default=True, poles=ZERO,
              code=Code(matlab="log({0} + 0 ./ ({0} >= 0))", excel="LN({0})", sql="LN({0})")),
     Operator("sin", 1, lambda m, a, b: m.sin(a), lambda m, a, b, v: (m.cos(a), b),
-             "sin({0})", "sin", family=Family.PERIODIC, order=5, default=True, turns=Places(pi / 2, pi)),
+             "sin({0})", "sin", family=Family.PERIODIC, order=5, default=True, turns=Places(pi / 2, pi),
+             price=5, handicap=1.25),
     Operator("cos", 1, lambda m, a, b: m.cos(a), lambda m, a, b, v: (-m.sin(a), b),
-             "cos({0})", "cos", family=Family.PERIODIC, order=5, default=True, turns=Places(0, pi)),
+             "cos({0})", "cos", family=Family.PERIODIC, order=5, default=True, turns=Places(0, pi),
+             price=5, handicap=1.25),
     Operator("neg", 1, lambda m, a, b: -a, lambda m, a, b, v: (-m.ones_like(a), b),
-             "-{0}", "neg", Precedence.SIGN, order=1),
+             "-{0}", "neg", Precedence.SIGN, order=1, units=Units.MULTIPLIED),
     Operator("abs", 1, lambda m, a, b: m.abs(a), lambda m, a, b, v: (m.copysign(m.ones_like(a), a), b),
-             "Abs({0})", "abs", order=2, turns=ZERO,
+             "Abs({0})", "abs", order=2, units=Units.MULTIPLIED, price=3, turns=ZERO,
              code=Code(c="fabs({0})")),
     Operator("inverse", 1, lambda m, a, b: m.ones_like(a) / a, lambda m, a, b, v: (-v * v, b),
-             "1/{0}", "inverse", Precedence.PRODUCT, order=2, poles=ZERO),
+             "1/{0}", "inverse", Precedence.PRODUCT, order=2, units=Units.MULTIPLIED, price=1, poles=ZERO),
     Operator("cube", 1, lambda m, a, b: a * a * a, lambda m, a, b, v: ((a + a + a) * a, b),
-             "{0}**3", "cube", Precedence.POWER),
+             "{0}**3", "cube", Precedence.POWER, units=Units.MULTIPLIED, price=3),
     Operator("cbrt", 1, lambda m, a, b: m.cbrt(a), lambda m, a, b, v: (v / (a + a + a), b),
-             "real_root({0}, 3)", "cbrt",
+             "real_root({0}, 3)", "cbrt", units=Units.MULTIPLIED,
              code=Code(r="sign({0}) * abs({0})^(1 / 3)", matlab="nthroot({0}, 3)",
                        excel="(SIGN({0})*POWER(ABS({0}),1/3))",
                        sql="(SIGN({0}) * POWER(ABS({0}), 1.0 / 3))")),
     Operator("pow", 2, lambda m, a, b: m.power(a, b), lambda m, a, b, v: (b * v / a, v * m.log(m.abs(a))),
-             "{0}**{1}", "power", Precedence.POWER, turns=ZERO, poles=ZERO,
+             "{0}**{1}", "power", Precedence.POWER, units=Units.MULTIPLIED, turns=ZERO, poles=ZERO,
              code=Code(python="np.power({0}, {1})",
                        matlab="({0} + 0 ./ ({0} >= 0 | {1} == round({1}))) .^ {1}")),
     Operator("tanh", 1, lambda m, a, b: m.tanh(a), lambda m, a, b, v: (m.ones_like(a) - v * v, b),
              "tanh({0})", "tanh", family=Family.EXPONENTIAL),
     Operator("min", 2, lambda m, a, b: m.minimum(a, b),
              lambda m, a, b, v: (m.ones_like(a) * (a <= b), m.ones_like(a) * (a > b)),
-             "Min({0}, {1})", "min", order=2,
+             "Min({0}, {1})", "min", order=2, default=True, units=Units.ALIKE, price=4, handicap=1.03,
+             smooth=False,
              code=Code(python="np.minimum({0}, {1})", c="{0} <= {1} ? {0} : {0} > {1} ? {1} : NAN",
                        r="pmin({0}, {1})", matlab="min({0}, {1}) + 0 ./ ({0} == {0} & {1} == {1})",
                        sql="(CASE WHEN {0} <= {1} THEN {0} WHEN {0} > {1} THEN {1} END)")),
     Operator("max", 2, lambda m, a, b: m.maximum(a, b),
              lambda m, a, b, v: (m.ones_like(a) * (a >= b), m.ones_like(a) * (a < b)),
-             "Max({0}, {1})", "max", order=2,
+             "Max({0}, {1})", "max", order=2, default=True, units=Units.ALIKE, price=4, handicap=1.03,
+             smooth=False,
              code=Code(python="np.maximum({0}, {1})", c="{0} >= {1} ? {0} : {0} < {1} ? {1} : NAN",
                        r="pmax({0}, {1})", matlab="max({0}, {1}) + 0 ./ ({0} == {0} & {1} == {1})",
                        sql="(CASE WHEN {0} >= {1} THEN {0} WHEN {0} < {1} THEN {1} END)")),
     Operator("tan", 1, lambda m, a, b: m.tan(a), lambda m, a, b, v: (m.ones_like(a) + v * v, b),
-             "tan({0})", "tan", family=Family.PERIODIC, order=5, poles=Places(pi / 2, pi)),
+             "tan({0})", "tan", family=Family.PERIODIC, order=5, poles=Places(pi / 2, pi), price=5,
+             handicap=1.25),
     Operator("asin", 1, lambda m, a, b: m.arcsin(a),
              lambda m, a, b, v: (m.ones_like(a) / m.sqrt(m.ones_like(a) - a * a), b),
              "asin({0})", "asin", family=Family.LOGARITHMIC,
@@ -158,6 +180,12 @@ OPERATORS = (
              lambda m, a, b, v: (m.ones_like(a) / (m.ones_like(a) + a * a), b),
              "atan({0})", "atan", family=Family.LOGARITHMIC,
              code=Code(python="np.arctan({0})")),
+    Operator("step", 1, lambda m, a, b: m.heaviside(a, 0), lambda m, a, b, v: (v - v, b),
+             "Heaviside({0}, 0)", "step", family=Family.EXPONENTIAL, default=True, units=Units.ANY, price=6,
+             handicap=1.15, smooth=False,
+             code=Code(python="np.heaviside({0}, 0)", c="{0} > 0 ? 1.0 : {0} <= 0 ? 0.0 : NAN",
+                       r="as.numeric({0} > 0)", matlab="(({0} > 0) + 0 ./ ({0} == {0}))",
+                       excel="IF({0}>0,1,0)", sql="(CASE WHEN {0} > 0 THEN 1.0 WHEN {0} <= 0 THEN 0.0 END)")),
 )
 # fmt: on
 

@@ -21,3 +21,4 @@ class Origin(IntEnum):
     NODE_MUTATION = 12
     POLISHING = 13
     BOOSTING = 14
+    SHAPE_MUTATION = 15

@@ -148,6 +148,10 @@ class _Builder:
                 return call("cbrt", value)
             case "real_root", _:
                 raise self.error("real_root takes a value and 3, for the cube root.", token)
+            case "heaviside", [value, Literal(0)]:
+                return call("step", value)
+            case "heaviside", _:
+                raise self.error("Heaviside takes a value and 0, for the step. Or write step(...).", token)
             case "log10" | "log2" as name, [value]:
                 return call("div", call("log", value), Literal(math.log(int(name[3:]))))
             case "min" | "max" as name, [_, _, *_]:

@@ -13,6 +13,7 @@ _MATHS = SimpleNamespace(
     **{name: getattr(sympy, name) for name in ("sqrt", "exp", "log", "sin", "cos", "tan", "tanh")},
     abs=sympy.Abs,
     cbrt=lambda value: sympy.sign(value) * sympy.cbrt(sympy.Abs(value)),
+    heaviside=sympy.Heaviside,
     power=sympy.Pow,
     minimum=sympy.Min,
     maximum=sympy.Max,

@@ -9,7 +9,7 @@ from srcore.expressions.outputs import logarithm
 from srcore.fitting.jacobian import values_and_jacobian
 from srcore.fitting.template import Template
 from srcore.problem.dataset import Dataset
-from srcore.problem.losses import Loss, Penalty, probability
+from srcore.problem.losses import Penalty, probability
 from srcore.problem.objective import Objective
 
 _CERTAIN = 1e-13
@@ -39,7 +39,7 @@ class FitProblem:
         if objective.classifies:
             y, factors = 4 * y - 2, np.sqrt(shares)
         else:
-            scales = np.abs(y) if objective.loss == Loss.RELATIVE else np.abs(y).max() or 1.0
+            scales = objective.scales(y) if np.ndim(objective.scales(y)) else np.abs(y).max() or 1.0
             factors = shares**objective.weight_power / scales
         return cls(replace(template, tree=tree), dataset.x[:, rows], y, shares, factors, objective)
 
@@ -75,6 +75,10 @@ class FitProblem:
                 factors = np.where(roots**2 < _CERTAIN, 0, self.factors)
                 derivatives = -np.sign(self.y) * factors * probability(wrong) / np.maximum(roots, _CERTAIN)
                 return np.where(np.isfinite(values), roots * factors, np.nan), jacobian * derivatives
+            if objective.loss.penalty == Penalty.PROPORTIONAL:
+                roots = np.sqrt(self.shares)
+                slopes = roots * objective.proportional_slopes(values, self.y)
+                return -roots * objective.residuals(values, self.y), jacobian * slopes[..., None, :]
             residuals = self.y - values
             sizes = objective.bent(residuals)
             derivatives = np.where(

@@ -15,6 +15,7 @@ from srcore.fitting.template import Template
 from srcore.fitting.typed import misspelt, template_for, without_target
 from srcore.fitting.uncertainty import SEPARATED, Uncertainty, separates, uncertainty_at
 from srcore.problem.dataset import Dataset
+from srcore.problem.error_bars import weighted_for
 from srcore.problem.preparation import prepare
 from srcore.problem.scoring import suited
 from srcore.problem.settings import Settings
@@ -59,6 +60,7 @@ def fit_table(
     recipe, settings = agreed(table, replace(recipe, inputs=_inputs(table, recipe, formula)), settings)
     dataset, encoding = prepare(table, recipe, seed=0)
     settings = suited(settings, dataset)
+    dataset = weighted_for(dataset, settings.objective)
     template = template_for(formula, dataset, table.names)
     pairs = zip(template.parameters, by_name(template, limits or {}, UNBOUNDED), strict=True)
     template = replace(template, parameters=tuple(replace(each, bounds=bounds) for each, bounds in pairs))

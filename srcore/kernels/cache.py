@@ -27,7 +27,7 @@ def cache_folder() -> Path:
     expressions = kernels.parent / "expressions"
     sources = [
         *kernels.rglob("*.py"),
-        *(expressions / f"{name}.py" for name in ("limits", "literals", "operators", "origins")),
+        *(expressions / f"{name}.py" for name in ("limits", "literals", "operators", "origins", "prices")),
     ]
     digest = hashlib.sha256(f"{kernels} {sys.version} {version('numba')} {_processor()}".encode())
     for source in sorted(sources):

@@ -38,7 +38,7 @@ VARIABLE = PARAMETER + 2
 _CODES = {operator.name: code for code, operator in enumerate(OPERATORS)}
 ADD, SUB, MUL, DIV, NEG = (_CODES[name] for name in ("add", "sub", "mul", "div", "neg"))
 SQUARE, CUBE, SQRT, INVERSE, POW = (_CODES[name] for name in ("square", "cube", "sqrt", "inverse", "pow"))
-EXP, LOG, SIN, COS = (_CODES[name] for name in ("exp", "log", "sin", "cos"))
+EXP, LOG, SIN, COS, STEP = (_CODES[name] for name in ("exp", "log", "sin", "cos", "step"))
 
 MAX_NODES = 128
 MAX_INPUTS = 1 << 16
@@ -57,9 +57,9 @@ PROGRAM = _record(
     origin=INT,
     position=INT,  # in the round's stream
     staleness=INT,  # a third objective: its age or its crowding
-    screen_error=REAL,
+    screen_error=REAL,  # times its handicap
     sample_error=REAL,  # on the working rows, or on the screen if it got no further
-    fitness=REAL,  # what it competes on: that error or, for a rough fit, the leave-one-out error
+    fitness=REAL,  # what it competes on: its leave-one-out error, times its handicaps
     train_error=REAL,  # on all rows, once it is confirmed
     code=(INT, MAX_NODES),
     length=(INT, MAX_NODES),  # of the subtree that ends at each node
@@ -70,16 +70,18 @@ PROGRAM = _record(
 TERMS = _record(forest=PROGRAM, count=INT, root=(INT, MAX_TERMS))
 """A formula as a weighted sum: its terms side by side, then, past `size`, their weights and the offset."""
 
-NODES, EXPRESSIONAL, CHARACTERS, VARIABLES, NONLINEARITY, COSTS = range(6)
-SQUARED, ABSOLUTE, HUBER, LOGISTIC = (penalty.value for penalty in Penalty)
+PRICE, NODES, EXPRESSIONAL, CHARACTERS, VARIABLES, NONLINEARITY, COSTS = range(7)
+SQUARED, ABSOLUTE, HUBER, LOGISTIC, PROPORTIONAL = (penalty.value for penalty in Penalty)
 NONE, AGE, CROWDING = range(3)
 
 
 class Odds(NamedTuple):
-    """The share of children that each variation makes. All but the first sum to 1."""
+    """The share of children that each variation makes. All but the first two sum to 1."""
 
     residual_match: float = 0
     """It is tried first, and the others share what it leaves."""
+    shape_mutation: float = 0
+    """Likewise, next."""
     term_crossover: float = 0
     subtree_crossover: float = 0
     point_mutation: float = 0
@@ -89,6 +91,8 @@ class Odds(NamedTuple):
     insertion: float = 0
 
 
+DRAWS = 8
+"""How many times a smooth operator stands among those to draw from. Any other stands once."""
 ODDS = _record(**dict.fromkeys(Odds._fields, REAL))
 RULES = _record(
     inputs=INT,
@@ -98,7 +102,9 @@ RULES = _record(
     max_nesting=INT,
     max_parameters=INT,
     barred=INT,  # a bit for each operator
-    constraints=INT,  # on rough fits
+    working_steps=INT,  # of a fit on the working rows
+    completes=np.bool_,  # a challenger of the front gets the scales that it lacks
+    damping=REAL,  # of a fit's first step
     measure=INT,
     tournament=INT,
     full_share=REAL,  # of random trees
@@ -109,14 +115,13 @@ RULES = _record(
     parsimony=REAL,
     mutation_rate=REAL,
     loss=INT,
-    loss_shape=REAL,  # Huber's threshold, or how far an absolute loss leans to one side
+    loss_shape=REAL,  # Huber's threshold, the noise's floor, or how far an absolute loss leans to one side
     judged=np.bool_,  # errors come from Python, and the loss serves only for fitting
     reported=REAL,  # a model goes to the outbox if its error is below this multiple of the front's
     logarithm=np.bool_,
     fit_constants=np.bool_,
     fit_exponents=np.bool_,
     precise=np.bool_,  # search in float64
-    close=REAL,  # a fit with less error than this is believed, whatever its form
     floor=REAL,
     unit=REAL,  # the loss that is called 1
     spread=REAL,  # in the target's units
@@ -124,8 +129,8 @@ RULES = _record(
     effective_rows=REAL,
     unary_count=INT,
     binary_count=INT,
-    unary=(INT, len(OPERATORS)),
-    binary=(INT, len(OPERATORS)),
+    unary=(INT, DRAWS * len(OPERATORS)),
+    binary=(INT, DRAWS * len(OPERATORS)),
     cost=(INT, VARIABLE + 1),
     allowed=(FLAG, len(OPERATORS)),
     positive=(FLAG, MAX_INPUTS),
@@ -212,6 +217,9 @@ SCRATCH = _record(
     height=(INT, MAX_NODES),
     nesting=(INT, MAX_NODES),
     order=(INT, MAX_NODES),
+    part=(INT, MAX_NODES),
+    lacking=(INT, MAX_NODES),
+    claims=INT,
     snaps_tried=(INT, MAX_NODES),
     open_operator=(INT, MAX_NODES),  # of a random tree, at each depth
     operands_missing=(INT, MAX_NODES),
@@ -232,6 +240,7 @@ ISLAND = _record(
     front_fitness=(REAL, MAX_COMPLEXITY + 1),
     population=POOL,
     archive=POOL,
+    shapes=MAIL,
     brood=MAIL,
     hall_of_fame=MAIL,
     behaviours=(REAL, MAX_CELLS, BEHAVIOUR_ROWS),
@@ -260,7 +269,7 @@ FIT_WEIGHT = 3
 SHARE = 4
 """The square of the starting weight."""
 LABEL = 5
-"""A row's class. The target is then the log-odds that least squares aims at."""
+"""A row's class or observed value, for losses that move the target that least squares aims at."""
 RESIDUAL = 6
 DESIGN = 7
 VALUES = DESIGN + MAX_UNKNOWNS + 1
@@ -302,6 +311,9 @@ class Region(NamedTuple):
     sheet: np.ndarray
     points: int
     """How many the domain has."""
+    lowest: float
+    highest: float
+    """The values that a tame formula keeps between."""
 
 
 class Data(NamedTuple):
@@ -314,6 +326,7 @@ class Data(NamedTuple):
     y: np.ndarray
     loss_weight: np.ndarray
     region: Region
+    surroundings: Region
     predicted: np.ndarray = np.empty(0)
     """What the judge reads."""
     judge: int = 0
@@ -327,13 +340,14 @@ GraphType, ItemsType, FitterType = map(from_dtype, (GRAPH, ITEMS, FITTER))
 PoolType, IslandType = map(from_dtype, (POOL, ISLAND))
 SHEET_TYPES = (float32[:, ::1], float64[:, ::1])
 RegionTuple = types.NamedTuple(
-    (from_dtype(NODE)[::1], from_dtype(INPUT)[::1], float64[:, ::1], types.int64), Region
+    (from_dtype(NODE)[::1], from_dtype(INPUT)[::1], float64[:, ::1], types.int64, float64, float64), Region
 )
 DataTuple = types.NamedTuple(
     (
         *(types.UniTuple(sheet, 3) for sheet in SHEET_TYPES),
         *[float64[:, ::1]] * 2,
         *[float64[::1]] * 2,
+        RegionTuple,
         RegionTuple,
         float64[::1],
         types.int64,

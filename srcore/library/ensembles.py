@@ -74,6 +74,7 @@ def save(library: Library, found: Gathering, name: str = "") -> tuple[SavedEnsem
     about = replace(run.about, source=library.source, settings=library.settings, notes=doubts)
     kept = saved_ensembles.save(ensemble, about, library.dataset, name)
     with damage.reported(run.folder):
+        run.upgrade()
         return kept, ensembles.add(run.user, ensemble)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from srcore.expressions.limits import MAX_COMPLEXITY
 from srcore.expressions.operators import Precedence
+from srcore.expressions.prices import price
 from srcore.expressions.tree import Call, Constant, Tree, Variable, columns_used, nodes, size
 from srcore.problem.settings import Complexity, Settings
 
@@ -13,6 +14,8 @@ LONGEST_NAME = 255
 
 def complexity(tree: Tree, names: Sequence[str], settings: Settings) -> int:
     match settings.complexity:
+        case Complexity.PRICE:
+            total = price(tree, settings.classifies)
         case Complexity.NODES:
             total = size(tree)
         case Complexity.EXPRESSIONAL:

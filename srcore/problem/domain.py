@@ -6,10 +6,16 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from srcore.expressions.tree import UNBOUNDED
 from srcore.problem.dataset import Dataset
 
 _ROWS = 1000
 _EXTREME_ROWS = 8
+PROBES = 384
+MARGIN = 0.25
+"""How far a model must hold beyond each input's range, as a share of that range."""
+OVERSHOOT = 1.5
+"""How far a tame formula may leave the target's range there, in such ranges."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +26,8 @@ class Domain:
     """Inputs by points."""
     levels: np.ndarray | None = None
     """About how many distinct values each input has, if the points are a sample of rows."""
+    limits: tuple[float, float] = UNBOUNDED
+    """The values that a tame formula keeps between."""
 
     @cached_property
     def ranges(self) -> np.ndarray:
@@ -33,6 +41,7 @@ class Domain:
 
 
 _DOMAINS: WeakKeyDictionary[Dataset, Domain] = WeakKeyDictionary()
+_SURROUNDINGS: WeakKeyDictionary[Dataset, Domain] = WeakKeyDictionary()
 
 
 def training_domain(dataset: Dataset) -> Domain:
@@ -46,3 +55,40 @@ def training_domain(dataset: Dataset) -> Domain:
             rows += [train[order[:count]], train[order[-count:]]]
         domain = _DOMAINS[dataset] = Domain(dataset.x[:, np.unique(np.concatenate(rows))])
     return domain
+
+
+def surroundings(dataset: Dataset, classifies: bool = False) -> Domain:
+    """The space between the training rows, and a margin beyond them. Log-odds have no limits there."""
+    if (domain := _SURROUNDINGS.get(dataset)) is None:
+        points, y = _probes(training_domain(dataset)), dataset.y[~dataset.held_out]
+        # A target that soars among the rows may go on doing so.
+        soaring = np.abs(y).max() / np.median(np.abs(y[y != 0])) if y.any() else 1.0
+        with np.errstate(over="ignore"):
+            room = np.ptp(y) * max(OVERSHOOT, soaring) or np.inf
+            domain = _SURROUNDINGS[dataset] = Domain(points, limits=(y.min() - room, y.max() + room))
+    return Domain(domain.points) if classifies else domain
+
+
+def _probes(rows: Domain) -> np.ndarray:
+    """On lines through pairs of rows, which keeps inputs that go together in step.
+
+    A third lie between the two. The others leave an end of one input's range: along the line, or alone.
+    """
+    random, x, third = np.random.default_rng(0), rows.points, PROBES // 3
+    low, high = rows.ranges
+    lowest, highest = low - _margin(low, high), high + _margin(-high, -low)
+    near, far = random.integers(x.shape[1], size=(2, PROBES))
+    turns = np.arange(2 * third)
+    column, is_top = turns // 2 % len(x), turns % 2 == 1
+    rank = np.minimum(turns // (2 * len(x)) % _EXTREME_ROWS, x.shape[1] - 1)
+    near[third:] = np.argsort(x, axis=1)[column, np.where(is_top, -1 - rank, rank)]
+    beyond = -2 * MARGIN * random.random(third)
+    points = x[:, near] + np.r_[random.random(third), np.zeros(third), beyond] * (x[:, far] - x[:, near])
+    points[column[:third], third + turns[:third]] = np.where(is_top, highest[column], lowest[column])[:third]
+    return np.where(rows.switches[:, None], x[:, near], points.clip(lowest[:, None], highest[:, None]))
+
+
+def _margin(low: np.ndarray, high: np.ndarray) -> np.ndarray:
+    """Below each range. Towards zero it is taken on the logarithm, so an input keeps its sign."""
+    with np.errstate(all="ignore"):
+        return np.where(low >= 0, np.nan_to_num(low * (1 - (low / high) ** MARGIN)), MARGIN * (high - low))

@@ -22,6 +22,8 @@ class Penalty(IntEnum):
     HUBER = 2
     LOGISTIC = 3
     """The target is 0 or 1, and a formula gives the log-odds of 1."""
+    PROPORTIONAL = 4
+    """Squared, as a share of the mean size of the observed and predicted values, plus a floor."""
 
 
 def probability(log_odds: np.ndarray) -> np.ndarray:
@@ -53,7 +55,14 @@ def _misordered(log_odds: np.ndarray, observed: np.ndarray, weights: np.ndarray)
 class Loss(StrEnum):
     """Each has its name, what axes call it, its help, its penalty and any measure of its own."""
 
+    AUTO = "auto", "RMSE", "squared, proportional or huber, whichever suits the noise", Penalty.SQUARED
     SQUARED = "squared", "RMSE", "root mean squared error", Penalty.SQUARED
+    PROPORTIONAL = (
+        "proportional",
+        "proportional error",
+        "the same as a share of the value, for noise that grows with it",
+        Penalty.PROPORTIONAL,
+    )
     ABSOLUTE = "absolute", "MAE", "mean absolute error, which outliers sway less", Penalty.ABSOLUTE
     RELATIVE = "relative", "relative error", "the same as a share of the observed value", Penalty.ABSOLUTE
     HUBER = "huber", "Huber error", "squared, but absolute for large misses", Penalty.HUBER
@@ -91,5 +100,5 @@ class Loss(StrEnum):
 
     @property
     def smooth(self) -> "Loss":
-        """Itself, or the first loss that is the mean of its penalty."""
-        return next(each for each in Loss if each.penalty == self.penalty) if self.measure else self
+        """Itself, or the loss that is the mean of its penalty."""
+        return Loss[{"LOGISTIC": "LOG"}.get(self.penalty.name, self.penalty.name)] if self.measure else self

@@ -14,7 +14,7 @@ from srcore.problem.losses import Loss, Penalty, probability
 
 @dataclass(frozen=True, kw_only=True)
 class ObjectiveSettings:
-    loss: Loss = setting(Loss.SQUARED, "Error", " ".join(f"{loss}: {loss.help}." for loss in Loss))
+    loss: Loss = setting(Loss.AUTO, "Error", " ".join(f"{loss}: {loss.help}." for loss in Loss))
     huber_threshold: float | None = setting(
         None,
         "Huber threshold",
@@ -22,6 +22,14 @@ class ObjectiveSettings:
         "By default a fifth of the target's median deviation.",
         within=(1e-300, 1e300),
         only=Loss.HUBER,
+    )
+    noise_floor: float | None = setting(
+        None,
+        "Noise floor",
+        "The size of the target below which its noise no longer shrinks. "
+        "By default 0, or a tenth of its mean size if it reaches zero.",
+        within=(0, 1e300),
+        only=Loss.PROPORTIONAL,
     )
     quantile: float = setting(
         0.9,
@@ -61,17 +69,17 @@ class Objective(ObjectiveSettings):
             return "outcome − probability"
         if self.log_target:
             return "log(observed / predicted)"
-        return "relative residual" if self.loss == Loss.RELATIVE else "observed − predicted"
+        return "relative residual" if self.is_relative else "observed − predicted"
 
     @property
     def is_least_squares(self) -> bool:
         """Whether it is plain squared error, which takes the noise to be even, and is least at the mean."""
-        return self.loss == Loss.SQUARED and not (self.log_target or self.function)
+        return self.loss in (Loss.SQUARED, Loss.AUTO) and not (self.log_target or self.function)
 
     @property
     def is_relative(self) -> bool:
         """Whether a residual counts as a share of the value."""
-        return self.log_target or self.loss == Loss.RELATIVE
+        return self.log_target or self.loss in (Loss.RELATIVE, Loss.PROPORTIONAL)
 
     @property
     def is_minimax(self) -> bool:
@@ -94,7 +102,7 @@ class Objective(ObjectiveSettings):
     @property
     def power(self) -> int:
         """The error is the mean of the rows' `sizes` to this power, and then that root."""
-        return 2 if self.loss.penalty in (Penalty.SQUARED, Penalty.HUBER) else 1
+        return 1 if self.loss.penalty in (Penalty.ABSOLUTE, Penalty.LOGISTIC) else 2
 
     @property
     def weight_power(self) -> float:
@@ -120,17 +128,32 @@ class Objective(ObjectiveSettings):
             return np.exp(values) if self.log_target else values
 
     def scales(self, observed: np.ndarray) -> np.ndarray | float:
-        """What each row's residual is divided by."""
+        """What each row's residual is divided by, at least where the prediction is near."""
+        if self.loss == Loss.PROPORTIONAL:
+            return np.abs(observed) + (self.noise_floor or 0)
         return np.abs(observed) if self.loss == Loss.RELATIVE else 1.0
+
+    def emphasis(self, observed: np.ndarray) -> np.ndarray | float:
+        """What the scales do to each row's weight, as a share of the most."""
+        scales = self.scales(observed)
+        return (np.min(scales) / scales) ** self.power
 
     def residuals(self, predicted: np.ndarray, observed: np.ndarray) -> np.ndarray:
         """For classes, of the probability."""
         with np.errstate(all="ignore"):
             if self.log_target:
                 return np.log(observed / predicted)
+            if self.loss == Loss.PROPORTIONAL:
+                return (observed - predicted) / (self.scales(observed) / 2 + self.scales(predicted) / 2)
             return (observed - (probability(predicted) if self.classifies else predicted)) / self.scales(
                 observed
             )
+
+    def proportional_slopes(self, predicted: np.ndarray, observed: np.ndarray) -> np.ndarray:
+        """How fast each proportional residual falls as its prediction rises."""
+        residuals = self.residuals(predicted, observed)
+        with np.errstate(all="ignore"):
+            return (2 + residuals * np.sign(predicted)) / (self.scales(observed) + self.scales(predicted))
 
     def bent(self, residuals: np.ndarray) -> np.ndarray:
         """The size of each residual of a number, bent or tilted as the penalty has it."""

@@ -70,6 +70,12 @@ def effective_rows(weights: np.ndarray) -> float:
     return float(shares.sum() ** 2 / (shares**2).sum())
 
 
+def telling_rows(dataset: Dataset, rows: np.ndarray) -> float:
+    """How many these count for as evidence. With error bars each row is one, however small its weight."""
+    weights = dataset.weights[rows]
+    return effective_rows(weights) if len(weights) and dataset.sigma is None else len(weights)
+
+
 def independent_rows(dataset: Dataset, classifies: bool) -> np.ndarray | slice:
     """The rows that are no copy of an earlier one. A copy has the same noise, so it is no new evidence."""
     if classifies:  # separate trials often end in the same class, so there every row counts

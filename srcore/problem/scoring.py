@@ -60,7 +60,11 @@ def suited(settings: Settings, dataset: Dataset) -> Settings:
             f"{dataset.target!r} is zero or negative in row {rows[0]}, so it has no logarithm. "
             "Leave such rows out, or search on the target itself."
         )
-    if settings.loss == Loss.RELATIVE and (rows := dataset.row_numbers[dataset.y == 0]).size:
+    if settings.loss == Loss.PROPORTIONAL and settings.noise_floor is None:
+        reaches_zero = dataset.y.min() <= 0 <= dataset.y.max()
+        floor = float(np.abs(dataset.y).mean() / 10 or 1) if reaches_zero else 0.0
+        settings = replace(settings, noise_floor=floor)
+    if (rows := dataset.row_numbers[settings.objective.scales(dataset.y) == 0]).size:
         raise UserError(
             f"{dataset.target!r} is zero in row {rows[0]}, so a relative error is undefined. "
             "Leave such rows out, or choose another error."

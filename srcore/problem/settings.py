@@ -38,6 +38,7 @@ class Variety(StrEnum):
 
 
 class Complexity(StrEnum):
+    PRICE = "price"
     NODES = "nodes"
     EXPRESSIONAL = "expressional"
     CHARACTERS = "characters"
@@ -64,8 +65,9 @@ class SearchSpace:
         advanced=False,
     )
     complexity: Complexity = setting(
-        Complexity.NODES,
+        Complexity.PRICE,
         "Complexity",
+        "price: what a reader must take in, whatever the units; waves, corners and steps cost more. "
         "nodes: operators, inputs and constants. expressional: the sum of subtree sizes. characters: "
         "printed length. variables: distinct inputs. nonlinearity: its order. costs: your own.",
     )
@@ -75,7 +77,7 @@ class SearchSpace:
         "Your own whole-number costs, such as sin=4,constant=2,variable=1. Anything else costs 1.",
     )
     max_size: int = setting(
-        64, "Largest size", "The most nodes that a formula may have.", within=(1, LARGEST_SIZE)
+        LARGEST_SIZE, "Largest size", "The most nodes that a formula may have.", within=(1, LARGEST_SIZE)
     )
     max_height: int = setting(
         16, "Largest height", "The most levels that a formula's tree may have.", within=(1, LARGEST_SIZE)
@@ -199,11 +201,11 @@ class Settings(EngineSettings, SearchSpace, ObjectiveSettings, Budget):
         chosen = {operator_named(name) for name in self.operators}
         object.__setattr__(self, "operators", tuple(each.name for each in OPERATORS if each in chosen))
         object.__setattr__(self, "costs", tuple(_checked_cost(name, cost) for name, cost in self.costs))
-        if self.costs and self.complexity == Complexity.NODES:
+        if self.costs and self.complexity in (Complexity.PRICE, Complexity.NODES):
             object.__setattr__(self, "complexity", Complexity.COSTS)
         if self.costs and self.complexity != Complexity.COSTS:
             raise UserError(f"Costs cannot be combined with the complexity '{self.complexity}'.")
-        if self.log_target and self.loss == Loss.RELATIVE:
+        if self.log_target and self.loss in (Loss.RELATIVE, Loss.PROPORTIONAL):
             raise UserError("The error of a logarithm is already relative. Choose squared or absolute error.")
         if self.log_target and self.classifies:
             raise UserError("Classes have no logarithm. Search on the target itself.")
@@ -217,7 +219,7 @@ class Settings(EngineSettings, SearchSpace, ObjectiveSettings, Budget):
         ):
             raise UserError(
                 f"Boosting needs a complexity that grows with each term, which '{self.complexity}' does not. "
-                "Choose nodes."
+                "Choose price or nodes."
             )
 
     @cached_property

@@ -10,6 +10,7 @@ from srcore.problem.settings import Settings
 from srcore.runs.setting_aside import renewal
 from srcore.search.checkpoint import Checkpoint
 from srcore.search.rescoring import scores_alike
+from srcore.selection.noise import with_noise_model
 from srcore.selection.pick_names import PICKS, picked
 from srcore.store import islands, models
 from srcore.store.marks import Kind
@@ -30,7 +31,7 @@ def stored_checkpoint(run: Run) -> Checkpoint:
 
 def serve(run: Run, writer: Writer, request: Request) -> None:
     before, state = run.about.settings, writer.state
-    after = request.applied_to(before)
+    after = with_noise_model(request.applied_to(before), run.dataset)
     sentences = ["Resumed."] * request.resumes + _described(before, after, request)
     renewed = renewal(run, after)
     if renewed:

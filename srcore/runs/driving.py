@@ -106,14 +106,18 @@ def _search(run: Run, writer: Writer, interruption: Interruption) -> tuple[Statu
         return _STOPPED
     writer.update(phase=Phase.STARTING if is_compiled() else Phase.COMPILING)
     run.results.delete_stray_files()
-    if not writer.state.rounds:
-        dataset, objective = run.dataset, run.about.settings.objective
-        writer.set_scale(constant_error(dataset, objective), objective.floor(dataset))
-        writer.update(linear_error=linear_error(dataset, objective))
 
-    # Importing the session compiles or loads the kernels, which only this process needs.
+    # Importing these compiles or loads the kernels, which only this process needs.
     from srcore.runs.session import Session
+    from srcore.selection.noise import with_noise_model
 
+    if not writer.state.rounds:
+        dataset, asked = run.dataset, run.about.settings
+        settings = with_noise_model(asked, dataset)
+        with writer.transaction():
+            writer.set_settings(settings)
+            writer.set_scale(constant_error(dataset, settings.objective), settings.objective.floor(dataset))
+            writer.update(linear_error=linear_error(dataset, settings.objective))
     interruption.can_wait = True
     with tuned_for_islands():
         ending = Session(run, writer, should_stop).search()

@@ -9,6 +9,7 @@ import numpy as np
 from srcore.expressions.origins import Origin
 from srcore.expressions.tree import Call, Tree, call
 from srcore.kernels import layout
+from srcore.kernels.evolution.pareto import ROUGH
 from srcore.kernels.translation import read_program
 from srcore.problem.model import Model
 from srcore.problem.settings import Strategy
@@ -18,6 +19,7 @@ from srcore.search.populations import Restoration, post, snapshot_of
 from srcore.search.rounds import GUESS, Batch, Candidate, Sample
 from srcore.search.rules import write_rules
 from srcore.search.seeding import direct_fits
+from srcore.search.shapes import write_shapes
 from srcore.search.snapshots import Snapshot, Unsound
 from srcore.search.strategies import main_loop, mutation_rate
 from srcore.search.training import TrainingProblem, aligned_zeros, draw_data
@@ -25,6 +27,8 @@ from srcore.search.training import TrainingProblem, aligned_zeros, draw_data
 MOST_GUESSES = 1 << 18
 FIRST_REACH = 32
 """The archive's size limit, to which each round adds a node: small formulas are searched closely first."""
+ROUGH_GROWTH = 4
+"""Nodes a round while the fit is rough. Measured data seldom have a short law to wait for."""
 SINGLE_TOO_COARSE = 2e-5
 """Below this error float32 no longer tells a law from a good approximation of it."""
 
@@ -69,6 +73,7 @@ class Island:
         self.state["random"]["state"] = self.random.integers(2**63)
         self.state["front_fitness"] = np.inf
         write_rules(problem, self.data, self.state["rules"])
+        write_shapes(problem.settings, self.state["shapes"])
         self._restored = not resumed or problem.settings.strategy == Strategy.RANDOM
         self._restoration: Restoration | None = None
 
@@ -108,7 +113,8 @@ class Island:
             and state["front_error"][-1] > 1.01 * rules["floor"]
         ):
             rules["precise"] = True
-        rules["reach"] = min(FIRST_REACH + self.rounds, rules["max_size"])
+        growth = ROUGH_GROWTH if state["front_error"][-1] > ROUGH else 1
+        rules["reach"] = min(FIRST_REACH + growth * self.rounds, rules["max_size"])
 
     def advance(self, orders: Orders) -> tuple[Batch, list[Candidate]]:
         self._prepare_round(orders.front)

@@ -4,17 +4,17 @@ import numpy as np
 
 from srcore.expressions.operators import OPERATORS
 from srcore.kernels import layout
-from srcore.kernels.constraints import Constraint
 from srcore.kernels.constraints.measuring import FIXED_POWER, HUGE_POWER
 from srcore.kernels.evolution.trial import GAIN
 from srcore.kernels.layout import Odds
-from srcore.problem.rows import effective_rows
+from srcore.problem.losses import Penalty
 from srcore.problem.settings import Complexity, Initialisation, Strategy, Variety
 from srcore.search.training import TrainingProblem
 
 ODDS = {
     Strategy.PARETO: Odds(
         residual_match=0.2,
+        shape_mutation=0.1,
         term_crossover=0.11,
         subtree_crossover=0.22,
         point_mutation=0.15,
@@ -31,7 +31,9 @@ ODDS = {
 FRESH_SHARE = 0.6
 ROUGH_FRESH_SHARE = 0.15
 """A law is found by many fresh starts; a rough fit to measured data by building on what there is."""
-CLOSE = 0.02
+DAMPING = 1e-4
+STEPS_ON_FEW_ROWS = 6
+"""Where rows are few, steps are cheap, and rivals differ by less than a fit that is cut short."""
 WORTH_POLISHING = 1.6
 """Polishing may yet bring a model to the front whose error is this many times the front's."""
 
@@ -45,7 +47,12 @@ def write_rules(problem: TrainingProblem, data: layout.Data, rules: np.void) -> 
     )
     rules["barred"] = sum(barred) | HUGE_POWER | (0 if settings.fits_exponents else FIXED_POWER)
     for arity, kind in ((1, "unary"), (2, "binary")):
-        codes = [code for code, operator in enumerate(OPERATORS) if allowed[code] and operator.arity == arity]
+        codes = [
+            code
+            for code, operator in enumerate(OPERATORS)
+            for _ in range(layout.DRAWS if operator.smooth else 1)
+            if allowed[code] and operator.arity == arity
+        ]
         rules[kind][: len(codes)], rules[f"{kind}_count"] = codes, len(codes)
     for name in ("max_size", "max_height", "max_nesting", "tournament", "parsimony", "fit_constants"):
         rules[name] = getattr(settings, name)
@@ -66,15 +73,10 @@ def write_rules(problem: TrainingProblem, data: layout.Data, rules: np.void) -> 
     _write_loss(problem, rules)
     rules["fit_exponents"] = settings.fits_exponents
     rules["positive"][: len(problem.x)] = problem.x.min(axis=1) >= 0
-    working = data.double[layout.WORKING]
-    rules["close"] = CLOSE
-    low, high = np.quantile(working[layout.TARGET], [0.1, 0.9])
-    is_spiked = np.ptp(working[layout.TARGET]) > 5 * (high - low) and not settings.classifies
-    # A target with values far beyond the rest may well have a real pole.
-    waived = Constraint.NO_POLE if is_spiked else Constraint(0)
-    rules["constraints"] = ~(waived | Constraint.DEFINED)  # scoring a guess shows if it is undefined
+    rules["working_steps"] = STEPS_ON_FEW_ROWS if len(problem.y) <= layout.SCREEN_ROWS else 2
+    rules["completes"] = settings.fit_constants and settings.complexity == Complexity.PRICE
     rules["floor"] = problem.floor / problem.unit
-    rules["effective_rows"] = effective_rows(problem.weights) * min(1, sample.shape[1] / len(problem.y))
+    rules["effective_rows"] = problem.telling_rows * min(1, sample.shape[1] / len(problem.y))
     rules["name_length"][: len(problem.x)] = [min(len(name), 255) for name in problem.inputs]
 
     columns = np.vstack([sample[layout.INPUTS :], sample[layout.TARGET]])
@@ -82,12 +84,16 @@ def write_rules(problem: TrainingProblem, data: layout.Data, rules: np.void) -> 
     digits_lost = float((sizes[ranges > 0] / ranges[ranges > 0]).max(initial=1))
     rules["spread"] = problem.smooth_unit * np.median(problem.objective.scales(problem.y))
     rules["rounding"] = 4e-15 * digits_lost * rules["spread"]
+    remoteness = float((sizes / np.where(ranges > 0, ranges, np.inf))[:-1].max())
+    # Far from zero, an input's slope and offset can only move together, which damping would prevent.
+    rules["damping"] = DAMPING / max(remoteness / 3, 1) ** 2
     rules["precise"] = digits_lost > 500 or sizes.max() > 1e9 or sizes[sizes > 0].min(initial=1) < 1e-9
 
 
 def _write_loss(problem: TrainingProblem, rules: np.void) -> None:
     objective, (below, above) = problem.objective, problem.objective.tilts
     rules["loss"], rules["unit"] = objective.loss.penalty, problem.smooth_unit
-    rules["loss_shape"] = objective.threshold if objective.power == 2 else above - below
+    shapes = {Penalty.HUBER: objective.threshold, Penalty.PROPORTIONAL: objective.noise_floor}
+    rules["loss_shape"] = shapes.get(objective.loss.penalty, above - below)
     rules["judged"] = not objective.is_smooth
     rules["reported"] = GAIN if objective.is_smooth else WORTH_POLISHING

@@ -1,37 +1,78 @@
 """Algebra before luck: a few direct fits, handed to an island as guesses like any other."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
-from srcore.expressions.tree import Parameter, Tree, Variable, call
-from srcore.kernels.layout import INPUTS, START_WEIGHT, TARGET
+from srcore.expressions.tree import Parameter, Tree, Variable, call, total
+from srcore.kernels.layout import INPUTS, LOSS_WEIGHT, START_WEIGHT, TARGET
 
 MOST_INPUTS = 30
 UNKNOWN = Parameter(2.0)
 """A parameter for the island to fit."""
+_FEW_INPUTS = 8
+_PERIODOGRAM_ROWS, _MOST_PERIODS = 256, 150
 
 
 def direct_fits(sheet: np.ndarray) -> list[Tree]:
     """The constant comes first, so that there is a model from the first guess on."""
-    used = sheet[START_WEIGHT] > 0
+    used = sheet[LOSS_WEIGHT] > 0
     x, y, weights = sheet[INPUTS:][:MOST_INPUTS, used], sheet[TARGET, used], sheet[START_WEIGHT, used]
+    trees: list[Tree] = [UNKNOWN, *map(Variable, range(len(x)))]
     with np.errstate(all="ignore"):
-        return [UNKNOWN, *map(Variable, range(len(x))), *_power_products(x, y, weights)]
+        trees += _power_products(x, y, weights)
+        if len(x) <= _FEW_INPUTS:
+            line = total([_linear(np.full(len(x), UNKNOWN.value)), UNKNOWN])
+            trees += [line, *_exponential(x, y, weights), *_waves(x, y)]
+    return trees
 
 
-def _power_products(x: np.ndarray, y: np.ndarray, weights: np.ndarray) -> list[Tree]:
+def _linear(slopes: np.ndarray) -> Tree:
+    return total([call("mul", Parameter(each), Variable(at)) for at, each in enumerate(slopes.tolist())])
+
+
+def _slopes_of_logarithm(x: np.ndarray, y: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Weights that fall with the value allow for noise, which sways the logarithm of a small one most."""
+    rows = y != 0
+    sizes = np.abs(y[rows]) * weights[rows]
+    weights, scales = np.minimum(sizes, np.median(sizes)), np.ptp(x, axis=1, keepdims=True)
+    scales[scales == 0] = 1
+    design = np.vstack([(x - x[:, :1])[:, rows] / scales, np.ones(rows.sum())])
+    return np.linalg.lstsq((design * weights).T, np.log(np.abs(y[rows])) * weights)[0][:-1] / scales[:, 0]
+
+
+def _power_products(x: np.ndarray, y: np.ndarray, weights: np.ndarray) -> Iterator[Tree]:
     """A log-log regression, with its exponents rounded to wholes, to halves, and not at all."""
-    columns, rows = np.flatnonzero((x != 0).all(axis=1) & (np.ptp(x, axis=1) > 0)), y != 0
-    if rows.sum() < 3:
-        return []
-    # Noise sways the logarithm of a small value most.
-    weights = (weights * np.minimum(np.abs(y) / np.median(np.abs(y[rows])), 1))[rows]
-    design = np.vstack([np.log(np.abs(x[columns][:, rows])), np.ones(rows.sum())])
-    fitted = np.linalg.lstsq((design * weights).T, np.log(np.abs(y[rows])) * weights)[0][:-1]
-    trees = []
+    if np.count_nonzero(y) < 3:
+        return
+    columns = np.flatnonzero((x != 0).all(axis=1) & (np.ptp(x, axis=1) > 0))
+    fitted = _slopes_of_logarithm(np.log(np.abs(x[columns])), y, weights)
     for exponents in (np.round(fitted), np.round(2 * fitted) / 2, np.where(abs(fitted) > 0.03, fitted, 0)):
         product: Tree = UNKNOWN
         for column, exponent in zip(columns.tolist(), exponents.tolist(), strict=True):
             if exponent:
                 product = call("mul", product, call("pow", Variable(column), Parameter(exponent)))
-        trees.append(product)
-    return trees
+        yield product
+
+
+def _exponential(x: np.ndarray, y: np.ndarray, weights: np.ndarray) -> Iterator[Tree]:
+    if np.count_nonzero(y) >= 3:
+        yield call("mul", UNKNOWN, call("exp", _linear(_slopes_of_logarithm(x, y, weights))))
+
+
+def _waves(x: np.ndarray, y: np.ndarray) -> Iterator[Tree]:
+    """For each input, the highest peak of a periodogram (Schuster, 1898), if it explains much."""
+    rows = np.linspace(0, len(y) - 1, min(len(y), _PERIODOGRAM_ROWS)).astype(int)
+    signal = (y[rows] - y[rows].mean()) / y[rows].std()
+    for column, values in enumerate(x[:, rows]):
+        periods = np.arange(1.5, min(len(np.unique(values)) / 3, _MOST_PERIODS), 0.2)
+        if periods.size:
+            rates, start = 2 * np.pi * periods / np.ptp(values), float(values.min())
+            angles = np.outer(rates, values - start).astype(np.float32)
+            sums = (np.cos(angles) @ signal + 1j * (np.sin(angles) @ signal)) / len(rows)
+            best = np.abs(sums).argmax()
+            if 2 * abs(sums[best]) ** 2 > 0.25:
+                rising = start + (np.angle(sums[best]) - np.pi / 2) / rates[best]
+                angle = call("sub", Variable(column), Parameter(float(rising)))
+                wave = call("sin", call("mul", Parameter(float(rates[best])), angle))
+                yield total([call("mul", UNKNOWN, wave), UNKNOWN])

@@ -1,6 +1,6 @@
 """The training rows, in the form that kernels take."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -9,8 +9,9 @@ from srcore.errors import UserError
 from srcore.kernels import layout
 from srcore.kernels.constraints.regions import region_of
 from srcore.problem.dataset import Dataset
-from srcore.problem.domain import Domain
+from srcore.problem.domain import Domain, surroundings
 from srcore.problem.objective import Objective
+from srcore.problem.rows import telling_rows
 from srcore.problem.scoring import suited
 from srcore.problem.settings import Settings
 
@@ -37,6 +38,9 @@ class TrainingProblem:
     smooth_unit: float
     """The same under the objective that parameters are fitted to."""
     floor: float
+    telling_rows: float
+    surroundings: Domain
+    """With its limits on the scale of the search."""
 
     @classmethod
     def of(cls, dataset: Dataset, settings: Settings) -> "TrainingProblem":
@@ -54,8 +58,13 @@ class TrainingProblem:
 
         x, objective = np.ascontiguousarray(dataset.x[:, train]), settings.objective
         units = unit(objective), unit(objective.smooth)
+        around, floor = surroundings(dataset, objective.classifies), objective.floor(dataset)
+        telling = telling_rows(dataset, train)
+        if objective.log_target:
+            with np.errstate(divide="ignore"):
+                around = replace(around, limits=tuple(np.log(np.maximum(around.limits, 0))))
         return cls(
-            dataset.inputs, x, y, objective.linked(y), weights, settings, *units, objective.floor(dataset)
+            dataset.inputs, x, y, objective.linked(y), weights, settings, *units, floor, telling, around
         )
 
     @property
@@ -93,11 +102,12 @@ def draw_data(problem: TrainingProblem, random: np.random.Generator) -> layout.D
     single = tuple(_narrowed(sheet) for sheet in double)
     block = _empty_sheet(inputs, min(rows, 480), np.float64)
     points = problem.x[:, samples[layout.WORKING][0]]
-    region = region_of(
-        Domain(points, _levels(points, rows)), range(inputs), layout.MAX_NODES, layout.MAX_NODES
+    regions = (
+        region_of(domain, range(inputs), layout.MAX_NODES, layout.MAX_NODES)
+        for domain in (Domain(points, _levels(points, rows)), problem.surroundings)
     )
     loss_weights = problem.loss_weights(problem.y, problem.weights)
-    return layout.Data(single, double, block, problem.x, problem.y, loss_weights, region)
+    return layout.Data(single, double, block, problem.x, problem.y, loss_weights, *regions)
 
 
 def _levels(sample: np.ndarray, rows: int) -> np.ndarray:
@@ -136,7 +146,7 @@ def _sheet(problem: TrainingProblem, rows: np.ndarray, weights: np.ndarray) -> n
     rows, weights = np.pad(rows, (0, padding), mode="edge"), np.pad(weights, (0, padding))
     sheet = _empty_sheet(len(problem.x), len(rows), np.float64)
     sheet[layout.INPUTS :] = problem.x[:, rows]
-    y = problem.y[rows]
+    y = sheet[layout.LABEL] = problem.y[rows]
     if problem.settings.classifies:
         # Labels a little short of 0 and 1 keep constants finite where a formula separates the classes.
         sheet[layout.LABEL] = 0.5 + (y - 0.5) * (1 - 1 / min(len(problem.y) + 1, 100_000))

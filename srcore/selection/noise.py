@@ -1,75 +1,150 @@
-"""Noise that grows with the target, as where an instrument is good to so many per cent."""
+"""Choosing the noise model: even, proportional to the value, or even but for outliers.
+
+Each gets a short search of its own, and the one whose best formula makes the rows likeliest is taken.
+Importing this module loads the kernels.
+"""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from operator import attrgetter
 
 import numpy as np
 
-from srcore.expressions.tree import Tree
-from srcore.fitting.jacobian import values_and_jacobian
-from srcore.fitting.template import Template
+from srcore.expressions.tree import columns_used, evaluate
 from srcore.problem.dataset import Dataset
+from srcore.problem.losses import Loss
+from srcore.problem.model import Model
+from srcore.problem.objective import Objective
 from srcore.problem.rows import some_rows, subset
+from srcore.problem.settings import Settings, Strategy
+from srcore.search.search import Search
+from srcore.selection.picks import Choice, choose
 
-_MOST_ROWS = 20_000
-_FLOORS = (1e-1, 1e-2, 1e-3, 1e-4)
-"""The part of the variance that all rows share, against the mean of the part that grows."""
-_EVIDENCE, _EVIDENCE_A_ROW = 5.0, 0.03
-"""In nats. With less, the growth may be chance, or is too slight to matter."""
+PILOT_ROWS, PILOT_ROUNDS = 500, 2
+EVIDENCE, EVIDENCE_A_ROW = 2.0, 0.15
+"""In nats. With less, noise that is not even may be chance, or is too slight to matter."""
+ROUNDING = 1e-5
+"""Misses that are all smaller, as a share of the target's range, are no noise of measurement."""
+MISFIT = 0.15
+"""Residuals that agree more than this with their nearest neighbours' are the formula's, and not noise."""
+_HUBER = 1.345
+"""In standard deviations: the threshold that loses 5% of the precision if there are no outliers."""
+_FLOORS = (0, 1e-4, 1e-3, 0.01, 0.03, 0.1, 0.3)
+"""As shares of the target's mean size."""
+_TAILS = 3
+"""The degrees of freedom of Student's distribution, which stands for noise with outliers."""
+_EVEN = Objective(loss=Loss.SQUARED)
 
 
-def sample_of(dataset: Dataset) -> Dataset:
-    """As many rows as can be refitted on every round, and always the same."""
-    return subset(dataset, some_rows(len(dataset.y), _MOST_ROWS))
+def with_noise_model(settings: Settings, dataset: Dataset) -> Settings:
+    """The settings with a loss in place of `auto`. The choice hangs on the training rows alone."""
+    if settings.loss != Loss.AUTO:
+        return settings
+    train = np.flatnonzero(~dataset.held_out)
+    rows = subset(dataset, train[some_rows(len(train), PILOT_ROWS)])
+    # Weights, error bars and a logarithm say what the noise is, and a target error is in the target's units.
+    is_told = np.ptp(rows.weights) > 0 or rows.sigma is not None or settings.log_target
+    is_told |= settings.target_error is not None or settings.strategy == Strategy.BOOSTING
+    chosen = _EVEN if is_told or not np.ptp(rows.y) else _likeliest(rows, settings.guesses)
+    return replace(
+        settings,
+        loss=chosen.loss,
+        huber_threshold=settings.huber_threshold or chosen.huber_threshold,
+        noise_floor=chosen.noise_floor if settings.noise_floor is None else settings.noise_floor,
+    )
 
 
-def growing_noise(predicted: np.ndarray, dataset: Dataset) -> np.ndarray | None:
-    """What to multiply each residual by to make the noise even, or None if its weight alone does that."""
+@dataclass(frozen=True, eq=False)
+class _Account:
+    """A formula and a kind of noise, which together explain the rows."""
+
+    model: Model
+    objective: Objective
+    length: float
+    """In nats, with the evidence that this kind of noise needs."""
+
+
+def _pilot(rows: Dataset, objective: Objective, guesses: int | None) -> Choice:
+    names = ("loss", "huber_threshold", "noise_floor")
+    settings = Settings(
+        workers=1, seed=0, guesses=guesses, **{name: getattr(objective, name) for name in names}
+    )
+    search = Search(rows, settings)
+    with ThreadPoolExecutor(1, "pilot") as thread:
+        while search.rounds < PILOT_ROUNDS and not search.ending:
+            search.advance(thread)
+    return choose(search.front, rows, settings)
+
+
+def _likeliest(rows: Dataset, guesses: int | None) -> Objective:
+    """Every kind of noise may take every pilot's formula, so that a lucky find favours none."""
+    models, y = [*_pilot(rows, _EVEN, guesses)], rows.y
+    evidence = EVIDENCE + EVIDENCE_A_ROW * len(y)
+
+    def best(kind: Callable[[np.ndarray, np.ndarray], Objective]) -> _Account:
+        accounts = []
+        for model in dict.fromkeys(models):
+            predicted = evaluate(model.tree, rows.x)
+            objective = kind(predicted, y)
+            length = surprisal(predicted, y, objective) + model.complexity
+            accounts.append(_Account(model, objective, length + evidence * (objective != _EVEN)))
+        return min(accounts, key=attrgetter("length"))
+
+    def is_exact() -> bool:
+        return any(np.abs(evaluate(each.tree, rows.x) - y).max() < ROUNDING * np.ptp(y) for each in models)
+
+    if is_exact():
+        return _EVEN
+    models += _pilot(rows, best(_proportional).objective, guesses)
+    if (hint := best(_with_outliers)).length < best(_even).length + evidence:
+        models += _pilot(rows, hint.objective, guesses)
+    chosen = min(map(best, (_even, _proportional, _with_outliers)), key=attrgetter("length"))
+    return _EVEN if is_exact() or _misfit(chosen, rows) > MISFIT else chosen.objective
+
+
+def _even(predicted: np.ndarray, y: np.ndarray) -> Objective:
+    return _EVEN
+
+
+def _proportional(predicted: np.ndarray, y: np.ndarray) -> Objective:
+    floors = (float(f"{share * np.abs(y).mean():.2g}") for share in _FLOORS)
+    objectives = (Objective(loss=Loss.PROPORTIONAL, noise_floor=floor) for floor in floors)
+    return min(objectives, key=lambda objective: surprisal(predicted, y, objective))
+
+
+def _with_outliers(predicted: np.ndarray, y: np.ndarray) -> Objective:
+    sizes = np.abs(y - predicted)
+    deviation = 1.483 * np.median(sizes) or sizes.mean() or np.ptp(y)
+    return Objective(loss=Loss.HUBER, huber_threshold=float(f"{_HUBER * deviation:.2g}"))
+
+
+def surprisal(predicted: np.ndarray, y: np.ndarray, objective: Objective) -> float:
+    """Minus the log-likelihood of the target under the noise that a loss stands for, at its best scale."""
     with np.errstate(all="ignore"):
-        sizes = (predicted / np.abs(predicted).max()) ** 2
-        scales = [_inverse((floor + sizes / sizes.mean()) ** 0.5) for floor in _FLOORS]
-    roots = _roots_of_weights(dataset)
-    residuals = (dataset.y - predicted) * roots
-    likeliest = min(scales, key=lambda scale: length_of_residuals(residuals * scale))
-    return likeliest * roots if _evens_out(residuals, likeliest) else None
+        residuals = objective.residuals(predicted, y)
+        unit = np.abs(residuals).max() or 1.0
+        squares = (residuals / unit) ** 2
+        variance = squares.mean()
+        each = 1.419
+        if objective.loss == Loss.HUBER:
+            for _ in range(30):
+                variance = np.mean(squares * (_TAILS + 1) / (_TAILS + squares / variance))
+            each = 1.001 + (_TAILS + 1) / 2 * np.log1p(squares / variance / _TAILS).mean()
+        elif objective.loss == Loss.PROPORTIONAL:
+            each -= np.log(objective.proportional_slopes(y, predicted)).mean()
+        total = len(y) * float(each + np.log(unit) + np.log(variance) / 2)
+    return np.inf if np.isnan(total) else total
 
 
-def is_noise_relative(predicted: np.ndarray, dataset: Dataset) -> bool:
-    """Whether the target keeps clear of zero, and the residuals are more alike as shares of it."""
-    if dataset.y.min() <= 0 <= dataset.y.max():
-        return False
-    return _evens_out((dataset.y - predicted) * _roots_of_weights(dataset), _inverse(np.abs(dataset.y)))
-
-
-def residuals_once_refitted(tree: Tree, dataset: Dataset, scale: np.ndarray) -> np.ndarray:
-    """The scaled residuals after one Gauss-Newton step on them.
-
-    Squared error sets parameters by the noisiest rows, so without this even the law misses the others.
-    """
-    template = Template.of(tree, len(dataset.inputs))
-    predicted, jacobian = values_and_jacobian(template, dataset.x, template.values)
-    with np.errstate(all="ignore"):
-        residuals, derivatives = (dataset.y - predicted) * scale, jacobian * scale
-        derivatives = np.nan_to_num(derivatives / np.abs(derivatives).max(axis=1, keepdims=True))
-    if not np.isfinite(residuals).all():
-        return residuals
-    return residuals - np.linalg.lstsq(derivatives.T, residuals)[0] @ derivatives
-
-
-def length_of_residuals(residuals: np.ndarray) -> float:
-    """In nats, less a constant, if they are normal and alike. Infinite if any is missing."""
-    largest = np.abs(residuals).max()
-    if not 0 < largest < np.inf:
-        return -np.inf if largest == 0 else np.inf
-    return len(residuals) * float(np.log(largest) + np.log(np.mean((residuals / largest) ** 2)) / 2)
-
-
-def _roots_of_weights(dataset: Dataset) -> np.ndarray:
-    return np.sqrt(dataset.weights / dataset.weights.max())
-
-
-def _inverse(spreads: np.ndarray) -> np.ndarray:
-    """Scaled to a geometric mean of 1, so that the lengths of residuals under any two can be compared."""
-    return np.exp(np.log(spreads).mean()) / spreads
-
-
-def _evens_out(residuals: np.ndarray, scale: np.ndarray) -> bool:
-    gain = length_of_residuals(residuals) - length_of_residuals(residuals * scale)
-    return gain > _EVIDENCE + _EVIDENCE_A_ROW * len(residuals)
+def _misfit(account: _Account, rows: Dataset) -> float:
+    """The rank correlation of each residual with that of the nearest row, less what chance could give."""
+    places = np.arange(len(rows.y))
+    distances = np.diag(np.full(len(places), np.inf)) + np.abs(np.subtract.outer(places, places)) / len(
+        places
+    )
+    for values in rows.x[columns_used(account.model.tree)]:
+        ranks = np.searchsorted(np.sort(values), values)
+        distances += np.subtract.outer(ranks, ranks) ** 2
+    ranks = account.objective.residuals(evaluate(account.model.tree, rows.x), rows.y).argsort().argsort()
+    return float(np.corrcoef(ranks, ranks[distances.argmin(axis=1)])[0, 1]) - 2 / len(ranks) ** 0.5

@@ -175,6 +175,7 @@ class Run:
         with self.saving():
             if model.parent:
                 self._keep_sample(model.parent)
+            self.upgrade()
             return own.add(self.user, model)
 
     def discard_own(self, id: str) -> None:

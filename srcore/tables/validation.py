@@ -9,8 +9,8 @@ from srcore.tables.repeats import repeats_in
 
 NOTHING_HELD_OUT = "Nothing was held out for validation, as you chose."
 DEFAULT_SHARE = 0.2
-FEWEST_ROWS = 20
-"""With fewer different rows than this, nothing is held out unless the user asks."""
+FEWEST_ROWS = 200
+"""With fewer different rows, none is held out unless the user asks: a fifth would be too few to judge by."""
 
 
 def hold_out(

@@ -13,7 +13,7 @@ from srcore.problem.dataset import Dataset
 from srcore.problem.losses import Loss, Penalty
 from srcore.problem.model import Model
 from srcore.problem.objective import Objective
-from srcore.problem.rows import effective_rows
+from srcore.problem.rows import telling_rows
 from srcore.tables.features import Feature
 from srcore.verdict.expectation import Expectation, free_numbers
 from srcore.verdict.outliers import outliers
@@ -49,7 +49,7 @@ class Grounds:
     @cached_property
     def rows(self) -> float:
         """How many the models were fitted to."""
-        return effective_rows(self.dataset.weights[~self.dataset.held_out])
+        return telling_rows(self.dataset, ~self.dataset.held_out)
 
     @cached_property
     def floor(self) -> float:

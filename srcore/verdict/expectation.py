@@ -7,6 +7,7 @@ import numpy as np
 from srcore.diagnostics.baselines import allows_linear_fit, fair_sample, linear_fit
 from srcore.expressions.tree import Literal, Parameter, Tree, evaluate, rebuilt
 from srcore.fitting.jacobian import Directions, values_and_jacobian
+from srcore.fitting.leverage import FLAT, leverages
 from srcore.fitting.template import Template
 from srcore.problem.dataset import Dataset
 from srcore.problem.losses import probability
@@ -15,7 +16,6 @@ from srcore.problem.rows import some_rows, subset
 
 _TRAINING_ROWS = 3000
 _VALIDATION_ROWS = 20_000
-_FLAT = 1e-9
 _MOST_LEVERAGE = 0.999
 
 
@@ -100,13 +100,9 @@ def jacobian_of(tree: Tree, x: np.ndarray) -> np.ndarray:
 def free_numbers(tree: Tree, x: np.ndarray) -> int:
     """How many of its numbers the rows must settle. `a*(b*x)` has one."""
     jacobian = jacobian_of(tree, x)
-    return len(Directions.of(jacobian, _FLAT).strengths) if len(jacobian) else 0
+    return len(Directions.of(jacobian, FLAT).strengths) if len(jacobian) else 0
 
 
 def _odds_of_leverage(jacobian: np.ndarray) -> np.ndarray:
-    if not len(jacobian):
-        return np.zeros(jacobian.shape[1])
-    jacobian = np.where(np.isfinite(jacobian), jacobian, 0)
-    found = Directions.of(jacobian, _FLAT)
-    leverages = np.minimum((((jacobian.T / found.scales) @ found.root) ** 2).sum(axis=1), _MOST_LEVERAGE)
-    return leverages / (1 - leverages)
+    shares = np.minimum(leverages(jacobian), _MOST_LEVERAGE)
+    return shares / (1 - shares)

@@ -7,7 +7,7 @@ from srcore.expressions.printing import short_text
 from srcore.expressions.tree import Tree, columns_used
 from srcore.kernels.constraints import Constraint, Violation, violation
 from srcore.problem.dataset import Dataset
-from srcore.problem.domain import training_domain
+from srcore.problem.domain import surroundings, training_domain
 from srcore.tables.phrases import listed
 from srcore.verdict.case import Case
 from srcore.verdict.probes import is_wild, probes, values_at
@@ -20,7 +20,9 @@ _LONGEST_PART = 50
 def fault_of(tree: Tree, dataset: Dataset) -> Violation | None:
     if not columns_used(tree):
         return None
-    return violation(tree, training_domain(dataset), Constraint.NO_POLE | Constraint.DEFINED)
+    domains = training_domain(dataset), surroundings(dataset)
+    faults = (violation(tree, domain, Constraint.NO_POLE | Constraint.DEFINED) for domain in domains)
+    return next(filter(None, faults), None)
 
 
 def is_among_rows(fault: Violation, dataset: Dataset) -> bool:

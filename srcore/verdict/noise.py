@@ -93,7 +93,7 @@ def _growth(case: Case) -> str | None:
     small, _, large = map(robust_scale, np.array_split(sizes, 3))
     if not (evidence > -ndtri(CHANCE) and large > _CLEAR_GROWTH * small):
         return None
-    advice = " If your measurements are good to a percentage, search again with --loss relative."
+    advice = " If your measurements are good to a percentage, search again with --loss proportional."
     return (
         f"The noise is taken as even, but the misses grow with the value, from about {number(small)} "
         f"to {number(large)}.{advice * (not y.min() <= 0 <= y.max())}"

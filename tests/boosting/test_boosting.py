@@ -19,7 +19,7 @@ from srcore.problem.objective import Objective
 from srcore.problem.rows import subset
 from srcore.problem.scoring import suited
 from srcore.problem.settings import Complexity, Settings, Strategy
-from srcore.selection.picks import recommended
+from srcore.selection.picks import choose
 from tests.made_up import CLASS_LOSSES, tree_error
 from tests.searching import NAMES, classes_of, dataset_of, random_trees
 
@@ -96,7 +96,7 @@ def test_noise_ends_early_and_a_short_sum_is_recommended():
     settings = boosting(guesses=600 * search.PLANNED_TERMS)
     engine, _ = finished(dataset, settings)
     assert engine.ending == "validation"
-    assert recommended(engine.front, dataset, settings).size < engine.front[-1].size / 2
+    assert choose(engine.front, dataset, settings).recommended.size < engine.front[-1].size / 2
 
 
 def test_a_resumed_sum_keeps_its_terms_and_gains_more():
@@ -209,5 +209,5 @@ def test_copies_of_rows_do_not_pay_for_more_terms():
     dataset = subset(dataset, np.flatnonzero(~dataset.held_out))
     front = finished(dataset, settings)[0].front
     copied = subset(dataset, np.tile(np.arange(len(dataset.y)), 50))
-    assert recommended(front, dataset, settings) is not front[-1]
-    assert recommended(front, copied, settings) is recommended(front, dataset, settings)
+    assert choose(front, dataset, settings).recommended is not front[-1]
+    assert choose(front, copied, settings).recommended is choose(front, dataset, settings).recommended

@@ -6,7 +6,7 @@ from srcore.expressions.origins import Origin
 from srcore.expressions.tree import columns_used, evaluate
 from srcore.fitting.cma import least_by_cma
 from srcore.problem.settings import OwnLossSettings, Settings
-from srcore.selection.picks import recommended
+from srcore.selection.picks import choose
 from tests.made_up import CLASS_LOSSES, tree_error
 from tests.searching import classes_of, dataset_of, rounds_of, rounds_under
 
@@ -33,7 +33,7 @@ def test_the_front_shows_each_formulas_own_error_and_no_guess_lies_below_it(loss
 
 def test_the_log_odds_of_the_law_are_recommended():
     front = rounds_of(CLASSES, 5000, loss="log")[-1].front
-    chosen = recommended(front, CLASSES, Settings(loss="log"))
+    chosen = choose(front, CLASSES, Settings(loss="log")).recommended
     assert columns_used(chosen.tree) == [0, 1]
     assert chosen.size <= 7 < front[-1].size
 

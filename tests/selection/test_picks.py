@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 import numpy as np
+from srcore.selection.ranking import description_length
 
 from srcore.expressions.origins import Origin
 from srcore.expressions.parsing import parse
@@ -9,7 +10,6 @@ from srcore.expressions.tree import Literal, Parameter, Variable, call, columns_
 from srcore.problem.model import Model, Scores
 from srcore.problem.settings import Settings
 from srcore.selection.picks import elbow, recommended
-from srcore.selection.ranking import description_length
 from tests.made_up import as_found, tree_error
 from tests.searching import NAMES, dataset_of, rounds_of
 

@@ -64,7 +64,10 @@ def _own_exponent(graph: Record, node: int) -> float:
 @kernel(int64(GraphType, RulesType, int64, float64))
 def _pull_constant(graph: Record, rules: Record, node: int, exponent: float) -> int:
     """Move a constant that only doubles the product's coefficient out of a factor."""
-    if is_sum(graph.code[node]) and graph.unweighted[node] == 0:
+    # A sum leads with a negative term only if all are negative.
+    first = graph.left[node]
+    is_negative = graph.code[first] == MUL and graph.value[graph.left[first]] == -1
+    if is_sum(graph.code[node]) and (graph.unweighted[node] == 0 or is_negative):
         gather_terms(graph, node)
         if graph.terms.count > 0:
             lead = graph.terms.number[0] if _is_whole(exponent) else abs(graph.terms.number[0])

@@ -21,13 +21,22 @@ class Constraint(IntFlag):
     NO_POLE = auto()
     """A pole between two rows lets a formula fit a few outliers, and ruins its predictions near them."""
     DEFINED = auto()
+    TAME = auto()
+    """It keeps within the domain's limits."""
+
+
+AMONG_ROWS = Constraint.RESOLVED_WAVES | Constraint.NO_POLE
+AROUND_ROWS = ~Constraint.RESOLVED_WAVES
+"""Every other constraint must also hold for a margin beyond the rows."""
+HANDICAP_AMONG, HANDICAP_AROUND = 3.0, 1.2
+"""How many times smaller an error a model needs to be believed, if it breaks a constraint there."""
 
 
 @dataclass(frozen=True)
 class Violation:
     constraint: Constraint
     part: Tree
-    """The wave, the divisor that is zero, or the operation that has no value."""
+    """The wave, the divisor that is zero, the operation that has no value, or the whole formula."""
     place: dict[int, float]
     """The value there of each input in the formula."""
 

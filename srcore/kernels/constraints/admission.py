@@ -7,6 +7,7 @@ from numba import boolean, int64
 
 from srcore.expressions.limits import MAX_COMPLEXITY
 from srcore.expressions.operators import OPERATORS, Precedence
+from srcore.kernels.algebra.scales import price_of
 from srcore.kernels.compiler import inlined, kernel
 from srcore.kernels.constraints.measuring import FIXED_POWER, measure
 from srcore.kernels.interpreter.programs import arity, is_constant, is_full, left_of, push
@@ -23,6 +24,7 @@ from srcore.kernels.layout import (
     NODES,
     NONLINEARITY,
     POW,
+    PRICE,
     SUB,
     VARIABLE,
     IslandType,
@@ -82,6 +84,8 @@ def _is_new_input(program: Record, node: int) -> bool:
 @kernel(int64(IslandType, ProgramType))
 def complexity_of(island: Record, program: Record) -> int:
     rules, orders = island.rules, island.scratch.order
+    if rules.measure == PRICE:
+        return price_of(island, program)
     total = 0
     for node in range(program.size):
         if rules.measure == EXPRESSIONAL:

@@ -12,7 +12,7 @@ from srcore.kernels.constraints.regions import ON_POINTS, link, result_line, val
 from srcore.kernels.interpreter.evaluation import line
 from srcore.kernels.layout import PARAMETER, VARIABLE, Region, RegionTuple, RegionType
 
-RESOLVED_WAVES, NO_POLE, DEFINED = (each.value for each in Constraint)
+RESOLVED_WAVES, NO_POLE, DEFINED, TAME = (each.value for each in Constraint)
 _PERIODIC = np.array([operator.family == Family.PERIODIC for operator in OPERATORS])
 
 
@@ -36,6 +36,12 @@ def _find_aliased_wave(region: Region, size: int) -> int:
 
 
 @inlined
+def _note_place(region: Region, point: int) -> None:
+    for column in range(len(region.inputs)):
+        region.inputs[column].place = line(region.sheet, column)[point]
+
+
+@inlined
 def _find_undefined(region: Region, size: int, only: int) -> int:
     """An operation that has no value on a point where its operands have one, and that the result hangs on."""
     nodes, fails = region.nodes, result_line(region, ON_POINTS)
@@ -50,9 +56,21 @@ def _find_undefined(region: Region, size: int, only: int) -> int:
             for step in range(region.points):
                 row = (step + region.points // 2) % region.points  # the middle makes a plainer example
                 if fails[row]:
-                    for column in range(len(region.inputs)):
-                        region.inputs[column].place = line(region.sheet, column)[row]
+                    _note_place(region, row)
                     return node
+    return -1
+
+
+@inlined
+def _find_wild(region: Region, size: int) -> int:
+    root = region.nodes[size - 1]
+    if region.lowest <= root.low and root.high <= region.highest:
+        return -1
+    values = values_of(region, size - 1, 0)
+    for row in range(region.points):
+        if values[row] < region.lowest or values[row] > region.highest:
+            _note_place(region, row)
+            return size - 1
     return -1
 
 
@@ -67,13 +85,15 @@ def first_violation(region: Region, size: int, constraints: int, only: int) -> t
     node = _find_aliased_wave(region, size) if constraints & RESOLVED_WAVES else -1
     if node >= 0:
         return RESOLVED_WAVES, node
-    if not np.isnan(region.nodes[size - 1].low):
-        return 0, 0
-    node = find_pole(region, size, only) if constraints & NO_POLE else -1
+    unbounded = np.isnan(region.nodes[size - 1].low)
+    node = find_pole(region, size, only) if constraints & NO_POLE and unbounded else -1
     if node >= 0:
         return NO_POLE, node
-    node = _find_undefined(region, size, only) if constraints & DEFINED else -1
-    return DEFINED if node >= 0 else 0, node
+    node = _find_undefined(region, size, only) if constraints & DEFINED and unbounded else -1
+    if node >= 0:
+        return DEFINED, node
+    node = _find_wild(region, size) if constraints & TAME else -1
+    return TAME if node >= 0 else 0, node
 
 
 @kernel(types.UniTuple(int64, 2)(RegionTuple, int64, int64), entry=True)

@@ -10,8 +10,8 @@ from srcore.kernels.layout import PARAMETER, POW, SCRATCH, ProgramType, Record
 
 FIXED_POWER, HUGE_POWER = 1 << PARAMETER, 2 << PARAMETER
 """Bits of `operators`, after those of the table, for a power whose exponent is a number."""
-LARGEST_EXPONENT = 16
-"""A fitted exponent that runs beyond this is only imitating an exponential."""
+LEAST_EXPONENT, LARGEST_EXPONENT = 0.005, 16
+"""A fitted exponent that runs beyond these is only imitating a logarithm, a step or an exponential."""
 _FAMILY = np.array([operator.family for operator in OPERATORS], dtype=np.int64)
 _FAMILIES = len(Family)
 _LANE = 16
@@ -38,7 +38,9 @@ def measure(program: Record, scratch: Record, size: int) -> None:
             height = max(heights[left], heights[np.uint64(node - 1)])
             nesting = nestings[left] | nestings[np.uint64(node - 1)]
             if code == POW and is_constant(program.code[node - 1]):
-                operators |= FIXED_POWER if abs(program.value[node - 1]) <= LARGEST_EXPONENT else HUGE_POWER
+                exponent = abs(program.value[node - 1])
+                is_wild = exponent > LARGEST_EXPONENT or 0 < exponent < LEAST_EXPONENT
+                operators |= HUGE_POWER if is_wild else FIXED_POWER
             else:
                 operators |= 1 << code
             if _FAMILY[code]:

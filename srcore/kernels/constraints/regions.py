@@ -30,7 +30,7 @@ def region_of(domain: Domain, columns: Sequence[int], most_nodes: int, most_heig
     inputs["widest_angle"] = np.inf if domain.levels is None else ANGLE_A_STEP * domain.levels[columns]
     sheet = np.empty((2 * len(columns) + _STACK + 2 * most_height + 2, max(count, PROBES)))
     sheet[: len(columns), :count] = domain.points[columns]
-    return Region(np.zeros(most_nodes, layout.NODE), inputs, sheet, count)
+    return Region(np.zeros(most_nodes, layout.NODE), inputs, sheet, count, *map(float, domain.limits))
 
 
 def region_for(tree: Tree, domain: Domain, columns: Sequence[int]) -> Region:

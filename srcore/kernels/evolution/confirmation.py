@@ -3,6 +3,7 @@
 import numpy as np
 from numba import boolean, float64, int64, void
 
+from srcore.kernels.algebra.scales import centre_arguments
 from srcore.kernels.algebra.simplification import simplify
 from srcore.kernels.algebra.terms import copy_terms, join_terms, split_into_terms
 from srcore.kernels.compiler import kernel, summing
@@ -21,6 +22,7 @@ from srcore.kernels.layout import (
     PARAMETER,
     RESIDUAL,
     SCREEN,
+    SUB,
     TARGET,
     VALUES,
     VARIABLE,
@@ -34,10 +36,13 @@ from srcore.kernels.layout import (
 from srcore.kernels.optimiser.judging import verdict
 from srcore.kernels.optimiser.losses import is_rooted, loss
 from srcore.kernels.optimiser.snapping import snap_parameters
+from srcore.kernels.optimiser.thresholds import settle_thresholds
 from srcore.kernels.randomness import mix
 
 NEARLY_EXACT = 2e-3
 """Below this error, constants are settled in float64."""
+HUGE = 1e120
+"""Past a step as large as this, derivatives underflow, and would hide its rounding."""
 
 
 @summing
@@ -88,13 +93,15 @@ def hangs_on_rounding(island: Record, program: Record, data: Data) -> bool:
     fill(line(sheet, ADJOINTS + program.size - 1), rows, 1.0)
     backward(program, sheet, island.fitter)
     fill(noise, rows, 0.0)
+    hangs, largest = False, HUGE * max(rules.spread, 1.0)
     for node in range(program.size):
         if program.code[node] < PARAMETER:
             values, derivatives = line(sheet, VALUES + node), line(sheet, ADJOINTS + node)
             for row in range(rows):
                 share = 2.0**-53 * abs(values[row] * derivatives[row])
                 noise[row] += share if share < np.inf else 0.0
-    predicted, hangs = line(sheet, line_of(program, program.size - 1)), False
+                hangs |= abs(values[row]) > largest
+    predicted = line(sheet, line_of(program, program.size - 1))
     for row in range(rows):
         hangs |= noise[row] > max(3e-11 * (abs(predicted[row]) + 0.1 * rules.spread), rules.rounding)
     return hangs
@@ -117,8 +124,11 @@ def _write_simplified(island: Record, terms: Record, model: Record) -> int:
     """Returns how many nodes simplifying saved, or -1 if the formula is admitted in neither form."""
     join_terms(island.rules, terms, model)
     unsimplified = model.size
-    if simplify(island, model) and admit(island, model):
-        return max(unsimplified - model.size, 0)
+    if simplify(island, model):
+        if island.rules.allowed[SUB]:
+            centre_arguments(model)
+        if admit(island, model):
+            return max(unsimplified - model.size, 0)
     join_terms(island.rules, terms, model)
     return 0 if admit(island, model) else -1
 
@@ -127,6 +137,7 @@ def _write_simplified(island: Record, terms: Record, model: Record) -> int:
 def confirm(island: Record, terms: Record, data: Data, estimate: float) -> float:
     """Tidy a promising guess into `island.model` and return that model's error; infinite if it fails."""
     rules, model = island.rules, island.model
+    settle_thresholds(island, terms, data)
     for passes_left in range(2, -1, -1):
         if snap_parameters(island, terms, data, rules.precise or estimate < NEARLY_EXACT) == np.inf:
             return np.inf

@@ -12,6 +12,7 @@ from srcore.kernels.compiler import Pointer, address, inlined, kernel, summing
 from srcore.kernels.constraints.admission import admit
 from srcore.kernels.evolution.initialisation import random_operator, random_variable
 from srcore.kernels.evolution.selection import tournament
+from srcore.kernels.evolution.shaping import apply_shape
 from srcore.kernels.evolution.variation import new_piece, push_random_function, random_node, splice
 from srcore.kernels.interpreter.evaluation import backward, dot, fill, forward, line, line_of
 from srcore.kernels.interpreter.programs import (
@@ -47,6 +48,8 @@ from srcore.kernels.randomness import below, chance, uniform
 
 BLOCKS_TRIED = 384
 LARGEST_BLOCK = 12
+SHAPE_SHARE = 0.15
+"""Of the random blocks, those that are an everyday shape of one input."""
 AIM, DIRECTION, FREE = range(3)
 """Lines of `bank.vectors`: what to explain, how a block enters, then what fitting can adjust anyway."""
 
@@ -55,6 +58,9 @@ AIM, DIRECTION, FREE = range(3)
 def _push_random_block(island: Record, block: Record, data: Data) -> None:
     random, allowed = island.random, island.rules.allowed
     push(block, random_variable(island))
+    if chance(random, SHAPE_SHARE):
+        apply_shape(island, block, data, below(random, data.double[SCREEN].shape[1]))
+        return
     for _ in range(below(random, 3) + below(random, 2)):
         push(block, random_variable(island))
         if chance(random, 0.15) and allowed[SQUARE]:

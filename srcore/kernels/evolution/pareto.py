@@ -16,6 +16,7 @@ from srcore.kernels.evolution.initialisation import random_formula
 from srcore.kernels.evolution.matching import residual_match, restock
 from srcore.kernels.evolution.recording import has_room, lower_staircase
 from srcore.kernels.evolution.selection import empty, offer, tournament
+from srcore.kernels.evolution.shaping import shape_mutation
 from srcore.kernels.evolution.trial import ARCHIVE, POPULATION, try_child, try_inbox
 from srcore.kernels.evolution.variation import (
     mutate,
@@ -49,6 +50,9 @@ def vary(island: Record, data: Data, parent: Record, donors: Record) -> int:
     random, odds = island.random, island.rules.odds
     if chance(random, odds.residual_match) and residual_match(island, parent, data):
         return Origin.RESIDUAL_MATCH.value
+    if chance(random, odds.shape_mutation):
+        shape_mutation(island, parent, data)
+        return Origin.SHAPE_MUTATION.value
     draw, crossovers = uniform(random), odds.term_crossover + odds.subtree_crossover
     if draw >= crossovers:
         return mutate(island, parent, data, draw - crossovers)

@@ -1,4 +1,4 @@
-"""The trial of one guess: canonicalise, admit, fit, constrain, score, confirm and record.
+"""The trial of one guess: canonicalise, admit, fit, score, constrain, complete, confirm and record.
 
 Most guesses leave after the first fit, which costs only a few rows.
 """
@@ -8,19 +8,23 @@ from typing import NamedTuple
 import numpy as np
 from numba import boolean, float64, int64, typeof, void
 
+from srcore.expressions.operators import OPERATORS
 from srcore.expressions.origins import Origin
-from srcore.kernels.algebra.terms import free_weights, join_terms, split_into_terms
+from srcore.kernels.algebra.scales import write_with_scales
+from srcore.kernels.algebra.terms import copy_terms, free_weights, join_terms, split_into_terms
 from srcore.kernels.compiler import inlined, kernel
+from srcore.kernels.constraints import AMONG_ROWS, AROUND_ROWS, HANDICAP_AMONG, HANDICAP_AROUND
 from srcore.kernels.constraints.admission import admit
 from srcore.kernels.constraints.check import first_violation
 from srcore.kernels.constraints.regions import load
-from srcore.kernels.evolution.confirmation import confirm, mark_literals
+from srcore.kernels.evolution.confirmation import NEARLY_EXACT, confirm, mark_literals
 from srcore.kernels.evolution.recording import lower_staircase, record_guess, record_model
 from srcore.kernels.evolution.selection import offer, rival_of
 from srcore.kernels.interpreter.programs import copy_program, count_parameters, is_full
 from srcore.kernels.layout import (
     REMEMBERED,
     SCREEN,
+    STEP,
     WORKING,
     Data,
     DataType,
@@ -38,6 +42,13 @@ GAIN = 1 - 1e-4
 """A smaller gain than this is no gain."""
 SCREEN_SLACK = 1.01
 NEAR_MISS = 1.1
+_AMONG_ROWS, _AROUND_ROWS = AMONG_ROWS.value, AROUND_ROWS.value
+_HANDICAPS = tuple(
+    sorted(
+        ((code, each.handicap) for code, each in enumerate(OPERATORS) if each.handicap > 1),
+        key=lambda pair: -pair[1],
+    )
+)
 
 
 class Lineage(NamedTuple):
@@ -108,24 +119,54 @@ def fit(island: Record, data: Data, sample: int, steps: int) -> float:
     return judged_error(island, child, data, sample, error) if rules.judged else error
 
 
-@kernel(boolean(IslandType, DataType, ProgramType, float64))
-def constrain(island: Record, data: Data, program: Record, error: float) -> bool:
-    """Whether a fit with this error holds over the domain. A close one is believed, whatever its form."""
-    if error <= island.rules.close:
-        return True
+@inlined
+def handicap(program: Record) -> float:
+    """What its error counts times, for the least believable of its operators."""
+    for bit, factor in _HANDICAPS:
+        if program.operators >> bit & 1:
+            return factor
+    return 1.0
+
+
+@kernel(float64(IslandType, DataType, ProgramType))
+def constrain(island: Record, data: Data, program: Record) -> float:
+    """What its error counts times, for a constraint that it breaks. So what the data show is still found."""
     load(data.region, program)
-    return first_violation(data.region, program.size, island.rules.constraints, -1)[0] == 0
+    if first_violation(data.region, program.size, _AMONG_ROWS, -1)[0]:
+        return HANDICAP_AMONG
+    load(data.surroundings, program)
+    island.work += program.size * data.surroundings.points // 2
+    broken = first_violation(data.surroundings, program.size, _AROUND_ROWS, -1)[0]
+    return HANDICAP_AROUND if broken else 1.0
 
 
 @kernel(float64(IslandType, DataType))
 def score(island: Record, data: Data) -> float:
-    """The fitness of a child just fitted on the working rows: for a rough fit, its leave-one-out error."""
-    error = island.child.sample_error
-    if error <= island.rules.close:
+    """The leave-one-out error of a child just fitted on the working rows, times its operators' handicap."""
+    error = island.child.sample_error * handicap(island.child)
+    if island.child.sample_error <= NEARLY_EXACT:
         return error
     if island.rules.precise:
         return error * press_ratio(island, data.double[WORKING])
     return error * press_ratio(island, data.single[WORKING])
+
+
+@kernel(boolean(IslandType, DataType))
+def complete(island: Record, data: Data) -> bool:
+    """Give the child the scales that it lacks, at no price, and fit it again. False if it stays as it was."""
+    child, terms, whole = island.child, island.terms, island.piece
+    copy_program(island.model, child)
+    copy_terms(island.spare_terms, terms)
+    if not write_with_scales(island, child, whole):
+        return False
+    error = fit(island, data, WORKING, 3) if split_into_terms(island, whole, terms) else np.inf
+    if error < np.inf:
+        child.sample_error = error
+        return True
+    copy_program(child, island.model)
+    copy_terms(terms, island.spare_terms)
+    admit(island, child)
+    return False
 
 
 @inlined
@@ -142,18 +183,24 @@ def _is_promising(island: Record, child: Record) -> bool:
 @inlined
 def _could_be_kept(island: Record, child: Record) -> bool:
     archive, rival = island.archive, rival_of(island.archive, child)
-    return rival < 0 or child.sample_error < max(
-        archive.fitness[rival], island.front_fitness[child.complexity]
-    )
+    return rival < 0 or child.fitness < max(archive.fitness[rival], island.front_fitness[child.complexity])
 
 
-@kernel(void(IslandType, DataType, StreamType, _LineageType))
-def challenge_front(island: Record, data: Data, stream: np.ndarray, lineage: Lineage) -> None:
-    """Confirm a child that looks better than the front, and record what it really is."""
+@inlined
+def _beats_front(island: Record, child: Record) -> bool:
+    return child.fitness < GAIN * island.front_fitness[child.complexity]
+
+
+@kernel(void(IslandType, DataType, StreamType, _LineageType, float64))
+def challenge_front(island: Record, data: Data, stream: np.ndarray, lineage: Lineage, broken: float) -> None:
+    """Confirm a child that looks better than the front, and record what it really is.
+
+    `broken` is its handicap for constraints.
+    """
     child, model = island.child, island.model
-    error = confirm(island, island.terms, data, child.fitness)
+    error = confirm(island, island.terms, data, child.sample_error)
     # Settling its parameters may have moved a pole in among the rows.
-    if error == np.inf or not constrain(island, data, model, error):
+    if error == np.inf or (error > SINGLE_FLOOR and constrain(island, data, model) > broken):
         child.fitness = np.inf
         record_guess(island, stream, child, np.inf, False)
         return
@@ -162,7 +209,10 @@ def challenge_front(island: Record, data: Data, stream: np.ndarray, lineage: Lin
     lower_staircase(island.front_fitness, max(child.complexity, model.complexity), child.fitness)
     model.origin, model.staleness = child.origin, child.staleness
     model.train_error, model.screen_error = error, child.screen_error
+    # A step that has been settled can make it far better than it looked.
+    settled = model.operators >> STEP & 1 != 0 and error < child.sample_error
     model.fitness = child.fitness * (1.0 if error < SINGLE_FLOOR else 1.002)
+    model.fitness *= error / child.sample_error if settled else 1.0
     shorter = model.size < child.size
     if shorter and lineage.streams_tidying and island.guesses + 1 < len(stream):
         record_guess(island, stream, child, max(error, island.front_error[child.complexity]), False)
@@ -172,7 +222,7 @@ def challenge_front(island: Record, data: Data, stream: np.ndarray, lineage: Lin
     record_guess(island, stream, model, error if reported else max(error, to_beat), False)
     if reported:
         mark_literals(island, island.terms, record_model(island, model))
-    if shorter:
+    if shorter or settled:
         offer(island.archive, model)
 
 
@@ -184,6 +234,29 @@ def _record_estimate(island: Record, stream: np.ndarray, ranked: bool) -> None:
     error = child.sample_error if child.fitness < np.inf else np.inf
     error = max(error / on_sample, 1.0) * in_full if on_sample < in_full else max(error, in_full)
     record_guess(island, stream, child, error, ranked and child.fitness < NEAR_MISS * on_sample)
+
+
+@kernel(float64(IslandType, DataType, _LineageType))
+def rank(island: Record, data: Data, lineage: Lineage) -> float:
+    """Give the child its fitness on the working rows. Returns its handicap for constraints."""
+    child, rules = island.child, island.rules
+    child.sample_error = fit(island, data, WORKING, rules.working_steps)
+    child.fitness = child.sample_error * handicap(child)
+    if child.fitness == np.inf or (lineage.only_for_archive and not _could_be_kept(island, child)):
+        return 1.0
+    child.fitness = score(island, data)
+    if lineage.only_for_archive and not _could_be_kept(island, child):
+        return 1.0
+    broken = constrain(island, data, child)
+    child.fitness *= broken
+    # An exact fit has pinned its scales down, and the user's own formula stays as it was typed.
+    is_open = child.sample_error > SINGLE_FLOOR and child.origin != Origin.TYPED.value
+    if rules.completes and is_open and _beats_front(island, child):
+        offer(island.archive, child)
+        if complete(island, data):
+            broken = constrain(island, data, child)
+            child.fitness = score(island, data) * broken
+    return broken
 
 
 @kernel(float64(IslandType, DataType, StreamType, _LineageType, int64, float64))
@@ -198,24 +271,21 @@ def try_child(
     island.work += 400
     if not canonicalise(island, lineage, largest):
         return np.inf
-    child.screen_error = child.sample_error = child.fitness = fit(island, data, SCREEN, 3)
+    child.sample_error = fit(island, data, SCREEN, 3)
+    child.screen_error = child.fitness = child.sample_error * handicap(child)
     if lineage.may_replace_parent:
         neutral, ranked = False, child.screen_error < SCREEN_SLACK * parent_error
     else:
         neutral, ranked = abs(child.screen_error - parent_error) < (1 - GAIN) * parent_error, False
     ranked = child.screen_error < np.inf and not neutral and (ranked or _is_promising(island, child))
-    if ranked:
-        child.sample_error = child.fitness = fit(island, data, WORKING, 2)
-        if child.sample_error < np.inf and (not lineage.only_for_archive or _could_be_kept(island, child)):
-            holds = constrain(island, data, child, child.sample_error)
-            child.fitness = score(island, data) if holds else np.inf
-    if not neutral and child.fitness < GAIN * island.front_fitness[child.complexity]:
-        challenge_front(island, data, stream, lineage)
+    broken = rank(island, data, lineage) if ranked else 1.0
+    if not neutral and _beats_front(island, child):
+        challenge_front(island, data, stream, lineage, broken)
     else:
         _record_estimate(island, stream, ranked)
     if ranked and child.fitness < np.inf:
         offer(island.archive, child)
-    return np.inf if neutral or child.fitness == np.inf else child.screen_error
+    return np.inf if neutral or child.fitness == np.inf else child.screen_error * broken
 
 
 @inlined

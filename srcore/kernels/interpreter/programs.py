@@ -98,6 +98,7 @@ def copy_nodes(copy: Record, source: Record, count: int) -> None:
         source.origin,
         source.position,
     )
+    copy.operators = source.operators
     copy.screen_error, copy.sample_error = source.screen_error, source.sample_error
     copy.fitness, copy.train_error, copy.staleness = source.fitness, source.train_error, source.staleness
 

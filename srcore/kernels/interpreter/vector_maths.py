@@ -95,6 +95,11 @@ def ones_like(x: Any) -> Any:
 
 
 @inlined
+def heaviside(x: Any, at_zero: Any) -> Any:
+    return like(x, 1.0) if x > like(x, 0.0) else like(x, 0.0) if x <= like(x, 0.0) else x
+
+
+@inlined
 def _sign_by_parity(whole: Any) -> Any:
     half = whole * like(whole, 0.5)
     return like(whole, 1.0) - like(whole, 4.0) * (half - np.floor(half))

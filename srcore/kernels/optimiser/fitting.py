@@ -153,7 +153,7 @@ def levenberg_marquardt(
     error = solve_weights(island, terms, sheet)
     if linear and not reweighted:
         return error
-    damping, moved, geometric = 1e-4, True, False
+    damping, moved, geometric = island.rules.damping, True, False
     for _ in range(MAX_STEPS):
         if steps == 0 or not (1e-15 if double else SINGLE_FLOOR) < error < np.inf:
             break
@@ -178,7 +178,8 @@ def levenberg_marquardt(
             for node in range(count):
                 forest.value[node] = saved[node]
             # A constant beside an exponential moves by factors, not by amounts: try the other kind of step.
-            damping, geometric = max(damping, 1e-5) * (100 if geometric else 3), not geometric
+            damping = max(damping, 0.1 * island.rules.damping) * (100 if geometric else 3)
+            geometric = not geometric
         if abs(gain) < enough:
             break
         steps -= gain < 0.15

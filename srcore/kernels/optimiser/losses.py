@@ -13,6 +13,7 @@ from srcore.kernels.layout import (
     LABEL,
     LOGISTIC,
     LOSS_WEIGHT,
+    PROPORTIONAL,
     RESIDUAL,
     SHEET_TYPES,
     SQUARED,
@@ -24,6 +25,8 @@ from srcore.kernels.layout import (
 
 LONGEST_STEP = 4.0
 """In log-odds. Newton's own step is without bound on a row that a formula gets badly wrong."""
+LEAST_SLOPE = 0.25
+"""A proportional miss levels off when it is gross, and would then ask for an endless step."""
 
 
 @summing
@@ -42,7 +45,13 @@ def _total_loss(sheet: np.ndarray, rows: int, rules: Record) -> float:
             deviation = abs(residual[row])
             near = (shape if shape < deviation else deviation) * weight[row]
             total += near * ((deviation + deviation) * weight[row] - near)
-    else:
+    elif rules.loss == PROPORTIONAL:
+        target, label, half = line(sheet, TARGET), line(sheet, LABEL), like(total, 0.5)
+        for row in range(rows):
+            predicted = target[row] - residual[row]
+            share = (label[row] - predicted) / (shape + half * (abs(label[row]) + abs(predicted)))
+            total += (share * weight[row]) * (share * weight[row])
+    elif rules.loss == LOGISTIC:
         target, label = line(sheet, TARGET), line(sheet, LABEL)
         one, half = like(total, 1.0), like(total, 0.5)
         for row in range(rows):
@@ -56,7 +65,7 @@ def _total_loss(sheet: np.ndarray, rows: int, rules: Record) -> float:
 @inlined
 def is_rooted(rules: Record) -> bool:
     """Whether the error is the root of a sum over the rows, rather than the sum."""
-    return rules.loss == SQUARED or rules.loss == HUBER
+    return rules.loss != ABSOLUTE and rules.loss != LOGISTIC
 
 
 @kernel(*(float64(sheet, int64, RulesType) for sheet in SHEET_TYPES))
@@ -76,6 +85,9 @@ def unweigh(sheet: np.ndarray, rules: Record) -> None:
     if rules.loss == LOGISTIC:
         for row in range(sheet.shape[1]):
             target[row] = 4 * label[row] - 2
+    elif rules.loss == PROPORTIONAL:
+        for row in range(sheet.shape[1]):
+            target[row] = label[row]
 
 
 @kernel(*(void(sheet, RulesType) for sheet in SHEET_TYPES))
@@ -92,7 +104,14 @@ def reweigh(sheet: np.ndarray, rules: Record) -> None:
     elif rules.loss == HUBER:
         for row in range(rows):
             weight[row] = loss_weight[row] * np.sqrt(shape / max(abs(residual[row]), shape))
-    else:
+    elif rules.loss == PROPORTIONAL:
+        target, label, half = line(sheet, TARGET), line(sheet, LABEL), like(one, 0.5)
+        for row in range(rows):
+            predicted = target[row] - residual[row]
+            miss, scale = label[row] - predicted, shape + half * (abs(label[row]) + abs(predicted))
+            slope = max(one + (half if predicted > 0 else -half) * miss / scale, like(one, LEAST_SLOPE))
+            weight[row], target[row] = loss_weight[row] * slope / scale, predicted + miss / slope
+    elif rules.loss == LOGISTIC:
         target, label, least = line(sheet, TARGET), line(sheet, LABEL), like(one, 1 / LONGEST_STEP)
         for row in range(rows):
             odds = target[row] - residual[row]

@@ -45,10 +45,13 @@ def press_ratio(island: Record, sheet: np.ndarray) -> float:
     _write_leverages(system, sheet)
     island.work += pass_cost(system.count * (system.count + 4) // 4, sheet)
     leverage, residual = line(sheet, DESIGN + AIM), line(sheet, RESIDUAL)
-    spikes, one = 0.0, like(residual[0], 1.0)
+    spikes, highest, one = 0.0, 0.0, like(residual[0], 1.0)
     for row in range(rows):
         freedom = max(one - leverage[row], like(one, LEAST_FREEDOM))
         residual[row] /= freedom
         spikes += leverage[row] * leverage[row] / freedom
+        highest = max(highest, leverage[row])
     ratio = loss(sheet, rows, island.rules) / error
-    return max(ratio, 1.0) * np.sqrt(1 + spikes / rows) if ratio < np.inf else 1.0
+    # However many rows there are, one that the fit follows wholly doubles the error.
+    doubt = np.sqrt(1 + spikes / rows) * (1 + min(highest, 1.0) ** 16)
+    return max(ratio, 1.0) * doubt if ratio < np.inf else 1.0

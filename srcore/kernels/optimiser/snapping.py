@@ -10,7 +10,9 @@ import numpy as np
 from numba import boolean, float64, int64, types, void
 
 from srcore.expressions.literals import SIMPLE_NUMBERS, UNITS
-from srcore.kernels.algebra.terms import copy_terms
+from srcore.kernels.algebra.scales import count_claims
+from srcore.kernels.algebra.simplification import simplify
+from srcore.kernels.algebra.terms import copy_terms, join_terms
 from srcore.kernels.compiler import kernel
 from srcore.kernels.layout import (
     LITERAL,
@@ -29,6 +31,8 @@ from srcore.kernels.optimiser.fitting import fit_parameters, linearise, solve_we
 from srcore.kernels.optimiser.least_squares import AIM, factorise, substitute, tolerance
 
 WORTH_OF_NODES = 2.5
+PINNED = 0.01
+"""A scale that is less certain than this is never taken for 1."""
 ZERO, ONE, SIMPLE = range(3)
 
 _SIMPLE_NUMBERS = np.array(
@@ -112,6 +116,23 @@ def _likeliest_snap(island: Record, terms: Record, freedom: float) -> tuple[int,
     return chosen, result[0], result[1]
 
 
+@kernel(int64(IslandType, TermsType))
+def _claims(island: Record, terms: Record) -> int:
+    join_terms(island.rules, terms, island.twin)
+    return count_claims(island, island.twin) if simplify(island, island.twin) else 0
+
+
+@kernel(float64(IslandType, TermsType, int64, float64))
+def _worth_of_claim(island: Record, terms: Record, position: int, freedom: float) -> float:
+    """A formula without a scale holds in these units alone. So the data must pin that number down."""
+    value = abs(terms.forest.value[position])
+    if abs(value - np.rint(value)) < 1e-4 and island.fitter.reach[position] > 100:
+        return WORTH_OF_NODES  # the fit never moved it, since other numbers do its work
+    unit = island.rules.spread if position == terms.forest.size + terms.count else 1.0
+    uncertainty = island.fitter.reach[position] / unit / np.sqrt(freedom)
+    return min(np.log(PINNED / uncertainty), 2 * WORTH_OF_NODES)
+
+
 @kernel(float64(IslandType, TermsType, DataType, boolean))
 def snap_parameters(island: Record, terms: Record, data: Data, double: bool) -> float:
     """Settle a formula's constants on the wide sample, snap those that allow it, and return the error."""
@@ -131,6 +152,15 @@ def snap_parameters(island: Record, terms: Record, data: Data, double: bool) -> 
             break
         copy_terms(trial, terms)
         trial.forest.code[position], trial.forest.value[position] = LITERAL, number
+        if (
+            island.rules.completes
+            and abs(number) == number * number
+            and _claims(island, trial) > _claims(island, terms)
+        ):
+            worth = _worth_of_claim(island, terms, position, freedom)
+        if worth <= 0:
+            changed = False
+            continue
         snapped = fit_parameters(island, trial, data, WIDE, double, 4, 1e-6 if double else 1e-4)
         logistic = island.rules.loss == LOGISTIC
         evidence = (snapped - error) * island.rules.unit if logistic else np.log(snapped / error)

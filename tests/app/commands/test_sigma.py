@@ -90,3 +90,9 @@ def test_bars_and_their_weights_go_wherever_the_rows_go(file, tmp_path, log_targ
         assert each.dataset.sigma == pytest.approx(BARS)
         shares = each.dataset.weights * (BARS / Y**log_target) ** 2
         assert shares / shares[0] == pytest.approx(1)
+
+
+def test_a_fit_of_the_logarithm_takes_the_bars_as_shares(cli, file):
+    document = cli("fit", file(), "--formula", "a*x^b", "--sigma=yerr", "--log-target", "--json").json()
+    slope, _ = np.polyfit(np.log(X), np.log(Y), 1, w=Y / BARS)
+    assert document["constants"]["b"]["value"] == pytest.approx(slope)

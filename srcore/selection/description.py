@@ -1,0 +1,119 @@
+"""How long a description each model gives of the data, in nats (Rissanen, 1978). The shortest is picked."""
+
+import math
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+
+from srcore.expressions.literals import code_length
+from srcore.expressions.prices import price
+from srcore.expressions.tree import Literal, Parameter, Tree, Variable, evaluate, nodes
+from srcore.fitting.leverage import leverages
+from srcore.fitting.residuals import FitProblem
+from srcore.fitting.template import Template
+from srcore.kernels.constraints import AROUND_ROWS, HANDICAP_AMONG, Constraint, violation
+from srcore.problem.dataset import Dataset
+from srcore.problem.domain import surroundings, training_domain
+from srcore.problem.losses import Loss
+from srcore.problem.model import Model
+from srcore.problem.objective import Objective
+from srcore.problem.rows import independent_rows, some_rows, subset, telling_rows, training_sample
+from srcore.problem.settings import Complexity, Settings
+
+NATS_A_PRICE = 0.75
+UNSAFE = 20.0
+"""In nats: the evidence that a model needs if it has a pole, no value or wild growth just beyond the rows."""
+BLOW_UP = 3.0
+"""How many times worse than on the training rows, and than the best on the front, validation may be."""
+_LEVERAGE_ROWS = 1000
+_LEAST_FREEDOM = 1e-6
+
+
+def form_length(tree: Tree, form_price: int, inputs: int, rows: float) -> float:
+    """Its price, the choice of each input, and its numbers. A literal such as π is no dearer than a fit."""
+    total = NATS_A_PRICE * form_price
+    for node in nodes(tree):
+        if isinstance(node, Variable):
+            total += math.log(inputs) / 2
+        elif isinstance(node, Parameter | Literal):
+            total += min(code_length(node.value) / 4, 1.0) if isinstance(node, Literal) else 1.0
+    # Among a million guesses, some long form always fits a few rows by luck.
+    return total + form_price**2 / (2 * rows)
+
+
+class Descriptions:
+    """Of the models of a front that do not blow up on the validation rows."""
+
+    def __init__(self, front: Sequence[Model], dataset: Dataset, settings: Settings) -> None:
+        self._dataset, self._objective = dataset, settings.objective
+        counted = np.zeros(len(dataset.y), dtype=bool)
+        counted[independent_rows(dataset, settings.classifies)] = True
+        unseen = telling_rows(dataset, counted & dataset.held_out)
+        self.rows = telling_rows(dataset, counted & ~dataset.held_out) + unseen
+        self._unseen_share, self._floor = unseen / self.rows, settings.objective.floor(dataset)
+        self.models = self._sound(front)
+        is_priced = settings.complexity == Complexity.PRICE
+        self.prices = np.array([each.complexity if is_priced else price(each.tree) for each in self.models])
+        self.errors = np.array([self._error(model) for model in self.models])
+        """On all rows. For classes it is e to the log loss, so that its logarithm is what a row costs."""
+        self._forms = np.array(
+            [
+                form_length(model.tree, each, len(dataset.inputs), self.rows)
+                for model, each in zip(self.models, self.prices.tolist(), strict=True)
+            ]
+        )
+        self._doubts = cache(self._doubts_of)
+
+    def shortest(self, rows: float, more: np.ndarray | float = 0.0, blur: float = 0.0) -> int:
+        """The place of the best model, if so many rows count, forms cost `more`, and errors hold a `blur`.
+
+        Doubts only add to a length, and take time to find. So they are sought in the leaders alone.
+        """
+
+        def length(place: int, factor: float = 1.0, nats: float = 0.0) -> float:
+            return rows * math.log(math.hypot(self.errors[place] * factor, blur)) + forms[place] + nats
+
+        forms, best, least = self._forms + more, 0, math.inf
+        for place in sorted(range(len(self.models)), key=length):
+            if length(place) < least and (doubted := length(place, *self._doubts(place))) < least:
+                best, least = place, doubted
+        return best
+
+    def _sound(self, front: Sequence[Model]) -> list[Model]:
+        best = min(model.validation_error or 0.0 for model in front)
+        slack = math.inf if self._objective.classifies else BLOW_UP
+        return [
+            model
+            for model in front
+            if (model.validation_error or 0.0) < slack * max(model.train_error, best, self._floor)
+        ] or list(front[:1])
+
+    def _error(self, model: Model) -> float:
+        if self._objective.classifies:
+            rows = self._dataset
+            loss = Objective(loss=Loss.LOG).error(evaluate(model.tree, rows.x), rows.y, rows.weights)
+            return math.exp(min(loss, 100))
+        seen, unseen = (max(each or 0.0, self._floor) for each in (model.train_error, model.validation_error))
+        return seen * (unseen / seen) ** self._unseen_share
+
+    def _doubts_of(self, place: int) -> tuple[float, float]:
+        """What its error counts times, and nats to add. An exact fit is believed."""
+        model, dataset, classifies = self.models[place], self._dataset, self._objective.classifies
+        if self.errors[place] <= self._floor:
+            return 1.0, 0.0
+        factor = 1.0 if classifies else self._spikiness(model.tree)
+        if violation(model.tree, training_domain(dataset), Constraint.NO_POLE):
+            return factor * HANDICAP_AMONG, UNSAFE
+        return factor, UNSAFE if violation(
+            model.tree, surroundings(dataset, classifies), AROUND_ROWS
+        ) else 0.0
+
+    def _spikiness(self, tree: Tree) -> float:
+        """How much larger an error to expect on rows left out. A spike would miss its own row by far."""
+        sample = training_sample(self._dataset)
+        sample = subset(sample, some_rows(len(sample.y), _LEVERAGE_ROWS))
+        template = Template.of(tree, len(sample.inputs))
+        jacobian = FitProblem.of(template, sample, self._objective).residuals(template.values)[1]
+        freedoms = np.maximum(1 - leverages(jacobian), _LEAST_FREEDOM)
+        return float(np.mean(1 / freedoms) ** 0.5)
