@@ -122,7 +122,7 @@ def test_prediction_matches_columns_by_name_and_names_a_missing_one(search, pred
 def test_formula_predictions_and_errors_agree_for_every_model_on_a_front(search, predict, options):
     y = 9 + A * np.sin(B) + np.sqrt(C) + NOISE / 10
     columns = {"a": A, "b": B, "c": C, "y": y}
-    run = search(columns, *options)
+    run = search(columns, "--validation=0.2", "--loss=squared", *options)
     held_out = open_run(run["id"]).dataset.held_out
     assert len(run["front"]) >= 5
     for model in run["front"]:
@@ -227,7 +227,11 @@ def test_more_columns_than_rows_with_a_constant_one_and_two_equal_ones(search):
 
 def test_weights_reach_fitting_scoring_and_picking(search):
     shifted = np.arange(100) % 2
-    run = search({"x": A, "w": np.where(shifted, 1e-6, 1), "y": 3 * A + 50 * shifted}, "--weights=w")
+    run = search(
+        {"x": A, "w": np.where(shifted, 1e-6, 1), "y": 3 * A + 50 * shifted},
+        "--weights=w",
+        "--validation=0.2",
+    )
     model = recommended(run)
     assert model["size"] == 3 and model["train_error"] < 0.1 and model["validation_error"] < 0.1, model
     np.testing.assert_allclose(values_of(run, model, A), 3 * A, rtol=1e-4)

@@ -137,7 +137,7 @@ OPERATORS = (
              "Abs({0})", "abs", order=2, units=Units.MULTIPLIED, price=3, turns=ZERO,
              code=Code(c="fabs({0})")),
     Operator("inverse", 1, lambda m, a, b: m.ones_like(a) / a, lambda m, a, b, v: (-v * v, b),
-             "1/{0}", "inverse", Precedence.PRODUCT, order=2, units=Units.MULTIPLIED, price=1, poles=ZERO),
+             "1/{0}", "inverse", Precedence.PRODUCT, order=2, units=Units.MULTIPLIED, poles=ZERO),
     Operator("cube", 1, lambda m, a, b: a * a * a, lambda m, a, b, v: ((a + a + a) * a, b),
              "{0}**3", "cube", Precedence.POWER, units=Units.MULTIPLIED, price=3),
     Operator("cbrt", 1, lambda m, a, b: m.cbrt(a), lambda m, a, b, v: (v / (a + a + a), b),

@@ -16,7 +16,8 @@ SHIFTED = 2  # they can add any amount to it
 DRIFTS = 4  # a change of unit would add to it, as to log(x), and they cannot make up for that
 CURVED = 8  # it holds a function, so that another around it is hard to picture
 SQUARED = 16  # its root is an absolute value in disguise
-NUMBER = 32
+POWERS = 32  # a product of powers, which is as plain as a sum of their logarithms
+NUMBER = 64
 
 INPUT_PRICE, NUMBER_PRICE = 1, 2
 _CODES = {operator.name: code for code, operator in enumerate(OPERATORS)}
@@ -53,13 +54,16 @@ def joint(code: int, first: int, last: int) -> tuple[int, int, int, int]:
         part, first_lacks, last_lacks = both & SCALED | (shifted or either & DRIFTS), 0, ~either & SCALED
     elif units == _MULTIPLIED and (code != _POW or last & NUMBER):
         part = (first if code == _POW else either) & SCALED
+        if code == _POW and not first & (CURVED | SHIFTED):
+            part |= POWERS
+        elif code in (_MUL, _DIV) and both & POWERS:
+            part, price = part | POWERS, 0
     elif code == _LOG:
         part = SHIFTED if last & SCALED else DRIFTS
     elif code == _EXP:
         part, last_lacks = SCALED if last & SHIFTED else 0, ~last & SCALED
     elif units != _ANY:
         first_lacks, last_lacks = first_lacks | ~first & SCALED, last_lacks | ~last & SCALED
-    price -= code == _DIV and first & NUMBER != 0
     # A divisor with an offset makes a curve as a function does.
     if not _ARITHMETIC >> code & 1 or (code == _DIV and last & SHIFTED):
         price += 1 if (last if code == _DIV else either) & CURVED else 0

@@ -12,6 +12,7 @@ UNKNOWN = Parameter(2.0)
 """A parameter for the island to fit."""
 _FEW_INPUTS = 8
 _PERIODOGRAM_ROWS, _MOST_PERIODS = 256, 150
+_CUTS = 64
 
 
 def direct_fits(sheet: np.ndarray) -> list[Tree]:
@@ -23,7 +24,7 @@ def direct_fits(sheet: np.ndarray) -> list[Tree]:
         trees += _power_products(x, y, weights)
         if len(x) <= _FEW_INPUTS:
             line = total([_linear(np.full(len(x), UNKNOWN.value)), UNKNOWN])
-            trees += [line, *_exponential(x, y, weights), *_waves(x, y)]
+            trees += [line, *_exponential(x, y, weights), *_ratios(x, y), *_waves(x, y), *_switch(x, y)]
     return trees
 
 
@@ -60,6 +61,20 @@ def _exponential(x: np.ndarray, y: np.ndarray, weights: np.ndarray) -> Iterator[
         yield call("mul", UNKNOWN, call("exp", _linear(_slopes_of_logarithm(x, y, weights))))
 
 
+def _ratios(x: np.ndarray, y: np.ndarray) -> Iterator[Tree]:
+    """A linear fit over one shifted input. Multiplied out, it is linear in the shift too (Levy, 1959)."""
+    centred = x - x.mean(axis=1, keepdims=True)
+    design = np.vstack([y, centred, np.ones(len(y))])
+    sizes = np.abs(design).max(axis=1).clip(min=1e-300)
+    for column, values in enumerate(centred):
+        if np.isfinite(aim := values * y).all():
+            pole = np.linalg.lstsq(design.T / sizes, aim)[0][0] / sizes[0] + x[column].mean()
+            divisor = call("sub", Variable(column), Parameter(float(pole)))
+            others = (Variable(other) for other in range(len(x)) if other != column)
+            terms = [call("div", call("mul", UNKNOWN, each), divisor) for each in (*others, UNKNOWN)]
+            yield total([*terms, UNKNOWN])
+
+
 def _waves(x: np.ndarray, y: np.ndarray) -> Iterator[Tree]:
     """For each input, the highest peak of a periodogram (Schuster, 1898), if it explains much."""
     rows = np.linspace(0, len(y) - 1, min(len(y), _PERIODOGRAM_ROWS)).astype(int)
@@ -76,3 +91,32 @@ def _waves(x: np.ndarray, y: np.ndarray) -> Iterator[Tree]:
                 angle = call("sub", Variable(column), Parameter(float(rising)))
                 wave = call("sin", call("mul", Parameter(float(rates[best])), angle))
                 yield total([call("mul", UNKNOWN, wave), UNKNOWN])
+
+
+def _switch(x: np.ndarray, y: np.ndarray) -> Iterator[Tree]:
+    """Two linear fits on either side of the best threshold, if that halves the error of one."""
+    columns = np.vstack([x, y])
+    columns = np.nan_to_num(
+        (columns - columns.mean(axis=1, keepdims=True)) / columns.std(axis=1, keepdims=True)
+    )
+    rows, least = np.vstack([np.ones(len(y)), columns]).T, 3 * (len(x) + 1)
+    products = rows[:, :, None] * rows[:, None, :]
+    whole = products.sum(axis=0)
+
+    def left_over(sums: np.ndarray) -> np.ndarray:
+        """The squares that a linear fit leaves, from the sums of products of its columns and the target."""
+        return 1 / np.linalg.inv(sums + 1e-9 * np.eye(len(whole)))[..., -1, -1]
+
+    best, step = left_over(whole) / 4, None
+    for column, values in enumerate(x):
+        order = np.argsort(values)
+        gaps = least + np.flatnonzero(np.diff(values[order])[least:-least])
+        if (gaps := gaps[:: 1 + len(gaps) // _CUTS]).size:
+            below = products[order].cumsum(axis=0)[gaps]
+            if (squares := left_over(below) + left_over(whole - below)).min() < best:
+                threshold = float(values[order][gaps[squares.argmin()] :][:2].mean())
+                best, step = squares.min(), call("step", call("sub", Variable(column), Parameter(threshold)))
+    if step:
+        jumps = [call("mul", step, Variable(column)) for column in range(len(x))]
+        terms = [*map(Variable, range(len(x))), *jumps, step]
+        yield total([*(call("mul", UNKNOWN, term) for term in terms), UNKNOWN])

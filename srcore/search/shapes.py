@@ -14,6 +14,7 @@ SHAPES = {
     "logarithm": "log(u + centre)",
     "exponential": "exp((u - centre)/width)",
     "approach": "1 - exp(-1*u/centre)",
+    "hyperbola": "1/(u - centre)",
     "saturation": "u/(u + centre)",
     "Hill": "1/(1 + (u/centre)**-1.7)",
     "sigmoid": "1/(1 + exp((u - centre)/width))",

@@ -8,7 +8,7 @@ import numpy as np
 
 from srcore.expressions.literals import code_length
 from srcore.expressions.prices import price
-from srcore.expressions.tree import Literal, Parameter, Tree, Variable, evaluate, nodes
+from srcore.expressions.tree import Call, Literal, Parameter, Tree, Variable, evaluate, nodes
 from srcore.fitting.leverage import leverages
 from srcore.fitting.residuals import FitProblem
 from srcore.fitting.template import Template
@@ -26,20 +26,22 @@ UNSAFE = 20.0
 """In nats: the evidence that a model needs if it has a pole, no value or wild growth just beyond the rows."""
 BLOW_UP = 3.0
 """How many times worse than on the training rows, and than the best on the front, validation may be."""
+_HANDICAP_ROWS = 30
+"""A wave or a step must earn its handicap on so many rows. With more, less of a gain is evidence enough."""
 _LEVERAGE_ROWS = 1000
 _LEAST_FREEDOM = 1e-6
 
 
-def form_length(tree: Tree, form_price: int, inputs: int, rows: float) -> float:
+def form_length(tree: Tree, form_price: int, inputs: int) -> float:
     """Its price, the choice of each input, and its numbers. A literal such as π is no dearer than a fit."""
-    total = NATS_A_PRICE * form_price
+    handicap = max((node.operator.handicap for node in nodes(tree) if isinstance(node, Call)), default=1.0)
+    total = NATS_A_PRICE * form_price + _HANDICAP_ROWS * math.log(handicap)
     for node in nodes(tree):
         if isinstance(node, Variable):
             total += math.log(inputs) / 2
         elif isinstance(node, Parameter | Literal):
             total += min(code_length(node.value) / 4, 1.0) if isinstance(node, Literal) else 1.0
-    # Among a million guesses, some long form always fits a few rows by luck.
-    return total + form_price**2 / (2 * rows)
+    return total
 
 
 class Descriptions:
@@ -59,22 +61,25 @@ class Descriptions:
         """On all rows. For classes it is e to the log loss, so that its logarithm is what a row costs."""
         self._forms = np.array(
             [
-                form_length(model.tree, each, len(dataset.inputs), self.rows)
+                form_length(model.tree, each, len(dataset.inputs))
                 for model, each in zip(self.models, self.prices.tolist(), strict=True)
             ]
         )
         self._doubts = cache(self._doubts_of)
 
-    def shortest(self, rows: float, more: np.ndarray | float = 0.0, blur: float = 0.0) -> int:
-        """The place of the best model, if so many rows count, forms cost `more`, and errors hold a `blur`.
+    def shortest(self, rows: float, reading: float = 0.0, blur: float = 0.0) -> int:
+        """The place of the best model, if so many rows count and errors hold a `blur`.
 
-        Doubts only add to a length, and take time to find. So they are sought in the leaders alone.
+        The square of a price costs `reading` nats. Doubts only add to a length, and take time to find,
+        so they are sought in the leaders alone.
         """
 
         def length(place: int, factor: float = 1.0, nats: float = 0.0) -> float:
             return rows * math.log(math.hypot(self.errors[place] * factor, blur)) + forms[place] + nats
 
-        forms, best, least = self._forms + more, 0, math.inf
+        # Among a million guesses, some long form always fits a few rows by luck.
+        forms = self._forms + max(reading, 0.5 / self.rows) * self.prices**2
+        best, least = 0, math.inf
         for place in sorted(range(len(self.models)), key=length):
             if length(place) < least and (doubted := length(place, *self._doubts(place))) < least:
                 best, least = place, doubted

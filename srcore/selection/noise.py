@@ -47,6 +47,8 @@ def with_noise_model(settings: Settings, dataset: Dataset) -> Settings:
     is_told = np.ptp(rows.weights) > 0 or rows.sigma is not None or settings.log_target
     is_told |= settings.target_error is not None or settings.strategy == Strategy.BOOSTING
     chosen = _EVEN if is_told or not np.ptp(rows.y) else _likeliest(rows, settings.guesses)
+    if chosen.noise_floor == 0 and not dataset.y.all():  # in a row that the pilots did not see
+        chosen = replace(chosen, noise_floor=float(np.abs(rows.y[rows.y != 0]).min()))
     return replace(
         settings,
         loss=chosen.loss,
@@ -81,6 +83,9 @@ def _likeliest(rows: Dataset, guesses: int | None) -> Objective:
     """Every kind of noise may take every pilot's formula, so that a lucky find favours none."""
     models, y = [*_pilot(rows, _EVEN, guesses)], rows.y
     evidence = EVIDENCE + EVIDENCE_A_ROW * len(y)
+    # An amount that spans a decade is seldom as noisy at its low end as at its high one.
+    is_wide = 0 < 10 * y.min() < y.max()
+    needs = {Loss.SQUARED: 0.0, Loss.PROPORTIONAL: evidence / (3 if is_wide else 1), Loss.HUBER: evidence}
 
     def best(kind: Callable[[np.ndarray, np.ndarray], Objective]) -> _Account:
         accounts = []
@@ -88,7 +93,7 @@ def _likeliest(rows: Dataset, guesses: int | None) -> Objective:
             predicted = evaluate(model.tree, rows.x)
             objective = kind(predicted, y)
             length = surprisal(predicted, y, objective) + model.complexity
-            accounts.append(_Account(model, objective, length + evidence * (objective != _EVEN)))
+            accounts.append(_Account(model, objective, length + needs[objective.loss]))
         return min(accounts, key=attrgetter("length"))
 
     def is_exact() -> bool:
@@ -108,7 +113,7 @@ def _even(predicted: np.ndarray, y: np.ndarray) -> Objective:
 
 
 def _proportional(predicted: np.ndarray, y: np.ndarray) -> Objective:
-    floors = (float(f"{share * np.abs(y).mean():.2g}") for share in _FLOORS)
+    floors = (float(f"{share * np.abs(y).mean():.2g}") for share in _FLOORS if share or y.all())
     objectives = (Objective(loss=Loss.PROPORTIONAL, noise_floor=floor) for floor in floors)
     return min(objectives, key=lambda objective: surprisal(predicted, y, objective))
 

@@ -14,9 +14,9 @@ from srcore.selection.description import Descriptions
 
 PERSUASIVE_ROWS = 400
 """No table persuades a reader more than so many rows would: with enough, any wrinkle is significant."""
-READING = 0.04
+READING = 0.045
 """The effort of reading grows with the square of the price. In nats."""
-BLUR, MOST_BLUR = 30, 0.2
+BLUR, MOST_BLUR = 60, 0.2
 """Where longer formulas keep gaining, none is the law, and a reader cares for the spread explained and not
 for the last digits. Errors are then blurred by so many times that gain, up to this share of a constant's."""
 
@@ -34,10 +34,11 @@ def choose(front: Sequence[Model], dataset: Dataset, settings: Settings) -> Choi
         return Choice(*[best_sum(front, dataset, settings.objective)] * 2)
     lengths = Descriptions(front, dataset, settings)
     accurate, errors = lengths.shortest(lengths.rows), lengths.errors
-    rows, reading = lengths.rows / math.hypot(1, lengths.rows / PERSUASIVE_ROWS), READING * lengths.prices**2
-    gain = errors[lengths.shortest(rows, reading)] - errors[accurate]
+    rows = lengths.rows / math.hypot(1, lengths.rows / PERSUASIVE_ROWS)
+    # Only a gain that the rows beyond those prove says so.
+    gain = (errors[lengths.shortest(rows, READING)] - errors[accurate]) * (1 - rows / lengths.rows)
     blur = 0.0 if settings.classifies else min(BLUR * max(gain, 0), MOST_BLUR * front[0].train_error)
-    return Choice(lengths.models[lengths.shortest(rows, reading, blur)], lengths.models[accurate])
+    return Choice(lengths.models[lengths.shortest(rows, READING, blur)], lengths.models[accurate])
 
 
 def elbow(front: Sequence[Model], floor: float) -> Model:

@@ -39,7 +39,7 @@ def test_every_variation_makes_a_well_formed_tree():
         origins.add(vary(state, island.data, parent, state["archive"]))
         lengths = [size(node) for node in nodes(read_program(child))]
         assert child["length"][: child["size"]].tolist() == lengths
-    assert len(origins) == 7
+    assert len(origins) == 8
 
 
 def test_a_large_tournament_returns_the_whole_front_and_nothing_else():

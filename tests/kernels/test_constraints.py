@@ -5,7 +5,7 @@ import numpy as np
 from srcore.expressions.operators import OPERATORS, Family
 from srcore.expressions.tree import Call, call, evaluate, height, nodes, total
 from srcore.kernels.constraints import Constraint, demands, violation
-from srcore.problem.domain import Domain
+from srcore.problem.domain import Domain, surroundings
 from tests.made_up import dataset, formula
 from tests.searching import random_trees
 
@@ -39,6 +39,31 @@ def test_a_formula_is_undefined_on_the_points_just_if_numpy_finds_it_so():
             place = np.array([[found.place.get(column, 0.0)] for column in range(3)])
             assert np.isnan(evaluate(found.part, place)[0])
     assert outcomes == {True, False}
+
+
+def test_a_formula_is_wild_just_if_numpy_finds_it_beyond_the_limits():
+    outcomes = set()
+    for tree in random_trees(300):
+        values = evaluate(tree, POINTS)
+        if np.isfinite(values).all():
+            found = violation(tree, Domain(POINTS, limits=(-3, 8)), Constraint.TAME)
+            outcomes.add(found is None)
+            assert (found is None) == ((values >= -3) & (values <= 8)).all()
+    assert outcomes == {True, False}
+
+
+def test_the_surroundings_pass_each_range_but_keep_signs_and_switches():
+    random = np.random.default_rng(0)
+    columns = {
+        "a": random.uniform(1, 9, 50),
+        "b": random.uniform(-4, 4, 50),
+        "on": random.integers(2, size=50),
+    }
+    table = dataset(columns["a"], **columns)
+    around = surroundings(table)
+    lows, highs = around.ranges
+    assert 0 < lows[0] < 0.7 and highs[0] > 10 and lows[1] < -5 and highs[1] > 5
+    assert set(around.points[2]) == {0, 1}
 
 
 def test_a_reported_pole_is_a_zero_of_its_divisor():

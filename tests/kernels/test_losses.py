@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy.optimize import minimize
 from sklearn import metrics
 from sklearn.linear_model import LogisticRegression, QuantileRegressor
 
@@ -22,7 +23,13 @@ def plain_huber(y, predicted, sample_weight):
     return np.average(np.where(misses < 0.4, misses**2, 0.8 * misses - 0.16), weights=sample_weight) ** 0.5
 
 
+def plain_proportional(y, predicted, sample_weight):
+    shares = (y - predicted) / (0.1 + (abs(y) + abs(predicted)) / 2)
+    return np.average(shares**2, weights=sample_weight) ** 0.5
+
+
 TWINS = {
+    "proportional": plain_proportional,
     "squared": metrics.root_mean_squared_error,
     "absolute": metrics.mean_absolute_error,
     "relative": metrics.mean_absolute_percentage_error,
@@ -39,13 +46,16 @@ TWINS = {
 @pytest.mark.parametrize("loss", TWINS)
 def test_the_full_score_matches_numpy_and_scikit_learn(loss):
     dataset, tree = CLASSES if loss in CLASS_LOSSES else NUMBERS, parse("max(a*c/1.3 - b, -0.5)", NAMES)
-    island, predicted = island_of(dataset, loss=loss, huber_threshold=0.4), evaluate(tree, dataset.x)
+    island, predicted = (
+        island_of(dataset, loss=loss, huber_threshold=0.4, noise_floor=0.1),
+        evaluate(tree, dataset.x),
+    )
     expected = TWINS[loss](dataset.y, predicted, sample_weight=dataset.weights)
     data = island.judge.data if island.judge else island.data
     assert score_in_full(island.state, program_of(tree), data) * island.problem.unit == pytest.approx(
         expected
     )
-    settings = Settings(loss=loss, huber_threshold=0.4)
+    settings = Settings(loss=loss, huber_threshold=0.4, noise_floor=0.1)
     assert settings.objective.error(predicted, dataset.y, dataset.weights) == pytest.approx(expected)
 
 
@@ -64,6 +74,18 @@ def test_a_quantile_fits_as_quantile_regression_does():
         TWINS["quantile"](NUMBERS.y, each, sample_weight=NUMBERS.weights) for each in (ours, plain.predict(x))
     ]
     assert losses[0] < 1.003 * losses[1]
+
+
+@pytest.mark.parametrize("double", [False, True])
+def test_a_proportional_loss_fits_as_a_general_minimiser_does(double):
+    a, b, _ = NUMBERS.x
+
+    def error(predicted):
+        return plain_proportional(NUMBERS.y, predicted, NUMBERS.weights)
+
+    plain = minimize(lambda k: error(k[0] * a * b ** k[1] + k[2]), [1, 1, 0], method="Nelder-Mead")
+    ours = fitted(NUMBERS, "2*a*b**0.7 + 2", double, loss="proportional", noise_floor=0.1)
+    assert error(ours) == pytest.approx(plain.fun, rel=1e-3)
 
 
 @pytest.mark.parametrize("loss", ["absolute", "huber"])

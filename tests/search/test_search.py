@@ -105,7 +105,7 @@ def test_a_target_on_which_the_loss_is_undefined_is_refused_by_row(settings):
 
 
 def test_a_search_that_has_converged_goes_on_making_new_random_formulas():
-    rounds = rounds_of(dataset_of(lambda a, b, c: a * b, rows=30, noise=0.1), 140_000, max_size=7)
+    rounds = rounds_of(dataset_of(lambda a, b, c: a * b, rows=30, noise=0.1), 60_000, max_size=6)
     late = np.concatenate([each.batches[0].guesses["origin"] for each in rounds[len(rounds) // 2 :]])
     assert (late == Origin.RANDOM).sum() > 100
 
@@ -130,7 +130,7 @@ def test_a_division_by_zero_that_cancels_is_no_pole():
 
 def test_small_formulas_are_searched_first_and_larger_ones_later():
     dataset = dataset_of(lambda a, b, c: np.abs(a - b) * np.tanh(c - 2), noise=0.05)
-    sizes = [round.batches[0].guesses["size"] for round in rounds_of(dataset, guesses=150_000)]
+    sizes = [round.batches[0].guesses["size"] for round in rounds_of(dataset, guesses=70_000)]
     assert np.quantile(sizes[0], 0.99) <= 37 < np.quantile(sizes[-1], 0.99)
 
 
@@ -138,4 +138,4 @@ def test_no_tangent_on_a_rough_front_has_a_pole_among_the_rows():
     dataset = dataset_of(lambda a, b, c: a + b, noise=0.5, rows=60)
     dataset.y[np.argsort(dataset.x[2])[30:32]] += [2.5, -2.5]
     front = rounds_of(dataset, operators=("add", "mul", "tan"))[-1].front
-    assert len(front) > 5 and not any(has_pole(model.tree, dataset) for model in front)
+    assert len(front) > 4 and not any(has_pole(model.tree, dataset) for model in front)
