@@ -131,7 +131,8 @@ def _print(result: TableFit) -> None:
 
 def _spread(constant: dict[str, float], result: TableFit) -> list[str]:
     if math.isnan(constant["stderr"]):
-        return ["unknown", "this error gives none" if result.uncertainty.freedom else "no row is to spare"]
+        reason = "it has no slope" if result.settings.objective.is_smooth else "this error gives none"
+        return ["unknown", reason if result.uncertainty.freedom else "no row is to spare"]
     if math.isinf(constant["stderr"]):
         return ["infinite", "the data do not determine it"]
     return [f"{constant['stderr']:.4g}", f"{constant['low']:.7g} to {constant['high']:.7g}"]

@@ -1,6 +1,6 @@
 """What a formula is up against: a constant, a linear fit and boosted trees, on the run's own split."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from types import ModuleType
 
 import numpy as np
@@ -17,7 +17,7 @@ from srcore.problem.settings import Settings
 
 _MOST_CELLS = 2_000_000
 _LEAST_ROWS_FOR_TREES = 10
-_TREE_LOSSES = {Loss.SQUARED: "squared_error", Loss.QUANTILE: "quantile"}
+_TREE_LOSSES = {Loss.AUTO: "squared_error", Loss.SQUARED: "squared_error", Loss.QUANTILE: "quantile"}
 
 
 @dataclass(frozen=True)
@@ -79,6 +79,11 @@ def boosted_scores(dataset: Dataset, settings: Settings) -> Standing | None:
 
 
 def _values_of(ensemble: ModuleType, dataset: Dataset, objective: Objective) -> np.ndarray:
+    if objective.loss == Loss.PROPORTIONAL:
+        # Such noise is even on this scale. Weights instead would leave all but the smallest values unfitted.
+        unit = float(np.min(objective.scales(dataset.y)))
+        evened = replace(dataset, y=np.arcsinh(dataset.y / unit))
+        return unit * np.sinh(_values_of(ensemble, evened, Objective(loss=Loss.SQUARED)))
     train = np.flatnonzero(~dataset.held_out)
     rows = train[some_rows(len(train), rows_for_trees(len(train), len(dataset.inputs)))]
     y = objective.linked(dataset.y[rows])

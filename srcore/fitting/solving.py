@@ -14,6 +14,7 @@ from srcore.fitting.nonsmooth import minimax, polished
 from srcore.fitting.residuals import FitProblem
 from srcore.fitting.starts import descended, promising_starts
 from srcore.fitting.template import Template
+from srcore.fitting.thresholds import with_steps_placed
 from srcore.problem.dataset import Dataset
 from srcore.problem.objective import Objective
 from srcore.problem.settings import Settings
@@ -22,6 +23,7 @@ from srcore.tables.phrases import counted, named
 MOST_PARAMETERS = 100
 _SAMPLE_ROWS = 400
 _FINALISTS = 4
+_TURNS_WITH_STEPS = 8
 _TIE = 1e-7
 _OUT_OF_BOUNDS = 1e100
 T = TypeVar("T")
@@ -59,6 +61,15 @@ def refined(problem: FitProblem, start: np.ndarray) -> np.ndarray:
     start = start.clip(*problem.template.bounds)
     if not len(start) or problem.cost(start) == np.inf:
         return start
+    best = _downhill(problem, start)
+    for _ in range(_TURNS_WITH_STEPS):
+        if np.array_equal(moved := with_steps_placed(problem, best), best):
+            break
+        best = _downhill(problem, moved)
+    return best
+
+
+def _downhill(problem: FitProblem, start: np.ndarray) -> np.ndarray:
     reached = [start, _least_squares(problem.smooth(), start)]
     if not problem.objective.is_smooth:
         finish = minimax if problem.objective.is_minimax else polished

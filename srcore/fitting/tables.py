@@ -16,6 +16,7 @@ from srcore.fitting.typed import misspelt, template_for, without_target
 from srcore.fitting.uncertainty import SEPARATED, Uncertainty, separates, uncertainty_at
 from srcore.problem.dataset import Dataset
 from srcore.problem.error_bars import weighted_for
+from srcore.problem.objective import Objective
 from srcore.problem.preparation import prepare
 from srcore.problem.scoring import suited
 from srcore.problem.settings import Settings
@@ -68,8 +69,8 @@ def fit_table(
     spread = uncertainty_at(found.problem, found.values, recipe.balance)
     predicted = evaluate(found.tree, dataset.x)
     with np.errstate(over="ignore"):
-        scaled = settings.objective.residuals(predicted, dataset.y) * settings.objective.scales(dataset.y)
-        rss = float(np.sum(dataset.weights * scaled**2))
+        unscaled = settings.objective if settings.classifies or settings.log_target else Objective()
+        rss = float(np.sum(dataset.weights * unscaled.residuals(predicted, dataset.y) ** 2))
     notes = [note for note in (*table.notes, *dataset.notes) if note != NOTHING_HELD_OUT]
     notes += misspelt(template.names, table.names)
     gaps = np.abs(template.bounds - found.values).min(axis=0)

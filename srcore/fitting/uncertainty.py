@@ -8,6 +8,7 @@ from scipy.special import stdtrit
 from srcore.fitting.jacobian import Directions
 from srcore.fitting.residuals import FitProblem
 from srcore.fitting.template import Template
+from srcore.fitting.thresholds import thresholds
 from srcore.problem.dataset import Dataset
 from srcore.problem.losses import Loss, Penalty, probability
 from srcore.problem.settings import Settings
@@ -26,7 +27,7 @@ class Uncertainty:
     values: np.ndarray
     stderr: np.ndarray
     """Infinite for a parameter that others can stand in for, and NaN if no row is to spare, one fails,
-    or the loss has no gradient."""
+    or the loss has no gradient by it."""
     root: np.ndarray
     """Parameters by directions that the data determine. The covariance is `root @ root.T`."""
     freedom: int
@@ -49,7 +50,8 @@ def uncertainty_at(problem: FitProblem, values: np.ndarray, balanced: bool = Fal
 
     Those of `balanced` rows and of classes say what matters, not what is precise, and need a sandwich.
     """
-    residuals, jacobian = problem.residuals(values)
+    is_proportional = problem.objective.loss == Loss.PROPORTIONAL
+    residuals, jacobian = (problem.losses if is_proportional else problem.residuals)(values)
     if problem.objective.loss == Loss.LOG:
         log_odds = residuals / problem.factors + problem.y
         jacobian = jacobian * np.sqrt(probability(log_odds) * probability(-log_odds))
@@ -73,6 +75,7 @@ def uncertainty_at(problem: FitProblem, values: np.ndarray, balanced: bool = Fal
     with np.errstate(over="ignore"):
         stderr = np.linalg.norm(root, axis=1) / scales
         stderr[np.linalg.norm(directions[rank:], axis=0) > 1e-6] = np.inf
+        stderr[[number for number, _ in thresholds(problem.template) if not jacobian[number].any()]] = np.nan
         return Uncertainty(values, stderr, root / scales[:, None], freedom)
 
 
@@ -95,9 +98,9 @@ def _influences(problem: FitProblem, residuals: np.ndarray) -> np.ndarray:
     """The residuals. Under Huber's loss, clipped, and scaled up for the rows that so add no curvature."""
     if problem.objective.loss.penalty != Penalty.HUBER:
         return residuals
-    thresholds = problem.factors * problem.objective.threshold
-    within = np.average(np.abs(residuals) <= thresholds, weights=problem.shares)
-    return residuals.clip(-thresholds, thresholds) / (within or np.nan)
+    limits = problem.factors * problem.objective.threshold
+    within = np.average(np.abs(residuals) <= limits, weights=problem.shares)
+    return residuals.clip(-limits, limits) / (within or np.nan)
 
 
 def _noise_about_corner(problem: FitProblem, residuals: np.ndarray, rank: int) -> float:

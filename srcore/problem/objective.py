@@ -20,7 +20,7 @@ class ObjectiveSettings:
         "Huber threshold",
         "The miss, in the target's units, beyond which a row counts as an outlier. "
         "By default a fifth of the target's median deviation.",
-        within=(1e-300, 1e300),
+        within=(1e-307, 1e308),
         only=Loss.HUBER,
     )
     noise_floor: float | None = setting(
@@ -28,7 +28,7 @@ class ObjectiveSettings:
         "Noise floor",
         "The size of the target below which its noise no longer shrinks. "
         "By default 0, or a tenth of its mean size if it reaches zero.",
-        within=(0, 1e300),
+        within=(0, 1e308),
         only=Loss.PROPORTIONAL,
     )
     quantile: float = setting(
