@@ -1,5 +1,6 @@
 """A file's columns as they stand in it, and how they were read."""
 
+from collections.abc import Collection
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from enum import StrEnum
@@ -130,6 +131,8 @@ class Column:
     """Those of them that it held."""
     error_of: str | None = None
     """For error bars, the column whose values they belong to."""
+    notes: tuple[str, ...] = ()
+    """Those of its table's notes that are about its values."""
 
     @property
     def missing(self) -> int:
@@ -187,6 +190,11 @@ class Table:
     @property
     def names(self) -> tuple[str, ...]:
         return tuple(column.name for column in self.columns)
+
+    def notes_for(self, names: Collection[str]) -> tuple[str, ...]:
+        """For one who uses only these columns."""
+        idle = {note for column in self.columns if column.name not in names for note in column.notes}
+        return tuple(note for note in self.notes if note not in idle)
 
     def column(self, name: str) -> Column:
         for column in self.columns:

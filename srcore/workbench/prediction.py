@@ -21,6 +21,7 @@ from srcore.store.ensemble_rows import recovered_rows
 from srcore.store.ensembles import Ensemble
 from srcore.store.saved_ensembles import SavedEnsemble
 from srcore.tables.encoding import encode, undefined_rows
+from srcore.tables.features import leaves
 from srcore.tables.phrases import counted, listed
 from srcore.tables.reading import read_table
 from srcore.tables.table import Reading, Table
@@ -101,7 +102,8 @@ def predict(
             f"The probability is that {subject.target!r} is {classes.positive!r}, "
             f"which is the prediction where it is above {threshold:g}.",
         )
-    return Prediction(subject, table, values, band, called, outside, far, (*table.notes, *notes))
+    sources = {leaf.column for position in used for leaf in leaves(encoding.features[position])}
+    return Prediction(subject, table, values, band, called, outside, far, (*table.notes_for(sources), *notes))
 
 
 def _rows_of(run: Holder, model: Model) -> Dataset | None:

@@ -80,13 +80,13 @@ def read_columns(
         parsed = _column(each.name, draft.unit or each.unit, draft, choice, trained)
         parsed = replace(parsed, position=each.cells.position, error_of=each.error_of)
         parsed = replace(parsed, clock=draft.clock, stopwatch=draft.stopwatch)
-        columns.append(parsed)
         remarks = [choice.note, parsed.doubt, _unit_note(parsed, draft, trained)]
         if is_text(parsed):
             remarks += [_look_alikes(parsed), _na_note(parsed, text, row_numbers)]
         else:
             remarks.append(_strays(parsed, text, row_numbers))
-        notes += filter(None, remarks)
+        columns.append(replace(parsed, notes=tuple(filter(None, remarks))))
+        notes += columns[-1].notes
     return columns, notes
 
 

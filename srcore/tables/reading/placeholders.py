@@ -17,7 +17,7 @@ def read_placeholders(
     columns: Sequence[Column], row_numbers: np.ndarray, asked: str | None, known: Mapping[str, Spelling]
 ) -> tuple[list[Column], list[str], str | None]:
     """The columns without their placeholders, notes, and the choice taken if any column holds one."""
-    cleared, notes, taken = [], [], None
+    cleared, notes, taken = [], list[str](), None
     for column in columns:
         if column.kind is not Kind.NUMBER or column.clock:
             cleared.append(column)
@@ -28,22 +28,24 @@ def read_placeholders(
             meant = _USUAL if asked == "missing" else ()
         else:
             meant = known[column.name].placeholders if column.name in known else _far_from(others)
-        missing = np.isin(column.values, meant)
+        missing, remarks = np.isin(column.values, meant), []
         if missing.any():
             taken = "missing"
-            notes.append(
+            remarks.append(
                 f"{_where(column, missing, row_numbers)}, which counts as missing. "
                 "If it is a real value, keep placeholders as numbers (--placeholders)."
             )
         if (kept := usual & ~missing & (column.values < others.min(initial=np.inf))).any():
             taken = taken or "keep"
-            notes.append(
+            remarks.append(
                 f"{_where(column, kept, row_numbers)}, which stays a number. "
                 "If it means no value, count placeholders as missing (--placeholders)."
             )
         values = np.where(missing, np.nan, column.values) if missing.any() else column.values
         found = tuple(np.unique(column.values[missing]).tolist())
-        cleared.append(replace(column, values=values, placeholders=meant, found_placeholders=found))
+        column = replace(column, values=values, notes=(*column.notes, *remarks))
+        cleared.append(replace(column, placeholders=meant, found_placeholders=found))
+        notes += remarks
     return cleared, notes, taken and (asked or taken)
 
 

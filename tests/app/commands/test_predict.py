@@ -75,6 +75,11 @@ def test_a_row_in_an_empty_corner_is_marked_although_each_input_is_in_range(cli,
     assert "far from" not in cli("predict", run.id, tmp_path / "new.csv", "--model=m1").err
 
 
+def test_only_the_columns_that_the_formula_uses_get_notes_on_their_reading(predict):
+    notes = predict("a,b,share,depth\n2,2,5%,-999\n2,-999,7%,3\n1.5,2,9%,4\n").err
+    assert "'b' is -999" in notes and "share" not in notes and "depth" not in notes
+
+
 def test_a_missing_column_is_named(predict):
     result = predict("a,c\n1,2\n")
     assert (result.code, result.out) == (2, "") and "'b'" in result.err
