@@ -26,6 +26,15 @@ def noisy_file(tmp_path):
 
 
 @pytest.fixture
+def growing_file(tmp_path):
+    """A small table whose noise is 5% of its value, over several decades."""
+    x, noise = np.linspace(0, 10, 80), np.random.default_rng(0).normal(1, 0.05, 80)
+    path = tmp_path / "growing.csv"
+    np.savetxt(path, np.column_stack([x, np.exp(x) * noise]), delimiter=",", header="x,y", comments="")
+    return path
+
+
+@pytest.fixture
 def wait_for():
     """Polls until a function returns something true, and returns that. The first search may compile."""
 
@@ -42,6 +51,7 @@ def wait_for():
 @pytest.fixture
 def new_run(noisy_file):
     def make(file=noisy_file, recipe=None, **settings):
-        return create(read_table(file), recipe or Recipe(), Settings(**{"workers": 2} | settings), file.name)
+        recipe = recipe or Recipe(validation=0.2)
+        return create(read_table(file), recipe, Settings(**{"workers": 2} | settings), file.name)
 
     return make

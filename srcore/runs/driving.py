@@ -4,9 +4,12 @@ import sqlite3
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
 
 from srcore.diagnostics.baselines import constant_error, linear_error
 from srcore.errors import UserError
+from srcore.problem.losses import Loss
+from srcore.problem.settings import Settings
 from srcore.runs.endings import SENTENCES
 from srcore.runs.failures import explained
 from srcore.runs.signals import Interruption, catching_signals
@@ -22,6 +25,7 @@ from srcore.store.writer import Writer, writing
 
 _STOPPED = Status.STOPPED, "Stopped on request."
 _QUEUE_POLL_SECONDS = 0.2
+_Rivals = Sequence[tuple[Run, Writer]]
 
 
 def drive(id: str) -> None:
@@ -35,7 +39,7 @@ def drive(id: str) -> None:
 
 
 def drive_in_turn(ids: Sequence[str]) -> None:
-    """Drive runs one after another, and after any other such queue, so that each has the cores to itself.
+    """Drive a race's runs one after another, and after any other race, so that each has the cores to itself.
 
     A signal stops them all. After a failure the others go on, and the first failure is raised at the end.
     """
@@ -60,7 +64,7 @@ def drive_in_turn(ids: Sequence[str]) -> None:
             run, writer, hold = queue.pop(0)
             with hold:
                 try:
-                    _drive(run, writer, interruption)
+                    _drive(run, writer, interruption, [each[:2] for each in queue])
                 except Exception as problem:
                     failures.append(problem)
     if failures:
@@ -75,10 +79,10 @@ def _taking_up(run: Run) -> Iterator[Writer]:
         yield writer
 
 
-def _drive(run: Run, writer: Writer, interruption: Interruption) -> None:
+def _drive(run: Run, writer: Writer, interruption: Interruption, rivals: _Rivals = ()) -> None:
     try:
         with writer.keeping_room():
-            status, message = _search(run, writer, interruption)
+            status, message = _search(run, writer, interruption, rivals)
     except KeyboardInterrupt:
         status, message = _STOPPED
     except Exception as problem:
@@ -97,7 +101,7 @@ def _drive(run: Run, writer: Writer, interruption: Interruption) -> None:
         writer.update(status=status, message=message)
 
 
-def _search(run: Run, writer: Writer, interruption: Interruption) -> tuple[Status, str]:
+def _search(run: Run, writer: Writer, interruption: Interruption, rivals: _Rivals) -> tuple[Status, str]:
     def should_stop() -> bool:
         return interruption.requested or run.stop_requested()
 
@@ -118,8 +122,19 @@ def _search(run: Run, writer: Writer, interruption: Interruption) -> tuple[Statu
             writer.set_settings(settings)
             writer.set_scale(constant_error(dataset, settings.objective), settings.objective.floor(dataset))
             writer.update(linear_error=linear_error(dataset, settings.objective))
+        if asked.loss == Loss.AUTO:
+            _hand_on_noise_model(settings, rivals)
     interruption.can_wait = True
     with tuned_for_islands():
         ending = Session(run, writer, should_stop).search()
     keep_verdict(run)
     return (Status.FINISHED, SENTENCES[ending]) if ending else _STOPPED
+
+
+def _hand_on_noise_model(settings: Settings, rivals: _Rivals) -> None:
+    """A race is run on one error, and its runs must share axes while some still wait."""
+    chosen = {name: getattr(settings, name) for name in ("loss", "huber_threshold", "noise_floor")}
+    for run, writer in rivals:
+        with suppress(UserError, sqlite3.Error):  # a deleted or damaged rival must not end this run
+            if run.about.settings.loss == Loss.AUTO:
+                writer.set_settings(replace(run.about.settings, **chosen))

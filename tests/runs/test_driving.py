@@ -7,7 +7,7 @@ from srcore.errors import UserError
 from srcore.problem.losses import Loss
 from srcore.runs.creation import create_again
 from srcore.runs.document import document
-from srcore.runs.driving import drive
+from srcore.runs.driving import drive, drive_in_turn
 from srcore.store.catalog import delete_run, list_runs
 from srcore.store.state import Status
 
@@ -116,3 +116,14 @@ def test_a_target_that_the_loss_cannot_score_leaves_no_run(new_run, tmp_path):
     with pytest.raises(UserError, match="row 3"):
         new_run(file, loss=Loss.RELATIVE)
     assert list_runs() == []
+
+
+def test_the_error_that_auto_chose_holds_for_a_whole_race_and_for_running_again(new_run, growing_file):
+    first = new_run(growing_file, guesses=3000)
+    waiting = create_again(first)
+    waiting.request_stop()
+    assert waiting.about.settings.loss == Loss.AUTO
+    drive_in_turn([first.id, waiting.id])
+    chosen = first.about.settings.objective
+    assert chosen.loss == Loss.PROPORTIONAL and document(first)["error"] == "proportional error"
+    assert waiting.about.settings.objective == create_again(first).about.settings.objective == chosen
