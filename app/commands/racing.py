@@ -55,17 +55,20 @@ def _following(runs: Sequence[Run]) -> Iterator[None]:
 def _print_standings(runs: Sequence[Run]) -> None:
     entrants = entrants_of([run.summary() for run in runs])
     entrants.sort(key=lambda entrant: entrant.best_error.median if entrant.best_error else math.inf)
-    headers = ["Strategy", "Runs", "Best training error", "Validation error", "Complexity", "Guesses"]
-    print_table(headers, map(_row, entrants), right=[1])
+    validated = bool(runs[0].about.validation_rows)
+    errors = ["Best training error", *["Validation error"] * validated]
+    rows = (_row(entrant, validated) for entrant in entrants)
+    print_table(["Strategy", "Runs", *errors, "Complexity", "Guesses"], rows, right=[1])
     print()
     print(
         f"Medians, with the least and most in brackets. Errors are {runs[0].about.settings.objective.name}."
     )
-    print("Validation error and complexity are those of each run's recommended model.")
+    picked = "Validation error and complexity are those" if validated else "Complexity is that"
+    print(f"{picked} of each run's recommended model.")
     print(f"To pool their models: paretoscope library {' '.join(run.id for run in runs)}")
 
 
-def _row(entrant: Entrant) -> list[str]:
+def _row(entrant: Entrant, validated: bool) -> list[str]:
     def error(value: float) -> str:
         return short_number(value) if math.isfinite(value) else "fails"
 
@@ -73,7 +76,7 @@ def _row(entrant: Entrant) -> list[str]:
         entrant.name,
         str(len(entrant.counted)),
         _spread(entrant.best_error, error),
-        _spread(entrant.validation_error, error),
+        *[_spread(entrant.validation_error, error)] * validated,
         _spread(entrant.complexity, "{:g}".format),
         _spread(entrant.guesses, "{:,.0f}".format),
     ]

@@ -9,6 +9,7 @@ from srcore.expressions.literals import in_symbols
 from srcore.expressions.printing import short_number, short_text
 from srcore.expressions.tree import Constant, Literal
 from srcore.problem.applicable import applies
+from srcore.problem.model import Model
 from srcore.problem.settings import Settings
 from srcore.store.run import Summary
 from srcore.store.state import Phase, Status
@@ -43,6 +44,11 @@ def error(value: float | None) -> str:
     if value is None:
         return "–"
     return short_number(value) if math.isfinite(value) else "fails"
+
+
+def errors(model: Model, validated: bool) -> list[str]:
+    """The cells of a table, which has a column for validation only if rows are held out."""
+    return [error(model.train_error), *[error(model.validation_error)] * validated]
 
 
 def symbols(constant: Constant) -> str:

@@ -164,11 +164,12 @@ def _note(run: Summary) -> str:
 
 def _standings(entrants: Sequence[Entrant], theme: Theme) -> list[Component]:
     error = entrants[0].runs[0].about.settings.objective.name
+    validated = any(run.about.validation_rows for entrant in entrants for run in entrant.runs)
     headings = [
         "Strategy",
         "Runs",
         f"Best training {error}",
-        f"Validation {error}",
+        *[f"Validation {error}"] * validated,
         "Complexity",
         "Guesses",
         "Time",
@@ -180,13 +181,14 @@ def _standings(entrants: Sequence[Entrant], theme: Theme) -> list[Component]:
             html.Td(entrant.name, className="swatch", style={"--colour": colour_of(number, theme)}),
             html.Td(str(runs) if ended == runs else f"{ended} of {runs}"),
             _cell(entrant.best_error, wording.error),
-            _cell(entrant.validation_error, wording.error),
+            *[_cell(entrant.validation_error, wording.error)] * validated,
             _cell(entrant.complexity, "{:g}".format),
             html.Td(wording.count(entrant.guesses.median) if entrant.guesses else "–"),
             html.Td(wording.duration(entrant.seconds.median) if entrant.seconds else "–"),
         ]
         rows.append(html.Tr(cells))
-    meaning = "Medians, then the least and most. Validation and complexity are of the recommended models."
+    picked = "Validation and complexity are" if validated else "Complexity is"
+    meaning = f"Medians, then the least and most. {picked} of the recommended models."
     table = html.Table([html.Thead(html.Tr(list(map(html.Th, headings)))), html.Tbody(rows)])
     return [table, html.P(meaning, className="hint")]
 

@@ -146,8 +146,11 @@ def _users(found: Gathering) -> dict[Factor, int]:
 
 
 def _members(library: Library, found: Gathering, scored: bool) -> Component:
+    validated = found.ensemble.validation_error is not None
+    titles = ["Training", *["Validation"] * validated]
+
     def row(name: Any, model: Model) -> list[Any]:
-        return [name, wording.error(model.train_error), wording.error(model.validation_error)]
+        return [name, *wording.errors(model, validated)]
 
     rows = [row("Their median", found.ensemble)]
     for each in found.members:
@@ -156,9 +159,9 @@ def _members(library: Library, found: Gathering, scored: bool) -> Component:
             dcc.Link(each.id, href=address) if has_run(each.run) else html.Span(each.id, className="hint")
         )
         name = [source, html.Div(member_text(library, each))]
-        rows.append(row(name, each) if scored else [name, "–", "–"])
+        rows.append(row(name, each) if scored else [name, *["–"] * len(titles)])
     kind = "Members, as log-odds" if library.settings.classifies else "Members"
-    return table([f"{kind}. Errors are {found.ensemble.error_name}.", "Training", "Validation"], rows)
+    return table([f"{kind}. Errors are {found.ensemble.error_name}.", *titles], rows)
 
 
 @callback(

@@ -154,12 +154,7 @@ def _best_at_each_complexity(models: Sequence[Pooled]) -> list[Pooled]:
 
 def _row(library: Library, model: Pooled) -> Component:
     formula = short_formula(library, model)
-    cells = (
-        str(model.complexity),
-        formula,
-        wording.error(model.train_error),
-        wording.error(model.validation_error),
-    )
+    cells = str(model.complexity), formula, *wording.errors(model, bool(library.dataset.held_out.any()))
     data: dict[str, Any] = {"data-model": model.id}
     return html.Div(list(map(html.Span, cells)), className="pooled-row", role="option", title=formula, **data)
 
@@ -176,6 +171,7 @@ def list_members(pool: reading.Pool | None, clicks: int | None) -> Component | N
     library = reading.library_of(pool)
     found = Counter(run for model in library.models for run in model.found_by)
     on_front = Counter(run for model in library.front for run in model.found_by)
+    validated = bool(library.dataset.held_out.any())
     titles = (
         "Run",
         "Inputs",
@@ -183,12 +179,12 @@ def list_members(pool: reading.Pool | None, clicks: int | None) -> Component | N
         "On the front",
         "Its recommended: complexity",
         "training",
-        "validation",
+        *["validation"] * validated,
     )
     rows = []
     for run in library.runs:
         pick = run.recommended
-        errors = map(wording.error, (pick.train_error, pick.validation_error) if pick else (None, None))
+        errors = wording.errors(pick, validated) if pick else ["–"] * (1 + validated)
         link = dcc.Link(f"{run.name} ({run.id})", href=f"/runs/{run.id}")
         cells = (link, run.inputs, found[run.id], on_front[run.id], pick.complexity if pick else "–", *errors)
         rows.append(html.Tr(list(map(html.Td, cells))))

@@ -53,7 +53,7 @@ def layout(about: About) -> Component:
         ),
         html.Span("now", id=ids.REPLAY_LABEL, className="hint"),
     ]
-    columns = ("Complexity", "Formula", "", "Training", "Validation")
+    columns = ("Complexity", "Formula", "", "Training", *["Validation"] * bool(about.validation_rows))
     aria: dict[str, Any] = {"aria-label": "Models on the front"}
     table = html.Div(id=ids.FRONT_TABLE, className="models", tabIndex=0, role="listbox", **aria)
     return html.Section(
@@ -138,8 +138,7 @@ def _rows(run: Run, front: Sequence[Model], labels: Mapping[str, str]) -> list[d
                 outline(model.tree, about.inputs, about.settings)
                 or short_text(model.tree, about.inputs, digits(run, model.tree)),
                 labels.get(model.id, ""),
-                wording.error(model.train_error),
-                wording.error(model.validation_error),
+                *wording.errors(model, bool(about.validation_rows)),
             ],
         }
         for model in front

@@ -23,6 +23,11 @@ def test_a_race_prints_medians_and_random_guessing_reaches_the_random_level(cli,
     assert errors == [run.state.random_error for run in random]
 
 
+def test_a_race_on_a_small_table_names_the_error_that_was_chosen_and_no_validation(cli, growing_file):
+    printed = cli("search", growing_file, "--guesses=3000", "--workers=1", "--race=random").out
+    assert "Errors are proportional error." in printed and "Validation" not in printed
+
+
 @pytest.mark.parametrize(
     ("option", "message"),
     [

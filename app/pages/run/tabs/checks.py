@@ -44,7 +44,8 @@ _VERDICTS = {
     Gravity.UNDEFINED: ("Undefined within the ranges", "{} has no value at, for example, {}."),
     Gravity.NOT_RULED_OUT: (
         "Could not rule out",
-        "{} may have no value around {}. This part was not seen to fail or blow up there, so it may cancel.",
+        "{} may have no value around {}. "
+        "The formula was not seen to fail or blow up there, so that part may cancel.",
     ),
 }
 _SAFE = "Interval arithmetic shows that the formula has a finite value throughout the training rows' ranges."
@@ -117,12 +118,14 @@ def show_rivals(model_id: str, _: int, run_id: str) -> tuple[list[Component], bo
     rows: list[list[Any]] = [[html.B("This model"), *map(html.B, _cells(own))]]
     rows += [[name, *_outcome(fit)] for name, fit in zip(rival_names(settings), fits, strict=True)]
     error, split = settings.objective.name, "validation" if dataset.held_out.any() else "training"
-    headings = [
+    headings: list[Any] = [
         "",
         f"Training {error}",
         f"Validation {error}",
         f"{'AUC' if settings.classifies else wording.r_squared_name(settings)}, {split}",
     ]
+    if not dataset.held_out.any():
+        headings, *rows = ([*row[:2], *row[3:]] for row in (headings, *rows))
     parts: list[Component] = [html.Div(table(headings, rows), className="wide")]
     if done:
         parts.append(html.P(_verdict(judged, own, fits[-1]), className="caption"))

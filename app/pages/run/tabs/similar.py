@@ -121,7 +121,7 @@ def _row(run: Run, model: Model) -> dict[str, Any]:
     formula = outline(model.tree, names, run.about.settings) or short_text(
         model.tree, names, digits(run, model.tree)
     )
-    errors = map(wording.error, (model.train_error, model.validation_error))
+    errors = wording.errors(model, bool(run.about.validation_rows))
     return {"id": model.id, "cells": [model.complexity, formula, *errors]}
 
 

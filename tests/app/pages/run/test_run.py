@@ -2,11 +2,13 @@ import csv
 
 import numpy as np
 import pytest
+from paretoscope.pages.run import ids
 from selenium.webdriver import ActionChains, Keys
 
 from srcore.problem.settings import Settings
 from srcore.runs.creation import create
 from srcore.runs.document import document
+from srcore.runs.driving import drive
 from srcore.store.catalog import delete_run, list_runs, open_run
 from srcore.store.state import Phase, Status
 from srcore.store.writer import writing
@@ -152,3 +154,15 @@ def test_waiting_compiling_failure_and_deletion_are_put_in_words(dashboard, tmp_
     delete_run(run.id)
     browser.driver.refresh()
     browser.wait_for_contains_text("#page", "There is no run called")
+
+
+def test_an_open_page_follows_the_error_that_is_chosen_and_shows_no_empty_validation(dashboard, growing_file):
+    run = create(read_table(growing_file), Recipe(), Settings(guesses=3000, workers=1), growing_file.name)
+    browser = dashboard(f"/runs/{run.id}")
+    browser.wait_for_contains_text("#guess-plot", "Waiting for the first guesses")
+    drive(run.id)
+    for id in ("guess-plot", "front-plot"):
+        browser.wait_for_contains_text(f"#{id} .ytitle", "proportional error")
+    browser.wait_for_element("#front-table .model-row")
+    assert "Validation" not in browser.find_element(".front-panel").text
+    assert "Error: proportional" in browser.find_element(f"#{ids.SETTINGS}").get_attribute("textContent")
