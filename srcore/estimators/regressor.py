@@ -27,7 +27,7 @@ class ParetoGPRegressor(RegressorMixin, Predictor):
         "auto" chooses "squared", "proportional" or "huber" to suit the noise. Also "absolute", "relative",
         "quantile", "worst", or `function(y_true, y_pred)`.
     operators : list of str, optional
-        By default add, sub, mul, div, square, sqrt, exp, log, sin and cos.
+        By default add, sub, mul, div, square, sqrt, exp, log, sin, cos, min, max and step.
     max_size : int, default=100
         The most nodes that a formula may have.
     model : str, default="recommended"
@@ -35,7 +35,7 @@ class ParetoGPRegressor(RegressorMixin, Predictor):
         It can be set after `fit`.
     validation : float, optional
         The share of rows kept from the search, to judge its models on. Repeats count as one row.
-        By default 0.2, or 0 under 20 rows.
+        By default 0.2, or 0 under 200 rows.
     sigma : str, optional
         The column of X that holds error bars: the standard deviation of each row's y. It is no input.
     warm_start : bool, default=False

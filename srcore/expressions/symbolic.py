@@ -9,8 +9,14 @@ import sympy
 from srcore.expressions.layout import PI, exact_form
 from srcore.expressions.tree import Constant, Tree, Variable
 
-_MATHS = SimpleNamespace(
-    **{name: getattr(sympy, name) for name in ("sqrt", "exp", "log", "sin", "cos", "tan", "tanh")},
+
+class _Maths(SimpleNamespace):
+    def __getattr__(self, name: str) -> object:
+        """A function that SymPy calls as NumPy does needs no entry."""
+        return getattr(sympy, name)
+
+
+_MATHS = _Maths(
     abs=sympy.Abs,
     cbrt=lambda value: sympy.sign(value) * sympy.cbrt(sympy.Abs(value)),
     heaviside=sympy.Heaviside,

@@ -105,10 +105,9 @@ def dashboard(chromium, serve, shared_server, monkeypatch):
 def search():
     """Searches in a file to the end, in this process, and returns the run."""
 
-    def run_search(path, guesses=20_000, **settings):
-        run = create(
-            read_table(path), Recipe(), Settings(guesses=guesses, seed=1, workers=1, **settings), path.name
-        )
+    def run_search(path, guesses=20_000, validation=0.2, **settings):
+        chosen = Settings(guesses=guesses, seed=1, workers=1, **settings)
+        run = create(read_table(path), Recipe(validation=validation), chosen, path.name)
         drive(run.id)
         return run
 

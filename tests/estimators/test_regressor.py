@@ -120,8 +120,8 @@ def test_works_in_a_grid_search(table, noisy):
 @pytest.mark.parametrize(
     ("parameters", "message"),
     [
-        ({"loss": "mse"}, "loss must be one of squared"),
-        ({"loss": "log"}, "is a function or one of: squared"),
+        ({"loss": "mse"}, "loss must be one of auto, squared"),
+        ({"loss": "log"}, "is a function or one of: auto, squared"),
         ({"operators": ["+", "sinh"]}, "no operator called 'sinh'"),
         ({"guesses": 2.5}, "whole number"),
         ({"seconds": -1}, "Seconds must be from"),

@@ -92,6 +92,8 @@ def test_the_usual_traps_of_translation(run, subject_for):
         *("1/n", "3/2*n", "n/2", "7/n", "n^n", "cbrt(n)", "cbrt(-8)*a", "log(n)", "abs(a)", "a - (b - n)"),
         *("3", "-0.1", "1/3", "1.7e23*a*b", "1e-30*a*b", "1e9 + 2*a", "exp(14*n)", "1/(1e-5*a)"),
         *("a + (1e12 - 1e12*n/n)", "min(log(a), 5)", "max(-9, sqrt(b))", "abs(sqrt(a))", "abs(asin(a))"),
+        *("step(a)", "step(n - 3)", "1 - 2*step(a - b)", "step(n)/2", "-step(b)^2", "step(log(a))"),
+        *("step(sqrt(b) - 1)*n", "step(step(a) - 0.5)", "min(3, sqrt(a))", "max(log(b), a)", "min(n, 3)/2"),
     ]  # fmt: skip
     subjects = [subject_for(formula, list(NUMBERS)) for formula in formulas]
     x = np.array(list(NUMBERS.values()), dtype=float)

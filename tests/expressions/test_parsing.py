@@ -107,6 +107,7 @@ def test_the_short_form_on_screen_reads_back():
         ("x(2)", 0, "column, not a function"),
         ("sin(x, x)", 0, "takes one value"),
         ("real_root(x, 5)", 0, "cube root"),
+        ("Heaviside(x, 0.5)", 0, "Or write step"),
         ("x*1e999", 2, "too large"),
         ("__import__('os')", 11, "no meaning"),
     ],

@@ -56,7 +56,7 @@ def test_undoing_a_change_on_resume_brings_the_models_back(new_run, change, log_
 
 
 def test_a_live_change_does_as_forecast_and_is_undone_step_by_step(new_run, wait_for):
-    run = new_run(seconds=600, workers=1, seed=1)
+    run = new_run(seconds=600, workers=1, seed=1, max_size=64)
     first = run.about.settings
 
     def apply(**changes):

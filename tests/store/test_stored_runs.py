@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from srcore.expressions.origins import Origin
 from srcore.expressions.printing import text
 from srcore.expressions.tree import Literal, Parameter, constants_of
 from srcore.library import ensembles
@@ -67,6 +68,17 @@ def test_a_stored_run_opens_whole_and_can_be_packed(stored, tmp_path):
     assert predict(run, tmp_path / "new.csv", Reading(), None).values[0] == pytest.approx(2.007, abs=0.06)
     pack(run, tmp_path / "packed")
     assert_holds(described(unpack(tmp_path / "packed")), {key: said[key] for key in said if key != "id"})
+
+
+def test_a_stored_run_keeps_its_error_its_complexity_and_its_origins(stored):
+    run, said = stored
+    settings, front = run.about.settings, run.summary().front
+    assert settings.loss == said["settings"]["loss"] != "auto"
+    assert (settings.complexity, settings.strategy) == ("nodes", "pareto")
+    assert "step" not in settings.operators
+    origins = {Origin(each) for each in run.stream.over_time().guesses["origin"]}
+    assert front[0].origin == Origin.DIRECT_FIT
+    assert Origin.CROSSOVER in origins and Origin.SHAPE_MUTATION not in origins
 
 
 @pytest.mark.parametrize("shrunk", [False, True])

@@ -54,7 +54,7 @@ def test_a_slip_in_a_label_is_named_and_does_not_change_the_target(table_of):
 def test_the_task_and_the_loss_follow_each_other(table_of):
     table = table_of(x=X, y=[5, 7, 5, 7, -9, 5])
     two = Recipe(ranges=(RowRange("y", high="-9"),))
-    assert agreed(table, Recipe(), Settings())[1].loss == Loss.SQUARED
+    assert agreed(table, Recipe(), Settings())[1].loss == Loss.AUTO
     assert agreed(table, two, Settings())[1].loss == Loss.LOG
     for settings in (Settings(loss=Loss.ABSOLUTE), Settings(log_target=True)):
         assert prepare(table, agreed(table, two, settings)[0], 0)[0].y.tolist() == [5, 7, 5, 7, 5]

@@ -23,10 +23,13 @@ def said(dataset):
 
 
 def test_the_last_column_is_explained_from_the_others_with_a_fifth_held_out(table_of):
-    dataset = dataset_of(table_of(a=A, b=B, y=Y))
+    a, b, y = np.random.default_rng(0).uniform(1, 2, (3, 200)).round(6)
+    dataset = dataset_of(table_of(a=a, b=b, y=y))
     assert (dataset.inputs, dataset.target, dataset.notes) == (("a", "b"), "y", ())
-    assert np.array_equal(dataset.x, [A, B]) and np.array_equal(dataset.y, Y)
-    assert dataset.held_out.sum() == 12
+    assert np.array_equal(dataset.x, [a, b]) and np.array_equal(dataset.y, y)
+    assert dataset.held_out.sum() == 40
+    smaller = dataset_of(table_of(a=a[1:], b=b[1:], y=y[1:]))
+    assert not smaller.held_out.any() and "only 199 rows" in said(smaller)
 
 
 def test_a_last_column_of_text_is_passed_over_with_a_note(table_of):
@@ -183,7 +186,9 @@ def test_many_inputs_on_few_rows_give_nothing_away_by_chance(table_of):
 
 def test_the_random_split_follows_the_seed(table_of):
     table = table_of(a=A, y=Y)
-    first, again, other = (prepare(table, Recipe(), seed)[0].held_out.tolist() for seed in (1, 1, 2))
+    first, again, other = (
+        prepare(table, Recipe(validation=0.2), seed)[0].held_out.tolist() for seed in (1, 1, 2)
+    )
     assert first == again != other
 
 

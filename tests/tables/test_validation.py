@@ -14,7 +14,7 @@ def repeated(settings, times):
     return {"a": a, "b": b, "y": y}
 
 
-@pytest.mark.parametrize(("settings", "share", "held"), [(30, None, 6), (14, 0.2, 3), (14, None, 0)])
+@pytest.mark.parametrize(("settings", "share", "held"), [(200, None, 40), (14, 0.2, 3), (199, None, 0)])
 def test_rows_with_the_same_inputs_stay_on_one_side(table_of, settings, share, held):
     columns = repeated(settings, 5)
     columns["y"] = columns["y"] + np.random.default_rng(2).normal(0, 0.01, 5 * settings)
@@ -26,7 +26,7 @@ def test_rows_with_the_same_inputs_stay_on_one_side(table_of, settings, share, h
 
 def test_a_table_without_repeats_keeps_the_split_of_its_seed(table_of):
     rows = np.arange(40)
-    dataset, _ = prepare(table_of(a=rows % 8, b=rows // 8, y=np.sin(rows)), Recipe(), seed=3)
+    dataset, _ = prepare(table_of(a=rows % 8, b=rows // 8, y=np.sin(rows)), Recipe(validation=0.2), seed=3)
     assert set(np.flatnonzero(dataset.held_out)) == set(np.random.default_rng(3).choice(40, 8, replace=False))
 
 

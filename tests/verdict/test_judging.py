@@ -100,7 +100,7 @@ def test_misses_that_grow_are_a_warning_unless_the_loss_expects_them():
     rounded = replace(data, y=np.array([float(f"{value:.4g}") for value in data.y]))
     assert not verdict("b*exp(a)", rounded).warnings
     data = replace(data, y=data.y * np.random.default_rng(2).normal(1, 0.03, 200))
-    assert "--loss relative" in verdict("b*exp(a)", data).warnings[0]
+    assert "--loss proportional" in verdict("b*exp(a)", data).warnings[0]
     for settings in {"loss": "relative"}, {"log_target": True}:
         found = verdict("b*exp(a)", data, **settings)
         assert not found.warnings and "proportional: about 2.9% of the value" in found.reasons[-1]
@@ -136,7 +136,7 @@ def test_poles_gaps_and_wild_growth_are_placed():
     assert shown.trusted and "pole among the rows, where a − 2 is zero" in shown.warnings[0]
     assert not verdict("a + 1e-4/(a - 2)", table(lambda a, b: a, noise=0.5)).trusted
     root = verdict("sqrt(4.1 - a)", table(lambda a, b: np.sqrt(4.1 - a)))
-    assert "no value beyond the largest a" in root.warnings[0]
+    assert "undefined just beyond the rows: sqrt(4.1 − a) has no value at a = 4." in root.warnings[0]
     steep = verdict("a + exp(20*a - 82)", table(lambda a, b: a))
     assert "grows wildly beyond the largest a" in steep.warnings[0]
 

@@ -10,6 +10,7 @@ from srcore.runs.creation import create_from
 from srcore.runs.driving import drive
 from srcore.store.run import Run
 from srcore.tables.recipe import Derived, Recipe
+from srcore.verdict.hazards import fault_of
 from srcore.workbench.editing import pruned, refitted, typed, with_constant_fixed
 from srcore.workbench.prediction import predict
 
@@ -163,3 +164,11 @@ def test_a_search_from_a_model_makes_room_for_it(run):
     assert np.array_equal(again.dataset.held_out, run.dataset.held_out)
     drive(again.id)
     assert again.summary().front
+
+
+def test_a_model_with_a_step_and_corners_is_refitted_checked_and_pruned(run):
+    model = typed(run, "k*max(a, 1.2)*min(b, 2.8) + c*step(a - place)")
+    assert refitted(run, model).train_error <= model.train_error
+    assert refitted(run, model, all_rows=True).validation_error is None
+    assert not fault_of(model.tree, run.dataset)
+    assert "step" not in short(run, pruned(run, model, (1,)))

@@ -12,7 +12,7 @@ def test_the_library_of_replicates_names_the_inputs_and_the_ratio_that_matter(cl
     assert "a/b" in [each["formula"] for each in library["metavariables"][:3]]
     assert library["front"][-1]["train_error"] == min(run["front"][-1]["train_error"] for run in runs)
     assert "Metavariable" in cli("library", *ids).out
-    assert cli("library", *ids, "--json", "--max-complexity=1").json()["metavariables"] == []
+    assert cli("library", *ids, "--json", "--max-complexity=3").json()["metavariables"] == []
 
     other = stored(table_file(tmp_path / "other.csv", seed=1), ["a"])
     refused = cli("library", ids[0], other.id, "--json")

@@ -30,7 +30,7 @@ def live_search(noisy_file, wait_for):
 
 
 def test_search_show_and_runs_print_the_same_document(cli, noisy_file):
-    found = cli("search", noisy_file, "--guesses", "5e3", "--json").json()
+    found = cli("search", noisy_file, "--guesses", "5e3", "--validation=0.2", "--json").json()
     assert (found["status"], found["target"], found["guesses"]) == ("finished", "y", 5000)
     assert found["rows"] == {"train": 80, "validation": 20}
     assert set(found["front"][0]) == {

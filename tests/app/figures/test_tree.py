@@ -1,10 +1,14 @@
 import random
+import re
 from itertools import combinations
 
 import plotly.graph_objects as go
+from paretoscope.figures.formula import expression_html
 from paretoscope.figures.theme import LIGHT
 from paretoscope.figures.tree import tree_figure
 
+from srcore.expressions.latex import latex
+from srcore.expressions.parsing import parse
 from srcore.expressions.tokens import from_tokens
 from srcore.expressions.tree import Parameter, Variable, call
 
@@ -42,3 +46,11 @@ def test_large_trees_with_long_names_stay_readable_and_nothing_overlaps():
             assert 0 <= left <= layout["width"] - width and height / 2 <= y <= layout["height"] - height / 2
         for (a, a_width, a_y), (b, b_width, b_y) in combinations(boxes, 2):
             assert abs(a_y - b_y) >= height or a + a_width <= b or b + b_width <= a
+
+
+def test_steps_and_corners_go_by_their_plain_names_also_beside_a_column_called_step():
+    names = ("step", "b")
+    tree = parse("max(Heaviside(step - 2, 0), min(b, 1))", names)
+    assert {"step", "min", "max"} <= set(tree_figure(tree, names, 4, ROOM, LIGHT)["data"][1]["text"])
+    assert re.sub("<.*?>|&nbsp;| ", "", expression_html(tree, names, 4)) == "max(step(step−2),min(b,1))"
+    assert r"\operatorname{step}\left(\text{step} - 2\right)" in latex(tree, names)

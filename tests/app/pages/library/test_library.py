@@ -29,7 +29,7 @@ def test_a_region_narrows_the_library_and_a_named_metavariable_is_searched_with(
     drag = ActionChains(browser.driver, duration=20)
     pointer = drag.w3c_actions.pointer_action
     start, end = (
-        map(round, browser.driver.execute_script(_PLACE, *place)) for place in ((5, 0.9), (7.4, 0.04))
+        map(round, browser.driver.execute_script(_PLACE, *place)) for place in ((6, 0.9), (9.4, 0.04))
     )
     pointer.move_to_location(*start).pointer_down().move_to_location(*end).pointer_up()
     drag.perform()

@@ -7,7 +7,7 @@ def test_a_table_of_classes_is_searched_and_judged(dashboard, tmp_path, wait_for
     labels = ["<b>bad</b>" if n * 7 % 10 + n % 4 > 7 else "good" for n in range(100)]
     rows = [f"{n * 7 % 10},{n % 11},{label}" for n, label in enumerate(labels)]
     (path := tmp_path / "parts.csv").write_text("\n".join(["wear,shift,state", *rows]))
-    browser = dashboard("/new", path, "--guesses=2000", "--workers=1", "--balance")
+    browser = dashboard("/new", path, "--guesses=2000", "--workers=1", "--balance", "--validation=0.2")
     shows(browser, "#notes", "log-odds that 'state' is '<b>bad</b>'")
     choose(browser, "#positive", f"good ({labels.count('good')} rows)")
     shows(browser, "#notes", "log-odds that 'state' is 'good'")

@@ -46,7 +46,7 @@ def page(chromium, wait_for):
 def test_a_model_is_edited_refitted_pinned_and_exported_while_the_search_goes_on(
     dashboard, noisy_file, page, wait_for
 ):
-    browser = dashboard("/new", noisy_file, "--seconds=600", "--workers=1")
+    browser = dashboard("/new", noisy_file, "--seconds=600", "--workers=1", "--validation=0.2")
     page.click("#start")
     page.click("#edit")
     run = open_run(list_runs()[0].id)

@@ -8,7 +8,7 @@ from srcore.store.packing import pack
 def test_a_run_is_resumed_paused_changed_and_then_shrunk_and_imported(
     dashboard, search, noisy_file, wait_for, tmp_path
 ):
-    run = search(noisy_file, guesses=2000)
+    run = search(noisy_file, guesses=2000, max_size=64)
     browser = dashboard(f"/runs/{run.id}")
 
     def shown(selector):
