@@ -20,6 +20,8 @@ MOST_ROWS = 1500
 
 @dataclass(frozen=True, eq=False)
 class TermSearch:
+    sample: Dataset
+    """With the gradient as its target."""
     problem: TrainingProblem
     island: int
     orders: Orders
@@ -54,7 +56,7 @@ def term_search(
         max_size=min(settings.max_size, LARGEST_TERM),
         seed=int(random.integers(2**53)),
     )
-    return TermSearch(TrainingProblem.of(sample, plain), island, orders)
+    return TermSearch(sample, TrainingProblem.of(sample, plain), island, orders)
 
 
 def run_term_search(term_search: TermSearch) -> tuple[Batch, list[Candidate]]:

@@ -8,7 +8,7 @@ from srcore.problem.losses import Penalty, probability
 from srcore.problem.objective import Objective
 
 LEAST_CURVATURE = 0.03
-"""Of log loss. Without it, a confident mistake would ask for an endless step."""
+"""Of a loss that flattens out. Without it, a confident mistake would ask for an endless step."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,12 +42,13 @@ def negative_gradient(predicted: np.ndarray, y: np.ndarray, objective: Objective
 
 
 def _curvature(predicted: np.ndarray, y: np.ndarray, objective: Objective) -> np.ndarray:
-    """Where the loss is straight, that of the parabola from a row's own value through its prediction."""
+    """Unless the loss is a parabola, that of the one from a row's own value through its prediction."""
     if objective.classifies:
         chance = probability(predicted)
         return np.maximum(chance * (1 - chance), LEAST_CURVATURE)
     if objective.loss.penalty == Penalty.PROPORTIONAL:
-        return np.square(2 / (objective.scales(y) + objective.scales(predicted)))
+        chords = 2 / (objective.scales(y) + objective.scales(predicted))
+        return chords * np.maximum(objective.proportional_slopes(predicted, y), LEAST_CURVATURE * chords)
     sizes, scales = np.abs(y - predicted), objective.scales(y)
     if objective.power == 2 or not sizes.any():
         return 1 / np.maximum(sizes / objective.threshold, 1)

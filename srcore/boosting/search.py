@@ -9,6 +9,7 @@ import numpy as np
 from srcore.boosting import stopping
 from srcore.boosting.candidates import TermSearch, run_term_search, term_search
 from srcore.boosting.gradients import Descent
+from srcore.boosting.hinges import hinge_terms
 from srcore.boosting.stepping import Stepper
 from srcore.boosting.streaming import Change, as_guess, as_sums, explained, front_errors
 from srcore.boosting.sums import Sum, split
@@ -57,7 +58,7 @@ class Boosting:
         self._latest = self._scored(start, self._stepper.predicted, Origin.DIRECT_FIT)
         typed = [] if self.front else seed_trees(dataset, self._scored_under)
         self._typed = [Sum.of(tree, settings.log_target).parts for tree in typed]
-        self._lowest = self._validation_loss()
+        self._lowest = self._expected_loss()
         self._lowest_at = self._last_term_at = self.rounds
 
     @property
@@ -68,9 +69,9 @@ class Boosting:
             return "exact"
         if len(self._stepper.sum.terms) >= MOST_TERMS or self._latest.complexity >= MAX_COMPLEXITY:
             return "full"
-        if self._dataset.held_out.any() and self.rounds - self._lowest_at >= stopping.PATIENCE:
-            return "validation"
-        return "exhausted" if self.rounds - self._last_term_at >= BARREN_ROUNDS else None
+        if self.rounds - self._lowest_at >= stopping.PATIENCE:
+            return "validation" if self._dataset.held_out.any() else "noise"
+        return "noise" if self.rounds - self._last_term_at >= BARREN_ROUNDS else None
 
     @property
     def round_work(self) -> int:
@@ -112,7 +113,7 @@ class Boosting:
         batches[0] = _after(np.array([as_guess(model, self._floor) for model in scored], GUESS), batches[0])
         self.rounds += 1
         self.guesses += sum(len(batch.guesses) for batch in batches)
-        if (loss := self._validation_loss()) < self._lowest:
+        if (loss := self._expected_loss()) < self._lowest:
             self._lowest, self._lowest_at = loss, self.rounds
         return Round(tuple(batches), models, self.front, self.guesses)
 
@@ -149,11 +150,16 @@ class Boosting:
             for source, some in zip(term_searches, finds, strict=True)
             for each in _undominated(some)
         ]
-        for number, term in stepper.ranked([split(each.tree)[1] for each, _ in found], descent):
-            candidate, source = found[number]
-            if stepper.step(term, descent, rate, exact=candidate.error == 0):
+        terms = [split(each.tree)[1] for each, _ in found]
+        shares = [float(explained(each.error, source.problem.unit)) for each, source in found]
+        for source in term_searches[:1]:
+            terms += hinge_terms(stepper.sum.parts, source.sample, source.problem.settings, self._random(2))
+        for offer in stepper.ranked(terms, descent):
+            is_found = offer.number < len(found)
+            exact = is_found and found[offer.number][0].error == 0
+            if stepper.step(offer.term, descent, rate, exact, offer.is_wild):
                 self._last_term_at = self.rounds + 1
-                return float(explained(candidate.error, source.problem.unit))
+                return shares[offer.number] if is_found else max(shares, default=1.0)
         stepper.step((), descent, rate)
         return 1.0
 
@@ -167,11 +173,16 @@ class Boosting:
         tree = sum.tree(settings.log_target)
         return Model("", tree, self._scorer.scores(tree, self._objective.unlinked(predicted)), origin, 0.0)
 
-    def _validation_loss(self) -> float:
-        """A count of mistakes moves too seldom to stop by, so this is the smooth loss."""
-        dataset, smooth, rows = self._dataset, self._objective.smooth, self._dataset.held_out
-        predicted = smooth.unlinked(self._stepper.predicted[rows])
-        return smooth.error(predicted, dataset.y[rows], dataset.weights[rows]) if rows.any() else 0.0
+    def _expected_loss(self) -> float:
+        """On new rows. A count of mistakes moves too seldom to stop by, so this is the smooth loss."""
+        dataset, smooth, is_checked = self._dataset, self._objective.smooth, self._dataset.held_out.any()
+        rows = dataset.held_out if is_checked else slice(None)
+        loss = smooth.error(
+            smooth.unlinked(self._stepper.predicted[rows]), dataset.y[rows], dataset.weights[rows]
+        )
+        if is_checked:
+            return loss
+        return stopping.expected_error(loss, self._latest.size, stopping.counted_rows(dataset, smooth))
 
     def _admitted(self, model: Model) -> Model | None:
         model = replace(model, id=f"m{self.models + 1}")

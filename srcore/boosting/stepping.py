@@ -2,17 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from srcore.boosting.gradients import Descent, descent, negative_gradient
 from srcore.boosting.sums import Sum, Term
-from srcore.boosting.tameness import is_tame, probes
-from srcore.expressions.tree import Tree, evaluate, size
+from srcore.boosting.tameness import Tameness
+from srcore.expressions.operators import Family
+from srcore.expressions.tree import Call, Tree, evaluate, nodes, size
+from srcore.kernels.constraints import HANDICAP_AMONG
 from srcore.problem.dataset import Dataset
+from srcore.problem.domain import surroundings
 from srcore.problem.objective import Objective
-from srcore.problem.rows import effective_rows
+from srcore.problem.rows import telling_rows
 
 T = TypeVar("T")
 RIDGE = 0.5
@@ -32,9 +35,19 @@ class _Column:
     """A part's values on all rows, less their mean and divided by their deviation on the training rows."""
 
     values: np.ndarray
+    probed: np.ndarray
+    """Likewise around the rows."""
     mean: float
     deviation: float
     size: int
+
+
+class Offer(NamedTuple):
+    merit: float
+    number: int
+    """Of the formula that it is taken from."""
+    term: Term
+    is_wild: bool
 
 
 class Stepper:
@@ -43,30 +56,34 @@ class Stepper:
     def __init__(
         self, start: Sum, dataset: Dataset, objective: Objective, random: np.random.Generator
     ) -> None:
-        self.sum, self._objective, self._all_x = start, objective.smooth, dataset.x
+        self.sum, self._objective, self._dataset = start, objective.smooth, dataset
         self._train = train = np.flatnonzero(~dataset.held_out)
         self.x = np.ascontiguousarray(dataset.x[:, train])
         self._y = objective.linked(dataset.y[train])
         shares = dataset.weights[train] / dataset.weights[train].max()
-        self._weights = shares * effective_rows(shares) / shares.sum()
+        self._weights = shares * telling_rows(dataset, train) / shares.sum()
         self._judging = random.permutation(len(train))[:JUDGING_ROWS]
-        self._probes = probes(self.x, random)
+        self._around, self._tameness = surroundings(dataset, objective.classifies), Tameness(dataset)
         self._room = MOST_CELLS // len(dataset.y)
         self._columns = [self._column(part.shape) for part in _last(start.parts, self._room)]
         self.predicted = evaluate(start.tree(), dataset.x)
+        self._probed = evaluate(start.tree(), self._around.points)
 
     def descent(self) -> Descent:
         return descent(self.predicted[self._train], self._y, self._weights, self._objective)
 
-    def ranked(self, terms: Sequence[Term], descent: Descent) -> list[tuple[int, Term]]:
-        """By what each would add to the sum so far, less the parts that are wild or there already."""
+    def ranked(self, terms: Sequence[Term], descent: Descent) -> list[Offer]:
+        """By what each would add to the sum so far, less the parts that are there already.
+
+        Each is offered without its waves and wild parts, and with them under a handicap on what it leaves.
+        """
         rows, x = self._judging, self.x[:, self._judging]
         known = {part.shape for part in self.sum.parts}
         shapes = dict.fromkeys(part.shape for term in terms for part in term if part.shape not in known)
-        values = {shape: evaluate(shape, x) for shape in shapes}
-        values = {shape: each for shape, each in values.items() if is_tame(shape, x, each, self._probes)}
+        values = {shape: each for shape in shapes if _varies(each := evaluate(shape, x))}
         if not values:
             return []
+        handicaps = {shape: self._handicap(shape, each) for shape, each in values.items()}
         places, fresh = {shape: at for at, shape in enumerate(values)}, np.array(list(values.values()))
         deviations = fresh.std(axis=1)
         fresh = (fresh - fresh.mean(axis=1, keepdims=True)) / deviations[:, None]
@@ -75,31 +92,44 @@ class Stepper:
         weights = descent.weights[rows] * len(self._y) / len(rows)
         gram, moments = _normal_equations(design, descent.target[rows], weights, amplitudes, ridge)
         # What refitting the old weights could do anyway is no credit to a new term.
-        old = len(ridge)
-        through = np.linalg.solve(gram[:old, :old], gram[:old, old:]).T
+        old, moments = len(ridge), moments / descent.unit
+        through = np.linalg.solve(gram[:old, :old], np.c_[gram[:old, old:], moments[:old]]).T
+        through, refitted = through[:-1], through[-1] @ moments[:old]
         gram, moments = gram[old:, old:] - through @ gram[:old, old:], moments[old:] - through @ moments[:old]
-        moments, merits = moments / descent.unit, []
+        unexplained = ((np.sqrt(weights) * descent.target[rows] / descent.unit) ** 2).sum() - refitted
+
+        def offer(number: int, parts: Term) -> Offer:
+            at, sizes = (
+                [places[part.shape] for part in parts],
+                np.array([size(part.shape) + 3 for part in parts]),
+            )
+            own = self._ridge(deviations[at] * [part.weight for part in parts], sizes, descent)
+            merit = moments[at] @ np.linalg.solve(gram[np.ix_(at, at)] + np.diag(own), moments[at])
+            merit -= NODE_PRICE * descent.noise * sizes.sum()
+            handicap = max(handicaps[part.shape] for part in parts)
+            merit -= (handicap**2 - 1) * max(unexplained - merit, 0)
+            return Offer(merit, number, parts, handicap == HANDICAP_AMONG)
+
+        offers = []
         for number, term in enumerate(terms):
-            if parts := tuple({part.shape: part for part in term if part.shape in places}.values()):
-                at, sizes = (
-                    [places[part.shape] for part in parts],
-                    np.array([size(p.shape) + 3 for p in parts]),
-                )
-                own = self._ridge(deviations[at] * [part.weight for part in parts], sizes, descent)
-                gain = moments[at] @ np.linalg.solve(gram[np.ix_(at, at)] + np.diag(own), moments[at])
-                merits.append((gain - NODE_PRICE * descent.noise * sizes.sum(), number, parts))
-        return [
-            (number, parts) for merit, number, parts in sorted(merits, key=lambda each: -each[0]) if merit > 0
-        ]
+            new = {part.shape: part for part in term if part.shape in places}
+            for most in sorted({handicaps[shape] for shape in new}):
+                offers.append(offer(number, tuple(new[shape] for shape in new if handicaps[shape] <= most)))
+        return sorted((each for each in offers if each.merit > 0), key=lambda each: -each.merit)
 
-    def step(self, term: Term, descent: Descent, rate: float, exact: bool = False) -> bool:
-        """Add a term, which may be empty. False, with nothing changed, if it fails on a training row.
+    def step(
+        self, term: Term, descent: Descent, rate: float, exact: bool = False, wild: bool = False
+    ) -> bool:
+        """Add a term, which may be empty. False, with nothing changed, if the sum would not be safe with it.
 
-        A term that leaves nothing unexplained is `exact`, and is not held back.
+        A term that leaves nothing unexplained is `exact`, and is not held back. One that the data show
+        may be `wild` around the rows.
         """
         columns = [self._column(part.shape) for part in term]
         if not all(np.isfinite(column.values[self._train]).all() for column in columns):
             return False
+        before = self.sum, self._columns, self.predicted, self._probed
+        was_tame = self._is_tame()
         self._columns = _last(self._columns, self._room - len(columns)) + columns
         self.sum = Sum(self.sum.offset, self.sum.terms + (term,) * bool(term))
         design, amplitudes, ridge = self._system(descent)
@@ -114,12 +144,28 @@ class Stepper:
         pull, stiffness = scaled @ (ridge * amplitudes), scaled @ (ridge * direction)
         changes = rate * self._line_search(direction @ design, descent.unit, pull, stiffness) * direction
         self._move(changes, len(term))
-        return True
+        if wild or exact or not was_tame or self._is_tame():
+            return True
+        self.sum, self._columns, self.predicted, self._probed = before
+        return False
+
+    def _is_tame(self) -> bool:
+        """Tame parts can still add up to a wild sum, where they no longer cancel."""
+        probed, (low, high) = self._objective.unlinked(self._probed), self._around.limits
+        return bool(((low <= probed) & (probed <= high)).all())
+
+    def _handicap(self, shape: Tree, values: np.ndarray) -> float:
+        if not self._tameness.holds(shape, values):
+            return HANDICAP_AMONG
+        operators = (node.operator for node in nodes(shape) if isinstance(node, Call))
+        return max((each.handicap for each in operators if each.family == Family.PERIODIC), default=1.0)
 
     def _column(self, shape: Tree) -> _Column:
-        values = evaluate(shape, self._all_x)
+        values, probed = evaluate(shape, self._dataset.x), evaluate(shape, self._around.points)
         mean, deviation = float(values[self._train].mean()), float(values[self._train].std()) or 1.0
-        return _Column((values - mean) / deviation, mean, deviation, size(shape) + 3)
+        return _Column(
+            (values - mean) / deviation, (probed - mean) / deviation, mean, deviation, size(shape) + 3
+        )
 
     def _system(self, descent: Descent) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The columns that are refitted, their present coefficients and their ridge. The offset is first."""
@@ -137,7 +183,7 @@ class Stepper:
         return np.fmin(ridge, whole * (1 / WEAKEST - 1)).clip(min=1e-12 * whole)
 
     def _line_search(self, movement: np.ndarray, unit: float, pull: float, stiffness: float) -> float:
-        """The step at which the loss, with the ridge, stops falling. Every loss here is convex."""
+        """The step at which the loss, with the ridge, stops falling."""
         predicted, weighted = self.predicted[self._train], self._weights * (movement / unit)
         low, high = 0.0, LONGEST_STEP
         for _ in range(16):
@@ -150,10 +196,12 @@ class Stepper:
     def _move(self, changes: np.ndarray, new_parts: int) -> None:
         offset, weights = self.sum.offset + float(changes[0]), [part.weight for part in self.sum.parts]
         weights[len(weights) - new_parts :] = [0.0] * new_parts
-        self.predicted = self.predicted + changes[0]
+        self.predicted, self._probed = self.predicted + changes[0], self._probed + changes[0]
         first = len(weights) - len(self._columns)
         for at, (column, change) in enumerate(zip(self._columns, changes[1:].tolist(), strict=True), first):
             self.predicted += change * column.values
+            with np.errstate(invalid="ignore"):
+                self._probed += change * column.probed
             weights[at] += change / column.deviation
             offset -= change / column.deviation * column.mean
         self.sum = self.sum.reweighted(offset, weights)
@@ -169,6 +217,12 @@ def _normal_equations(
     gram[first, first] += ridge
     moments[first] -= ridge * amplitudes
     return gram, moments
+
+
+def _varies(values: np.ndarray) -> bool:
+    """By more than rounding, and within a range whose squares are numbers."""
+    low, high = float(values.min()), float(values.max())
+    return 1e-9 * max(abs(low), abs(high), 1e-140) < high - low < 1e140
 
 
 def _last(items: list[T], count: int) -> list[T]:

@@ -28,7 +28,7 @@ class BoostedGPRegressor(_Boosted, ParetoGPRegressor):
     max_size : int, default=100
         The most nodes in the formula of one term, which is never searched for beyond 25.
     validation : float, optional
-        The share of rows that decide when to stop and which sum to recommend.
+        The share of rows that decide when to stop and which sum to recommend. With none, its size decides.
 
     Attributes
     ----------

@@ -6,6 +6,7 @@ SENTENCES = {
     "exact": "A formula fits exactly, and no simpler one turned up.",
     "exhausted": "The limits leave no more formulas to try.",
     "validation": "More terms no longer lower the error on the validation rows.",
+    "noise": "No further term stands out from the noise.",
     "full": "The sum has as many terms as it can hold.",
     "target": "A model has reached the target error.",
     "stall": "The front has stopped improving.",

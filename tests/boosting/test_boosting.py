@@ -6,14 +6,17 @@ import pytest
 
 from srcore.boosting import search
 from srcore.boosting.gradients import descent, negative_gradient
+from srcore.boosting.hinges import hinge_terms
 from srcore.boosting.outline import abridged, outline
 from srcore.boosting.search import Boosting
 from srcore.boosting.stepping import Stepper
 from srcore.boosting.sums import Sum, split, terms_of
-from srcore.boosting.tameness import is_tame, probes
+from srcore.boosting.tameness import Tameness
 from srcore.expressions.parsing import parse
-from srcore.expressions.tree import evaluate, size
+from srcore.expressions.tree import Call, evaluate, nodes, size
+from srcore.kernels.constraints import AROUND_ROWS, violation
 from srcore.problem.complexity import complexity
+from srcore.problem.domain import surroundings
 from srcore.problem.losses import Loss
 from srcore.problem.objective import Objective
 from srcore.problem.rows import subset
@@ -95,8 +98,8 @@ def test_noise_ends_early_and_a_short_sum_is_recommended():
     dataset = dataset_of(lambda a, b, c: 0 * a, noise=1, held_out=100)
     settings = boosting(guesses=600 * search.PLANNED_TERMS)
     engine, _ = finished(dataset, settings)
-    assert engine.ending == "validation"
-    assert choose(engine.front, dataset, settings).recommended.size < engine.front[-1].size / 2
+    assert engine.ending in ("validation", "noise")
+    assert choose(engine.front, dataset, settings).recommended.size < 30
 
 
 def test_a_resumed_sum_keeps_its_terms_and_gains_more():
@@ -130,7 +133,8 @@ def test_the_fewest_guesses_give_a_front(guesses):
 
 
 @pytest.mark.parametrize(
-    "loss", [Loss.SQUARED, Loss.ABSOLUTE, Loss.RELATIVE, Loss.HUBER, Loss.QUANTILE, Loss.LOG]
+    "loss",
+    [Loss.SQUARED, Loss.PROPORTIONAL, Loss.ABSOLUTE, Loss.RELATIVE, Loss.HUBER, Loss.QUANTILE, Loss.LOG],
 )
 def test_the_descent_follows_the_gradient_of_the_error(loss):
     random, settings = np.random.default_rng(0), Settings(loss=loss, huber_threshold=0.5)
@@ -179,12 +183,77 @@ def test_on_a_large_table_the_oldest_weights_stay_and_predictions_are_still_the_
         ("sqrt(a - 1)", False),
         ("exp(20*a)", False),
         ("sin(9*a)", True),
-        ("sin(200*a)", False),
+        ("Max(a - 2, 0)*b", True),
+        ("1/(a - 0.9)", False),
     ],
 )
 def test_parts_that_would_fail_near_the_rows_are_not_tame(formula, tame):
-    x, shape = dataset_of(wavy).x, parse(formula, NAMES)
-    assert is_tame(shape, x, evaluate(shape, x), probes(x, np.random.default_rng(0))) == tame
+    dataset, shape = dataset_of(wavy), parse(formula, NAMES)
+    assert Tameness(dataset).holds(shape, evaluate(shape, dataset.x)) == tame
+
+
+def operators_of(model):
+    return {node.operator.name for node in nodes(model.tree) if isinstance(node, Call)}
+
+
+def test_a_sum_is_safe_around_the_rows_and_has_no_wave_that_they_do_not_show():
+    dataset = dataset_of(lambda a, b, c: np.tanh(3 * (a - 2)) * b + np.abs(c - 2), noise=0.1)
+    dataset.y[:2] += 2
+    for model in finished(dataset, boosting(guesses=8000))[0].front:
+        assert not violation(model.tree, surroundings(dataset), AROUND_ROWS)
+        assert not operators_of(model) & {"sin", "cos"}
+
+
+@pytest.mark.parametrize(
+    ("law", "operators"),
+    [(lambda a, b, c: np.sin(9 * a) + b, {"sin", "cos"}), (lambda a, b, c: 1 / (a - 0.9), {"div", "pow"})],
+)
+def test_a_wave_or_a_pole_that_the_rows_show_is_found(law, operators):
+    dataset, settings = dataset_of(law, noise=0.02), boosting(guesses=6000)
+    best = choose(finished(dataset, settings)[0].front, dataset, settings).accurate
+    assert operators_of(best) & operators and best.train_error < 0.05
+
+
+def test_a_step_that_would_make_the_sum_wild_is_refused():
+    dataset = dataset_of(lambda a, b, c: 1 / (a - 0.9))
+    dataset = replace(dataset, y=dataset.y + 100)
+    stepper = Stepper(Sum(100.0), dataset, Objective(), np.random.default_rng(0))
+    term = split(parse("1/(a - 0.9)", NAMES))[1]
+    assert not stepper.step(term, stepper.descent(), 1.0)
+    assert stepper.sum == Sum(100.0) and (stepper.predicted == 100).all()
+    assert stepper.step(term, stepper.descent(), 1.0, wild=True)
+
+
+def test_hinges_keep_to_the_operators_and_the_size_allowed():
+    dataset = dataset_of(lambda a, b, c: b * np.maximum(a - 2, 0))
+
+    def shapes(**settings):
+        terms = hinge_terms([], dataset, Settings(**settings), np.random.default_rng(0))
+        return [part.shape for (part,) in terms]
+
+    assert max(np.corrcoef(evaluate(shape, dataset.x), dataset.y)[0, 1] for shape in shapes()) > 0.97
+    assert list(map(size, shapes(max_size=7))) == [5]
+    assert not shapes(operators=("add", "mul"))
+
+
+def test_with_no_rows_held_out_a_sum_stops_before_it_fits_the_noise():
+    dataset, fresh = (dataset_of(lambda a, b, c: a * b, rows, noise=0.5, seed=rows) for rows in (50, 1000))
+    settings = boosting(guesses=600 * search.PLANNED_TERMS)
+    engine, _ = finished(dataset, settings)
+    best = choose(engine.front, dataset, settings).recommended
+    assert engine.ending == "noise" and engine.rounds < 40
+    assert tree_error(best.tree, fresh, ~fresh.held_out, settings) < 0.6
+
+
+@pytest.mark.parametrize("has_bars", [False, True])
+def test_small_values_are_fitted_as_well_as_large_where_the_noise_grows_with_them(has_bars):
+    exact = dataset_of(lambda a, b, c: np.exp(2 * a) * (b + np.abs(c - 2)), rows=120)
+    sigma = 0.03 * exact.y
+    dataset = replace(exact, y=np.random.default_rng(1).normal(exact.y, sigma))
+    dataset = replace(dataset, sigma=sigma, weights=sigma**-2) if has_bars else dataset
+    settings = boosting(guesses=9000, loss=Loss.SQUARED if has_bars else Loss.PROPORTIONAL)
+    best = choose(finished(dataset, settings)[0].front, dataset, suited(settings, dataset)).accurate
+    assert np.std(evaluate(best.tree, exact.x) / exact.y) < 0.05
 
 
 def test_any_formula_read_as_a_sum_keeps_its_values():
