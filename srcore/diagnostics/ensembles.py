@@ -9,10 +9,12 @@ from srcore.diagnostics.factors import Factor, points
 from srcore.errors import UserError
 from srcore.expressions.tree import Tree, evaluate, size
 from srcore.problem.dataset import Dataset
+from srcore.problem.domain import surroundings
 from srcore.problem.losses import probability
 from srcore.problem.model import Model
 from srcore.problem.objective import Objective
-from srcore.problem.rows import effective_rows, predictions, some_rows, training_sample
+from srcore.problem.rows import predictions, some_rows, telling_rows, training_sample
+from srcore.selection.safety import believable
 
 FEWEST_MEMBERS, USUAL_MEMBERS, MOST_MEMBERS = 3, 7, 15
 _CLOSE, _TOLERANCE = 1.05, 1.2
@@ -36,15 +38,15 @@ class Choice(NamedTuple):
 def choose_members(
     models: Sequence[Model], dataset: Dataset, objective: Objective, factors: Sequence[Factor], count: int
 ) -> Choice:
-    """The best model, and then each time the accurate one that is least like any chosen so far.
+    """The best safe model, and then each time the accurate one that is least like any chosen so far.
 
     No validation row's target is looked at.
     """
     if not FEWEST_MEMBERS <= count <= MOST_MEMBERS:
         raise UserError(f"An ensemble has from {FEWEST_MEMBERS} to {MOST_MEMBERS} members, not {count}.")
-    errors = _charged(models, effective_rows(dataset.weights[~dataset.held_out]))
+    errors = _charged(models, telling_rows(dataset, ~dataset.held_out))
     candidates = _accurate(models, errors, dataset, objective, _probes(dataset, factors))
-    # One member without a value leaves the whole ensemble without one.
+    # One member without a value leaves the whole ensemble without one, and a wild one spoils its band.
     whole = {each: values for each, values in candidates.items() if not np.isnan(values).any()}
     if len(whole) >= max(FEWEST_MEMBERS, len(candidates) / 2):
         candidates = whole
@@ -101,25 +103,31 @@ def _accurate(
     objective: Objective,
     probes: np.ndarray,
 ) -> dict[int, np.ndarray]:
-    """Their values at the probes, from the best down, without repeats. If too few, the next best join."""
+    """Their values at the probes, from the best down, without repeats. If too few, the next best join.
+
+    A wild value counts as none, or the wildest formula would be the least like the others.
+    """
+    safe = believable([model.tree for model in models], errors, dataset, objective.classifies)
+    low, high = surroundings(dataset, objective.classifies).limits
     found: list[int] = []
     seen = np.empty((_MOST_CANDIDATES, probes.shape[1]))
-    for each in sorted(range(len(models)), key=lambda each: (errors[each], models[each].size)):
+    for each in sorted(safe, key=lambda each: (errors[each], models[each].size)):
         limit = _TOLERANCE if len(found) < _FEW_CANDIDATES else _CLOSE
         enough = len(found) >= FEWEST_MEMBERS and errors[each] > limit * errors[found[0]]
         if enough or len(found) == _MOST_CANDIDATES:
             break
         if np.isnan(predictions(models[each].tree, dataset)).any():
             continue
-        values = _as_the_loss_sees(evaluate(models[each].tree, probes), objective)
+        values = evaluate(models[each].tree, probes)
+        values = _as_the_loss_sees(np.where((low <= values) & (values <= high), values, np.nan), objective)
         differences = np.nan_to_num(np.abs(seen[: len(found)] - values)).max(axis=1)
         if (differences > _ALIKE * np.ptp(np.nan_to_num(values[:-_PROBES]))).all():
             seen[len(found)] = values
             found.append(each)
     if len(found) < FEWEST_MEMBERS:
         raise UserError(
-            f"An ensemble needs {FEWEST_MEMBERS} different models, and there are only {len(found)} to choose "
-            "from. Pool more runs, or search for longer."
+            f"An ensemble needs {FEWEST_MEMBERS} different models that are safe around the rows, and there "
+            f"are only {len(found)} to choose from. Pool more runs, or search for longer."
         )
     return dict(zip(found, seen, strict=False))
 

@@ -11,8 +11,11 @@ from srcore.diagnostics.ensembles import votes
 from srcore.diagnostics.factors import Factor, factors_used
 from srcore.diagnostics.questions import Question, Questions
 from srcore.errors import UserError
-from srcore.expressions.tree import Tree
+from srcore.expressions.tree import Tree, evaluate
+from srcore.kernels.constraints import bounds
 from srcore.problem.dataset import Dataset
+from srcore.problem.domain import Domain, surroundings
+from srcore.problem.losses import probability
 from srcore.problem.objective import Objective
 from srcore.problem.rows import some_rows
 from srcore.tables.features import SECONDS_IN
@@ -21,6 +24,10 @@ from srcore.tables.phrases import counted
 USUAL_EXPERIMENTS, MOST_EXPERIMENTS = 10, 200
 _CANDIDATES = 4096
 _KNOWN_ROWS = 2000
+_CLEARANCE = 0.03
+"""How far a suggestion keeps from a member's pole, as a share of each input's range."""
+_LONE_VOICE = 0.05
+"""What the member that is furthest from the median counts for."""
 
 Limits = tuple[float, float] | list[int]
 """The lowest and the highest value of a number, or the levels allowed of a category."""
@@ -74,9 +81,15 @@ def suggest(
     lowest, middle, highest = votes(members, x, objective.classifies)
     if np.isnan(middle).all():
         raise UserError("The ensemble has no value within these ranges.")
-    with np.errstate(all="ignore"):
-        spread = (highest - lowest) / (np.abs(highest) + np.abs(lowest) if objective.is_relative else 1)
-    spread = np.where(np.isfinite(spread), spread, 0)
+    usable = _is_clear(members, x)
+    if not usable.any():
+        raise UserError("Throughout these ranges a member is next to a pole, or to having no value.")
+    low, high = surroundings(dataset, objective.classifies).limits
+    # Far beyond the rows every band may be wild, and then that is no fault of one member.
+    if (tame := usable & (highest <= lowest + (high - low))).sum() >= count:
+        usable = tame
+    spread = np.zeros(_CANDIDATES)
+    spread[usable] = _disagreement(members, x[:, usable], dataset, objective)
     # A run keeps its rows as its own inputs, so distance is measured in those.
     used = list(dict.fromkeys(each for member in members for each in factors_used(member, questions.factors)))
     places = np.nan_to_num(_places(used, x))
@@ -99,6 +112,31 @@ def suggest(
     return Experiments(
         factors, tried[:, chosen], middle[chosen], lowest[chosen], highest[chosen], tuple(notes)
     )
+
+
+def _is_clear(members: Sequence[Tree], x: np.ndarray) -> np.ndarray:
+    """Whether every member has a value throughout a small box around each setting."""
+    low, high = np.fmin.reduce(x, axis=1)[:, None], np.fmax.reduce(x, axis=1)[:, None]
+    reach = _CLEARANCE * (high - low) * ~Domain(x).switches[:, None]
+    box = np.maximum(x - reach, low), np.minimum(x + reach, high)
+    return np.all([np.isfinite(bounds(member, *box)).all(axis=0) for member in members], axis=0)
+
+
+def _disagreement(
+    members: Sequence[Tree], x: np.ndarray, dataset: Dataset, objective: Objective
+) -> np.ndarray:
+    """The band's width without its furthest member. Beyond the target's range, wider tells no more."""
+    values = np.array([evaluate(member, x) for member in members])
+    values = probability(values) if objective.classifies else values
+    values = np.take_along_axis(values, np.abs(values - np.median(values, axis=0)).argsort(axis=0), axis=0)
+
+    def width(band: np.ndarray) -> np.ndarray:
+        low, high = band.min(axis=0), band.max(axis=0)
+        if objective.is_relative:
+            return (high - low) / np.maximum(np.abs(high) + np.abs(low), 1e-300)
+        return np.minimum(high - low, np.ptp(dataset.y) or np.inf)
+
+    return width(values[:-1]) + _LONE_VOICE * width(values)
 
 
 def _draws(factor: Question, limits: Limits | None, random: np.random.Generator) -> np.ndarray:

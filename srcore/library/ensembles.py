@@ -11,8 +11,10 @@ from srcore.diagnostics.factors import Factor, factors_of, factors_used
 from srcore.expressions.origins import Origin
 from srcore.expressions.outputs import median, members_of
 from srcore.expressions.printing import short_text
+from srcore.expressions.tree import size
 from srcore.library.models import Library, Pooled
 from srcore.problem.dataset import Dataset
+from srcore.problem.rows import predictions
 from srcore.problem.scoring import Scorer
 from srcore.store import damage, ensembles, saved_ensembles
 from srcore.store.catalog import open_run
@@ -45,11 +47,12 @@ def gather(library: Library, models: Sequence[Pooled], count: int) -> Gathering:
 
 def _ensemble_of(library: Library, members: Sequence[Pooled]) -> Ensemble:
     data, tree = library.dataset, median([member.tree for member in members])
-    scores = Scorer(data, library.settings).scores(tree)
+    # A median has errors of its own, but no complexity besides its members'.
+    scores = Scorer(data, library.settings).scores(members[0].tree, predictions(tree, data))
     return Ensemble(
         "",
         tree,
-        replace(scores, complexity=sum(member.complexity for member in members)),
+        replace(scores, size=size(tree), complexity=sum(member.complexity for member in members)),
         Origin.TYPED,
         0.0,
         tuple(Source(member.run, member.id_in_run) for member in members),

@@ -25,13 +25,13 @@ def test_the_joint_front_has_the_best_of_each_run_and_no_repeats(table):
     library = pool([one.id, other.id, one.id])
     assert len(library.runs) == 2
     assert [(model.complexity, set(model.found_by)) for model in library.models] == [
-        (1, {one.id, other.id}),
+        (2, {one.id, other.id}),
         (3, {other.id}),
-        (7, {one.id, other.id}),
+        (9, {one.id, other.id}),
     ]
     assert library.front == library.models
     assert library.recommended is library.front[-1]
-    assert library.within(Region(2, 7, 0.5, 10)) == library.models[1:2]
+    assert library.within(Region(3, 9, 0.5, 10)) == library.models[1:2]
 
 
 def test_runs_are_scored_on_common_terms_and_validated_only_on_rows_that_none_trained_on(table):
@@ -45,7 +45,7 @@ def test_runs_are_scored_on_common_terms_and_validated_only_on_rows_that_none_tr
     a, b, c, _ = one.dataset.x
     misses = np.abs(2 * a / b + c - one.dataset.y)
     model = library.model(f"{other.id}/m1")
-    assert (model.complexity, formulas(library, [model])) == (7, ["2*a/b + c"])
+    assert (model.complexity, formulas(library, [model])) == (9, ["2*a/b + c"])
     assert model.train_error == pytest.approx(misses[~unseen].mean())
     assert model.validation_error == pytest.approx(misses[unseen].mean())
 
@@ -59,9 +59,9 @@ def test_a_derived_input_is_written_out_once_some_run_has_its_columns(table):
     recipe = Recipe(inputs=("r", "c"), derived=(Derived("r", "a/b"),))
     derived, plain = stored(table, ["2*r + c"], recipe), stored(table, ["2*a"])
     alone, both = pool([derived.id]), pool([derived.id, plain.id])
-    assert (formulas(alone, alone.front), alone.front[0].complexity) == (["2*r + c"], 5)
+    assert (formulas(alone, alone.front), alone.front[0].complexity) == (["2*r + c"], 6)
     model = both.model(f"{derived.id}/m1")
-    assert (set(both.dataset.inputs), model.complexity) == (set("abcd"), 7)
+    assert (set(both.dataset.inputs), model.complexity) == (set("abcd"), 9)
     assert evaluate(model.tree, both.dataset.x) == pytest.approx(
         evaluate(alone.front[0].tree, alone.dataset.x)
     )
@@ -95,7 +95,7 @@ def test_runs_on_another_table_or_target_are_refused_and_never_suggested(table):
 
 
 def test_a_prolific_run_does_not_outvote_the_others(table):
-    prolific = stored(table, ["d", "d + 3", "d*0.1 + 4"])
+    prolific = stored(table, ["d", "d + 3", "d*0.1 + 4"], complexity=Complexity.NODES)
     modest = [stored(table, [formula]) for formula in ("2*a", "a + c")]
     library = pool([prolific.id, *(run.id for run in modest)])
     used = usage(library.models, library.dataset.inputs)

@@ -8,7 +8,7 @@ from srcore.library.reframing import create_reframed
 from srcore.store.catalog import list_runs
 from srcore.tables.encoding import Encoding, encode
 from srcore.tables.reading import read_table
-from srcore.tables.recipe import Derived
+from srcore.tables.recipe import Derived, Recipe
 from tests.pooled import finished, stored, table_file
 
 
@@ -35,7 +35,7 @@ def test_metavariables_become_inputs_that_follow_from_the_raw_file_even_when_bui
 
 
 def test_runs_with_unlike_splits_lend_the_first_ones_and_say_so(table):
-    runs = [stored(table, ["a"], seed=seed) for seed in (1, 2, 3)]
+    runs = [stored(table, ["a"], Recipe(validation=0.2), seed=seed) for seed in (1, 2, 3)]
     again = create_reframed(pool([run.id for run in runs]), ["a"], [])
     assert np.array_equal(again.dataset.held_out, runs[0].dataset.held_out)
     assert "trained on them" in again.about.notes[-1]
