@@ -7,18 +7,29 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.stats import rankdata
 
-from srcore.expressions.tree import Call, Constant, Tree, Variable, columns_used, evaluate, nodes, size
-from srcore.kernels.constraints import Constraint, violation
+from srcore.boosting.tameness import Tameness
+from srcore.expressions.tree import (
+    Call,
+    Constant,
+    Parameter,
+    Tree,
+    Variable,
+    call,
+    columns_used,
+    evaluate,
+    nodes,
+    size,
+)
 from srcore.problem.dataset import Dataset
-from srcore.problem.domain import training_domain
-from srcore.problem.rows import effective_rows
+from srcore.problem.domain import OVERSHOOT
+from srcore.problem.rows import spread, telling_rows
 
 JUDGED_ROWS = 4000
 MOST_CANDIDATES = 2000
-OVERSHOOT = 1.0
-"""How far a feature may go beyond its training range on other rows, as a share of that range."""
 EXACT = 1e-7
 """The share of the target's spread below which what is left is rounding."""
+_MOST_DECADES = 1
+"""A feature whose spread is further from 1 is scaled by a power of ten."""
 _SYMBOLS = 20
 """About how many things a node could have been."""
 
@@ -31,24 +42,27 @@ class Feature:
 
 
 def choose_features(
-    trees: Iterable[Tree], dataset: Dataset, count: int, most_alike: float, by_rank: bool
+    best: Tree, trees: Iterable[Tree], dataset: Dataset, count: int, most_alike: float, by_rank: bool
 ) -> list[Feature]:
-    """Each next feature best explains, for its size, both the target and what the others leave of it.
+    """The `best` formula comes first, so that a linear model of the features can do all that it does.
 
+    Each next is tame, and best explains, for its size, both the target and what the others leave of it.
     There are fewer than `count` if every other candidate is correlated above `most_alike` with a chosen one.
     """
     rows = np.random.default_rng(0).permutation(len(dataset.y))[:JUDGED_ROWS]
     x, weights = np.ascontiguousarray(dataset.x[:, rows]), dataset.weights[rows]
-    candidates, directions = [], []
-    for tree in _parts(trees, len(x)):
+    leader, candidates, directions = _unscaled(best), [], []
+    for tree in dict.fromkeys([leader, *_parts(trees, len(x))]):
         if (direction := _direction(evaluate(tree, x), weights, by_rank)).any():
             candidates.append(tree)
             directions.append(direction)
     whole = np.array(directions).reshape(len(candidates), len(rows))
     novel, left = whole.copy(), _direction(dataset.y[rows], weights, by_rank)
-    effective = effective_rows(weights)
+    effective = telling_rows(dataset, rows)
     costs = np.array([_cost(tree, effective) for tree in candidates])
     alone = np.maximum(1 - (whole @ left) ** 2, EXACT**2)
+    # A fit to ranks bends itself in ways that no rank correlation sees, so there it has no claim to lead.
+    follows = np.array([by_rank or tree != leader for tree in candidates], dtype=bool)
     plain = np.array([isinstance(tree, Variable) for tree in candidates], dtype=bool)
     open_ = np.ones(len(candidates), dtype=bool)
     chosen: list[Tree] = []
@@ -57,16 +71,20 @@ def choose_features(
         unexplained = np.maximum(left @ left - (novel @ left) ** 2 / norms, EXACT**2)
         lengths = effective * np.log(unexplained * alone if chosen else alone) / 2 + costs
         # The user has the inputs already, so after the first choice they come last.
-        for best in np.lexsort((lengths, plain & bool(chosen))):
-            if open_[best]:
-                open_[best] = False
-                if _is_steady(candidates[best], dataset):
+        for at in np.lexsort((lengths, plain & bool(chosen), follows)):
+            if open_[at]:
+                open_[at] = False
+                if (
+                    _is_steady(candidates[at], dataset)
+                    if follows[at]
+                    else _is_defined(candidates[at], dataset)
+                ):
                     break
         else:
             break
-        chosen.append(candidates[best])
-        open_ &= np.abs(whole @ whole[best]) <= most_alike
-        axis = novel[best] / math.sqrt(norms[best])
+        chosen.append(candidates[at])
+        open_ &= np.abs(whole @ whole[at]) <= most_alike
+        axis = novel[at] / math.sqrt(norms[at])
         left = left - (left @ axis) * axis
         novel -= np.outer(novel @ axis, axis)
     return [_described(tree, dataset, by_rank) for tree in chosen or [Variable(0)]]
@@ -105,17 +123,25 @@ def _direction(values: np.ndarray, weights: np.ndarray, by_rank: bool) -> np.nda
     return centred / np.linalg.norm(centred)
 
 
+def _is_defined(tree: Tree, dataset: Dataset) -> bool:
+    return bool(np.isfinite(evaluate(tree, dataset.x)).all())
+
+
 def _is_steady(tree: Tree, dataset: Dataset) -> bool:
     """Whether it can be trusted to keep to its range on new rows, as a linear model needs it to."""
     if isinstance(tree, Variable):
         return True
     values = evaluate(tree, dataset.x)
     seen = values[~dataset.held_out]
-    steady = np.isfinite(values).all() and np.ptp(values) <= (1 + OVERSHOOT) * np.ptp(seen)
-    return bool(steady) and not violation(tree, training_domain(dataset), Constraint.NO_POLE)
+    keeps_range = np.isfinite(values).all() and np.ptp(values) <= (1 + OVERSHOOT) * np.ptp(seen)
+    return bool(keeps_range and np.ptp(seen)) and Tameness(dataset).holds(tree, seen)
 
 
 def _described(tree: Tree, dataset: Dataset, by_rank: bool) -> Feature:
     values = evaluate(tree, dataset.x)
+    decades = round(math.log10(spread(values, dataset.weights) or 1))
+    # Beside a feature a million times larger, a linear regression takes another for rounding and drops it.
+    if _MOST_DECADES < abs(decades) < 300:
+        tree = call("mul", Parameter(float(f"1e{-decades}")), tree)
     one, other = (_direction(each, dataset.weights, by_rank) for each in (values, dataset.y))
     return Feature(tree, float(one @ other))

@@ -15,6 +15,7 @@ from srcore.errors import UserError
 from srcore.estimators import display
 from srcore.estimators.base import SearchEstimator
 from srcore.estimators.features import choose_features
+from srcore.estimators.outcome import Outcome
 from srcore.estimators.parameters import as_value_errors
 from srcore.estimators.rows import Rows
 from srcore.expressions.latex import latex
@@ -22,7 +23,10 @@ from srcore.expressions.printing import short_text, text
 from srcore.expressions.tree import Tree, size
 from srcore.problem.dataset import Dataset
 from srcore.problem.losses import Loss
+from srcore.problem.model import Model
 from srcore.problem.settings import Settings
+from srcore.selection.pick_names import Pick
+from srcore.selection.safety import believable
 from srcore.store.run import Run
 
 METRICS = ("pearson", "spearman")
@@ -31,6 +35,7 @@ METRICS = ("pearson", "spearman")
 class ParetoGPTransformer(TransformerMixin, SearchEstimator):
     """Evolves formulas that correlate with the target, and returns several that are unlike each other.
 
+    Under Pearson's metric, the first is the most accurate model, but for its scale and offset.
     The other parameters are those of `ParetoGPRegressor`.
 
     Parameters
@@ -136,13 +141,16 @@ class ParetoGPTransformer(TransformerMixin, SearchEstimator):
     def _load(self, runs: Sequence[Run]) -> None:
         self._check_parameters()
         super()._load(runs)
-        self._choose(runs[0].dataset)
+        self._choose(runs[0].dataset, runs[0].about.settings.classifies)
 
-    def _choose(self, dataset: Dataset) -> None:
+    def _choose(self, dataset: Dataset, classifies: bool = False) -> None:
         (outcome,) = self.outcomes_
         trees = [model.tree for model in (*outcome.front, *reversed(outcome.models.values()))]
         by_rank = self.metric == "spearman"
-        self._features = choose_features(trees, dataset, self.n_components, self.max_correlation, by_rank)
+        best = _best(outcome, dataset, classifies).tree
+        self._features = choose_features(
+            best, trees, dataset, self.n_components, self.max_correlation, by_rank
+        )
 
     def _trees(self) -> list[Tree]:
         check_is_fitted(self)
@@ -151,6 +159,14 @@ class ParetoGPTransformer(TransformerMixin, SearchEstimator):
     def _display(self) -> list[str]:
         rows = [(f"{each.correlation:.3f}", short_text(each.tree, self.inputs_)) for each in self._features]
         return [display.table((f"Correlation with {self.target_}", "Feature"), rows)]
+
+
+def _best(outcome: Outcome, dataset: Dataset, classifies: bool) -> Model:
+    """The most accurate pick or, if that is needlessly wild, the nearest simpler model that is not."""
+    pick = outcome.chosen(Pick.ACCURATE)
+    models = [*(model for model in outcome.front if model.complexity < pick.complexity), pick]
+    trees, errors = [model.tree for model in models], [model.train_error for model in models]
+    return models[believable(trees, errors, dataset, classifies)[-1]]
 
 
 def _numbers(y: np.ndarray) -> np.ndarray:
