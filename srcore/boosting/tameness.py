@@ -15,12 +15,14 @@ LEVERAGE = 0.5
 
 
 class Tameness:
-    """A part may leave its own range as far as a model may leave the target's, whatever its weight."""
+    """A part keeps near its own range as a model does near the target's, whatever its weight."""
 
     def __init__(self, dataset: Dataset) -> None:
         self._rows, self._around = training_domain(dataset), surroundings(dataset)
         y = dataset.y[~dataset.held_out]
-        self._overshoot = float((self._around.limits[1] - y.max()) / np.ptp(y)) if np.ptp(y) else OVERSHOOT
+        allowed = float((self._around.limits[1] - y.max()) / np.ptp(y)) if np.ptp(y) else 0.0
+        # Where the target soars, a part may too. It gets half of the room, since parts add up.
+        self._overshoot = max(OVERSHOOT, allowed / 2)
 
     def holds(self, shape: Tree, values: np.ndarray) -> bool:
         """`values` are the shape's on training rows, and must vary."""
