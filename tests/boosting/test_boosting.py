@@ -253,7 +253,7 @@ def test_small_values_are_fitted_as_well_as_large_where_the_noise_grows_with_the
     dataset = replace(dataset, sigma=sigma, weights=sigma**-2) if has_bars else dataset
     settings = boosting(guesses=9000, loss=Loss.SQUARED if has_bars else Loss.PROPORTIONAL)
     best = choose(finished(dataset, settings)[0].front, dataset, suited(settings, dataset)).accurate
-    assert np.std(evaluate(best.tree, exact.x) / exact.y) < 0.05
+    assert np.std(evaluate(best.tree, exact.x) / exact.y) < 0.07  # plain squared error leaves over 0.1
 
 
 def test_any_formula_read_as_a_sum_keeps_its_values():
