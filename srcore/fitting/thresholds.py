@@ -8,9 +8,11 @@ import numpy as np
 from srcore.expressions.tree import Call, Tree, columns_used, nodes
 from srcore.fitting.jacobian import values_and_jacobian
 from srcore.fitting.residuals import FitProblem
+from srcore.fitting.starts import descended
 from srcore.fitting.template import Template
 
-_TRIED_AT_ONCE = 24
+_TRIED_AT_ONCE = 12
+_LEAST_GAIN = 1e-9
 
 
 def thresholds(template: Template) -> list[tuple[int, Tree]]:
@@ -34,8 +36,16 @@ def with_steps_placed(problem: FitProblem, values: np.ndarray) -> np.ndarray:
         gaps = crossings[:-1] + np.diff(crossings) / 2
         while len(gaps):
             stride = math.ceil(len(gaps) / _TRIED_AT_ONCE)
-            tried = [np.where(np.arange(len(values)) == number, gap, values) for gap in gaps[::stride]]
-            best = int(np.argmin([problem.cost(each) for each in tried]))
-            values = min(values, tried[best], key=problem.cost)
+            costs, tried = zip(*(_moved(problem, values, number, gap) for gap in gaps[::stride]), strict=True)
+            best = int(np.argmin(costs))
+            if costs[best] < (1 - _LEAST_GAIN) * problem.cost(values):
+                values = tried[best]
             gaps = gaps[max(best - 1, 0) * stride : (best + 1) * stride] if stride > 1 else gaps[:0]
     return values
+
+
+def _moved(problem: FitProblem, values: np.ndarray, number: int, gap: float) -> tuple[float, np.ndarray]:
+    """Levels that suit the old place would speak against any other, so they are also tried solved anew."""
+    moved = np.where(np.arange(len(values)) == number, gap, values)
+    solved = descended(problem, moved[None], 0)[0][0]
+    return min(((problem.cost(each), each) for each in (moved, solved)), key=lambda pair: pair[0])
