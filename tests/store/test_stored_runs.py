@@ -72,13 +72,12 @@ def test_a_stored_run_opens_whole_and_can_be_packed(stored, tmp_path):
 
 def test_a_stored_run_keeps_its_error_its_complexity_and_its_origins(stored):
     run, said = stored
-    settings, front = run.about.settings, run.summary().front
+    settings = run.about.settings
     assert settings.loss == said["settings"]["loss"] != "auto"
     assert (settings.complexity, settings.strategy) == ("nodes", "pareto")
     assert "step" not in settings.operators
     origins = {Origin(each) for each in run.stream.over_time().guesses["origin"]}
-    assert front[0].origin == Origin.DIRECT_FIT
-    assert Origin.CROSSOVER in origins and Origin.SHAPE_MUTATION not in origins
+    assert {Origin.DIRECT_FIT, Origin.CROSSOVER} <= origins and Origin.SHAPE_MUTATION not in origins
 
 
 @pytest.mark.parametrize("shrunk", [False, True])

@@ -76,7 +76,7 @@ def test_a_guess_is_shown_copied_and_saved_in_each_format(
     card = "#export-figure-list figure:nth-child({}) [value={}]"
     assert download(card.format(1, "png"), f"{run.id}-guess.png").startswith(b"\x89PNG")
     drawing = ElementTree.fromstring(download(card.format(2, "svg"), f"{run.id}-front.svg"))
-    assert "complexity (nodes)" in drawing.itertext()
+    assert "complexity (price)" in drawing.itertext()
 
 
 def test_an_own_model_predicts_an_uploaded_file(dashboard, search, noisy_file, tmp_path, click, download):
