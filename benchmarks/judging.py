@@ -82,21 +82,23 @@ def recovers(formula: sympy.Expr, problem: Problem) -> bool:
 
 def has_scale(formula: sympy.Expr) -> bool:
     """Whether refitting its numbers could follow a change of the target's unit."""
-    if formula.is_Add or formula.is_Mul:
-        return (all if formula.is_Add else any)(
-            has_scale(part) for part in formula.args if formula.is_Add or part != -1
-        )
+    if isinstance(formula, sympy.Add | sympy.Min | sympy.Max):
+        return all(map(has_scale, formula.args))
+    if formula.is_Mul:
+        return any(has_scale(part) for part in formula.args if part != -1)
     return has_scale(formula.base) if formula.is_Pow and formula.exp.is_number else bool(formula.is_number)
+
+
+def test_error(formula: sympy.Expr, problem: Problem) -> float:
+    with np.errstate(all="ignore"):
+        return float(np.sqrt(np.mean((_function(formula, problem.test, [])() - problem.test[:, -1]) ** 2)))
 
 
 def over_linear(formula: sympy.Expr, problem: Problem) -> float:
     """The test RMSE as a multiple of a linear fit's. Infinite if the formula fails on a row."""
     train, test = (np.column_stack([np.ones(len(rows)), rows]) for rows in (problem.train, problem.test))
     linear = test[:, :-1] @ np.linalg.lstsq(train[:, :-1], train[:, -1])[0]
-    with np.errstate(all="ignore"):
-        ratio = np.linalg.norm(_function(formula, problem.test, [])() - test[:, -1]) / np.linalg.norm(
-            linear - test[:, -1]
-        )
+    ratio = test_error(formula, problem) / np.sqrt(np.mean((linear - test[:, -1]) ** 2))
     return float(ratio) if ratio < np.inf else np.inf
 
 

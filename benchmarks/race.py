@@ -11,8 +11,10 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from benchmarks.engines import Peer, paretoscope, save
-from benchmarks.judging import verdict
+from benchmarks.judging import parse, r_squared, test_error, verdict
 from benchmarks.problems import SUITES, Problem, problems
 
 
@@ -30,9 +32,17 @@ def race(
             return verdict(problem, answer["picked"], answer["front"], lenient=True)
         run = paretoscope(file, "--workers", 1, "--seconds", seconds, "--seed", seed, command=command)
     formulas = {model["id"]: model["formula"] for model in run["front"]}
+    more: dict[str, object] = {}
+    if problem.law is None and "accurate" in run:
+        more["r2_accurate"] = r_squared(parse(formulas[run["accurate"]]), problem.test)
+        more["over_expected"] = test_error(parse(formulas[run["recommended"]]), problem) / (
+            run["verdict"]["expected_error"] or np.nan
+        )
     return {
         "took": run["seconds"],
         "guesses": run["guesses"],
+        "loss": run["settings"]["loss"],
+        **more,
         **verdict(problem, formulas[run["recommended"]], list(formulas.values())),
     }
 

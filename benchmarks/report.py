@@ -30,6 +30,10 @@ def summary(results: list[dict[str, Any]]) -> str:
             f"{sum(each > 3 for each in ratios)} blow-ups, {sum(column('wave'))} waves, "
             f"{len(results) - sum(column('scaled'))} without a scale"
         )
+    if all("r2_accurate" in result for result in results):
+        near = sum(1 / 1.5 <= each <= 1.5 for each in column("over_expected"))
+        line += f", {mean(column('r2_accurate')):.3f} for the most accurate, {near} errors as expected"
+    line += f", {sum(each <= 0 for each in column('r2'))} that score 0"
     return f"{line}, on {len(results)} tables"
 
 

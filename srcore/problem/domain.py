@@ -75,8 +75,7 @@ def _probes(rows: Domain) -> np.ndarray:
     A third lie between the two. The others leave an end of one input's range: along the line, or alone.
     """
     random, x, third = np.random.default_rng(0), rows.points, PROBES // 3
-    low, high = rows.ranges
-    lowest, highest = low - _margin(low, high), high + _margin(-high, -low)
+    lowest, highest = widened(rows, MARGIN)
     near, far = random.integers(x.shape[1], size=(2, PROBES))
     turns = np.arange(2 * third)
     column, is_top = turns // 2 % len(x), turns % 2 == 1
@@ -88,7 +87,13 @@ def _probes(rows: Domain) -> np.ndarray:
     return np.where(rows.switches[:, None], x[:, near], points.clip(lowest[:, None], highest[:, None]))
 
 
-def _margin(low: np.ndarray, high: np.ndarray) -> np.ndarray:
-    """Below each range. Towards zero it is taken on the logarithm, so an input keeps its sign."""
-    with np.errstate(all="ignore"):
-        return np.where(low >= 0, np.nan_to_num(low * (1 - (low / high) ** MARGIN)), MARGIN * (high - low))
+def widened(domain: Domain, margin: float) -> np.ndarray:
+    """Its lows and highs, a share of each range further out. No input changes its sign."""
+
+    def lowered(low: np.ndarray, high: np.ndarray) -> np.ndarray:
+        with np.errstate(all="ignore"):
+            on_logarithm = np.nan_to_num(low * (low / high) ** margin)
+        return np.where(low >= 0, on_logarithm, low - margin * (high - low))
+
+    low, high = domain.ranges
+    return np.array([lowered(low, high), -lowered(-high, -low)])

@@ -18,12 +18,13 @@ from srcore.problem.domain import surroundings, training_domain
 from srcore.problem.losses import Loss
 from srcore.problem.model import Model
 from srcore.problem.objective import Objective
-from srcore.problem.rows import independent_rows, some_rows, subset, telling_rows, training_sample
+from srcore.problem.rows import independent_rows, some_rows, spread, subset, telling_rows, training_sample
 from srcore.problem.settings import Complexity, Settings
+from srcore.selection.turns import turns_back
 
 NATS_A_PRICE = 0.75
-UNSAFE = 20.0
-"""In nats: the evidence that a model needs if it has a pole, no value or wild growth just beyond the rows."""
+BREAKS_DOWN, RUNS_WILD, TURNS_BACK = 40.0, 15.0, 4.0
+"""In nats: the evidence that a model needs if beyond the rows it has a pole or no value, soars, or reverses."""
 BLOW_UP = 3.0
 """How many times worse than on the training rows, and than the best on the front, validation may be."""
 _HANDICAP_ROWS = 30
@@ -108,11 +109,14 @@ class Descriptions:
         if self.errors[place] <= self._floor:
             return 1.0, 0.0
         factor = 1.0 if classifies else self._spikiness(model.tree)
-        if violation(model.tree, training_domain(dataset), Constraint.NO_POLE):
-            return factor * HANDICAP_AMONG, UNSAFE
-        return factor, UNSAFE if violation(
-            model.tree, surroundings(dataset, classifies), AROUND_ROWS
-        ) else 0.0
+        rows = training_domain(dataset)
+        if violation(model.tree, rows, Constraint.NO_POLE):
+            return factor * HANDICAP_AMONG, BREAKS_DOWN
+        if broken := violation(model.tree, surroundings(dataset, classifies), AROUND_ROWS):
+            return factor, RUNS_WILD if broken.constraint == Constraint.TAME else BREAKS_DOWN
+        sample = training_sample(dataset)
+        miss = spread(sample.y - evaluate(model.tree, sample.x), sample.weights)
+        return factor, TURNS_BACK * (not classifies and turns_back(model.tree, rows, miss))
 
     def _spikiness(self, tree: Tree) -> float:
         """How much larger an error to expect on rows left out. A spike would miss its own row by far."""

@@ -26,7 +26,7 @@ EVIDENCE, EVIDENCE_A_ROW = 2.0, 0.15
 """In nats. With less, noise that is not even may be chance, or is too slight to matter."""
 ROUNDING = 1e-5
 """Misses that are all smaller, as a share of the target's range, are no noise of measurement."""
-MISFIT = 0.15
+MISFIT = 0.3
 """Residuals that agree more than this with their nearest neighbours' are the formula's, and not noise."""
 _HUBER = 1.345
 """In standard deviations: the threshold that loses 5% of the precision if there are no outliers."""
@@ -85,7 +85,8 @@ def _likeliest(rows: Dataset, guesses: int | None) -> Objective:
     evidence = EVIDENCE + EVIDENCE_A_ROW * len(y)
     # An amount that spans a decade is seldom as noisy at its low end as at its high one.
     is_wide = 0 < 10 * y.min() < y.max()
-    needs = {Loss.SQUARED: 0.0, Loss.PROPORTIONAL: evidence / (3 if is_wide else 1), Loss.HUBER: evidence}
+    # Most measured noise has tails a little heavy, and those are no outliers.
+    needs = {Loss.SQUARED: 0, Loss.PROPORTIONAL: evidence / (3 if is_wide else 1), Loss.HUBER: 2 * evidence}
 
     def best(kind: Callable[[np.ndarray, np.ndarray], Objective]) -> _Account:
         accounts = []
@@ -102,7 +103,7 @@ def _likeliest(rows: Dataset, guesses: int | None) -> Objective:
     if is_exact():
         return _EVEN
     models += _pilot(rows, best(_proportional).objective, guesses)
-    if (hint := best(_with_outliers)).length < best(_even).length + evidence:
+    if (hint := best(_with_outliers)).length < best(_even).length + needs[Loss.HUBER]:
         models += _pilot(rows, hint.objective, guesses)
     chosen = min(map(best, (_even, _proportional, _with_outliers)), key=attrgetter("length"))
     return _EVEN if is_exact() or _misfit(chosen, rows) > MISFIT else chosen.objective

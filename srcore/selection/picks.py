@@ -12,9 +12,9 @@ from srcore.problem.model import Model
 from srcore.problem.settings import Settings, Strategy
 from srcore.selection.description import Descriptions
 
-PERSUASIVE_ROWS = 400
+PERSUASIVE_ROWS = 300
 """No table persuades a reader more than so many rows would: with enough, any wrinkle is significant."""
-READING = 0.045
+READING = 0.02
 """The effort of reading grows with the square of the price. In nats."""
 BLUR, MOST_BLUR = 60, 0.2
 """Where longer formulas keep gaining, none is the law, and a reader cares for the spread explained and not

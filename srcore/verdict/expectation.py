@@ -49,11 +49,11 @@ class Expectation:
         return self.dataset.held_out == self.is_validated
 
     def of_formula(self, tree: Tree) -> np.ndarray:
-        """Leaving a row out flatters a formula that was searched for, since its form has seen that row."""
+        """Its form has seen each row too, and is taken to have followed it as much as its numbers have."""
         predicted = evaluate(tree, self.dataset.x[:, self.rows])
         if self.is_validated:
             return predicted
-        return self._left_out(predicted, jacobian_of(tree, self.dataset.x))
+        return self._left_out(predicted, jacobian_of(tree, self.dataset.x), 2)
 
     def of_constant(self) -> np.ndarray:
         predicted = linear_fit(self.dataset.x[:0], self.dataset, self.objective)[self.rows]
@@ -72,17 +72,17 @@ class Expectation:
         design = np.vstack([np.ones(x.shape[1]), x - x.mean(axis=1, keepdims=True)])
         return self._left_out(predicted, design * predicted if self.objective.log_target else design)
 
-    def _left_out(self, predicted: np.ndarray, jacobian: np.ndarray) -> np.ndarray:
+    def _left_out(self, predicted: np.ndarray, jacobian: np.ndarray, times: int = 1) -> np.ndarray:
         """Allen's PRESS: a row with leverage h has drawn the fit towards it by h/(1 - h) of its residual."""
         objective, y, weights = self.objective, self.dataset.y, self.dataset.weights
         roots = np.sqrt(weights / weights.max())
         if objective.classifies:
             # Pregibon's one step. Its cap is for rows on the wrong side of a steep boundary.
             chances = probability(predicted)
-            pull = (2 * y - 1) / np.maximum(np.where(y, chances, 1 - chances), 1e-3)
+            pull = times * (2 * y - 1) / np.maximum(np.where(y, chances, 1 - chances), 1e-3)
             return predicted - _odds_of_leverage(jacobian * roots * np.sqrt(chances * (1 - chances))) * pull
         scales = predicted if objective.log_target else objective.scales(y)
-        pull = (objective.linked(y) - objective.linked(predicted)).clip(
+        pull = times * (objective.linked(y) - objective.linked(predicted)).clip(
             -objective.threshold, objective.threshold
         )
         return objective.unlinked(

@@ -71,6 +71,12 @@ def test_trouble_just_beyond_the_rows_needs_more_evidence():
         assert (recommended(front, few) is front[2]) == is_taken
 
 
+def test_of_two_equal_fits_the_one_that_turns_back_beyond_the_rows_loses():
+    for parabola, is_taken in (("1.1*a*(7.1 - a)", False), ("1.1*a*(17.1 - a)", True)):
+        front = [model("1.1", 2), model("1.1*a**0.7", 1), model(parabola, 0.983)]
+        assert (recommended(front) is front[2]) == is_taken
+
+
 def test_a_spike_that_mends_one_row_is_no_pick():
     spike = f"1.1*a*b + 9.1*exp(-1.1e9*(c - {ROWS.x[2, 0]})**2)"
     front = [model("1.1", 2), model("1.1*a*b", 1), model(spike, 0.1)]
@@ -85,7 +91,7 @@ def test_in_a_tiny_table_a_longer_formula_must_gain_a_great_deal():
 
 def test_a_small_gain_on_many_rows_makes_the_most_accurate_but_not_the_recommended():
     many = dataset_of(lambda a, b, c: a, rows=5000)
-    front = [model("1.1", 1), model("1.1*a*b", 0.3), model(LONG, 0.28)]
+    front = [model("1.1", 1), model("1.1*a*b", 0.3), model(LONG, 0.29)]
     assert choose(front, many, Settings()) == (front[1], front[2])
     front[2] = model(LONG, 0.15)
     assert choose(front, many, Settings()) == (front[2], front[2])
