@@ -93,7 +93,7 @@ def write_rules(problem: TrainingProblem, data: layout.Data, rules: np.void) -> 
 def _write_loss(problem: TrainingProblem, rules: np.void) -> None:
     objective, (below, above) = problem.objective, problem.objective.tilts
     rules["loss"], rules["unit"] = objective.loss.penalty, problem.smooth_unit
-    shapes = {Penalty.HUBER: objective.threshold, Penalty.PROPORTIONAL: objective.noise_floor}
+    shapes = {Penalty.HUBER: objective.threshold, Penalty.PROPORTIONAL: objective.noise_floor or 0.0}
     rules["loss_shape"] = shapes.get(objective.loss.penalty, above - below)
     rules["judged"] = not objective.is_smooth
     rules["reported"] = GAIN if objective.is_smooth else WORTH_POLISHING

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from srcore.expressions.tree import Parameter, Tree, Variable, call, total
+from srcore.expressions.tree import Parameter, Tree, Variable, call, evaluate, total
 from srcore.kernels.layout import INPUTS, LOSS_WEIGHT, START_WEIGHT, TARGET
 
 MOST_INPUTS = 30
@@ -70,8 +70,8 @@ def _ratios(x: np.ndarray, y: np.ndarray) -> Iterator[Tree]:
         if np.isfinite(aim := values * y).all():
             pole = np.linalg.lstsq(design.T / sizes, aim)[0][0] / sizes[0] + x[column].mean()
             divisor = call("sub", Variable(column), Parameter(float(pole)))
-            others = (Variable(other) for other in range(len(x)) if other != column)
-            terms = [call("div", call("mul", UNKNOWN, each), divisor) for each in (*others, UNKNOWN)]
+            others: list[Tree] = [Variable(other) for other in range(len(x)) if other != column]
+            terms = [call("div", call("mul", UNKNOWN, each), divisor) for each in [*others, UNKNOWN]]
             yield total([*terms, UNKNOWN])
 
 
@@ -117,6 +117,13 @@ def _switch(x: np.ndarray, y: np.ndarray) -> Iterator[Tree]:
                 threshold = float(values[order][gaps[squares.argmin()] :][:2].mean())
                 best, step = squares.min(), call("step", call("sub", Variable(column), Parameter(threshold)))
     if step:
-        jumps = [call("mul", step, Variable(column)) for column in range(len(x))]
-        terms = [*map(Variable, range(len(x))), *jumps, step]
-        yield total([*(call("mul", UNKNOWN, term) for term in terms), UNKNOWN])
+        terms = np.vstack([x - x.mean(axis=1, keepdims=True), np.ones(len(y))])
+        design = np.vstack([terms, terms * evaluate(step, x)]).T
+        sizes = np.linalg.norm(design, axis=0).clip(min=1e-300)
+        effects = np.linalg.lstsq(design / sizes, y)[0]
+        noise = np.std(y - design / sizes @ effects) + 1e-9 * np.std(y)
+        slopes = np.where(np.abs(effects) > 3 * noise, effects / sizes, 0).reshape(2, -1)[:, :-1]
+        jump = total(
+            [_linear(slopes[1]), Parameter(float(effects[-1] / sizes[-1] - slopes[1] @ x.mean(axis=1)))]
+        )
+        yield total([_linear(slopes[0]), call("mul", step, jump), UNKNOWN])

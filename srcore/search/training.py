@@ -102,12 +102,12 @@ def draw_data(problem: TrainingProblem, random: np.random.Generator) -> layout.D
     single = tuple(_narrowed(sheet) for sheet in double)
     block = _empty_sheet(inputs, min(rows, 480), np.float64)
     points = problem.x[:, samples[layout.WORKING][0]]
-    regions = (
+    among, around = (
         region_of(domain, range(inputs), layout.MAX_NODES, layout.MAX_NODES)
         for domain in (Domain(points, _levels(points, rows)), problem.surroundings)
     )
     loss_weights = problem.loss_weights(problem.y, problem.weights)
-    return layout.Data(single, double, block, problem.x, problem.y, loss_weights, *regions)
+    return layout.Data(single, double, block, problem.x, problem.y, loss_weights, among, around)
 
 
 def _levels(sample: np.ndarray, rows: int) -> np.ndarray:

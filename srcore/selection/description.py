@@ -24,7 +24,7 @@ from srcore.selection.turns import turns_back
 
 NATS_A_PRICE = 0.75
 BREAKS_DOWN, RUNS_WILD, TURNS_BACK = 40.0, 15.0, 4.0
-"""In nats: the evidence that a model needs if beyond the rows it has a pole or no value, soars, or reverses."""
+"""In nats: the evidence needed if, beyond the rows, a model has a pole or no value, soars, or reverses."""
 BLOW_UP = 3.0
 """How many times worse than on the training rows, and than the best on the front, validation may be."""
 _HANDICAP_ROWS = 30

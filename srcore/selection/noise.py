@@ -150,7 +150,7 @@ def _misfit(account: _Account, rows: Dataset) -> float:
         places
     )
     for values in rows.x[columns_used(account.model.tree)]:
-        ranks = np.searchsorted(np.sort(values), values)
-        distances += np.subtract.outer(ranks, ranks) ** 2
+        levels = np.searchsorted(np.sort(values), values)
+        distances += np.subtract.outer(levels, levels) ** 2
     ranks = account.objective.residuals(evaluate(account.model.tree, rows.x), rows.y).argsort().argsort()
     return float(np.corrcoef(ranks, ranks[distances.argmin(axis=1)])[0, 1]) - 2 / len(ranks) ** 0.5

@@ -72,8 +72,8 @@ def test_trouble_just_beyond_the_rows_needs_more_evidence():
 
 
 def test_of_two_equal_fits_the_one_that_turns_back_beyond_the_rows_loses():
-    for parabola, is_taken in (("1.1*a*(7.1 - a)", False), ("1.1*a*(17.1 - a)", True)):
-        front = [model("1.1", 2), model("1.1*a**0.7", 1), model(parabola, 0.983)]
+    for parabola, is_taken in (("1.1*a*(7.1 - a)", False), ("0.3*a*(17.1 - a)", True)):
+        front = [model("1.1", 2), model("1.1*a**0.7", 1), model(parabola, 0.975)]
         assert (recommended(front) is front[2]) == is_taken
 
 

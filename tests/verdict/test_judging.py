@@ -52,7 +52,8 @@ def test_leaving_rows_out_agrees_with_refitting_without_each():
     refitted = [np.polyval(np.polyfit(np.delete(a, row), np.delete(y, row), 1), a[row]) for row in range(12)]
     slope, offset = np.polyfit(a, y, 1).tolist()
     expectation = Expectation.of(replace(data, x=data.x[:1], inputs=("a",)), Objective(loss=Loss.SQUARED))
-    np.testing.assert_allclose(expectation.of_formula(formula(f"{slope}*a + {offset}", data)), refitted)
+    twice_as_far = 2 * np.array(refitted) - (slope * a + offset)  # since its form was searched for
+    np.testing.assert_allclose(expectation.of_formula(formula(f"{slope}*a + {offset}", data)), twice_as_far)
     np.testing.assert_allclose(expectation.of_linear_fit(), refitted)
 
 
