@@ -90,10 +90,18 @@ def test_spikes_are_named_and_not_fitted(search, random):
     y = 3 * np.sin(1.7 * x) + 0.05 * random.standard_normal(100)
     y[spiked] += random.choice([-1, 1], 5) * random.uniform(6, 12, 5)
     found = search({"x": x, "y": y})
-    assert found.loss == "huber"
+    assert found.loss == "robust"
     assert found.shape("wave") == pytest.approx({"period": 2 * np.pi / 1.7, "amplitude": 3}, rel=0.02)
     *first, last = map(str, spiked + 2)
     assert f"Rows {', '.join(first)} and {last} are outliers" in " ".join(found.verdict["warnings"])
+
+
+def test_one_typo_does_not_hide_a_small_intercept(search, random):
+    amount = np.repeat([0, 1, 2, 4, 6, 8, 10, 15.0], 3)
+    signal = 0.02 + 0.05 * amount + 0.004 * random.standard_normal(24)
+    signal[13] *= 10
+    found = search({"amount": amount, "signal": signal}, guesses=5000)
+    assert found.model["size"] == 5 and found([0, 10]) == pytest.approx([0.02, 0.52], abs=0.005)
 
 
 def test_an_exponential_over_nine_decades_holds_at_both_ends(search, random):

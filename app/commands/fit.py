@@ -17,6 +17,8 @@ from srcore.errors import UserError
 from srcore.expressions.printing import quoted, sympy_text
 from srcore.expressions.tree import UNBOUNDED
 from srcore.fitting.tables import TableFit, fit_table
+from srcore.problem.fields import names_in
+from srcore.problem.objective import ObjectiveSettings
 from srcore.tables.reading import read_table
 
 from .output import add_json_option, note, print_json, print_table, safe
@@ -39,7 +41,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     )
     add_json_option(parser)
     add_recipe_options(parser, validation=False)
-    add_settings_options(parser, only=("loss", "huber_threshold", "noise_floor", "quantile", "log_target"))
+    add_settings_options(parser, only=names_in(ObjectiveSettings))
     add_reading_options(parser)
 
 

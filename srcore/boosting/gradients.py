@@ -51,7 +51,7 @@ def _curvature(predicted: np.ndarray, y: np.ndarray, objective: Objective) -> np
         return chords * np.maximum(objective.proportional_slopes(predicted, y), LEAST_CURVATURE * chords)
     sizes, scales = np.abs(y - predicted), objective.scales(y)
     if objective.power == 2 or not sizes.any():
-        return 1 / np.maximum(sizes / objective.threshold, 1)
+        return objective.trust(sizes)
     typical = np.median((sizes / scales)[sizes > 0]) * scales
     pulls = np.abs(negative_gradient(np.where(sizes > 0, predicted, -np.inf), y, objective))
     return pulls / np.maximum(sizes, typical)

@@ -97,14 +97,15 @@ def _solve(
 ) -> np.ndarray:
     """Least squares in one step; further steps reweight it towards the loss. `y` counts in `unit`s."""
     shares = emphasis = weights / weights.max()
-    corner = (objective.huber_threshold or unit) / unit if objective.loss.penalty == Penalty.HUBER else 1e-9
     for _ in range(steps):
         roots = np.sqrt(emphasis)
         fit = np.linalg.lstsq(design * roots[:, None], y * roots)[0]
         residuals = y - design @ fit
-        deviations = np.maximum(np.abs(residuals), corner)
+        deviations = np.maximum(np.abs(residuals), 1e-9)
         if objective.is_minimax:  # Lawson's algorithm
             emphasis = emphasis * deviations / (emphasis @ deviations)
+        elif objective.eases_off:
+            emphasis = shares * objective.trust(residuals * unit)
         else:
             emphasis = shares / deviations * np.where(residuals > 0, *objective.tilts[::-1])
     return fit

@@ -24,8 +24,8 @@ class ParetoGPRegressor(RegressorMixin, Predictor):
     seconds, guesses : float and int, optional
         The search ends at whichever comes first. With neither, it takes 60 seconds.
     loss : str or callable, default="auto"
-        "auto" chooses "squared", "proportional" or "huber" to suit the noise. Also "absolute", "relative",
-        "quantile", "worst", or `function(y_true, y_pred)`.
+        "auto" chooses "squared", "proportional" or "robust" to suit the noise. Also "absolute", "relative",
+        "huber", "quantile", "worst", or `function(y_true, y_pred)`.
     operators : list of str, optional
         By default add, sub, mul, div, square, sqrt, exp, log, sin, cos, min, max and step.
     max_size : int, default=100

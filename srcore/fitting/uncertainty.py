@@ -10,7 +10,7 @@ from srcore.fitting.residuals import FitProblem
 from srcore.fitting.template import Template
 from srcore.fitting.thresholds import thresholds
 from srcore.problem.dataset import Dataset
-from srcore.problem.losses import Loss, Penalty, probability
+from srcore.problem.losses import Loss, probability
 from srcore.problem.settings import Settings
 
 _FLAT = 1e-12
@@ -95,12 +95,13 @@ def _noise_of_rows(
 
 
 def _influences(problem: FitProblem, residuals: np.ndarray) -> np.ndarray:
-    """The residuals. Under Huber's loss, clipped, and scaled up for the rows that so add no curvature."""
-    if problem.objective.loss.penalty != Penalty.HUBER:
+    """The residuals. Where the loss eases off, eased, and scaled up for the curvature that so goes."""
+    if not problem.objective.eases_off:
         return residuals
-    limits = problem.factors * problem.objective.threshold
-    within = np.average(np.abs(residuals) <= limits, weights=problem.shares)
-    return residuals.clip(-limits, limits) / (within or np.nan)
+    trust = problem.objective.trust(residuals / problem.factors)
+    curvatures = trust == 1 if problem.objective.loss == Loss.HUBER else trust * (2 * trust - 1)
+    curvature = np.average(curvatures, weights=problem.shares)
+    return residuals * trust / (curvature if curvature > 0 else np.nan)
 
 
 def _noise_about_corner(problem: FitProblem, residuals: np.ndarray, rank: int) -> float:

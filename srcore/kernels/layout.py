@@ -71,7 +71,7 @@ TERMS = _record(forest=PROGRAM, count=INT, root=(INT, MAX_TERMS))
 """A formula as a weighted sum: its terms side by side, then, past `size`, their weights and the offset."""
 
 PRICE, NODES, EXPRESSIONAL, CHARACTERS, VARIABLES, NONLINEARITY, COSTS = range(7)
-SQUARED, ABSOLUTE, HUBER, LOGISTIC, PROPORTIONAL = (penalty.value for penalty in Penalty)
+SQUARED, ABSOLUTE, HUBER, LOGISTIC, PROPORTIONAL, CAUCHY = (penalty.value for penalty in Penalty)
 NONE, AGE, CROWDING = range(3)
 
 
@@ -115,7 +115,7 @@ RULES = _record(
     parsimony=REAL,
     mutation_rate=REAL,
     loss=INT,
-    loss_shape=REAL,  # Huber's threshold, the noise's floor, or how far an absolute loss leans to one side
+    loss_shape=REAL,  # a threshold, the noise's floor, or how far an absolute loss leans to one side
     judged=np.bool_,  # errors come from Python, and the loss serves only for fitting
     reported=REAL,  # a model goes to the outbox if its error is below this multiple of the front's
     logarithm=np.bool_,

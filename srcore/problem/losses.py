@@ -24,6 +24,8 @@ class Penalty(IntEnum):
     """The target is 0 or 1, and a formula gives the log-odds of 1."""
     PROPORTIONAL = 4
     """Squared, as a share of the mean size of the observed and predicted values, plus a floor."""
+    CAUCHY = 5
+    """Squared near zero, and then its logarithm."""
 
 
 def probability(log_odds: np.ndarray) -> np.ndarray:
@@ -55,7 +57,7 @@ def _misordered(log_odds: np.ndarray, observed: np.ndarray, weights: np.ndarray)
 class Loss(StrEnum):
     """Each has its name, what axes call it, its help, its penalty and any measure of its own."""
 
-    AUTO = "auto", "RMSE", "squared, proportional or huber, whichever suits the noise", Penalty.SQUARED
+    AUTO = "auto", "RMSE", "squared, proportional or robust, whichever suits the noise", Penalty.SQUARED
     SQUARED = "squared", "RMSE", "root mean squared error", Penalty.SQUARED
     PROPORTIONAL = (
         "proportional",
@@ -66,6 +68,7 @@ class Loss(StrEnum):
     ABSOLUTE = "absolute", "MAE", "mean absolute error, which outliers sway less", Penalty.ABSOLUTE
     RELATIVE = "relative", "relative error", "the same as a share of the observed value", Penalty.ABSOLUTE
     HUBER = "huber", "Huber error", "squared, but absolute for large misses", Penalty.HUBER
+    ROBUST = "robust", "robust error", "squared, but outliers hardly count", Penalty.CAUCHY
     QUANTILE = "quantile", "quantile loss", "for a bound, not the middle", Penalty.ABSOLUTE
     WORST = "worst", "worst error", "the largest miss", Penalty.SQUARED, _worst
     LOG = "log", "log loss", "log loss, for two classes", Penalty.LOGISTIC

@@ -23,6 +23,14 @@ class ObjectiveSettings:
         within=(1e-307, 1e308),
         only=Loss.HUBER,
     )
+    outlier_scale: float | None = setting(
+        None,
+        "Outlier scale",
+        "The miss, in the target's units, at which a row counts half: about twice the noise. "
+        "By default a fifth of the target's median deviation.",
+        within=(1e-307, 1e308),
+        only=Loss.ROBUST,
+    )
     noise_floor: float | None = setting(
         None,
         "Noise floor",
@@ -111,8 +119,13 @@ class Objective(ObjectiveSettings):
 
     @property
     def threshold(self) -> float:
-        """The residual beyond which a squared penalty turns linear."""
-        return (self.loss.penalty == Penalty.HUBER and self.huber_threshold) or np.inf
+        """The residual beyond which a squared penalty eases off."""
+        thresholds = {Penalty.HUBER: self.huber_threshold, Penalty.CAUCHY: self.outlier_scale}
+        return thresholds.get(self.loss.penalty) or np.inf
+
+    @property
+    def eases_off(self) -> bool:
+        return self.loss.penalty in (Penalty.HUBER, Penalty.CAUCHY)
 
     @property
     def tilts(self) -> tuple[float, float]:
@@ -158,6 +171,8 @@ class Objective(ObjectiveSettings):
     def bent(self, residuals: np.ndarray) -> np.ndarray:
         """The size of each residual of a number, bent or tilted as the penalty has it."""
         sizes = np.abs(residuals)
+        if self.loss.penalty == Penalty.CAUCHY and self.threshold < np.inf:
+            return self.threshold * np.sqrt(np.log1p((sizes / self.threshold) ** 2))
         if self.loss.penalty == Penalty.HUBER:
             near = np.minimum(sizes, self.threshold)
             return np.sqrt(near) * np.sqrt(2 * sizes - near)
@@ -173,7 +188,12 @@ class Objective(ObjectiveSettings):
         """The derivative of the penalty, which is halved if it is a square."""
         if self.loss.penalty == Penalty.ABSOLUTE:
             return np.sign(residuals) * np.where(residuals > 0, *self.tilts[::-1])
-        return residuals.clip(-self.threshold, self.threshold)
+        return residuals * self.trust(residuals)
+
+    def trust(self, residuals: np.ndarray) -> np.ndarray:
+        """What each row counts for under a squared penalty: 1, or less where that eases off."""
+        sizes = np.abs(residuals) / self.threshold
+        return 1 / (1 + sizes**2 if self.loss.penalty == Penalty.CAUCHY else np.maximum(sizes, 1))
 
     def error(self, predicted: np.ndarray, observed: np.ndarray, weights: np.ndarray) -> float:
         """Infinite if any prediction is missing."""

@@ -10,7 +10,7 @@ from srcore.errors import UserError
 from srcore.expressions.tree import Tree, size
 from srcore.problem.complexity import complexity
 from srcore.problem.dataset import Dataset
-from srcore.problem.losses import Loss, Penalty
+from srcore.problem.losses import Loss
 from srcore.problem.model import Model, Scores
 from srcore.problem.rows import predictions, subset
 from srcore.problem.settings import Settings
@@ -74,8 +74,11 @@ def suited(settings: Settings, dataset: Dataset) -> Settings:
         raise UserError(
             f"The error '{settings.loss}' needs two classes among the training rows of {dataset.target!r}."
         )
-    if settings.loss.penalty != Penalty.HUBER or settings.huber_threshold:
+    if not settings.objective.eases_off or settings.objective.threshold < np.inf:
         return settings
     y = settings.objective.linked(y)
     deviations = np.abs(y - np.median(y))
-    return replace(settings, huber_threshold=float(np.median(deviations) or deviations.mean() or 1) / 5)
+    threshold = float(np.median(deviations) or deviations.mean() or 1) / 5
+    if settings.loss == Loss.HUBER:
+        return replace(settings, huber_threshold=threshold)
+    return replace(settings, outlier_scale=threshold)

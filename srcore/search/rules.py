@@ -93,7 +93,9 @@ def write_rules(problem: TrainingProblem, data: layout.Data, rules: np.void) -> 
 def _write_loss(problem: TrainingProblem, rules: np.void) -> None:
     objective, (below, above) = problem.objective, problem.objective.tilts
     rules["loss"], rules["unit"] = objective.loss.penalty, problem.smooth_unit
-    shapes = {Penalty.HUBER: objective.threshold, Penalty.PROPORTIONAL: objective.noise_floor or 0.0}
-    rules["loss_shape"] = shapes.get(objective.loss.penalty, above - below)
+    if objective.loss.penalty == Penalty.PROPORTIONAL:
+        rules["loss_shape"] = objective.noise_floor or 0.0
+    else:
+        rules["loss_shape"] = objective.threshold if objective.eases_off else above - below
     rules["judged"] = not objective.is_smooth
     rules["reported"] = GAIN if objective.is_smooth else WORTH_POLISHING

@@ -28,8 +28,10 @@ ROUNDING = 1e-5
 """Misses that are all smaller, as a share of the target's range, are no noise of measurement."""
 MISFIT = 0.3
 """Residuals that agree more than this with their nearest neighbours' are the formula's, and not noise."""
-_HUBER = 1.345
-"""In standard deviations: the threshold that loses 5% of the precision if there are no outliers."""
+_OUTLIER_SCALE = 2.385
+"""In standard deviations: the scale that loses 5% of the precision if there are no outliers."""
+_MOST_ZEROS = 0.1
+"""A target that is more often exactly 0 is a count or the like. Any model that predicts 0 would seem precise."""
 _FLOORS = (0, 1e-4, 1e-3, 0.01, 0.03, 0.1, 0.3)
 """As shares of the target's mean size."""
 _TAILS = 3
@@ -46,13 +48,14 @@ def with_noise_model(settings: Settings, dataset: Dataset) -> Settings:
     # Weights, error bars and a logarithm say what the noise is, and a target error is in the target's units.
     is_told = np.ptp(rows.weights) > 0 or rows.sigma is not None or settings.log_target
     is_told |= settings.target_error is not None or settings.strategy == Strategy.BOOSTING
-    chosen = _EVEN if is_told or not np.ptp(rows.y) else _likeliest(rows, settings.guesses)
+    is_plain = not np.ptp(rows.y) or np.mean(rows.y == 0) > _MOST_ZEROS
+    chosen = _EVEN if is_told or is_plain else _likeliest(rows, settings.guesses)
     if chosen.noise_floor == 0 and not dataset.y.all():  # in a row that the pilots did not see
         chosen = replace(chosen, noise_floor=float(np.abs(rows.y[rows.y != 0]).min()))
     return replace(
         settings,
         loss=chosen.loss,
-        huber_threshold=settings.huber_threshold or chosen.huber_threshold,
+        outlier_scale=settings.outlier_scale or chosen.outlier_scale,
         noise_floor=chosen.noise_floor if settings.noise_floor is None else settings.noise_floor,
     )
 
@@ -68,7 +71,7 @@ class _Account:
 
 
 def _pilot(rows: Dataset, objective: Objective, guesses: int | None) -> Choice:
-    names = ("loss", "huber_threshold", "noise_floor")
+    names = ("loss", "outlier_scale", "noise_floor")
     settings = Settings(
         workers=1, seed=0, guesses=guesses, **{name: getattr(objective, name) for name in names}
     )
@@ -86,7 +89,7 @@ def _likeliest(rows: Dataset, guesses: int | None) -> Objective:
     # An amount that spans a decade is seldom as noisy at its low end as at its high one.
     is_wide = 0 < 10 * y.min() < y.max()
     # Most measured noise has tails a little heavy, and those are no outliers.
-    needs = {Loss.SQUARED: 0, Loss.PROPORTIONAL: evidence / (3 if is_wide else 1), Loss.HUBER: 2 * evidence}
+    needs = {Loss.SQUARED: 0, Loss.PROPORTIONAL: evidence / (3 if is_wide else 1), Loss.ROBUST: 2 * evidence}
 
     def best(kind: Callable[[np.ndarray, np.ndarray], Objective]) -> _Account:
         accounts = []
@@ -103,7 +106,7 @@ def _likeliest(rows: Dataset, guesses: int | None) -> Objective:
     if is_exact():
         return _EVEN
     models += _pilot(rows, best(_proportional).objective, guesses)
-    if (hint := best(_with_outliers)).length < best(_even).length + needs[Loss.HUBER]:
+    if (hint := best(_with_outliers)).length < best(_even).length + needs[Loss.ROBUST]:
         models += _pilot(rows, hint.objective, guesses)
     chosen = min(map(best, (_even, _proportional, _with_outliers)), key=attrgetter("length"))
     return _EVEN if is_exact() or _misfit(chosen, rows) > MISFIT else chosen.objective
@@ -122,7 +125,7 @@ def _proportional(predicted: np.ndarray, y: np.ndarray) -> Objective:
 def _with_outliers(predicted: np.ndarray, y: np.ndarray) -> Objective:
     sizes = np.abs(y - predicted)
     deviation = 1.483 * np.median(sizes) or sizes.mean() or np.ptp(y)
-    return Objective(loss=Loss.HUBER, huber_threshold=float(f"{_HUBER * deviation:.2g}"))
+    return Objective(loss=Loss.ROBUST, outlier_scale=float(f"{_OUTLIER_SCALE * deviation:.2g}"))
 
 
 def surprisal(predicted: np.ndarray, y: np.ndarray, objective: Objective) -> float:
@@ -133,7 +136,7 @@ def surprisal(predicted: np.ndarray, y: np.ndarray, objective: Objective) -> flo
         squares = (residuals / unit) ** 2
         variance = squares.mean()
         each = 1.419
-        if objective.loss == Loss.HUBER:
+        if objective.loss == Loss.ROBUST:
             for _ in range(30):
                 variance = np.mean(squares * (_TAILS + 1) / (_TAILS + squares / variance))
             each = 1.001 + (_TAILS + 1) / 2 * np.log1p(squares / variance / _TAILS).mean()

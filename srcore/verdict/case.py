@@ -57,15 +57,14 @@ class Grounds:
 
     @cached_property
     def measure(self) -> Objective:
-        """The run's own, but for Huber's error, which means little to a reader."""
-        is_huber = self.objective.loss.penalty == Penalty.HUBER
-        return replace(self.objective, loss=Loss.SQUARED) if is_huber else self.objective
+        """The run's own, but for one that eases off, which means little to a reader."""
+        return replace(self.objective, loss=Loss.SQUARED) if self.objective.eases_off else self.objective
 
     @property
     def is_robust(self) -> bool:
         """Whether the loss is one that lets outliers go."""
         objective = self.objective
-        is_gentle = objective.loss.penalty in (Penalty.ABSOLUTE, Penalty.HUBER)
+        is_gentle = objective.loss.penalty == Penalty.ABSOLUTE or objective.eases_off
         return is_gentle and not (objective.share_below or objective.function)
 
     @property

@@ -82,9 +82,8 @@ class Expectation:
             pull = times * (2 * y - 1) / np.maximum(np.where(y, chances, 1 - chances), 1e-3)
             return predicted - _odds_of_leverage(jacobian * roots * np.sqrt(chances * (1 - chances))) * pull
         scales = predicted if objective.log_target else objective.scales(y)
-        pull = times * (objective.linked(y) - objective.linked(predicted)).clip(
-            -objective.threshold, objective.threshold
-        )
+        pull = objective.linked(y) - objective.linked(predicted)
+        pull *= times * objective.trust(pull)
         return objective.unlinked(
             objective.linked(predicted) - _odds_of_leverage(jacobian * roots / scales) * pull
         )

@@ -73,7 +73,7 @@ def _named(case: Case, rows: Dataset, residuals: np.ndarray, outlying: np.ndarra
         said = f"Row {worst} is an outlier, far from the formula."
     squares = (residuals / residuals[outlying[0]]) ** 2
     sway = not case.grounds.is_robust and 2 * squares[outlying].sum() > squares.sum()
-    return said + " That is most of the error: check the data, or search again with --loss huber." * bool(
+    return said + " That is most of the error: check the data, or search again with --loss robust." * bool(
         sway
     )
 

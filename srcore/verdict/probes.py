@@ -49,8 +49,10 @@ def is_wild(values: np.ndarray, grounds: Grounds) -> np.ndarray:
     y = grounds.dataset.y
     low, high = y.min(), y.max()
     beyond = (values > high + _WILD * (high - low)) | (values < low - _WILD * (high - low))
-    if grounds.objective.is_relative and low > 0:
-        return beyond & ~(np.log(values / high) < np.log(high / low) / _WILD)
+    if grounds.objective.is_relative and (low > 0 or high < 0):
+        least, most = (low, high) if low > 0 else (high, low)
+        with np.errstate(all="ignore"):
+            return beyond & ~(np.log(values / most) < np.log(most / least) / _WILD)
     return beyond
 
 

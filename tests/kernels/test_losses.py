@@ -28,7 +28,12 @@ def plain_proportional(y, predicted, sample_weight):
     return np.average(shares**2, weights=sample_weight) ** 0.5
 
 
+def plain_robust(y, predicted, sample_weight):
+    return np.average(0.09 * np.log(1 + (y - predicted) ** 2 / 0.09), weights=sample_weight) ** 0.5
+
+
 TWINS = {
+    "robust": plain_robust,
     "proportional": plain_proportional,
     "squared": metrics.root_mean_squared_error,
     "absolute": metrics.mean_absolute_error,
@@ -47,7 +52,7 @@ TWINS = {
 def test_the_full_score_matches_numpy_and_scikit_learn(loss):
     dataset, tree = CLASSES if loss in CLASS_LOSSES else NUMBERS, parse("max(a*c/1.3 - b, -0.5)", NAMES)
     island, predicted = (
-        island_of(dataset, loss=loss, huber_threshold=0.4, noise_floor=0.1),
+        island_of(dataset, loss=loss, huber_threshold=0.4, outlier_scale=0.3, noise_floor=0.1),
         evaluate(tree, dataset.x),
     )
     expected = TWINS[loss](dataset.y, predicted, sample_weight=dataset.weights)
@@ -55,7 +60,7 @@ def test_the_full_score_matches_numpy_and_scikit_learn(loss):
     assert score_in_full(island.state, program_of(tree), data) * island.problem.unit == pytest.approx(
         expected
     )
-    settings = Settings(loss=loss, huber_threshold=0.4, noise_floor=0.1)
+    settings = Settings(loss=loss, huber_threshold=0.4, outlier_scale=0.3, noise_floor=0.1)
     assert settings.objective.error(predicted, dataset.y, dataset.weights) == pytest.approx(expected)
 
 
@@ -88,7 +93,7 @@ def test_a_proportional_loss_fits_as_a_general_minimiser_does(double):
     assert error(ours) == pytest.approx(plain.fun, rel=1e-3)
 
 
-@pytest.mark.parametrize("loss", ["absolute", "huber"])
+@pytest.mark.parametrize("loss", ["absolute", "huber", "robust"])
 def test_robust_losses_ignore_outliers(loss):
     dataset = dataset_of(lambda a, b, c: 3 * np.exp(0.5 * a) + 1)
     clean = dataset.y.copy()

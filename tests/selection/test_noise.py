@@ -25,7 +25,7 @@ SPIKED = table(lambda y: y + DRAWS + 60 * (np.arange(120) % 30 == 7))
 
 @pytest.mark.parametrize(
     ("dataset", "loss"),
-    [(EVEN, "squared"), (GROWING, "proportional"), (SPIKED, "huber"), (table(lambda y: y), "squared")],
+    [(EVEN, "squared"), (GROWING, "proportional"), (SPIKED, "robust"), (table(lambda y: y), "squared")],
 )
 def test_the_noise_model_follows_the_data(dataset, loss):
     assert with_noise_model(Settings(), dataset).loss == loss
@@ -37,13 +37,18 @@ def test_a_zero_that_the_pilots_did_not_see_still_gets_a_floor():
     assert chosen.loss == "proportional" and chosen.noise_floor > 0
 
 
-def test_hubers_threshold_is_set_by_the_noise_and_not_by_the_outliers():
-    assert 0.8 < with_noise_model(Settings(), SPIKED).huber_threshold < 2
+def test_the_outlier_scale_is_set_by_the_noise_and_not_by_the_outliers():
+    assert 1.5 < with_noise_model(Settings(), SPIKED).outlier_scale < 3.5
 
 
 @pytest.mark.parametrize("told", [{"loss": "squared"}, {"log_target": True}, {"target_error": 1.0}])
 def test_what_the_user_has_said_stands(told):
     assert with_noise_model(Settings(**told), GROWING).loss == Loss.SQUARED
+
+
+def test_counts_that_are_often_zero_keep_their_mean():
+    counts = table(lambda y: 1.0 * np.random.default_rng(1).poisson(y / 50))
+    assert with_noise_model(Settings(), counts).loss == Loss.SQUARED
 
 
 def test_weights_say_what_the_noise_is():

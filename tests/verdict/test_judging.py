@@ -112,7 +112,7 @@ def test_outliers_are_named_and_do_not_cost_a_robust_fit_its_trust():
     data.y[[5, 17, 40]] += 500
     robust = verdict("2*sin(3*a)", data, loss="huber")
     assert robust.trusted and robust.warnings == ("Rows 7, 19 and 42 are outliers, far from the formula.",)
-    assert "--loss huber" in verdict("2*sin(3*a)", data).warnings[0]
+    assert "--loss robust" in verdict("2*sin(3*a)", data).warnings[0]
     data = table(lambda a, b: a)
     data.x[1, 0] = 5
     assert not verdict("a + exp(20*b - 95)", data, loss="huber").trusted

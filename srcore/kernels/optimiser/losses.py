@@ -5,9 +5,10 @@ from numba import float64, int64, void
 
 from srcore.kernels.compiler import inlined, kernel, summing
 from srcore.kernels.interpreter.evaluation import dot, line
-from srcore.kernels.interpreter.vector_maths import exp, like, log
+from srcore.kernels.interpreter.vector_maths import by_width, exp, like, log
 from srcore.kernels.layout import (
     ABSOLUTE,
+    CAUCHY,
     FIT_WEIGHT,
     HUBER,
     LABEL,
@@ -45,6 +46,12 @@ def _total_loss(sheet: np.ndarray, rows: int, rules: Record) -> float:
             deviation = abs(residual[row])
             near = (shape if shape < deviation else deviation) * weight[row]
             total += near * ((deviation + deviation) * weight[row] - near)
+    elif rules.loss == CAUCHY:
+        one = like(total, 1.0)
+        for row in range(rows):
+            square, unit = (residual[row] / shape) * (residual[row] / shape), shape * weight[row]
+            # The logarithm would round a tiny square away.
+            total += unit * unit * (square if square < by_width(one, 1e-3, 1e-8) else log(one + square))
     elif rules.loss == PROPORTIONAL:
         target, label, half = line(sheet, TARGET), line(sheet, LABEL), like(total, 0.5)
         for row in range(rows):
@@ -104,6 +111,9 @@ def reweigh(sheet: np.ndarray, rules: Record) -> None:
     elif rules.loss == HUBER:
         for row in range(rows):
             weight[row] = loss_weight[row] * np.sqrt(shape / max(abs(residual[row]), shape))
+    elif rules.loss == CAUCHY:
+        for row in range(rows):
+            weight[row] = loss_weight[row] / np.sqrt(one + (residual[row] / shape) * (residual[row] / shape))
     elif rules.loss == PROPORTIONAL:
         target, label, half = line(sheet, TARGET), line(sheet, LABEL), like(one, 0.5)
         for row in range(rows):
