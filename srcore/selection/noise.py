@@ -31,7 +31,7 @@ MISFIT = 0.3
 _OUTLIER_SCALE = 2.385
 """In standard deviations: the scale that loses 5% of the precision if there are no outliers."""
 _MOST_ZEROS = 0.1
-"""A target that is more often exactly 0 is a count or the like. Any model that predicts 0 would seem precise."""
+"""A target that is more often exactly 0 is a count or the like, and predicting 0 would seem precise."""
 _FLOORS = (0, 1e-4, 1e-3, 0.01, 0.03, 0.1, 0.3)
 """As shares of the target's mean size."""
 _TAILS = 3

@@ -62,7 +62,7 @@ def test_validation_rows_play_no_part():
 
 
 def test_what_a_short_formula_misses_is_not_taken_for_noise():
-    smooth = dataset_of(lambda a, b, c: np.exp(2 * a) * (2 + np.tanh(9 * np.sin(3 * a * b))), rows=500)
+    smooth = dataset_of(lambda a, b, c: np.exp(2 * a + b) * (2 + np.tanh(9 * np.sin(3 * a * b))), rows=500)
     assert with_noise_model(Settings(), smooth).loss == Loss.SQUARED
 
 
