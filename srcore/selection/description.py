@@ -29,8 +29,8 @@ BLOW_UP = 3.0
 """How many times worse than on the training rows, and than the best on the front, validation may be."""
 _HANDICAP_ROWS = 30
 """A wave or a step must earn its handicap on so many rows. With more, less of a gain is evidence enough."""
-_STUDENT = 2.5
-"""The robust loss times this is the log-likelihood under Student's noise with four degrees of freedom."""
+_STUDENT = 1.5
+"""The robust loss times this is the log-likelihood under Student's noise with two degrees of freedom."""
 _LEVERAGE_ROWS = 1000
 _LEAST_FREEDOM = 1e-6
 
@@ -61,8 +61,9 @@ class Descriptions:
         is_priced = settings.complexity == Complexity.PRICE
         self.prices = np.array([each.complexity if is_priced else price(each.tree) for each in self.models])
         self.errors = np.array([self._error(model) for model in self.models])
-        """On all rows. Where the loss is what a row costs in nats, as for classes, it is e to that."""
-        self.is_in_nats = settings.classifies or settings.loss == Loss.ROBUST
+        """On all rows. Its logarithm is what a row costs in nats, so for classes it is e to the log loss."""
+        self.are_plain = not settings.classifies and settings.loss != Loss.ROBUST
+        """Whether those errors are in the units of the front's."""
         self._forms = np.array(
             [
                 form_length(model.tree, each, len(dataset.inputs))
@@ -105,8 +106,9 @@ class Descriptions:
             return math.exp(min(loss, 100))
         seen, unseen = (max(each or 0.0, self._floor) for each in (model.train_error, model.validation_error))
         error = seen * (unseen / seen) ** self._unseen_share
-        if self._objective.loss == Loss.ROBUST:  # the outliers add the same to each model's square
-            return math.exp(min(_STUDENT * (error / self._objective.threshold) ** 2, 100))
+        # Outliers add the same to each model's square, and so hide its gain from the logarithm alone.
+        if self._objective.loss == Loss.ROBUST:
+            return error * math.exp(min(_STUDENT * (error / self._objective.threshold) ** 2, 100))
         return error
 
     def _doubts_of(self, place: int) -> tuple[float, float]:

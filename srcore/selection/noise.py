@@ -4,6 +4,7 @@ Each gets a short search of its own, and the one whose best formula makes the ro
 Importing this module loads the kernels.
 """
 
+import math
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
@@ -36,6 +37,8 @@ _FLOORS = (0, 1e-4, 1e-3, 0.01, 0.03, 0.1, 0.3)
 """As shares of the target's mean size."""
 _TAILS = 3
 """The degrees of freedom of Student's distribution, which stands for noise with outliers."""
+_NORMAL_ENTROPY = math.log(2 * math.pi * math.e) / 2
+_STUDENT_CONSTANT = math.log(_TAILS * math.pi) / 2 + math.lgamma(_TAILS / 2) - math.lgamma((_TAILS + 1) / 2)
 _EVEN = Objective(loss=Loss.SQUARED)
 
 
@@ -135,11 +138,11 @@ def surprisal(predicted: np.ndarray, y: np.ndarray, objective: Objective) -> flo
         unit = np.abs(residuals).max() or 1.0
         squares = (residuals / unit) ** 2
         variance = squares.mean()
-        each = 1.419
+        each = _NORMAL_ENTROPY
         if objective.loss == Loss.ROBUST:
             for _ in range(30):
                 variance = np.mean(squares * (_TAILS + 1) / (_TAILS + squares / variance))
-            each = 1.001 + (_TAILS + 1) / 2 * np.log1p(squares / variance / _TAILS).mean()
+            each = _STUDENT_CONSTANT + (_TAILS + 1) / 2 * np.log1p(squares / variance / _TAILS).mean()
         elif objective.loss == Loss.PROPORTIONAL:
             each -= np.log(objective.proportional_slopes(y, predicted)).mean()
         total = len(y) * float(each + np.log(unit) + np.log(variance) / 2)
@@ -149,9 +152,8 @@ def surprisal(predicted: np.ndarray, y: np.ndarray, objective: Objective) -> flo
 def _misfit(account: _Account, rows: Dataset) -> float:
     """The rank correlation of each residual with that of the nearest row, less what chance could give."""
     places = np.arange(len(rows.y))
-    distances = np.diag(np.full(len(places), np.inf)) + np.abs(np.subtract.outer(places, places)) / len(
-        places
-    )
+    distances = np.abs(np.subtract.outer(places, places)) / len(places)  # to break ties
+    np.fill_diagonal(distances, np.inf)
     for values in rows.x[columns_used(account.model.tree)]:
         levels = np.searchsorted(np.sort(values), values)
         distances += np.subtract.outer(levels, levels) ** 2

@@ -37,7 +37,7 @@ def choose(front: Sequence[Model], dataset: Dataset, settings: Settings) -> Choi
     rows = lengths.rows / math.hypot(1, lengths.rows / PERSUASIVE_ROWS)
     # Only a gain that the rows beyond those prove says so.
     gain = (errors[lengths.shortest(rows, READING)] - errors[accurate]) * (1 - rows / lengths.rows)
-    blur = 0.0 if lengths.is_in_nats else min(BLUR * max(gain, 0), MOST_BLUR * front[0].train_error)
+    blur = min(BLUR * max(gain, 0), MOST_BLUR * front[0].train_error) if lengths.are_plain else 0.0
     return Choice(lengths.models[lengths.shortest(rows, READING, blur)], lengths.models[accurate])
 
 

@@ -108,6 +108,11 @@ def test_a_long_law_is_recommended_where_the_front_goes_no_lower_but_not_as_one_
     assert choose(front, many, Settings()) == (front[1], front[3])
 
 
+def test_under_the_robust_error_a_law_wins_however_wide_its_scale():
+    front = [model("1.1", 1), model("1.1*a*b", 0.03), model("1.1*a*b + 1.2*c", 0.001)]
+    assert choose(front, ROWS, Settings(loss="robust", outlier_scale=1.0)).recommended is front[2]
+
+
 def test_pi_costs_less_than_a_fitted_number():
     def length(number):
         return form_length(call("mul", number, Variable(0)), 3, 1)
