@@ -51,7 +51,7 @@ def test_names_stay_text(table):
 
 
 def test_weights_decide_which_rows_count(table):
-    y = np.where(table.c < 2, table.a, 5 * table.b)
+    y = np.where(table.c < 2, table.a, np.random.default_rng(0).uniform(5, 15, len(table)))
     model = quick().fit(table, y, sample_weight=np.where(table.c < 2, 0.7, 1e-9))
     assert model.predict(table) == pytest.approx(table.a, rel=1e-3)
 
