@@ -41,7 +41,7 @@ def test_a_clicked_guess_predicts_with_about_the_error_plotted(found, predict, n
     spot = open_run(found["id"]).nearest_in_cloud(20, 0, (30, 2))
     *_, y, _, _, predicted = np.array(predict(noisy_file.read_text(), "--model", spot.id).rows[1:], float).T
     assert spot.id.startswith("g")
-    # What is plotted is an estimate from the screen's 128 rows.
+    # The plotted error of a guess that was never confirmed is an estimate.
     assert np.log10(np.mean((predicted - y) ** 2)) / 2 == pytest.approx(spot.log_error, abs=0.06)
 
 
