@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -51,6 +51,11 @@ class ObjectiveSettings:
         "Search on the logarithm",
         "Fit the logarithm of a target that spans decades. Formulas still give the target's own units.",
     )
+
+    @property
+    def noise_model(self) -> dict[str, Any]:
+        """The settings that `auto` chooses, by name."""
+        return {"loss": self.loss, "outlier_scale": self.outlier_scale, "noise_floor": self.noise_floor}
 
     @property
     def classifies(self) -> bool:

@@ -133,8 +133,7 @@ def _search(run: Run, writer: Writer, interruption: Interruption, rivals: _Rival
 
 def _hand_on_noise_model(settings: Settings, rivals: _Rivals) -> None:
     """A race is run on one error, and its runs must share axes while some still wait."""
-    chosen = {name: getattr(settings, name) for name in ("loss", "outlier_scale", "noise_floor")}
     for run, writer in rivals:
         with suppress(UserError, sqlite3.Error):  # a deleted or damaged rival must not end this run
             if run.about.settings.loss == Loss.AUTO:
-                writer.set_settings(replace(run.about.settings, **chosen))
+                writer.set_settings(replace(run.about.settings, **settings.noise_model))

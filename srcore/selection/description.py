@@ -12,14 +12,15 @@ from srcore.expressions.tree import Call, Literal, Parameter, Tree, Variable, ev
 from srcore.fitting.leverage import leverages
 from srcore.fitting.residuals import FitProblem
 from srcore.fitting.template import Template
-from srcore.kernels.constraints import AROUND_ROWS, HANDICAP_AMONG, Constraint, violation
+from srcore.kernels.constraints import HANDICAP_AMONG, Constraint
 from srcore.problem.dataset import Dataset
-from srcore.problem.domain import surroundings, training_domain
+from srcore.problem.domain import training_domain
 from srcore.problem.losses import Loss
 from srcore.problem.model import Model
 from srcore.problem.objective import Objective
 from srcore.problem.rows import independent_rows, some_rows, spread, subset, telling_rows, training_sample
 from srcore.problem.settings import Complexity, Settings
+from srcore.selection.safety import fault
 from srcore.selection.turns import turns_back
 
 NATS_A_PRICE = 0.75
@@ -117,14 +118,16 @@ class Descriptions:
         if max(model.train_error, model.validation_error or 0.0) <= self._floor and not classifies:
             return 1.0, 0.0
         factor = 1.0 if classifies else self._spikiness(model.tree)
-        rows = training_domain(dataset)
-        if violation(model.tree, rows, Constraint.NO_POLE):
+        broken, is_among_rows = fault(model.tree, dataset, classifies)
+        if is_among_rows:
             return factor * HANDICAP_AMONG, BREAKS_DOWN
-        if broken := violation(model.tree, surroundings(dataset, classifies), AROUND_ROWS):
+        if broken:
             return factor, RUNS_WILD if broken.constraint == Constraint.TAME else BREAKS_DOWN
+        if classifies:
+            return factor, 0.0
         sample = training_sample(dataset)
         miss = spread(sample.y - evaluate(model.tree, sample.x), sample.weights)
-        return factor, TURNS_BACK * (not classifies and turns_back(model.tree, rows, miss))
+        return factor, TURNS_BACK * turns_back(model.tree, training_domain(dataset), miss)
 
     def _spikiness(self, tree: Tree) -> float:
         """How much larger an error to expect on rows left out. A spike would miss its own row by far."""

@@ -74,10 +74,7 @@ class _Account:
 
 
 def _pilot(rows: Dataset, objective: Objective, guesses: int | None) -> Choice:
-    names = ("loss", "outlier_scale", "noise_floor")
-    settings = Settings(
-        workers=1, seed=0, guesses=guesses, **{name: getattr(objective, name) for name in names}
-    )
+    settings = Settings(workers=1, seed=0, guesses=guesses, **objective.noise_model)
     search = Search(rows, settings)
     with ThreadPoolExecutor(1, "pilot") as thread:
         while search.rounds < PILOT_ROUNDS and not search.ending:

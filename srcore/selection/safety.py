@@ -4,7 +4,14 @@ import math
 from collections.abc import Sequence
 
 from srcore.expressions.tree import Tree
-from srcore.kernels.constraints import AROUND_ROWS, HANDICAP_AMONG, HANDICAP_AROUND, Constraint, violation
+from srcore.kernels.constraints import (
+    AROUND_ROWS,
+    HANDICAP_AMONG,
+    HANDICAP_AROUND,
+    Constraint,
+    Violation,
+    violation,
+)
 from srcore.problem.dataset import Dataset
 from srcore.problem.domain import surroundings, training_domain
 
@@ -19,7 +26,15 @@ def believable(
     return [at for at, (error, handicap) in enumerate(pairs) if handicap == 1 or error * handicap < to_beat]
 
 
+def fault(tree: Tree, dataset: Dataset, classifies: bool) -> tuple[Violation | None, bool]:
+    """The gravest, and whether it is a pole among the rows rather than trouble around them."""
+    if pole := violation(tree, training_domain(dataset), Constraint.NO_POLE):
+        return pole, True
+    return violation(tree, surroundings(dataset, classifies), AROUND_ROWS), False
+
+
 def _handicap(tree: Tree, dataset: Dataset, classifies: bool) -> float:
-    if violation(tree, training_domain(dataset), Constraint.NO_POLE):
-        return HANDICAP_AMONG
-    return HANDICAP_AROUND if violation(tree, surroundings(dataset, classifies), AROUND_ROWS) else 1.0
+    broken, is_among_rows = fault(tree, dataset, classifies)
+    if not broken:
+        return 1.0
+    return HANDICAP_AMONG if is_among_rows else HANDICAP_AROUND
