@@ -1,9 +1,9 @@
 """The options that say which columns and rows of a file to search on."""
 
 import argparse
-import csv
 
 from srcore.errors import UserError
+from srcore.problem.fields import listed_names
 from srcore.problem.losses import Loss
 from srcore.problem.tasks import with_task_of
 from srcore.tables.recipe import Derived, Recipe, RowRange, Split, Task
@@ -60,12 +60,12 @@ def add_recipe_options(parser: argparse.ArgumentParser, validation: bool = True)
 def recipe_from(options: argparse.Namespace) -> Recipe:
     recipe = Recipe(
         target=options.target,
-        inputs=None if options.inputs is None else _names(options.inputs),
+        inputs=None if options.inputs is None else listed_names(options.inputs),
         weights=options.weights,
         validation=options.validation,
         split=Split(options.split),
         group=options.group,
-        categories=_names(options.categories),
+        categories=listed_names(options.categories),
         derived=tuple(map(_derived, options.derive)),
         ranges=(
             *(_range(text, keep=True) for text in options.keep),
@@ -79,11 +79,6 @@ def recipe_from(options: argparse.Namespace) -> Recipe:
     log_target = getattr(options, "log_target", False)
     loss = getattr(options, "loss", Loss.AUTO)
     return with_task_of(loss, log_target, recipe) if loss != Loss.AUTO or log_target else recipe
-
-
-def _names(text: str) -> tuple[str, ...]:
-    rows = csv.reader(text.splitlines(keepends=True), skipinitialspace=True)
-    return tuple(name.strip() for row in rows for name in row if name.strip())
 
 
 def _derived(text: str) -> Derived:

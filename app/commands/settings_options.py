@@ -10,6 +10,7 @@ from typing import Any, get_args
 from srcore.errors import UserError
 from srcore.expressions.operators import OPERATORS
 from srcore.problem.applicable import applies, deciding_name
+from srcore.problem.fields import listed_names
 from srcore.problem.settings import Settings, Strategy, parse_costs
 
 
@@ -42,7 +43,7 @@ def add_race_options(parser: argparse.ArgumentParser) -> None:
     )
     group.add_argument(
         "--race",
-        type=lambda text: tuple(_choice(name, Strategy) for name in _names(text)),
+        type=lambda text: tuple(_choice(name, Strategy) for name in listed_names(text)),
         default=(),
         metavar="A,B",
         help="Strategies to race against --strategy, such as classic,hill-climb,random. The JSON is a list.",
@@ -63,8 +64,10 @@ def _parsing(entry: Field) -> dict[str, Any]:
         return {"type": parse_costs, "metavar": "NAME=N,..."}
     if entry.name == "seed_formulas":
         return {"action": "extend", "nargs": "+", "metavar": "F"}
+    if pattern := entry.metadata["typed_as"]:
+        return {"action": "append" if entry.metadata["repeated"] else "store", "metavar": pattern}
     if isinstance(entry.default, tuple):
-        return {"type": _names, "metavar": "A,B"}
+        return {"type": listed_names, "metavar": "A,B"}
     if isinstance(entry.default, StrEnum):
         choices = type(entry.default)
         return {"type": lambda text: _choice(text, choices), "metavar": "NAME"}
@@ -84,16 +87,14 @@ def _help(entry: Field) -> str:
         return f"{text} Default: {', '.join(default)}. Others: {others}."
     if entry.name == "seed_formulas":
         return text.replace(", one a line", "")
+    if entry.metadata["repeated"]:
+        return f"{text} May be repeated."
     if isinstance(default, bool):
         return f"{text} Default: {'on' if default else 'off'}."
     if default in (None, ()):
         return text
     unit = "".join(entry.metadata["label"].partition(" (")[1:])
     return f"{text} Default: {default:{'' if isinstance(default, str) else 'g'}}{unit}."
-
-
-def _names(text: str) -> tuple[str, ...]:
-    return tuple(name.strip() for name in text.split(",") if name.strip())
 
 
 def _choice(text: str, choices: type[StrEnum]) -> StrEnum:

@@ -13,6 +13,7 @@ from joblib import effective_n_jobs
 from sklearn.utils import check_random_state
 
 from srcore.errors import UserError
+from srcore.problem.fields import listed_names
 from srcore.problem.settings import OwnLossSettings, Settings
 
 FIELDS = {entry.name: entry for entry in fields(Settings)}
@@ -95,7 +96,8 @@ def _typed(entry: Field[Any], value: Any) -> Any:
             raise UserError(f"{name} must be a {'whole ' * whole}number, not {value!r}.")
         return int(float(value)) if whole else float(value)
     if isinstance(value, Mapping):
-        return tuple(value.items())
+        pairs = value.items()
+        return tuple(f"{key}={each}" for key, each in pairs) if entry.metadata["repeated"] else tuple(pairs)
     if isinstance(default, tuple) and isinstance(value, str):
-        return tuple(map(str.strip, value.split(","))) if name == "operators" else (value,)
+        return (value,) if entry.metadata["repeated"] else listed_names(value)
     return tuple(value) if isinstance(default, tuple) else value

@@ -2,7 +2,6 @@
 
 import math
 import os
-import re
 import secrets
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields, replace
@@ -12,15 +11,13 @@ from typing import Any
 
 from srcore.errors import UserError
 from srcore.expressions.operators import OPERATORS, operator_named
-from srcore.problem.fields import names_in, setting
+from srcore.problem.fields import lines_of, names_in, setting
 from srcore.problem.losses import Loss
 from srcore.problem.objective import Objective, ObjectiveSettings
 
 DEFAULT_SECONDS = 60.0
 LARGEST_SIZE = 100
 MOST_SEED_FORMULAS = 20
-_LINE = r"(?:`[^`]*`|[^\n])+"
-"""A column's name in backticks may hold a line break."""
 
 
 class Strategy(StrEnum):
@@ -98,6 +95,7 @@ class EngineSettings:
         (),
         "Start from formulas",
         "Your own first guesses, one a line, such as a*exp(-b*x). Names that are not inputs are fitted.",
+        repeated=True,
     )
     fit_constants: bool = setting(
         True, "Fit constants", "Fit every constant in a guess. When off, only its scale and offset are."
@@ -191,9 +189,11 @@ class Settings(EngineSettings, SearchSpace, ObjectiveSettings, Budget):
                     f"{entry.metadata['label']} must be from {within[0]:,.16g} to {within[1]:,.16g}, "
                     f"not {value}."
                 )
+            if isinstance(entry.default, tuple):
+                object.__setattr__(
+                    self, entry.name, (lines_of if entry.metadata["repeated"] else tuple)(value)
+                )
         object.__setattr__(self, "loss", Loss(self.loss))
-        lines = (line for each in self.seed_formulas for line in re.findall(_LINE, each))
-        object.__setattr__(self, "seed_formulas", tuple(dict.fromkeys(filter(None, map(str.strip, lines)))))
         if len(self.seed_formulas) > MOST_SEED_FORMULAS:
             raise UserError(f"A search can start from up to {MOST_SEED_FORMULAS} formulas.")
         if not self.operators:

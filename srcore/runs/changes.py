@@ -86,5 +86,5 @@ def _words(value: Any) -> str:
         case float():
             return f"{value:,.0f}" if 100 <= value < 1e9 else short_number(value)
         case tuple():
-            return ", ".join(f"{name}={cost}" for name, cost in value)
+            return ", ".join(each if isinstance(each, str) else "{}={}".format(*each) for each in value)
     return str(value)

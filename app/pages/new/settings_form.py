@@ -11,6 +11,7 @@ from dash.development.base_component import Component
 
 from srcore.expressions.operators import OPERATORS
 from srcore.problem.applicable import applies, deciding_name
+from srcore.problem.fields import as_list, listed_names
 from srcore.problem.objective import ObjectiveSettings
 from srcore.problem.settings import Budget, EngineSettings, SearchSpace, Settings, parse_costs
 
@@ -88,8 +89,12 @@ def field_for(entry: Field[Any], value: Any, id: str) -> Component:
         return dmc.InputWrapper(dmc.Group(group, gap=5, className="operators"), **shared, **HELP_BELOW)
     if entry.name == "costs":
         return dmc.TextInput(value=",".join(f"{name}={cost}" for name, cost in value), **shared, **HELP_BELOW)
-    if entry.name == "seed_formulas":
+    if entry.metadata["typed_as"]:
+        shared["placeholder"] = entry.metadata["typed_as"]
+    if entry.metadata["repeated"]:
         return dmc.Textarea(value="\n".join(value), autosize=True, spellCheck=False, **shared, **HELP_BELOW)
+    if isinstance(entry.default, tuple):
+        return dmc.TextInput(value=as_list(value), spellCheck=False, **shared, **HELP_BELOW)
     if _is_text(entry):
         return dmc.TextInput(value=value or "", spellCheck=False, **shared, **HELP_BELOW)
     if isinstance(value, bool):
@@ -111,8 +116,8 @@ def value_of(entry: Field[Any], typed: Any) -> Any:
         return tuple(typed)
     if entry.name == "costs":
         return parse_costs(typed or "")
-    if entry.name == "seed_formulas":
-        return (typed or "",)
+    if isinstance(entry.default, tuple):
+        return (typed or "",) if entry.metadata["repeated"] else listed_names(typed or "")
     if _is_text(entry):
         return (typed or "").strip() or entry.default
     if isinstance(entry.default, bool | StrEnum):
