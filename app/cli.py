@@ -19,6 +19,7 @@ COMMANDS = (
     "search",
     "runs",
     "show",
+    "symbols",
     "stop",
     "pause",
     "resume",

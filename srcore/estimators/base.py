@@ -33,6 +33,8 @@ from srcore.problem.error_bars import weighted_for
 from srcore.problem.losses import Loss
 from srcore.problem.rows import some_rows
 from srcore.problem.settings import OwnLossSettings, Settings
+from srcore.problem.symbols import chosen_symbols, symbols_for
+from srcore.search.typed_seeds import spelt_out
 from srcore.store.run import Run
 from srcore.tables.classes import Classes
 from srcore.tables.encoding import Encoding
@@ -64,6 +66,8 @@ class SearchEstimator(BaseEstimator, ABC):
     """How a loaded run's inputs follow from its file's columns."""
     _training: np.ndarray | None = None
     """The training rows' inputs, to tell how far others are from them. Pickles of 0.3 have none."""
+    _symbols: tuple[str, ...] | None = None
+    """What LaTeX and notebooks call the inputs."""
     _classifies = False
 
     def _keep(self, arguments: Mapping[str, Any]) -> None:
@@ -140,6 +144,7 @@ class SearchEstimator(BaseEstimator, ABC):
 
     def _load(self, runs: Sequence[Run]) -> None:
         self.outcomes_, self._training = tuple(map(outcome_of, runs)), _kept_inputs(runs[0].dataset)
+        self._symbols = runs[0].symbols().chosen_names
 
     def _begin(
         self, table: Any, y: Any, weights: Any, **checks: Any
@@ -170,6 +175,8 @@ class SearchEstimator(BaseEstimator, ABC):
     def _search(self, rows: Rows, targets: Sequence[tuple[np.ndarray, Classes | None]]) -> list[Dataset]:
         """Finds a front for each target, on the same training rows."""
         settings = self._settings(weighted=bool((rows.weights != rows.weights[0]).any()))
+        symbols = symbols_for(self.inputs_, self.target_, chosen_symbols(settings.symbol))
+        settings, self._symbols = spelt_out(settings, symbols), symbols.chosen_names
         if self.validation is not None and not isinstance(self.validation, Real):
             raise UserError(f"validation must be a share of the rows, such as 0.2, not {self.validation!r}.")
         held_out, notes = rows.split(self.validation, self._seed, self._classifies)

@@ -73,7 +73,7 @@ def fingerprint(dataset: Dataset, settings: Settings) -> str | None:
     """Equal where errors and complexities mean the same. A user's function may have changed unseen."""
     if isinstance(settings, OwnLossSettings):
         return None
-    lasting = {name: value for name, value in settings.to_json().items() if name not in LIMITS}
+    lasting = {name: value for name, value in settings.to_json().items() if name not in (*LIMITS, "symbol")}
     digest = hashlib.sha256(repr((dataset.inputs, lasting)).encode())
     for array in (dataset.x, dataset.y, dataset.weights, dataset.held_out):
         digest.update(array.data)

@@ -39,7 +39,7 @@ class Predictor(SearchEstimator):
 
     def latex(self, model: Choice | None = None, digits: int | None = None) -> Any:
         """The formula as LaTeX, by default with all digits. With more than two classes, a dict by class."""
-        return self._written(model, lambda tree: latex(tree, self.inputs_, digits))
+        return self._written(model, lambda tree: latex(tree, self._symbols or self.inputs_, digits))
 
     def verdict(self, model: Choice | None = None) -> Any:
         """Whether to trust the formula, and why. Print it. With more than two classes, a dict by class."""
@@ -107,6 +107,6 @@ class Predictor(SearchEstimator):
         except ValueError as problem:
             return [display.remark(str(problem))]
         return [
-            display.model_and_front(subject, model, outcome, self.inputs_)
+            display.model_and_front(subject, model, outcome, self._symbols or self.inputs_)
             for subject, model, outcome in zip(self._subjects(), models, self.outcomes_, strict=True)
         ]

@@ -29,15 +29,32 @@ def as_text(subject: Subject) -> str:
 
 
 def as_latex(subject: Subject) -> str:
-    """For math mode. A name that pdfLaTeX cannot set has a stand-in, which a comment explains."""
-    names, comments = [*subject.inputs, subject.output_name], subject.made_inputs()
-    stand_ins = (each for each in map("x{}".format, count(1)) if each not in names)
-    for position in (*subject.features, -1):
-        if not _PDFLATEX_SETS.fullmatch(name := names[position]):
-            names[position] = "y" if position == -1 and "y" not in names else next(stand_ins)
-            comments.append(f"{names[position]} stands for {name!r}.")
+    """For math mode."""
+    names, comments = latex_names(subject)
     equation = f"{latex.latex_name(names[-1])} = {latex.latex(subject.output(subject.tree), names)}\n"
-    return "".join(f"% {line}\n" for line in comments) + equation.translate(str.maketrans(_GREEK))
+    return "".join(f"% {line}\n" for line in comments) + with_greek(equation)
+
+
+def latex_names(subject: Subject) -> tuple[list[str], list[str]]:
+    """The inputs' and the output's symbols, and comments. One that pdfLaTeX cannot set has a stand-in."""
+    symbols, classes, comments = subject.symbols, subject.classes, subject.made_inputs()
+    left = f"P({symbols.target.name} = {classes.positive})" if classes else symbols.target.name
+    names, columns = [*symbols.names, left], [*subject.inputs, subject.output_name]
+    stand_ins = (each for each in map("x{}".format, count(1)) if each not in (*names, *columns))
+    for position in (*subject.features, -1):
+        if not pdflatex_sets(names[position]):
+            names[position] = "y" if position == -1 and "y" not in names else next(stand_ins)
+        if names[position] != columns[position]:
+            comments.append(f"{names[position]} stands for {columns[position]!r}.")
+    return names, comments
+
+
+def pdflatex_sets(text: str) -> bool:
+    return bool(_PDFLATEX_SETS.fullmatch(text))
+
+
+def with_greek(source: str) -> str:
+    return source.translate(str.maketrans(_GREEK))
 
 
 def as_dot(subject: Subject) -> str:

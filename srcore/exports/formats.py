@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from srcore.exports import documents, excel, sql
 from srcore.exports.c import C
 from srcore.exports.matlab import Matlab
+from srcore.exports.paper import as_paper
 from srcore.exports.python import Python
 from srcore.exports.r import R
 from srcore.exports.subject import Subject
@@ -27,6 +28,12 @@ FORMATS = {
         "Text", documents.as_text, "{}.txt", "With every digit. SymPy reads it if each name is one word."
     ),
     "latex": Format("LaTeX", documents.as_latex, "{}.tex", "For math mode, with the package amsmath."),
+    "paper": Format(
+        "LaTeX for a paper",
+        as_paper,
+        "{}_paper.tex",
+        "Rounded as far as the fit allows, with a legend and the parameters' standard errors.",
+    ),
     "python": Format(
         "Python", Python.export, "{}.py", "Call predict with numbers or arrays. It needs NumPy."
     ),

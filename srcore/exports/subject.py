@@ -10,7 +10,10 @@ from srcore.exports.sheet import Sheet
 from srcore.expressions.outputs import members_of, probability
 from srcore.expressions.printing import text
 from srcore.expressions.tree import Tree, columns_used
+from srcore.problem.dataset import Dataset
 from srcore.problem.model import Model
+from srcore.problem.settings import Settings
+from srcore.problem.symbols import Symbols
 from srcore.tables.classes import Classes
 from srcore.tables.encoding import Encoding
 from srcore.tables.features import Elapsed, Feature, Formula, Indicator, Number, leaves
@@ -36,6 +39,17 @@ _HOLDS = {
 
 
 @dataclass(frozen=True)
+class Evidence:
+    """What a model's parameters were fitted to."""
+
+    tree: Tree
+    """In the dataset's inputs, even where the export writes derived columns out."""
+    dataset: Dataset
+    settings: Settings
+    balanced: bool
+
+
+@dataclass(frozen=True)
 class Subject:
     """Its sentences hold users' text only through `repr`, so they are printable and on one line."""
 
@@ -48,6 +62,9 @@ class Subject:
     ranges: Mapping[int, tuple[float, float]]
     """Of the inputs in the formula, over the training rows. Those that the search never had are absent."""
     sheet: Sheet
+    symbols: Symbols
+    evidence: Evidence | None
+    """An ensemble has none."""
 
     @property
     def tree(self) -> Tree:

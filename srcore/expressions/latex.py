@@ -1,5 +1,6 @@
 """Formulas as LaTeX, for the amsmath package."""
 
+import re
 from collections.abc import Sequence
 
 from srcore.expressions.layout import slots
@@ -25,10 +26,16 @@ def latex(tree: Tree, names: Sequence[str], digits: int | None = None) -> str:
 
 
 def latex_name(name: str) -> str:
-    """A column's name, which stays text whatever it holds."""
+    """A column's name, which stays text whatever it holds. `T_in` has a subscript."""
     if len(name) == 1 and name.isascii() and name.isalpha():
         return name
-    return r"\text{" + " ".join(name.split()).translate(_ESCAPES) + "}"
+    if parts := re.fullmatch(r"([A-Za-z])_([A-Za-z0-9]+)", name):
+        return f"{parts[1]}_{{{parts[2] if parts[2].isdecimal() else latex_name(parts[2])}}}"
+    return r"\text{" + escaped(name) + "}"
+
+
+def escaped(text: str) -> str:
+    return " ".join(text.split()).translate(_ESCAPES)
 
 
 class _Latex(Typeset):

@@ -21,6 +21,18 @@ def probability(log_odds: Tree, capped: bool = False) -> Tree:
     return call("inverse", call("add", Literal(1.0), call("exp", exponent)))
 
 
+def log_odds(tree: Tree) -> Tree:
+    """Of a formula that is written as `probability` writes it. Any other stays as it is."""
+    match tree:
+        case Call(
+            Operator("inverse"), (Call(Operator("add"), (Literal(1), Call(Operator("exp"), (power,)))),)
+        ):
+            if isinstance(power, Call) and power.operator.name == "neg":
+                return power.operands[0]
+            return call("neg", power)
+    return tree
+
+
 def median(members: Sequence[Tree]) -> Tree:
     """Of two or more. It has a value only where every member has one."""
     return Call(_median_operator(len(members)), tuple(members))

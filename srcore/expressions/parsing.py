@@ -3,7 +3,8 @@
 import difflib
 import functools
 import math
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import lark
@@ -15,20 +16,31 @@ from srcore.expressions.tree import Call, Literal, Tree, Variable, call
 LONGEST_FORMULA = 10_000
 DEEPEST_FORMULA = 150
 
-_GRAMMAR = r"""
+_NUMBER = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+−]?[0-9]+)?"
+_NAME = r"(?![0-9])[^\s!-\/:-@\[-^`{-~−×÷√⁻⁰¹²³⁴-⁹]+"
+_QUOTED = r"`(?:[^`]|``)*`"
+_SYMBOL = r"Symbol\('[^']*'\)"
+_COMMENT = r"\n\s*#[^\n]*"
+_WORDS = re.compile(rf"{_COMMENT}|{_NUMBER}|(?P<name>{_QUOTED}|{_SYMBOL}|(?>{_NAME})(?!\s*\())|{_NAME}")
+_SUPERSCRIPTS = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
+
+_GRAMMAR = rf"""
 ?start: sum
 ?sum: product | sum "+" product -> add | sum ("-" | "−") product -> sub
 ?product: signed | product ("*" | "×") signed -> mul | product ("/" | "÷") signed -> div
 ?signed: power | "+" signed | ("-" | "−") signed -> neg
 ?power: raised | raised ("^" | "**") signed -> pow
-?raised: atom | raised "²" -> square | raised "³" -> cube
+?raised: atom | raised SUPERSCRIPT -> pow
 ?atom: NUMBER | NAME | QUOTED | SYMBOL | "(" sum ")" | "√" atom -> sqrt
     | NAME "(" sum ("," sum)* ")" -> function
 
-NUMBER: /([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+−]?[0-9]+)?/
-NAME: /(?![0-9])[^\s!-\/:-@\[-^`{-~−×÷²³√]+/
-QUOTED: /`([^`]|``)*`/
-SYMBOL.2: /Symbol\('[^']*'\)/
+NUMBER: /{_NUMBER}/
+SUPERSCRIPT: /⁻?[⁰¹²³⁴-⁹]+/
+NAME: /{_NAME}/
+QUOTED: /{_QUOTED}/
+SYMBOL.2: /{_SYMBOL}/
+COMMENT.2: /\s*{_COMMENT}/
+%ignore COMMENT
 %ignore /\s+/
 """
 
@@ -37,6 +49,7 @@ _FUNCTIONS = {
     **{f"arc{name}": operator_named(f"a{name}") for name in ("sin", "cos", "tan")},
     "ln": operator_named("log"),
 }
+_RESERVED = {*_FUNCTIONS, "real_root", "heaviside", "log10", "log2"}
 
 
 class FormulaError(UserError):
@@ -59,14 +72,44 @@ def parse(text: str, columns: Sequence[str], other_name: Callable[[str], Tree] |
         raise UserError(f"A formula may have up to {LONGEST_FORMULA:,} characters, not {len(text):,}.")
     if not text.strip():
         raise UserError("The formula is empty.")
-    # The middle dot is a letter in names such as `N·m`, and otherwise multiplies.
-    source = text if any("·" in name for name in columns) else text.replace("·", "*")
     try:
-        syntax = _parser().parse(source)
+        syntax = _parser().parse(_with_stars(text, columns))
     except lark.UnexpectedInput as fault:
         raise _syntax_error(fault, text) from None
     positions = {name: position for position, name in enumerate(columns)}
     return _Builder(text, positions, other_name).tree(syntax, depth=1)
+
+
+def is_reserved(name: str) -> bool:
+    """Whether it is a function or a constant."""
+    return name.lower() in _RESERVED or name in ("pi", "π")
+
+
+def is_plain_name(name: str) -> bool:
+    """Whether it reads as one word in a formula."""
+    return name.isidentifier() and "·" not in name
+
+
+def renamed(text: str, columns: Sequence[str], texts: Mapping[str, str]) -> str:
+    """A typed formula with a text in place of each of some names."""
+
+    def replacement(word: re.Match[str]) -> str:
+        return texts.get(_unquoted(word["name"]), word[0]) if word["name"] else word[0]
+
+    return _WORDS.sub(replacement, _with_stars(text, columns))
+
+
+def _unquoted(name: str) -> str:
+    if name.startswith("`"):
+        return name[1:-1].replace("``", "`")
+    return name.split("'")[1] if name.startswith("Symbol('") else name
+
+
+def _with_stars(text: str, columns: Sequence[str]) -> str:
+    """The middle dot is a letter in names such as `N·m`, and otherwise multiplies."""
+    dotted = sorted((name for name in columns if "·" in name), key=len, reverse=True)
+    kept = "|".join([_QUOTED, _SYMBOL, *(rf"(?<!\w){re.escape(name)}(?![^\W²³])" for name in dotted)])
+    return re.sub(f"({kept})|·", lambda found: found[1] or "*", text)
 
 
 @functools.cache
@@ -105,7 +148,7 @@ class _Builder:
         if depth > DEEPEST_FORMULA:
             raise UserError(f"A formula may be up to {DEEPEST_FORMULA} operations deep. This one is deeper.")
         if isinstance(syntax, lark.Token):
-            return self.number(syntax) if syntax.type == "NUMBER" else self.name(syntax)
+            return self.number(syntax) if syntax.type in ("NUMBER", "SUPERSCRIPT") else self.name(syntax)
         if syntax.data == "function":
             name, *values = syntax.children
             assert isinstance(name, lark.Token)
@@ -122,15 +165,13 @@ class _Builder:
         return call(str(syntax.data), *operands)
 
     def number(self, token: lark.Token) -> Tree:
-        value = float(token.replace("−", "-"))
+        value = float(token.replace("−", "-").translate(_SUPERSCRIPTS))
         if not math.isfinite(value):
             raise self.error("This number is too large.", token)
         return Literal(value)
 
     def name(self, token: lark.Token) -> Tree:
-        name = token[1:-1].replace("``", "`") if token.type == "QUOTED" else str(token)
-        if token.type == "SYMBOL":
-            name = name.split("'")[1]
+        name = _unquoted(str(token))
         if name in self.columns:
             return Variable(self.columns[name])
         if token in ("pi", "π"):

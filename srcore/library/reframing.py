@@ -111,7 +111,7 @@ def create_reframed(
         recipe=replace(recipe, inputs=tuple(dict.fromkeys(columns)), derived=derived).to_json(),
         encoding=replace(encoding, features=features, spellings=spellings).to_json(),
     )
-    settings = replace(afresh(library.settings), seed_formulas=())
+    settings = replace(afresh(library.settings), seed_formulas=(), symbol=())
     if seconds is not None:
         settings = replace(settings, seconds=seconds, guesses=None)
     run = add_run(dataset, source, suited(settings.resolved(), dataset))

@@ -16,7 +16,7 @@ from srcore.store.state import Status
 from srcore.tables.encoding import Encoding
 from srcore.tables.features import Feature
 
-_NO_MATTER = ("strategy", "seed", "disk_budget", "scheduler")
+_NO_MATTER = ("symbol", "strategy", "seed", "disk_budget", "scheduler")
 """Runs that differ only in these are replicates, if their strategy is the same."""
 
 

@@ -28,10 +28,9 @@ from srcore.tables.features import (
     values_of,
 )
 from srcore.tables.phrases import counted, listed, named
-from srcore.tables.reading.numerals import FRACTION
 from srcore.tables.recipe import Recipe
 from srcore.tables.roles import Omission, Roles, assign_roles
-from srcore.tables.table import Column, Kind, Table
+from srcore.tables.table import FRACTION, Column, Kind, Table
 from srcore.tables.validation import hold_out
 
 MOST_CATEGORIES = 100

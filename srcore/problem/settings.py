@@ -52,7 +52,7 @@ class Initialisation(StrEnum):
 
 @dataclass(frozen=True, kw_only=True)
 class SearchSpace:
-    """Which formulas may be tried, and how complex each counts."""
+    """Which formulas may be tried, how complex each counts, and how they are shown."""
 
     operators: tuple[str, ...] = setting(
         tuple(operator.name for operator in OPERATORS if operator.default),
@@ -84,6 +84,13 @@ class SearchSpace:
         "Nesting",
         "How deep functions of one kind may nest. 1 allows no sine in a sine and no exp in an exp.",
         within=(1, 10),
+    )
+    symbol: tuple[str, ...] = setting(
+        (),
+        "Symbols",
+        "A short name to show for a column, such as Age (day)=t. Long headers get one by default.",
+        typed_as="COLUMN=NAME",
+        repeated=True,
     )
 
 

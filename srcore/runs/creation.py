@@ -11,8 +11,9 @@ from srcore.problem.error_bars import weighted_for
 from srcore.problem.preparation import prepare
 from srcore.problem.scoring import suited
 from srcore.problem.settings import Settings
+from srcore.problem.symbols import chosen_symbols, symbols_for
 from srcore.problem.tasks import agreed
-from srcore.search.typed_seeds import seed_trees, widened
+from srcore.search.typed_seeds import seed_trees, spelt_out, widened
 from srcore.store.about import Source
 from srcore.store.catalog import add_run
 from srcore.store.own import has_seen_all_rows
@@ -32,7 +33,10 @@ def create(table: Table, recipe: Recipe, settings: Settings, file_name: str) -> 
     positions = {each.name: each.position for each in table.columns if each.position is not None}
     # A file with no line for its names, such as Parquet, gets one in a spreadsheet.
     first_row = 2 if table.reading.header_row is None else int(table.row_numbers[0])
-    source = Source(PurePath(file_name).name, *records, list(table.names), positions, first_row)
+    units = {each.name: each.unit for each in table.columns if each.unit}
+    source = Source(PurePath(file_name).name, *records, list(table.names), positions, first_row, units=units)
+    chosen = chosen_symbols(settings.symbol)
+    settings = spelt_out(settings, symbols_for(dataset.inputs, dataset.target, chosen, source.all_columns))
     seed_trees(dataset, settings, source.all_columns)
     return add_run(replace(dataset, notes=(*table.notes, *dataset.notes)), source, settings)
 
@@ -47,10 +51,11 @@ def afresh(settings: Settings) -> Settings:
 def create_again(run: Run, settings: Settings | None = None, notes: Sequence[str] = ()) -> Run:
     """A new run on the same rows and split. By default it has the same settings, with a new seed."""
     settings = (settings or afresh(run.about.settings)).resolved()
-    settings = suited(settings, run.dataset)
+    settings = spelt_out(suited(settings, run.dataset), run.symbols())
     seed_trees(run.dataset, settings, run.about.source.all_columns)
     again = add_run(replace(run.dataset, notes=(*run.dataset.notes, *notes)), run.about.source, settings)
     again.rename(run.summary().name)
+    again.set_symbols(run.renamed())
     return again
 
 

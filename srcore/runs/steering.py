@@ -11,7 +11,7 @@ from srcore.problem.fields import names_in
 from srcore.problem.scoring import suited
 from srcore.problem.settings import DEFAULT_SECONDS, Budget, Complexity, Settings, Strategy
 from srcore.runs.setting_aside import SHAPING, renewal
-from srcore.search.typed_seeds import seed_trees
+from srcore.search.typed_seeds import seed_trees, spelt_out
 from srcore.store import lock, requests
 from srcore.store.requests import Request
 from srcore.store.run import Run
@@ -19,7 +19,7 @@ from srcore.store.state import Phase, State, Status
 from srcore.store.writer import writing
 
 LIMITS = names_in(Budget)
-_FIXED = ("seed", "seed_formulas", "strategy", "log_target", "learning_rate")
+_FIXED = ("seed", "seed_formulas", "strategy", "log_target", "learning_rate", "symbol")
 _LABELS = {entry.name: entry.metadata["label"] for entry in fields(Settings)}
 
 
@@ -139,7 +139,7 @@ def _request(run: Run, changes: Mapping[str, Any], formulas: Sequence[str]) -> R
         )
     check_takes_bars(run.dataset, after.objective)
     after = suited(after, run.dataset)
-    handing = replace(after, seed_formulas=tuple(formulas))
+    handing = spelt_out(replace(after, seed_formulas=tuple(formulas)), run.symbols())
     if handing.seed_formulas and before.strategy == Strategy.BOOSTING:
         raise UserError("Boosting builds its own sum, and takes no formulas.")
     seed_trees(run.dataset, handing, run.about.source.all_columns)

@@ -10,6 +10,7 @@ from srcore.expressions.tree import Call, Tree, size
 from srcore.kernels.constraints import demands
 from srcore.problem.dataset import Dataset
 from srcore.problem.settings import LARGEST_SIZE, Settings
+from srcore.problem.symbols import Symbols
 
 BARRED_AS_REWRITTEN = (
     "As the search writes it, it has too many terms, or breaks the limits on size, height or operators. "
@@ -37,6 +38,11 @@ def seed_trees(dataset: Dataset, settings: Settings, other_columns: Sequence[str
         except UserError as problem:
             raise refusal(formula, str(problem)) from problem
     return trees
+
+
+def spelt_out(settings: Settings, symbols: Symbols) -> Settings:
+    """With the seed formulas in the columns' own names, which no later renaming changes."""
+    return replace(settings, seed_formulas=tuple(map(symbols.spelt_out, settings.seed_formulas)))
 
 
 def refusal(formula: str, reason: str) -> UserError:

@@ -2,7 +2,9 @@
 
 import json
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +13,13 @@ import numpy as np
 from srcore.errors import UserError
 from srcore.problem.dataset import Dataset
 from srcore.problem.settings import Settings
+from srcore.problem.symbols import Symbols, chosen_symbols, symbols_for
 from srcore.tables.classes import Classes
+from srcore.tables.table import FRACTION
 
 FORMAT = 3
 _YEAR_3000 = 32_503_680_000
+_Pairs = tuple[tuple[str, str], ...]
 _ARRAYS = ("x", "y", "weights", "held_out", "row_numbers", "sigma")
 
 
@@ -35,6 +40,8 @@ class Source:
     """Where it shows the first row of the data, if the positions were kept."""
     noted_clocks: list[str] = field(default_factory=list)
     """The columns of clock times, in a run whose spellings do not mark them."""
+    units: dict[str, str] = field(default_factory=dict)
+    """Of the columns that have one from a units row, or from a sign in their cells."""
 
     @property
     def all_columns(self) -> list[str]:
@@ -72,6 +79,16 @@ class About:
         """What its formulas are equal to."""
         return f"log-odds({self.explained})" if self.settings.classifies else self.target
 
+    def symbols(self, renamed: Mapping[str, str] | None = None) -> Symbols:
+        """With those that the search was given, unless they were `renamed`."""
+        source = self.source
+        units = {name: each.get("unit") for name, each in source.encoding.get("spellings", {}).items()}
+        units = {name: unit for name, unit in (units | source.units).items() if unit and unit != FRACTION}
+        chosen = chosen_symbols(self.settings.symbol) | dict(renamed or {})
+        return _symbols(
+            self.inputs, self.target, tuple(chosen.items()), tuple(source.all_columns), tuple(units.items())
+        )
+
     def to_bytes(self) -> bytes:
         records = {"source": vars(self.source), "settings": self.settings.to_json()}
         return json.dumps({"format": FORMAT} | vars(self) | records, indent=1).encode()
@@ -98,6 +115,14 @@ class About:
     @classmethod
     def read(cls, folder: Path) -> "About":
         return cls.from_bytes((folder / "run.json").read_bytes(), f"The run {folder.name}")
+
+
+@lru_cache(64)
+def _symbols(
+    inputs: tuple[str, ...], target: str, chosen: _Pairs, others: tuple[str, ...], units: _Pairs
+) -> Symbols:
+    """Pages ask several times a second."""
+    return symbols_for(inputs, target, dict(chosen), others, dict(units))
 
 
 def _noted_clocks(stored: dict[str, Any]) -> list[str]:

@@ -30,14 +30,14 @@ _open_guard = threading.Lock()
 def add_run(dataset: Dataset, source: Source, settings: Settings) -> Run:
     held_out = int(dataset.held_out.sum())
     rows = len(dataset.y) - held_out, held_out
+    about = About(time.time(), source, settings, dataset.inputs, dataset.target, *rows, dataset.notes)
+    about.symbols()  # refuses bad ones
     with drafting(home() / "runs", "a run") as draft:
         write_dataset(draft, dataset)
         with make_shelf(draft / "results") as results, make_shelf(draft / "user") as user:
             State().write(results)
             starter.note(user)
-        About(time.time(), source, settings, dataset.inputs, dataset.target, *rows, dataset.notes).write(
-            draft
-        )
+        about.write(draft)
         id = publish(draft)
     return open_run(id)
 

@@ -4,7 +4,7 @@ import math
 import sqlite3
 import time
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
@@ -16,12 +16,14 @@ import numpy as np
 
 from srcore.errors import UserError
 from srcore.expressions.origins import Origin
+from srcore.expressions.printing import quoted
 from srcore.expressions.tokens import from_tokens
 from srcore.expressions.tree import Tree
 from srcore.problem.dataset import Dataset
 from srcore.problem.front import front_of
 from srcore.problem.model import Model
 from srcore.problem.scoring import Scorer
+from srcore.problem.symbols import Symbols
 from srcore.selection.pick_names import PICKS, accurate_by_scores
 from srcore.store import damage, lock, marks, models, own, requests, starter
 from srcore.store.about import FORMAT, About, format_of, read_dataset
@@ -291,6 +293,36 @@ class Run:
         name = checked_name(name, "A run's")
         with self.saving():
             self.user.set_json("name", name)
+
+    def symbols(self) -> Symbols:
+        return self.first.symbols(self.renamed())
+
+    def renamed(self) -> dict[str, str]:
+        """The symbols that were set after the run was made, by column."""
+        with damage.reported(self.folder):
+            return self.user.get_json("symbols", {})
+
+    def set_symbols(self, names: Mapping[str, str]) -> None:
+        """By column. The others stay, and an empty name restores the default."""
+        with self.saving(), self.user.transact():
+            renamed = self.renamed() | {key: name.strip() for key, name in names.items()}
+            self.first.symbols(renamed)
+            self.user.set_json("symbols", renamed)
+
+    def left_side(self) -> str:
+        """What its formulas are equal to, in symbols."""
+        name, classes = self.symbols().target.name, self.first.classes
+        return f"log-odds({name} = {classes.positive})" if classes else quoted(name)
+
+    def chosen(self) -> str | None:
+        """The id of the model that the user last chose."""
+        with damage.reported(self.folder):
+            return self.user.get_json("chosen")
+
+    def choose(self, id: str) -> None:
+        with self.saving():
+            self._keep_sample(id)
+            self.user.set_json("chosen", self.model(id).id)
 
     def request_stop(self) -> None:
         with self.saving():

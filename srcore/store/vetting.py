@@ -69,7 +69,7 @@ def check_run(run: Run) -> None:
                 _require(_is_sound(from_tokens(kept.tokens), inputs) and _conforms(kept, Kept), "a guess")
             elif kind == "ensemble":
                 _check_ensemble(ensembles.find(shelf, id))
-            elif kind == "note" or key == "name":
+            elif kind == "note" or key in ("name", "chosen"):
                 _require(_conforms(shelf.get_json(key), str), "a name or a note")
     for arrival in run.arrivals():
         typed = all(map(_conforms, arrival, _hints(models.Arrival).values()))
@@ -83,6 +83,10 @@ def check_run(run: Run) -> None:
     _require(_conforms(verdicts.read(results, state), Verdict | None), "its verdict")
     run.summary()
     run.pins()
+    _require(_conforms(run.renamed(), dict[str, str]), "a symbol")
+    run.symbols()
+    if chosen := run.chosen():
+        run.model(chosen)
 
 
 def _check_inputs(inputs: tuple[str, ...], encoding: Encoding) -> None:

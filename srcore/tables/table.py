@@ -18,6 +18,8 @@ DECIMALS = {"point": ".", "comma": ","}
 DATE_ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 HIDDEN_ROWS = {"read": "read them", "skip": "skip them"}
 PLACEHOLDERS = {"missing": "are missing", "keep": "are numbers"}
+FRACTION = "fraction"
+"""The unit of percentages. `12%` is 0.12, as it is inside a spreadsheet."""
 
 
 @dataclass(frozen=True)

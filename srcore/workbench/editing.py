@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from srcore.errors import UserError
 from srcore.expressions.literals import is_simple
 from srcore.expressions.origins import Origin
+from srcore.expressions.outputs import log_odds
 from srcore.expressions.paths import part_at
 from srcore.expressions.printing import short_number, short_text, text
 from srcore.expressions.tree import Tree, constants_of
@@ -28,9 +30,8 @@ _WORTH_A_CONSTANT = 0.99
 
 
 def typed(run: Run, formula: str, parent: Model | None = None) -> Model:
-    """Numbers stay as typed, and names that are not columns are fitted."""
-    inputs = run.about.inputs
-    template = template_for(formula, run.dataset, run.about.source.all_columns)
+    """Numbers stay as typed, and names that are no column or symbol are fitted."""
+    inputs, template = run.about.inputs, typed_template(run, formula)
     if parent and not template.names and text(template.tree, inputs) == text(parent.tree, inputs):
         return parent
     all_rows = _knows_all_rows(run, parent, [each.value for each in constants_of(template.tree).values()])
@@ -40,6 +41,16 @@ def typed(run: Run, formula: str, parent: Model | None = None) -> Model:
         values = zip(template.names, found.values, strict=True)
         change += ", with " + ", ".join(f"{name} = {short_number(value)}" for name, value in values)
     return _stored(run, with_kinds(found.tree, parent.tree if parent else None), parent, change, all_rows)
+
+
+def typed_template(run: Run, formula: str) -> Template:
+    """Of any text that the run prints or exports, in symbols or in the columns' own names."""
+    about, symbols = run.about, run.symbols()
+    # A fault of syntax is shown in the text as it was typed.
+    known = (*about.inputs, *symbols.names, *about.source.all_columns)
+    Template.typed(symbols.right_side(formula), known)
+    template = template_for(symbols.spelt_out(formula), run.dataset, about.source.all_columns)
+    return replace(template, tree=log_odds(template.tree)) if about.classes else template
 
 
 def refitted(run: Run, parent: Model, all_rows: bool = False) -> Model:

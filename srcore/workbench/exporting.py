@@ -2,16 +2,18 @@
 
 import csv
 import io
+from collections.abc import Sequence
 from dataclasses import replace
 
 from srcore.errors import UserError
 from srcore.exports.sheet import Sheet
-from srcore.exports.subject import Subject
+from srcore.exports.subject import Evidence, Subject
 from srcore.expressions.outputs import probability
 from srcore.expressions.printing import sympy_text
 from srcore.expressions.tree import Tree, columns_used, size
 from srcore.problem.dataset import Dataset
 from srcore.problem.model import Model
+from srcore.problem.symbols import Symbols, symbols_for
 from srcore.selection.pick_names import picked_as
 from srcore.store import damage, ensembles
 from srcore.store.about import Source
@@ -45,7 +47,7 @@ def training_ranges(tree: Tree, data: Dataset) -> dict[int, tuple[float, float]]
 
 def subject_of(run: Holder, model: Model, expand: bool = False) -> Subject:
     """`expand` writes derived columns out, in terms of the file's own."""
-    about = run.about
+    about, evidence = run.about, None
     if isinstance(model, Ensemble):
         error, inputs, encoding, ranges = model.error_name, model.inputs, model.encoding, model.ranges
     else:
@@ -53,6 +55,8 @@ def subject_of(run: Holder, model: Model, expand: bool = False) -> Subject:
         error, inputs = about.settings.objective.name, about.inputs
         encoding = replace(Encoding.from_json(about.source.encoding), classes=about.classes)
         ranges = training_ranges(model.tree, run.dataset_for(model))
+        balanced = bool(about.source.recipe.get("balance"))
+        evidence = Evidence(model.tree, run.dataset_for(model), about.settings, balanced)
     clocks = about.source.noted_clocks
     spellings = {
         name: replace(each, clock=each.clock or name in clocks) for name, each in encoding.spellings.items()
@@ -62,7 +66,17 @@ def subject_of(run: Holder, model: Model, expand: bool = False) -> Subject:
         expansion = expansion_of(inputs, encoding)
         tree, inputs, encoding = expansion.of(model.tree), expansion.inputs, expansion.encoding
         model = replace(model, tree=tree, scores=replace(model.scores, size=size(tree)))
-    return Subject(run.id, model, error, about.target, inputs, encoding, ranges, _sheet(about.source))
+    sheet, symbols = _sheet(about.source), _symbols(run, inputs)
+    return Subject(run.id, model, error, about.target, inputs, encoding, ranges, sheet, symbols, evidence)
+
+
+def _symbols(run: Holder, inputs: Sequence[str]) -> Symbols:
+    """An ensemble and an expanded formula may have other inputs than the run."""
+    about, own = run.about, run.symbols().all if isinstance(run, Run) else ()
+    if isinstance(run, Run) and tuple(inputs) == about.inputs:
+        return run.symbols()
+    kept = {e.column: e.name for e in own if e.column in (*inputs, about.target) and e.name not in inputs}
+    return symbols_for(inputs, about.target, kept, about.source.all_columns, about.source.units)
 
 
 def _sheet(source: Source) -> Sheet:

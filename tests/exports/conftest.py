@@ -8,6 +8,7 @@ from srcore.expressions.origins import Origin
 from srcore.expressions.parsing import parse
 from srcore.expressions.tree import size
 from srcore.problem.model import Model, Scores
+from srcore.problem.symbols import symbols_for
 from srcore.tables.encoding import Encoding
 from srcore.tables.features import Number
 from srcore.tables.table import Kind, Spelling
@@ -25,7 +26,18 @@ def subject_for():
         )
         ranges = dict.fromkeys(range(len(names)), (0.0, 1.0))
         sheet = Sheet.in_order(columns or names)
-        return Subject("calm-otter", model, "RMSE", target, names, encoding, ranges, sheet)
+        return Subject(
+            "calm-otter",
+            model,
+            "RMSE",
+            target,
+            names,
+            encoding,
+            ranges,
+            sheet,
+            symbols_for(names, target),
+            None,
+        )
 
     return make
 

@@ -26,9 +26,11 @@ def odd_subject(subject_for, odd_names):
 
 def test_latex_compiles_whatever_the_names(odd_subject, tmp_path):
     equation = FORMATS["latex"].write(odd_subject)
-    assert "% x3 stands for '温度'." in equation and r"\text{Größe}" in equation
-    frame = "\\documentclass{article}\\usepackage{amsmath}\\begin{document}\\[\n%s\\]\\end{document}"
-    (tmp_path / "formula.tex").write_text(frame % equation, encoding="utf-8")
+    assert "stands for '温度'." in equation and r"\text{Größe}" in equation
+    frame = "\\documentclass{article}\\usepackage{amsmath}\\begin{document}\\[\n%s\\]\n%s\\end{document}"
+    (tmp_path / "formula.tex").write_text(
+        frame % (equation, FORMATS["paper"].write(odd_subject)), encoding="utf-8"
+    )
     execute(tmp_path, program("pdflatex"), "-halt-on-error", "-interaction=nonstopmode", "formula.tex")
 
 

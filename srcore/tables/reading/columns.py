@@ -17,8 +17,7 @@ from srcore.tables.reading.ambiguity import Choice, choose, gather_evidence
 from srcore.tables.reading.cells import COMPLEX, NO_NUMBER, Cells, flags, matches, quote, rows_named
 from srcore.tables.reading.error_bars import split_error_bars
 from srcore.tables.reading.kinds import Draft, draft_column
-from srcore.tables.reading.numerals import FRACTION
-from srcore.tables.table import Column, Kind, Reading, Spelling
+from srcore.tables.table import FRACTION, Column, Kind, Reading, Spelling
 
 _FEW_LABELS = 200
 

@@ -7,18 +7,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from srcore.errors import UserError
+from srcore.tables.headings import UNIT
 from srcore.tables.limits import HEAD_ROWS
 from srcore.tables.reading.cells import Look, is_quantity, look, quote, rows_named
 from srcore.tables.reading.grid import Grid
 from srcore.tables.reading.separators import table_width
 
-_BASE_UNIT = (
-    r"(?:[kMGcdmuµμnph]?(?:m|g|s|A|K|N|J|W|V|Pa|Hz|L|l|bar|mol|Wh|Ah|eV|Nm|Ω|[oO]hm|rad|T|F|S)"
-    r"|[°º]\s?[CFK]?|deg\s?[CF]?|C|%|‰|[$€£]|h|hr|min|sec|d|t|rpm|RPM|pp[mb]|psi|ksi|atm|dB|in|ft|lbf?|lbs|mph|hp"
-    r"|USD|EUR|GBP|[Vv]olts?|(?:second|minute|hour|day|year|count|degree|unit)s?|a\.?u\.?|1|-+)"
-    r"(?:\^?-?\d|[²³]|⁻[¹²³])?"
-)
-_UNIT = re.compile(rf"\[.*\]|\(.*\)|:?-+:?|{_BASE_UNIT}(?:[/*·. ]{_BASE_UNIT})*")
+_UNIT = re.compile(rf"\[.*\]|\(.*\)|:?-+:?|{UNIT}")
 _COMMENT = re.compile(r"^(#+|//|%)\s*(?=[^\W\d])")
 _YEARS = range(1800, 2200)
 _LAST_OF_PREAMBLE = 20

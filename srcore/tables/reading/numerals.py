@@ -10,9 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from srcore.tables.reading.cells import Cells, flags, floats, groups, joined, matches
-
-FRACTION = "fraction"
-"""The unit of percentages. `12%` is 0.12, as it is inside a spreadsheet."""
+from srcore.tables.table import FRACTION
 
 _USUAL_GAPS = pa.array(
     ["", "NA", "N/A", "n/a", "?", "-", "null", "NULL", "#N/A", "#DIV/0!"], pa.large_string()

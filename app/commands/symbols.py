@@ -1,0 +1,29 @@
+"""List the short names by which a run shows its columns, or change some.
+
+They are for display. JSON and exported code keep the columns' own names.
+"""
+
+import argparse
+from dataclasses import asdict
+
+from srcore.problem.symbols import chosen_symbols
+from srcore.store.catalog import open_run
+
+from .output import add_json_option, print_json, print_table
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("run", metavar="RUN", help="the run's id, such as brisk-otter")
+    parser.add_argument("symbols", metavar="COLUMN=NAME", nargs="*", help="COLUMN may be its present symbol")
+    add_json_option(parser)
+
+
+def main(options: argparse.Namespace) -> None:
+    run = open_run(options.run)
+    if chosen := chosen_symbols(options.symbols):
+        columns = {each.name: each.column for each in run.symbols().all}
+        run.set_symbols({columns.get(column, column): name for column, name in chosen.items()})
+    if options.json:
+        print_json([asdict(each) for each in run.symbols().all])
+    else:
+        print_table(["Symbol", "Unit", "Column"], ([e.name, e.unit, e.column] for e in run.symbols().all))
