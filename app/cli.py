@@ -25,6 +25,7 @@ COMMANDS = (
     "resume",
     "delete",
     "predict",
+    "score",
     "export",
     "report",
     "inspect",

@@ -5,21 +5,25 @@ An ensemble predicts by the median of accurate models whose errors differ. 'pred
 
 import argparse
 from collections.abc import Sequence
+from dataclasses import replace
 
 from srcore.diagnostics.ensembles import USUAL_MEMBERS
 from srcore.diagnostics.experiments import Limits, ends_of
 from srcore.diagnostics.questions import Question, questions_of
 from srcore.errors import UserError
-from srcore.expressions.printing import short_number, sympy_text
+from srcore.expressions.printing import sympy_text
+from srcore.expressions.tree import Literal
 from srcore.library.ensembles import Gathering, gather, member_text, save
 from srcore.library.experiments import experiments_csv, experiments_for
 from srcore.library.models import Library, Pooled
 from srcore.library.pooling import pool
 from srcore.problem.model import Model
+from srcore.store.catalog import open_run
 from srcore.store.saved_ensembles import SavedEnsemble
 from srcore.tables.phrases import named
 
-from .output import add_json_option, note, print_file, print_json, print_table
+from .front_table import FrontTable
+from .output import add_json_option, note, print_file, print_json
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -72,15 +76,15 @@ def _scores(model: Model) -> dict[str, object]:
 
 
 def _show(library: Library, members: Sequence[Pooled], saved: SavedEnsemble) -> None:
-    ensemble = saved.model
+    ensemble, symbols = saved.model, open_run(library.base).symbols_over(library.dataset.inputs)
 
-    def row(model: Model, formula: str) -> list[str]:
-        errors = (model.train_error, model.validation_error)
-        return [model.id, *("–" if each is None else short_number(each) for each in errors), formula]
+    def formula(model: Model) -> str:
+        return member_text(library, model, symbols.names) if isinstance(model, Pooled) else "their median"
 
-    rows = [row(each, member_text(library, each)) for each in members]
-    headers = ["model", f"{ensemble.error_name}, training", "validation", "formula"]
-    print_table(headers, [*rows, row(ensemble, "their median")], right=(1, 2))
+    # The median has inputs of its own, and its members explain them all.
+    median = replace(ensemble, tree=Literal(0))
+    print(f"Errors are {ensemble.error_name}.")
+    print(*FrontTable([*members, median], {}, symbols, formula).whole(), sep="\n")
 
 
 def _suggest(library: Library, found: Gathering, ranges: Sequence[str], count: int) -> None:

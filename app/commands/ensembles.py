@@ -22,7 +22,9 @@ def main(options: argparse.Namespace) -> None:
         print_json([_document(each) for each in ensembles])
     elif ensembles:
         headers = ["Ensemble", "Name", "Saved", "File", "Members", "Error", "Training", "Validation"]
-        print_table(headers, map(_row, ensembles), right=[4, 6, 7])
+        rows = [_row(each) for each in ensembles]
+        columns = len(headers) - all(row[-1] in ("", "–") for row in rows)
+        print_table(headers[:columns], (row[:columns] for row in rows), right=[4, 6, 7])
     else:
         note("There are no saved ensembles. Save one with 'paretoscope ensemble RUN...'.")
 

@@ -72,20 +72,32 @@ def add_json_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print one JSON document and nothing else")
 
 
+def add_all_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--all", action="store_true", help="print every model in full, not only one screen")
+
+
 def print_json(document: Any) -> None:
     """A number that is not finite is printed as null."""
     print(json.dumps(json.loads(json.dumps(document), parse_constant=lambda _: None), indent=2))
 
 
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[str]], right: Collection[int] = ()) -> None:
+    print(*table_lines(headers, rows, right), sep="\n")
+
+
+def table_lines(
+    headers: Sequence[str], rows: Iterable[Sequence[str]], right: Collection[int] = ()
+) -> list[str]:
     """`right` holds the positions of columns to align right. Nothing is cut or wrapped."""
     from rich.cells import cell_len  # JSON output starts sooner without Rich
 
     lines = [[safe(cell) for cell in row] for row in (headers, *rows)]
     widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+    padded = []
     for line in lines:
         cells = []
         for position, (cell, width) in enumerate(zip(line, widths, strict=True)):
             padding = " " * (width - cell_len(cell))
             cells.append(padding + cell if position in right else cell + padding)
-        print("  ".join(cells).rstrip())
+        padded.append("  ".join(cells).rstrip())
+    return padded

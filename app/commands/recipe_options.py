@@ -45,7 +45,7 @@ def add_recipe_options(parser: argparse.ArgumentParser, validation: bool = True)
             help=f"{does} the rows in a range, ends included; either end may be blank; may be repeated",
         )
     if not validation:
-        parser.set_defaults(validation=0, split=Split.RANDOM, group=None)
+        parser.set_defaults(validation=0, split=Split.RANDOM, group=None, extremes=None)
         return
     add(
         "--validation",
@@ -55,6 +55,7 @@ def add_recipe_options(parser: argparse.ArgumentParser, validation: bool = True)
     )
     add("--split", choices=list(map(str, Split)), default=Split.RANDOM, help="which rows to hold out")
     add("--group", metavar="COLUMN", help="hold out whole groups of rows that share a value in this column")
+    add("--extremes", metavar="COLUMN", help="hold out this column's lowest and highest values")
 
 
 def recipe_from(options: argparse.Namespace) -> Recipe:
@@ -65,6 +66,7 @@ def recipe_from(options: argparse.Namespace) -> Recipe:
         validation=options.validation,
         split=Split(options.split),
         group=options.group,
+        extremes=options.extremes,
         categories=listed_names(options.categories),
         derived=tuple(map(_derived, options.derive)),
         ranges=(

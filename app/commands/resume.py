@@ -14,7 +14,7 @@ from srcore.runs.document import document
 from srcore.runs.driving import drive
 from srcore.store.catalog import open_run
 
-from .output import add_json_option, note, print_json
+from .output import add_all_option, add_json_option, note, print_json
 from .progress import showing_progress
 from .settings_options import add_settings_options
 from .show import print_run
@@ -23,6 +23,7 @@ from .show import print_run
 def add_options(parser: argparse.ArgumentParser) -> None:
     parser.usage = "%(prog)s RUN [options]"
     parser.add_argument("run", metavar="RUN", help="the run's id, such as brisk-otter")
+    add_all_option(parser)
     add_json_option(parser)
     add_settings_options(parser, only=(*steering.changeable(Settings()), "seed_formulas"))
 
@@ -45,4 +46,4 @@ def main(options: argparse.Namespace) -> None:
     note(f"Run {run.id}: resuming. Ctrl-C stops it and keeps what it has found.")
     with showing_progress(run):
         drive(run.id)
-    print_run(run, options.json)
+    print_run(run, options)

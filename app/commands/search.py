@@ -11,7 +11,7 @@ from srcore.runs.creation import create
 from srcore.runs.driving import drive
 from srcore.tables.reading import read_table
 
-from .output import add_json_option, note
+from .output import add_all_option, add_json_option, note
 from .progress import showing_progress
 from .racing import race
 from .reading_options import add_reading_options, reading_from
@@ -23,6 +23,7 @@ from .show import print_run
 def add_options(parser: argparse.ArgumentParser) -> None:
     parser.usage = "%(prog)s FILE [options]"
     parser.add_argument("file", metavar="FILE", type=Path, help="the table")
+    add_all_option(parser)
     add_json_option(parser)
     add_recipe_options(parser)
     add_settings_options(parser)
@@ -43,4 +44,4 @@ def main(options: argparse.Namespace) -> None:
     note(f"Run {run.id}: searching for {run.about.explained}. Ctrl-C stops it and keeps what it has found.")
     with showing_progress(run):
         drive(run.id)
-    print_run(run, options.json)
+    print_run(run, options)

@@ -1,6 +1,7 @@
 """Show a run: its status, its front and the verdict."""
 
 import argparse
+from functools import partial
 
 from srcore.boosting.outline import outline
 from srcore.diagnostics.digits import digits_needed
@@ -8,77 +9,74 @@ from srcore.expressions.printing import quoted, short_number, short_text, text
 from srcore.problem.model import Model
 from srcore.runs.document import document
 from srcore.runs.verdicts import verdict_on
-from srcore.selection.pick_names import picked_as
 from srcore.store import marks
 from srcore.store.catalog import open_run
 from srcore.store.run import Run, Summary
 
-from .output import add_json_option, print_json, print_table, safe
+from .front_table import SCREEN_LINES, FrontTable, broken, paragraph, screen_width
+from .output import add_all_option, add_json_option, print_json, safe
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("run", metavar="RUN", help="the run's id, such as brisk-otter")
+    add_all_option(parser)
     add_json_option(parser)
 
 
 def main(options: argparse.Namespace) -> None:
-    print_run(open_run(options.run), options.json)
+    print_run(open_run(options.run), options)
 
 
-def print_run(run: Run, as_json: bool) -> None:
-    if as_json:
+def print_run(run: Run, options: argparse.Namespace) -> None:
+    if options.json:
         print_json(document(run))
         return
     summary = run.summary()
+    above = _heading(run, summary, options.all)
+    if not summary.front:
+        print(*above, "There are no models.", sep="\n")
+        return
+    above += paragraph(_errors(summary))
+    below = _answer(run, summary, summary.recommended, options.all) if summary.recommended else []
+    table = FrontTable(summary.front, summary.state.picks, run.symbols(), partial(readable, run))
+    front = table.whole() if options.all else table.within(SCREEN_LINES - len(above) - len(below) - 2)
+    print(*above, "", *front, "", *below, sep="\n")
+
+
+def readable(run: Run, model: Model) -> str:
+    names, settings = run.symbols().names, run.about.settings
+    return outline(model.tree, names, settings) or short_text(
+        model.tree, names, digits_needed(model.tree, run.dataset, settings)
+    )
+
+
+def _heading(run: Run, summary: Summary, whole: bool) -> list[str]:
     about, state = summary.about, summary.state
     held_out = f"{about.validation_rows:,}" if about.validation_rows else "none"
-    print(safe(f"{run.id}: {about.target} from {about.source.file}, {state.status}. {state.message}".strip()))
-    print(
+    target = run.symbols().in_words(about.target)
+    sentences = [
+        f"{run.id}: {target} from {about.source.file}, {state.status}. {state.message}",
         f"{state.guesses:,} guesses in {state.seconds:.1f} s, seed {about.settings.seed}. "
-        f"{about.train_rows:,} training rows, {held_out} held out."
-    )
-    for mark in marks.read(run.results):
-        print(safe(f"At {mark.time:.1f} s: {mark.text}"))
-    if not summary.front:
-        print("There are no models.")
-        return
-    print()
-    _print_front(run, summary)
-    print()
-    linear = state.linear_error
+        f"{about.train_rows:,} training rows, {held_out} held out.",
+        *(f"At {mark.time:.1f} s: {mark.text}" for mark in marks.read(run.results)[0 if whole else -1 :]),
+    ]
+    return [line for sentence in sentences for line in paragraph(sentence)]
+
+
+def _errors(summary: Summary) -> str:
+    linear = summary.state.linear_error
     baseline = "" if linear is None else f" A linear fit has {short_number(linear)} on the training rows."
-    print(f"Errors are {about.settings.objective.name}.{baseline}")
-    if state.elbow != state.recommended:
-        print("The elbow is only the bend in the training errors, and may fit noise.")
-    if model := summary.recommended:
+    return f"Errors are {summary.about.settings.objective.name}.{baseline}"
+
+
+def _answer(run: Run, summary: Summary, model: Model, whole: bool) -> list[str]:
+    about, symbols = summary.about, run.symbols()
+    first, *others = broken(f"Recommended: {run.left_side()} = {readable(run, model)}", screen_width() - 2)
+    lines = [first, *(f"  {line}" for line in others)]
+    if whole:
         left = about.left_side if about.settings.classifies else quoted(about.target)
-        print(safe(f"Recommended: {left} = {_readable(run, model)}"))
-        print(safe(f"Recommended, in full: {left} = {text(model.tree, about.inputs)}"))
-        print()
-        for line in verdict_on(run, summary, model).lines:
-            print(safe(line))
-
-
-def _readable(run: Run, model: Model) -> str:
-    inputs, settings = run.about.inputs, run.about.settings
-    return outline(model.tree, inputs, settings) or short_text(
-        model.tree, inputs, digits_needed(model.tree, run.dataset, settings)
-    )
-
-
-def _print_front(run: Run, summary: Summary) -> None:
-    about, state = summary.about, summary.state
-
-    def row(model: Model) -> list[str]:
-        errors = [each for each in (model.train_error, model.validation_error) if each is not None]
-        return [
-            model.id,
-            str(model.complexity),
-            *(short_number(error) if error < float("inf") else "fails" for error in errors),
-            picked_as(state.picks, model.id),
-            _readable(run, model),
-        ]
-
-    errors = ["Training", "Validation"] if about.validation_rows else ["Training"]
-    headers = ["Model", "Complexity", *errors, "Pick", "Formula"]
-    print_table(headers, map(row, summary.front), right=range(1, 2 + len(errors)))
+        lines.append(safe(f"Recommended, in full: {left} = {text(model.tree, about.inputs)}"))
+        if summary.state.elbow != model.id:
+            lines.append("The elbow is only the bend in the training errors, and may fit noise.")
+    verdict = verdict_on(run, summary, model).lines
+    return lines + [line for sentence in verdict for line in paragraph(symbols.in_words(sentence))]

@@ -1,8 +1,6 @@
 """Gathering the good models of several runs, scoring them on common terms, and dropping repeats."""
 
 import math
-from bisect import bisect_right
-from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -18,18 +16,13 @@ from srcore.problem.front import front_of
 from srcore.problem.losses import Loss
 from srcore.problem.model import Model, Scores
 from srcore.problem.scoring import Scorer
-from srcore.problem.settings import Strategy
 from srcore.store.catalog import open_run
 from srcore.store.run import Run, Summary
 from srcore.store.samples import Samples
+from srcore.workbench.near_misses import level_at, runners_up
 
 MOST_RUNS = 100
-NEAR = 1.1
-"""How many times the error of its run's front, at its complexity, a runner-up may have."""
 MOST_RUNNERS_UP = 40
-_RUNNERS_UP_PER_COMPLEXITY = 2
-_ROWS_FOR_RUNNERS_UP = 1_000_000
-"""How many rows may be evaluated for one run's runners-up. A large table has fewer of them."""
 _SAME_FORM = 1.05
 _SAME_PREDICTIONS = 1e-7
 
@@ -69,7 +62,7 @@ def pool(run_ids: Sequence[str]) -> Library:
             Member(run_id, summary.name, summary.state.live, about.settings.strategy, len(about.inputs), pick)
         )
     front = front_of(models)
-    models += [guess for guess in guesses if guess.train_error > _level(front, guess.complexity)]
+    models += [guess for guess in guesses if guess.train_error > level_at(front, guess.complexity)]
     return Library(**vars(terms), runs=tuple(members), models=_without_repeats(models, terms.settings.loss))
 
 
@@ -93,7 +86,7 @@ def _harvest(run: Run) -> _Harvest:
     with run.snapshot():
         summary = run.summary()
         harvest, samples = _Harvest(summary, list(summary.front), []), Samples(run.results)
-        for id in _runners_up(run, summary):
+        for id in runners_up(run, summary, MOST_RUNNERS_UP):
             if not id.startswith("g"):
                 harvest.models.append(run.model(id))
             elif kept := samples.find(id):
@@ -102,32 +95,6 @@ def _harvest(run: Run) -> _Harvest:
                     Model(id, tree, Scores(size(tree), 0, math.inf, None), Origin(kept.origin), 0.0)
                 )
     return harvest
-
-
-def _runners_up(run: Run, summary: Summary) -> list[str]:
-    """The models and sampled guesses that lie nearest behind the run's front."""
-    front = summary.front
-    if not front or summary.about.settings.strategy == Strategy.BOOSTING:
-        return []
-    places = [(each.id, each.complexity, each.train_error) for each in run.comparable_arrivals()]
-    places += [(spot.id, spot.complexity, 10.0 ** min(spot.log_error, 300)) for spot in run.near_misses()]
-    on_front, taken, ids = set(summary.state.front), Counter[int](), []
-    near = [
-        (error / level if level else 1.0, id, place)
-        for id, place, error in places
-        if id not in on_front and error <= NEAR * (level := _level(front, place)) < math.inf
-    ]
-    for _, id, place in sorted(near):
-        taken[place] += 1
-        if taken[place] <= _RUNNERS_UP_PER_COMPLEXITY:
-            ids.append(id)
-    return ids[: min(MOST_RUNNERS_UP, _ROWS_FOR_RUNNERS_UP // summary.about.train_rows)]
-
-
-def _level(front: Sequence[Model], place: int) -> float:
-    """The least error at a complexity or below."""
-    simpler = bisect_right(front, place, key=lambda model: model.complexity)
-    return front[simpler - 1].train_error if simpler else math.inf
 
 
 def _scored(

@@ -65,8 +65,9 @@ def prepare(table: Table, recipe: Recipe, seed: int) -> tuple[Dataset, Encoding]
                 f"{target_name!r} holds classes, which have no error bars. "
                 f"Leave out {recipe.sigma!r} (--sigma){advice}."
             )
-        weights = bar_weights(sigma := _bars(roles, recipe.sigma, kept))
-    groups = None if recipe.group is None else roles.table.column(recipe.group).values[kept]
+        weights = bar_weights(sigma := bars_of(roles.table, roles.target, recipe.sigma, kept))
+    splitting = recipe.group or recipe.extremes
+    groups = None if splitting is None else roles.table.column(splitting).values[kept]
     held_out, split_notes = hold_out(x, groups, recipe, seed, strata)
     dataset = Dataset(
         tuple(features), target_name, x, y, weights, held_out, table.row_numbers[kept], sigma=sigma
@@ -158,12 +159,18 @@ def _rows(roles: Roles, inputs: list[Column], recipe: Recipe) -> tuple[np.ndarra
             )
         keep(ranges.rows_kept(span, table.column(span.column)), ranges.describe(span))
     if recipe.weights is not None:
-        keep(_weights(table, recipe.weights, kept) != 0, f"the weight {recipe.weights!r} is zero")
+        keep(weights_of(table, recipe.weights, kept) != 0, f"the weight {recipe.weights!r} is zero")
 
     if recipe.sigma is not None:
         _check_numbers(table.column(recipe.sigma), "error bars")
 
-    others = [table.column(name) for name in (recipe.weights, recipe.sigma, recipe.group) if name is not None]
+    if recipe.extremes is not None and is_text(table.column(recipe.extremes)):
+        raise UserError(
+            f"{recipe.extremes!r} holds text, so it has no extremes. Hold out whole groups (--group)."
+        )
+
+    names = recipe.weights, recipe.sigma, recipe.group, recipe.extremes
+    others = [table.column(name) for name in names if name is not None]
     complete, gaps = kept.copy(), {}
     for column in (roles.target, *inputs, *others):
         missing = np.isnan(trusted(column).values) & kept
@@ -185,7 +192,7 @@ def _check_numbers(column: Column, role: str) -> None:
         raise UserError(f"The {role} {column.name!r} must be numbers.")
 
 
-def _weights(table: Table, name: str, kept: np.ndarray) -> np.ndarray:
+def weights_of(table: Table, name: str, kept: np.ndarray) -> np.ndarray:
     _check_numbers(column := table.column(name), "weights")
     if (negative := table.row_numbers[kept & (column.values < 0)]).size:
         raise UserError(
@@ -195,9 +202,9 @@ def _weights(table: Table, name: str, kept: np.ndarray) -> np.ndarray:
     return column.values
 
 
-def _bars(roles: Roles, name: str, kept: np.ndarray) -> np.ndarray:
+def bars_of(table: Table, target: Column, name: str, kept: np.ndarray) -> np.ndarray:
     """In the target's units."""
-    column, target = roles.table.column(name), roles.target
+    column = table.column(name)
     bars = column.values[kept]
     if _are_shares(column, target):
         bars = bars * np.abs(target.values[kept])
@@ -210,7 +217,7 @@ def _bars(roles: Roles, name: str, kept: np.ndarray) -> np.ndarray:
         first = wrong[0]
         raise UserError(
             f"The error bar {name!r} is {'negative' if bars[first] else 'zero'} in row "
-            f"{roles.table.row_numbers[kept][first]}. A standard deviation must be above zero: "
+            f"{table.row_numbers[kept][first]}. A standard deviation must be above zero: "
             "mend such rows, or leave them out by a range."
         )
     return bars

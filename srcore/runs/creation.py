@@ -33,8 +33,12 @@ def create(table: Table, recipe: Recipe, settings: Settings, file_name: str) -> 
     positions = {each.name: each.position for each in table.columns if each.position is not None}
     # A file with no line for its names, such as Parquet, gets one in a spreadsheet.
     first_row = 2 if table.reading.header_row is None else int(table.row_numbers[0])
-    units = {each.name: each.unit for each in table.columns if each.unit}
-    source = Source(PurePath(file_name).name, *records, list(table.names), positions, first_row, units=units)
+    others = {
+        each.name: each.spelling.to_json() for each in table.columns if each.name not in encoding.spellings
+    }
+    source = Source(
+        PurePath(file_name).name, *records, list(table.names), positions, first_row, spellings=others
+    )
     chosen = chosen_symbols(settings.symbol)
     settings = spelt_out(settings, symbols_for(dataset.inputs, dataset.target, chosen, source.all_columns))
     seed_trees(dataset, settings, source.all_columns)

@@ -1,10 +1,16 @@
 """Verdicts on the models of a stored run."""
 
+from typing import TYPE_CHECKING
+
+from srcore.problem.dataset import Dataset
 from srcore.problem.model import Model
 from srcore.store import damage, verdicts
 from srcore.store.run import Run, Summary
 from srcore.tables.encoding import Encoding
 from srcore.verdict.record import Verdict
+
+if TYPE_CHECKING:
+    from srcore.verdict.case import Grounds
 
 
 def verdict_on(run: Run, summary: Summary, model: Model) -> Verdict:
@@ -12,13 +18,16 @@ def verdict_on(run: Run, summary: Summary, model: Model) -> Verdict:
         if model.id == summary.state.recommended and (stored := verdicts.read(run.results, summary.state)):
             return stored
     # SciPy is slow to load, and a command that only prints a stored verdict needs none.
-    from srcore.verdict.case import Grounds
     from srcore.verdict.judging import judge
 
-    about = summary.about
-    features = Encoding.from_json(about.source.encoding).features
-    grounds = Grounds(run.dataset_for(model), about.settings.objective, features)
-    return judge(model, summary.front, grounds, summary.recommended)
+    return judge(model, summary.front, grounds_for(run, run.dataset_for(model)), summary.recommended)
+
+
+def grounds_for(run: Run, dataset: Dataset) -> "Grounds":
+    from srcore.verdict.case import Grounds
+
+    about = run.about
+    return Grounds(dataset, about.settings.objective, Encoding.from_json(about.source.encoding).features)
 
 
 def keep_verdict(run: Run) -> None:

@@ -40,8 +40,15 @@ class Source:
     """Where it shows the first row of the data, if the positions were kept."""
     noted_clocks: list[str] = field(default_factory=list)
     """The columns of clock times, in a run whose spellings do not mark them."""
-    units: dict[str, str] = field(default_factory=dict)
-    """Of the columns that have one from a units row, or from a sign in their cells."""
+    spellings: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """Of the columns that are behind no input, such as the target. Formats 1 and 2 did not keep this."""
+
+    @property
+    def units(self) -> dict[str, str]:
+        """Of the columns that have one from a units row, or from a sign in their cells."""
+        spellings = self.spellings | self.encoding.get("spellings", {})
+        units = {name: each.get("unit") for name, each in spellings.items()}
+        return {name: unit for name, unit in units.items() if unit and unit != FRACTION}
 
     @property
     def all_columns(self) -> list[str]:
@@ -82,11 +89,13 @@ class About:
     def symbols(self, renamed: Mapping[str, str] | None = None) -> Symbols:
         """With those that the search was given, unless they were `renamed`."""
         source = self.source
-        units = {name: each.get("unit") for name, each in source.encoding.get("spellings", {}).items()}
-        units = {name: unit for name, unit in (units | source.units).items() if unit and unit != FRACTION}
         chosen = chosen_symbols(self.settings.symbol) | dict(renamed or {})
         return _symbols(
-            self.inputs, self.target, tuple(chosen.items()), tuple(source.all_columns), tuple(units.items())
+            self.inputs,
+            self.target,
+            tuple(chosen.items()),
+            tuple(source.all_columns),
+            tuple(source.units.items()),
         )
 
     def to_bytes(self) -> bytes:

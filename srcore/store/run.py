@@ -4,7 +4,7 @@ import math
 import sqlite3
 import time
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
@@ -23,7 +23,7 @@ from srcore.problem.dataset import Dataset
 from srcore.problem.front import front_of
 from srcore.problem.model import Model
 from srcore.problem.scoring import Scorer
-from srcore.problem.symbols import Symbols
+from srcore.problem.symbols import Symbols, symbols_for
 from srcore.selection.pick_names import PICKS, accurate_by_scores
 from srcore.store import damage, lock, marks, models, own, requests, starter
 from srcore.store.about import FORMAT, About, format_of, read_dataset
@@ -296,6 +296,17 @@ class Run:
 
     def symbols(self) -> Symbols:
         return self.first.symbols(self.renamed())
+
+    def symbols_over(self, inputs: Sequence[str]) -> Symbols:
+        """For an ensemble or a formula with derived columns written out, which may have further inputs."""
+        about, own = self.first, self.symbols()
+        if tuple(inputs) == about.inputs:
+            return own
+        columns = (*inputs, about.target)
+        kept = {
+            each.column: each.name for each in own.all if each.column in columns and each.name not in inputs
+        }
+        return symbols_for(inputs, about.target, kept, about.source.all_columns, about.source.units)
 
     def renamed(self) -> dict[str, str]:
         """The symbols that were set after the run was made, by column."""

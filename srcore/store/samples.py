@@ -43,6 +43,12 @@ def guess_id(spot: np.void) -> str:
     return f"g{spot['round']}-{spot['slot']}"
 
 
+def lottery(spots: np.ndarray, most: int) -> np.ndarray:
+    """Each holds its ticket for good (Fibonacci hashing), so newcomers displace only a few."""
+    tickets = _serials(spots).astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
+    return spots[np.unique(tickets, return_index=True)[1][:most]]
+
+
 @dataclass(frozen=True)
 class Kept:
     """A sample as it is stored under its own id."""
@@ -94,6 +100,20 @@ class Samples:
         spread = kept[first : last + 1 : (last - first) // _MOST_ROUNDS_READ + 1]
         numbers = sorted({*kept[max(middle - 2, 0) : middle + 3], *spread})
         return np.concatenate([self.landmarks(), *(self._spots(f"spots/{number}") for number in numbers)])
+
+    def between(self, first: float, last: float) -> np.ndarray:
+        """Samples from all over a span of time. A span that grows keeps most of its rounds."""
+        kept = self._kept_rounds()
+        start, stop = (
+            bisect_left(kept, moment, key=lambda number: self._shelf.get_json(f"end/{number}"))
+            for moment in (first, last)
+        )
+        stride = 1 << ((stop - start) // _MOST_ROUNDS_READ).bit_length()
+        numbers = kept[start + -start % stride : stop + 1 : stride]
+        landmarks = self.landmarks()
+        shrunk = landmarks[landmarks["round"] < self._ledger.first]
+        spots = np.concatenate([shrunk, *(self._spots(f"spots/{number}") for number in numbers)])
+        return spots[(first <= spots["time"]) & (spots["time"] <= last)]
 
     def landmarks(self) -> np.ndarray:
         return np.concatenate([self._spots("landmarks/cloud"), self.near_misses()])

@@ -18,11 +18,17 @@ class Spot:
     time: float
     complexity: int
     log_error: float
+    exact: bool = True
+    """If not, the error is an estimate from a sample of the rows."""
 
     @classmethod
     def of_sample(cls, sample: np.void) -> "Spot":
         return cls(
-            guess_id(sample), float(sample["time"]), int(sample["complexity"]), float(sample["log_error"])
+            guess_id(sample),
+            float(sample["time"]),
+            int(sample["complexity"]),
+            float(sample["log_error"]),
+            False,
         )
 
 

@@ -27,6 +27,7 @@ from srcore.store.state import State
 from srcore.tables.encoding import Encoding
 from srcore.tables.features import SECONDS_IN, Elapsed, leaves
 from srcore.tables.limits import MAX_CELLS, MAX_ROWS
+from srcore.tables.table import Spelling
 from srcore.verdict.record import Verdict
 
 _MODEL_ID = re.compile(r"[mu][0-9]{1,12}|g[0-9]{1,10}-[0-9]{1,10}")
@@ -41,6 +42,8 @@ def check_about(about: About) -> None:
     _require(
         0 < about.train_rows <= rows <= MAX_ROWS and rows * len(about.inputs) <= 10 * MAX_CELLS, "its size"
     )
+    spellings = [*map(Spelling.from_json, about.source.spellings.values())]
+    _require(_conforms(spellings, list[Spelling]), "the spelling of a column")
     _check_inputs(about.inputs, Encoding.from_json(about.source.encoding))
 
 

@@ -14,6 +14,7 @@ class Split(StrEnum):
     RANDOM = "random"
     LAST = "last"
     GROUPS = "groups"
+    EXTREMES = "extremes"
 
 
 class Task(StrEnum):
@@ -65,6 +66,8 @@ class Recipe:
     """Whether rows in sparse regions of the inputs count for more."""
     sigma: str | None = None
     """The column of the target's error bars: its standard deviation in each row."""
+    extremes: str | None = None
+    """The column whose lowest and highest values are held out. Naming one implies that split."""
 
     def __post_init__(self) -> None:
         if self.sigma is not None and self.weights is not None:
@@ -80,6 +83,14 @@ class Recipe:
             raise UserError(
                 f"The validation share must be at least 0 and below 1, such as 0.2, not {self.validation:g}."
             )
+        if self.extremes is not None:
+            if self.group is not None or self.split in (Split.LAST, Split.GROUPS):
+                raise UserError(
+                    "Hold out only one of these: a column's extremes, whole groups, the last rows."
+                )
+            object.__setattr__(self, "split", Split.EXTREMES)
+        elif self.split is Split.EXTREMES:
+            raise UserError("To hold out a column's extremes, name the column (--extremes).")
         if self.group is not None:
             if self.split is Split.LAST:
                 raise UserError("Hold out either the last rows or whole groups, not both.")

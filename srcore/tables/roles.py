@@ -102,7 +102,14 @@ def default_target(table: Table, recipe: Recipe) -> str:
 
     Error bars that were chosen bring the column that they belong to.
     """
-    taken = {recipe.weights, recipe.sigma, recipe.group, *recipe.categories, *(recipe.inputs or ())}
+    taken = {
+        recipe.weights,
+        recipe.sigma,
+        recipe.group,
+        recipe.extremes,
+        *recipe.categories,
+        *(recipe.inputs or ()),
+    }
     taken |= {column.name for column in table.columns if column.error_of}
     for column in table.columns:
         if column.name == recipe.sigma and column.error_of and column.error_of not in taken:

@@ -18,8 +18,8 @@ def hold_out(
 ) -> tuple[np.ndarray, list[str]]:
     """A mask of the validation rows, and notes.
 
-    `x` is inputs by rows. `groups` holds each row's value in the group column, and `strata` its class, of
-    which the validation rows then have their fair share.
+    `x` is inputs by rows. `groups` holds each row's value in the column that decides the split, and
+    `strata` its class, of which the validation rows then have their fair share.
     """
     rows = x.shape[1]
     held_out = np.zeros(rows, dtype=bool)
@@ -32,7 +32,13 @@ def hold_out(
     wanted = max(1, round(rows * (recipe.validation or DEFAULT_SHARE)))
     random = np.random.default_rng(seed)
     notes = []
-    if groups is not None:
+    if groups is not None and recipe.split is Split.EXTREMES:
+        held_out = _extremes(groups, wanted, str(recipe.extremes))
+        notes.append(
+            f"Held out the lowest and highest values of {recipe.extremes!r} for validation "
+            f"({counted(int(held_out.sum()), 'row')}), so it tests beyond the training rows."
+        )
+    elif groups is not None:
         _, group_of_row, sizes = np.unique(groups, return_inverse=True, return_counts=True)
         if len(sizes) < 2:
             raise UserError(f"{recipe.group!r} has only one group, so none can be held out.")
@@ -83,6 +89,22 @@ def _hold_out_with_repeats(
     if not held_out.any():
         return held_out, [f"Nothing was held out for validation: {repeats}, and the search needs them all."]
     return held_out, [f"Rows with the same inputs are held out together: {repeats}."]
+
+
+def _extremes(values: np.ndarray, wanted: int, name: str) -> np.ndarray:
+    """About half at each end. Equal values go together, and at least two different ones are left."""
+    distinct, counts = np.unique(values, return_counts=True)
+    if len(distinct) < 4:
+        raise UserError(
+            f"To hold out its extremes, {name!r} needs four different values, not {len(distinct)}."
+        )
+
+    def taken(sizes: np.ndarray) -> int:
+        return 1 + int(np.abs(sizes.cumsum() - wanted / 2).argmin())
+
+    low = taken(counts[:-3])
+    high = taken(counts[low + 2 :][::-1])
+    return (values < distinct[low]) | (values >= distinct[-high])
 
 
 def _stratified(strata: np.ndarray, wanted: int, random: np.random.Generator) -> np.ndarray:

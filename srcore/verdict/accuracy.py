@@ -48,7 +48,8 @@ def objection(case: Case) -> str | None:
     return None
 
 
-def expected(case: Case) -> str | None:
+def expected(case: Case, is_on_front: bool) -> str | None:
+    """The picks from a front read the held-out rows too."""
     dataset, objective = case.grounds.dataset, case.grounds.objective
     held_out = int(dataset.held_out.sum())
     if case.is_exact and case.is_constant:
@@ -59,6 +60,7 @@ def expected(case: Case) -> str | None:
     if case.error == math.inf:
         return None
     how = f"on {counted(int(case.grounds.sample.held_out.sum()), 'held-out row')}"
+    how += ", which flatters a little: they also guide the picks" * is_on_front
     if objective.function:
         how = how if held_out else "on the rows that it was fitted to, which flatters"
         own, constant = number(case.error), number(case.constant_error)

@@ -4,6 +4,7 @@ Those take small steps from real rows, so they never ask about a mix of inputs t
 """
 
 from dataclasses import dataclass
+from enum import StrEnum
 
 import numpy as np
 
@@ -22,20 +23,25 @@ _ONE_WAY = 0.6
 """If less of the rows' changes is left in their mean, the direction hangs on the other inputs."""
 
 
+class Direction(StrEnum):
+    RISES = "rises"
+    FALLS = "falls"
+    MIXED = "mixed"
+    """It turns, or its direction hangs on the other inputs."""
+
+
 @dataclass(frozen=True)
 class _Effect:
     verb: str
     subject: str
     size: float
+    direction: Direction = Direction.MIXED
 
 
 def behaviour(case: Case) -> str | None:
     """The strongest inputs first."""
-    grounds, tree = case.grounds, case.grounds.outcome(case.model.tree)
-    used = factors_used(tree, grounds.factors)
-    x = grounds.sample.x[:, ~grounds.sample.held_out]
-    effects = [(_of_levels if each.levels else _of_number)(tree, each, x) for each in used]
-    effects = sorted((each for each in effects if each.size > 0), key=lambda each: -each.size)
+    grounds, used = case.grounds, _effects(case)
+    effects = sorted((each for each in used.values() if each.size > 0), key=lambda each: -each.size)
     if not effects:
         return None
     subjects: dict[str, list[str]] = {}
@@ -50,6 +56,18 @@ def behaviour(case: Case) -> str | None:
     return f"{who} {', '.join(clauses)}." + (
         f" It does not use {_briefly(unused, 'other')}." if unused else ""
     )
+
+
+def directions(case: Case) -> dict[int, Direction]:
+    """By the position of each of its inputs."""
+    effects = {column: effect for factor, effect in _effects(case).items() for column in factor.columns}
+    return {column: effects[column].direction for column in columns_used(case.model.tree)}
+
+
+def _effects(case: Case) -> dict[Factor, _Effect]:
+    grounds, tree = case.grounds, case.grounds.outcome(case.model.tree)
+    x, used = grounds.sample.x[:, ~grounds.sample.held_out], factors_used(tree, grounds.factors)
+    return {each: (_of_levels if each.levels else _of_number)(tree, each, x) for each in used}
 
 
 def _briefly(names: list[str], kind: str) -> str:
@@ -70,7 +88,15 @@ def _of_levels(tree: Tree, factor: Factor, x: np.ndarray) -> _Effect:
     size = float(np.abs(changes).mean(axis=1).max(initial=0))
     if steps != 1 or abs(changes.mean()) < _ONE_WAY * size:
         return _Effect("differs by", factor.name, size)
-    return _Effect("is higher for", f"{factor.name} = {factor.levels[int(changes.mean() > 0)]}", size)
+    higher = int(changes.mean() > 0)
+    direction = Direction.RISES if higher in factor.codes else Direction.FALLS
+    is_one_input = len(factor.columns) == 1 and size > 0
+    return _Effect(
+        "is higher for",
+        f"{factor.name} = {factor.levels[higher]}",
+        size,
+        direction if is_one_input else Direction.MIXED,
+    )
 
 
 def _of_number(tree: Tree, factor: Factor, x: np.ndarray) -> _Effect:
@@ -89,7 +115,8 @@ def _of_number(tree: Tree, factor: Factor, x: np.ndarray) -> _Effect:
     if len(turns) > 1:
         return _Effect("goes up and down with", factor.name, size)
     if not turns:
-        return _Effect("rises with" if curve[-1] > 0 else "falls with", factor.name, size)
+        direction = Direction.RISES if curve[-1] > 0 else Direction.FALLS
+        return _Effect(f"{direction} with", factor.name, size, direction if size else Direction.MIXED)
     where = f"{factor.name} = {place(edges[turns[0]], factor.high - factor.low)}"
     return _Effect("peaks near" if curve[turns[0]] > 0 else "is lowest near", where, size)
 

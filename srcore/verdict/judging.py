@@ -30,13 +30,13 @@ def judge(
         objection = accuracy.objection(case) or _objection_to(fault, case)
         if is_in_vain and not (objection or case.is_exact or grounds.expectation.is_validated):
             objection = "among so many guesses, one fits this well by chance"
-        assumed, misfits = noise(case)
+        expected, (assumed, misfits) = accuracy.expected(case, model in front), noise(case)
         hazard = hazards.fault_sentence(fault, dataset) if fault else hazards.wildness(case)
         if objection:
-            reasons = [_distrust(objection, case.is_constant and is_in_vain), accuracy.expected(case)]
+            reasons = [_distrust(objection, case.is_constant and is_in_vain), expected]
             warnings = [hazard, *misfits, accuracy.beaten(case)]
         else:
-            reasons = [accuracy.expected(case), _named(shape, case), behaviour(case), *assumed]
+            reasons = [expected, _named(shape, case), behaviour(case), *assumed]
             warnings = [
                 hazard or disagreement(case, front),
                 *misfits,

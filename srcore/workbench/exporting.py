@@ -2,7 +2,6 @@
 
 import csv
 import io
-from collections.abc import Sequence
 from dataclasses import replace
 
 from srcore.errors import UserError
@@ -13,7 +12,7 @@ from srcore.expressions.printing import sympy_text
 from srcore.expressions.tree import Tree, columns_used, size
 from srcore.problem.dataset import Dataset
 from srcore.problem.model import Model
-from srcore.problem.symbols import Symbols, symbols_for
+from srcore.problem.symbols import symbols_for
 from srcore.selection.pick_names import picked_as
 from srcore.store import damage, ensembles
 from srcore.store.about import Source
@@ -66,17 +65,13 @@ def subject_of(run: Holder, model: Model, expand: bool = False) -> Subject:
         expansion = expansion_of(inputs, encoding)
         tree, inputs, encoding = expansion.of(model.tree), expansion.inputs, expansion.encoding
         model = replace(model, tree=tree, scores=replace(model.scores, size=size(tree)))
-    sheet, symbols = _sheet(about.source), _symbols(run, inputs)
+    sheet = _sheet(about.source)
+    symbols = (
+        run.symbols_over(inputs)
+        if isinstance(run, Run)
+        else symbols_for(inputs, about.target, units=about.source.units)
+    )
     return Subject(run.id, model, error, about.target, inputs, encoding, ranges, sheet, symbols, evidence)
-
-
-def _symbols(run: Holder, inputs: Sequence[str]) -> Symbols:
-    """An ensemble and an expanded formula may have other inputs than the run."""
-    about, own = run.about, run.symbols().all if isinstance(run, Run) else ()
-    if isinstance(run, Run) and tuple(inputs) == about.inputs:
-        return run.symbols()
-    kept = {e.column: e.name for e in own if e.column in (*inputs, about.target) and e.name not in inputs}
-    return symbols_for(inputs, about.target, kept, about.source.all_columns, about.source.units)
 
 
 def _sheet(source: Source) -> Sheet:

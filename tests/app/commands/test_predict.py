@@ -6,6 +6,7 @@ import pytest
 import sympy
 
 from srcore.store.catalog import open_run
+from srcore.workbench.guesses import openable
 from tests.pooled import stored, triangle_file
 
 
@@ -37,12 +38,11 @@ def test_every_model_predicts_as_printed_and_with_the_error_shown(found, predict
         assert np.sqrt(np.mean((predicted - y) ** 2)) == pytest.approx(model["train_error"], rel=1e-9)
 
 
-def test_a_clicked_guess_predicts_with_about_the_error_plotted(found, predict, noisy_file):
-    spot = open_run(found["id"]).nearest_in_cloud(20, 0, (30, 2))
+def test_a_clicked_guess_predicts_with_the_error_plotted(found, predict, noisy_file):
+    spot = openable(open_run(found["id"]))[-1]
     *_, y, _, _, predicted = np.array(predict(noisy_file.read_text(), "--model", spot.id).rows[1:], float).T
     assert spot.id.startswith("g")
-    # The plotted error of a guess that was never confirmed is an estimate.
-    assert np.log10(np.mean((predicted - y) ** 2)) / 2 == pytest.approx(spot.log_error, abs=0.06)
+    assert np.log10(np.mean((predicted - y) ** 2)) / 2 == pytest.approx(spot.log_error, abs=1e-9)
 
 
 def test_columns_are_matched_by_name_and_every_row_is_kept(found, predict):
