@@ -4,6 +4,7 @@ An ensemble predicts by the median of accurate models whose errors differ. 'pred
 """
 
 import argparse
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -84,7 +85,7 @@ def _show(library: Library, members: Sequence[Pooled], saved: SavedEnsemble) -> 
     # The median has inputs of its own, and its members explain them all.
     median = replace(ensemble, tree=Literal(0))
     print(f"Errors are {ensemble.error_name}.")
-    print(*FrontTable([*members, median], {}, symbols, formula).whole(), sep="\n")
+    print(*FrontTable([*members, median], {}, symbols, formula).within(math.inf), sep="\n")
 
 
 def _suggest(library: Library, found: Gathering, ranges: Sequence[str], count: int) -> None:

@@ -12,7 +12,7 @@ from typing import Generic, TypeVar
 from srcore.expressions.printing import short_number
 from srcore.problem.model import Model
 from srcore.problem.symbols import Symbols
-from srcore.selection.pick_names import Pick
+from srcore.selection.pick_names import picked_as
 
 from .output import safe, table_lines
 
@@ -56,10 +56,10 @@ class FrontTable(Generic[M]):
 
     def whole(self) -> list[str]:
         """Nothing is cut or wrapped."""
-        rows = [[*self._cells(model), self._formulas[model.id]] for model in self.front]
+        rows = [[*self._cells(model), self._formulas[model.id] + self._mark(model)] for model in self.front]
         return [*self._table(rows), *self._key(self.front)]
 
-    def within(self, room: int) -> list[str]:
+    def within(self, room: float) -> list[str]:
         """The picks, and others spread along the front while lines are left: first those that fit whole."""
         places = {place for place, model in enumerate(self.front) if model.id in self.picks.values()}
         lines, others = self._lines(places), set(range(len(self.front))) - places
@@ -87,15 +87,21 @@ class FrontTable(Generic[M]):
         return errors | dict(self.more_errors)
 
     @cached_property
-    def _wrapped(self) -> list[list[str]]:
+    def _width(self) -> int:
+        """What is left for formulas."""
         heading = self._table([[*self._cells(model), ""] for model in self.front])[0]
-        width = screen_width() - len(heading.removesuffix("Formula")) - len(" …")
-        return [broken(self._formulas[model.id], width) for model in self.front]
+        return screen_width() - len(heading.removesuffix("Formula"))
+
+    @cached_property
+    def _wrapped(self) -> list[list[str]]:
+        return [broken(self._formulas[model.id], self._width - len(" …")) for model in self.front]
+
+    def _mark(self, model: M) -> str:
+        return f"  ← {names}" if (names := picked_as(self.picks, model.id)) else ""
 
     def _cells(self, model: M) -> list[str]:
-        letters = "".join(pick[0].upper() for pick in Pick if self.picks.get(pick) == model.id)
         errors = (error_text(error(model)) for error in self._errors.values())
-        return [f"{model.id} {letters}".strip(), str(model.complexity), *errors]
+        return [model.id, str(model.complexity), *errors]
 
     def _table(self, rows: list[list[str]]) -> list[str]:
         headers = ["Model", "Complexity", *self._errors, "Formula"]
@@ -106,12 +112,12 @@ class FrontTable(Generic[M]):
         for place in sorted(places):
             cells, lines = self._cells(self.front[place]), self._wrapped[place][:_LINES_A_FORMULA]
             lines[-1] += " …" * (len(self._wrapped[place]) > len(lines))
+            marked = lines[-1] + (mark := self._mark(self.front[place]))
+            lines[-1:] = [marked] if len(marked) <= self._width or not mark else [lines[-1], mark.strip()]
             rows += [[*([""] * len(cells) if number else cells), line] for number, line in enumerate(lines)]
         return [*self._table(rows), *self._key([self.front[place] for place in places])]
 
     def _key(self, shown: Sequence[M]) -> list[str]:
-        key = ", ".join(f"{pick[0].upper()}: {pick.label}" for pick in Pick if self.picks.get(pick))
-        if len(shown) < len(self.front):
-            key += f". {len(shown)} of {len(self.front)} models are shown; --all prints everything"
+        count = f"{len(shown)} of {len(self.front)} models are shown. --all prints everything."
         legend = self.symbols.legend_text(*(model.tree for model in shown))
-        return [*paragraph(key and f"{key}."), *paragraph(legend and f"Legend. {legend}.")]
+        return [*[count] * (len(shown) < len(self.front)), *paragraph(legend and f"Legend. {legend}.")]

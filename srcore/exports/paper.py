@@ -21,7 +21,7 @@ def as_paper(subject: Subject) -> str:
     """The median of an ensemble has no parameters of its own, and keeps every digit."""
     (*names, left), comments = latex_names(subject)
     evidence, template = subject.evidence, Template.of(subject.tree, len(names))
-    digits = evidence and digits_needed(evidence.tree, evidence.dataset, evidence.settings)
+    digits = digits_needed(evidence.tree, evidence.dataset, evidence.settings) if evidence else None
     sides, table = [latex(subject.output(subject.tree), names, digits)], []
     if evidence and digits and template.parameters:
         parameters = _parameter_names(template, [*names, left])

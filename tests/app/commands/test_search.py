@@ -61,7 +61,7 @@ def test_the_verdict_and_the_picks_are_the_same_wherever_they_are_asked_for(cli,
     cli("report", run, "--model", "accurate", "--output", tmp_path / "report.html")
     report = html.unescape((tmp_path / "report.html").read_text("utf-8").replace("</b>", ""))
     loaded = load_run(run)
-    for shown in cli("show", run).out, report, str(loaded.verdict()):
+    for shown in " ".join(cli("show", run).out.split()), report, str(loaded.verdict()):
         assert all(sentence in shown for sentence in verdict["reasons"] + verdict["warnings"])
     for pick in "elbow", "recommended", "accurate":
         assert cli("export", run, "--model", pick).out == cli("export", run, "--model", found[pick]).out

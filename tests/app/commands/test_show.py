@@ -22,7 +22,7 @@ def test_a_front_on_long_headers_fits_one_screen_and_pastes_back(cli, tmp_path, 
     run, lines = open_run(out.partition(":")[0]), out.splitlines()
     summary = run.summary()
     assert len(lines) <= 28 and max(map(len, lines)) <= 100 and len(summary.front) > 20
-    assert all(re.search(rf"^{id} [ERA]", out, re.MULTILINE) for id in summary.state.picks.values())
+    assert all(re.search(rf"^{id} ", out, re.MULTILINE) for id in summary.state.picks.values())
     assert "q: A of the fresh" in " ".join(out.split()) and "guide the picks" in " ".join(out.split())
     pasted = typed(run, re.search(r"Recommended: (.*(\n  .*)*)", out)[1])
     assert evaluate(pasted.tree, x) == pytest.approx(evaluate(summary.recommended.tree, x), abs=0.05)
