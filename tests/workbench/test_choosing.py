@@ -6,6 +6,7 @@ import pytest
 from srcore.expressions.parsing import parse
 from srcore.expressions.tree import evaluate
 from srcore.runs.driving import drive
+from srcore.store.samples import Samples, guess_id
 from srcore.workbench import guesses
 from srcore.workbench.choosing import Direction, candidates, equally_good, near_misses, traits
 
@@ -43,6 +44,14 @@ def test_near_misses_lie_just_behind_the_front_and_rivals_are_no_copies(run):
     for other in [*others, *equally_good(run, best)]:
         assert other.validation_error < 1.3 * best.validation_error
         assert not np.allclose(evaluate(other.tree, run.dataset.x), evaluate(best.tree, run.dataset.x))
+
+
+def test_on_a_small_table_the_streamed_estimates_are_not_inflated(run):
+    with run.snapshot():
+        samples = Samples(run.results).between(0, math.inf)
+    errors = np.array([run.model(guess_id(each)).train_error for each in samples])
+    is_behind = errors > 2 * run.summary().recommended.train_error
+    assert np.quantile(10 ** samples["log_error"][is_behind] / errors[is_behind], 0.75) < 1.001
 
 
 def test_a_dot_that_can_be_opened_stands_at_its_true_error(run, monkeypatch):

@@ -227,12 +227,14 @@ def challenge_front(island: Record, data: Data, stream: np.ndarray, lineage: Lin
 
 
 @inlined
-def _record_estimate(island: Record, stream: np.ndarray, ranked: bool) -> None:
+def _record_estimate(island: Record, data: Data, stream: np.ndarray, ranked: bool) -> None:
     """The front's own errors, on the sample and in full, carry the child's over to all rows."""
     child = island.child
     on_sample, in_full = island.front_fitness[child.complexity], island.front_error[child.complexity]
     error = child.sample_error if child.fitness < np.inf else np.inf
-    error = max(error / on_sample, 1.0) * in_full if on_sample < in_full else max(error, in_full)
+    # Where the working rows are all rows, a gap between the two is only what tidying cost a model.
+    is_flattered = on_sample < in_full and len(data.y) > data.double[WORKING].shape[1]
+    error = max(error / on_sample, 1.0) * in_full if is_flattered else max(error, in_full)
     record_guess(island, stream, child, error, ranked and child.fitness < NEAR_MISS * on_sample)
 
 
@@ -282,7 +284,7 @@ def try_child(
     if not neutral and _beats_front(island, child):
         challenge_front(island, data, stream, lineage, broken)
     else:
-        _record_estimate(island, stream, ranked)
+        _record_estimate(island, data, stream, ranked)
     if ranked and child.fitness < np.inf:
         offer(island.archive, child)
     return np.inf if neutral or child.fitness == np.inf else child.screen_error * broken
