@@ -1,7 +1,7 @@
 """Short names for long headers, as a paper would choose them: mostly initials."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import count
 
@@ -35,13 +35,15 @@ def abbreviations(
     suited = Counter(offer for each in offers.values() for offer in set(each))
     used, found = {*taken, *inputs, target}, {}
 
+    numbers = defaultdict[str, Iterator[int]](lambda: count(1))
+
     def is_free(offer: str) -> bool:
         return offer not in used and is_plain_name(offer) and not is_reserved(offer)
 
     for name, wanted in offers.items():
         stem = next((each for each in wanted if is_plain_name(each) and not is_reserved(each)), "x")
         clear = (each for each in wanted if suited[each] == 1 and is_free(each))
-        numbered = filter(is_free, (f"{stem}{'_' * stem[-1].isdigit()}{number}" for number in count(1)))
+        numbered = filter(is_free, (f"{stem}{'_' * stem[-1].isdigit()}{number}" for number in numbers[stem]))
         found[name] = next(clear, None) or next(numbered)
         used.add(found[name])
     return found
@@ -68,9 +70,13 @@ def _offers(name: str, stems: Mapping[str, str]) -> Iterator[str]:
     if (dates := name.rpartition(" (")[0]) in stems:
         yield stems[dates]
     if label.lower() in _CUSTOMARY:
-        yield _CUSTOMARY[label.lower()]
-    if len(label) <= _MOST_LETTERS:
-        yield f"x{label}" if label.isdecimal() else label
+        yield from (_CUSTOMARY[label.lower()], label)
+        return
+    if len(label) <= _MOST_LETTERS and is_plain_name(label) and not is_reserved(label):
+        yield label
+        return
+    if label[:1].isdecimal():  # as the wavelengths of a spectrum are
+        yield "x" + "_".join(_words(label))[: _SHORT - 1]
     words = [word for word in _words(label) if word.lower() not in _LINKS] or _words(label)
     words = words if len(words) <= _MOST_LETTERS else [*words[: _MOST_LETTERS - 1], words[-1]]
     initials = [_initial(word) for word in words]
@@ -82,8 +88,8 @@ def _offers(name: str, stems: Mapping[str, str]) -> Iterator[str]:
 
 def _initial(word: str) -> str:
     """A number stays whole, and so does a word such as `log` or `max`, which changes the meaning."""
-    if word.isdecimal() or is_reserved(word):
-        return word.lower()[:_MOST_LETTERS]
+    if word.isdecimal() or (is_reserved(word) and len(word) <= _MOST_LETTERS):
+        return word.lower()[:_SHORT]
     return word[0].upper()
 
 

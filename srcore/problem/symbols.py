@@ -102,15 +102,17 @@ def symbols_for(
 ) -> Symbols:
     """`others` are the table's further columns, and `units` what a units row gave.
 
-    A chosen symbol is checked. Default ones give way to it.
+    A symbol is `chosen` by the column's name or label. It is checked, and default ones give way to it.
     """
     columns, units = (*inputs, target), units or {}
-    chosen = {column: name for column, name in (chosen or {}).items() if name}
-    _check(chosen, dict.fromkeys((*columns, *others)))
+    headings = {column: split_heading(column) for column in columns}
+    sharing, known = Counter(each.label for each in headings.values()), dict.fromkeys((*columns, *others))
+    by_label = {each.label: column for column, each in headings.items() if sharing[each.label] == 1}
+    chosen = {key if key in known else by_label.get(key, key): name for key, name in (chosen or {}).items()}
+    chosen = {column: name for column, name in chosen.items() if name}
+    _check(chosen, known)
     own = {column: name for column, name in chosen.items() if column in columns}
     names = abbreviations(inputs, target, {*others, *own.values()}, chosen) | own
-    headings = {column: split_heading(column) for column in columns}
-    sharing = Counter(each.label for each in headings.values())
 
     def symbol(column: str) -> Symbol:
         heading, name, is_chosen = headings[column], names.get(column, column), column in chosen

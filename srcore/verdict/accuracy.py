@@ -1,12 +1,14 @@
 """The error to expect against the baselines, and whether it earns trust."""
 
 import math
+import re
 from collections.abc import Callable
 
 import numpy as np
 
 from srcore.problem.losses import Loss
 from srcore.problem.objective import Objective
+from srcore.tables.headings import UNIT, split_heading
 from srcore.tables.phrases import counted, listed
 from srcore.verdict.case import ROUNDING, Case, Grounds
 from srcore.verdict.wording import number, percent, relative
@@ -123,8 +125,10 @@ def _for_numbers(case: Case, how: str) -> str:
 
     name = "weighted " * (case.grounds.is_weighted and not measure.is_minimax) + measure.name
     aside = "" if case.usual.all() else ", outliers aside"
+    unit = split_heading(case.grounds.dataset.target).unit
+    unit = f" {unit}" if re.fullmatch(UNIT, unit) and unit[0].isalpha() and not measure.is_relative else ""
     return (
-        f"Expect an error of about {words(case.error)} on new rows{aside}"
+        f"Expect an error of about {words(case.error)}{unit} on new rows{aside}"
         f"{_against(case, measure, words)} ({name} {how})."
     )
 

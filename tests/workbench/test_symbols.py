@@ -63,7 +63,7 @@ def test_default_symbols_never_clash():
 @pytest.mark.parametrize(
     ("symbol", "cause"),
     [
-        (["Cement=c"], "no column 'Cement'"),
+        (["Sand=c"], "no column 'Sand'"),
         ([f"{AGE}=exp"], "function or a constant"),
         ([f"{AGE}=two words"], "one word"),
         ([f"{AGE}=q", f"{CEMENT}=q"], "already stands for"),
@@ -77,7 +77,7 @@ def test_a_bad_symbol_is_refused(new_run, file, symbol, cause):
 
 
 def test_symbols_and_the_chosen_model_stay_with_the_run(new_run, file, tmp_path):
-    run = new_run(file, symbol=[f"{AGE}=C"], seed_formulas=["k*C"])
+    run = new_run(file, symbol=["Age=C"], seed_formulas=["k*C"])
     assert run.symbols().names[:2] == ("Ce", "C") and run.about.settings.seed_formulas == (f"k*`{AGE}`",)
     run.set_symbols({AGE: "", CEMENT: "ρ"})
     with pytest.raises(UserError, match="already stands for"):

@@ -24,6 +24,7 @@ def test_a_front_on_long_headers_fits_one_screen_and_pastes_back(cli, tmp_path, 
     assert len(lines) <= 28 and max(map(len, lines)) <= 100 and len(summary.front) > 20
     assert all(re.search(rf"^{id} ", out, re.MULTILINE) for id in summary.state.picks.values())
     assert "q: A of the fresh" in " ".join(out.split()) and "guide the picks" in " ".join(out.split())
+    assert " MPa on new rows" in out
     pasted = typed(run, re.search(r"Recommended: (.*(\n  .*)*)", out)[1])
     assert evaluate(pasted.tree, x) == pytest.approx(evaluate(summary.recommended.tree, x), abs=0.05)
 
