@@ -331,7 +331,10 @@ def _column_notes(table: Table, roles: Roles, recipe: Recipe, inputs: list[Colum
     for omission in Omission:
         names = [name for name, why in roles.omissions.items() if why is omission]
         if recipe.inputs is None and (unused := [name for name in names if name not in used | told]):
-            yield f"Left out of the inputs ({omission}): {named(unused)}."
+            yield f"Left out of the inputs ({omission}): {named(unused)}." + (
+                f" A column that is named like {target!r} and follows from those before it could give the "
+                "answer away. To have it back, choose it as an input (--inputs)."
+            ) * (omission is Omission.OUTPUT)
         if omission is Omission.IN_TARGET and (leaking := [name for name in names if name in used]):
             yield f"The target {target!r} shares its source with {named(leaking)}, which may give it away."
     for name, derived in roles.derived.items():

@@ -10,6 +10,7 @@ from srcore.errors import UserError
 from srcore.tables.classes import class_codes
 from srcore.tables.derived import DerivedColumn, derive
 from srcore.tables.features import is_text, trusted
+from srcore.tables.outputs import likely_outputs
 from srcore.tables.phrases import named
 from srcore.tables.recipe import Recipe, Task
 from srcore.tables.table import Column, Kind, Table
@@ -29,6 +30,7 @@ class Omission(StrEnum):
     ROW_NUMBER = "row numbers"
     SPARSE = "missing in most rows"
     CONSTANT = "the same in every row"
+    OUTPUT = "likely another output"
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,6 +96,8 @@ def assign_roles(table: Table, recipe: Recipe) -> Roles:
             omissions[column.name] = Omission.IN_TARGET
         elif omission := _omission(column, known, recipe):
             omissions[column.name] = omission
+    candidates = [column for column in table.columns if column.name not in omissions]
+    omissions |= dict.fromkeys(likely_outputs(candidates, target), Omission.OUTPUT)
     return Roles(whole, derived, target, omissions)
 
 
