@@ -16,7 +16,12 @@ class Example:
     title: str
     about: str
     make: Callable[[np.random.Generator], Columns]
-    simulated: bool = True
+    credit: str = ""
+    """Of a measured table."""
+
+    @property
+    def simulated(self) -> bool:
+        return not self.credit
 
     @property
     def name(self) -> str:
@@ -35,6 +40,30 @@ def _planets(_: np.random.Generator) -> Columns:
         "distance_au": [0.3871, 0.7233, 1.0, 1.5237, 5.203, 9.537, 19.19, 30.07],
         "period_days": [87.97, 224.7, 365.26, 686.98, 4333, 10759, 30687, 60190],
     }
+
+
+def _nations(_: np.random.Generator) -> Columns:
+    from plotly.data import gapminder
+
+    nations = gapminder()
+    return {
+        "Year": nations["year"],
+        "Income (USD)": nations["gdpPercap"].round(),
+        "Population": nations["pop"],
+        "Lifespan (years)": nations["lifeExp"],
+    }
+
+
+def _tumours(_: np.random.Generator) -> Columns:
+    from sklearn.datasets import load_breast_cancer  # slow to import
+
+    biopsies = load_breast_cancer()
+    worst = {
+        name.removeprefix("worst "): values
+        for name, values in zip(biopsies.feature_names, biopsies.data.T, strict=True)
+        if name.startswith("worst ")
+    }
+    return worst | {"diagnosis": biopsies.target_names[biopsies.target]}
 
 
 def _pendulum(random: np.random.Generator) -> Columns:
@@ -79,7 +108,19 @@ def _struts(random: np.random.Generator) -> Columns:
 
 
 EXAMPLES = {
-    "planets": Example("Planets", "Kepler's third law, from eight orbits", _planets, simulated=False),
+    "planets": Example("Planets", "Kepler's third law, from eight orbits", _planets, "Textbook values"),
+    "nations": Example(
+        "Health and wealth",
+        "Life expectancy and income per head in 142 countries, 1952 to 2007",
+        _nations,
+        "Gapminder Foundation, as bundled with Plotly",
+    ),
+    "tumours": Example(
+        "Tumours",
+        "Benign or malignant, from the cell nuclei of 569 biopsies",
+        _tumours,
+        "Wolberg, Street and Mangasarian, as bundled with scikit-learn",
+    ),
     "pendulum": Example("Pendulum", "Four inputs, of which only two matter", _pendulum),
     "spring": Example("Damped spring", "One noisy curve that swings and fades", _spring),
     "drag": Example("Air drag", "Speed, area, and a column of text", _drag),
