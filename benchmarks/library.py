@@ -1,21 +1,15 @@
-"""Whether a library finds what was planted, what its loop gains, and how quickly it opens.
+"""Whether a library finds what was planted, and what its loop gains.
 
 python -m benchmarks.library planted
 python -m benchmarks.library loop FILE TRAINING_ROWS
-python -m benchmarks.library opening [FILE]
 
-Runs are limited by guesses, on one core, so only `opening` depends on the machine. It needs the `test`
-extra, Chromium and chromedriver. `loop` searches on the first rows of a CSV file and tests on the rest.
+Runs are limited by guesses, on one core, so nothing depends on the machine.
+`loop` searches on the first rows of a CSV file and tests on the rest.
 """
 
 import argparse
 import os
-import re
-import statistics
-import subprocess
-import sys
 import tempfile
-import time
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -49,14 +43,13 @@ PLANTED = (
     ("a*b", "sin(a*b) + 0.7*c"),
     ("a*b", "sqrt(1 + a*b)/c"),
 )
-_PARTS = {"the joint front": "#library-plot .point", "the last plot": ".metavariable:last-child .point"}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("trial", choices=("planted", "loop", "opening"))
+    parser.add_argument("trial", choices=("planted", "loop"))
     parser.add_argument("file", nargs="?", type=Path)
     parser.add_argument("training_rows", nargs="?", type=int)
     parser.add_argument("--guesses", type=int, default=150_000, help="for each run")
@@ -68,12 +61,8 @@ def main() -> None:
         table = Path(scratch, "table.csv")
         if options.trial == "planted":
             planted(table, settings)
-        elif options.trial == "loop":
-            loop(options.file, options.training_rows, table, settings)
         else:
-            if not options.file:
-                _plant(table, PLANTED[2][1], 0)
-            opening(_searched(_run(options.file or table, settings), 20))
+            loop(options.file, options.training_rows, table, settings)
 
 
 def planted(table: Path, settings: Settings) -> None:
@@ -81,8 +70,8 @@ def planted(table: Path, settings: Settings) -> None:
         "| Law | The three rank first | Least of their shares | Next share | Module | Its rank | Its share |"
     )
     for seed, (module, law) in enumerate(PLANTED):
-        names = _plant(table, law, seed)
-        library = pool([run.id for run in _searched(_run(table, settings), REPLICATES)])
+        names = plant(table, law, seed)
+        library = pool([run.id for run in searched(run_on(table, settings), REPLICATES)])
         found = document(library, library.lean)
         variables, metavariables = found["variables"], found["metavariables"]
         right = {each["name"] for each in variables[:3]} == set(names)
@@ -96,7 +85,7 @@ def planted(table: Path, settings: Settings) -> None:
 def loop(file: Path, training_rows: int, table: Path, settings: Settings) -> None:
     """The choices are the page's own ticks, and its first metavariables that are not sums."""
     table.write_text("".join(file.read_text().splitlines(keepends=True)[: training_rows + 1]))
-    first = _searched(_run(table, settings), REPLICATES)
+    first = searched(run_on(table, settings), REPLICATES)
     library = pool([run.id for run in first])
     names = library.dataset.inputs
     variables = suggested(library, usage(library.lean, names))
@@ -108,47 +97,14 @@ def loop(file: Path, training_rows: int, table: Path, settings: Settings) -> Non
     print("| Runs | Test RMSE of the recommended: median | Least to most | Validation RMSE: median |")
     _report("first", first, file, training_rows)
     longer = create_again(first[0], replace(settings, guesses=2 * (settings.guesses or 0), seed=100))
-    _report("twice as long", _searched(longer, REPLICATES), file, training_rows)
+    _report("twice as long", searched(longer, REPLICATES), file, training_rows)
     for title, metavariables in (("chosen variables", []), ("and metavariables", chosen)):
         draft = create_reframed(library, variables, metavariables)
         again = create_again(draft, replace(settings, seed=200))
-        _report(title, _searched(again, REPLICATES), file, training_rows)
+        _report(title, searched(again, REPLICATES), file, training_rows)
 
 
-def opening(runs: list[Run]) -> None:
-    """From asking for the page, with nothing pooled yet, until its first and last plots are drawn."""
-    from selenium.webdriver.support.expected_conditions import presence_of_element_located
-    from selenium.webdriver.support.wait import WebDriverWait
-
-    from benchmarks.dashboard import chromium
-
-    command = [sys.executable, "-m", "paretoscope", "serve", "--port=0", "--no-browser"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server, chromium() as browser:
-        try:
-            assert server.stdout
-            address, token = re.findall(r"(http://\S+)/\?(\S+)", server.stdout.readline())[0]
-            browser.get(f"{address}/?{token}")
-            time.sleep(5)  # the server's spare process loads the kernels
-            seconds: dict[str, list[float]] = {part: [] for part in _PARTS}
-            for visit in range(5):
-                browser.get("about:blank")
-                runs[0].rename(f"visit {visit}")  # so that the server pools them again
-                start = time.perf_counter()
-                browser.get(f"{address}/library?runs={','.join(run.id for run in runs)}")
-                for part, selector in _PARTS.items():
-                    WebDriverWait(browser, 60, 0.1).until(
-                        presence_of_element_located(("css selector", selector))
-                    )
-                    seconds[part].append(time.perf_counter() - start)
-            for part, each in seconds.items():
-                print(
-                    f"{len(runs)} runs, {part}: first {each[0]:.1f} s, median {statistics.median(each):.1f} s"
-                )
-        finally:
-            server.terminate()
-
-
-def _plant(table: Path, law: str, seed: int) -> list[str]:
+def plant(table: Path, law: str, seed: int) -> list[str]:
     """500 rows of 20 inputs, with noise of 5% of the target's deviation. Returns the names of a, b and c."""
     random = np.random.default_rng(seed)
     x, names = random.uniform(0.5, 3, (20, 500)), [f"x{number}" for number in range(1, 21)]
@@ -159,11 +115,11 @@ def _plant(table: Path, law: str, seed: int) -> list[str]:
     return [names[each] for each in matter]
 
 
-def _run(file: Path, settings: Settings) -> Run:
+def run_on(file: Path, settings: Settings) -> Run:
     return create(read_table(file), Recipe(), settings, file.name)
 
 
-def _searched(first: Run, replicates: int) -> list[Run]:
+def searched(first: Run, replicates: int) -> list[Run]:
     runs = replicated(first, replicates)
     for run in runs:
         drive(run.id)

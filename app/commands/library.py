@@ -74,6 +74,8 @@ def _print_front(library: Library) -> None:
     print(f"\nThe joint front. Errors are {library.settings.objective.name}.")
     headers = ["Model", "Complexity", *errors, "Pick", "Formula"]
     print_table(headers, map(row, library.front), right=range(1, 2 + len(errors)))
+    if legend := library.symbols.legend_text(*(model.tree for model in library.models)):
+        print(safe(legend))
 
 
 def _print_shares(library: Library, models: tuple[Pooled, ...]) -> None:
@@ -82,7 +84,9 @@ def _print_shares(library: Library, models: tuple[Pooled, ...]) -> None:
     found = islice(Census(library, models).commonest(), _MOST_METAVARIABLES)
     tables = {
         "Variable": list(zip(used.names, used.shares, used.runs, strict=True))[:_MOST_VARIABLES],
-        "Metavariable": [(short_text(each.tree, names), each.share, each.runs) for each in found],
+        "Metavariable": [
+            (short_text(each.tree, library.symbols.names), each.share, each.runs) for each in found
+        ],
     }
     print(f"\nShares are of {counted(len(models), 'model')}, with an equal vote for each run.")
     for title, rows in tables.items():

@@ -7,12 +7,12 @@ from contextlib import contextmanager, suppress
 
 from srcore.errors import UserError
 from srcore.expressions.printing import short_number
-from srcore.library.standings import Entrant, Spread, entrants_of
+from srcore.library.standings import Entrant, Spread, entrants_of, outcome
 from srcore.runs.document import document
 from srcore.runs.driving import drive_in_turn
 from srcore.store.run import Run
 
-from .output import note, print_json, print_table
+from .output import note, print_json, print_table, safe
 from .progress import showing_progress
 
 _POLL_SECONDS = 0.1
@@ -60,6 +60,8 @@ def _print_standings(runs: Sequence[Run]) -> None:
     rows = (_row(entrant, validated) for entrant in entrants)
     print_table(["Strategy", "Runs", *errors, "Complexity", "Guesses"], rows, right=[1])
     print()
+    if verdict := outcome(entrants):
+        print(safe(verdict))
     print(
         f"Medians, with the least and most in brackets. Errors are {runs[0].about.settings.objective.name}."
     )

@@ -8,9 +8,11 @@ from srcore.boosting.outline import outline
 from srcore.errors import UserError
 from srcore.expressions.printing import short_text
 from srcore.runs.document import document, unreadable_document
-from srcore.store.catalog import list_runs, open_run
+from srcore.store.catalog import list_runs
 from srcore.store.damage import Unreadable
+from srcore.store.digests import digest
 from srcore.store.home import home
+from srcore.store.listing import entries
 from srcore.store.run import Summary
 
 from ..views.sizes import size_text
@@ -24,23 +26,25 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def main(options: argparse.Namespace) -> None:
-    runs = list_runs()
     if options.json:
-        print_json([_document(run) for run in runs])
-    elif runs:
+        print_json(_documents())
+    elif runs := list_runs():
         headers = ["Run", "Status", "Started", "Name", "File", "Guesses", "Size", "Recommended"]
         print_table(headers, map(_row, runs), right=[5, 6])
     else:
         note(f"There are no runs in {home()}. Start one with 'paretoscope search FILE'.")
 
 
-def _document(run: Summary | Unreadable) -> dict[str, Any]:
-    if isinstance(run, Unreadable):
-        return unreadable_document(run)
-    try:
-        return document(open_run(run.id))
-    except UserError as problem:
-        return unreadable_document(Unreadable(run.id, str(problem)))
+def _documents() -> list[dict[str, Any]]:
+    """Unreadable runs come last."""
+    sound, unreadable = [], []
+    for entry in entries():
+        try:
+            sound.append(digest(entry.folder, document))
+        except UserError as problem:
+            if entry.folder.exists():
+                unreadable.append(unreadable_document(Unreadable(entry.id, str(problem))))
+    return [*sound, *unreadable]
 
 
 def _row(run: Summary | Unreadable) -> list[str]:

@@ -2,6 +2,10 @@
 
 URL = "url"
 PAGE = "page"
+REVISIT = "revisit"
+"""A store that changes when the page is to be made anew although its path is the same."""
+MEMORY = "memory"
+"""A store that lasts as long as the tab: by page, what the user had set there. See `shell.remember`."""
 THEME = "theme"
 """A store that holds `light` or `dark`."""
 THEME_SWITCH = "theme-switch"

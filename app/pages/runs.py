@@ -1,11 +1,13 @@
 """The list of runs."""
 
+import math
 import time
+from collections.abc import Mapping
+from hashlib import sha256
 from typing import Any
 
 import dash_mantine_components as dmc
 from dash import (
-    ALL,
     ClientsideFunction,
     Input,
     Output,
@@ -22,11 +24,14 @@ from dash.development.base_component import Component
 
 from srcore.errors import UserError
 from srcore.runs.creation import create_again
-from srcore.store.catalog import delete_run, list_runs, open_run
+from srcore.store.catalog import delete_run, has_run, list_runs, open_run
+from srcore.store.digests import stamp
+from srcore.store.listing import entries, matching
 from srcore.store.packing import unpack
 from srcore.store.run import LONGEST_NAME, Summary
 from srcore.store.shrinking import shrink, spare_bytes
 from srcore.tables.limits import MAX_BYTES
+from srcore.tables.phrases import counted
 
 from ..views.sizes import size_text
 from . import uploads
@@ -38,14 +43,28 @@ _SUBJECT, _CHANGED, _AGAIN = "runs-subject", "runs-changed", "runs-again"
 _RENAME, _NAME, _CONFIRM_RENAME = "rename-dialog", "new-name", "confirm-rename"
 _DELETE, _WARNING, _CONFIRM_DELETE, _KEEP = "delete-dialog", "delete-warning", "confirm-delete", "keep-run"
 _SHRINK, _LOSS, _CONFIRM_SHRINK, _LEAVE = "shrink-dialog", "shrink-warning", "confirm-shrink", "leave-run"
-_TICKED, _COMPARE, _COMPARING = "runs-ticked", "compare-runs", "runs-comparing"
+_TICKED, _COMPARE, _COMPARING, _UNTICK = "runs-ticked", "compare-runs", "runs-comparing", "untick-runs"
 _IMPORT, _UPLOAD, _NEWS = "import-run", "runs-upload", "runs-news"
+_FIND, _PAGES, _COUNT, _ASKED = "find-run", "runs-pages", "runs-count", "runs-asked"
+_RUNS_A_PAGE = 25
 _IMPORT_LABEL = "Import a run"
 _REFRESH_MS = 2000
 _FOCUSED: dict[str, Any] = {"data-autofocus": True}
 
 
-def layout() -> Component:
+def layout(query: Mapping[str, str], ticked: list[str]) -> Component:
+    number = query.get("page", "")
+    page = max(int(number), 1) if number.isdecimal() and len(number) < 9 else 1
+    aria: dict[str, Any] = {"aria-label": "Find a run"}
+    find = dmc.TextInput(
+        id=_FIND,
+        value=query.get("find", ""),
+        placeholder="Find a run",
+        size="xs",
+        w=150,
+        debounce=250,
+        **aria,
+    )
     # Debounced, the field sends its text with the Enter key. Otherwise the last letters can come later.
     name = dmc.TextInput(
         id=_NAME, label="Name", debounce=True, inputProps={"maxLength": LONGEST_NAME}, **_FOCUSED
@@ -57,8 +76,11 @@ def layout() -> Component:
     }
     head = [
         html.H1("Runs"),
+        html.Span(id=_COUNT, className="hint"),
         html.Span(className="spacer"),
         html.Span(dcc.Link(id=_COMPARE, href="/library", className="button"), id=_COMPARING, hidden=True),
+        html.Button("Untick", id=_UNTICK, className="button quiet", hidden=True),
+        find,
         html.Button(_IMPORT_LABEL, id=_IMPORT, className="button", **limits),
     ]
     return html.Div(
@@ -66,12 +88,13 @@ def layout() -> Component:
             html.Div(head, className="runs-head"),
             html.Div(id=_PROBLEM, className="notice error", role="alert"),
             html.Div(id=_NEWS, className="notice", role="status"),
-            dmc.CheckboxGroup(html.Div(id=_LIST), id=_TICKED, value=[]),
+            dmc.CheckboxGroup(html.Div(id=_LIST), id=_TICKED, value=list(filter(has_run, ticked))),
+            dmc.Pagination(id=_PAGES, value=page, total=page, size="sm", hideWithOnePage=True, mt=12),
             dmc.Modal([name, html.Div(rename, className="choices")], id=_RENAME, title="Rename this run"),
             _question(_DELETE, "Delete", _WARNING, _KEEP, _CONFIRM_DELETE),
             _question(_SHRINK, "Shrink", _LOSS, _LEAVE, _CONFIRM_SHRINK),
             dcc.Interval(id=_TICK, interval=_REFRESH_MS),
-            *(dcc.Store(id=id) for id in (_LISTED, _SUBJECT, _CHANGED, _UPLOAD, _AGAIN)),
+            *(dcc.Store(id=id) for id in (_LISTED, _SUBJECT, _CHANGED, _UPLOAD, _AGAIN, _ASKED)),
         ],
         className="page runs-page",
     )
@@ -91,8 +114,13 @@ clientside_callback(
     Output(_COMPARE, "href"),
     Output(_COMPARE, "children"),
     Output(_COMPARING, "hidden"),
+    Output(_UNTICK, "hidden"),
     Input(_TICKED, "value"),
-    Input(_LISTED, "data"),
+)
+clientside_callback(
+    ClientsideFunction("runs", "address"),
+    Input(_FIND, "value"),
+    Input(_PAGES, "value"),
     prevent_initial_call=True,
 )
 
@@ -100,26 +128,39 @@ clientside_callback(
 @callback(
     Output(_LIST, "children"),
     Output(_LISTED, "data"),
+    Output(_PAGES, "value"),
     Input(_TICK, "n_intervals"),
     Input(_CHANGED, "data"),
+    Input(_FIND, "value"),
+    Input(_PAGES, "value"),
     State(_LISTED, "data"),
+    State(_TICKED, "value"),
+    # Dash drops an answer when the next request overtakes it, so the clock waits for a slow one.
+    running=[(Output(_TICK, "max_intervals"), 0, -1)],
 )
-def show_runs(_: int, __: Any, listed: list[Any] | None) -> tuple[Any, Any]:
-    runs = list_runs()
-    listing = [
-        [run.id, run.name, run.state.status, run.state.live or [run.state.rounds, run.disk_bytes // 10**6]]
-        if isinstance(run, Summary)
-        else [run.id]
-        for run in runs
-    ]
-    if listing != listed or ctx.triggered_id == _CHANGED:
-        return table(runs) if runs else _welcome(), listing
-    # Only the cells that change are replaced, so that the buttons keep their focus.
-    for run in runs:
-        if isinstance(run, Summary) and run.state.live:
+def show_runs(_: int, __: Any, words: str, page: int, before: str | None, ticked: list[str]) -> Any:
+    found = matching(everything := entries(), words)
+    pages = max(math.ceil(len(found) / _RUNS_A_PAGE), 1)
+    page = 1 if ctx.triggered_id == _FIND else min(page, pages)
+    shown = found[(page - 1) * _RUNS_A_PAGE :][:_RUNS_A_PAGE]
+    runs = list_runs(shown)
+    live = {run.id: run for run in runs if isinstance(run, Summary) and run.state.live}
+    rows = [(run.id, run.name, run.state.status) if isinstance(run, Summary) else run.id for run in runs]
+    stamps = [stamp(each.folder) for each in shown if each.id not in live]
+    listing = sha256(repr((len(everything), len(found), page, rows, stamps)).encode()).hexdigest()
+    if listing == before:
+        # Only the cells that change are replaced, so that the buttons keep their focus.
+        for run in live.values():
             for id, content in changing_cells(run).items():
                 set_props(id, {"children": content})
-    return no_update, no_update
+        return no_update, no_update, no_update
+    count = f"{len(found):,} of " * bool(words.strip()) + counted(len(everything), "run")
+    set_props(_COUNT, {"children": count if everything else None})
+    set_props(_PAGES, {"total": pages})
+    if (still := list(filter(has_run, ticked))) != ticked:
+        set_props(_TICKED, {"value": still})
+    nothing = html.P("No run has these words.", className="panel empty hint") if everything else _welcome()
+    return table(runs) if runs else nothing, listing, page
 
 
 def _welcome() -> Component:
@@ -144,7 +185,6 @@ def _changed(news: Any = None) -> None:
     set_props(_CHANGED, {"data": time.time()})
 
 
-# Not part of `act`: the new run's own buttons would trigger that again, and Dash would drop the launch.
 @callback(
     Input(_AGAIN, "data"),
     prevent_initial_call=True,
@@ -155,12 +195,9 @@ def run_again(asked: dict[str, Any]) -> None:
     set_props(LAUNCH, {"data": create_again(open_run(asked["run"])).id})
 
 
-@callback(Input({"action": ALL, "run": ALL}, "n_clicks"), prevent_initial_call=True, on_error=_report)
-def act(_: list[int | None]) -> None:
-    # New buttons trigger this too, before anyone has clicked them.
-    if len(ctx.triggered) != 1 or not ctx.triggered[0]["value"]:
-        return
-    action, run_id = ctx.triggered_id["action"], ctx.triggered_id["run"]
+@callback(Input(_ASKED, "data"), prevent_initial_call=True, on_error=_report)
+def ask(asked: dict[str, Any]) -> None:
+    action, run_id = asked["action"], asked["run"]
     set_props(_SUBJECT, {"data": run_id})
     if action == "rename":
         set_props(_NAME, {"value": open_run(run_id).summary().name})
@@ -175,7 +212,8 @@ def act(_: list[int | None]) -> None:
         set_props(_LOSS, {"children": warning})
         set_props(_SHRINK, {"opened": True})
     else:
-        found = next((run for run in list_runs() if run.id == run_id and isinstance(run, Summary)), None)
+        runs = list_runs(each for each in entries() if each.id == run_id)
+        found = next((run for run in runs if isinstance(run, Summary)), None)
         fate = "stopped, and gone" if found and found.state.live else "gone"
         warning = (
             f"“{found.name if found else run_id}” will be {fate} for good, with its models and its copy of "

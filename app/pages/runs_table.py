@@ -36,9 +36,8 @@ def changing_cells(run: Summary) -> dict[str, Any]:
 
 def _row(run: Summary | Unreadable) -> Component:
     def button(action: str, label: str, **more: Any) -> Component:
-        return html.Button(
-            label, id={"action": action, "run": run.id}, className=f"button quiet {action}", **more
-        )
+        more |= {"data-action": action, "data-run": run.id}
+        return html.Button(label, className=f"button quiet {action}", **more)
 
     cells: list[Component]
     actions: list[Component] = []
@@ -47,7 +46,7 @@ def _row(run: Summary | Unreadable) -> Component:
         cells = [html.Div(), html.Div(run.id), html.Div(badge), html.Div(run.message), html.Div()]
     else:
         created = time.strftime("%d %b %Y, %H:%M", time.localtime(run.about.created)).replace(" ", "\xa0")
-        link = dcc.Link(run.name, href=f"/runs/{run.id}", className="run-name")
+        link = dcc.Link(_short_name(run), href=f"/runs/{run.id}", className="run-name")
         details = f"{run.id} · {run.about.source.file} · {created}"
         aria: dict[str, Any] = {"aria-label": f"Compare {run.id}"}
         cells = [
@@ -56,15 +55,20 @@ def _row(run: Summary | Unreadable) -> Component:
             *(html.Div(content, id=id) for id, content in changing_cells(run).items()),
         ]
         address = f"/downloads/{run.id}/run"
-        subject: dict[str, Any] = {"data-run": run.id}
         actions = [
             button("rename", "Rename"),
-            html.Button("Run again", className="button quiet again", **subject),
+            button("again", "Run again"),
             html.A("Export", href=address, download="", title=_EXPORT_HELP, className="button quiet pack"),
             button("shrink", "Shrink", disabled=run.state.live, title=_SHRINK_HELP),
         ]
     buttons = html.Div([*actions, button("delete", "Delete")], className="actions")
     return html.Div([*cells, buttons], className="run-row", key=run.id)
+
+
+def _short_name(run: Summary) -> str:
+    """A run is named after its target, whose header may be long."""
+    header = " ".join(run.about.target.split())
+    return " ".join(run.name.split()).replace(header, run.symbols.target.title, 1)
 
 
 def _state(run: Summary) -> list[Component]:
@@ -78,12 +82,15 @@ def _best(run: Summary) -> list[Component]:
     model, about = run.recommended, run.about
     if model is None:
         return [html.Div(run.state.message or "None yet", className="hint")]
-    text = outline(model.tree, about.inputs, about.settings) or short_text(model.tree, about.inputs)
-    formula = f"{about.left_side} = {text}"
+    symbols = run.symbols
+    text = outline(model.tree, symbols.names, about.settings) or short_text(model.tree, symbols.names)
+    target = symbols.target.name
+    formula = f"{f'log-odds({target} = {about.classes.positive})' if about.classes else target} = {text}"
     rows, error = (
         ("training", model.train_error)
         if model.validation_error is None
         else ("validation", model.validation_error)
     )
     score = f"{rows} {about.settings.objective.name} {wording.error(error)} · complexity {model.complexity}"
-    return [html.Div(formula, title=formula), html.Div(score, className="hint")]
+    title = f"{formula}\n{symbols.legend_text(model.tree)}".strip()
+    return [html.Div(formula, title=title), html.Div(score, className="hint")]

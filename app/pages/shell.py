@@ -1,5 +1,6 @@
 """What surrounds every page: the navigation, the theme and the routing."""
 
+from typing import Any
 from urllib.parse import parse_qsl
 
 import dash_mantine_components as dmc
@@ -29,7 +30,7 @@ def layout() -> Component:
             dcc.Link("Runs", href="/", className="nav-link"),
             dcc.Link("Library", href="/library", className="nav-link"),
             dcc.Link("Ensembles", href="/ensembles", className="nav-link"),
-            html.Span(className="spacer"),
+            html.Div(id="page-bar", className="spacer"),  # a page may write here
             html.Button(id=ids.THEME_SWITCH, className="icon-button", title="Switch between light and dark"),
             dcc.Link("New search", href="/new", className="button primary"),
         ],
@@ -38,6 +39,8 @@ def layout() -> Component:
     return dmc.MantineProvider(
         [
             dcc.Location(id=ids.URL, refresh=False),
+            dcc.Store(id=ids.REVISIT),
+            dcc.Store(id=ids.MEMORY, storage_type="session"),
             dcc.Store(id=ids.THEME),
             dcc.Store(id=ids.LAUNCH),
             navigation,
@@ -52,19 +55,22 @@ def layout() -> Component:
 @callback(
     Output(ids.PAGE, "children"),
     Input(ids.URL, "pathname"),
+    Input(ids.REVISIT, "data"),
     State(ids.URL, "search"),
+    State(ids.MEMORY, "data"),
     running=[(Output(ids.PAGE, "aria-busy"), "true", "false")],  # no search starts from a page that is going
 )
-def show_page(path: str, search: str | None) -> Component:
+def show_page(path: str, _: Any, search: str | None, memory: dict[str, Any] | None) -> Component:
     query = dict(parse_qsl((search or "").removeprefix("?")))
+    memory = memory or {}
     try:
         match path.strip("/").split("/"):
             case [""] | ["runs"]:
-                return runs.layout()
+                return runs.layout(query, memory.get("runs", []))
             case ["new"]:
                 return new.layout(**query)
             case ["library"]:
-                return library.layout(query)
+                return library.layout(query, memory.get("library", {}))
             case ["ensembles"]:
                 return saved_ensembles.listing()
             case ["ensembles", ensemble_id]:
@@ -85,8 +91,9 @@ clientside_callback(
 )
 clientside_callback(
     ClientsideFunction("shell", "openRun"),
-    Output(ids.URL, "pathname"),
-    Output(ids.URL, "search"),
+    Output(
+        ids.REVISIT, "data"
+    ),  # never written: without an output, Dash takes this for the search's callback
     Input(ids.LAUNCH, "data"),
     prevent_initial_call=True,
 )

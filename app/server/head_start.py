@@ -7,8 +7,6 @@ import flask
 
 from srcore.errors import UserError
 from srcore.library.metavariables import Census
-from srcore.store.catalog import list_runs
-from srcore.store.run import Summary
 
 from ..pages.library import reading
 
@@ -24,7 +22,4 @@ def begin() -> None:
 
 def _pool(run_ids: list[str]) -> None:
     with suppress(UserError):  # the page finds that out again, and says so
-        summaries = [each for each in list_runs() if isinstance(each, Summary)]
-        # A live run will have moved on by the time that the page asks.
-        if not any(run.state.live for run in summaries):
-            Census(*reading.counted({"runs": run_ids, "token": reading.token_of(summaries)}, None))
+        Census(*reading.counted(reading.pool_of(run_ids), None))

@@ -8,6 +8,9 @@
     const set = target.closest?.("#variable-sets button");
     if (set) dash_clientside.set_props("chosen-variables", { value: JSON.parse(set.dataset.names) });
   });
+  addEventListener("focusin", ({ target }) => {
+    if (target.closest?.(".library-runs")) dash_clientside.set_props("library-wants-runs", { data: Date.now() });
+  });
   addEventListener("keydown", (event) => {
     if (event.target.id !== "library-table") return;
     const at = rows().findIndex((row) => row.ariaSelected === "true");
@@ -43,16 +46,16 @@
     update: () => `${Date.now()}-${Math.random()}`,
 
     address(runs, view, region, model) {
-      if (location.pathname === "/library") {
-        const parts = { runs: runs.join(","), view: view === "variables" ? "" : view, region: region?.join(","), model };
-        const address = new URL(location);
-        const query = new URLSearchParams(Object.entries(parts).filter(([, value]) => value));
-        address.search = String(query).replaceAll("%2C", ",").replaceAll("%2F", "/");
-        // Replacing the entry keeps the Back button for pages.
-        history.replaceState(null, "", address);
-        dash_clientside.set_props("url", { search: address.search, href: address.href });
-      }
+      const parts = { runs: runs.join(","), view: view === "variables" ? "" : view, region: region?.join(","), model };
+      if (location.pathname === "/library") dash_clientside.shell.showQuery(parts);
       return `library-page ${view}-view`;
+    },
+
+    remember(variables, metavariables, typed, sums, fields, added, suggested, subject) {
+      const { recall, remember } = dash_clientside.shell;
+      const tables = recall("library") ?? {};
+      const names = { ...tables[subject]?.names, ...Object.fromEntries(fields.map(({ index }, at) => [index, typed[at]])) };
+      remember("library", { ...tables, [subject]: { variables, metavariables, names, sums, added, suggested } });
     },
 
     region(selected) {
@@ -69,16 +72,17 @@
       if (!model || !formula) return;
       formula.innerHTML = `<div>${model.html}</div>`; // the server has escaped every name
       formula.ariaLabel = model.spoken;
+      document.getElementById("library-legend").textContent = model.legend;
       fit(formula);
       resizes.observe(formula);
       setTimeout(() => markRow(model.id), 50); // after new rows are drawn
     },
 
     inputs(variables, metavariables) {
+      const count = (names, noun) => `${names.length} ${noun}${names.length === 1 ? "" : "s"}`;
       const inputs = [...variables, ...metavariables];
-      const count = `${inputs.length} ${inputs.length === 1 ? "input" : "inputs"}`;
-      const text = inputs.length ? `${count}: ${inputs.join(", ")}` : "Tick the inputs for a new search.";
-      return [text, text];
+      const ticked = `${count(variables, "variable")} and ${count(metavariables, "metavariable")} are ticked.`;
+      return [inputs.length ? ticked : "Tick the inputs for a new search.", inputs.join("\n")];
     },
   };
 })();

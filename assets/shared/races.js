@@ -23,8 +23,7 @@
     },
     columns: () => (shownColumns = columns()),
     openModel({ points: [{ customdata: [run, model] }] }) {
-      dash_clientside.set_props("url", { pathname: `/runs/${run}`, search: `?${new URLSearchParams({ model })}` });
-      scrollTo(0, 0);
+      dash_clientside.shell.go(`/runs/${run}?${new URLSearchParams({ model })}`);
     },
     lens(colour, only) {
       const [layer, source] = only === "all" ? [colour] : only.split(" ");

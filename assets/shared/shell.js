@@ -1,4 +1,4 @@
-// The theme and the address bar.
+// The theme, the address bar, and what pages remember.
 (() => {
   const THEME_KEY = "paretoscope-theme";
   const MOST_RUNS = 100; // in a library
@@ -13,21 +13,50 @@
     history.replaceState(null, "", address);
   }
 
+  const propsOf = (id) => window.dash_component_api?.getLayout(id)?.props;
+  const revisit = () => dash_clientside.set_props("revisit", { data: Math.random() });
+
+  // Dash makes a page anew only for another path. These listeners come before its own, so "url" is still the old address.
+  for (const type of ["popstate", "_dashprivate_pushstate"]) {
+    addEventListener(type, () => {
+      const shown = propsOf("url");
+      if (shown?.pathname === location.pathname && shown.search !== location.search) setTimeout(revisit);
+    });
+  }
+
+  function go(address) {
+    history.pushState({}, "", address);
+    dispatchEvent(new CustomEvent("_dashprivate_pushstate"));
+    scrollTo(0, 0);
+  }
+
   window.dash_clientside ??= {};
   window.dash_clientside.shell = {
+    go,
+    revisit,
+    // For a page that already shows what the query says. Replacing the entry keeps the Back button for pages.
+    showQuery(parts) {
+      const address = new URL(location);
+      const query = new URLSearchParams(Object.entries(parts).filter(([, value]) => value));
+      address.search = String(query).replaceAll("%2C", ",").replaceAll("%2F", "/");
+      history.replaceState(null, "", address);
+      dash_clientside.set_props("url", { search: address.search, href: address.href });
+    },
+    // The page's layout gets this back on its next visit in this tab.
+    remember: (page, state) => dash_clientside.set_props("memory", { data: { ...propsOf("memory").data, [page]: state } }),
+    recall: (page) => propsOf("memory").data?.[page],
     chooseTheme(clicks, current) {
       if (clicks) localStorage.setItem(THEME_KEY, current === "dark" ? "light" : "dark");
       return [preferred(), preferred()];
     },
     openRun(launched) {
-      if (!Array.isArray(launched)) {
-        const path = `/runs/${launched}`;
-        return location.pathname === path ? [dash_clientside.no_update, dash_clientside.no_update] : [path, ""];
-      }
-      // Runs that start from a library join it, so that they can be held against its own.
-      const before = location.pathname === "/library" && new URLSearchParams(location.search).get("runs");
-      const runs = [...(before ? before.split(",") : []), ...launched].slice(-MOST_RUNS);
-      return ["/library", `?runs=${runs.join(",")}&view=compare`];
+      if (Array.isArray(launched)) {
+        // Runs that start from a library join it, so that they can be held against its own.
+        const before = location.pathname === "/library" && new URLSearchParams(location.search).get("runs");
+        const runs = [...(before ? before.split(",") : []), ...launched].slice(-MOST_RUNS);
+        go(`/library?runs=${runs.join(",")}&view=compare`);
+      } else if (location.pathname !== `/runs/${launched}`) go(`/runs/${launched}`);
+      return dash_clientside.no_update;
     },
   };
 })();

@@ -53,7 +53,7 @@ def document(library: Library, models: tuple[Pooled, ...]) -> dict[str, Any]:
 
 
 def short_formula(library: Library, model: Pooled) -> str:
-    names = library.dataset.inputs
+    names = library.symbols.names
     return outline(model.tree, names, own_settings(library, model)) or short_text(
         model.tree, names, digits_needed(model.tree, library.dataset, library.settings)
     )

@@ -13,6 +13,7 @@ from srcore.problem.dataset import Dataset
 from srcore.problem.front import front_of
 from srcore.problem.model import Model
 from srcore.problem.settings import Settings, Strategy
+from srcore.problem.symbols import Symbol, Symbols, symbols_for
 from srcore.selection.pick_names import Pick, picked
 from srcore.store.about import Source
 from srcore.tables.encoding import Encoding
@@ -74,6 +75,18 @@ class Library(Terms):
     runs: tuple[Member, ...]
     models: tuple[Pooled, ...]
     """From simple to complex, without repeats."""
+    runs_symbols: tuple[Symbol, ...] = ()
+
+    @cached_property
+    def symbols(self) -> Symbols:
+        """As in the runs. Where they disagree, a user's choice wins, and then the earlier run."""
+        data, names = self.dataset, dict[str, str]()
+        columns = {*data.inputs, data.target}
+        for each in sorted(self.runs_symbols, key=lambda each: not each.chosen):
+            is_free = each.name == each.column or each.name not in (*columns, *names.values())
+            if each.column in columns and is_free:
+                names.setdefault(each.column, each.name)
+        return symbols_for(data.inputs, data.target, names, units=self.source.units)
 
     @cached_property
     def front(self) -> tuple[Pooled, ...]:

@@ -17,6 +17,7 @@ from srcore.problem.losses import Loss
 from srcore.problem.model import Model, Scores
 from srcore.problem.scoring import Scorer
 from srcore.store.catalog import open_run
+from srcore.store.listing import Entry
 from srcore.store.run import Run, Summary
 from srcore.store.samples import Samples
 from srcore.workbench.near_misses import level_at, runners_up
@@ -63,22 +64,26 @@ def pool(run_ids: Sequence[str]) -> Library:
         )
     front = front_of(models)
     models += [guess for guess in guesses if guess.train_error > level_at(front, guess.complexity)]
-    return Library(**vars(terms), runs=tuple(members), models=_without_repeats(models, terms.settings.loss))
+    symbols = [harvest.summary.symbols for harvest in harvests]
+    return Library(
+        **vars(terms),
+        runs=tuple(members),
+        models=_without_repeats(models, terms.settings.loss),
+        runs_symbols=tuple(each for own in symbols for each in own.all),
+    )
 
 
-def runs_like(summaries: Sequence[Summary], most: int) -> list[str]:
-    """The first run, and as many of the others as can be pooled with it."""
-    first, *others = summaries
-    merger, ids = Merger(open_run(first.id)), [first.id]
-    shape = first.about.target, first.about.source.file, first.about.source.columns
-    for other in others:
-        if (
-            len(ids) < most
-            and (other.about.target, other.about.source.file, other.about.source.columns) == shape
-        ):
+def runs_like(listed: Sequence[Entry], most: int) -> list[str]:
+    """The first run that can be read, and as many of the others as can be pooled with it."""
+    merger, table, ids = None, None, list[str]()
+    for entry in listed:
+        if len(ids) < most and table in (None, own := (entry.target, entry.file, entry.columns)):
             with suppress(UserError):
-                merger.add(open_run(other.id))
-                ids.append(other.id)
+                if merger:
+                    merger.add(open_run(entry.id))
+                else:
+                    merger, table = Merger(open_run(entry.id)), own
+                ids.append(entry.id)
     return ids
 
 

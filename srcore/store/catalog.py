@@ -2,7 +2,9 @@
 
 import threading
 import time
+from collections.abc import Iterable
 from contextlib import closing, suppress
+from functools import lru_cache
 from itertools import chain
 from pathlib import Path
 
@@ -10,10 +12,11 @@ from srcore.errors import UserError
 from srcore.expressions.printing import short_text
 from srcore.problem.dataset import Dataset
 from srcore.problem.settings import Settings
-from srcore.store import damage, ids, saved_ensembles, starter
+from srcore.store import damage, digests, ids, saved_ensembles, starter
 from srcore.store.about import About, Source, write_dataset
 from srcore.store.damage import Unreadable
 from srcore.store.home import drafting, home, move, remove
+from srcore.store.listing import Entry, entries
 from srcore.store.run import Run, Summary
 from srcore.store.saved_ensembles import SavedEnsemble
 from srcore.store.shelf import make_shelf
@@ -70,18 +73,16 @@ def open_holder(id: str) -> Holder:
     return saved_ensembles.open_ensemble(id) if saved_ensembles.is_id(id) else open_run(id)
 
 
-def list_runs() -> list[Summary | Unreadable]:
-    """The newest first, and unreadable ones last."""
+def list_runs(listed: Iterable[Entry] | None = None) -> list[Summary | Unreadable]:
+    """All of them, the newest first, or those that are `listed`. Unreadable ones come last."""
     summaries, unreadable = [], []
-    for folder in sorted((home() / "runs").glob("*")):
-        if ids.is_id(folder.name) and folder.is_dir():
-            try:
-                with closing(Run(folder)) as run:
-                    summaries.append(_printable(run))
-            except UserError as problem:
-                if folder.exists():
-                    unreadable.append(Unreadable(folder.name, str(problem)))
-    return [*sorted(summaries, key=lambda summary: -summary.about.created), *unreadable]
+    for entry in entries() if listed is None else listed:
+        try:
+            summaries.append(_summary(entry.folder))
+        except UserError as problem:
+            if entry.folder.exists():
+                unreadable.append(Unreadable(entry.id, str(problem)))
+    return [*summaries, *unreadable]
 
 
 def delete_run(id: str) -> None:
@@ -93,15 +94,29 @@ def delete_run(id: str) -> None:
     with _open_guard:
         _open.pop(folder, None)
     remove(folder, f"the run {id}")
+    digests.forget(id)
 
 
-def _printable(run: Run) -> Summary:
+def _summary(folder: Path) -> Summary:
+    if digests.is_settled(stamp := digests.stamp(folder)):
+        summary = _remembered(folder, stamp)
+        if not summary.state.live:  # a live run's process can die without a write
+            return summary
+    return _printable(folder)
+
+
+@lru_cache(maxsize=128)
+def _remembered(folder: Path, stamp: digests.Stamp) -> Summary:
+    return _printable(folder)
+
+
+def _printable(folder: Path) -> Summary:
     """What lists print of a run. A damaged one must fail here, not there."""
-    summary = run.summary()
-    with damage.reported(run.folder):
+    with closing(Run(folder)) as run, damage.reported(folder):
+        summary = run.summary()
         _ = summary.about.left_side
         if summary.recommended:
-            short_text(summary.recommended.tree, summary.about.inputs)
+            short_text(summary.recommended.tree, summary.symbols.names)
     return summary
 
 

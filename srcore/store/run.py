@@ -55,6 +55,11 @@ class Summary:
     pausing: bool = False
     """Likewise for Pause."""
     disk_bytes: int = field(default=0, compare=False)
+    renamed: Mapping[str, str] = field(default_factory=dict, hash=False)
+
+    @property
+    def symbols(self) -> Symbols:
+        return self.about.symbols(self.renamed)
 
     @property
     def recommended(self) -> Model | None:
@@ -125,9 +130,8 @@ class Run:
             if state.recommended and not state.accurate:  # formats 1 and 2 had two picks
                 state = replace(state, accurate=accurate_by_scores(front, state.recommended))
             pausing = state.status == Status.RUNNING and requests.pause_requested(self.user)
-            return Summary(
-                self.id, name, self.about, state, front, stop and state.live, pausing, self.disk_bytes()
-            )
+            more = self.disk_bytes(), self.renamed()
+            return Summary(self.id, name, self.about, state, front, stop and state.live, pausing, *more)
 
     def disk_bytes(self) -> int:
         with damage.reported(self.folder):

@@ -9,7 +9,7 @@ from srcore.library.pooling import pool, runs_like
 from srcore.library.variables import suggested, usage
 from srcore.problem.losses import Loss
 from srcore.problem.settings import Complexity
-from srcore.store.catalog import list_runs
+from srcore.store.listing import entries
 from srcore.store.writer import Writer
 from srcore.tables.recipe import Derived, Recipe
 from tests.pooled import stored, table_file
@@ -90,7 +90,7 @@ def test_runs_on_another_table_or_target_are_refused_and_never_suggested(table):
     ):
         with pytest.raises(UserError, match=reason):
             pool([one.id, other.id])
-    assert runs_like(list_runs(), 20) == [again.id, one.id]
+    assert runs_like(entries(), 20) == [again.id, one.id]
     assert len(pool([again.id, one.id]).models) == 1
 
 

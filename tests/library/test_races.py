@@ -1,15 +1,21 @@
+import re
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from srcore.errors import UserError
+from srcore.expressions.origins import Origin
+from srcore.expressions.tree import Variable
 from srcore.library.races import line_up, replicated
-from srcore.library.standings import Entrant, Spread, best_by, entrants_of, terms_of
+from srcore.library.standings import Entrant, Spread, best_by, entrants_of, outcome, terms_of
 from srcore.problem.losses import Loss
+from srcore.problem.model import Model, Scores
 from srcore.problem.settings import Settings, Strategy, Variety
 from srcore.store.catalog import list_runs
 from srcore.store.state import State, Status
+from srcore.tables.recipe import Derived, Recipe, RowRange
+from tests.pooled import stored, table_file
 
 
 def test_strategies_take_turns_on_the_same_seeds_and_random_guessing_is_not_seeded():
@@ -70,3 +76,38 @@ def test_the_best_so_far_holds_between_steps_and_after_the_end():
     staircases = [([1, 2], [9, 1]), ([0, 3], [8, 2]), ([0], [5])]
     least, median, most = best_by(np.array([0.5, 2, 9]), [tuple(map(np.array, each)) for each in staircases])
     assert (least.tolist(), median.tolist(), most.tolist()) == ([5, 1, 1], [8, 5, 2], [np.inf, 8, 5])
+
+
+def test_groups_of_one_strategy_are_named_by_what_differs(tmp_path):
+    table = table_file(tmp_path / "table.csv")
+
+    def names(*runs):
+        return [entrant.name for entrant in entrants_of([run.summary() for run in runs])]
+
+    plain = stored(table, ["a"])
+    assert names(plain, stored(table, ["a"], tournament=2)) == ["tournament: 8", "tournament: 2"]
+    swapped = Recipe(inputs=("a", "b", "c", "ratio"), derived=(Derived("ratio", "a/b"),))
+    assert names(plain, stored(table, ["a"], swapped)) == ["the first inputs", "with ratio, without d"]
+    narrow = Recipe(ranges=(RowRange("a", "", "2", keep=True),))
+    assert names(plain, stored(table, ["a"], narrow)) == ["default rows", "only a ..2"]
+
+
+@pytest.mark.parametrize(
+    ("errors", "words"),
+    [
+        ({"a": [4, 5, 6], "b": [1, 2, 3]}, "“b” won: its median validation error is 2, against 5 for “a”"),
+        ({"a": [1, 2, 5], "b": [3, 4, 6], "c": [7, 8, 9]}, "between “a” and “b”: .* overlap. “a” beats “c”"),
+        ({"a": [1], "b": [9]}, "Too close .* three runs"),
+        ({"a": [1, 1, 1], "b": [1 + 1e-9] * 3}, "Too close"),
+        ({"a": [1, 2, 3]}, "^$"),
+    ],
+)
+def test_a_group_wins_only_if_its_runs_agree(new_run, errors, words):
+    summary = replace(new_run().summary(), state=State(Status.FINISHED, recommended="m1"))
+
+    def ended(error):
+        return replace(summary, front=(Model("m1", Variable(0), Scores(1, 1, 1.0, error), Origin.TYPED, 0),))
+
+    assert re.search(
+        words, outcome([Entrant(name, tuple(map(ended, each))) for name, each in errors.items()])
+    )

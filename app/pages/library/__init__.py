@@ -7,13 +7,25 @@ from contextlib import suppress
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import ClientsideFunction, Input, Output, State, callback, clientside_callback, dcc, html, no_update
+from dash import (
+    ClientsideFunction,
+    Input,
+    Output,
+    State,
+    callback,
+    clientside_callback,
+    dcc,
+    html,
+    no_update,
+    set_props,
+)
 from dash.development.base_component import Component
 
 from srcore.errors import UserError
 from srcore.library.pooling import MOST_RUNS, runs_like
-from srcore.store.catalog import list_runs, open_run
-from srcore.store.run import Summary
+from srcore.store.catalog import open_run
+from srcore.store.listing import Entry, entries
+from srcore.tables.headings import split_heading
 from srcore.tables.phrases import counted
 
 from . import again, compare, ensemble, front, ids, metavariables, reading, variables
@@ -21,25 +33,28 @@ from . import again, compare, ensemble, front, ids, metavariables, reading, vari
 _VIEWS = {"variables": "Variables", "ensemble": "Ensemble", "compare": "Compare"}
 _USUAL_RUNS = 20
 _POLL_MS = 2000
+_MOST_OPTIONS = 200
+_WANTS_RUNS, _SUBJECT = "library-wants-runs", "library-subject"
 _PAGE, _TOKEN, _LIVE, _TICK = "library-page", "library-token", "library-live", "library-tick"
 _STATUS, _NOTES, _PROBLEM = "library-status", "library-notes", "library-problem"
 _POOLED, _SEARCHING, _UPDATE = "library-pooled", "library-searching", "library-update"
 _ENSEMBLE, _COMPARE, _OPENED = "library-ensemble", "library-compare", "library-opened"
 
 
-def layout(query: Mapping[str, str]) -> Component:
-    summaries = [each for each in list_runs() if isinstance(each, Summary)]
+def layout(query: Mapping[str, str], memory: Mapping[str, Any]) -> Component:
+    """`memory` has the user's ticks and names for each table."""
+    listed = entries()
     chosen = reading.named_in(query.get("runs", ""))
-    if not summaries and not chosen:
+    if not listed and not chosen:
         return _no_runs()
-    if not chosen:
-        with suppress(UserError):
-            chosen = runs_like(summaries, _USUAL_RUNS)
+    chosen = chosen or runs_like(listed, _USUAL_RUNS)
+    own = [each for each in listed if each.id in chosen]
+    ticks = memory.get(_subject(own, chosen), {})
     view = query["view"] if query.get("view") in _VIEWS else "variables"
     aria: dict[str, Any] = {"aria-label": "Runs in the library"}
     runs = dmc.MultiSelect(
         id=ids.RUNS,
-        data=_options(summaries, chosen),
+        data=_options(own, chosen),
         value=chosen,
         placeholder="Add a run",
         nothingFoundMessage="No other run",
@@ -47,6 +62,8 @@ def layout(query: Mapping[str, str]) -> Component:
         searchable=True,
         clearable=True,
         hidePickedOptions=True,
+        limit=_MOST_OPTIONS,
+        comboboxProps={"keepMounted": False},
         **aria,
     )
     views: Any = [{"value": value, "label": label} for value, label in _VIEWS.items()]
@@ -58,7 +75,9 @@ def layout(query: Mapping[str, str]) -> Component:
     searching = [html.Span(id=_SEARCHING), html.Button("Update", id=_UPDATE, className="button")]
     pooled = [
         front.layout(),
-        html.Div([variables.layout(), metavariables.layout(), again.layout()], className="view-variables"),
+        html.Div(
+            [variables.layout(ticks), metavariables.layout(ticks), again.layout()], className="view-variables"
+        ),
         html.Div(id=_ENSEMBLE, className="view-ensemble"),
     ]
     pooling = [
@@ -73,10 +92,10 @@ def layout(query: Mapping[str, str]) -> Component:
             html.Div(head, className="library-head"),
             html.Div(pooling, className="view-pooling"),
             html.Div(id=_COMPARE, className="view-compare"),
-            dcc.Store(id=_TOKEN, data=reading.token_of(summaries)),
+            dcc.Store(id=_SUBJECT, data=_subject(own, chosen)),
             dcc.Store(id=ids.REGION, data=_region(query.get("region", ""))),
             dcc.Store(id=ids.MODEL, data=query.get("model")),
-            *(dcc.Store(id=id) for id in (ids.POOL, _LIVE, _OPENED)),
+            *(dcc.Store(id=id) for id in (ids.POOL, _TOKEN, _LIVE, _OPENED, _WANTS_RUNS)),
             dcc.Interval(id=_TICK, interval=_POLL_MS, disabled=True),
         ],
         id=_PAGE,
@@ -93,17 +112,33 @@ def _no_runs() -> Component:
     )
 
 
-def _options(summaries: Sequence[Summary], chosen: Sequence[str]) -> Any:
+def _subject(listed: Sequence[Entry], chosen: Sequence[str]) -> str:
+    return next((_title(each) for each in listed if each.id in chosen[:1]), "")
+
+
+def _title(run: Entry) -> str:
+    return f"{split_heading(run.target).label} in {run.file}" if run.target else "Unreadable"
+
+
+def _options(listed: Sequence[Entry], chosen: Sequence[str]) -> Any:
     """By table and target, those of the chosen runs first."""
     groups: dict[str, list[dict[str, str]]] = {}
-    for run in sorted(summaries, key=lambda run: run.id not in chosen):
+    for run in sorted(listed, key=lambda run: run.id not in chosen):
         # The group's title has the target already.
-        name = f"{run.name} ".removeprefix(f"{run.about.target} ").strip("· ")
-        option = {"value": run.id, "label": f"{name} ({run.id})" if name else run.id}
-        groups.setdefault(f"{run.about.explained} in {run.about.source.file}", []).append(option)
-    if unknown := set(chosen) - {run.id for run in summaries}:
+        name = f"{run.name} ".removeprefix(f"{run.target} ").removeprefix(" ".join(run.target.split()))
+        label = f"{name.strip('· ')} ({run.id})" if name.strip("· ") else run.id
+        groups.setdefault(_title(run), []).append({"value": run.id, "label": label})
+    if unknown := set(chosen) - {run.id for run in listed}:
         groups["Not found"] = [{"value": id, "label": id} for id in sorted(unknown)]
     return [{"group": title, "items": options} for title, options in groups.items()]
+
+
+@callback(
+    Output(ids.RUNS, "data"), Input(_WANTS_RUNS, "data"), State(ids.RUNS, "value"), prevent_initial_call=True
+)
+def offer_runs(_: bool, chosen: list[str]) -> Any:
+    """Only once the user turns to the field, since there may be a thousand."""
+    return _options(entries(), chosen)
 
 
 def _region(text: str) -> list[float] | None:
@@ -127,11 +162,12 @@ def _region(text: str) -> list[float] | None:
     Input(_TOKEN, "data"),
     State(ids.POOL, "data"),
 )
-def gather(run_ids: list[str], view: str, token: str, before: reading.Pool | None) -> Any:
+def gather(run_ids: list[str], view: str, token: str | None, before: reading.Pool | None) -> Any:
     """Not while the user watches a race, which needs the cores."""
-    pool = {"runs": run_ids, "token": token}
-    if view == "compare" or pool == before:
+    if view == "compare" or (before and (before["runs"], before["asked"]) == (run_ids, token)):
         return no_update
+    pool = reading.pool_of(run_ids) | {"asked": token}
+    set_props(_SUBJECT, {"data": _subject(entries(), run_ids)})
     if not run_ids:
         return None, True, "Choose some runs on one table above.", None, None, None, None, True
     try:
@@ -197,4 +233,16 @@ clientside_callback(
     Input(ids.VIEW, "value"),
     Input(ids.REGION, "data"),
     Input(ids.MODEL, "data"),
+)
+clientside_callback(
+    ClientsideFunction("library", "remember"),
+    Input(ids.VARIABLES, "value"),
+    Input(ids.METAVARIABLES, "value"),
+    Input(metavariables.NAMES, "value"),
+    Input(metavariables.SUMS, "checked"),
+    State(metavariables.NAMES, "id"),
+    State(metavariables.ADDED, "data"),
+    State(variables.SUGGESTED, "data"),
+    State(_SUBJECT, "data"),
+    prevent_initial_call=True,
 )

@@ -21,7 +21,7 @@ from dash import (
 from dash.development.base_component import Component
 
 from srcore.errors import UserError
-from srcore.library.standings import Entrant, Spread, entrants_of, terms_of
+from srcore.library.standings import Entrant, Spread, entrants_of, outcome, terms_of
 from srcore.store.run import Summary
 
 from ...figures.races import MOST_PLOTS, colour_of, fronts_figure, guesses_figure, medians_figure
@@ -56,7 +56,7 @@ def layout(run_ids: Sequence[str]) -> Component:
         allowDeselect=False,
     )
     pair = [
-        _plot("Best so far", "each strategy's median, with the least and most", _MEDIANS),
+        _plot("Best so far", "each group's median, with the least and most", _MEDIANS),
         _plot("Fronts", "click a point to open its model", _FRONTS),
     ]
     return html.Section(
@@ -64,7 +64,7 @@ def layout(run_ids: Sequence[str]) -> Component:
             html.Div(head, className="panel-head"),
             html.Div(choice, className="terms", hidden=len(terms) < 2),
             html.Div(id=_NOTES, className="notice"),
-            html.Div(id=_STANDINGS, className="standings", tabIndex=0),
+            html.Div(id=_STANDINGS, className="standings"),
             html.Div(pair, className="pair"),
             _plot("Every guess", "on shared axes: zoom in one and all follow", _GUESSES),
             dcc.Store(id=_RUNS, data=list(run_ids)),
@@ -166,7 +166,7 @@ def _standings(entrants: Sequence[Entrant], theme: Theme) -> list[Component]:
     error = entrants[0].runs[0].about.settings.objective.name
     validated = any(run.about.validation_rows for entrant in entrants for run in entrant.runs)
     headings = [
-        "Strategy",
+        "Group",
         "Runs",
         f"Best training {error}",
         *[f"Validation {error}"] * validated,
@@ -190,7 +190,8 @@ def _standings(entrants: Sequence[Entrant], theme: Theme) -> list[Component]:
     picked = "Validation and complexity are" if validated else "Complexity is"
     meaning = f"Medians, then the least and most. {picked} of the recommended models."
     table = html.Table([html.Thead(html.Tr(list(map(html.Th, headings)))), html.Tbody(rows)])
-    return [table, html.P(meaning, className="hint")]
+    verdict = html.Div(outcome(entrants), id="outcome", className="outcome", role="status")
+    return [verdict, html.Div(table, className="wide-table", tabIndex=0), html.P(meaning, className="hint")]
 
 
 def _cell(spread: Spread | None, word: Callable[[float], str]) -> Component:

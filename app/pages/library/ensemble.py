@@ -158,10 +158,12 @@ def _members(library: Library, found: Gathering, scored: bool) -> Component:
         source = (
             dcc.Link(each.id, href=address) if has_run(each.run) else html.Span(each.id, className="hint")
         )
-        name = [source, html.Div(member_text(library, each))]
+        name = [source, html.Div(member_text(library, each, library.symbols.names))]
         rows.append(row(name, each) if scored else [name, *["–"] * len(titles)])
     kind = "Members, as log-odds" if library.settings.classifies else "Members"
-    return table([f"{kind}. Errors are {found.ensemble.error_name}.", *titles], rows)
+    members = table([f"{kind}. Errors are {found.ensemble.error_name}.", *titles], rows)
+    legend = library.symbols.legend_text(found.ensemble.tree)
+    return html.Div([members, html.P(legend, className="hint")]) if legend else members
 
 
 @callback(

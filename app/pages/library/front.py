@@ -28,7 +28,7 @@ from . import ids, reading
 _PLOT, _COUNT, _CLEAR = "library-plot", "library-count", "clear-region"
 _TABLE, _TABLE_TITLE, _MEMBERS = "library-table", "library-table-title", "library-members"
 _OPEN_MEMBERS = "open-library-members"
-_SHOWN, _FORMULA, _FACTS = "library-shown", "library-formula", "library-facts"
+_SHOWN, _FORMULA, _LEGEND, _FACTS = "library-shown", "library-formula", "library-legend", "library-facts"
 _MOST_ROWS = 80
 
 
@@ -49,6 +49,7 @@ def layout() -> Component:
     side = [
         html.Div(id=_FACTS, className="chosen-facts"),
         html.Div(id=_FORMULA, className="formula", role="math"),
+        html.Div(id=_LEGEND, className="hint"),
         html.Div(columns, className="pooled-row heading"),
         html.Div(id=_TABLE, className="pooled-rows", tabIndex=0, role="listbox", **aria),
     ]
@@ -87,14 +88,15 @@ def show_front(
     if model.id_in_run.startswith("g"):
         with suppress(UserError):
             open_run(model.run).keep([model.id_in_run])
-    tree, names = abridged(model.tree, data.inputs, own_settings(library, model))
+    tree, names = abridged(model.tree, library.symbols.names, own_settings(library, model))
     digits = digits_needed(tree, data, settings) if tree is model.tree else 4
-    classes = library.encoding.classes
-    left = f"log-odds({data.target} = {classes.positive})" if classes else data.target
+    classes, target = library.encoding.classes, library.symbols.target.name
+    left = f"log-odds({target} = {classes.positive})" if classes else target
     shown = {
         "id": model.id,
         "html": formula_html(tree, names, left, digits),
         "spoken": short_formula(library, model),
+        "legend": library.symbols.legend_text(model.tree),
     }
     figure = joint_front_figure(library, Region(*region) if region else None, model, theme_named(theme))
     return figure, shown, _facts(library, model)

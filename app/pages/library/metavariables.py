@@ -1,5 +1,6 @@
 """The metavariables of a library, each with its plot, and the user's own."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from itertools import islice
 from typing import Any
@@ -22,13 +23,15 @@ from ..ids import THEME
 from . import ids, reading
 
 NAMES = {"type": ids.METAVARIABLE_NAME, "index": ALL}
-_CARDS, _SUMS, _MORE = "metavariable-cards", "metavariable-sums", "more-metavariables"
-_OWN, _ADD, _ADDED = "own-metavariable", "add-metavariable", "added-metavariables"
+_CARDS, SUMS, _MORE = "metavariable-cards", "metavariable-sums", "more-metavariables"
+_OWN, _ADD, ADDED = "own-metavariable", "add-metavariable", "added-metavariables"
+_NAMED = "named-metavariables"
+"""A store with the names that they had on the last visit."""
 _AT_A_TIME = 8
 _ROWS_PLOTTED = 250
 
 
-def layout() -> Component:
+def layout(ticks: Mapping[str, Any]) -> Component:
     aria: dict[str, Any] = {"aria-label": "Your own metavariable"}
     own = [
         dmc.TextInput(
@@ -48,16 +51,17 @@ def layout() -> Component:
             "The commonest parts, without their constants. Tick those that make sense.", className="hint"
         ),
         html.Span(className="spacer"),
-        dmc.Checkbox(id=_SUMS, label="With sums", checked=True, size="xs"),
+        dmc.Checkbox(id=SUMS, label="With sums", checked=ticks.get("sums", True), size="xs"),
         html.Div(own, className="own"),
     ]
     cards = html.Div(id=_CARDS, className="metavariables")
     return html.Section(
         [
             html.Div(head, className="panel-head"),
-            dmc.CheckboxGroup(id=ids.METAVARIABLES, value=[], children=cards),
+            dmc.CheckboxGroup(id=ids.METAVARIABLES, value=ticks.get("metavariables", []), children=cards),
             html.Button("Show more", id=_MORE, className="button quiet", hidden=True),
-            dcc.Store(id=_ADDED, data=[]),
+            dcc.Store(id=ADDED, data=ticks.get("added", [])),
+            dcc.Store(id=_NAMED, data=ticks.get("names", {})),
         ],
         className="panel",
     )
@@ -68,14 +72,14 @@ def names_by_key(names: list[str], fields: list[dict[str, str]]) -> dict[str, st
 
 
 @callback(
-    Output(_ADDED, "data"),
+    Output(ADDED, "data"),
     Output(ids.METAVARIABLES, "value", allow_duplicate=True),
     Output(_OWN, "value"),
     Output(_OWN, "error"),
     Input(_ADD, "n_clicks"),
     Input(_OWN, "n_submit"),
     State(_OWN, "value"),
-    State(_ADDED, "data"),
+    State(ADDED, "data"),
     State(ids.METAVARIABLES, "value"),
     State(ids.POOL, "data"),
     prevent_initial_call=True,
@@ -85,7 +89,7 @@ def add_own(
 ) -> tuple[Any, ...]:
     try:
         library = reading.library_of(pool)
-        formula = text(metavariable(library, typed), library.dataset.inputs)
+        formula = text(metavariable(library, library.symbols.spelt_out(typed)), library.dataset.inputs)
     except UserError as problem:
         return no_update, no_update, no_update, str(problem)
     return [formula, *added], list(dict.fromkeys([*chosen, formula])), "", None
@@ -97,13 +101,14 @@ def add_own(
     Output(ids.METAVARIABLES, "value"),
     Input(ids.POOL, "data"),
     Input(ids.REGION, "data"),
-    Input(_ADDED, "data"),
-    Input(_SUMS, "checked"),
+    Input(ADDED, "data"),
+    Input(SUMS, "checked"),
     Input(_MORE, "n_clicks"),
     Input(THEME, "data"),
     State(ids.METAVARIABLES, "value"),
     State(NAMES, "value"),
     State(NAMES, "id"),
+    State(_NAMED, "data"),
     on_error=reading.leave_as_it_is,
 )
 def show_metavariables(
@@ -116,6 +121,7 @@ def show_metavariables(
     chosen: list[str],
     names: list[str],
     fields: list[dict[str, str]],
+    named: dict[str, str],
 ) -> tuple[Any, ...]:
     """Those that the user typed or ticked stay on show, with their names, whatever the region."""
     library, models = reading.counted(pool, region)
@@ -127,7 +133,7 @@ def show_metavariables(
         if formula not in common:
             with suppress(UserError):  # it was chosen for other runs
                 own[formula] = (tree := metavariable(library, formula)), census.of(tree)
-    given, voters = names_by_key(names, fields), len(runs_of(models))
+    given, voters = named | names_by_key(names, fields), len(runs_of(models))
     cards = [
         _card(
             library, formula, tree, count, voters, given.get(reading.key_of(formula), ""), theme_named(theme)
@@ -150,8 +156,9 @@ def _card(
 ) -> Component:
     sample = training_sample(library.dataset)
     rows = subset(sample, some_rows(len(sample.y), _ROWS_PLOTTED))
-    figure = metavariable_figure(evaluate(tree, rows.x), rows.y, rows.row_numbers, rows.target, theme)
-    shown, key = short_text(tree, rows.inputs), reading.key_of(formula)
+    values, target = evaluate(tree, rows.x), library.symbols.target.name
+    figure = metavariable_figure(values, rows.y, rows.row_numbers, target, theme)
+    shown, key = short_text(tree, library.symbols.names), reading.key_of(formula)
     aria: dict[str, Any] = {"aria-label": f"Name for {shown}"}
     field = dmc.TextInput(
         id={"type": ids.METAVARIABLE_NAME, "index": key},
@@ -174,7 +181,7 @@ def _card(
     )
     return html.Div(
         [
-            html.Div(head, className="title", title=shown),
+            html.Div(head, className="title", title=formula),
             dcc.Graph(figure=figure, config=GRAPH_CONFIG, responsive=True),
             html.Div([html.Span(runs, className="hint"), field], className="naming"),
         ],

@@ -11,7 +11,9 @@ from dash.exceptions import PreventUpdate
 from srcore.errors import UserError
 from srcore.library.models import Library, Pooled, Region
 from srcore.library.pooling import pool as pool_runs
-from srcore.store.run import Summary
+from srcore.store.catalog import has_run
+from srcore.store.digests import stamp
+from srcore.store.home import home
 
 Pool = dict[str, Any]
 """`runs`, and a `token` that changes when they are to be read again."""
@@ -23,9 +25,10 @@ def named_in(text: str) -> list[str]:
     return [id for id in dict.fromkeys(text.split(",")) if id]
 
 
-def token_of(summaries: Sequence[Summary]) -> str:
-    """The same for as long as no run changes."""
-    return key_of(repr([(run.id, run.name, run.about.created, run.state) for run in summaries]))
+def pool_of(run_ids: Sequence[str]) -> Pool:
+    """The same for as long as none of the runs changes."""
+    stamps = [stamp(home() / "runs" / id) for id in run_ids if has_run(id)]
+    return {"runs": list(run_ids), "token": key_of(repr(stamps))}
 
 
 def library_of(pool: Pool | None) -> Library:

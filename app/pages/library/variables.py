@@ -1,6 +1,7 @@
 """The variables of a library: their shares, their presence along complexity, and which go together."""
 
 import json
+from collections.abc import Mapping
 from typing import Any
 
 import dash_mantine_components as dmc
@@ -8,8 +9,9 @@ import numpy as np
 from dash import Input, Output, State, callback, dcc, html, no_update
 from dash.development.base_component import Component
 
-from srcore.library.models import runs_of
+from srcore.library.models import Library, runs_of
 from srcore.library.variables import Usage, suggested, usage
+from srcore.problem.symbols import Symbol
 from srcore.tables.phrases import counted
 
 from ...figures.library import together_figure
@@ -17,14 +19,14 @@ from ...figures.theme import GRAPH_CONFIG, LIGHT, Figure, message_figure, theme_
 from ..ids import THEME
 from . import ids, reading
 
-_ROWS, _SCALE, _SUGGESTED = "variable-rows", "variable-scale", "suggested-variables"
+_ROWS, _SCALE, SUGGESTED = "variable-rows", "variable-scale", "suggested-variables"
 _TOGETHER, _SETS, _HINT = "together-plot", "variable-sets", "variables-hint"
 _MOST_ROWS = 60
 _MOST_TOGETHER = 8
 _MOST_SETS = 5
 
 
-def layout() -> Component:
+def layout(ticks: Mapping[str, Any]) -> Component:
     head = [
         html.H2("Variables", className="panel-title"),
         html.Span(id=_HINT, className="hint"),
@@ -36,7 +38,9 @@ def layout() -> Component:
     shares = [
         html.Div(titles, className="variable heading"),
         html.Div(
-            dmc.CheckboxGroup(id=ids.VARIABLES, value=[], children=html.Div(id=_ROWS)),
+            dmc.CheckboxGroup(
+                id=ids.VARIABLES, value=ticks.get("variables", []), children=html.Div(id=_ROWS)
+            ),
             className="variable-rows",
         ),
     ]
@@ -48,7 +52,8 @@ def layout() -> Component:
     ]
     body = html.Div([html.Div(shares), html.Div(together)], className="variables")
     return html.Section(
-        [html.Div(head, className="panel-head"), body, dcc.Store(id=_SUGGESTED)], className="panel"
+        [html.Div(head, className="panel-head"), body, dcc.Store(id=SUGGESTED, data=ticks.get("suggested"))],
+        className="panel",
     )
 
 
@@ -57,11 +62,11 @@ def layout() -> Component:
     Output(_SCALE, "children"),
     Output(_SETS, "children"),
     Output(ids.VARIABLES, "value"),
-    Output(_SUGGESTED, "data"),
+    Output(SUGGESTED, "data"),
     Input(ids.POOL, "data"),
     Input(ids.REGION, "data"),
     State(ids.VARIABLES, "value"),
-    State(_SUGGESTED, "data"),
+    State(SUGGESTED, "data"),
     on_error=reading.leave_as_it_is,
 )
 def show_variables(
@@ -75,7 +80,8 @@ def show_variables(
     if set(chosen) == set(offered or ()) or not set(chosen) <= set(used.names):
         chosen = offered = suggested(library, used)
     shown = [at for at, name in enumerate(used.names) if at < _MOST_ROWS or name in chosen]
-    rows = [_row(used, at, voters) for at in shown]
+    symbols = _symbols(library)
+    rows = [_row(used, at, voters, symbols[used.names[at]]) for at in shown]
     if rest := len(used.names) - len(shown):
         most = used.shares[_MOST_ROWS]
         rows.append(
@@ -84,10 +90,14 @@ def show_variables(
             )
         )
     scale = [html.Span(each) for each in (used.bands[0][0], "By complexity", used.bands[-1][1])]
-    return rows, scale, [_set(*each) for each in used.sets(_MOST_SETS)], chosen, offered
+    return rows, scale, [_set(*each, symbols) for each in used.sets(_MOST_SETS)], chosen, offered
 
 
-def _row(used: Usage, at: int, voters: int) -> Component:
+def _symbols(library: Library) -> dict[str, Symbol]:
+    return {each.column: each for each in library.symbols.inputs}
+
+
+def _row(used: Usage, at: int, voters: int, symbol: Symbol) -> Component:
     name, share = used.names[at], used.shares[at]
     # One gradient with hard stops: a component for each cell would take a second to draw.
     stops = (
@@ -97,9 +107,10 @@ def _row(used: Usage, at: int, voters: int) -> Component:
     )
     present = [band for band, each in zip(used.bands, used.presence[at], strict=True) if each > 0]
     span = f"In models of complexity {present[0][0]} to {present[-1][1]}" if present else "In no model"
+    label = name if symbol.name == name else f"{symbol.name}: {symbol.label}"
     return html.Div(
         [
-            dmc.Checkbox(value=name, label=name, size="xs"),
+            dmc.Checkbox(value=name, label=label, size="xs"),
             html.Span(className="bar", style={"backgroundSize": f"{share:.1%} 100%"}),
             html.Span("<1%" if 0 < share < 0.005 else f"{share:.0%}"),
             html.Span(f"{used.runs[at]} of {voters}", className="hint"),
@@ -114,9 +125,9 @@ def _row(used: Usage, at: int, voters: int) -> Component:
     )
 
 
-def _set(names: tuple[str, ...], share: float) -> Component:
+def _set(names: tuple[str, ...], share: float, symbols: Mapping[str, Symbol]) -> Component:
     data: dict[str, Any] = {"data-names": json.dumps(names)}
-    text = ", ".join(names)
+    text = ", ".join(symbols[name].name for name in names)
     return html.Button(
         [html.Span(text), html.B(f"{share:.0%}")], className="button quiet", title=text, **data
     )
@@ -148,4 +159,5 @@ def show_together(pool: reading.Pool | None, region: list[float] | None, theme: 
     used = usage(models, library.dataset.inputs)
     if len(shares := used.together(_MOST_TOGETHER)) < 2:
         return message_figure("These models use fewer than two variables.", theme_named(theme))
-    return together_figure(used.names, shares, theme_named(theme))
+    symbols = _symbols(library)
+    return together_figure([symbols[name].name for name in used.names], shares, theme_named(theme))

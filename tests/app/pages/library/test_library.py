@@ -18,7 +18,7 @@ def test_a_region_narrows_the_library_and_a_named_metavariable_is_searched_with(
     other = stored(table, ["2*a", "2*a/b + 2.01"])
     browser = dashboard(f"/library?runs={one.id},{other.id}")
     browser.wait_for_contains_text("#library-count", "4 models of 2 runs")
-    browser.wait_for_contains_text("#library-formula", "<b>c</b>")
+    browser.wait_for_contains_text("#library-legend", "<b>c</b>")
     browser.wait_for_text_to_equal(".metavariable .title b", "50%")
     assert browser.find_element("#open-in-run").get_attribute("href").endswith(f"/runs/{one.id}?model=m2")
 
@@ -45,3 +45,33 @@ def test_a_region_narrows_the_library_and_a_named_metavariable_is_searched_with(
     browser.find_element("#search-again").click()
     browser.wait_for_element("#guess-plot")
     assert list_runs()[0].about.inputs == ("a", "b", "<b>c</b>", "ratio")
+
+
+def test_the_screen_follows_the_address_and_ticks_outlast_a_visit_to_a_run(dashboard, tmp_path, wait_for):
+    table = table_file(tmp_path / "table.csv", names="Mass of the load (kg),b,c,d,y")
+    mass = "`Mass of the load (kg)`"
+    one, other = stored(table, [f"2*{mass}/b + c"]), stored(table, [f"2*{mass}/b + 2.01"])
+    one.set_symbols({"Mass of the load (kg)": "μ"})
+    browser = dashboard(f"/library?runs={one.id}")
+    browser.wait_for_contains_text("#library-table", "μ/b")
+    browser.wait_for_contains_text("#library-legend", "μ: Mass of the load")
+    browser.wait_for_element(".metavariable [type=checkbox]").send_keys(Keys.SPACE)
+    wait_for(browser.find_element(".naming input").is_displayed)
+    browser.find_element(".naming input").send_keys("ratio")
+    browser.find_element(".variable [value=c]").send_keys(Keys.SPACE)
+
+    browser.find_element("#open-in-run").send_keys(Keys.ENTER)
+    browser.wait_for_element("#front-plot")
+    browser.driver.back()
+    assert (
+        browser.wait_for_element(".metavariable:has(:checked) .naming input").get_attribute("value")
+        == "ratio"
+    )
+    assert not browser.wait_for_element(".variable [value=c]").is_selected()
+
+    browser.find_element("a.nav-link[href='/library']").click()
+    browser.wait_for_contains_text("#library-count", "of 2 runs")
+    assert other.id in browser.driver.current_url
+    browser.driver.back()
+    browser.wait_for_contains_text("#library-count", "of 1 run.")
+    assert other.id not in browser.driver.current_url

@@ -1,4 +1,4 @@
-// The list of runs: importing a packed run, running one again, and comparing the ticked ones. See app/pages/runs.py.
+// The list of runs: its buttons, its address, and comparing the ticked runs. See app/pages/runs.py.
 (() => {
   const button = () => document.getElementById("import-run");
   const set = (id, props) => button() && dash_clientside.set_props(id, props);
@@ -24,15 +24,21 @@
   });
   document.addEventListener("click", (event) => event.target === button() && picker.click());
   document.addEventListener("click", ({ target, timeStamp }) => {
-    if (target.matches?.(".run-row .again")) set("runs-again", { data: { run: target.dataset.run, at: timeStamp } });
+    if (target.id === "untick-runs") set("runs-ticked", { value: [] });
+    if (!target.matches?.(".run-row [data-action]")) return;
+    const { action, run } = target.dataset;
+    set(action === "again" ? "runs-again" : "runs-asked", { data: { action, run, at: timeStamp } });
   });
 
   window.dash_clientside ??= {};
   window.dash_clientside.runs = {
-    compare(ticked, listed) {
-      const ids = (listed ?? []).map(([id]) => id).filter((id) => ticked?.includes(id));
+    address(find, page) {
+      if (button() && ["/", "/runs"].includes(location.pathname)) dash_clientside.shell.showQuery({ find, page: page > 1 && page });
+    },
+    compare(ids) {
+      dash_clientside.shell.remember("runs", ids);
       const label = ids.length > 1 ? `Compare ${ids.length} runs` : "Open in the library";
-      return [`/library?runs=${ids.join(",")}`, label, !ids.length];
+      return [`/library?runs=${ids.join(",")}`, label, !ids.length, !ids.length];
     },
   };
 })();
