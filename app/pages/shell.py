@@ -68,7 +68,7 @@ def show_page(path: str, _: Any, search: str | None, memory: dict[str, Any] | No
             case [""] | ["runs"]:
                 return runs.layout(query, memory.get("runs", []))
             case ["new"]:
-                return new.layout(**query)
+                return new.layout(memory.get("new", {}))
             case ["library"]:
                 return library.layout(query, memory.get("library", {}))
             case ["ensembles"]:

@@ -31,10 +31,9 @@ PICTURE, PLOT, AGAINST, CAPTION = "balance-picture", "balance-plot", "balance-ag
 _MOST_ROWS = 20_000
 
 
-def layout(recipe: Recipe) -> Component:
+def layout() -> Component:
     box = dmc.Checkbox(
         id=BALANCE,
-        checked=recipe.balance,
         label="Balance the rows",
         description="Rows count for more where the inputs are sparse, so that crowded regions do not drown "
         "them. This multiplies any weights.",

@@ -1,4 +1,4 @@
-"""The offer to take a column that looks like the target's error bars as those."""
+"""The offer to take a column that looks like the target's error bars as those. `columns.js` takes it."""
 
 from typing import Any
 
@@ -6,7 +6,11 @@ from dash import Output, html
 from dash.development.base_component import Component
 
 TAKE = "take-error-bars"
-OUTPUTS = {"label": Output(TAKE, "children"), "hidden": Output("error-bars-offer", "hidden")}
+OUTPUTS = {
+    "label": Output(TAKE, "children"),
+    "column": Output(TAKE, "value"),
+    "hidden": Output("error-bars-offer", "hidden"),
+}
 
 
 def layout() -> Component:
@@ -14,4 +18,4 @@ def layout() -> Component:
 
 
 def offer(column: str | None) -> dict[str, Any]:
-    return {"label": column and f"Use {column} as error bars", "hidden": column is None}
+    return {"label": column and f"Use {column} as error bars", "column": column, "hidden": column is None}

@@ -10,6 +10,7 @@ from dash import ALL, Input, Output, callback, ctx, dcc, html, no_update
 from dash.development.base_component import Component
 
 from srcore.errors import UserError
+from srcore.tables.headings import split_heading
 from srcore.tables.limits import MAX_BYTES
 from srcore.tables.phrases import counted
 from srcore.tables.reading import sheet_names
@@ -27,12 +28,12 @@ from srcore.tables.table import (
 
 from ...examples import EXAMPLES
 from .. import uploads
-from ..preset import Preset
 from . import ids, sources
 from .fields import note_items, number_from, options, worded
 
 PREVIEW_ROWS = 5
 PREVIEW_COLUMNS = 60
+_LONGEST_HEADING = 24
 
 _LABELS = {
     "sheet": "Sheet",
@@ -52,10 +53,17 @@ _CHOICES: dict[str, Mapping[str, str]] = {
     "hidden_rows": HIDDEN_ROWS,
     "placeholders": PLACEHOLDERS,
 }
+PROPS = {ids.SOURCE: "data"} | {ids.reading(name): "value" for name in _LABELS}
 
 
-def layout(preset: Preset | None) -> Component:
-    reading = preset.reading if preset else Reading()
+def typed_for(reading: Reading) -> dict[str, Any]:
+    def typed(name: str, value: str | int | None) -> Any:
+        return value if name in _CHOICES else "" if value is None else str(value)
+
+    return {ids.reading(name): typed(name, getattr(reading, name)) for name in _LABELS}
+
+
+def layout() -> Component:
     limit: Any = {"data-max-bytes": MAX_BYTES, "data-too-large": uploads.TOO_LARGE}
     drop_zone = [
         html.Button("Choose a file", id=ids.CHOOSE_FILE, className="button", **limit),
@@ -66,7 +74,7 @@ def layout(preset: Preset | None) -> Component:
     ]
     return html.Section(
         [
-            dcc.Store(id=ids.SOURCE, data={"key": None, "name": preset.file.name} if preset else None),
+            dcc.Store(id=ids.SOURCE),
             dcc.Store(id=ids.OPENED),
             html.Div(
                 [
@@ -83,7 +91,7 @@ def layout(preset: Preset | None) -> Component:
             html.Progress(id=ids.UPLOAD_PROGRESS, max="1", hidden=True, title="Upload"),
             html.Div(id=ids.READ_ERROR, className="notice error", role="alert"),
             html.Div(id=ids.PREVIEW, className="preview", tabIndex=0),
-            html.Div([_control(name, getattr(reading, name)) for name in _LABELS], className="reading"),
+            html.Div(list(map(_control, _LABELS)), className="reading"),
             html.Ul(id=ids.READ_NOTES, className="remarks"),
         ],
         className="panel data-panel",
@@ -98,19 +106,20 @@ def _example_button(key: str) -> Component:
             html.B(example.title),
             html.Span(origin, className="badge"),
             html.Span(example.about, className="hint"),
+            html.Small(example.credit, className="hint"),
         ],
         id=ids.part("example", key),
         className="example",
-        title=f"{example.about} ({origin})",
+        title=f"{example.about} ({example.credit or origin})",
     )
 
 
-def _control(name: str, value: str | int | None) -> Component:
+def _control(name: str) -> Component:
     """Blank while the reader decides. Its placeholder then shows what the reader took."""
     shared: Any = {"id": ids.reading(name), "label": _LABELS[name], "size": "xs", "disabled": True}
     if name in _CHOICES:
-        return dmc.Select(value=value, data=_options(_CHOICES[name], value), clearable=True, **shared)
-    return dmc.TextInput(value="" if value is None else str(value), debounce=True, **shared)
+        return dmc.Select(data=options(_CHOICES[name]), clearable=True, **shared)
+    return dmc.TextInput(debounce=True, **shared)
 
 
 def _options(choices: Mapping[str, str], chosen: Any) -> Any:
@@ -218,5 +227,7 @@ def _preview(table: Table) -> Component:
 
 
 def _heading(column: Column) -> Component:
+    """The table of columns, just below, has the whole name."""
     facts = [str(column.kind), column.unit, f"{column.missing:,} missing" if column.missing else ""]
-    return html.Th([column.name, html.Small(" · ".join(filter(None, facts)))], title=column.name)
+    label = column.name if len(column.name) <= _LONGEST_HEADING else split_heading(column.name).label
+    return html.Th([label, html.Small(" · ".join(filter(None, facts)))], title=column.name)

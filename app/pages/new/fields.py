@@ -9,6 +9,7 @@ from dash import html
 from dash.development.base_component import Component
 
 from srcore.errors import UserError
+from srcore.expressions.printing import quoted
 
 HELP_BELOW: Any = {"inputWrapperOrder": ["label", "input", "description"]}
 MANY_OPTIONS: Any = {"searchable": True, "comboboxProps": {"keepMounted": False}}
@@ -17,6 +18,27 @@ MANY_OPTIONS: Any = {"searchable": True, "comboboxProps": {"keepMounted": False}
 
 def options(labels: Mapping[Any, str]) -> Any:
     return [{"value": str(value), "label": label} for value, label in labels.items()]
+
+
+def column_options(names: Iterable[str], chosen: str | list[str] | None) -> list[str]:
+    """A choice stays on offer even if it names no column, so that the error about it makes sense."""
+    return list(dict.fromkeys([*names, *([chosen] if isinstance(chosen, str) else chosen or [])]))
+
+
+def line_of(column: str, text: str) -> str:
+    """For a setting of lines such as `COLUMN=UNIT`."""
+    return f"{quoted(column) if '`' in column or not column.isprintable() else column}={text.strip()}"
+
+
+def column_and_text(line: str) -> tuple[str, str]:
+    column, _, text = (part.strip() for part in line.rpartition("="))
+    is_quoted = len(column) > 2 and column[0] == column[-1] == "`"
+    return column[1:-1].replace("``", "`") if is_quoted else column, text
+
+
+def folded_panel(name: str, title: str, hint: str, body: Iterable[Component], is_open: bool) -> Component:
+    summary = html.Summary([html.B(title), html.Span(hint, id=f"{name}-hint", className="hint")])
+    return html.Details([summary, *body], open=is_open, className=f"panel folded {name}-panel")
 
 
 def number_field(id: str, label: str, value: float | None, **more: Any) -> Component:

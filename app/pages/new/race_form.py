@@ -12,10 +12,11 @@ from srcore.problem.settings import Strategy
 from . import ids
 from .fields import HELP_BELOW, number_field, number_from
 
+PROPS = {ids.REPLICATES: "value", ids.RIVALS: "value"}
 STATES = {"replicates": State(ids.REPLICATES, "value"), "rivals": State(ids.RIVALS, "value")}
 
 
-def layout() -> Component:
+def layout(typed: Mapping[str, Any]) -> Component:
     replicates = number_field(
         ids.REPLICATES,
         "Replicates",
@@ -32,7 +33,10 @@ def layout() -> Component:
         **HELP_BELOW,
     )
     return html.Details(
-        [html.Summary("Replicates and races"), replicates, rivals], id="race-fields", className="race-fields"
+        [html.Summary("Replicates and races"), replicates, rivals],
+        id="race-fields",
+        className="race-fields",
+        open=any(map(typed.get, PROPS)),
     )
 
 
@@ -47,5 +51,4 @@ clientside_callback(
     Input(ids.REPLICATES, "value"),
     Input(ids.RIVALS, "value"),
     Input(ids.setting("strategy"), "value"),
-    prevent_initial_call=True,
 )

@@ -1,35 +1,34 @@
 """Keeping the form in step with the table, and saying what a search would be given."""
 
 import json
-from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from dash import ALL, Input, Output, State, callback, ctx, no_update
+from dash import ALL, Input, Output, State, callback, no_update, set_props
 
 from srcore.errors import UserError
 from srcore.problem.dataset import Dataset
 from srcore.problem.preparation import prepare
+from srcore.problem.symbols import symbols_for
 from srcore.tables.phrases import counted
 from srcore.tables.recipe import Split
-from srcore.tables.roles import assign_roles
+from srcore.tables.table import Table
 
-from . import balance_form, bars_form, ids, recipe_form, settings_form, sources, task_form
-from .fields import note_items, worded
-from .recipe_form import COLUMN_FIELDS
+from . import balance_form, bars_form, ids, knowledge_form, recipe_form, settings_form, sources, task_form
+from .choices import Choices
+from .fields import column_options, note_items, worded
+from .recipe_form import PROPS
 from .task_form import POSITIVE, TASK
-
-_VALUES = (*COLUMN_FIELDS, ids.INPUTS, TASK, POSITIVE)
 
 
 @callback(
     output={
-        "values": {name: Output(name, "value") for name in _VALUES},
-        "options": {name: Output(name, "data") for name in COLUMN_FIELDS},
+        "values": {id: Output(id, prop) for id, prop in PROPS.items()},
+        "options": {id: Output(id, "data") for id in (ids.TARGET, ids.EXTREMES)},
         "range_options": Output(ids.part("range-column", ALL), "data"),
-        "no_groups": Output(ids.GROUP, "disabled"),
-        "offered": Output(ids.OFFERED, "data"),
-        "cards": Output(ids.CARDS_RECIPE, "data"),
+        "no_split": Output(ids.SPLIT, "disabled"),
+        "no_extremes": Output(ids.EXTREMES, "disabled"),
+        "inputs": Output(knowledge_form.INPUTS, "data"),
         "task": task_form.OUTPUTS,
         "weights": Output(balance_form.WANTED, "data"),
         "bars": bars_form.OUTPUTS,
@@ -40,77 +39,62 @@ _VALUES = (*COLUMN_FIELDS, ids.INPUTS, TASK, POSITIVE)
     inputs={
         "opened": Input(ids.OPENED, "data"),
         "form": recipe_form.form(Input),
-        "buttons": [Input(each, "n_clicks") for each in (ids.ALL_INPUTS, ids.NO_INPUTS, bars_form.TAKE)],
         "seeds": settings_form.SEED_INPUTS,
-        "cards": State(ids.CARDS_RECIPE, "data"),
         "loss": State(task_form.LOSS, "value"),
     },
 )
-def review(
-    opened: dict[str, Any] | None, form: dict[str, Any], buttons: Any, seeds: Any, cards: Any, loss: str
-) -> Any:
+def review(opened: dict[str, Any] | None, form: dict[str, Any], seeds: Any, loss: str) -> Any:
     if opened is None:
         return no_update
     typed = dict(form)
     shown: dict[str, Any] = dict.fromkeys(("summary", "notes", "error", "weights"))
-    shown |= {"cards": no_update, "task": dict.fromkeys(task_form.OUTPUTS, no_update)}
+    shown |= {"inputs": no_update, "task": dict.fromkeys(task_form.OUTPUTS, no_update)}
     shown["bars"] = bars_form.offer(None)
     names: list[str] = []
     try:
         table = sources.opened_table(opened)
-        typed = recipe_form.fitted_to(table, form)
-        names = [*table.names, *filter(None, map(str.strip, typed["derived-name"]))]
-        typed[ids.OFFERED] = typed[ids.OFFERED] or {
-            "columns": list(table.names),
-            "inputs": None,
-            "target": typed[ids.TARGET],
-        }
-        recipe = recipe_form.recipe_from(typed)
-        roles = assign_roles(table, recipe)
-        if ctx.triggered_id == bars_form.TAKE and (bars := roles.offered_bars(recipe)):
-            typed[ids.SIGMA], recipe = bars, replace(recipe, sigma=bars)
-            roles = assign_roles(table, recipe)
+        names = list(table.names)
+        if recipe_form.is_for_another(table, form):
+            _forget_the_last_table()
+        choices = recipe_form.settle(table, typed)
+        names = recipe_form.names_in(table, typed)
+        roles = recipe_form.roles_from(table, typed)
+        recipe = recipe_form.recipe_from(roles, typed)
         task, typed[POSITIVE], shown["task"] = task_form.settled(roles, recipe, loss)
         typed[TASK] = task or ""
         shown["bars"] = bars_form.offer(None if typed[POSITIVE] else roles.offered_bars(recipe))
-        # With a task, the default target could be another column.
-        target = roles.target.name if task or typed[POSITIVE] else recipe.target
-        recipe = replace(recipe, target=target, task=task, positive=typed[POSITIVE])
-        if (
-            drawn := json.dumps([opened, replace(recipe, target=roles.target.name, balance=False).to_json()])
-        ) != cards:
-            shown["cards"] = drawn
-        if ctx.triggered_id in (ids.ALL_INPUTS, ids.NO_INPUTS):
-            typed[ids.INPUTS] = None if ctx.triggered_id == ids.ALL_INPUTS else []
-        recipe = recipe_form.with_inputs(recipe, roles, typed)
-        typed[ids.TARGET] = roles.target.name
-        typed[ids.INPUTS] = list(roles.default_inputs if recipe.inputs is None else recipe.inputs)
-        typed[ids.OFFERED] = {
-            "columns": list(table.names),
-            "inputs": list(roles.default_inputs),
-            "target": roles.target.name,
-        }
-        seed = settings_form.seed_from(seeds)
+        recipe, seed = replace(recipe, task=task, positive=typed[POSITIVE]), settings_form.seed_from(seeds)
         dataset, _ = prepare(table, replace(recipe, balance=False), seed)
         summary = _summary(dataset) + " · error bars" * bool(recipe.sigma) + " · balanced" * recipe.balance
-        shown |= {"summary": summary, "notes": note_items(dataset.notes)}
+        shown |= {"summary": summary, "notes": note_items(dataset.notes), "inputs": dataset.inputs}
         shown["weights"] = json.dumps([opened, recipe.to_json(), seed]) if recipe.balance else None
+        symbols = {name: text for name, text in choices.said("symbol").items() if name in names}
+        symbols_for(dataset.inputs, dataset.target, symbols, names)
+        _check_options(Choices(**form[ids.CHOICES]), roles.table)
     except UserError as error:
         shown["error"] = worded(error)
-        if form[ids.OFFERED] and typed[ids.INPUTS] is None:
-            shown["cards"] = None
     return shown | {
-        "values": {name: no_update if typed[name] == form[name] else typed[name] for name in _VALUES},
-        "options": {name: _offer(names, typed[name]) for name in COLUMN_FIELDS},
-        "range_options": [_offer(names, chosen) for chosen in typed["range-column"]],
-        "no_groups": typed[ids.SPLIT] != Split.GROUPS,
-        "offered": typed[ids.OFFERED],
+        "values": {id: no_update if typed[id] == form[id] else typed[id] for id in PROPS},
+        "options": {id: column_options(names, typed[id]) for id in (ids.TARGET, ids.EXTREMES)},
+        "range_options": [column_options(names, chosen) for chosen in form["range-column"]],
+        "no_split": typed[ids.SPLIT] == Split.GROUPS,
+        "no_extremes": typed[ids.SPLIT] != Split.EXTREMES,
     }
 
 
-def _offer(names: Iterable[str], chosen: str | list[str] | None) -> list[str]:
-    """A choice stays on offer even if it names no column, so that the error about it makes sense."""
-    return list(dict.fromkeys([*names, *([chosen] if isinstance(chosen, str) else chosen or [])]))
+def _forget_the_last_table() -> None:
+    """The fields that are not among the review's outputs."""
+    for rows in (recipe_form.DERIVED, recipe_form.RANGES, *knowledge_form.LISTS.values()):
+        set_props(rows.id, {"children": []})
+    for id, props in knowledge_form.blanks().items():
+        set_props(id, props)
+
+
+def _check_options(choices: Choices, table: Table) -> None:
+    """Those of the command line may name a column that has no row in which the user would see that."""
+    if choices.names is None:
+        for name in choices.mentioned:
+            table.column(name)
 
 
 def _summary(dataset: Dataset) -> str:

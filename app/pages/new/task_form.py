@@ -31,12 +31,11 @@ _MOST_VALUES = 12
 """A column of numbers with more is not offered as classes."""
 
 
-def layout(recipe: Recipe) -> list[Component]:
+def layout() -> list[Component]:
     aria: dict[str, Any] = {"aria-label": "Task"}
     task = dmc.SegmentedControl(
         id=TASK,
         data=options({each: each.capitalize() for each in Task}),
-        value=recipe.task or "",
         size="xs",
         fullWidth=True,
         transitionDuration=0,
@@ -45,8 +44,7 @@ def layout(recipe: Recipe) -> list[Component]:
     positive = dmc.Select(
         id=POSITIVE,
         label="Positive class",
-        value=recipe.positive,
-        data=[recipe.positive] if recipe.positive else [],
+        data=[],
         description="The class to tell from the rest.",
         allowDeselect=False,
         **HELP_BELOW,

@@ -6,6 +6,7 @@ import openpyxl
 import pytest
 from paretoscope.examples import EXAMPLES
 from selenium.webdriver import Keys
+from selenium.webdriver.support.select import Select
 from selenium.webdriver.support.wait import WebDriverWait
 
 from srcore.store.catalog import list_runs, open_run
@@ -52,6 +53,20 @@ def choose(browser, selector, label):
     ).click()
 
 
+def cell(name, part):
+    return f".column-row[data-name='{name}'] {part}"
+
+
+def assign(browser, name, role):
+    Select(browser.wait_for_element(cell(name, "select"))).select_by_value(role)
+    browser.wait_for_element(f".column-row[data-name='{name}'][data-role={role}]")
+
+
+def roles(browser):
+    script = "return [...document.querySelectorAll('#column-rows select')].map((each) => each.value)"
+    return browser.driver.execute_script(script)
+
+
 def upload(browser, path):
     browser.find_element("#file-picker").send_keys(str(path))
 
@@ -83,49 +98,95 @@ def test_the_choices_on_an_uploaded_file_reach_the_run(dashboard, orders):
     shows(browser, "#table-shape", "40 rows × 5 columns")
     assert browser.find_element("#reading-separator").get_attribute("placeholder") == "semicolon"
     shows(browser, "#notes", "'total' is the sum of 'price' and '<b>tax</b>'")
-    shows(browser, "#input-cards", "<b>tax</b>")
-    shows(browser, "#input-cards", "row numbers")
+    shows(browser, cell("id", ".badge"), "row numbers")
 
-    click(browser, ".card[title='<b>tax</b>']")
+    assign(browser, "<b>tax</b>", "unused")
     shows(browser, "#summary", "2 inputs · 40 rows to fit")
+    assign(browser, "<b>tax</b>", "target")
     choose(browser, "#target", "weight")
-    shows(browser, "#input-cards", "total")
-    click(browser, ".advanced-panel summary")
+    browser.wait_for_element(".column-row[data-name=weight][data-role=target]")
+    assert roles(browser) == ["unused", "input", "unused", "target", "input"]
+    enter(browser, cell("price", ".symbol"), "p")
     click(browser, "#add-derived")
     enter(browser, part("derived-name"), "share")
     enter(browser, part("derived-formula"), "price/total")
     shows(browser, "#summary", "3 inputs")
+    click(browser, ".rows-panel summary")
     click(browser, "#add-range")
     choose(browser, part("range-column"), "id")
     enter(browser, part("range-low"), "31")
     shows(browser, "#summary", "30 rows to fit")
     enter(browser, "#validation", "20")
     shows(browser, "#summary", "24 rows to fit · 6 held out")
+    click(browser, ".advanced-panel summary")
     enter(browser, "#setting-guesses", "2e3")
+    browser.wait_for_element("#setting-seconds[placeholder='no limit']")
     choose(browser, "#setting-loss", "absolute")
+    click(browser, ".operator-fields summary")
     click(browser, ".operators input[value=tanh] + label")
 
-    about = start(browser).about
+    shows(browser, "#advanced-hint", "changed: Error, Guesses")
+
+    browser.driver.refresh()
+    shows(browser, "#summary", "3 inputs · 24 rows to fit · 6 held out")
+    run = start(browser)
+    about = run.about
+    assert run.symbols().names == ("p", "total", "share")
     assert (about.source.file, about.target, about.train_rows) == ("orders.csv", "weight", 24)
     assert tuple(about.inputs) == ("price", "total", "share")
     assert (about.settings.guesses, about.settings.loss) == (2000, "absolute")
     assert "tanh" in about.settings.operators
 
+    browser.driver.back()
+    shows(browser, "#summary", "3 inputs · 24 rows to fit · 6 held out")
+    click(browser, part("example", "pendulum"))
+    shows(browser, "#summary", "4 inputs · 240 rows to fit")
+    browser.wait_for_no_elements(".form-row input[placeholder=formula]")
+    assert browser.find_element("#setting-guesses").get_attribute("value") == "2e3"
+    click(browser, "#clear-form")
+    browser.wait_for_element(".new-page:not(.chosen)")
+
+
+def test_a_second_output_is_unused_and_a_group_may_also_be_an_input(dashboard, tmp_path):
+    a, b = np.random.default_rng(0).uniform(1, 3, (2, 60))
+    rows = np.column_stack([np.arange(60) // 6 * 2.5, a, b, a * b, a / b])
+    np.savetxt(path := tmp_path / "two.csv", rows, delimiter=",", header="batch,a,b,Y1,Y2", comments="")
+    browser = dashboard("/new")
+    upload(browser, path)
+    shows(browser, cell("Y1", ".badge"), "likely another output")
+    assert roles(browser) == ["input", "input", "input", "unused", "target"]
+    assign(browser, "batch", "group")
+    shows(browser, "#summary", "2 inputs · 48 rows to fit · 12 held out")
+    assign(browser, "batch", "group-input")
+    assign(browser, "Y1", "input")
+    shows(browser, "#summary", "4 inputs · 48 rows to fit · 12 held out")
+    assign(browser, "batch", "unused")
+    shows(browser, "#summary", "3 inputs · 60 rows to fit")
+    click(browser, ".rows-panel summary")
+    choose(browser, "#split", "a column's extremes")
+    browser.wait_for_element("#extremes:enabled")
+    choose(browser, "#extremes", "a")
+    shows(browser, "#summary", "12 held out")
+
 
 def test_a_file_given_to_serve_is_ready_to_start_with_its_options(dashboard, orders):
-    browser = dashboard("/new", orders, "--target=price", "--inputs=total,weight", "--guesses=2000")
+    browser = dashboard(
+        "/new", orders, "--target=price", "--inputs=total,d", "--derive=d=weight*2", "--guesses=2000"
+    )
     about = start(browser).about
-    assert (about.target, set(about.inputs), about.settings.guesses) == ("price", {"total", "weight"}, 2000)
+    assert (about.target, set(about.inputs), about.settings.guesses) == ("price", {"total", "d"}, 2000)
 
 
 def test_errors_show_in_words_and_lose_nothing_that_was_typed(dashboard, orders, tmp_path):
-    browser = dashboard("/new", orders, "--derive=d=price*2")
-    shows(browser, "#summary", "4 inputs")
-    click(browser, ".advanced-panel summary")
+    browser = dashboard("/new")
+    upload(browser, orders)
+    shows(browser, "#summary", "3 inputs")
+    click(browser, "#add-derived")
+    enter(browser, part("derived-name"), "d")
     enter(browser, part("derived-formula"), "price*wieght")
     shows(browser, "#start-error", "Did you mean `weight`?")
     assert browser.find_element(part("derived-formula")).get_attribute("value") == "price*wieght"
-    click(browser, part("remove-row"))
+    click(browser, part("remove-derived"))
     shows(browser, "#summary", "3 inputs")
 
     enter(browser, "#setting-seconds", "1,5")

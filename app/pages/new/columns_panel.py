@@ -1,0 +1,165 @@
+"""The table of columns: each one's plot against the target, its role, its symbol and its unit.
+
+The server sends plain records and `assets/new/columns.js` draws them, so an update leaves the focus alone.
+"""
+
+import math
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import asdict
+from typing import Any
+
+import dash_mantine_components as dmc
+import numpy as np
+from dash import ClientsideFunction, Input, Output, callback, clientside_callback, dcc, html, no_update
+from dash.development.base_component import Component
+
+from srcore.errors import UserError
+from srcore.problem.symbols import symbols_for
+from srcore.problem.tasks import classes_for
+from srcore.tables.features import is_text
+from srcore.tables.roles import Omission, Roles
+from srcore.tables.table import Column, Kind, Table
+
+from ...figures.rows import jittered
+from ...figures.thumbnail import thumbnail
+from . import ids, recipe_form, sources
+from .choices import ROLES, TEXTS, Choices, Use
+
+COLUMNS_A_PAGE = 20
+_ROWS, _FIND, _PAGE, _SHOWN = "column-rows", "find-column", "columns-page", "columns-shown"
+_POSTED = (Omission.SIGMA, Omission.WEIGHTS, Omission.GROUPS)
+"""The role says as much."""
+
+
+def layout(typed: Mapping[str, Any]) -> Component:
+    find: dict[str, Any] = {"placeholder": "Find a column", "aria-label": "Find a column"}
+    head = [
+        html.H2("Columns", className="panel-title"),
+        html.Span("Formulas explain the target from the inputs.", className="hint"),
+        html.Span(className="spacer"),
+        dmc.TextInput(id=_FIND, value="", size="xs", debounce=250, w=120, **find),
+        html.Button("Default inputs", id="all-inputs", className="button quiet"),
+        html.Button("None", id="no-inputs", className="button quiet", title="Make every input unused"),
+    ]
+    titles = ["Column", "Against the target", "Role", *map(str.capitalize, TEXTS)]
+    return html.Section(
+        [
+            dcc.Store(id=ids.CHOICES),
+            dcc.Store(id=_SHOWN),
+            html.Div(head, className="panel-head"),
+            html.Div(list(map(html.Span, titles)), className="column-row heading"),
+            html.Div(id=_ROWS),
+            dmc.Pagination(id=_PAGE, value=1, total=1, size="sm", hideWithOnePage=True, mt=10),
+            recipe_form.DERIVED.layout(typed),
+        ],
+        className="panel columns-panel",
+    )
+
+
+clientside_callback(
+    "() => ['', 1]",
+    Output(_FIND, "value"),
+    Output(_PAGE, "value", allow_duplicate=True),
+    Input(ids.OPENED, "data"),
+    prevent_initial_call=True,
+)
+clientside_callback(ClientsideFunction("columns", "draw"), Input(_SHOWN, "data"), prevent_initial_call=True)
+
+
+@callback(
+    output=[Output(_SHOWN, "data"), Output(_PAGE, "total"), Output(_PAGE, "value")],
+    inputs={
+        "opened": Input(ids.OPENED, "data"),
+        "form": recipe_form.form(Input),
+        "page": Input(_PAGE, "value"),
+        "wanted": Input(_FIND, "value"),
+    },
+)
+def show_columns(opened: dict[str, Any] | None, form: dict[str, Any], page: int, wanted: str) -> Any:
+    if opened is None:
+        return no_update
+    try:
+        table = sources.opened_table(opened)
+        choices = recipe_form.settle(table, form)
+        roles = _roles(table, form)
+    except UserError as error:
+        return {"rows": [], "message": str(error)}, 1, 1
+    columns = [each for each in roles.table.columns if wanted.strip().casefold() in each.name.casefold()]
+    pages = max(math.ceil(len(columns) / COLUMNS_A_PAGE), 1)
+    page, inputs = min(page, pages), choices.inputs(roles)
+    heights, hints = _heights(roles, form), {"symbol": _symbols(roles, inputs, choices)}
+    said = {setting: choices.said(setting) for setting in TEXTS}
+    rows = []
+    for column in columns[(page - 1) * COLUMNS_A_PAGE :][:COLUMNS_A_PAGE]:
+        name = column.name
+        texts = {each: [said[each].get(name, ""), hints[each].get(name, "")] for each in TEXTS}
+        rows.append(_row(column, roles, heights, choices.role_of(name, name in inputs)) | {"texts": texts})
+    shown = {"rows": rows, "roles": [asdict(role) | {"key": key} for key, role in ROLES.items()]}
+    return shown | {"message": "" if rows else "No column matches."}, pages, page
+
+
+def _roles(table: Table, typed: Mapping[str, Any]) -> Roles:
+    """A slip in a derived column's formula must not take the table away. The review reports it."""
+    with suppress(UserError):
+        return recipe_form.roles_from(table, typed)
+    return recipe_form.roles_from(table, {**typed, **recipe_form.DERIVED.typed([])})
+
+
+def _heights(roles: Roles, typed: Mapping[str, Any]) -> np.ndarray:
+    """The target's values. Classes are two bands, with the positive one above."""
+    with suppress(UserError):  # the review shows it
+        if classes := classes_for(roles, recipe_form.recipe_from(roles, typed)):
+            return jittered(classes.observed(roles.target))
+    return roles.target.values
+
+
+def _symbols(roles: Roles, inputs: tuple[str, ...], choices: Choices) -> dict[str, str]:
+    """As the run will have them."""
+    names, target = roles.table.names, roles.target.name
+    try:
+        chosen = {name: text for name, text in choices.said("symbol").items() if name in names}
+        symbols = symbols_for(inputs, target, chosen, names)
+    except UserError:  # the review shows it
+        symbols = symbols_for(inputs, target, others=names)
+    return {each.column: each.name for each in (*symbols.inputs, symbols.target)}
+
+
+def _row(column: Column, roles: Roles, heights: np.ndarray, role: str) -> dict[str, Any]:
+    omission = roles.omissions.get(column.name)
+    is_drawn = column is not roles.target and omission not in (Omission.EMPTY, Omission.FREE_TEXT)
+    facts = [_extent(column), "derived" * (column.name in roles.derived)]
+    facts.append(f"{column.missing:,} missing" if column.missing else "")
+    return {
+        "name": column.name,
+        "facts": " · ".join(filter(None, facts)),
+        "caution": "" if omission in _POSTED else omission or "",
+        "plot": thumbnail(column.values, heights) if is_drawn else None,
+        "role": role,
+        "open": [key for key in ROLES if key == role or _suits(key, column, roles)],
+    }
+
+
+def _suits(key: str, column: Column, roles: Roles) -> bool:
+    role, omission = ROLES[key], roles.omissions.get(column.name)
+    if column.kind is Kind.EMPTY:
+        return False
+    if role.post in ("sigma", "weights") and (is_text(column) or column.kind is Kind.DATE):
+        return False
+    if role.use is Use.CATEGORY:
+        return column.name not in roles.derived and column.kind is not Kind.CATEGORY
+    return role.use is not Use.INPUT or (
+        omission is not Omission.FROM_TARGET and column.kind is not Kind.TEXT
+    )
+
+
+def _extent(column: Column) -> str:
+    if np.isnan(column.values).all():
+        return ""
+    if is_text(column):
+        return ", ".join(column.labels)[:80] if len(column.labels) <= 4 else f"{len(column.labels):,} labels"
+    rows = [int(np.nanargmin(column.values)), int(np.nanargmax(column.values))]
+    if column.kind in (Kind.DATE, Kind.BOOLEAN):
+        return " to ".join(column.cell(row)[:16] for row in rows)
+    ends = (f"{each:,.0f}" if 1e3 <= abs(each) < 1e7 else f"{each:.4g}" for each in column.values[rows])
+    return " to ".join(ends).replace("-", "−")
