@@ -7,8 +7,8 @@ import argparse
 
 from srcore.errors import UserError
 from srcore.exports.formats import FORMATS
-from srcore.store.catalog import open_holder
-from srcore.workbench.exporting import chosen_model, front_csv, subject_of
+from srcore.store.catalog import open_answer
+from srcore.workbench.exporting import exported, front_csv
 
 from .output import add_output_options, destination, note
 
@@ -32,13 +32,9 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def main(options: argparse.Namespace) -> None:
-    run = open_holder(options.run)
+    run = open_answer(options.run)
     if options.format != "csv":
-        format, subject = (
-            FORMATS[options.format],
-            subject_of(run, chosen_model(run, options.model), options.expand),
-        )
-        content, warning = format.write(subject), format.warning(subject)
+        content, warning = exported(run, FORMATS[options.format], options.model, options.expand)
     elif options.model is None:
         content, warning = front_csv(run, options.expand), ""
     else:

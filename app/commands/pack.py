@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from srcore.store.catalog import open_run
+from srcore.store.catalog import open_any
 from srcore.store.pack_format import SUFFIX
 from srcore.store.packing import pack
 
@@ -20,7 +20,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def main(options: argparse.Namespace) -> None:
-    run = open_run(options.run)
+    run = open_any(options.run)
     path = options.output or Path(run.id + SUFFIX)
     pack(run, path)
     size = path.stat().st_size

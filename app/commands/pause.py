@@ -3,9 +3,9 @@
 import argparse
 import time
 
-from srcore.runs import steering
+from srcore.runs import systems
 from srcore.runs.document import document
-from srcore.store.catalog import open_run
+from srcore.store.catalog import open_any
 from srcore.store.state import Status
 
 from .output import add_json_option, print_json
@@ -19,8 +19,8 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def main(options: argparse.Namespace) -> None:
-    run = open_run(options.run)
-    steering.pause(run)
+    run = open_any(options.run)
+    systems.pause(run)
     deadline = time.monotonic() + _PATIENCE
     while (state := run.summary().state).status == Status.RUNNING and time.monotonic() < deadline:
         time.sleep(0.05)

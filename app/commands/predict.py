@@ -2,14 +2,14 @@
 
 Prints CSV: the file's columns as they were written, then 'far_from_training_rows' and
 'outside_training_range', and last 'prediction'. Before it, an ensemble gives 'lowest_member' and
-'highest_member', and a model of classes 'probability'.
+'highest_member', and a model of classes 'probability'. Several targets give 'prediction_A' and so on.
 """
 
 import argparse
 from pathlib import Path
 
-from srcore.store.catalog import open_holder
-from srcore.workbench.prediction import predict
+from srcore.store.catalog import open_answer
+from srcore.workbench.prediction import predict_each
 from srcore.workbench.prediction_csv import write_csv
 
 from .output import add_output_options, destination, note
@@ -30,14 +30,19 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--threshold", metavar="P", type=float, help="for classes: the probability to exceed (default: 0.5)"
     )
+    parser.add_argument(
+        "--free-run",
+        action="store_true",
+        help="with lags: feed predictions back all along, not only where the target is blank",
+    )
     add_output_options(parser)
     add_reading_options(parser)
 
 
 def main(options: argparse.Namespace) -> None:
-    run, reading = open_holder(options.run), reading_from(options)
-    prediction = predict(run, options.file, reading, options.model, options.threshold)
-    for line in prediction.notes:
+    run, reading = open_answer(options.run), reading_from(options)
+    predictions = predict_each(run, options.file, reading, options.model, options.threshold, options.free_run)
+    for line in dict.fromkeys(line for each in predictions for line in each.notes):
         note(line)
     with destination(options.output, options.force) as file:
-        write_csv(prediction, file)
+        write_csv(predictions, file)

@@ -10,15 +10,16 @@ from srcore.errors import UserError
 from srcore.expressions.printing import short_number
 from srcore.store.run import Run, Summary
 from srcore.store.state import Phase, Status
+from srcore.store.system import System, SystemSummary, equations_of
 
-from .output import note
+from .output import note, safe
 
 _POLL_SECONDS = 0.25
 _LOG_SECONDS = 5
 
 
 @contextmanager
-def showing_progress(run: Run) -> Iterator[None]:
+def showing_progress(run: Run | System) -> Iterator[None]:
     done = threading.Event()
 
     def watch() -> None:
@@ -48,7 +49,9 @@ def _bar() -> Iterator[Callable[[Summary], None]]:
         *columns, console=console, transient=True, auto_refresh=False, redirect_stdout=False
     ) as bar:
         task = bar.add_task("", total=1)
-        yield lambda now: bar.update(task, description=_words(now), completed=_share_done(now), refresh=True)
+        yield lambda now: bar.update(
+            task, description=safe(_words(now)), completed=_share_done(now), refresh=True
+        )
 
 
 @contextmanager
@@ -70,6 +73,8 @@ def _log() -> Iterator[Callable[[Summary], None]]:
 
 
 def _share_done(summary: Summary) -> float:
+    if isinstance(summary, SystemSummary):
+        return min((_share_done(each) for each in summary.members if each.state.live), default=1)
     settings, state = summary.about.settings, summary.state
     limits = (state.seconds, settings.seconds), (state.guesses, settings.guesses)
     return min(max((done / limit for done, limit in limits if limit), default=0), 1)
@@ -84,7 +89,12 @@ def _words(summary: Summary) -> str:
     if state.status == Status.PAUSED:
         return f"Paused. 'paretoscope resume {summary.id}' lets it go on."
     # Until it searches, a resumed run still has its old limits and error.
-    if not summary.front or state.phase != Phase.SEARCHING:
+    members = [each for each, _ in equations_of(summary)]
+    if not all(each.front for each in members) or state.phase != Phase.SEARCHING:
         return "Starting."
-    best = f"{summary.about.settings.objective.name} {short_number(summary.front[-1].train_error)}"
+    best = ", ".join(
+        f"{each.about.settings.objective.name} {short_number(each.front[-1].train_error)}"
+        + f" for {each.about.target}" * (each is not summary)
+        for each in members
+    )
     return f"{state.seconds:.0f} s, {state.guesses:,} guesses, best {best}"

@@ -18,6 +18,8 @@ def add_recipe_options(parser: argparse.ArgumentParser, validation: bool = True)
         metavar="COLUMN",
         help="what to explain (default: the last column of numbers or two classes)",
     )
+    if validation:
+        add("--targets", metavar="A,B", help="several things to explain, each from the other columns")
     add(
         "--task",
         choices=list(map(str, Task)),
@@ -34,7 +36,7 @@ def add_recipe_options(parser: argparse.ArgumentParser, validation: bool = True)
         metavar="NAME=FORMULA",
         action="append",
         default=[],
-        help="add a column, as in 'ratio=a/b'; may be repeated",
+        help="add a column, as in 'ratio=a/b', or with lag(x, 2), diff(x) or cumsum(x); may be repeated",
     )
     for flag, does in (("--keep", "use only"), ("--leave-out", "leave out")):
         add(
@@ -44,8 +46,17 @@ def add_recipe_options(parser: argparse.ArgumentParser, validation: bool = True)
             default=[],
             help=f"{does} the rows in a range, ends included; either end may be blank; may be repeated",
         )
+    add("--time", metavar="COLUMN", help="the rows are series in time, whose ends are held out")
+    add("--series", metavar="COLUMN", help="what tells several series apart; '--split groups' holds some out")
+    add(
+        "--lags",
+        metavar="N",
+        type=int,
+        default=0,
+        help="offer N earlier values of the target and of each input as inputs, such as x_lag1",
+    )
     if not validation:
-        parser.set_defaults(validation=0, split=Split.RANDOM, group=None, extremes=None)
+        parser.set_defaults(targets=None, validation=0, split=Split.RANDOM, group=None, extremes=None)
         return
     add(
         "--validation",
@@ -59,7 +70,14 @@ def add_recipe_options(parser: argparse.ArgumentParser, validation: bool = True)
 
 
 def recipe_from(options: argparse.Namespace) -> Recipe:
+    targets = listed_names(options.targets or "")
+    if options.targets is not None and (not targets or options.target is not None):
+        raise UserError("Name either one column with --target, or several with --targets A,B.")
     recipe = Recipe(
+        targets=targets,
+        time=options.time,
+        series=options.series,
+        lags=options.lags,
         target=options.target,
         inputs=None if options.inputs is None else listed_names(options.inputs),
         weights=options.weights,

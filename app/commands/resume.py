@@ -9,10 +9,11 @@ import argparse
 from dataclasses import fields
 
 from srcore.problem.settings import Settings
-from srcore.runs import steering
+from srcore.runs import steering, systems
 from srcore.runs.document import document
 from srcore.runs.driving import drive
-from srcore.store.catalog import open_run
+from srcore.store.catalog import open_any
+from srcore.store.system import runs_of
 
 from .output import add_all_option, add_json_option, note, print_json
 from .progress import showing_progress
@@ -29,14 +30,14 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def main(options: argparse.Namespace) -> None:
-    run = open_run(options.run)
+    run = open_any(options.run)
     changes = {
         entry.name: getattr(options, entry.name) for entry in fields(Settings) if entry.name in options
     }
     formulas = changes.pop("seed_formulas", ())
-    forecast = steering.forecast(run, changes)
-    is_ours = steering.resume(run, None, changes, formulas)
-    if forecast:
+    forecasts = [steering.forecast(each, changes) for each in runs_of(run)]
+    is_ours = systems.resume(run, None, changes, formulas)
+    for forecast in filter(None, forecasts):
         note(forecast)
     if not is_ours:
         note(f"Run {run.id} goes on in the process that has it.")

@@ -14,6 +14,7 @@ from srcore.store.digests import digest
 from srcore.store.home import home
 from srcore.store.listing import entries
 from srcore.store.run import Summary
+from srcore.store.system import equations_of
 
 from ..views.sizes import size_text
 from .output import add_json_option, note, print_json, print_table
@@ -50,9 +51,15 @@ def _documents() -> list[dict[str, Any]]:
 def _row(run: Summary | Unreadable) -> list[str]:
     if isinstance(run, Unreadable):
         return [run.id, "unreadable", "", "", "", "", "", run.message]
-    formula, about = "", run.about
-    if model := run.recommended:
-        formula = outline(model.tree, about.inputs, about.settings) or short_text(model.tree, about.inputs)
+    formula = "; ".join(
+        f"{each.about.target} = " * (each is not run)
+        + (
+            outline(model.tree, each.about.inputs, each.about.settings)
+            or short_text(model.tree, each.about.inputs)
+        )
+        for each, model in equations_of(run)
+        if model
+    )
     return [
         run.id,
         run.state.status,

@@ -4,12 +4,15 @@ The file needs the target, and the inputs of the recommended model. Rows that ca
 """
 
 import argparse
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
+from typing import Any
 
-from srcore.store.catalog import open_run
+from srcore.store.catalog import open_any
+from srcore.store.run import Run
+from srcore.store.system import System, runs_of
 from srcore.tables.phrases import counted
-from srcore.workbench.scoring import new_rows
+from srcore.workbench.scoring import NewRows, new_rows
 
 from .front_table import SCREEN_LINES, FrontTable, paragraph
 from .output import add_all_option, add_json_option, note, print_json
@@ -27,28 +30,39 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def main(options: argparse.Namespace) -> None:
-    run = open_run(options.run)
-    rows, summary = new_rows(run, options.file, reading_from(options)), run.summary()
-    errors, picks = {model.id: rows.error(model) for model in summary.front}, summary.state.picks
-    for line in rows.notes:
+    whole = open_any(options.run)
+    scored = [(run, new_rows(run, options.file, reading_from(options))) for run in runs_of(whole)]
+    for line in dict.fromkeys(line for _, rows in scored for line in rows.notes):
         note(line)
-    if options.json:
-        front = [
-            {"id": each.id, "complexity": each.complexity, "error": errors[each.id]} for each in summary.front
-        ]
-        facts = {"run": run.id, "rows": rows.rows, "error": rows.objective.name, "notes": rows.notes}
-        print_json({**facts, "front": front, **picks})
+    if not options.json:
+        print(
+            *("\n".join(_lines(*each, options, SCREEN_LINES // len(scored))) for each in scored), sep="\n\n"
+        )
         return
+    members = [_document(*each) for each in scored]
+    if isinstance(whole, System):
+        pairs = zip(whole.outline.names, scored, whole.models(), strict=True)
+        errors = {name: rows.error(model) for name, (_, rows), model in pairs}
+        print_json({**members[0], "run": whole.id, "errors": errors, "members": members})
+    else:
+        print_json(members[0])
+
+
+def _document(run: Run, rows: NewRows) -> dict[str, Any]:
+    summary = run.summary()
+    front = [
+        {"id": each.id, "complexity": each.complexity, "error": rows.error(each)} for each in summary.front
+    ]
+    facts = {"run": run.id, "target": summary.about.target, "rows": rows.rows, "error": rows.objective.name}
+    return {**facts, "notes": rows.notes, "front": front, **summary.state.picks}
+
+
+def _lines(run: Run, rows: NewRows, options: argparse.Namespace, room: int) -> list[str]:
+    summary, symbols = run.summary(), run.symbols()
     above = paragraph(
-        f"{run.id} on {counted(rows.rows, 'row')} of {options.file.name}. Errors are {rows.objective.name}."
+        f"{run.id}: {symbols.in_words(summary.about.target)} on {counted(rows.rows, 'row')} of "
+        f"{options.file.name}. Errors are {rows.objective.name}."
     )
-    table = FrontTable(
-        summary.front,
-        picks,
-        run.symbols(),
-        partial(readable, run),
-        {"This file": lambda model: errors[model.id]},
-    )
-    print(
-        *above, "", *(table.whole() if options.all else table.within(SCREEN_LINES - len(above) - 1)), sep="\n"
-    )
+    errors = {"This file": cache(rows.error)}
+    table = FrontTable(summary.front, summary.state.picks, symbols, partial(readable, run), errors)
+    return [*above, "", *(table.whole() if options.all else table.within(room - len(above) - 1))]

@@ -10,10 +10,11 @@ from srcore.problem.model import Model
 from srcore.runs.document import document
 from srcore.runs.verdicts import verdict_on
 from srcore.store import marks
-from srcore.store.catalog import open_run
+from srcore.store.catalog import open_any
 from srcore.store.run import Run, Summary
+from srcore.store.system import System
 
-from .front_table import SCREEN_LINES, FrontTable, broken, paragraph, screen_width
+from .front_table import SCREEN_LINES, FrontTable, broken, error_text, paragraph, screen_width
 from .output import add_all_option, add_json_option, print_json, safe
 
 
@@ -24,12 +25,15 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def main(options: argparse.Namespace) -> None:
-    print_run(open_run(options.run), options)
+    print_run(open_any(options.run), options)
 
 
-def print_run(run: Run, options: argparse.Namespace) -> None:
+def print_run(run: Run | System, options: argparse.Namespace) -> None:
     if options.json:
         print_json(document(run))
+        return
+    if isinstance(run, System):
+        _print_system(run, options)
         return
     summary = run.summary()
     above = _heading(run, summary, options.all)
@@ -41,6 +45,36 @@ def print_run(run: Run, options: argparse.Namespace) -> None:
     table = FrontTable(summary.front, summary.state.picks, run.symbols(), partial(readable, run))
     front = table.whole() if options.all else table.within(SCREEN_LINES - len(above) - len(below) - 2)
     print(*above, "", *front, "", *below, sep="\n")
+
+
+def _print_system(system: System, options: argparse.Namespace) -> None:
+    summary = system.summary()
+    about, state = summary.about, summary.state
+    for sentence in (
+        f"{system.id}: {system.outline.title} from {about.source.file}, {state.status}. {state.message}",
+        f"{state.guesses:,} guesses in {state.seconds:.1f} s, seed {about.settings.seed}.",
+    ):
+        print(*paragraph(sentence), sep="\n")
+    for run, member, model in zip(system.members, summary.members, summary.models, strict=True):
+        print()
+        if options.all:
+            print_run(run, options)
+        elif model:
+            errors = f"{error_text(model.train_error)} on {member.about.train_rows:,} training rows"
+            if model.validation_error is not None:
+                errors += (
+                    f", {error_text(model.validation_error)} on {member.about.validation_rows:,} held out"
+                )
+            heading = f"{run.id}, model {model.id}: {member.about.settings.objective.name} {errors}."
+            legend = run.symbols().legend_text(model.tree)
+            lines = [*paragraph(heading), *_answer(run, member, model, False)]
+            print(*lines, *paragraph(legend and f"Legend. {legend}."), sep="\n")
+        else:
+            print(
+                *paragraph(f"{run.id}: no models of {member.about.target}. {member.state.message}"), sep="\n"
+            )
+    if not options.all:
+        print(f"\n'paretoscope show {system.members[0].id}' prints one front, and --all prints everything.")
 
 
 def readable(run: Run, model: Model) -> str:

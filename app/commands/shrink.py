@@ -6,8 +6,9 @@ Its single guesses, most sampled formulas and its populations go for good. It th
 import argparse
 
 from srcore.runs.document import document
-from srcore.store.catalog import open_run
+from srcore.store.catalog import open_any
 from srcore.store.shrinking import shrink
+from srcore.store.system import runs_of
 
 from ..views.sizes import size_text
 from .output import add_json_option, print_json
@@ -19,9 +20,10 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def main(options: argparse.Namespace) -> None:
-    run = open_run(options.run)
+    run = open_any(options.run)
     before = run.disk_bytes()
-    shrink(run)
+    for each in runs_of(run):
+        shrink(each)
     if options.json:
         print_json(document(run))
     else:

@@ -3,7 +3,7 @@
 import argparse
 
 from srcore.runs.document import document
-from srcore.store.catalog import open_run
+from srcore.store.catalog import open_any
 
 from .output import add_json_option, print_json
 
@@ -14,7 +14,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def main(options: argparse.Namespace) -> None:
-    run = open_run(options.run)
+    run = open_any(options.run)
     was_live = run.summary().state.live
     run.stop()
     state = run.summary().state

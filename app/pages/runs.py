@@ -23,13 +23,14 @@ from dash import (
 from dash.development.base_component import Component
 
 from srcore.errors import UserError
-from srcore.runs.creation import create_again
-from srcore.store.catalog import delete_run, has_run, list_runs, open_run
+from srcore.runs.systems import again
+from srcore.store.catalog import delete_run, has_run, list_runs, open_any
 from srcore.store.digests import stamp
 from srcore.store.listing import entries, matching
 from srcore.store.packing import unpack
 from srcore.store.run import LONGEST_NAME, Summary
 from srcore.store.shrinking import shrink, spare_bytes
+from srcore.store.system import runs_of
 from srcore.tables.limits import MAX_BYTES
 from srcore.tables.phrases import counted
 
@@ -192,7 +193,7 @@ def _changed(news: Any = None) -> None:
     running=[(Output(PAGE, "aria-busy"), "true", "false")],
 )
 def run_again(asked: dict[str, Any]) -> None:
-    set_props(LAUNCH, {"data": create_again(open_run(asked["run"])).id})
+    set_props(LAUNCH, {"data": again(open_any(asked["run"])).id})
 
 
 @callback(Input(_ASKED, "data"), prevent_initial_call=True, on_error=_report)
@@ -200,12 +201,13 @@ def ask(asked: dict[str, Any]) -> None:
     action, run_id = asked["action"], asked["run"]
     set_props(_SUBJECT, {"data": run_id})
     if action == "rename":
-        set_props(_NAME, {"value": open_run(run_id).summary().name})
+        set_props(_NAME, {"value": open_any(run_id).summary().name})
         set_props(_RENAME, {"opened": True})
     elif action == "shrink":
-        run = open_run(run_id)
+        run = open_any(run_id)
+        spare = sum(map(spare_bytes, runs_of(run)))
         warning = (
-            f"This frees about {size_text(spare_bytes(run))} of {size_text(run.disk_bytes())}. "
+            f"This frees about {size_text(spare)} of {size_text(run.disk_bytes())}. "
             f"“{run.summary().name}” keeps its data, counts, models, pins and notes. Its single guesses and "
             "populations go for good: zooming will end at counts, and it would resume from its models."
         )
@@ -233,7 +235,7 @@ def ask(asked: dict[str, Any]) -> None:
 )
 def rename(_: int, __: int, name: str, run_id: str) -> None:
     set_props(_RENAME, {"opened": False})
-    open_run(run_id).rename(name)
+    open_any(run_id).rename(name)
     _changed()
 
 
@@ -262,9 +264,10 @@ def delete(confirmations: int | None, _: int, run_id: str) -> None:
 def shrink_run(confirmations: int | None, _: int, run_id: str) -> None:
     set_props(_SHRINK, {"opened": False})
     if ctx.triggered_id == _CONFIRM_SHRINK and confirmations:
-        run = open_run(run_id)
+        run = open_any(run_id)
         before = run.disk_bytes()
-        shrink(run)
+        for each in runs_of(run):
+            shrink(each)
         _changed(f"Shrank {run_id} from {size_text(before)} to {size_text(run.disk_bytes())}.")
 
 

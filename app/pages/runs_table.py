@@ -9,8 +9,10 @@ from dash.development.base_component import Component
 
 from srcore.boosting.outline import outline
 from srcore.expressions.printing import short_text
+from srcore.problem.model import Model
 from srcore.store.damage import Unreadable
 from srcore.store.run import Summary
+from srcore.store.system import SystemSummary, equations_of
 
 from ..views import wording
 from ..views.sizes import size_text
@@ -29,7 +31,7 @@ def changing_cells(run: Summary) -> dict[str, Any]:
     """By their ids."""
     return {
         f"state-{run.id}": _state(run),
-        f"best-{run.id}": _best(run),
+        f"best-{run.id}": [line for each in equations_of(run) for line in _best(*each)],
         f"size-{run.id}": size_text(run.disk_bytes),
     }
 
@@ -49,8 +51,9 @@ def _row(run: Summary | Unreadable) -> Component:
         link = dcc.Link(_short_name(run), href=f"/runs/{run.id}", className="run-name")
         details = f"{run.id} · {run.about.source.file} · {created}"
         aria: dict[str, Any] = {"aria-label": f"Compare {run.id}"}
+        tick = dmc.Checkbox(value=run.id, size="xs", radius="xs", **aria)
         cells = [
-            html.Div(dmc.Checkbox(value=run.id, size="xs", radius="xs", **aria), className="tick"),
+            html.Div(None if isinstance(run, SystemSummary) else tick, className="tick"),
             html.Div([link, html.Div(details, className="hint run-details")]),
             *(html.Div(content, id=id) for id, content in changing_cells(run).items()),
         ]
@@ -78,8 +81,8 @@ def _state(run: Summary) -> list[Component]:
     ]
 
 
-def _best(run: Summary) -> list[Component]:
-    model, about = run.recommended, run.about
+def _best(run: Summary, model: Model | None) -> list[Component]:
+    about = run.about
     if model is None:
         return [html.Div(run.state.message or "None yet", className="hint")]
     symbols = run.symbols

@@ -10,12 +10,13 @@ import flask
 
 from srcore.errors import UserError
 from srcore.exports.formats import FORMATS
-from srcore.store.catalog import open_holder, open_run
+from srcore.store.catalog import Holder, open_answer, open_any, open_run
 from srcore.store.pack_format import SUFFIX
 from srcore.store.packing import packed
+from srcore.store.system import System
 from srcore.tables.table import Reading
-from srcore.workbench.exporting import chosen_model, front_csv, subject_of
-from srcore.workbench.prediction import predict
+from srcore.workbench.exporting import chosen_model, exported, front_csv
+from srcore.workbench.prediction import predict_each
 from srcore.workbench.prediction_csv import write_csv
 
 from ..pages import uploads
@@ -28,19 +29,19 @@ _MARK = codecs.BOM_UTF8
 
 @blueprint.get("/model")
 def send_model(run_id: str) -> flask.Response:
-    run, query = open_holder(run_id), flask.request.args
-    model, format = chosen_model(run, query.get("model")), FORMATS.get(query.get("format", "text"))
+    run, query = open_answer(run_id), flask.request.args
+    format = FORMATS.get(query.get("format", "text"))
     if format is None:
         raise UserError(f"The format must be one of: {', '.join(FORMATS)}.")
     # Python cannot import a file whose name has a hyphen.
-    name = format.file_name.format(_stem(run.id, model.id).replace("-", "_"))
-    content = format.write(subject_of(run, model, expand="expand" in query))
+    name = format.file_name.format(_stem(run, query.get("model")).replace("-", "_"))
+    content, _ = exported(run, format, query.get("model"), "expand" in query)
     return _attachment(io.BytesIO(content.encode()), name, "text/plain")
 
 
 @blueprint.get("/front")
 def send_front(run_id: str) -> flask.Response:
-    content = _MARK + front_csv(open_run(run_id)).encode()
+    content = _MARK + front_csv(open_any(run_id)).encode()
     return _attachment(io.BytesIO(content), f"{run_id}-front.csv", "text/csv")
 
 
@@ -58,7 +59,7 @@ def send_report(run_id: str) -> flask.Response:
 
 @blueprint.get("/run")
 def send_run(run_id: str) -> flask.Response:
-    run = open_run(run_id)
+    run = open_any(run_id)
     run.summary()  # once the download has begun, damage can only cut it short
     headers = {"Content-Disposition": f"attachment; filename={run.id}{SUFFIX}"}
     return flask.Response(packed(run), mimetype="application/octet-stream", headers=headers)
@@ -70,19 +71,18 @@ def send_predictions(run_id: str, upload: str) -> flask.Response:
     reading = Reading(
         sheet=query.get("sheet") or None, decimal=query.get("decimal"), date_order=query.get("date_order")
     )
-    prediction = predict(
-        open_holder(run_id), uploads.path_of(upload), reading, query.get("model"), _threshold()
-    )
+    run = open_answer(run_id)
+    predictions = predict_each(run, uploads.path_of(upload), reading, query.get("model"), _threshold())
     try:
         with ExitStack() as on_failure:
             file = on_failure.enter_context(tempfile.TemporaryFile())
             file.write(_MARK)
-            write_csv(prediction, file)
+            write_csv(predictions, file)
             file.seek(0)
             on_failure.pop_all()  # the response closes it
     except OSError as problem:
         raise UserError(f"Cannot write the predictions to a temporary file: {problem.strerror}.") from problem
-    return _attachment(file, f"{_stem(run_id, prediction.model.id)}-predictions.csv", "text/csv")
+    return _attachment(file, f"{_stem(run, query.get('model'))}-predictions.csv", "text/csv")
 
 
 @blueprint.errorhandler(UserError)
@@ -98,8 +98,9 @@ def _threshold() -> float | None:
     return threshold
 
 
-def _stem(holder_id: str, model_id: str) -> str:
-    return model_id if holder_id == model_id else f"{holder_id}-{model_id}"
+def _stem(run: Holder | System, choice: str | None) -> str:
+    model_id = run.id if isinstance(run, System) else chosen_model(run, choice).id
+    return model_id if run.id == model_id else f"{run.id}-{model_id}"
 
 
 def _attachment(file: IO[bytes], name: str, mimetype: str) -> flask.Response:

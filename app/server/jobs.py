@@ -14,7 +14,7 @@ from dash import DiskcacheManager, Input, callback
 
 from srcore.errors import UserError
 from srcore.runs.driving import drive, drive_in_turn
-from srcore.store.catalog import open_run
+from srcore.store.catalog import open_any
 from srcore.store.state import Phase
 
 from ..pages import ids
@@ -85,7 +85,7 @@ class SearchManager(DiskcacheManager):
 def _ask_to_stop(run_id: str) -> bool:
     """Whether the run has a round to store first."""
     with suppress(UserError):  # a deleted run stops by itself
-        run = open_run(run_id)
+        run = open_any(run_id)
         if run.summary().state.live:
             run.request_stop()
             return run.summary().state.phase == Phase.SEARCHING

@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from srcore.errors import UserError
 from srcore.tables.encoding import Encoding, encode
-from srcore.tables.features import leaves
+from srcore.tables.features import sources
 from srcore.tables.phrases import named
 from srcore.tables.reading.cells import Cells
 from srcore.tables.reading.columns import read_columns
@@ -87,7 +87,7 @@ def encoded(table: Any, encoding: Encoding, used: Iterable[int]) -> np.ndarray:
         if frame.shape[1] != len(names):
             raise UserError(f"X has {frame.shape[1]} columns, but the run takes {named(names, 20)}.")
         frame = frame.set_axis(names, axis=1).infer_objects()
-    needed = {leaf.column: None for position in used for leaf in leaves(encoding.features[position])}
+    needed = {name: None for position in used for name in sources(encoding.features[position], frame)}
     if absent := [name for name in needed if name not in frame]:
         raise UserError(f"The formula needs {named(absent, 20)}, which X lacks.")
     numbers = np.arange(1, len(frame) + 1)

@@ -1,7 +1,7 @@
 """A C99 function on doubles."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 
 from srcore.exports.functions import Function
 from srcore.exports.language import Language
@@ -14,7 +14,7 @@ static_assert struct switch thread_local true typedef typeof typeof_unqual union
 while and and_eq bitand bitor catch class compl concept decltype delete explicit export friend mutable
 namespace new noexcept not not_eq operator or or_eq private protected public requires template this throw
 try typeid typename using virtual xor xor_eq I complex imaginary errno linux unix i386 math_errhandling
-strcmp NULL INFINITY MAXFLOAT HUGE DOMAIN SING OVERFLOW UNDERFLOW TLOSS PLOSS median_of
+strcmp NULL INFINITY MAXFLOAT HUGE DOMAIN SING OVERFLOW UNDERFLOW TLOSS PLOSS median_of predictions
 """
 """The keywords of C and C++, and the macros that compilers and common headers define."""
 _MEDIAN = """\
@@ -40,6 +40,7 @@ class C(Function):
         Holds.DATE: "in seconds since 1970-01-01 UTC",
         Holds.TEXT: "a UTF-8 string",
     }
+    comment_mark = "//"
     conversions = {}
     blanking = "{0} == {1} ? NAN : {0}"
 
@@ -56,19 +57,26 @@ class C(Function):
         is_known = " || ".join(equal.format(value, each) for each in known)
         return f"({is_known}) ? (double)({equal.format(value, label)}) : NAN"
 
-    def source(self) -> Iterator[str]:
+    def declared(self, identifier: str, holds: Holds) -> str:
+        return ("const char *" if holds is Holds.TEXT else "double ") + identifier
+
+    def preamble(self) -> Iterator[str]:
         holds = self.subject.columns
-        yield from self.comments("//")
         yield "#include <math.h>\n" + "#include <string.h>\n" * (Holds.TEXT in holds.values())
         for name, operands, body in self.helpers():
             yield f"static double {name}(double {', double '.join(operands)}) {{ return {body}; }}\n"
         if self.subject.members:
             yield _MEDIAN
-        parameters = ", ".join(
-            ("const char *" if holds[column] is Holds.TEXT else "double ") + identifier
-            for column, identifier in self.parameters.items()
-        )
-        yield f"double predict({parameters or 'void'})\n{{"
+
+    def gathering(self, parameters: Sequence[str], calls: Mapping[str, str]) -> Iterator[str]:
+        yield f"void predict({', '.join([*parameters, f'double predictions[{len(calls)}]'])})\n{{"
+        yield from (f"    predictions[{place}] = {call};" for place, call in enumerate(calls.values()))
+        yield "}"
+
+    def definition(self) -> Iterator[str]:
+        holds = self.subject.columns
+        parameters = ", ".join(self.declared(name, holds[column]) for column, name in self.parameters.items())
+        yield f"double {self.name}({parameters or 'void'})\n{{"
         for name, value in self.assignments():
             yield f"    {'const double ' * (name not in self.parameters.values())}{name} = {value};"
         yield f"    return {self.result};\n}}"

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Sequence
 from itertools import count
 from typing import Any
 
@@ -26,6 +27,15 @@ def as_text(subject: Subject) -> str:
     formula = printing.sympy_text(subject.output(subject.tree), subject.inputs)
     purpose = [subject.purpose()] if subject.classes else []
     return "\n# ".join([formula, *purpose, *subject.made_inputs()]) + "\n"
+
+
+def as_equations(subjects: Sequence[Subject]) -> str:
+    sides = (each.output_name if each.classes else printing.quoted(each.target) for each in subjects)
+    return "".join(f"{left} = {as_text(each)}" for left, each in zip(sides, subjects, strict=True))
+
+
+def as_gathered_latex(subjects: Sequence[Subject]) -> str:
+    return "\\begin{gathered}\n" + "\\\\\n".join(map(as_latex, subjects)) + "\\end{gathered}\n"
 
 
 def as_latex(subject: Subject) -> str:
@@ -90,8 +100,18 @@ def _dot_string(text: str) -> str:
 
 
 def as_json(subject: Subject) -> str:
+    return json.dumps(_document(subject), indent=2) + "\n"
+
+
+def as_json_of_several(subjects: Sequence[Subject]) -> str:
+    members = list(map(_document, subjects))
+    equations = {each["target"]: each["formula"] for each in members}
+    return json.dumps({"format": JSON_FORMAT, "equations": equations, "members": members}, indent=2) + "\n"
+
+
+def _document(subject: Subject) -> dict[str, Any]:
     model, tree, classes = subject.model, subject.output(subject.tree), subject.classes
-    document = {
+    return {
         "format": JSON_FORMAT,
         "run": subject.run_id,
         "id": model.id,
@@ -113,7 +133,6 @@ def as_json(subject: Subject) -> str:
         ],
         "tree": _nested(tree, subject),
     }
-    return json.dumps(document, indent=2) + "\n"
 
 
 def _nested(tree: Tree, subject: Subject) -> dict[str, Any]:

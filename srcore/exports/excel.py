@@ -1,6 +1,8 @@
 """A cell's formula, or a few, for the first row of data in a sheet that shows the searched file."""
 
 import re
+from collections.abc import Sequence
+from dataclasses import replace
 
 from srcore.errors import UserError
 from srcore.exports.language import Atom, Language, in_one_piece, literal
@@ -60,6 +62,31 @@ def warning(subject: Subject) -> str:
         places = [f"{name!r} in {row.cell_of(name)}" for name in unsure]
         lines.append(f"The formula expects {listed(places)}. See that your sheet has it so.")
     return " ".join(lines)
+
+
+def export_several(subjects: Sequence[Subject]) -> str:
+    return "\t".join(cell for row in _side_by_side(subjects) for cell in row.cells()) + "\n"
+
+
+def warning_of_several(subjects: Sequence[Subject]) -> str:
+    rows = _side_by_side(subjects)
+    results = (f"{row.address(len(row.cells()) - 1)} is {row.subject.target!r}" for row in rows)
+    cells = {name: row.cell_of(name) for row in rows for name in row.subject.columns}
+    made = [f"{name!r} in {cell}" for name, cell in cells.items() if name not in subjects[0].sheet.positions]
+    return f"The cells are parted by tabs. Paste them at {rows[0].address(0)}, and fill down: " + (
+        f"{listed(results, 40)}." + f" They expect {listed(made, 40)}." * bool(made)
+    )
+
+
+def _side_by_side(subjects: Sequence[Subject]) -> list["_Row"]:
+    sheet, rows = subjects[0].sheet, []
+    for subject in subjects:
+        sheet = sheet.including(subject.columns)
+    for subject in subjects:
+        rows.append(_Row(replace(subject, sheet=sheet)))
+        # No column is named like these, which keep the place of the cells so far.
+        sheet = sheet.including(f" {sheet.width + place}" for place in range(len(rows[-1].cells())))
+    return rows
 
 
 class _Row:

@@ -2,8 +2,9 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
+from typing import Self
 
 from srcore.exports.identifiers import identifiers, is_plain
 from srcore.exports.language import Atom, Language, literal, spelt_out
@@ -15,7 +16,7 @@ from srcore.tables.features import Indicator, Number
 
 
 class Function(ABC):
-    """Its parameters are the raw columns. A subclass spells the parts, and joins them in `source`."""
+    """Its parameters are the raw columns. A subclass spells the parts, and joins them in `definition`."""
 
     language: Language
     reserved: Collection[str]
@@ -26,6 +27,9 @@ class Function(ABC):
     """Templates that make a parameter floats, or text. A date becomes seconds since 1970."""
     blanking: str
     """A template that gives its first operand, or no value where that equals the second."""
+
+    name = "predict"
+    comment_mark = "#"
 
     def __init__(self, subject: Subject) -> None:
         self.subject = subject
@@ -58,21 +62,58 @@ class Function(ABC):
         """Code for 1 where the value is the label, 0 where it is another known one, and otherwise NaN."""
 
     @abstractmethod
-    def source(self) -> Iterable[str]: ...
+    def definition(self) -> Iterable[str]: ...
+
+    @abstractmethod
+    def gathering(self, parameters: Sequence[str], calls: Mapping[str, str]) -> Iterable[str]:
+        """A function of these parameters, which gives the value of each target's call."""
+
+    def preamble(self) -> Iterable[str]:
+        """What several definitions in one file share."""
+        return ()
+
+    def source(self) -> Iterable[str]:
+        return *self.comments(), *self.preamble(), *self.definition()
+
+    @classmethod
+    def joined(cls, functions: Sequence[Self], gathering: Iterable[str]) -> Iterable[str]:
+        yield from dict.fromkeys(part for function in functions for part in function.preamble())
+        for function in functions:
+            yield from (*function.comments(), *function.definition(), "\n")
+        yield from gathering
 
     @classmethod
     def export(cls, subject: Subject) -> str:
         return "\n".join(cls(subject).source()) + "\n"
 
+    @classmethod
+    def export_several(cls, subjects: Sequence[Subject]) -> str:
+        """A function for each target, and one under the usual name that calls them all."""
+        functions = list(map(cls, subjects))
+        columns = {column: holds for subject in subjects for column, holds in subject.columns.items()}
+        wanted = [*columns, *(f"predict {subject.target}" for subject in subjects)]
+        names = identifiers(wanted, functions[0].is_allowed)
+        parameters, calls = dict(zip(columns, names, strict=False)), {}
+        for function, name in zip(functions, names[len(columns) :], strict=True):
+            function.name = name
+            calls[function.subject.target] = (
+                f"{name}({', '.join(map(parameters.__getitem__, function.parameters))})"
+            )
+        declared = [functions[0].declared(parameters[column], holds) for column, holds in columns.items()]
+        return "\n".join(cls.joined(functions, functions[0].gathering(declared, calls))) + "\n"
+
+    def declared(self, identifier: str, holds: Holds) -> str:
+        return identifier
+
     def is_allowed(self, name: str) -> bool:
         return is_plain(name) and name not in self.reserved and name not in self._operator_words
 
-    def comments(self, mark: str) -> list[str]:
+    def comments(self) -> list[str]:
         notes = [
             f"  {identifier}: {self.subject.column_note(column, self.wanted)}."
             for column, identifier in self.parameters.items()
         ]
-        return [f"{mark} {line}" for line in (*self.subject.heading(), *notes)]
+        return [f"{self.comment_mark} {line}" for line in (*self.subject.heading(), *notes)]
 
     def assignments(self) -> list[tuple[str, str]]:
         converted = [

@@ -12,7 +12,7 @@ from srcore.exports.subject import Holds, Subject
 from srcore.expressions.layout import Form, Notation, Piece, Term, infix_form, slots
 from srcore.expressions.operators import Operator, Precedence
 from srcore.expressions.tree import Literal, Tree, Variable, call, substituted
-from srcore.tables.features import SECONDS_IN, Elapsed, Feature, Formula, Indicator, Number
+from srcore.tables.features import SECONDS_IN, Elapsed, Feature, Formula, Indicator, Lagged, Number
 
 Atom = Number | Indicator
 """What a language reads in its own way. A date's number is its seconds since 1970."""
@@ -111,6 +111,8 @@ def spelt_out(feature: Feature, atoms: dict[Atom, int]) -> Tree:
             return substituted(
                 tree, {position: spelt_out(part, atoms) for position, part in enumerate(parts)}
             )
+        case Lagged(column):
+            feature = Number(column)
     return Variable(atoms.setdefault(feature, len(atoms)))
 
 

@@ -1,9 +1,11 @@
 """A function on arrays, for MATLAB and Octave."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Self
 
 from srcore.exports.functions import Function
+from srcore.exports.identifiers import identifiers
 from srcore.exports.language import Language
 from srcore.exports.subject import Holds
 
@@ -28,6 +30,8 @@ end"""
 
 class Matlab(Function):
     language = Language("matlab", power="{0}.^{1}", times=" .* ", over=" ./ ")
+    name = "predict_model"  # `predict` would hide MATLAB's own
+    comment_mark = "    %"
     reserved = set(_RESERVED.split())
     wanted = {
         Holds.BOOLEAN: "true or false",
@@ -52,9 +56,24 @@ class Matlab(Function):
         return f"{members.format(value, label)} ./ {members.format(value, ', '.join(known))}"
 
     def source(self) -> Iterator[str]:
-        # A function called `predict` would hide MATLAB's own.
-        yield f"function prediction = predict_model({', '.join(self.parameters.values())})"
-        yield from self.comments("    %")
+        return self.definition()
+
+    @classmethod
+    def joined(cls, functions: Sequence[Self], gathering: Iterable[str]) -> Iterator[str]:
+        """A file is called by its first function."""
+        yield from gathering
+        for function in functions:
+            yield from ("", *function.definition())
+
+    def gathering(self, parameters: Sequence[str], calls: Mapping[str, str]) -> Iterator[str]:
+        results = identifiers(list(calls), lambda name: self.is_allowed(name) and name not in parameters)
+        yield f"function [{', '.join(results)}] = {Matlab.name}({', '.join(parameters)})"
+        yield from (f"    {result} = {call};" for result, call in zip(results, calls.values(), strict=True))
+        yield "end"
+
+    def definition(self) -> Iterator[str]:
+        yield f"function prediction = {self.name}({', '.join(self.parameters.values())})"
+        yield from self.comments()
         if helpers := self.helpers():
             yield "    % 0 ./ (condition) adds NaN where there is no real value."
         yield from (f"    {name} = @({', '.join(operands)}) {body};" for name, operands, body in helpers)

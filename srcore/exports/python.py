@@ -2,7 +2,7 @@
 
 import keyword
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 
 from srcore.exports.functions import Function
 from srcore.exports.language import Language
@@ -37,11 +37,17 @@ class Python(Function):
     def indicator(self, value: str, label: str, known: list[str], holds: Holds) -> str:
         return f"np.where(np.isin({value}, [{', '.join(known)}]), {value} == {label}, np.nan)"
 
-    def source(self) -> Iterator[str]:
-        yield from self.comments("#")
+    def preamble(self) -> Iterator[str]:
         yield "import numpy as np\n\n"
         for name, operands, body in self.helpers():
             yield f"def {name}({', '.join(operands)}):\n    return {body}\n\n"
-        yield f"def predict({', '.join(self.parameters.values())}):"
+
+    def gathering(self, parameters: Sequence[str], calls: Mapping[str, str]) -> Iterator[str]:
+        yield f"def predict({', '.join(parameters)}):\n    return {{"
+        yield from (f"        {target!r}: {call}," for target, call in calls.items())
+        yield "    }"
+
+    def definition(self) -> Iterator[str]:
+        yield f"def {self.name}({', '.join(self.parameters.values())}):"
         yield from (f"    {name} = {value}" for name, value in self.assignments())
         yield f"    return {self.result}"

@@ -1,6 +1,6 @@
 """An R function on vectors."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 
 from srcore.exports.functions import Function
 from srcore.exports.language import Language
@@ -14,6 +14,7 @@ NA_integer_ NA_real_ NA_character_ NA_complex_
 
 class R(Function):
     language = Language("r")
+    name = "predict_model"  # `predict` would hide R's own
     reserved = set(_RESERVED.split())
     wanted = {Holds.BOOLEAN: "TRUE or FALSE", Holds.DATE: "a Date or POSIXct", Holds.TEXT: "text or a factor"}
     conversions = {
@@ -33,10 +34,12 @@ class R(Function):
     def indicator(self, value: str, label: str, known: list[str], holds: Holds) -> str:
         return f"ifelse({value} %in% c({', '.join(known)}), as.numeric({value} == {label}), NA)"
 
-    def source(self) -> Iterator[str]:
-        yield from self.comments("#")
-        # A function called `predict` would hide R's own.
-        yield f"predict_model <- function({', '.join(self.parameters.values())}) {{"
+    def gathering(self, parameters: Sequence[str], calls: Mapping[str, str]) -> Iterator[str]:
+        entries = ",\n".join(f"    {self.string(target)} = {call}" for target, call in calls.items())
+        yield f"{R.name} <- function({', '.join(parameters)}) {{\n  list(\n{entries}\n  )\n}}"
+
+    def definition(self) -> Iterator[str]:
+        yield f"{self.name} <- function({', '.join(self.parameters.values())}) {{"
         for name, operands, body in self.helpers():
             yield f"  {name} <- function({', '.join(operands)}) {body}"
         yield from (f"  {name} <- {value}" for name, value in self.assignments())

@@ -1,5 +1,7 @@
 """A query. It is standard SQL with SQLite's names for functions."""
 
+from collections.abc import Mapping, Sequence
+
 from srcore.exports.language import Atom, Language, in_one_piece, literal
 from srcore.exports.subject import Holds, Subject
 from srcore.tables.features import Indicator
@@ -23,8 +25,31 @@ _READS = {
 
 
 def export(subject: Subject) -> str:
+    return _query({"prediction": subject})
+
+
+def export_several(subjects: Sequence[Subject]) -> str:
+    return _query({_quoted(f"prediction_{subject.target}"): subject for subject in subjects})
+
+
+def _query(subjects: Mapping[str, Subject]) -> str:
+    parts = {name: _selected(subject) for name, subject in subjects.items()}
+    comments = [
+        *(line for _, lines in parts.values() for line in lines),
+        "Put your table's name in place of data.",
+    ]
+    selected = "".join(f",\n  {formula} AS {name}" for name, (formula, _) in parts.items())
+    return "".join(f"-- {line}\n" for line in comments) + f"SELECT t.*{selected}\nFROM data AS t;\n"
+
+
+def _quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def _selected(subject: Subject) -> tuple[str, list[str]]:
+    """The formula, and comments."""
     # Without the table's name, SQLite takes a quoted name that it cannot find for a string.
-    columns = {column: 't."' + name.replace('"', '""') + '"' for column, name in _names(subject).items()}
+    columns = {column: f"t.{_quoted(name)}" for column, name in _names(subject).items()}
 
     def code(atom: Atom) -> str:
         holds = subject.columns[atom.column]
@@ -50,12 +75,8 @@ def export(subject: Subject) -> str:
             f"{subject.column_note(column, _WANTED)}."
             for column in columns
         ),
-        "Put your table's name in place of data.",
     ]
-    return (
-        "".join(f"-- {line}\n" for line in comments)
-        + f"SELECT t.*,\n  {formula} AS prediction\nFROM data AS t;\n"
-    )
+    return formula, comments
 
 
 def _names(subject: Subject) -> dict[str, str]:

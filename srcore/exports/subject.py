@@ -16,8 +16,8 @@ from srcore.problem.settings import Settings
 from srcore.problem.symbols import Symbols
 from srcore.tables.classes import Classes
 from srcore.tables.encoding import Encoding
-from srcore.tables.features import Elapsed, Feature, Formula, Indicator, Number, leaves
-from srcore.tables.phrases import named
+from srcore.tables.features import Elapsed, Feature, Formula, Indicator, Lagged, Number, Step, leaves
+from srcore.tables.phrases import counted, named
 from srcore.tables.table import Kind
 
 
@@ -123,12 +123,15 @@ class Subject:
         """`wanted` says in what form a language takes each kind of column."""
         if self.columns[name] is not Holds.NUMBER:
             return f"column {name!r}, {wanted[self.columns[name]]}"
-        ranges = [ends for each, ends in self.ranges.items() if self.features.get(each) == Number(name)]
-        return self.making(Number(name)) + "".join(f", trained from {a:.6g} to {b:.6g}" for a, b in ranges)
+        feature = self._lags.get(name, Number(name))
+        ranges = [ends for each, ends in self.ranges.items() if self.features.get(each) == feature]
+        return self.making(feature) + "".join(f", trained from {a:.6g} to {b:.6g}" for a, b in ranges)
 
     def making(self, feature: Feature) -> str:
         """Exactly how an input is made."""
         match feature:
+            case Lagged():
+                return _looking_back(feature)
             case Number(column) if self.columns[column] is Holds.BOOLEAN:
                 return f"1 where column {column!r} is true or yes, and 0 where it is false or no"
             case Number(column) if self.encoding.spellings[column].clock:
@@ -159,8 +162,36 @@ class Subject:
             if self._is_made(feature)
         ]
 
+    @cached_property
+    def _lags(self) -> dict[str, Feature]:
+        found = (leaf for feature in self.features.values() for leaf in leaves(feature))
+        return {leaf.column: leaf for leaf in found if isinstance(leaf, Lagged)}
+
     def _is_made(self, feature: Feature) -> bool:
-        if not isinstance(feature, Number):
+        if isinstance(feature, Lagged) or not isinstance(feature, Number):
             return True
         spelling = self.encoding.spellings[feature.column]
         return spelling.kind is Kind.BOOLEAN or spelling.unit == "fraction" or spelling.clock
+
+
+def _looking_back(lagged: Lagged) -> str:
+    what, earlier = repr(_spelt(lagged.part)), f"{counted(lagged.steps, 'row')} earlier"
+    value = {
+        Step.LAG: f"the value of {what} {earlier}",
+        Step.DIFF: f"{what} less its value {earlier}",
+        Step.CUMSUM: f"the sum of {what} from the first row to this one",
+    }[lagged.step]
+    series = f" in the same series of {lagged.series!r}" * bool(lagged.series)
+    return value + series + f", in order of {lagged.time!r}" * bool(lagged.time)
+
+
+def _spelt(feature: Feature) -> str:
+    """In the file's columns."""
+    match feature:
+        case Formula(tree, parts):
+            return text(tree, list(map(_spelt, parts)))
+        case Indicator(column, label):
+            return f"{column} = {label}"
+        case Elapsed(column):
+            return f"{column} ({feature.scale})"
+    return feature.column

@@ -62,11 +62,17 @@ class FormulaError(UserError):
         self.position = position
 
 
-def parse(text: str, columns: Sequence[str], other_name: Callable[[str], Tree] | None = None) -> Tree:
+def parse(
+    text: str,
+    columns: Sequence[str],
+    other_name: Callable[[str], Tree] | None = None,
+    functions: Mapping[str, Callable[[list[Tree]], Tree]] | None = None,
+) -> Tree:
     """The tree of a formula, whose variables are positions in `columns`.
 
     A name is a function where a bracket follows, and otherwise a column, `pi`, or what `other_name` makes
     of it. A column whose name is not one word goes in backticks. `Symbol('E')` is the column `E`.
+    `functions` are further ones, which make a tree of their values.
     """
     if len(text) > LONGEST_FORMULA:
         raise UserError(f"A formula may have up to {LONGEST_FORMULA:,} characters, not {len(text):,}.")
@@ -77,7 +83,7 @@ def parse(text: str, columns: Sequence[str], other_name: Callable[[str], Tree] |
     except lark.UnexpectedInput as fault:
         raise _syntax_error(fault, text) from None
     positions = {name: position for position, name in enumerate(columns)}
-    return _Builder(text, positions, other_name).tree(syntax, depth=1)
+    return _Builder(text, positions, other_name, functions or {}).tree(syntax, depth=1)
 
 
 def is_reserved(name: str) -> bool:
@@ -143,6 +149,7 @@ class _Builder:
     text: str
     columns: dict[str, int]
     other_name: Callable[[str], Tree] | None
+    functions: Mapping[str, Callable[[list[Tree]], Tree]]
 
     def tree(self, syntax: lark.Tree | lark.Token, depth: int) -> Tree:
         if depth > DEEPEST_FORMULA:
@@ -184,6 +191,8 @@ class _Builder:
         raise self.error(f"There is no column called {name!r}.{hint}", token)
 
     def function(self, token: lark.Token, operands: list[Tree]) -> Tree:
+        if token.lower() in self.functions:
+            return self.functions[token.lower()](operands)
         match token.lower(), operands:
             case "real_root", [value, Literal(3)]:
                 return call("cbrt", value)
@@ -208,7 +217,7 @@ class _Builder:
             return _FUNCTIONS[token.lower()]
         if token in self.columns:
             raise self.error(f"{token} is a column, not a function. To multiply, write {token}*(...).", token)
-        known = ", ".join(operator.name for operator in OPERATORS if operator.text[0].isalpha())
+        known = ", ".join([*(each.name for each in OPERATORS if each.text[0].isalpha()), *self.functions])
         raise self.error(f"There is no function called {str(token)!r}. Choose from: {known}.", token)
 
     def error(self, problem: str, token: lark.Token) -> FormulaError:

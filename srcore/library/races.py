@@ -11,11 +11,19 @@ from srcore.problem.settings import Settings, Strategy
 from srcore.runs.creation import create_again
 from srcore.store.catalog import delete_run
 from srcore.store.run import LONGEST_NAME, Run
+from srcore.tables.recipe import Recipe
 
 MOST_RUNS = 100
 CONTENDERS = (Strategy.PARETO, Strategy.CLASSIC, Strategy.HILL_CLIMB, Strategy.RANDOM)
 """The strategies that look for one formula."""
 _SEEDS = 2**53
+
+
+def check_can_race(recipe: Recipe) -> None:
+    if recipe.targets:
+        raise UserError(
+            "A race (--race, --replicates) is for one target, not for --targets. Race each alone."
+        )
 
 
 def line_up(settings: Settings, replicates: int, rivals: Sequence[Strategy] = ()) -> list[Settings]:

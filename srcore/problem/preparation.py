@@ -16,22 +16,25 @@ from srcore.tables import ranges
 from srcore.tables.classes import Classes, class_codes, label_of
 from srcore.tables.encoding import Encoding
 from srcore.tables.features import (
-    SECONDS_IN,
     Elapsed,
     Feature,
     Indicator,
+    Lagged,
     Number,
+    elapsed_of,
     is_text,
     labels_of,
     leaves,
+    sources,
     trusted,
     values_of,
 )
+from srcore.tables.lags import offered_lags, step_notes
 from srcore.tables.phrases import counted, listed, named
-from srcore.tables.recipe import Recipe
+from srcore.tables.recipe import Recipe, Split
 from srcore.tables.roles import Omission, Roles, assign_roles
 from srcore.tables.table import FRACTION, Column, Kind, Table
-from srcore.tables.validation import hold_out
+from srcore.tables.validation import checked, hold_out, hold_out_ends
 
 MOST_CATEGORIES = 100
 MOST_INDICATOR_CELLS = 100_000_000
@@ -41,6 +44,11 @@ def prepare(table: Table, recipe: Recipe, seed: int) -> tuple[Dataset, Encoding]
     """The dataset's notes are about the recipe; the table has its own, about the reading."""
     roles = assign_roles(table, recipe)
     inputs = _inputs(roles, recipe)
+    if roles.series and recipe.lags:
+        lags = offered_lags(roles, inputs, recipe, roles.series)
+        inputs += (earlier := [each.column for each in lags.values()])
+        longer = replace(roles.table, columns=(*roles.table.columns, *earlier))
+        roles = replace(roles, table=longer, derived={**roles.derived, **lags})
     kept, row_notes = _rows(roles, inputs, recipe)
     rows = int(kept.sum())
     features = _named_features(inputs, roles, recipe, kept)
@@ -66,9 +74,15 @@ def prepare(table: Table, recipe: Recipe, seed: int) -> tuple[Dataset, Encoding]
                 f"Leave out {recipe.sigma!r} (--sigma){advice}."
             )
         weights = bar_weights(sigma := bars_of(roles.table, roles.target, recipe.sigma, kept))
-    splitting = recipe.group or recipe.extremes
-    groups = None if splitting is None else roles.table.column(splitting).values[kept]
-    held_out, split_notes = hold_out(x, groups, recipe, seed, strata)
+    if len(recipe.targets) > 1:
+        # The split is of the rows that any target can use, and so the same for all.
+        any_target = replace(roles.target, values=np.where(roles.known, 0.0, np.nan))
+        pool, _ = _rows(replace(roles, target=any_target), inputs, recipe)
+        pooled = np.array([values_of(feature, columns)[pool] for feature in features.values()])
+        held_out, split_notes = _split(roles, pool, pooled, recipe, seed, None)
+        held_out = checked(held_out[kept[pool]])
+    else:
+        held_out, split_notes = _split(roles, kept, x, recipe, seed, strata)
     dataset = Dataset(
         tuple(features), target_name, x, y, weights, held_out, table.row_numbers[kept], sigma=sigma
     )
@@ -77,6 +91,7 @@ def prepare(table: Table, recipe: Recipe, seed: int) -> tuple[Dataset, Encoding]
         *giveaway_notes(dataset, bool(classes)),
         *_column_notes(table, roles, recipe, inputs),
         *(() if classes else _bar_notes(roles, recipe)),
+        *(step_notes(roles.series, recipe) if roles.series and recipe.looks_back else ()),
         *row_notes,
         *split_notes,
     ]
@@ -89,14 +104,29 @@ def prepare(table: Table, recipe: Recipe, seed: int) -> tuple[Dataset, Encoding]
         )
     if y.min() == y.max():
         notes.insert(0, f"{target_name!r} is {y[0]:.15g} in every row, so there is nothing to explain.")
-    sources = {leaf.column: None for feature in features.values() for leaf in leaves(feature)}
-    encoding = Encoding(tuple(features.values()), {name: columns[name].spelling for name in sources}, classes)
+    read = {name: columns[name] for feature in features.values() for name in sources(feature)}
+    for leaf in {leaf: None for feature in features.values() for leaf in leaves(feature)}:
+        if isinstance(leaf, Lagged):
+            origin = read.get(leaf.part.column) if isinstance(leaf.part, Number) else None
+            unit = origin.unit if origin else ""
+            read[leaf.column] = Column(leaf.column, Kind.NUMBER, values_of(leaf, columns), unit=unit)
+    encoding = Encoding(tuple(features.values()), {name: read[name].spelling for name in read}, classes)
     training = np.flatnonzero(kept)[~held_out]
-    extents = {
-        name: _extent(columns[name].values[training]) for name in sources if not is_text(columns[name])
-    }
+    extents = {name: _extent(each.values[training]) for name, each in read.items() if not is_text(each)}
     encoding = replace(encoding, extents={name: extent for name, extent in extents.items() if extent})
+    if recipe.looks_back and not classes:
+        encoding = replace(encoding, target=target)
     return replace(dataset, notes=tuple(notes)), encoding
+
+
+def _split(
+    roles: Roles, rows: np.ndarray, x: np.ndarray, recipe: Recipe, seed: int, strata: np.ndarray | None
+) -> tuple[np.ndarray, list[str]]:
+    if roles.series and len(roles.series.rows) > 1 and recipe.split is Split.LAST and recipe.validation != 0:
+        return hold_out_ends(roles.series, rows, recipe)
+    splitting = recipe.group or recipe.extremes
+    groups = None if splitting is None else roles.table.column(splitting).values[rows]
+    return hold_out(x, groups, recipe, seed, strata)
 
 
 def _extent(values: np.ndarray) -> list[float]:
@@ -114,7 +144,7 @@ def _inputs(roles: Roles, recipe: Recipe) -> list[Column]:
             names = tuple(name for name, why in roles.omissions.items() if why is Omission.CONSTANT)
     else:
         names = tuple(dict.fromkeys(recipe.inputs))
-    if not names:
+    if not names and not recipe.lags:
         if recipe.inputs is not None:
             raise UserError("Choose at least one input.")
         others = listed(f"{name!r} ({why})" for name, why in roles.omissions.items())
@@ -125,11 +155,14 @@ def _inputs(roles: Roles, recipe: Recipe) -> list[Column]:
     for column in inputs:
         if column.name == target:
             raise UserError(f"{target!r} is the target, so it cannot also be an input.")
+        if column.name in recipe.targets:
+            raise UserError(f"{column.name!r} is one of the targets, so it cannot also be an input.")
         if column.name == recipe.sigma:
             raise UserError(f"{column.name!r} holds the error bars (--sigma), so it cannot also be an input.")
         if roles.omissions.get(column.name) is Omission.FROM_TARGET:
+            source = named(sorted(roles.derived[column.name].present & {target, *recipe.targets}))
             raise UserError(
-                f"{column.name!r} is computed from the target {target!r}, so as an input it would give the "
+                f"{column.name!r} is computed from the target {source}, so as an input it would give the "
                 "answer away. Leave it out, or make it the target."
             )
         if column.kind is Kind.TEXT and column.name not in recipe.categories:
@@ -169,7 +202,11 @@ def _rows(roles: Roles, inputs: list[Column], recipe: Recipe) -> tuple[np.ndarra
             f"{recipe.extremes!r} holds text, so it has no extremes. Hold out whole groups (--group)."
         )
 
-    names = recipe.weights, recipe.sigma, recipe.group, recipe.extremes
+    if roles.series and recipe.lags:
+        steps = roles.series.steps
+        keep((steps < 0) | (steps >= recipe.lags), "the series has only begun, and lacks earlier values")
+
+    names = recipe.weights, recipe.sigma, recipe.group, recipe.extremes, recipe.time, recipe.series
     others = [table.column(name) for name in names if name is not None]
     complete, gaps = kept.copy(), {}
     for column in (roles.target, *inputs, *others):
@@ -282,18 +319,10 @@ def _features(
         for label in labels[1:] if len(labels) == 2 else labels:
             yield f"{name} = {label}", Indicator(name, label, labels)
     elif column.kind is Kind.DATE:
-        elapsed = _elapsed(name, column.values[kept])
+        elapsed = elapsed_of(name, column.values[kept])
         yield f"{name} ({elapsed.scale})", elapsed
     else:
         yield name, Number(name)
-
-
-def _elapsed(name: str, seconds: np.ndarray) -> Elapsed:
-    """Time since the first date, in the longest unit that the dates span several of."""
-    spans = np.ptp(seconds)
-    unit = next((unit for unit, length in SECONDS_IN.items() if spans >= 5 * length), "seconds")
-    step = min(SECONDS_IN[unit], SECONDS_IN["days"])
-    return Elapsed(name, float(seconds.min() // step * step), unit)
 
 
 def _class_notes(dataset: Dataset, classes: Classes, target: Column) -> Iterator[str]:
@@ -327,7 +356,7 @@ def _column_notes(table: Table, roles: Roles, recipe: Recipe, inputs: list[Colum
     if recipe.target is None and target != table.names[-1]:
         kind = "" if is_text(roles.target) else " of numbers"
         yield f"The target is {target!r}, the last column{kind} that has no other use."
-    told = {recipe.sigma, roles.offered_bars(recipe)}
+    told = {*recipe.targets, recipe.time, recipe.series, recipe.sigma, roles.offered_bars(recipe)}
     for omission in Omission:
         names = [name for name, why in roles.omissions.items() if why is omission]
         if recipe.inputs is None and (unused := [name for name in names if name not in used | told]):

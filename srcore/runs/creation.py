@@ -15,7 +15,7 @@ from srcore.problem.symbols import chosen_symbols, symbols_for
 from srcore.problem.tasks import agreed
 from srcore.search.typed_seeds import seed_trees, spelt_out, widened
 from srcore.store.about import Source
-from srcore.store.catalog import add_run
+from srcore.store.catalog import Blueprint, add_run
 from srcore.store.own import has_seen_all_rows
 from srcore.store.run import Run
 from srcore.tables.recipe import Recipe
@@ -24,6 +24,11 @@ from srcore.tables.table import Table
 
 def create(table: Table, recipe: Recipe, settings: Settings, file_name: str) -> Run:
     """`file_name` is only shown. The run keeps its own copy of the data."""
+    return add_run(*blueprint(table, recipe, settings, file_name))
+
+
+def blueprint(table: Table, recipe: Recipe, settings: Settings, file_name: str) -> Blueprint:
+    """All is checked, and nothing is stored."""
     recipe, settings = agreed(table, recipe, settings.resolved())
     assert settings.seed is not None
     dataset, encoding = prepare(table, recipe, settings.seed)
@@ -42,7 +47,7 @@ def create(table: Table, recipe: Recipe, settings: Settings, file_name: str) -> 
     chosen = chosen_symbols(settings.symbol)
     settings = spelt_out(settings, symbols_for(dataset.inputs, dataset.target, chosen, source.all_columns))
     seed_trees(dataset, settings, source.all_columns)
-    return add_run(replace(dataset, notes=(*table.notes, *dataset.notes)), source, settings)
+    return Blueprint(replace(dataset, notes=(*table.notes, *dataset.notes)), source, settings)
 
 
 def afresh(settings: Settings) -> Settings:

@@ -12,9 +12,12 @@ from srcore.store import marks
 from srcore.store.damage import Unreadable
 from srcore.store.run import Run
 from srcore.store.state import Status
+from srcore.store.system import System
 
 
-def document(run: Run) -> dict[str, Any]:
+def document(run: Run | System) -> dict[str, Any]:
+    if isinstance(run, System):
+        return system_document(run)
     with run.snapshot():
         summary, totals, marked = run.summary(), run.stream.totals(), marks.read(run.results)
     about, state = summary.about, summary.state
@@ -45,6 +48,30 @@ def document(run: Run) -> dict[str, Any]:
         "front": [_model(model, about.inputs) for model in summary.front],
         **state.picks,
         "verdict": summary.recommended and asdict(verdict_on(run, summary, summary.recommended)),
+    }
+
+
+def system_document(system: System) -> dict[str, Any]:
+    """What is about one front, such as `target` and `recommended`, is of the first member."""
+    members, summary, names = list(map(document, system.members)), system.summary(), system.outline.names
+    state, sums = summary.state, ("guesses", "guesses_plotted", "guesses_failed")
+    formulas = (
+        model and sympy_text(model.tree, member.about.inputs)
+        for member, model in zip(summary.members, summary.models, strict=True)
+    )
+    return {
+        **members[0],
+        "id": system.id,
+        "name": summary.name,
+        "status": state.status,
+        "message": state.message,
+        "notes": system.outline.notes,
+        "seconds": state.seconds,
+        **{key: sum(member[key] for member in members) for key in sums},
+        "disk_bytes": summary.disk_bytes,
+        "targets": names,
+        "equations": dict(zip(names, formulas, strict=True)),
+        "members": members,
     }
 
 

@@ -1,9 +1,11 @@
 """Taking up a stored run, searching in it, and recording how that ended."""
 
+import importlib
 import sqlite3
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import replace
 
 from srcore.diagnostics.baselines import constant_error, linear_error
@@ -13,19 +15,22 @@ from srcore.problem.settings import Settings
 from srcore.runs.endings import SENTENCES
 from srcore.runs.failures import explained
 from srcore.runs.signals import Interruption, catching_signals
-from srcore.runs.threads import tuned_for_islands
+from srcore.runs.threads import Pool, shared_pool, tuned_for_islands
 from srcore.runs.verdicts import keep_verdict
 from srcore.search.compilation import is_compiled
-from srcore.store import lock
-from srcore.store.catalog import open_run
+from srcore.store import ids, lock
+from srcore.store.catalog import open_any, open_run
 from srcore.store.home import home
 from srcore.store.run import Run
-from srcore.store.state import Phase, Status
+from srcore.store.state import Phase, State, Status
+from srcore.store.system import System
 from srcore.store.writer import Writer, writing
 
 _STOPPED = Status.STOPPED, "Stopped on request."
 _QUEUE_POLL_SECONDS = 0.2
 _Rivals = Sequence[tuple[Run, Writer]]
+Review = Callable[[bool], None]
+"""Works on a parent's members together: several times a second, and with True once they have ended."""
 
 
 def drive(id: str) -> None:
@@ -33,24 +38,63 @@ def drive(id: str) -> None:
 
     A failure is recorded there and raised too.
     """
-    run = open_run(id)
+    run = open_any(ids.parent_of(id) or id)
+    if isinstance(run, System):
+        _drive_together(run)
+        return
     with catching_signals() as interruption, _taking_up(run) as writer:
         _drive(run, writer, interruption)
 
 
-def drive_in_turn(ids: Sequence[str]) -> None:
+def _drive_together(system: System, review: Review | None = None) -> None:
+    """Each member that waits gets a thread. They share the cores and the clock, and fail one by one."""
+    with catching_signals() as interruption, ExitStack() as stack:
+        stack.enter_context(closing(system))
+        stack.enter_context(lock.held(system.folder / "lock"))
+        waiting = [run for run in system.members if _waits(State.read(run.results))] or system.members
+        members = [(run, stack.enter_context(_taking_up(run)), Interruption()) for run in waiting]
+        for _, writer, _ in members:
+            writer.update(phase=Phase.STARTING if is_compiled() else Phase.COMPILING)
+        try:
+            importlib.import_module("srcore.runs.session")  # on this thread, Ctrl-C can cut compiling short
+        except BaseException:
+            if not interruption.requested:
+                raise
+        interruption.can_wait = True
+        with shared_pool() as pool, ThreadPoolExecutor(len(members), "member") as threads:
+            if interruption.requested:
+                system.request_stop()
+            searches = [threads.submit(_drive, *member, pool=pool) for member in members]
+            try:
+                while wait(searches, _QUEUE_POLL_SECONDS).not_done and not interruption.requested:
+                    if review:
+                        review(False)
+            finally:
+                if not all(each.done() for each in searches):
+                    system.request_stop()
+        if review and system.folder.exists():
+            review(True)
+        for each in searches:
+            each.result()
+
+
+def _waits(state: State) -> bool:
+    return state.live and state.phase == Phase.WAITING
+
+
+def drive_in_turn(run_ids: Sequence[str]) -> None:
     """Drive a race's runs one after another, and after any other race, so that each has the cores to itself.
 
     A signal stops them all. After a failure the others go on, and the first failure is raised at the end.
     """
-    if len(ids) == 1:
-        drive(ids[0])
+    if len(run_ids) == 1:
+        drive(run_ids[0])
         return
     failures = []
     with catching_signals() as interruption, ExitStack() as stack:
         interruption.can_wait = True
         queue = []
-        for run in map(open_run, ids):
+        for run in map(open_run, run_ids):
             hold = stack.enter_context(ExitStack())
             writer = hold.enter_context(_taking_up(run))
             writer.update(phase=Phase.QUEUED)
@@ -74,15 +118,17 @@ def drive_in_turn(ids: Sequence[str]) -> None:
 @contextmanager
 def _taking_up(run: Run) -> Iterator[Writer]:
     with writing(run) as writer:
-        if writer.state.phase != Phase.WAITING or not writer.state.live:
+        if not _waits(writer.state):
             raise UserError(f"The run {run.id} has already been searched. Resume it to go on.")
         yield writer
 
 
-def _drive(run: Run, writer: Writer, interruption: Interruption, rivals: _Rivals = ()) -> None:
+def _drive(
+    run: Run, writer: Writer, interruption: Interruption, rivals: _Rivals = (), pool: Pool | None = None
+) -> None:
     try:
         with writer.keeping_room():
-            status, message = _search(run, writer, interruption, rivals)
+            status, message = _search(run, writer, interruption, rivals, pool)
     except KeyboardInterrupt:
         status, message = _STOPPED
     except Exception as problem:
@@ -101,7 +147,9 @@ def _drive(run: Run, writer: Writer, interruption: Interruption, rivals: _Rivals
         writer.update(status=status, message=message)
 
 
-def _search(run: Run, writer: Writer, interruption: Interruption, rivals: _Rivals) -> tuple[Status, str]:
+def _search(
+    run: Run, writer: Writer, interruption: Interruption, rivals: _Rivals, pool: Pool | None
+) -> tuple[Status, str]:
     def should_stop() -> bool:
         return interruption.requested or run.stop_requested()
 
@@ -126,7 +174,7 @@ def _search(run: Run, writer: Writer, interruption: Interruption, rivals: _Rival
             _hand_on_noise_model(settings, rivals)
     interruption.can_wait = True
     with tuned_for_islands():
-        ending = Session(run, writer, should_stop).search()
+        ending = Session(run, writer, should_stop, pool).search()
     keep_verdict(run)
     return (Status.FINISHED, SENTENCES[ending]) if ending else _STOPPED
 

@@ -19,6 +19,7 @@ from srcore.runs.cluster.workers import Cancelled
 from srcore.runs.loop import Engine, Loop, engine_for
 from srcore.runs.recording import Recorder
 from srcore.runs.steering import LIMITS
+from srcore.runs.threads import Pool
 from srcore.search.random_level import random_level
 from srcore.search.search import Search
 from srcore.store import requests
@@ -35,7 +36,9 @@ _PAUSED_POLL_SECONDS = 0.1
 class _Stretch:
     """The engine and all that serves it, for as long as the way of searching stays the same."""
 
-    def __init__(self, run: Run, writer: Writer, should_stop: Callable[[], bool], stack: ExitStack) -> None:
+    def __init__(
+        self, run: Run, writer: Writer, should_stop: Callable[[], bool], stack: ExitStack, pool: Pool | None
+    ) -> None:
         dataset, settings = run.dataset, run.about.settings
         checkpoint = changes.stored_checkpoint(run) if writer.state.rounds else None
         self.cluster: Cluster | None = None
@@ -57,14 +60,20 @@ class _Stretch:
             writer.update(random_error=level.error, random_guesses=level.guesses)
         store_thread = stack.enter_context(ThreadPoolExecutor(1, "store"))
         self.recorder = Recorder(writer, store_thread, dataset, settings)
-        self.threads: Executor = stack.enter_context(ThreadPoolExecutor(settings.workers, "island"))
+        self.threads: Executor = (
+            pool(settings.workers)
+            if pool and not self.cluster
+            else stack.enter_context(ThreadPoolExecutor(settings.workers, "island"))
+        )
         if self.cluster:
             stack.callback(self.cluster.cancel)  # or leaving would wait for the islands' threads
 
 
 class Session:
-    def __init__(self, run: Run, writer: Writer, should_stop: Callable[[], bool]) -> None:
-        self._run, self._writer, self._should_stop = run, writer, should_stop
+    def __init__(
+        self, run: Run, writer: Writer, should_stop: Callable[[], bool], pool: Pool | None = None
+    ) -> None:
+        self._run, self._writer, self._should_stop, self._pool = run, writer, should_stop, pool
         self._stack = ExitStack()
         self._stretch: _Stretch | None = None
         self._snapshot_due: float | None = None
@@ -89,7 +98,7 @@ class Session:
 
     def _round(self) -> str | None:
         stretch = self._stretch = self._stretch or _Stretch(
-            self._run, self._writer, self._should_stop, self._stack
+            self._run, self._writer, self._should_stop, self._stack, self._pool
         )
         if stretch.loop.is_paused:
             self._hand_over(stretch.engine)

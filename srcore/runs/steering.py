@@ -60,6 +60,11 @@ def change(run: Run, changes: Mapping[str, Any], formulas: Sequence[str] = ()) -
             requests.add(run.user, request)
 
 
+def check(run: Run, changes: Mapping[str, Any], formulas: Sequence[str] = ()) -> None:
+    """Refuses what `change` and `resume` would, and changes nothing."""
+    _request(run, changes, formulas)
+
+
 def forecast(run: Run, changes: Mapping[str, Any]) -> str:
     """What these changes would set aside or bring back, if anything. Nothing is changed."""
     shaping = {name: changes[name] for name in SHAPING if name in changes}

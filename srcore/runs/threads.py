@@ -1,13 +1,16 @@
 """Settings of the whole process that a search needs, and that searches in several threads share."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import cache
 from threading import Lock
 
 from threadpoolctl import ThreadpoolController
 
+Pool = Callable[[int | None], Executor]
+"""Gives threads for so many islands."""
 _pools = cache(ThreadpoolController)
 """Finding the pools takes longer than a small search."""
 _guard = Lock()
@@ -34,3 +37,14 @@ def tuned_for_islands() -> Iterator[None]:
             _searches -= 1
             if not _searches:
                 _undo.close()
+
+
+@contextmanager
+def shared_pool() -> Iterator[Pool]:
+    """Searches that queue their rounds here take turns on the same cores."""
+    threads: dict[int | None, Executor] = {}
+    try:
+        yield lambda workers: threads.setdefault(workers, ThreadPoolExecutor(workers, "island"))
+    finally:
+        for each in threads.values():
+            each.shutdown()

@@ -2,11 +2,12 @@
 
 import threading
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing, suppress
 from functools import lru_cache
 from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 from srcore.errors import UserError
 from srcore.expressions.printing import short_text
@@ -21,6 +22,8 @@ from srcore.store.run import Run, Summary
 from srcore.store.saved_ensembles import SavedEnsemble
 from srcore.store.shelf import make_shelf
 from srcore.store.state import State
+from srcore.store.system import GIVEN, OUTLINE, Outline, System, equations_of, is_system, opened
+from srcore.tables import phrases
 
 Holder = Run | SavedEnsemble
 """Whatever has a model to predict with or export."""
@@ -30,31 +33,69 @@ _open: dict[Path, Run] = {}
 _open_guard = threading.Lock()
 
 
+class Blueprint(NamedTuple):
+    """All that a run is made of."""
+
+    dataset: Dataset
+    source: Source
+    settings: Settings
+
+
 def add_run(dataset: Dataset, source: Source, settings: Settings) -> Run:
+    with drafting(home() / "runs", "a run") as draft:
+        _write(draft, dataset, source, settings)
+        id = publish(draft)
+    return open_run(id)
+
+
+def add_system(
+    outline: Outline, members: Sequence[Blueprint], records: Mapping[str, bytes] | None = None
+) -> System:
+    """The records go into its results, with `GIVEN` before their keys."""
+    with drafting(home() / "runs", "a run") as draft:
+        for number, member in enumerate(members, 1):
+            (folder := draft / ids.of_member(draft.name, number)).mkdir()
+            _write(folder, *member)
+        with make_shelf(draft / "results") as results, make_shelf(draft / "user"):
+            for key, value in (records or {}).items():
+                results.set(GIVEN + key, value)
+        (draft / OUTLINE).write_bytes(outline.to_bytes())
+        id = publish(draft)
+    return System(_folder(id))
+
+
+def _write(folder: Path, dataset: Dataset, source: Source, settings: Settings) -> None:
     held_out = int(dataset.held_out.sum())
     rows = len(dataset.y) - held_out, held_out
     about = About(time.time(), source, settings, dataset.inputs, dataset.target, *rows, dataset.notes)
     about.symbols()  # refuses bad ones
-    with drafting(home() / "runs", "a run") as draft:
-        write_dataset(draft, dataset)
-        with make_shelf(draft / "results") as results, make_shelf(draft / "user") as user:
-            State().write(results)
-            starter.note(user)
-        about.write(draft)
-        id = publish(draft)
-    return open_run(id)
+    write_dataset(folder, dataset)
+    with make_shelf(folder / "results") as results, make_shelf(folder / "user") as user:
+        State().write(results)
+        starter.note(user)
+    about.write(folder)
 
 
 def publish(draft: Path, wanted: str = "") -> str:
     """List a finished draft, and return its id: the wanted one, if that is an id and is free."""
     runs = home() / "runs"
     id = next(id for id in chain([wanted], ids.candidates()) if ids.is_id(id) and not (runs / id).exists())
+    for number in range(1, len(list(draft.glob(f"{draft.name}_*"))) + 1):
+        move(draft / ids.of_member(draft.name, number), draft / ids.of_member(id, number))
     move(draft, runs / id)
     return id
 
 
+def open_any(id: str) -> Run | System:
+    return System(folder) if is_system(folder := _folder(id)) else open_run(id)
+
+
 def open_run(id: str) -> Run:
-    folder = _folder(id)
+    """One with a front of its own."""
+    if is_system(folder := _folder(id)):
+        names = enumerate(System(folder).outline.names, 1)
+        members = phrases.listed((f"{ids.of_member(id, number)} for {name!r}" for number, name in names), 12)
+        raise UserError(f"The run {id} has several fronts, and this takes one. Name a member: {members}.")
     with _open_guard:
         # Another process may have deleted a run, and imported one under the same id.
         for path in [path for path, run in _open.items() if run.is_gone()]:
@@ -66,7 +107,12 @@ def open_run(id: str) -> Run:
 
 
 def has_run(id: str) -> bool:
-    return ids.is_id(id) and (home() / "runs" / id).is_dir()
+    return ids.is_id(ids.parent_of(id) or id) and (home() / "runs" / ids.place_of(id)).is_dir()
+
+
+def open_answer(id: str) -> Holder | System:
+    """Whatever can predict or be exported."""
+    return saved_ensembles.open_ensemble(id) if saved_ensembles.is_id(id) else open_any(id)
 
 
 def open_holder(id: str) -> Holder:
@@ -88,6 +134,8 @@ def list_runs(listed: Iterable[Entry] | None = None) -> list[Summary | Unreadabl
 def delete_run(id: str) -> None:
     """Stops the run first if it is live. An unreadable run can be deleted too. Ensembles stay."""
     folder = _folder(id)
+    if parent := ids.parent_of(id):
+        raise UserError(f"{id} is a member of the run {parent}, which can only be deleted whole.")
     saved_ensembles.adopt_copies(needed_of=id)
     if run := _live(id):
         run.stop()
@@ -112,18 +160,19 @@ def _remembered(folder: Path, stamp: digests.Stamp) -> Summary:
 
 def _printable(folder: Path) -> Summary:
     """What lists print of a run. A damaged one must fail here, not there."""
-    with closing(Run(folder)) as run, damage.reported(folder):
+    with closing(opened(folder)) as run, damage.reported(folder):
         summary = run.summary()
-        _ = summary.about.left_side
-        if summary.recommended:
-            short_text(summary.recommended.tree, summary.symbols.names)
+        for each, model in equations_of(summary):
+            _ = each.about.left_side
+            if model:
+                short_text(model.tree, each.symbols.names)
     return summary
 
 
-def _live(id: str) -> Run | None:
+def _live(id: str) -> Run | System | None:
     """None for an unreadable run too. If it has a search, that stops when its folder is gone."""
     with suppress(UserError):
-        run = open_run(id)
+        run = open_any(id)
         if run.summary().state.live:
             return run
     return None
@@ -134,4 +183,4 @@ def _folder(id: str) -> Path:
         raise UserError(
             f"There is no run called {id!r}. Runs go by their ids, which 'paretoscope runs' lists."
         )
-    return home() / "runs" / id
+    return home() / "runs" / ids.place_of(id)

@@ -17,6 +17,7 @@ from srcore.store import damage
 from srcore.store.home import home
 from srcore.store.run import Run
 from srcore.store.state import State
+from srcore.store.system import System, is_system, opened
 
 Stamp = tuple[tuple[int, int], ...]
 _FILES = ("run.json", "results/cache.db", "results/cache.db-wal", "user/cache.db", "user/cache.db-wal")
@@ -25,7 +26,8 @@ _CLOCK_STEP_NS = 2 * 10**9
 
 def stamp(folder: Path) -> Stamp:
     """Every write to a run changes it."""
-    return tuple(file_stamp(f"{folder}/{name}") for name in _FILES)
+    members = sorted(folder.glob(f"{folder.name}_*")) if is_system(folder) else ()
+    return tuple(file_stamp(f"{each}/{name}") for each in (folder, *members) for name in _FILES)
 
 
 def file_stamp(path: str) -> tuple[int, int]:
@@ -41,7 +43,7 @@ def is_settled(stamp: Stamp) -> bool:
     return time.time_ns() - max(stamp)[0] > _CLOCK_STEP_NS
 
 
-def digest(folder: Path, make: Callable[[Run], Any]) -> Any:
+def digest(folder: Path, make: Callable[[Run | System], Any]) -> Any:
     """What `make` says of a run, as JSON would give it back. It is asked anew after an upgrade."""
     before = stamp(folder)
     key = repr((before, file_stamp(make.__code__.co_filename)))
@@ -49,10 +51,13 @@ def digest(folder: Path, make: Callable[[Run], Any]) -> Any:
     with suppress(*damage.SYMPTOMS):
         if (stored := json.loads(path.read_bytes()))["key"] == key:
             return stored["digest"]
-    with closing(Run(folder)) as run, damage.reported(folder):
+    with closing(opened(folder)) as run, damage.reported(folder):
         text = json.dumps({"key": key, "digest": make(run)})
         # A live run's process can die without a write.
-        lasts = is_settled(before) and not State.read(run.results).live
+        lasts = (
+            is_settled(before)
+            and not (run.summary().state if is_system(folder) else State.read(run.results)).live
+        )
     if lasts:
         with suppress(OSError):  # a full disk only costs time
             for each in path.parent.parent, path.parent:
@@ -63,7 +68,8 @@ def digest(folder: Path, make: Callable[[Run], Any]) -> Any:
 
 
 def forget(id: str) -> None:
-    shutil.rmtree(_place(id), ignore_errors=True)
+    for place in (_place(id), *_place(id).parent.glob(f"{id}_*")):
+        shutil.rmtree(place, ignore_errors=True)
 
 
 def _place(id: str) -> Path:

@@ -9,7 +9,7 @@ from srcore.errors import UserError
 from srcore.expressions.tree import columns_used
 from srcore.problem.dataset import Dataset
 from srcore.problem.rows import subset
-from srcore.store import damage
+from srcore.store import damage, ids
 from srcore.store.ensembles import Ensemble
 from srcore.store.home import home
 from srcore.store.run import Run
@@ -27,7 +27,7 @@ def recovered_rows(ensemble: Ensemble, holder: Run) -> Dataset | None:
     x, held_out = np.zeros((len(ensemble.inputs), len(base.y))), base.held_out.copy()
     shared, missing = np.ones(len(base.y), bool), set(positions.values())
     for id in dict.fromkeys([holder.id, *(source.run for source in ensemble.sources)]):
-        folder = home() / "runs" / id
+        folder = home() / "runs" / ids.place_of(id)
         with suppress(UserError), damage.reported(folder), closing(Run(folder)) as run:
             data, features = run.dataset, Encoding.from_json(run.first.source.encoding).features
             _, here, there = np.intersect1d(base.row_numbers, data.row_numbers, return_indices=True)

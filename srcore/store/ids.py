@@ -22,6 +22,22 @@ def is_id(text: str) -> bool:
     return re.fullmatch(r"[a-z]{1,20}-[a-z]{1,20}(-[0-9]{1,9})?", text) is not None
 
 
+def of_member(parent: str, number: int) -> str:
+    """Members count from 1."""
+    return f"{parent}_{number}"
+
+
+def parent_of(id: str) -> str | None:
+    """None unless this is the id of a member."""
+    match = re.fullmatch(r"(.+)_[0-9]{1,3}", id)
+    return match[1] if match and is_id(match[1]) else None
+
+
+def place_of(id: str) -> str:
+    """Its folder, within that of all runs."""
+    return f"{parent}/{id}" if (parent := parent_of(id)) else id
+
+
 def candidates() -> Iterator[str]:
     """Random ids without end. They gain a number once plain pairs prove scarce."""
     for _ in range(8):

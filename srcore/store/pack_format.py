@@ -47,7 +47,7 @@ class Reader:
             raise UserError(f"{title} is not a packed run. 'paretoscope pack' and Export make those.")
         check_format(int(match[1]), title)
         self._file, self._left, self._digest = file, size - len(line), hashlib.sha256(line)
-        self._records = 0
+        self._records, self.has_ended = 0, False
 
     def next(self, longest: int) -> Record | None:
         """None after the last. A value of more than `longest` bytes is refused unread."""
@@ -63,6 +63,7 @@ class Reader:
         expected = self._digest.digest()
         if self._take(len(expected)) != expected or self._left:
             raise ValueError("its checksum does not match")
+        self.has_ended = True
         return None
 
     def value_of(self, name: str, longest: int) -> bytes:

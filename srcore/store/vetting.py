@@ -18,15 +18,18 @@ from srcore.expressions.outputs import members_of
 from srcore.expressions.tokens import from_tokens
 from srcore.expressions.tree import Call, Tree, Variable, is_well_formed, nodes, size
 from srcore.problem.dataset import Dataset
+from srcore.problem.model import Model
 from srcore.store import ensembles, ids, marks, models, own, verdicts
 from srcore.store.about import About
 from srcore.store.run import Run
 from srcore.store.samples import Kept, Samples
 from srcore.store.singles import Singles
 from srcore.store.state import State
+from srcore.store.system import Outline, System
 from srcore.tables.encoding import Encoding
-from srcore.tables.features import SECONDS_IN, Elapsed, leaves
+from srcore.tables.features import SECONDS_IN, Elapsed, Lagged, within
 from srcore.tables.limits import MAX_CELLS, MAX_ROWS
+from srcore.tables.recipe import MOST_TARGETS
 from srcore.tables.table import Spelling
 from srcore.verdict.record import Verdict
 
@@ -92,10 +95,25 @@ def check_run(run: Run) -> None:
         run.model(chosen)
 
 
+def check_outline(outline: Outline) -> None:
+    _require(_conforms(outline, Outline) and 0 < len(outline.names) <= MOST_TARGETS, "its outline")
+
+
+def check_system(system: System) -> None:
+    for run in system.members:
+        check_run(run)
+    _require(_conforms(system.user.get_json("name"), str | None), "its name")
+    if combination := system.combination():
+        for model, run in zip(combination, system.members, strict=True):
+            sound = _is_sound(model.tree, len(run.first.inputs)) and _conforms(model, Model)
+            _require(sound and _MODEL_ID.fullmatch(model.id), "a recommended model")
+
+
 def _check_inputs(inputs: tuple[str, ...], encoding: Encoding) -> None:
     _require(_conforms(encoding, Encoding), "the encoding of its inputs")
     _require(0 < len(inputs) == len(set(inputs)) == len(encoding.features), "its list of inputs")
-    for leaf in (leaf for feature in encoding.features for leaf in leaves(feature)):
+    for leaf in (leaf for feature in encoding.features for leaf in within(feature)):
+        _require(not isinstance(leaf, Lagged) or (_conforms(leaf, Lagged) and leaf.steps > 0), "a lag")
         _require(not isinstance(leaf, Elapsed) or leaf.unit in SECONDS_IN, "a unit of time")
 
 
@@ -103,7 +121,9 @@ def _check_ensemble(ensemble: ensembles.Ensemble | None) -> None:
     if ensemble is None or not ensembles.is_id(ensemble.id):
         raise ValueError("an ensemble's id is not valid")
     sound = all(_is_sound(member, len(ensemble.inputs)) for member in members_of(ensemble.tree))
-    named = all(ids.is_id(run) and _MODEL_ID.fullmatch(model) for run, model in ensemble.sources)
+    named = all(
+        ids.is_id(ids.parent_of(run) or run) and _MODEL_ID.fullmatch(model) for run, model in ensemble.sources
+    )
     typed = _conforms(ensemble, ensembles.Ensemble)
     _require(sound and named and typed, f"the ensemble {ensemble.id}")
     _check_inputs(ensemble.inputs, ensemble.encoding)

@@ -11,13 +11,18 @@ from srcore.tables.classes import Classes
 from srcore.tables.features import (
     Feature,
     Indicator,
+    Lagged,
+    Step,
     feature_from_json,
     feature_to_json,
     labels_of,
     leaves,
+    sources,
     values_of,
+    within,
 )
 from srcore.tables.phrases import counted, named
+from srcore.tables.series import series_of
 from srcore.tables.table import Spelling, Table
 
 
@@ -31,6 +36,8 @@ class Encoding:
     """None for a regression."""
     extents: Mapping[str, Sequence[float]] = field(default_factory=dict)
     """The least, median and greatest training value of each column of numbers or dates. Old runs lack it."""
+    target: Feature | None = None
+    """Of a regression on series in steps, whose predictions can be fed back."""
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -38,6 +45,7 @@ class Encoding:
             "spellings": {name: spelling.to_json() for name, spelling in self.spellings.items()},
             "classes": asdict(self.classes) if self.classes else None,
             "extents": dict(self.extents),
+            "target": self.target and feature_to_json(self.target),
         }
 
     @classmethod
@@ -47,33 +55,42 @@ class Encoding:
             {name: Spelling.from_json(spelling) for name, spelling in stored["spellings"].items()},
             Classes.from_json(stored["classes"]) if stored.get("classes") else None,
             stored.get("extents", {}),
+            feature_from_json(stored["target"]) if stored.get("target") else None,
         )
 
 
 def encode(table: Table, encoding: Encoding, columns: Iterable[int]) -> tuple[np.ndarray, tuple[str, ...]]:
     """Inputs by rows for every row of the table, and notes. Only the inputs at `columns` are filled in."""
     used = {position: encoding.features[position] for position in columns}
-    sources = {leaf: None for feature in used.values() for leaf in leaves(feature)}
     by_name = {column.name: column for column in table.columns}
-    if absent := {leaf.column: None for leaf in sources if leaf.column not in by_name}:
+    needed = {name: None for feature in used.values() for name in sources(feature, by_name)}
+    if absent := [name for name in needed if name not in by_name]:
         raise UserError(
             f"The formula needs {named(absent, 20)}, which the file lacks. "
             f"Its columns are {named(table.names, 20)}."
         )
+    parts = [part for feature in used.values() for part in within(feature)]
+    lagged = [part for part in parts if isinstance(part, Lagged) and part.column not in by_name]
+    if lagged:  # here a fault in the times can be told by its rows
+        series_of(by_name, lagged[0].time, lagged[0].series, table.row_numbers)
     # Zeros that are never written take no memory, which matters with a thousand inputs.
     x = np.zeros((len(encoding.features), table.rows))
     for position, feature in used.items():
         x[position] = values_of(feature, by_name)
 
     notes = []
-    for name, known in {leaf.column: leaf.known for leaf in sources if isinstance(leaf, Indicator)}.items():
+    indicators = [part for part in parts if isinstance(part, Indicator) and part.column in needed]
+    for name, known in {each.column: each.known for each in indicators}.items():
         if unseen := [label for label in labels_of(by_name[name]) if label not in known]:
             notes.append(
                 f"{name!r} holds {named(unseen)}, which the search never saw. Such rows have no prediction."
             )
-    for name in {leaf.column: None for leaf in sources}:
+    if any(each.step is not Step.CUMSUM for each in lagged):
+        notes.append("The first rows of a series lack earlier values, so they have no prediction.")
+    for name in needed:
         if missing := by_name[name].missing:
-            notes.append(f"{name!r} has no value in {counted(missing, 'row')}. Such rows have no prediction.")
+            which = "Rows that need it" if lagged else "Such rows"
+            notes.append(f"{name!r} has no value in {counted(missing, 'row')}. {which} have no prediction.")
     return x, tuple(notes)
 
 

@@ -1,7 +1,8 @@
 """The ways in which one input of a search follows from a file's columns."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import asdict, dataclass, replace
+from enum import StrEnum
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from srcore.errors import UserError
 from srcore.expressions.tokens import from_tokens, to_tokens
 from srcore.expressions.tree import Literal, Tree, evaluate
+from srcore.tables.series import Series, series_of
 from srcore.tables.table import Column, Kind, date_text
 
 SECONDS_IN = {"years": 365.25 * 86400, "days": 86400.0, "hours": 3600.0, "minutes": 60.0, "seconds": 1.0}
@@ -48,12 +50,52 @@ class Formula:
     """What the tree's variables stand for."""
 
 
+class Step(StrEnum):
+    LAG = "lag"
+    DIFF = "diff"
+    CUMSUM = "cumsum"
+
+
+@dataclass(frozen=True)
+class Lagged(Number):
+    """Numbers that follow from earlier rows of a series, unless the file has them under `column`.
+
+    To whatever sees one row at a time, such as an export, they are a column like any other.
+    """
+
+    step: Step
+    part: "Feature"
+    steps: int
+    """How far back a lag or a difference looks."""
+    time: str | None
+    series: str | None
+
+    def along(self, values: np.ndarray, series: Series) -> np.ndarray:
+        """From the values of its part."""
+        if self.step is Step.CUMSUM:
+            sums = np.full(len(values), np.nan)
+            for rows in series.rows:
+                sums[rows] = values[rows].cumsum()
+            return sums
+        before = series.earlier(self.steps)
+        earlier = np.where(before >= 0, values[before], np.nan)
+        return earlier if self.step is Step.LAG else values - earlier
+
+
 Feature = Number | Indicator | Elapsed | Formula
 _LEAVES: dict[str, type[Number | Indicator | Elapsed]] = {
     "number": Number,
     "indicator": Indicator,
     "elapsed": Elapsed,
 }
+
+
+def elapsed_of(name: str, seconds: np.ndarray) -> Elapsed:
+    """Time since the first date, in the longest unit that the dates span several of."""
+    spans = np.ptp(seconds)
+    unit = next((unit for unit, length in SECONDS_IN.items() if spans >= 5 * length), "seconds")
+    step = min(SECONDS_IN[unit], SECONDS_IN["days"])
+    return Elapsed(name, float(seconds.min() // step * step), unit)
 
 
 def leaves(feature: Feature) -> Iterator[Number | Indicator | Elapsed]:
@@ -65,10 +107,31 @@ def leaves(feature: Feature) -> Iterator[Number | Indicator | Elapsed]:
         yield feature
 
 
+def within(feature: Feature) -> Iterator[Feature]:
+    """All that it is made of, through lags too, and last itself."""
+    if isinstance(feature, Formula | Lagged):
+        for part in feature.parts if isinstance(feature, Formula) else (feature.part,):
+            yield from within(part)
+    yield feature
+
+
+def sources(feature: Feature, given: Container[str] = ()) -> Iterator[str]:
+    """The columns that a file must have for it. A lagged input that is `given` needs no others."""
+    for leaf in leaves(feature):
+        if isinstance(leaf, Lagged) and leaf.column not in given:
+            yield from sources(leaf.part, given)
+            yield from filter(None, (leaf.time, leaf.series))
+        else:
+            yield leaf.column
+
+
 def values_of(feature: Feature, columns: Mapping[str, Column]) -> np.ndarray:
     """One float a row, NaN where there is none."""
     if isinstance(feature, Formula):
         return evaluate(feature.tree, np.array([values_of(part, columns) for part in feature.parts]))
+    if isinstance(feature, Lagged) and feature.column not in columns:
+        series = series_of(columns, feature.time, feature.series)
+        return feature.along(values_of(feature.part, columns), series)
     column = trusted(columns[feature.column])
     if isinstance(feature, Indicator):
         known = np.isin(column.values, _codes(column, feature.known))
@@ -112,6 +175,8 @@ def feature_to_json(feature: Feature) -> dict[str, Any]:
     if isinstance(feature, Formula):
         parts = [feature_to_json(part) for part in feature.parts]
         return {"kind": "formula", "tree": to_tokens(feature.tree, kinds=False), "parts": parts}
+    if isinstance(feature, Lagged):
+        return {"kind": "lagged", **vars(feature), "part": feature_to_json(feature.part)}
     kind = next(name for name, leaf in _LEAVES.items() if isinstance(feature, leaf))
     return {"kind": kind, **asdict(feature)}
 
@@ -122,6 +187,9 @@ def feature_from_json(stored: Mapping[str, Any]) -> Feature:
     entries: dict[str, Any] = {
         name: tuple(value) if name == "known" else value for name, value in stored.items() if name != "kind"
     }
+    if stored["kind"] == "lagged":
+        entries.update(step=Step(stored["step"]), part=feature_from_json(stored["part"]))
+        return Lagged(**entries)
     return _LEAVES[stored["kind"]](**entries)
 
 

@@ -1,11 +1,16 @@
 """The user's choices about a table: what to explain, from what, and on which rows."""
 
+import re
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from enum import StrEnum
 from typing import Any, Self
 
 from srcore.errors import UserError
+
+MOST_TARGETS = 32
+MOST_LAGS = 500
+_STEPPING = re.compile(r"`[^`]*`|\b(lag|diff|cumsum)\s*\(", re.IGNORECASE)
 
 
 class Split(StrEnum):
@@ -68,8 +73,18 @@ class Recipe:
     """The column of the target's error bars: its standard deviation in each row."""
     extremes: str | None = None
     """The column whose lowest and highest values are held out. Naming one implies that split."""
+    targets: tuple[str, ...] = ()
+    """Several, each with a run of its own, whose recipe names it as its `target` too. None is an input."""
+    time: str | None = None
+    """The column that says when each row was. It implies that the last rows are held out."""
+    series: str | None = None
+    """The column that tells several series apart."""
+    lags: int = 0
+    """How many earlier values of the targets and the inputs are offered as inputs."""
 
     def __post_init__(self) -> None:
+        self._check_targets()
+        self._settle_series()
         if self.sigma is not None and self.weights is not None:
             raise UserError(
                 f"The error bars {self.sigma!r} (--sigma) give each row its weight, so there cannot also be "
@@ -98,6 +113,42 @@ class Recipe:
         elif self.split is Split.GROUPS:
             raise UserError("To hold out whole groups, name the column that tells the groups apart.")
 
+    @property
+    def looks_back(self) -> bool:
+        return self.lags > 0 or any(any(_STEPPING.findall(each.formula)) for each in self.derived)
+
+    @property
+    def in_time(self) -> bool:
+        """Whether the rows are series. Without a time column, they are in the file's order."""
+        return self.time is not None or self.series is not None or self.looks_back
+
+    def for_each_target(self) -> list[Self]:
+        return [replace(self, target=name) for name in self.targets] or [self]
+
+    def _check_targets(self) -> None:
+        if len(self.targets) > MOST_TARGETS:
+            raise UserError(f"A search can have up to {MOST_TARGETS} targets, not {len(self.targets):,}.")
+        if twice := [name for name in self.targets if self.targets.count(name) > 1]:
+            raise UserError(f"{twice[0]!r} is named twice among the targets.")
+        if len(self.targets) > 1 and self.sigma is not None:
+            raise UserError(
+                f"The error bars {self.sigma!r} (--sigma) belong to one target. Search for that one alone, "
+                "or leave them out."
+            )
+
+    def _settle_series(self) -> None:
+        if not 0 <= self.lags <= MOST_LAGS:
+            raise UserError(f"Lags must be from 0 to {MOST_LAGS}, not {self.lags:,}.")
+        if self.time is not None and self.time == self.series:
+            raise UserError(f"{self.time!r} cannot be both the time and the series.")
+        for role, name in ("time", self.time), ("series", self.series):
+            if name is not None and name in (self.target, *self.targets):
+                raise UserError(f"{name!r} is the {role}, so it cannot also be a target.")
+        if self.split is Split.GROUPS and self.group is None:
+            object.__setattr__(self, "group", self.series)
+        if self.in_time and self.split is Split.RANDOM and self.group is None and self.extremes is None:
+            object.__setattr__(self, "split", Split.LAST)
+
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
 
@@ -108,6 +159,7 @@ class Recipe:
             choices["inputs"] = tuple(choices["inputs"])
         choices["split"] = Split(stored.get("split", Split.RANDOM))
         choices["categories"] = tuple(stored.get("categories", ()))
+        choices["targets"] = tuple(stored.get("targets", ()))
         choices["derived"] = tuple(Derived(**each) for each in stored.get("derived", ()))
         choices["ranges"] = tuple(RowRange(**each) for each in stored.get("ranges", ()))
         choices["task"] = Task(stored["task"]) if stored.get("task") else None

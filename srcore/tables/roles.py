@@ -13,6 +13,7 @@ from srcore.tables.features import is_text, trusted
 from srcore.tables.outputs import likely_outputs
 from srcore.tables.phrases import named
 from srcore.tables.recipe import Recipe, Task
+from srcore.tables.series import Series, series_of
 from srcore.tables.table import Column, Kind, Table
 
 
@@ -22,6 +23,9 @@ class Omission(StrEnum):
     EMPTY = "no values"
     FROM_TARGET = "computed from the target"
     IN_TARGET = "part of the target's formula"
+    TARGET = "another target"
+    TIME = "used as the time"
+    SERIES = "used to tell the series apart"
     WEIGHTS = "used as weights"
     SIGMA = "used as error bars"
     GROUPS = "used for validation groups"
@@ -40,10 +44,14 @@ class Roles:
     derived: Mapping[str, DerivedColumn]
     target: Column
     omissions: Mapping[str, Omission]
+    known: np.ndarray
+    """True for the rows in which any of the targets has a value."""
+    series: Series | None
+    """None unless the rows are in time."""
 
     def is_usable(self, name: str) -> bool:
         """Whether the user may make the column an input."""
-        barred = (Omission.EMPTY, Omission.FROM_TARGET, Omission.FREE_TEXT, Omission.SIGMA)
+        barred = (Omission.EMPTY, Omission.FROM_TARGET, Omission.FREE_TEXT, Omission.SIGMA, Omission.TARGET)
         return name != self.target.name and self.omissions.get(name) not in barred
 
     @property
@@ -66,8 +74,10 @@ def assign_roles(table: Table, recipe: Recipe) -> Roles:
         raise UserError("The table has only one row of data. A search needs at least two.")
     for name in recipe.categories:
         table.column(name)
-    derived = derive(table, recipe.derived)
+    series = _series(table, recipe) if recipe.in_time else None
+    derived = derive(table, recipe)
     whole = Table((*table.columns, *(each.column for each in derived.values())), table.row_numbers)
+    targets = [whole.column(name) for name in recipe.targets]
     target = whole.column(default_target(table, recipe) if recipe.target is None else recipe.target)
     if is_text(target) and recipe.task is Task.REGRESSION:
         raise UserError(
@@ -81,16 +91,20 @@ def assign_roles(table: Table, recipe: Recipe) -> Roles:
     known = ~np.isnan(target.values)
     if not known.any():
         raise UserError(f"The target {target.name!r} has no values. Choose another column.")
+    for other in targets:
+        known |= ~np.isnan(other.values)
 
     in_target = derived[target.name].uses if target.name in derived else frozenset()
     omissions = {}
     for column in whole.columns:
-        uses = derived[column.name].uses if column.name in derived else frozenset()
+        uses = derived[column.name].present if column.name in derived else frozenset()
         if column is target:
             continue
         if column.name == recipe.sigma:
             omissions[column.name] = Omission.SIGMA
-        elif target.name in uses:
+        elif column in targets:
+            omissions[column.name] = Omission.TARGET
+        elif uses & {target.name, *recipe.targets}:
             omissions[column.name] = Omission.FROM_TARGET
         elif in_target & {column.name, *uses}:
             omissions[column.name] = Omission.IN_TARGET
@@ -98,7 +112,14 @@ def assign_roles(table: Table, recipe: Recipe) -> Roles:
             omissions[column.name] = omission
     candidates = [column for column in table.columns if column.name not in omissions]
     omissions |= dict.fromkeys(likely_outputs(candidates, target), Omission.OUTPUT)
-    return Roles(whole, derived, target, omissions)
+    return Roles(whole, derived, target, omissions, known, series)
+
+
+def _series(table: Table, recipe: Recipe) -> Series:
+    for name in {recipe.time, recipe.series} & {each.name.strip() for each in recipe.derived}:
+        raise UserError(f"The time and the series must be columns of the file, and {name!r} is derived.")
+    columns = {column.name: column for column in table.columns}
+    return series_of(columns, recipe.time, recipe.series, table.row_numbers)
 
 
 def default_target(table: Table, recipe: Recipe) -> str:
@@ -106,7 +127,11 @@ def default_target(table: Table, recipe: Recipe) -> str:
 
     Error bars that were chosen bring the column that they belong to.
     """
+    if recipe.targets:
+        return recipe.targets[0]
     taken = {
+        recipe.time,
+        recipe.series,
         recipe.weights,
         recipe.sigma,
         recipe.group,
@@ -141,6 +166,10 @@ def default_target(table: Table, recipe: Recipe) -> str:
 def _omission(column: Column, known: np.ndarray, recipe: Recipe) -> Omission | None:
     if column.name == recipe.weights:
         return Omission.WEIGHTS
+    if column.name == recipe.series:
+        return Omission.SERIES
+    if column.name == recipe.time and recipe.lags:  # a trend in time would soon be far from its rows
+        return Omission.TIME
     if column.name == recipe.group:
         return Omission.GROUPS
     if column.error_of:
@@ -151,7 +180,7 @@ def _omission(column: Column, known: np.ndarray, recipe: Recipe) -> Omission | N
     if column.name not in recipe.categories:
         if column.kind is Kind.TEXT:
             return Omission.FREE_TEXT
-        if column.kind is Kind.ROW_NUMBER:
+        if column.kind is Kind.ROW_NUMBER and column.name != recipe.time:
             return Omission.ROW_NUMBER
     if 2 * values.size < np.count_nonzero(known):
         return Omission.SPARSE

@@ -6,6 +6,7 @@ from srcore.errors import UserError
 from srcore.tables.phrases import counted
 from srcore.tables.recipe import Recipe, Split
 from srcore.tables.repeats import repeats_in
+from srcore.tables.series import Series
 
 NOTHING_HELD_OUT = "Nothing was held out for validation, as you chose."
 DEFAULT_SHARE = 0.2
@@ -58,12 +59,23 @@ def hold_out(
         held_out[_stratified(strata, wanted, random)] = True
     else:
         held_out[random.choice(rows, wanted, replace=False)] = True
-    if rows - held_out.sum() < 2:
+    return checked(held_out), notes
+
+
+def hold_out_ends(series: Series, usable: np.ndarray, recipe: Recipe) -> tuple[np.ndarray, list[str]]:
+    """As `hold_out`, for the usable rows of several series."""
+    held_out = series.ends(recipe.validation or DEFAULT_SHARE, usable)[usable]
+    rows = counted(int(held_out.sum()), "row")
+    return held_out, [f"Held out the end of each series of {recipe.series!r} for validation ({rows})."]
+
+
+def checked(held_out: np.ndarray) -> np.ndarray:
+    if len(held_out) - held_out.sum() < 2:
         raise UserError(
-            f"Holding out {held_out.sum():,} of {rows:,} rows leaves fewer than two to search on. "
+            f"Holding out {held_out.sum():,} of {len(held_out):,} rows leaves fewer than two to search on. "
             "Lower the validation share."
         )
-    return held_out, notes
+    return held_out
 
 
 def _hold_out_with_repeats(

@@ -2,9 +2,11 @@
 
 import csv
 import io
+from collections.abc import Iterator
 from dataclasses import replace
 
 from srcore.errors import UserError
+from srcore.exports.formats import Format
 from srcore.exports.sheet import Sheet
 from srcore.exports.subject import Evidence, Subject
 from srcore.expressions.outputs import probability
@@ -20,6 +22,7 @@ from srcore.store.catalog import Holder
 from srcore.store.ensembles import Ensemble
 from srcore.store.run import Run
 from srcore.store.saved_ensembles import SavedEnsemble
+from srcore.store.system import System, runs_of
 from srcore.tables.encoding import Encoding
 from srcore.tables.expansion import expansion_of
 from srcore.workbench.spreadsheets import inert
@@ -74,6 +77,21 @@ def subject_of(run: Holder, model: Model, expand: bool = False) -> Subject:
     return Subject(run.id, model, error, about.target, inputs, encoding, ranges, sheet, symbols, evidence)
 
 
+def subjects_of(run: Holder | System, choice: str | None = None, expand: bool = False) -> list[Subject]:
+    """One for each target."""
+    if isinstance(run, System):
+        return [subject_of(*each, expand) for each in zip(run.members, run.models(choice), strict=True)]
+    return [subject_of(run, chosen_model(run, choice), expand)]
+
+
+def exported(run: Holder | System, format: Format, choice: str | None, expand: bool) -> tuple[str, str]:
+    """The file's content, and what the user must know to use it."""
+    subjects = subjects_of(run, choice, expand)
+    if isinstance(run, System):
+        return format.write_several(subjects), format.warning_of_several(subjects)
+    return format.write(subjects[0]), format.warning(subjects[0])
+
+
 def _sheet(source: Source) -> Sheet:
     if source.positions:
         return Sheet(source.positions, source.first_row)
@@ -83,21 +101,25 @@ def _sheet(source: Source) -> Sheet:
     return replace(sheet, row=heading_row + 1, recorded=False, heading_row=heading_row)
 
 
-def front_csv(run: Holder, expand: bool = False) -> str:
-    """From simple to complex, at full precision."""
+def front_csv(run: Holder | System, expand: bool = False) -> str:
+    """From simple to complex, at full precision. Several fronts follow each other, and name their targets."""
     if isinstance(run, SavedEnsemble):
         raise UserError(f"{run.id} is an ensemble, and has no front. Choose another format.")
-    summary, output, about = run.summary(), io.StringIO(), run.about
+    output, several = io.StringIO(), isinstance(run, System)
+    writer, headers = csv.writer(output), ["id", "size", "complexity", "train_error", "validation_error"]
+    writer.writerow([*["target"] * several, *headers, "pick", "formula"])
+    for each in runs_of(run):
+        writer.writerows([*[inert(each.first.target)] * several, *row] for row in _front_rows(each, expand))
+    return output.getvalue()
+
+
+def _front_rows(run: Run, expand: bool) -> Iterator[list[object]]:
+    summary, about = run.summary(), run.about
     expansion = expansion_of(about.inputs, Encoding.from_json(about.source.encoding))
-    writer = csv.writer(output)
-    writer.writerow(["id", "size", "complexity", "train_error", "validation_error", "pick", "formula"])
     for model in summary.front:
         pick = picked_as(summary.state.picks, model.id)
         tree = expansion.of(model.tree) if expand else model.tree
         formula = sympy_text(probability(tree) if about.settings.classifies else tree, expansion.inputs)
         # Brackets keep a spreadsheet from running it, as an apostrophe would, and leave it a formula.
         formula = formula if inert(formula) == formula else f"({formula})"
-        writer.writerow(
-            [model.id, model.size, model.complexity, *model.finite_errors.values(), pick, formula]
-        )
-    return output.getvalue()
+        yield [model.id, model.size, model.complexity, *model.finite_errors.values(), pick, formula]

@@ -1,6 +1,6 @@
 """Predicting from a raw file with a run's model."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -20,12 +20,14 @@ from srcore.store.catalog import Holder
 from srcore.store.ensemble_rows import recovered_rows
 from srcore.store.ensembles import Ensemble
 from srcore.store.saved_ensembles import SavedEnsemble
+from srcore.store.system import System
 from srcore.tables.encoding import encode, undefined_rows
-from srcore.tables.features import leaves
+from srcore.tables.features import sources
 from srcore.tables.phrases import counted, listed
 from srcore.tables.reading import read_table
 from srcore.tables.table import Reading, Table
-from srcore.workbench.exporting import chosen_model, subject_of
+from srcore.workbench.exporting import subjects_of
+from srcore.workbench.forecasting import fed_back
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,16 +57,35 @@ def predict(
     reading: Reading | None = None,
     model_id: str | None = None,
     threshold: float | None = None,
+    free: bool = False,
 ) -> Prediction:
     """Columns are matched by name. The model defaults to the recommended one."""
-    subject = subject_of(run, chosen_model(run, model_id))
-    encoding, classes = subject.encoding, subject.classes
-    if threshold is not None and not classes:
+    return predict_each(run, path, reading, model_id, threshold, free)[0]
+
+
+def predict_each(
+    run: Holder | System,
+    path: Path,
+    reading: Reading | None = None,
+    model_id: str | None = None,
+    threshold: float | None = None,
+    free: bool = False,
+) -> list[Prediction]:
+    """One for each target. A forecast that runs `free` reads the targets only to start each series."""
+    holders = run.members if isinstance(run, System) else [run]
+    subjects = subjects_of(run, model_id)
+    if threshold is not None and not any(subject.classes for subject in subjects):
         raise UserError(f"A threshold is for classes, and {run.id} predicts a number.")
     if threshold is not None and not 0 <= threshold <= 1:
         raise UserError(f"The threshold is a probability between 0 and 1, such as 0.3, not {threshold:g}.")
-    table = read_table(path, reading, known=encoding.spellings, keep_written=True)
-    used = columns_used(subject.tree)
+    known = {name: each for subject in subjects for name, each in subject.encoding.spellings.items()}
+    table, notes = fed_back(read_table(path, reading, known=known, keep_written=True), subjects, free)
+    table = replace(table, notes=(*table.notes, *notes))
+    return [_predicted(*each, table, threshold) for each in zip(holders, subjects, strict=True)]
+
+
+def _predicted(run: Holder, subject: Subject, table: Table, threshold: float | None) -> Prediction:
+    encoding, classes, used = subject.encoding, subject.classes, columns_used(subject.tree)
     x, notes = encode(table, encoding, used)
     complete = ~np.isnan(x[used]).any(axis=0)
     # Some operators, such as a power of zero, would hide a missing input.
@@ -102,8 +123,8 @@ def predict(
             f"The probability is that {subject.target!r} is {classes.positive!r}, "
             f"which is the prediction where it is above {threshold:g}.",
         )
-    sources = {leaf.column for position in used for leaf in leaves(encoding.features[position])}
-    return Prediction(subject, table, values, band, called, outside, far, (*table.notes_for(sources), *notes))
+    read = {name for position in used for name in sources(encoding.features[position])}
+    return Prediction(subject, table, values, band, called, outside, far, (*table.notes_for(read), *notes))
 
 
 def _rows_of(run: Holder, model: Model) -> Dataset | None:

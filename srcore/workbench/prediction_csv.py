@@ -14,12 +14,14 @@ _AMOUNT = r"\p{Sc}?[.,]?[0-9][0-9.,:'’\p{Zs}]*([eE][-+]?[0-9]+ ?)?"
 _NUMBER = rf"^[-+]?({_AMOUNT}((±|\+/?-) ?{_AMOUNT})?([%°\p{{Sc}}\pL][\pL/²³]*)?)?$"
 """Such as -1 234,5, -5 °C, -2 ± 0.1 and a lone sign, which start like a formula and can call nothing."""
 _ROWS_AT_ONCE = 4096
+_MARKS = ("far_from_training_rows", "outside_training_range")
 
 
-def write_csv(prediction: Prediction, sink: BinaryIO) -> None:
+def write_csv(predictions: Sequence[Prediction], sink: BinaryIO) -> None:
     """UTF-8, with commas. The added columns have decimal points, whatever the file had."""
+    prediction = predictions[0]
     written = {each.name: each.written for each in prediction.table.columns if each.written is not None}
-    names, results = list(written), _results(prediction)
+    names, results = list(written), _results(prediction) if len(predictions) == 1 else _joined(predictions)
     for added in results:
         earlier = added
         while earlier in names:
@@ -34,10 +36,7 @@ def write_csv(prediction: Prediction, sink: BinaryIO) -> None:
 def _results(prediction: Prediction) -> dict[str, pa.Array]:
     missing = np.isnan(prediction.values)
     far = pa.nulls(len(missing)) if prediction.far is None else pa.array(prediction.far.astype(np.int8))
-    results = {
-        "far_from_training_rows": far,
-        "outside_training_range": pa.array(prediction.outside.astype(np.int8)),
-    }
+    results = dict(zip(_MARKS, (far, pa.array(prediction.outside.astype(np.int8))), strict=True))
     for name, values in zip(("lowest_member", "highest_member"), prediction.band or (), strict=False):
         results[name] = pa.array(values, mask=missing)
     values = pa.array(prediction.values, mask=missing)
@@ -45,6 +44,18 @@ def _results(prediction: Prediction) -> dict[str, pa.Array]:
         return results | {"prediction": values}
     called = pa.array(classes.labels).take(pa.array(prediction.called.astype(np.int8), mask=missing))
     return results | {"probability": values, "prediction": called}
+
+
+def _joined(predictions: Sequence[Prediction]) -> dict[str, pa.Array]:
+    """A row is marked if it is for any target. The predictions come last, in the targets' order."""
+    results = {each.subject.target: _results(each) for each in predictions}
+    marks = {name: pc.max_element_wise(*(each.pop(name) for each in results.values())) for name in _MARKS}
+    return marks | {
+        f"{name}_{target}": each[name]
+        for name in ("probability", "prediction")
+        for target, each in results.items()
+        if name in each
+    }
 
 
 def _lines(columns: Sequence[pa.Array]) -> bytes:

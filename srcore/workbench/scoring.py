@@ -21,7 +21,7 @@ from srcore.store.about import About
 from srcore.store.run import Run
 from srcore.tables.derived import derive
 from srcore.tables.encoding import Encoding, encode
-from srcore.tables.features import Indicator, Number, leaves, values_of
+from srcore.tables.features import Indicator, Number, sources, values_of
 from srcore.tables.phrases import counted, listed, named
 from srcore.tables.reading import read_table
 from srcore.tables.recipe import Recipe
@@ -65,8 +65,8 @@ def new_rows(run: Run, path: Path, reading: Reading | None = None) -> NewRows:
     table = read_table(path, reading, known={**encoding.spellings, **known})
     x, lacking = _inputs(table, encoding, needed)
     used = sorted({column for model in summary.front for column in columns_used(model.tree)})
-    sources = {leaf.column for column in used for leaf in leaves(encoding.features[column])}
-    sieve = _Sieve(table.row_numbers, table.notes_for({*sources, *others}))
+    read = {name for column in used for name in sources(encoding.features[column], table.names)}
+    sieve = _Sieve(table.row_numbers, table.notes_for({*read, *others}))
     if absent := [about.inputs[column] for column in used if column in lacking]:
         sieve.notes.append(f"The file does not give {named(absent)}, so some models have no error.")
     if recipe.ranges:
@@ -111,7 +111,7 @@ def _inputs(table: Table, encoding: Encoding, needed: list[int]) -> tuple[np.nda
     columns = {column.name: column for column in table.columns}
     for position in sorted(lacking):
         feature = encoding.features[position]
-        if all(leaf.column in columns for leaf in leaves(feature)):
+        if all(name in columns for name in sources(feature, columns)):
             with suppress(UserError):
                 x[position] = values_of(feature, columns)
                 lacking.remove(position)
@@ -124,7 +124,11 @@ def _with_derived(table: Table, recipe: Recipe, wanted: list[str]) -> Table:
         each for each in recipe.derived[: max(places, default=-1) + 1] if each.name not in table.names
     ]
     return replace(
-        table, columns=(*table.columns, *(each.column for each in derive(table, definitions).values()))
+        table,
+        columns=(
+            *table.columns,
+            *(each.column for each in derive(table, replace(recipe, derived=tuple(definitions))).values()),
+        ),
     )
 
 

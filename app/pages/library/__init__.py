@@ -24,7 +24,7 @@ from dash.development.base_component import Component
 from srcore.errors import UserError
 from srcore.library.pooling import MOST_RUNS, runs_like
 from srcore.store.catalog import open_run
-from srcore.store.listing import Entry, entries
+from srcore.store.listing import Entry, with_fronts
 from srcore.tables.headings import split_heading
 from srcore.tables.phrases import counted
 
@@ -43,7 +43,7 @@ _ENSEMBLE, _COMPARE, _OPENED = "library-ensemble", "library-compare", "library-o
 
 def layout(query: Mapping[str, str], memory: Mapping[str, Any]) -> Component:
     """`memory` has the user's ticks and names for each table."""
-    listed = entries()
+    listed = with_fronts()
     chosen = reading.named_in(query.get("runs", ""))
     if not listed and not chosen:
         return _no_runs()
@@ -138,7 +138,7 @@ def _options(listed: Sequence[Entry], chosen: Sequence[str]) -> Any:
 )
 def offer_runs(_: bool, chosen: list[str]) -> Any:
     """Only once the user turns to the field, since there may be a thousand."""
-    return _options(entries(), chosen)
+    return _options(with_fronts(), chosen)
 
 
 def _region(text: str) -> list[float] | None:
@@ -167,7 +167,7 @@ def gather(run_ids: list[str], view: str, token: str | None, before: reading.Poo
     if view == "compare" or (before and (before["runs"], before["asked"]) == (run_ids, token)):
         return no_update
     pool = reading.pool_of(run_ids) | {"asked": token}
-    set_props(_SUBJECT, {"data": _subject(entries(), run_ids)})
+    set_props(_SUBJECT, {"data": _subject(with_fronts(), run_ids)})
     if not run_ids:
         return None, True, "Choose some runs on one table above.", None, None, None, None, True
     try:
