@@ -10,7 +10,7 @@ from srcore.tables.classes import Classes
 from .rows import covering_axis, jittered, level_axis, line, row_points
 from .theme import Figure, Theme, axis, base_layout, message_figure
 
-_SHARES: dict[str, Any] = {"range": [-0.04, 1.04], "tickformat": ".0%", "dtick": 0.25, "tickangle": 0}
+_SHARES: dict[str, Any] = {"range": [-0.04, 1.04], "tickformat": ".0%", "dtick": 0.5, "tickangle": 0}
 
 
 def separation_figure(fit: ClassFit, classes: Classes, theme: Theme) -> Figure:

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from srcore.store.spots import Spot
 from srcore.store.stream import Density, Span
 
 from .theme import CLEAR, Theme, log_axis
@@ -54,6 +55,23 @@ def sources_trace(density: Density, colours: Sequence[str]) -> dict[str, Any]:
     places = np.where(density.counts > 0, density.sources + 1, 0).astype(np.uint8)
     stops = [(place / len(colours), colour) for place, colour in enumerate([CLEAR, *colours])]
     return _heatmap(density, places, len(colours), stops)
+
+
+def spots_trace(
+    spots: Sequence[Spot], across: str, scale: ErrorScale, colour: str, size: float
+) -> dict[str, Any]:
+    """The guesses that can be opened, by their `time` or their `complexity`."""
+    return {
+        "type": "scatter",
+        "name": "can be opened",
+        "mode": "markers",
+        "x": [getattr(spot, across) for spot in spots],
+        "y": [scale.drawn(10**spot.log_error) for spot in spots],
+        "customdata": [spot.id for spot in spots],
+        "text": ["" if spot.exact else "about " for spot in spots],
+        "marker": {"size": size, "color": colour},
+        "hovertemplate": f"%{{customdata}}: {scale.name} %{{text}}%{{y:.4~g}}<br>Click it<extra></extra>",
+    }
 
 
 def _heatmap(

@@ -1,17 +1,42 @@
 """The Pareto front, over the cloud of all guesses."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any
 
 from srcore.problem.model import Model
+from srcore.store.spots import Spot
 from srcore.store.stream import Density
 
-from .errors import ErrorScale, density_trace
-from .theme import Figure, Theme, axis, base_layout
+from .errors import ErrorScale, density_trace, spots_trace
+from .theme import Figure, Theme, axis, base_layout, translucent
 
 ROWS = 90
+_MEASURES = {
+    "price": "how much there is to read",
+    "nodes": "operators, inputs and constants",
+    "expressional": "the sizes of all parts, added up",
+    "characters": "printed length",
+    "variables": "distinct inputs",
+    "nonlinearity": "order of nonlinearity",
+    "costs": "your own costs",
+}
+
+
+@dataclass(frozen=True)
+class Extras:
+    """What is drawn beside the front."""
+
+    own: Sequence[Model] = ()
+    stand_ins: Sequence[Model] = ()
+    greyed: Collection[str] = ()
+    tested: Mapping[str, float] = field(default_factory=dict)
+    spots: Sequence[Spot] = ()
+
+
+_NONE = Extras()
 
 
 def front_figure(
@@ -21,51 +46,73 @@ def front_figure(
     scale: ErrorScale,
     complexity: str,
     theme: Theme,
-    own: Sequence[Model] = (),
+    extras: Extras = _NONE,
 ) -> Figure:
     """`labels` name some models by id. Points carry their model's id as `customdata`."""
+    own, models = extras.own, [*front, *extras.stand_ins, *extras.own]
+
+    def marked(
+        name: str, errors: Mapping[str, float | None], colour: str, **marker: Any
+    ) -> list[dict[str, Any]]:
+        if not (shown := [model for model in models if errors.get(model.id) is not None]):
+            return []
+        colours = [theme.line if model.id in extras.greyed else colour for model in shown]
+        points = _points(name, shown, [errors[model.id] for model in shown], scale)
+        return [points | {"mode": "markers", "marker": {"color": colours, "line": {"width": 0}, **marker}}]
+
+    def training(of: Sequence[Model]) -> dict[str, float]:
+        return {model.id: model.train_error for model in of}
+
+    def validation(of: Sequence[Model]) -> dict[str, float | None]:
+        return {model.id: model.validation_error for model in of}
+
+    ring = {"size": 7, "line": {"width": 1}}
     traces = [density_trace(cloud, theme.cloud)] if cloud else []
-    training = _points("training", front, [model.train_error for model in front], scale) | {
-        "mode": "lines+markers",
-        "line": {"shape": "hv", "color": theme.accent, "width": 1.5},
-        "marker": {"size": 8, "color": theme.accent},
-    }
-    if any(model.validation_error is not None for model in front):
-        validation = _points("validation", front, [model.validation_error for model in front], scale)
-        marker = {"size": 9, "symbol": "circle-open", "color": theme.accent, "line": {"width": 1.2}}
-        traces.append(validation | {"mode": "markers", "marker": marker})
-    widest = max([cloud.x_edges[-1] if cloud else 1, *(model.complexity + 0.5 for model in (*front, *own))])
-    x_range = [-0.02 * widest, 1.02 * widest]
+    if extras.spots:
+        traces.append(spots_trace(extras.spots, "complexity", scale, translucent(theme.muted, 0.55), 3))
+    traces += [
+        *marked(
+            "validation", validation(front), translucent(theme.accent, 0.55), symbol="circle-open", **ring
+        ),
+        *marked("test", extras.tested, theme.series[2], symbol="square", size=6),
+        *marked("near miss", training(extras.stand_ins), theme.accent, symbol="triangle-down", size=9),
+        *marked("training", training(front), theme.accent, size=7),
+        *marked("yours, validation", validation(own), theme.ink, symbol="diamond-open", **ring),
+        *marked("yours", training(own), theme.ink, symbol="diamond", size=10),
+        *_above("yours, above", models, training(own), scale, theme.ink),
+        *_above("test, above", models, extras.tested, scale, theme.series[2]),
+    ]
+    widest = max([cloud.x_edges[-1] if cloud else 1, *(model.complexity + 0.5 for model in models)])
+    title, x_range = f"complexity: {_MEASURES[complexity]}", [-0.02 * widest, 1.02 * widest]
     layout = {
-        "xaxis": axis(theme, f"complexity ({complexity})", range=x_range, dtick=1 if widest < 8 else None),
+        "xaxis": axis(theme, title, range=x_range, dtick=1 if widest < 8 else None, showgrid=False),
         "yaxis": scale.axis(theme),
+        "margin": {"l": 46, "r": 12, "t": 6, "b": 38},
         "annotations": _labels(
             [model for model in front if model.id in labels], labels, widest, scale, theme
         ),
     }
-    return {
-        "data": [*traces, training, *_own_points(own, scale, theme)],
-        "layout": base_layout(theme) | layout,
-    }
+    return {"data": traces, "layout": base_layout(theme) | layout}
 
 
-def _own_points(own: Sequence[Model], scale: ErrorScale, theme: Theme) -> list[dict[str, Any]]:
-    """The user's own models are diamonds, off the front's line. One above the axis is an arrow at its top."""
+def _above(
+    name: str, models: Sequence[Model], errors: Mapping[str, float], scale: ErrorScale, colour: str
+) -> list[dict[str, Any]]:
+    """An error above the axis is an arrow at its top."""
     low, high = scale.span
-    above = [model for model in own if math.log10(max(model.train_error, scale.floor)) > high]
-    top = 10 ** (high - 0.03 * (high - low)) if above else None
-    kinds = (
-        ("yours, validation", "diamond-open", own, [model.validation_error for model in own]),
-        ("yours", "diamond", own, [model.train_error for model in own]),
-        ("yours, above", "triangle-up", above, [top] * len(above)),
-    )
-    return [
-        _points(name, models, errors, scale)
-        | {"mode": "markers", "marker": {"size": 10, "symbol": symbol, "color": theme.ink}}
-        | ({"hovertemplate": "%{customdata} lies higher<extra></extra>"} if models is above else {})
-        for name, symbol, models, errors in kinds
-        if any(error is not None for error in errors)
+    above = [
+        each for each in models if each.id in errors and math.log10(errors[each.id] or scale.floor) > high
     ]
+    look = {
+        "mode": "markers",
+        "marker": {"size": 9, "symbol": "triangle-up", "color": colour},
+        "hovertemplate": "%{customdata} lies higher<extra></extra>",
+    }
+    return (
+        [_points(name, above, [10 ** (high - 0.03 * (high - low))] * len(above), scale) | look]
+        if above
+        else []
+    )
 
 
 def _points(
@@ -85,12 +132,14 @@ def _points(
 def _labels(
     models: Sequence[Model], texts: Mapping[str, str], widest: float, scale: ErrorScale, theme: Theme
 ) -> list[dict[str, Any]]:
-    """Two that would cover each other point apart, and one between two such hangs lower."""
+    """Two that would cover each other point apart, and one with no room on its left hangs lower."""
     labels = [_label(each, texts[each.id], each.complexity / widest, scale, theme) for each in models]
     for left, right in pairwise(labels):
-        if right["x"] - left["x"] < 0.12 * widest:
-            is_between = left["xanchor"] == "left"
-            left |= {"xanchor": "center", "ax": 0, "ay": 32} if is_between else {"xanchor": "right", "ax": -2}
+        if right["x"] - left["x"] < 0.2 * widest:
+            is_hemmed_in = left["xanchor"] == "left" or left["x"] < 0.25 * widest
+            left |= (
+                {"xanchor": "center", "ax": 0, "ay": 28} if is_hemmed_in else {"xanchor": "right", "ax": -2}
+            )
             right |= {"xanchor": "left", "ax": 2}
     return labels
 
@@ -101,7 +150,7 @@ def _label(model: Model, text: str, across: float, scale: ErrorScale, theme: The
     return {
         "text": text if is_one_line else text.replace(", ", ",<br>"),
         "xanchor": "right" if is_one_line else "center",
-        "bgcolor": theme.panel,
+        "bgcolor": translucent(theme.panel, 0.7),
         "x": model.complexity,
         "y": math.log10(max(model.train_error, scale.floor)),
         "ax": -4 if across < 0.15 or is_one_line else -26,

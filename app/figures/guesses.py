@@ -3,7 +3,7 @@
 import math
 import textwrap
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -11,12 +11,13 @@ import numpy as np
 from srcore.expressions.origins import Origin
 from srcore.store.marks import Mark
 from srcore.store.models import Arrival
+from srcore.store.spots import Spot
 from srcore.store.stream import SOURCES, Density, Points
 from srcore.store.timeline import Layer
 
-from .errors import ErrorScale, density_trace, sources_trace
+from .errors import ErrorScale, density_trace, sources_trace, spots_trace
 from .sources import origin_name, source_colours
-from .theme import Figure, Theme, axis, base_layout, plain, translucent
+from .theme import Figure, Theme, as_thumbnail, axis, base_layout, plain, translucent
 
 COLUMNS, ROWS = 320, 120
 MOST_MARKERS = 3000
@@ -39,6 +40,8 @@ class History:
     random_error: float | None = None
     random_guesses: int = 0
     marks: Sequence[Mark] = ()
+    spots: Sequence[Spot] = ()
+    """The guesses that can be opened."""
 
 
 @dataclass(frozen=True)
@@ -55,12 +58,27 @@ def guess_figure(
     drawn = [*_levels(history, scale, theme), *_moments(history, theme)]
     layout = {
         "xaxis": axis(theme, "seconds", range=[-0.008 * history.horizon, history.horizon]),
-        "yaxis": scale.axis(theme),
+        "yaxis": replace(scale, name=f"estimated {scale.name}").axis(theme),
         "shapes": [line for line, _ in drawn],
         "annotations": [label for _, label in drawn],
     }
     traces = [_guess_trace(history.guesses, scale, theme, colouring), _best_trace(history, scale, theme)]
+    if history.spots:
+        traces.append(spots_trace(history.spots, "time", scale, theme.ink, 4.5))
     return {"data": traces, "layout": base_layout(theme) | layout}
+
+
+def as_strip(figure: Figure) -> Figure:
+    """For a low room: without titles and labels, and with finer dots."""
+    strip = as_thumbnail(figure)
+    layout = strip["layout"]
+    layout["meta"]["large"]["annotations"], layout["annotations"] = layout["annotations"], []
+    layout["xaxis"] |= {"ticksuffix": " s", "nticks": 6, "showgrid": False}
+    layout["yaxis"] |= {"visible": False}
+    layout["margin"] |= {"l": 8}
+    for trace in strip["data"][2:]:
+        trace["marker"]["size"] = 2
+    return strip
 
 
 def thinned(best: Sequence[Arrival], most: int = MOST_STEPS) -> list[Arrival]:
@@ -164,7 +182,7 @@ def _guess_trace(
         cells: Any = np.arange(SOURCES + 1), ROWS, COLUMNS
         counts, (_, error_edges, times) = np.histogramdd((sources, log_errors, guesses.times), cells)
         return _guess_trace(Density.of_sources(times, error_edges, counts), scale, theme, colouring)
-    marker: dict[str, Any] = {"size": 4, "color": theme.accent, "opacity": 0.55}
+    marker: dict[str, Any] = {"size": 4, "color": translucent(theme.accent, 0.4)}
     if colouring:
         marker |= {"color": [colours[source] for source in sources], "opacity": 0.85, "line": {"width": 0}}
     return {
@@ -178,7 +196,7 @@ def _guess_trace(
             for guess, island in zip(guesses.guesses, guesses.islands.astype(int).tolist(), strict=True)
         ],
         "marker": marker,
-        "hovertemplate": f"{scale.name} %{{y:.4~g}}<br>%{{text}}<extra></extra>",
+        "hovertemplate": f"{scale.name} about %{{y:.3~g}}<br>%{{text}}<br>Not kept<extra></extra>",
     }
 
 

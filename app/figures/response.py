@@ -1,5 +1,7 @@
 """A formula's response to its inputs: a curve for each, or a contour map of two. Neither needs WebGL."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,7 +11,7 @@ from srcore.diagnostics.response import Curve, Response, Surface
 from srcore.problem.rows import spans_decades
 
 from .rows import Trace, covering_axis, error_bars, jittered, level_axis, line
-from .theme import Figure, Theme, base_layout, plain
+from .theme import Figure, Theme, base_layout, plain, translucent
 
 CURVE_HEIGHT = 112
 """The least, in pixels. Each curve stands beside its slider."""
@@ -19,42 +21,67 @@ _SHADE = "rgba(128, 138, 158, 0.16)"
 
 
 def curves_figure(response: Response, theme: Theme) -> Figure:
-    count, observed = len(response.curves), response.rows.y
+    """All of them, one above the other."""
+    count = len(response.curves)
     gap = _LABEL_HEIGHT / max(count * CURVE_HEIGHT, _USUAL_ROOM)
-    y_axis = _target_axis(response, theme) | {"fixedrange": True, "nticks": 5 if count > 2 else 9}
+    y_axis = target_axis([response], theme) | {"fixedrange": True, "nticks": 5 if count > 2 else 9}
+    y_axis |= {"title": ""} if count > 2 else {}
     traces: list[Trace] = []
-    names = []
     layout: dict[str, Any] = {"margin": {"l": 52, "r": 4, "t": 2, "b": 0}, "shapes": []}
     for position, curve in enumerate(response.curves):
-        number, factor = position + 1 if position else "", curve.factor
-        on = {"xaxis": f"x{number}", "yaxis": f"y{number}"}
-        x_axis = _factor_axis(factor, curve.x, "", theme) | {"fixedrange": True, "automargin": False}
-        domain = [1 - (position + 1) / count + gap, 1 - position / count]
-        layout[f"xaxis{number}"] = x_axis | {"anchor": on["yaxis"], "tickangle": 0}
-        layout[f"yaxis{number}"] = y_axis | {"anchor": on["xaxis"], "domain": domain}
-        if not factor.levels:
-            across = {"xref": on["xaxis"], "yref": f"{on['yaxis']} domain", "y0": 0, "y1": 1}
-            layout["shapes"] += [_shade(x0=a, x1=b, **across) for a, b in _beyond(factor, curve.x)]
-            dashed = {"type": "line", "line": {"color": theme.ink, "width": 1, "dash": "dot"}, **across}
-            layout["shapes"] += [dashed | {"x0": pole, "x1": pole} for pole in curve.poles.tolist()]
-        held = _dots("held", np.array([curve.held]), np.array([response.predicted]), theme.selected, 10, 1)
-        at_rows = jittered(curve.at_rows) if factor.levels else curve.at_rows
-        bars = None if response.rows.sigma is None else response.rows.sigma[curve.near]
-        own = [
-            *_band(curve, y_axis, theme),
-            _dots("far rows", at_rows[~curve.near], observed[~curve.near], theme.line, 3, 0.7),
-            *error_bars(at_rows[curve.near], observed[curve.near], bars, theme.muted),
-            _dots("near rows", at_rows[curve.near], observed[curve.near], theme.muted, 4, 0.85),
-            _curve(curve, response, theme),
-            held,
-        ]
-        traces += [trace | on for trace in own]
-        corner = {"xref": f"{on['xaxis']} domain", "yref": f"{on['yaxis']} domain", "x": 0, "y": 1}
-        text = plain(f"{response.rows.target} against {factor.name}")
-        names.append(corner | {"text": text, "showarrow": False, "bgcolor": theme.panel})
-    # On the page the sliders name the curves, but a saved picture has no sliders.
-    layout["meta"] = {"saved": {"annotations": names}}
+        number = position + 1 if position else ""
+        x, y, domain = f"x{number}", f"y{number}", [1 - (position + 1) / count + gap, 1 - position / count]
+        layout[f"xaxis{number}"] = _curve_axis(curve, "", theme) | {"anchor": y}
+        layout[f"yaxis{number}"] = y_axis | {"anchor": x, "domain": domain}
+        layout["shapes"] += _marks(curve, x, y, theme)
+        traces += [each | {"xaxis": x, "yaxis": y} for each in _traces(curve, response, y_axis, theme)]
     return {"data": traces, "layout": base_layout(theme) | layout}
+
+
+def curve_figure(curve: Curve, response: Response, y_axis: dict[str, Any], theme: Theme) -> Figure:
+    layout = {
+        "xaxis": _curve_axis(curve, curve.factor.name, theme),
+        "yaxis": y_axis,
+        "shapes": _marks(curve, "x", "y", theme),
+        "dragmode": False,
+    }
+    return {"data": _traces(curve, response, y_axis, theme), "layout": base_layout(theme) | layout}
+
+
+def _curve_axis(curve: Curve, title: str, theme: Theme) -> dict[str, Any]:
+    factor = replace(curve.factor, logarithmic=curve.window.logarithmic)
+    return _factor_axis(factor, curve.x, title, theme) | {
+        "fixedrange": True,
+        "automargin": False,
+        "tickangle": 0,
+    }
+
+
+def _marks(curve: Curve, x: str, y: str, theme: Theme) -> list[dict[str, Any]]:
+    """The shade beyond the data, and the poles."""
+    if curve.factor.levels:
+        return []
+    across = {"xref": x, "yref": f"{y} domain", "y0": 0, "y1": 1}
+    dashed = {"type": "line", "line": {"color": theme.ink, "width": 1, "dash": "dot"}, **across}
+    shades = [_shade(x0=a, x1=b, **across) for a, b in _beyond(curve.factor, curve.x)]
+    return shades + [dashed | {"x0": pole, "x1": pole} for pole in curve.poles.tolist()]
+
+
+def _traces(curve: Curve, response: Response, y_axis: dict[str, Any], theme: Theme) -> list[Trace]:
+    observed, near = response.rows.y, curve.near
+    at_rows = jittered(curve.at_rows) if curve.factor.levels else curve.at_rows
+    bars = None if response.rows.sigma is None else response.rows.sigma[near]
+    faint = {"line": {"color": translucent(theme.selected, 0.45), "width": 1}}
+    rivals = () if curve.factor.levels else curve.rivals
+    return [
+        *_band(curve, y_axis, theme),
+        _dots("far rows", at_rows[~near], observed[~near], theme.line, 3, 0.7),
+        *error_bars(at_rows[near], observed[near], bars, theme.muted),
+        _dots("near rows", at_rows[near], observed[near], theme.muted, 4 if len(near) > 60 else 6, 0.85),
+        *(line("equally good", curve.x, y, theme.selected) | faint for y in rivals),
+        _curve(curve, response, theme),
+        _dots("held", np.array([curve.held]), np.array([response.predicted]), theme.selected, 9, 1),
+    ]
 
 
 def surface_figure(surface: Surface, held: tuple[float, float], theme: Theme) -> Figure:
@@ -104,7 +131,8 @@ def _inside(factor: Factor, x: np.ndarray) -> np.ndarray:
 
 
 def _beyond(factor: Factor, x: np.ndarray) -> list[tuple[float, float]]:
-    return [(float(x[0]), factor.low), (factor.high, float(x[-1]))]
+    first, last = float(x[0]), float(x[-1])
+    return [(a, b) for a, b in ((first, factor.low), (max(factor.high, first), last)) if a < b]
 
 
 def _shade(**where: Any) -> dict[str, Any]:
@@ -117,15 +145,22 @@ def _factor_axis(factor: Factor, x: np.ndarray, title: str, theme: Theme) -> dic
     return covering_axis(theme, title, x, factor.logarithmic, margin=0)
 
 
-def _target_axis(response: Response, theme: Theme) -> dict[str, Any]:
+def target_axis(
+    responses: Sequence[Response], theme: Theme, logarithmic: bool | None = None
+) -> dict[str, Any]:
     """One scale for all curves. It covers the rows and most of each curve, so sliders seldom move it."""
-    within = np.concatenate(
-        [y[_inside(curve.factor, curve.x)] for curve in response.curves for y in curve.band or [curve.y]]
+    rows, values = responses[0].rows, [responses[0].rows.y]
+    for curve in (curve for response in responses for curve in response.curves):
+        is_typed = (curve.window.low, curve.window.high) != (None, None)
+        y = np.array(curve.band or [curve.y])[:, _inside(curve.factor, curve.x) | is_typed]
+        if (y := y[np.isfinite(y)]).size:
+            values.append(np.quantile(y, [0.05, 0.95]))
+    covered = np.concatenate(values)
+    if logarithmic is None:
+        logarithmic = bool(spans_decades(rows.y) and covered.min() > 0)
+    return covering_axis(
+        theme, rows.target, covered[covered > 0] if logarithmic else covered, logarithmic, 0.15
     )
-    within = within[np.isfinite(within)]
-    values = np.concatenate([response.rows.y, np.quantile(within, [0.05, 0.95]) if within.size else []])
-    title = response.rows.target if len(response.curves) < 3 else ""
-    return covering_axis(theme, title, values, spans_decades(response.rows.y) and values.min() > 0, 0.15)
 
 
 def _curve(curve: Curve, response: Response, theme: Theme) -> Trace:
@@ -165,7 +200,7 @@ def _band(curve: Curve, y_axis: dict[str, Any], theme: Theme) -> list[Trace]:
 
 
 def _dots(name: str, x: np.ndarray, y: np.ndarray, colour: str, size: int, opacity: float) -> Trace:
-    marker = {"color": colour, "size": size, "opacity": opacity}
+    marker = {"color": translucent(colour, opacity), "size": size}
     return {
         "name": name,
         "mode": "markers",

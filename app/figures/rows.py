@@ -7,7 +7,7 @@ import numpy as np
 
 from srcore.problem.rows import some_rows, spans_decades
 
-from .theme import Theme, axis, log_axis, plain
+from .theme import Theme, axis, log_axis, plain, translucent
 
 Trace = dict[str, Any]
 _MOST_BARS = 150
@@ -101,7 +101,8 @@ def row_points(
             "x": x[rows].tolist(),
             "y": y[rows].tolist(),
             "customdata": row_numbers[rows].tolist(),
-            "marker": {"color": colour, "opacity": 0.75, "size": size + extra, "symbol": symbol},
+            # A clear colour paints much faster than an opacity, which takes a layer for each point.
+            "marker": {"color": translucent(colour, 0.65), "size": size + extra, "symbol": symbol},
             "hovertemplate": hover,
         }
         for name, rows, symbol, extra in (

@@ -139,3 +139,11 @@ def message_figure(text: str, theme: Theme) -> Figure:
     margin = dict.fromkeys("lrtb", 0)
     layout = {"xaxis": hidden, "yaxis": hidden, "annotations": [note], "margin": margin}
     return {"data": [], "layout": base_layout(theme) | layout}
+
+
+def as_thumbnail(figure: Figure) -> Figure:
+    """Without the axes' titles, which it keeps for when it is enlarged or saved."""
+    layout = figure["layout"]
+    small = {name: layout[name] | {"title": "", "nticks": 4} for name in ("xaxis", "yaxis")}
+    small["margin"] = {"l": 30, "r": 6, "t": 2, "b": 20}
+    return figure | {"layout": layout | small | {"meta": {"large": {name: layout[name] for name in small}}}}

@@ -14,6 +14,7 @@ from .theme import Figure, Theme, base_layout, plain
 from .tree_layout import Drawing, lay_out
 
 _LONGEST_LABEL = 28
+_LEAST_FONT = 10
 
 
 def tree_figure(
@@ -25,7 +26,7 @@ def tree_figure(
     worths: Mapping[Path, Worth] | None = None,
     selected: Path | None = None,
 ) -> Figure:
-    """The axes are in pixels. A tree that needs more than the room makes a larger figure, which scrolls.
+    """The axes are in pixels. A tree that needs more than the room makes a larger figure.
 
     Nodes are coloured by their worths if there are any, and otherwise by their kind.
     """
@@ -54,7 +55,7 @@ def tree_figure(
         styles = [_shaded(worths[path].share, theme) for path in paths]
         # A whole subformula would cover the tree, and a click shows it.
         hovers = [
-            [*lines * isinstance(box.tree, Variable), _without(worths[path])]
+            [*lines * isinstance(box.tree, Variable), _without(worths[path]), "Click to plot this part"]
             for lines, box, path in zip(hovers, boxes, paths, strict=True)
         ]
     fills, borders, inks = zip(*styles, strict=True)
@@ -83,7 +84,7 @@ def tree_figure(
         "constraintext": "none",
         "textangle": 0,
         "textfont": {"size": drawing.font_size, "color": inks},
-        "marker": {"color": fills, "line": outline},
+        "marker": {"color": fills, "line": outline, "cornerradius": 4},
         "customdata": [".".join(map(str, path)) for path in paths],
         "hovertext": ["<br>".join(map(plain, lines)) for lines in hovers],
         "hoverinfo": "text",
@@ -99,6 +100,15 @@ def tree_figure(
         "yaxis": fixed | {"range": [drawing.height, 0]},
     }
     return {"data": [_edges(drawing, theme), nodes], "layout": base_layout(theme) | layout}
+
+
+def shrunk(figure: Figure, room: tuple[float, float]) -> Figure:
+    """A tree's figure, made as narrow as the room, and as low if it can then still be read."""
+    layout, font = figure["layout"], figure["data"][1]["textfont"]
+    scale = min(1, room[0] / layout["width"], max(room[1] / layout["height"], _LEAST_FONT / font["size"]))
+    font["size"] *= scale
+    layout |= {"width": scale * layout["width"], "height": scale * layout["height"]}
+    return figure
 
 
 def _paths(drawing: Drawing) -> list[Path]:

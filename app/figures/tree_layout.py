@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from srcore.expressions.tree import Call, Tree
 
-_FONT_SIZES = (13, 12, 11)
+_FONT_SIZES = (14, 13, 12, 11)
 _MARGIN = 4
 
 

@@ -37,7 +37,6 @@ def weights_figure(
         sizes = (1.5 + 3.5 * np.sqrt(own / unit)).round(1).tolist()
         trace["marker"] |= {
             "size": sizes,
-            "opacity": 0.55,
             "line": {"width": int(trace["name"] == "validation")},
         }
     below = [

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from srcore.boosting.outline import abridged
 from srcore.diagnostics.poles import Gravity
 from srcore.exports.documents import as_text
 from srcore.expressions.tree import size
@@ -14,13 +13,11 @@ from srcore.tables.features import Indicator
 from srcore.verdict.record import Verdict
 from srcore.workbench.exporting import subject_of
 
-from ..figures.classes import calibration_figure, roc_figure, separation_figure
-from ..figures.fit import fit_figure
-from ..figures.formula import formula_html
+from ..figures.classes import calibration_figure, roc_figure
 from ..figures.theme import LIGHT, Figure
 from ..figures.tree import tree_figure
-from ..views import wording
-from ..views.goodness import headline
+from ..views.goodness import picture
+from ..views.model import Formula, formula_of, scores_of, verdict_of
 from ..views.scales import digits
 from ..views.subject import Subject, open_subject
 
@@ -38,8 +35,8 @@ _POLES = {
 @dataclass(frozen=True)
 class Picture:
     title: str
-    legend: str
     figure: Figure
+    legend: str = ""
 
 
 @dataclass(frozen=True)
@@ -50,7 +47,7 @@ class Featured:
     origin: str
     verdict: Verdict
     warnings: list[str]
-    formula_html: str
+    formula: Formula
     full_text: str
     scores: dict[str, str]
     ranges: list[str]
@@ -80,22 +77,11 @@ def featured_models(
 
 
 def _featured(run: Run, model: Model, labels: list[str], note: str, pictures: list[Picture]) -> Featured:
-    names, shown_digits, subject = run.about.inputs, digits(run, model.tree), subject_of(run, model)
-    judged = open_subject(run.id, model.id)
-    error, (goodness, train, validation) = run.about.settings.objective.name, headline(judged)
-    scores = {
-        f"{goodness}, training": train,
-        f"{error}, training": wording.error(model.train_error),
-        "complexity": str(model.complexity),
-    }
-    if model.validation_error is not None:
-        scores = {
-            f"{goodness}, validation": validation,
-            f"{error}, validation": wording.error(model.validation_error),
-        } | scores
+    judged, subject = open_subject(run.id, model.id), subject_of(run, model)
+    names, shown_digits = judged.symbols.names, digits(run, model.tree)
     warnings = ["The formula is too large to draw, or to check for poles here."]
     if size(model.tree) <= _LARGEST_TREE:
-        pictures.append(Picture("Tree", "", tree_figure(model.tree, names, shown_digits, _TREE_ROOM, LIGHT)))
+        pictures.append(Picture("Tree", tree_figure(model.tree, names, shown_digits, _TREE_ROOM, LIGHT)))
         warnings = [
             _POLES[finding.gravity].format(judged.text(finding.part))
             for finding in judged.poles
@@ -109,11 +95,11 @@ def _featured(run: Run, model: Model, labels: list[str], note: str, pictures: li
         labels,
         note,
         _origin(model),
-        judged.verdict,
+        verdict_of(judged),
         warnings,
-        formula_html(*abridged(model.tree, names, run.about.settings), run.about.left_side, shown_digits),
+        formula_of(judged),
         "\n".join(texts).rstrip(),
-        scores,
+        scores_of(judged),
         [
             f"{names[each]} from {low:.6g} to {high:.6g}"
             for each, (low, high) in subject.ranges.items()
@@ -124,31 +110,19 @@ def _featured(run: Run, model: Model, labels: list[str], note: str, pictures: li
 
 
 def _fit_pictures(judged: Subject, with_rows: bool, threshold: float) -> list[Picture]:
-    def legend(shown: int) -> str:
-        rows, held_out = len(judged.dataset.y), bool(judged.dataset.held_out.any())
-        return (
-            "● training"
-            + "  ○ validation" * held_out
-            + f"  {shown:,} of {rows:,} rows, with the worst" * (shown < rows)
-        )
-
+    pictures = [Picture("Fit", *picture(judged, LIGHT))] if with_rows else []
     if not judged.classes:
-        if not with_rows:
-            return []
-        return [Picture("Fit", legend(len(judged.fit.observed)), fit_figure(judged.fit, LIGHT))]
+        return pictures
     fit = judged.class_fit
     rows = "validation rows" if fit.validation else "training rows"
     roc = roc_figure(fit, LIGHT, threshold=threshold)
     for trace in roc["data"]:
         trace.pop("customdata", None)  # single rows' probabilities, which only hovering would show
-    pictures = [
-        Picture("ROC", f"{rows}; the dot is a probability of {threshold:g}", roc),
-        Picture("Calibration", rows, calibration_figure(fit, LIGHT)),
+    return [
+        *pictures,
+        Picture("ROC", roc, f"{rows}; the dot is a probability of {threshold:g}"),
+        Picture("Calibration", calibration_figure(fit, LIGHT), rows),
     ]
-    if not with_rows:
-        return pictures
-    separation = separation_figure(fit, judged.classes, LIGHT)
-    return [Picture("Fit", legend(len(fit.observed)), separation), *pictures]
 
 
 def _origin(model: Model) -> str:

@@ -1,47 +1,34 @@
 """The report's page. It holds its styles, Plotly and its figures, and may fetch nothing."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from importlib.metadata import version
 from importlib.resources import files
 
-import jinja2
 import numpy as np
 from plotly.io.json import to_json_plotly
 from plotly.offline import get_plotlyjs
 
-from srcore.boosting.outline import outline
 from srcore.exports.documents import as_text
-from srcore.expressions.printing import short_number, short_text
+from srcore.expressions.printing import short_number
 from srcore.library.ensembles import saved
-from srcore.problem.model import Model
 from srcore.selection.pick_names import pick_labels
-from srcore.store import marks
-from srcore.store.run import Run, Summary
+from srcore.store.run import Run
 from srcore.tables.recipe import Recipe, Split
 from srcore.workbench.exporting import subject_of
 
-from ..figures import front, guesses
-from ..figures.theme import LIGHT, Figure
+from ..figures.theme import LIGHT
 from ..views import wording
-from ..views.scales import digits, error_scale
+from ..views.front import Offer, error_headings, front_picture, rows_of
+from ..views.guesses import guess_picture
+from ..views.markup import templates
 from .models import featured_models
 
 _SPLITS = {
     Split.RANDOM: "chosen at random",
     Split.LAST: "the last in the file",
     Split.GROUPS: "in whole groups",
+    Split.EXTREMES: "at the lowest and highest values",
 }
-
-
-@dataclass(frozen=True)
-class FrontRow:
-    id: str
-    complexity: int
-    formula: str
-    training: str
-    validation: str
 
 
 def report(run: Run, model_id: str | None = None, with_rows: bool = False, threshold: float = 0.5) -> str:
@@ -56,24 +43,15 @@ def report(run: Run, model_id: str | None = None, with_rows: bool = False, thres
     with run.snapshot():
         summary = run.summary()
         labels = pick_labels(summary.state.picks)
-        figures = _search_figures(run, summary, labels, own)
-    about = run.about
-    rows = [
-        FrontRow(
-            model.id,
-            model.complexity,
-            outline(model.tree, about.inputs, about.settings)
-            or short_text(model.tree, about.inputs, digits(run, model.tree)),
-            wording.error(model.train_error),
-            wording.error(model.validation_error),
-        )
-        for model in summary.front
-    ]
-    pages = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
+        figures = {
+            "front": front_picture(run, summary, Offer(summary.front, own), LIGHT),
+            "guesses": guess_picture(run, summary, LIGHT),
+        }
+    about, offer, pages = run.about, Offer(summary.front), templates(__package__)
     pages.policies.update({"json.dumps_function": to_json_plotly, "json.dumps_kwargs": {}})
     here, shared = files(__package__), files("paretoscope.assets") / "shared"
     styles = (shared / "theme.css", shared / "formula.css", shared / "verdict.css", here / "report.css")
-    return pages.from_string((here / "report.html").read_text("utf-8")).render(
+    return pages.get_template("report.html").render(
         summary=summary,
         about=about,
         status=wording.status(summary),
@@ -86,12 +64,12 @@ def report(run: Run, model_id: str | None = None, with_rows: bool = False, thres
         models=featured_models(run, summary, labels, model_id, with_rows, threshold),
         with_rows=with_rows,
         ensembles=[(each, as_text(subject_of(run, each)).rstrip()) for each in ensembles],
-        shown=wording.error,
         classes=about.classes,
         explained=about.explained,
-        labels=labels,
         own=own,
-        front=rows,
+        front=rows_of(run, summary, offer),
+        headings=error_headings(run, offer),
+        legend=run.symbols().legend(*(model.tree for model in summary.front)),
         figures=figures,
         rows=_rows(run),
         columns=_columns(run),
@@ -106,31 +84,13 @@ def _day(seconds: float) -> str:
     return datetime.fromtimestamp(seconds).date().isoformat()
 
 
-def _search_figures(
-    run: Run, summary: Summary, labels: dict[str, str], own: Sequence[Model]
-) -> dict[str, Figure]:
-    state, stream, figures = summary.state, run.stream, {}
-    if scale := error_scale(run, summary, None, for_front=True):
-        cloud = stream.over_complexity(scale.span, rows=front.ROWS)
-        complexity = run.about.settings.complexity
-        figures["front"] = front.front_figure(summary.front, labels, cloud, scale, complexity, LIGHT, own)
-    scale = error_scale(run, summary, None)
-    if scale and (seen := stream.over_time(None, scale.span, columns=guesses.COLUMNS, rows=guesses.ROWS)):
-        levels = state.linear_error, 0, state.random_error, state.random_guesses
-        history = guesses.History(
-            seen, run.best_so_far(), state.seconds, state.seconds, *levels, marks.read(run.results)
-        )
-        figures["guesses"] = guesses.guess_figure(history, scale, LIGHT)
-    return figures
-
-
 def _rows(run: Run) -> str:
     about, recipe = run.about, Recipe.from_json(run.about.source.recipe)
     sentence = (
         f"All {about.train_rows:,} rows were used for training, so no error here is measured on unseen rows."
     )
     if about.validation_rows:
-        split = _SPLITS[recipe.split] + (f" of {recipe.group!r}" if recipe.group else "")
+        split = _SPLITS[recipe.split] + (f" of {by!r}" if (by := recipe.group or recipe.extremes) else "")
         sentence = (
             f"{about.train_rows:,} rows were used for training. Another {about.validation_rows:,}, {split}, "
             "were held out of the search for validation."

@@ -8,7 +8,7 @@ from dash import Dash
 
 from ..pages import shell
 from ..pages.preset import CONFIG_KEY, Preset
-from . import downloads, head_start, notes, uploads
+from . import downloads, head_start, notes, panels, uploads
 from .guards import Gate, guard
 from .jobs import SearchManager
 
@@ -33,6 +33,7 @@ def create_app(preset: Preset | None, manager: SearchManager, gate: Gate) -> Das
     server.register_blueprint(uploads.blueprint)
     server.register_blueprint(downloads.blueprint)
     server.register_blueprint(notes.blueprint)
+    server.register_blueprint(panels.blueprint)
     server.register_blueprint(head_start.blueprint)
     app = Dash(
         __name__,

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 
 from srcore.search.compilation import is_compiled
 
-from ..pages.run.pole_wait import loading
+from ..views.poles import loading
 
 _KERNELS = "srcore.kernels.constraints.check"
 

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from srcore.diagnostics.fit import fit_of
 from srcore.expressions.tree import columns_used
+from srcore.problem.dataset import Dataset
 from srcore.problem.losses import Loss
 from srcore.problem.rows import predictions
 
@@ -35,14 +35,18 @@ def headline(judged: Subject) -> tuple[str, str, str]:
     )
 
 
-def picture(judged: Subject, theme: Theme) -> tuple[Figure, int]:
-    """With the number of rows that it shows."""
-    if not judged.classes:
-        return fit_figure(judged.fit, theme), len(judged.fit.observed)
-    if len(columns_used(judged.tree)) != 1:
-        return separation_figure(judged.class_fit, judged.classes, theme), len(judged.class_fit.observed)
-    fit = judged.result("chances", lambda: fit_of(*judged.as_predicted))
-    return fit_figure(replace(fit, target="probability"), theme), len(fit.observed)
+def picture(judged: Subject, theme: Theme) -> tuple[Figure, str]:
+    """With its legend."""
+    if judged.classes and len(columns_used(judged.tree)) != 1:
+        rows = judged.class_fit
+        return separation_figure(rows, judged.classes, theme), legend(judged.dataset, len(rows.observed))
+    fit = replace(judged.fit, target="probability") if judged.classes else judged.fit
+    return fit_figure(fit, theme), legend(judged.dataset, len(fit.observed))
+
+
+def legend(dataset: Dataset, drawn: int | None = None) -> str:
+    marks, rows = "●\xa0training" + " \xa0○\xa0validation" * bool(dataset.held_out.any()), len(dataset.y)
+    return marks if drawn in (None, rows) else f"{marks} · {drawn:,} of {rows:,} rows, with the worst"
 
 
 def share(value: float | None) -> str:

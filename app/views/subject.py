@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from threading import Lock
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
@@ -22,6 +23,7 @@ from srcore.problem.dataset import Dataset
 from srcore.problem.model import Model
 from srcore.problem.rows import predictions
 from srcore.problem.settings import Settings
+from srcore.problem.symbols import Symbol, Symbols
 from srcore.runs.verdicts import verdict_on
 from srcore.store.catalog import open_run
 from srcore.store.run import Run
@@ -57,6 +59,32 @@ class Subject:
     def classes(self) -> Classes | None:
         return self.run.about.classes
 
+    @cached_property
+    def symbols(self) -> Symbols:
+        return self.run.symbols()
+
+    def symbol(self, column: str) -> Symbol:
+        """A category, or a column that only derived ones read, goes by its own name."""
+        return next(
+            (each for each in self.symbols.all if each.column == column), Symbol(column, column, column)
+        )
+
+    def title(self, column: str, with_unit: bool = True) -> str:
+        """For an axis, as in `t, age (days)`."""
+        symbol = self.symbol(column)
+        is_plain = symbol.name.casefold() in symbol.label.casefold().split() or symbol.name == column
+        return f"{symbol.name}, " * (not is_plain) + (symbol.title if with_unit else symbol.label)
+
+    @property
+    def titled(self) -> Dataset:
+        """The rows, with their columns named for axes."""
+
+        def name() -> Dataset:
+            inputs = tuple(map(self.title, self.dataset.inputs))
+            return replace(self.dataset, inputs=inputs, target=self.symbols.target.title)
+
+        return remembered(self.dataset, self.symbols, name)
+
     @property
     def is_balanced(self) -> bool:
         return bool(self.run.about.source.recipe.get("balance"))
@@ -69,10 +97,10 @@ class Subject:
     def as_predicted(self) -> tuple[Tree, Dataset]:
         """The formula and the rows in the terms of a prediction: for classes, the probability."""
         if not self.classes:
-            return self.tree, self.dataset
-        name = f"P({self.run.about.explained})"
+            return self.tree, self.titled
+        name = f"P({self.symbols.target.name} = {self.classes.positive})"
         return probability(self.tree), remembered(
-            self.dataset, name, lambda: replace(self.dataset, target=name)
+            self.titled, name, lambda: replace(self.titled, target=name)
         )
 
     @property
@@ -107,7 +135,7 @@ class Subject:
 
     @property
     def fit(self) -> Fit:
-        return self.result("fit", lambda: fit_of(self.tree, self.dataset))
+        return self.result(("fit", self.symbols), lambda: fit_of(*self.as_predicted))
 
     @property
     def class_fit(self) -> ClassFit:
@@ -135,12 +163,12 @@ class Subject:
     def is_long_sum(self) -> bool:
         return is_long_sum(self.tree, self.settings)
 
-    def result(self, name: str, work_out: Callable[[], T]) -> T:
+    def result(self, name: Hashable, work_out: Callable[[], T]) -> T:
         """A small result about this formula, worked out once for each loss that the run has had."""
         return remembered(self.dataset, (name, self.tree, self.settings), work_out)
 
     def text(self, part: Tree) -> str:
-        return short_text(part, self.dataset.inputs, digits(self.run, self.tree))
+        return short_text(part, self.symbols.names, digits(self.run, self.tree))
 
 
 def open_subject(run_id: str, model_id: str) -> Subject:

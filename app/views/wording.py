@@ -41,9 +41,20 @@ def span(seconds: float) -> str:
 
 
 def error(value: float | None) -> str:
-    if value is None:
+    if value is None or math.isnan(value):
         return "–"
     return short_number(value) if math.isfinite(value) else "fails"
+
+
+def number(value: float, digits: int = 4) -> str:
+    return short_number(value, digits) if abs(value) < math.inf else "–"
+
+
+def digits_to_resolve(value: float, difference: float, least: int = 4) -> int:
+    """Enough for two digits of the difference to show in the value."""
+    return next(
+        (digits for digits in range(least, 15) if abs(value) < abs(difference) * 10 ** (digits - 2)), 15
+    )
 
 
 def errors(model: Model, validated: bool) -> list[str]:

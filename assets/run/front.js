@@ -1,84 +1,91 @@
-// The table of the front, and its replay. Rows are kept while their model lasts, and so are focus and scroll.
+// The table of the front, its replay, and scoring it on another file. See app/pages/run/front.py.
 (() => {
   const NOW = 100;
   const REPLAY_STEP = 3;
   const REPLAY_PAUSE_MS = 90;
   let nextStep;
 
-  const choose = (row) => row && dash_clientside.set_props("chosen-model", { data: row.dataset.model });
+  const table = () => document.getElementById("front-table");
+  const choose = (row) => row && row.dataset.model !== runPage.chosen && runPage.choose(row.dataset.model);
 
-  function newRow({ id, cells }) {
-    const row = Object.assign(document.createElement("div"), { id: `row-${id}`, className: "model-row", role: "option" });
-    row.dataset.model = id;
-    row.title = cells[1];
-    row.append(...cells.map(() => document.createElement("span")));
-    return row;
+  function markSelected() {
+    for (const each of document.querySelectorAll("run-page [data-follows]")) each.ariaCurrent = each.dataset.follows === runPage.model;
+    const [list, row] = [table(), document.getElementById(`row-${runPage.model}`)];
+    if (!list) return;
+    for (const each of list.querySelectorAll(".model-row")) each.ariaSelected = each === row;
+    if (!row) return list.removeAttribute("aria-activedescendant");
+    list.setAttribute("aria-activedescendant", row.id);
+    // Once the user has scrolled, only their own choice moves the table.
+    if (list.scrollTop !== (list.leftAt ?? 0) && (!runPage.chosen || list.revealed === runPage.chosen)) return;
+    const top = row.offsetTop - list.scrollTop;
+    if (top < 0 || top + row.offsetHeight > list.clientHeight) list.scrollTop = row.offsetTop - (list.clientHeight - row.offsetHeight) / 2;
+    Object.assign(list, { leftAt: list.scrollTop, revealed: runPage.model });
   }
-
-  function fill(table, models) {
-    const wanted = new Set(models.map((model) => model.id));
-    for (const row of [...table.children]) if (!wanted.has(row.dataset.model)) row.remove();
-    models.forEach((model, position) => {
-      let row = table.children[position];
-      if (row?.dataset.model !== model.id) row = table.insertBefore(newRow(model), row ?? null);
-      model.cells.forEach((text, column) => {
-        if (row.children[column].textContent !== String(text)) row.children[column].textContent = text;
-      });
-    });
-  }
-
-  function reveal(table, row) {
-    const top = row.offsetTop - table.scrollTop;
-    if (top < 0 || top + row.offsetHeight > table.clientHeight) {
-      table.scrollTop = row.offsetTop - row.offsetHeight * Math.floor(table.clientHeight / row.offsetHeight / 2);
-    }
-  }
-
-  addEventListener("pointerdown", (event) => {
-    if (event.button === 0 && event.pointerType === "mouse") choose(event.target.closest?.("#front-table .model-row"));
+  addEventListener("run:model", markSelected);
+  addEventListener("run:panel", ({ detail: { id } }) => {
+    if (id === "front-list" || id === "model-tab") markSelected();
+    if (id === "front-view") play();
   });
-  addEventListener("click", (event) => choose(event.target.closest?.("#front-table .model-row")));
+
+  // A row may move between the press and the release.
+  let wasPressed = false;
+  addEventListener("pointerdown", (event) => {
+    wasPressed = event.button === 0 && event.pointerType === "mouse";
+    if (wasPressed) choose(runPage.within(event, "#front-table .model-row"));
+  });
+  addEventListener("click", (event) => {
+    if (!wasPressed) choose(runPage.within(event, "#front-table .model-row"));
+    wasPressed = false;
+    if (event.target.id === "replay-play") play(true);
+    if (event.target.id === "score-file") picker.click();
+  });
   addEventListener("keydown", (event) => {
-    if (event.target.id !== "front-table") return;
-    const rows = [...event.target.children];
+    if (event.target !== table()) return;
+    const rows = [...table().querySelectorAll(".model-row")];
     const at = rows.findIndex((row) => row.ariaSelected === "true");
     const to = { ArrowDown: at + 1, ArrowUp: Math.max(at - 1, 0), Home: 0, End: rows.length - 1 }[event.key];
     if (to === undefined) return;
     event.preventDefault();
+    if (rows[to]) for (const row of rows) row.ariaSelected = row === rows[to]; // a held key outruns the answers
     choose(rows[to]);
   });
 
-  window.dash_clientside ??= {};
-  window.dash_clientside.front = {
-    list(models, selected, chosen) {
-      const table = document.getElementById("front-table");
-      if (!table) return;
-      const untouched = table.scrollTop === Number(table.dataset.left ?? 0);
-      fill(table, models ?? []);
-      table.parentElement.toggleAttribute("data-listed", table.children.length > 0);
-      table.parentElement.toggleAttribute("data-own", table.querySelector('[data-model^="u"]') !== null);
-      for (const row of table.children) row.ariaSelected = row.dataset.model === selected;
-      const row = document.getElementById(`row-${selected}`);
-      if (!row) return table.removeAttribute("aria-activedescendant");
-      table.setAttribute("aria-activedescendant", row.id);
-      // Once the user has scrolled, only their own choice moves the table.
-      if (untouched || (chosen === selected && table.dataset.revealed !== chosen)) {
-        reveal(table, row);
-        Object.assign(table.dataset, { left: table.scrollTop, revealed: selected });
-      }
-    },
+  // Each step waits for the figure of the one before, so a slow machine replays more slowly.
+  function play(isPressed = false) {
+    const slider = document.getElementById("replay");
+    if (!slider) return;
+    const [position, restart] = [Number(slider.value), isPressed && slider.value >= NOW];
+    clearTimeout(nextStep);
+    const { classList } = document.getElementById("front-view");
+    if (!classList.toggle("playing", classList.contains("playing") !== isPressed && (restart || position < NOW))) return;
+    nextStep = setTimeout(() => {
+      slider.value = restart ? 0 : position + REPLAY_STEP;
+      if (slider.isConnected) runPage.set({ replay: slider.value }, false);
+    }, REPLAY_PAUSE_MS);
+  }
 
-    // Each step waits for the figure of the one before, so a slow machine replays more slowly.
-    play(clicks, figure, position) {
-      const button = document.getElementById("replay-play");
-      const pressed = dash_clientside.callback_context.triggered.some((each) => each.prop_id.endsWith("n_clicks"));
-      const restart = pressed && position >= NOW;
-      const playing = button.classList.contains("playing") !== pressed && (restart || position < NOW);
-      button.classList.toggle("playing", playing);
-      clearTimeout(nextStep);
-      if (!playing) return;
-      const value = restart ? 0 : Math.min(position + REPLAY_STEP, NOW);
-      nextStep = setTimeout(() => button.isConnected && dash_clientside.set_props("replay", { value }), REPLAY_PAUSE_MS);
-    },
-  };
+  function score(file) {
+    const [name, run] = [file.name, runPage.id];
+    const set = (test) => run === runPage.id && runPage.set({ test, "test.sheet": "", "test.decimal": "", "test.date_order": "" }, false);
+    sendUpload(file, document.querySelector(".run-columns").dataset, {
+      progress: (share) => set({ name, share: Math.floor(10 * share) / 10 }),
+      end: ({ key, error }) => set({ name, key, error }),
+    });
+  }
+
+  const picker = Object.assign(document.createElement("input"), { type: "file", id: "score-picker", hidden: true });
+  document.body.append(picker);
+  picker.addEventListener("change", () => {
+    if (picker.files[0]) score(picker.files[0]);
+    picker.value = "";
+  });
+  for (const type of ["dragover", "dragleave", "drop"]) {
+    addEventListener(type, (event) => {
+      const page = runPage.within(event, "run-page");
+      if (!page || !event.dataTransfer.types.includes("Files")) return;
+      event.preventDefault();
+      page.toggleAttribute("data-dropping", type === "dragover");
+      if (type === "drop" && event.dataTransfer.files[0]) score(event.dataTransfer.files[0]);
+    });
+  }
 })();

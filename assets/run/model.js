@@ -1,85 +1,103 @@
-// The model panel: fitting the formula and the tree to their room, and selecting a part.
+// The selected model: fitting its formula to the room, renaming its symbols, and choosing a part of its tree.
 (() => {
   // One line is best, then lines that break between terms, and then lines that break anywhere.
-  // Fractions written in the line take the least height.
+  // Fractions written in the line take the least height. What fits in none of these ways gets more room.
   const SETTINGS = [
-    ...[22, 20, 18, 17].map((size) => [size, "never"]),
-    ...[18, 17, 16, 15, 14, 13].map((size) => [size, "terms"]),
-    ...[16, 15, 14, 13].map((size) => [size, "anywhere"]),
-    ...[15, 14, 13, 12, 11].map((size) => [size, "anywhere", true]),
+    ...[26, 23, 21, 19].map((size) => [size, "never"]),
+    ...[20, 18, 16].map((size) => [size, "terms"]),
+    [17, "never"], [16, "anywhere"], [16, "anywhere", true],
   ];
+
+  const SLACK = 45; // pixels that may go unused before the plots are resized
 
   function fitFormula() {
     const formula = document.getElementById("model-formula");
-    for (const [size, breaks, flat] of formula ? SETTINGS : []) {
-      formula.style.fontSize = `${size}px`;
-      formulas.setBreaks(formula, breaks, flat);
-      if (formula.scrollHeight <= formula.clientHeight && formula.scrollWidth <= formula.clientWidth) break;
+    if (!formula?.firstElementChild) return;
+    const room = parseFloat(getComputedStyle(formula).minHeight);
+    let best = null;
+    for (const setting of SETTINGS) {
+      apply(formula, setting);
+      const excess = formula.scrollWidth > formula.clientWidth ? Infinity : formula.offsetHeight - room;
+      if (excess < 1) return;
+      // Stacked fractions are worth a further line.
+      if (!best || excess + 32 * Boolean(setting[2]) < best.excess || best.excess === Infinity) best = { setting, excess };
     }
+    apply(formula, best.setting);
   }
 
-  const resizes = new ResizeObserver(([{ target }]) => {
-    if (!target.isConnected) return resizes.unobserve(target);
-    fitFormula();
-    const room = [target.offsetWidth - 1, target.offsetHeight - 1];
-    if (!target.offsetWidth || String(room) === target.dataset.room) return; // another tab is, or was, open
-    target.dataset.room = room;
-    dash_clientside.set_props("tree-room", { data: room });
+  function apply(formula, [size, breaks, flat]) {
+    formula.style.fontSize = `${size}px`;
+    formulas.setBreaks(formula, breaks, flat);
+  }
+
+  // The tabs get the height that the recommended model's answer leaves, or else that of the first on show.
+  function shareHeight() {
+    const panel = document.querySelector(".model-panel");
+    const before = parseFloat(panel.style.getPropertyValue("--needed"));
+    if (before && !("recommended" in document.getElementById("model-formula").dataset)) return;
+    const answer = Object.assign(panel.querySelector(".answer"), { style: "min-height: 0" });
+    const needed = answer.offsetHeight;
+    answer.style = "";
+    if (!(needed <= before && needed > before - SLACK)) panel.style.setProperty("--needed", `${needed}px`);
+  }
+
+  function fit(panel) {
+    if (panel.id === "model-head") fitFormula();
+    else panel.querySelectorAll(".formula").forEach(formulas.fitWidth);
+  }
+
+  const resizes = new ResizeObserver((changes) => {
+    for (const { target } of changes) {
+      if (!target.isConnected) resizes.unobserve(target);
+      else if (target.fittedAt !== (target.fittedAt = target.clientWidth)) requestAnimationFrame(() => target.isConnected && (fit(target), shareHeight())); // not in here: heights change
+    }
   });
-  addEventListener("resize", fitFormula);
+  addEventListener("run:panel", ({ detail: panel }) => {
+    if (panel.id === "model-verdict" && panel.firstChild) shareHeight();
+    if (!panel.matches("#model-head, #model-tab")) return;
+    panel.fittedAt = panel.clientWidth;
+    fit(panel);
+    resizes.observe(panel);
+    if (panel.id === "model-head" && document.activeElement === document.body) panel.querySelector(".symbols input")?.select();
+  });
 
   // The tree's axes are in pixels, and each node holds its path as "0.1".
   const drawnTree = () => document.querySelector("#tree-plot .js-plotly-plot");
-  const drawnNodes = () => drawnTree()?.data?.find(({ name }) => name === "nodes");
-  let selectedPart = null;
+  const drawnNodes = () => drawnTree()?.layout.meta?.model && drawnTree().data.find(({ name }) => name === "nodes");
+  const chosenPart = () => (runPage.choice("part")?.model === runPage.model ? runPage.choice("part").path : null);
 
-  function selectPart(path) {
-    selectedPart = path;
-    const node = path === null ? null : { model: drawnTree().layout.meta.model, path: path.match(/\d/g)?.map(Number) ?? [] };
-    dash_clientside.set_props("tree-node", { data: node });
-    if (node) dash_clientside.set_props("chosen-model", { data: node.model }); // or a new recommendation would replace it
+  function choosePart(path) {
+    if (path === null) return runPage.set({ part: null });
+    runPage.set({ part: { model: drawnTree().layout.meta.model, path }, tab: "Fit" });
+    runPage.hold();
   }
 
   addEventListener("pointerdown", ({ target, button, clientX, clientY }) => {
-    const nodes = button === 0 && target.closest?.("#tree-plot") && drawnNodes();
+    const nodes = button === 0 && target.closest?.("#tree-plot .js-plotly-plot") && drawnNodes();
     if (!nodes) return;
     const frame = drawnTree().getBoundingClientRect();
-    const [x, y] = [clientX - frame.left, clientY - frame.top];
+    const scale = drawnTree().layout.xaxis.range[1] / drawnTree().layout.width;
+    const [x, y] = [scale * (clientX - frame.left), scale * (clientY - frame.top)];
     const hit = (left, at) => x >= left - 2 && x <= left + nodes.x[at] + 2 && Math.abs(y - nodes.y[at]) <= nodes.width / 2 + 2;
     const path = nodes.customdata[nodes.base.findIndex(hit)] ?? null;
-    if (path !== null || selectedPart !== null) selectPart(path === selectedPart ? null : path);
+    choosePart(path === chosenPart() ? null : path);
   }, true);
 
   addEventListener("keydown", (event) => {
-    const paths = event.target.matches?.(".model-panel .tree") && drawnNodes()?.customdata.toSorted();
+    const paths = event.target.matches?.(".model-tree") && drawnNodes()?.customdata?.toSorted();
     const step = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1, Escape: Infinity }[event.key];
     if (!paths || !step) return;
     event.preventDefault();
-    selectPart(paths[paths.indexOf(selectedPart) + step] ?? null);
+    choosePart(paths[paths.indexOf(chosenPart()) + step] ?? null);
   });
 
-  window.dash_clientside ??= {};
-  window.dash_clientside.model = {
-    leavePart(clicks, selected, node) {
-      const stays = dash_clientside.callback_context.triggered_id !== "show-whole" && node?.model === selected;
-      if (!stays) selectedPart = null;
-      return stays || !node ? dash_clientside.no_update : null;
-    },
-
-    show(model, picks, names) {
-      const formula = document.getElementById("model-formula");
-      if (!formula) return [dash_clientside.no_update, dash_clientside.no_update];
-      resizes.observe(document.querySelector(".model-panel .tree"));
-      if (!model) return ["Model", null];
-      if (formula.dataset.model !== model.id) {
-        formula.innerHTML = `<div>${model.html}</div>`; // the server has escaped every name
-        formula.ariaLabel = model.spoken;
-        formula.dataset.model = model.id;
-        formula.parentElement.toggleAttribute("data-shown", true);
-        fitFormula();
-      }
-      const labels = Object.keys(picks ?? {}).filter((kind) => picks[kind] === model.id).map((kind) => names[kind]);
-      return [model.title, labels.join(", ") || null];
-    },
-  };
+  addEventListener("submit", async (event) => {
+    if (!runPage.within(event, "form.symbols")) return;
+    event.preventDefault();
+    const changed = [...event.target.querySelectorAll("input")].filter((field) => field.value !== field.defaultValue);
+    const { error } = await runPage.act({ action: "rename", symbols: Object.fromEntries(changed.map((field) => [field.dataset.column, field.value])) });
+    if (error) event.target.querySelector(".notice").textContent = error;
+    else runPage.set({ renaming: "" });
+  });
+  addEventListener("keydown", (event) => event.key === "Escape" && runPage.within(event, "form.symbols") && runPage.set({ renaming: "" }));
 })();

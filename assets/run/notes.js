@@ -8,7 +8,7 @@
     fetch(`${address}?page=${page}&change=${change}`, { method: "POST", body: text, keepalive });
 
   function report(problem) {
-    const notice = document.querySelector(".pins .edit-notice");
+    const notice = document.getElementById("model-notice");
     if (!notice || !(problem || notice.textContent.startsWith("The note"))) return;
     notice.textContent = problem && `The note was not stored. ${problem}`;
     notice.classList.toggle("error", Boolean(problem));

@@ -1,109 +1,139 @@
-// Zooming and clicking in plots that are redrawn every second. See zoom.js and app/pages/run/live_plot.py.
-// Plotly's own click event is lost when a redraw falls between the last hover and the click.
+// Drawing a run's plots, enlarging them, and clicking in them. See also shared/zoom.js.
 (() => {
-  const REACH = 12; // pixels within which a click takes a model's point
+  const CONFIG = { displayModeBar: false, showSendToCloud: false, showTips: false, doubleClick: "autosize" };
+  const EDGE = 12; // pixels outside the axes that still take a click
   const SLIP = 5; // pixels that the pointer may move in a click
   const DOUBLE_CLICK_MS = 250;
-  let press = null;
-  let pendingClick;
+  const due = new Set();
+  let [plotly, isDrawing, press, pendingClick] = [];
 
-  function aim(plot, event) {
-    const graph = plot.querySelector(".js-plotly-plot");
-    if (!graph?.data?.length) return null;
-    const { xaxis, yaxis } = graph._fullLayout;
-    const frame = graph.getBoundingClientRect();
-    const x = event.clientX - frame.left - xaxis._offset;
-    const y = event.clientY - frame.top - yaxis._offset;
-    let model = null;
-    let nearest = REACH;
+  const graphOf = (frame) => frame.firstElementChild;
+  const sizeOf = (frame) => [frame.clientWidth, frame.clientHeight];
+
+  // Dash loads the same script for its own graphs, unless it finds it here.
+  const loaded = () => window.Plotly ?? (plotly ??= new Promise((onload) => {
+    document.head.append(Object.assign(document.createElement("script"), { src: "/_dash-component-suites/plotly/package_data/plotly.min.js", onload }));
+  }));
+  if (location.pathname.startsWith("/runs/")) loaded();
+
+  async function redraw(frame) {
+    due.add(frame);
+    if (isDrawing) return;
+    isDrawing = true;
+    try {
+      await loaded();
+      await new Promise(requestAnimationFrame); // words are painted first
+      for (const each of due) {
+        await new Promise((resolve) => setTimeout(resolve)); // and a click gets in between two plots
+        due.delete(each);
+        if (each.isConnected && each.figure && each.clientWidth) draw(each);
+      }
+    } finally {
+      isDrawing = false;
+    }
+  }
+
+  function draw(frame) {
+    const [graph, [width, height], { data, layout }] = [graphOf(frame), sizeOf(frame), JSON.parse(frame.figure)];
+    const isNew = !graph.on;
+    frame.drawnSize = String(sizeOf(frame));
+    frame.parentElement.style.minHeight = layout.height && !frame.popover ? `${layout.height}px` : "";
+    Plotly.react(graph, { data, layout: { width, height, ...layout, ...(frame.popover && layout.meta?.large) }, config: CONFIG });
+    if (!isNew || !frame.matches(".live-plot")) return;
+    graph.on("plotly_afterplot", () => placeMark(frame));
+    graph.on("plotly_relayout", () => setTimeout(() => reportZoom(frame)));
+    placeMark(frame);
+  }
+
+  function reportZoom(frame) {
+    const { xaxis: x, yaxis: y } = zooms.of(graphOf(frame));
+    frame.toggleAttribute("data-zoomed", Boolean(x || y));
+    if (!x && !y) redraw(frame);
+    runPage.set({ [`${frame.id}.x`]: x, [`${frame.id}.y`]: y });
+  }
+
+  // The server lays some figures out for the room that they have.
+  const rooms = () => Object.fromEntries([...document.querySelectorAll(".frame[data-measured]")].map((frame) => [`${frame.id}.room`, sizeOf(frame)]));
+  const resizes = new ResizeObserver((changes) => {
+    for (const { target } of changes) {
+      if (!target.isConnected) resizes.unobserve(target), window.Plotly?.purge(graphOf(target));
+      else if (target.drawnSize !== String(sizeOf(target))) redraw(target);
+    }
+    runPage.set(rooms(), false);
+  });
+
+  addEventListener("click", (event) => {
+    const frame = runPage.within(event, ".frame > button")?.parentElement;
+    if (!frame) return;
+    if (event.target.matches(".reset")) return zooms.forget(graphOf(frame)), reportZoom(frame);
+    if (frame.popover) return frame.hidePopover();
+    frame.popover = "auto";
+    frame.showPopover();
+  });
+  addEventListener("toggle", ({ target, newState }) => target.matches?.(".frame") && newState === "closed" && (target.popover = null), true);
+
+  function placeMark(frame) {
+    const place = JSON.parse(document.getElementById("model-formula")?.dataset.places ?? "{}")[frame.id];
+    const [{ _fullLayout: axes, data }, { style }] = [graphOf(frame), frame.querySelector(".mark")];
+    style.display = "none";
+    if (!place || place[0] === null || !data?.length) return;
+    const { xaxis, yaxis } = axes;
+    const [x, y] = [xaxis.d2p(place[0]), yaxis.d2p(place[1])];
+    if (x >= 0 && x <= xaxis._length && y >= 0 && y <= yaxis._length) {
+      Object.assign(style, { display: "block", left: `${xaxis._offset + x}px`, top: `${yaxis._offset + y}px` });
+    }
+  }
+  addEventListener("run:panel", ({ detail }) => detail.id === "model-head" && document.querySelectorAll(".live-plot").forEach(placeMark));
+
+  // The model whose point has its rim nearest to the pointer.
+  // Plotly's own click event is lost when a redraw falls between the last hover and the click.
+  function aim(frame, event) {
+    const graph = graphOf(frame);
+    if (!graph.data?.length) return null;
+    const [{ xaxis, yaxis }, { left, top }] = [graph._fullLayout, graph.getBoundingClientRect()];
+    const [x, y] = [event.clientX - left - xaxis._offset, event.clientY - top - yaxis._offset];
+    if (Math.min(x, y, xaxis._length - x, yaxis._length - y) < -EDGE) return null;
+    let [model, nearest] = [null, Infinity];
     for (const trace of graph.data) {
       trace.customdata?.forEach((id, index) => {
         if (trace.y[index] === null) return;
-        const distance = Math.hypot(xaxis.d2p(trace.x[index]) - x, yaxis.d2p(trace.y[index]) - y);
+        const distance = Math.hypot(xaxis.d2p(trace.x[index]) - x, yaxis.d2p(trace.y[index]) - y) - (trace.marker?.size ?? 0) / 2;
         if (distance <= nearest) [model, nearest] = [id, distance];
       });
     }
-    if (model) return { model };
-    if (x < 0 || x > xaxis._length || y < 0 || y > yaxis._length) return null;
-    const spans = [xaxis, yaxis].map((axis) => Math.abs(axis.p2l(400) - axis.p2l(0)));
-    return { spot: { plot: graph.parentElement.id, x: xaxis.p2l(x), y: yaxis.p2l(y), spans, at: event.timeStamp } };
-  }
-
-  function choose({ model, spot }) {
-    if (model) dash_clientside.set_props("chosen-model", { data: model });
-    else dash_clientside.set_props("cloud-click", { data: spot });
+    return model;
   }
 
   addEventListener("pointerdown", (event) => {
-    const plot = event.button === 0 && event.target.closest?.(".live-plot");
-    if (!plot) return;
-    const second = pendingClick !== undefined;
+    const frame = event.button === 0 && runPage.within(event, ".js-plotly-plot")?.parentElement;
+    if (!frame) return;
+    if (!frame.matches(".chooses")) return graphOf(frame)._fullLayout.xaxis.fixedrange || runPage.hold(); // a zoom belongs to its model
+    const isSecond = pendingClick !== undefined;
     pendingClick = clearTimeout(pendingClick);
-    press = { event, plot, target: second ? null : aim(plot, event) };
-  }, true);
-
-  // A zoom belongs to the model that is shown, so the selection stops following the search.
-  addEventListener("pointerdown", ({ button, target }) => {
-    const graph = button === 0 && target.closest?.(".model-panel .draglayer")?.closest(".js-plotly-plot");
-    const model = document.getElementById("model-formula")?.dataset.model;
-    if (graph && model && !graph._fullLayout.xaxis.fixedrange) choose({ model });
+    press = { event, frame, target: isSecond ? null : aim(frame, event) };
   }, true);
 
   function letGo(event) {
     if (!press) return;
-    const { event: start, plot, target } = press;
+    const { event: start, frame, target } = press;
     press = null;
     const moved = Math.hypot(event.clientX - start.clientX, event.clientY - start.clientY) > SLIP;
     if (!target || moved || event.type === "pointercancel") return;
-    if (!plot.dataset.zoomed) return choose(target);
+    if (!frame.hasAttribute("data-zoomed")) return runPage.choose(target);
     // This may be half of the double click that resets the zoom.
-    pendingClick = setTimeout(() => {
-      pendingClick = undefined;
-      choose(target);
-    }, DOUBLE_CLICK_MS);
+    pendingClick = setTimeout(() => ((pendingClick = undefined), runPage.choose(target)), DOUBLE_CLICK_MS);
   }
   addEventListener("pointerup", letGo, true);
   addEventListener("pointercancel", letGo, true);
 
-  function placeMark(plot) {
-    const graph = plot.querySelector(".js-plotly-plot");
-    if (!plot.isConnected) return;
-    if (!graph?.on) return requestAnimationFrame(() => placeMark(plot)); // Plotly is still loading
-    if (!plot.followsRedraws) graph.on("plotly_afterplot", (plot.followsRedraws = () => placeMark(plot)));
-    const { xaxis, yaxis } = graph._fullLayout;
-    const [x, y] = [xaxis.d2p(plot.selectedPlace[0]), yaxis.d2p(plot.selectedPlace[1])];
-    const inView = graph.data.length && plot.selectedPlace[0] !== null && x >= 0 && x <= xaxis._length && y >= 0 && y <= yaxis._length;
-    const style = { display: inView ? "block" : "none", left: `${xaxis._offset + x}px`, top: `${yaxis._offset + y}px` };
-    Object.assign(plot.querySelector(".mark").style, style);
-  }
-
-  window.dash_clientside ??= {};
-  window.dash_clientside.plots = {
-    zoom(change, resets, view, id) {
-      const graph = document.querySelector(`#${id} .js-plotly-plot`);
-      const reset = dash_clientside.callback_context.triggered.some((each) => each.prop_id.endsWith("n_clicks"));
-      if (reset) zooms.forget(graph);
-      const { xaxis: x, yaxis: y } = zooms.of(graph);
-      const next = { ...(x && { x }), ...(y && { y }) };
-      const isSame = JSON.stringify(next) === JSON.stringify(view);
-      if (isSame && change?.autosize) return [dash_clientside.no_update, dash_clientside.no_update];
-      return [next, !x && !y];
-    },
-
-    draw(figure, view, id) {
-      const plot = document.getElementById(id)?.closest(".live-plot");
-      if (!figure || !plot) return dash_clientside.no_update;
-      plot.dataset.zoomed = view.x || view.y ? "yes" : "";
-      const layout = structuredClone(figure.layout); // Plotly writes into the layout that it is given
-      for (const [axis, range] of Object.entries(view)) layout[`${axis}axis`].range = [...range];
-      return { data: figure.data, layout };
-    },
-
-    mark(model, id) {
-      const plot = document.getElementById(id)?.closest(".live-plot");
-      if (!model || !plot) return;
-      plot.selectedPlace = model.places[id];
-      placeMark(plot);
+  window.plots = {
+    rooms,
+    // The figure is JSON text, since Plotly writes into what it is given.
+    show(id, figure) {
+      const frame = document.getElementById(id);
+      if (frame.figure === figure) return;
+      if (!frame.figure) resizes.observe(frame);
+      redraw(Object.assign(frame, { figure }));
     },
   };
 })();

@@ -6,7 +6,6 @@
     element.append(...children);
     return element;
   };
-  let runId = null;
 
   // navigator.clipboard exists only on localhost and HTTPS, and a dashboard on a server is on neither.
   function copy(button) {
@@ -36,21 +35,17 @@
     });
   });
 
-  const FIGURE_NAMES = { guess: "Every guess", front: "Pareto front", residual: "Residuals", "row-error": "Each row's error" };
-
-  // The plots are clear, to lie on their panel. A file needs a ground, and any labels that stand beside the plot.
+  // The plots are clear, to lie on their panel. A file needs a ground, and the labels that a small plot does without.
   function picture(plot, format) {
     const ground = getComputedStyle(document.documentElement).getPropertyValue("--panel").trim();
-    const figure = { data: plot.data, layout: { ...plot.layout, ...plot.layout.meta?.saved, paper_bgcolor: ground } };
-    const { width, height } = plot.querySelector(".svg-container").getBoundingClientRect();
+    const figure = { data: plot.data, layout: { ...plot.layout, ...plot.layout.meta?.large, paper_bgcolor: ground } };
+    const { width, height } = plot.layout.meta?.large ? { width: 640, height: 400 } : plot.layout;
     return Plotly.toImage(figure, { format, width, height, scale: format === "png" ? 3 : 1 });
   }
 
   async function figureCard(plot, model) {
-    const id = plot.closest("[id]").id.replace(/-plot$/, "");
-    const words = id.replace(/\W+/g, " ").trim();
-    const title = FIGURE_NAMES[id] ?? words[0].toUpperCase() + words.slice(1);
-    const stem = [runId, ...(plot.closest(".model-panel") ? [model] : []), words.replaceAll(" ", "-")].join("-");
+    const [name, title] = [plot.parentElement.id.replace(/-plot$/, ""), plot.parentElement.dataset.title];
+    const stem = [runPage.id, ...(plot.closest(".model-panel") ? [model] : []), name].join("-");
     const save = (format) => async () => {
       make("a", { href: await picture(plot, format), download: `${stem}.${format}` }).click();
     };
@@ -63,33 +58,32 @@
 
   async function listFigures(model) {
     const list = document.getElementById("export-figure-list");
-    const plots = [...document.querySelectorAll(".run-page .js-plotly-plot")];
+    const plots = [...document.querySelectorAll("run-page .js-plotly-plot")];
     list.replaceChildren();
     for (const plot of plots.filter((each) => each.offsetWidth && each.data?.length)) {
       list.append(await figureCard(plot, model));
     }
   }
 
+  // For classes, predictions and the report follow the threshold on the page.
+  function chosen() {
+    const percent = runPage.choice("threshold");
+    return { model: runPage.model, ...(percent && { threshold: Math.round(10 * percent) / 1000 }) };
+  }
+
+  function open(dialog) {
+    const { id: run, model } = runPage;
+    const titles = { "export-formula": `Export ${model}`, "export-predictions": `Predict with ${model}` };
+    if (dialog === "export-figures") listFigures(model);
+    set(dialog, { opened: true, title: titles[dialog] ?? "Save a figure" });
+    set(`${dialog}-model`, { data: { run, ...chosen() } });
+  }
+
   addEventListener("click", ({ target }) => {
+    const [item, report] = ["[data-export]", "[data-report]"].map((selector) => target.closest?.(selector));
     if (target.id === "export-copy") copy(target);
     if (target.id === "predict-choose") picker.click();
+    if (item) open(item.dataset.export);
+    if (report) report.search = new URLSearchParams({ ...chosen(), rows: report.dataset.report });
   });
-
-  // The slider is absent until the Classes tab has been opened.
-  const called = (percent) => (percent == null ? {} : { threshold: Math.round(10 * percent) / 1000 });
-
-  window.dash_clientside ??= {};
-  window.dash_clientside.exports = {
-    open(_, dialog, model, run, percent) {
-      document.getElementById("export").focus(); // where the dialog returns the focus, as the menu will be gone
-      if (dialog === "export-figures") listFigures(model);
-      const titles = { "export-formula": `Export ${model}`, "export-predictions": `Predict with ${model}` };
-      return [true, titles[dialog] ?? "Save a figure", { run, model, ...called(percent) }];
-    },
-    links(model, _, run, percent) {
-      runId = run;
-      const report = `/downloads/${run}/report?${new URLSearchParams({ model, ...called(percent) })}`;
-      return [`/downloads/${run}/front`, report, `${report}&rows=1`, !model];
-    },
-  };
 })();

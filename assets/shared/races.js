@@ -1,4 +1,4 @@
-// Starting races, comparing runs, and looking inside one. See race_form.py, compare.py and inside_panel.py.
+// Starting races, and comparing runs. See race_form.py and compare.py.
 (() => {
   const NARROWEST_PLOT = 235;
   const columns = () => {
@@ -10,10 +10,6 @@
     if (!document.getElementById("compare") || columns() === shownColumns) return;
     dash_clientside.set_props("compare-columns", { data: (shownColumns = columns()) });
   });
-  addEventListener("pointerdown", ({ target }) => {
-    if (!target.closest?.(".race-menu")) document.querySelector(".race-menu")?.removeAttribute("open");
-  });
-
   window.dash_clientside ??= {};
   window.dash_clientside.races = {
     isIdle: (chosen, rivals, needed) => chosen !== needed && !rivals?.includes(needed),
@@ -24,12 +20,6 @@
     columns: () => (shownColumns = columns()),
     openModel({ points: [{ customdata: [run, model] }] }) {
       dash_clientside.shell.go(`/runs/${run}?${new URLSearchParams({ model })}`);
-    },
-    lens(colour, only) {
-      const [layer, source] = only === "all" ? [colour] : only.split(" ");
-      const data = layer === "none" ? null : { layer, only: source === undefined ? null : Number(source) };
-      dash_clientside.set_props("guess-lens", { data });
-      return only !== "all";
     },
   };
 })();

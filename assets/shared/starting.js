@@ -2,7 +2,7 @@
 // before the run's page has come.
 (() => {
   const STARTERS = [
-    "#start", "#run-again", ".run-row .again", ".race-menu button", "#search-again",
+    "#start", "#run-again", ".run-row .again", "#start-replicates", "#start-race", "#search-again",
     "[data-action=search]", "[data-action=search-pins]", "#steer-confirm", "#steer-apply",
   ].join();
   const REPEAT_MS = 1000;

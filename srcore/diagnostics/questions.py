@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from srcore.diagnostics.factors import Factor, factors_of
+from srcore.diagnostics.factors import Factor, distances, factors_of
 from srcore.expressions.tree import Tree, columns_used, evaluate
 from srcore.problem.dataset import Dataset
+from srcore.problem.rows import training_sample
 from srcore.tables.encoding import Encoding
 from srcore.tables.features import SECONDS_IN, Elapsed, Feature, Formula, Indicator, Number, leaves
 from srcore.tables.table import date_seconds, date_text
@@ -52,6 +53,21 @@ class Questions:
         used = {column for tree in trees for column in columns_used(tree)}
         names = {leaf.column for column in used for leaf in leaves(self.features[column])}
         return [question for name, question in self.by_column.items() if name in names]
+
+    def central_row(self, dataset: Dataset) -> dict[str, float]:
+        """Answers by key, from the training row that is nearest to the typical values."""
+        sample = training_sample(dataset)
+        x = sample.x[:, [distances(self.factors, {}, sample.x).argmin()]]
+        answers = {question.key: question.typical for question in self.by_column.values()}
+        for factor in self.factors:
+            leaf, value = self.features[factor.columns[0]], float(factor.read(x)[0])
+            if isinstance(leaf, Elapsed):
+                value = round(leaf.origin + value * SECONDS_IN[leaf.unit], 3)
+            elif isinstance(leaf, Indicator):
+                label = factor.levels[int(value)]
+                value = leaf.known.index(label) if label in leaf.known else answers.get(factor.key, 0)
+            answers[factor.key] = value
+        return answers
 
     def inputs(self, answers: Mapping[str, np.ndarray | float], count: int = 1) -> np.ndarray:
         """Inputs by points, from values by the questions' keys. An input that needs another answer is NaN."""

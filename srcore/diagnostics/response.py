@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from srcore.diagnostics.factors import Factor, distances, points
+from srcore.errors import UserError
 from srcore.expressions.derivatives import derivative
 from srcore.expressions.tree import Tree, evaluate
 from srcore.kernels.constraints import Constraint, violation
@@ -23,6 +24,27 @@ _DRAWS = 48
 _VARIED_ROWS = 400
 
 
+@dataclass(frozen=True)
+class Window:
+    """The stretch of an input that a curve covers. An open end lies a little past the data."""
+
+    low: float | None = None
+    high: float | None = None
+    logarithmic: bool = False
+
+    def sweep(self, factor: Factor, count: int) -> np.ndarray:
+        low = factor.low if self.low is None else self.low
+        high = factor.high if self.high is None else self.high
+        if low >= high and (self.low, self.high) != (None, None):
+            raise UserError(f"The range of {factor.name} must run from a lower number to a higher one.")
+        if self.logarithmic and low <= 0:
+            raise UserError(f"For a log axis, type a lowest value of {factor.name} that is above 0.")
+        shares = np.linspace(-BEYOND * (self.low is None), 1 + BEYOND * (self.high is None), count)
+        if self.logarithmic:
+            return np.exp(np.log(low) + shares * (np.log(high) - np.log(low)))
+        return low + shares * (high - low or abs(low) or 1)
+
+
 @dataclass(frozen=True, eq=False)
 class Curve:
     factor: Factor
@@ -36,6 +58,9 @@ class Curve:
     """True for the rows whose other inputs are closest to the held ones: the curve should follow these."""
     band: tuple[np.ndarray, np.ndarray] | None = None
     """The lowest and the highest member of an ensemble."""
+    window: Window = Window()
+    rivals: tuple[np.ndarray, ...] = ()
+    """The curves of other formulas."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,15 +102,17 @@ def response_of(
     factors: Sequence[Factor],
     held: Mapping[str, float],
     members: Sequence[Tree] = (),
+    windows: Mapping[str, Window] | None = None,
 ) -> Response:
-    """`factors` are those that the formula uses, and `held` has values by their keys.
+    """`factors` are those that the formula uses, and `held` and `windows` go by their keys.
 
     If the tree is the median of `members`, each curve has their band. A member's pole shows in that.
     """
     rows = _drawn_rows(dataset, max(_DRAWN_POINTS // max(len(factors), 2), 150))
     curves = []
     for factor in factors:
-        x = _sweep(factor, _CURVE_POINTS)
+        window = (windows or {}).get(factor.key, Window(logarithmic=factor.logarithmic))
+        x = _sweep(factor, _CURVE_POINTS, window)
         path = points(factors, {**held, factor.key: x}, len(x))
         poles = np.array([] if factor.levels or members else _poles_along(tree, path, factor.columns[0]))
         away = distances([other for other in factors if other != factor], held, rows.x)
@@ -93,8 +120,21 @@ def response_of(
         value = held.get(factor.key, factor.typical)
         values = np.array([evaluate(member, path) for member in members])
         band = (values.min(axis=0), values.max(axis=0)) if members else None
-        curves.append(Curve(factor, x, evaluate(tree, path), poles, value, factor.read(rows.x), near, band))
+        y = evaluate(tree, path)
+        curves.append(Curve(factor, x, y, poles, value, factor.read(rows.x), near, band, window))
     return Response(rows, curves, float(evaluate(tree, points(factors, held))[0]))
+
+
+def with_rivals(
+    response: Response, rivals: Sequence[Tree], factors: Sequence[Factor], held: Mapping[str, float]
+) -> Response:
+    """`factors` are all the run's, since a rival may use others."""
+
+    def beside(curve: Curve) -> Curve:
+        path = points(factors, {**held, curve.factor.key: curve.x}, len(curve.x))
+        return replace(curve, rivals=tuple(evaluate(rival, path) for rival in rivals))
+
+    return replace(response, curves=list(map(beside, response.curves)))
 
 
 def _poles_along(tree: Tree, path: np.ndarray, column: int) -> list[float]:
@@ -124,7 +164,7 @@ def surface_of(
     held: Mapping[str, float],
     pair: tuple[Factor, Factor],
 ) -> Surface:
-    x, y = (_sweep(factor, _SURFACE_POINTS) for factor in pair)
+    x, y = (_sweep(factor, _SURFACE_POINTS, Window(logarithmic=factor.logarithmic)) for factor in pair)
     grid = {factor.key: values.ravel() for factor, values in zip(pair, np.meshgrid(x, y), strict=True)}
     z = evaluate(tree, points(factors, {**held, **grid}, len(x) * len(y))).reshape(len(y), len(x))
     return Surface(pair, x, y, z, _drawn_rows(dataset, _DRAWN_POINTS // 3))
@@ -176,10 +216,5 @@ def _drawn_rows(dataset: Dataset, most: int) -> Dataset:
     return subset(dataset, some_rows(len(dataset.y), most))
 
 
-def _sweep(factor: Factor, count: int) -> np.ndarray:
-    if factor.levels:
-        return np.arange(len(factor.levels), dtype=float)
-    shares = np.linspace(-BEYOND, 1 + BEYOND, count)
-    if factor.logarithmic:
-        return factor.low * (factor.high / factor.low) ** shares
-    return factor.low + shares * (factor.high - factor.low or abs(factor.low) or 1)
+def _sweep(factor: Factor, count: int, window: Window) -> np.ndarray:
+    return np.arange(len(factor.levels), dtype=float) if factor.levels else window.sweep(factor, count)

@@ -332,12 +332,13 @@ class Run:
     def chosen(self) -> str | None:
         """The id of the model that the user last chose."""
         with damage.reported(self.folder):
-            return self.user.get_json("chosen")
+            return self.user.get_json("chosen") or None
 
-    def choose(self, id: str) -> None:
+    def choose(self, id: str | None) -> None:
         with self.saving():
-            self._keep_sample(id)
-            self.user.set_json("chosen", self.model(id).id)
+            if id:
+                self._keep_sample(id)
+            self.user.set_json("chosen", self.model(id).id if id else "")
 
     def request_stop(self) -> None:
         with self.saving():

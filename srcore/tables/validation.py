@@ -87,7 +87,7 @@ def _hold_out_with_repeats(
     strata: np.ndarray | None,
 ) -> tuple[np.ndarray, list[str]]:
     """A formula that has learnt a row by heart also fits its repeats, so those go to the same side."""
-    repeats = f"the {len(settings):,} rows repeat {counted(len(firsts), 'setting')} of the inputs"
+    repeats = f"the {len(settings):,} rows have only {counted(len(firsts), 'different set')} of inputs"
     held_out = np.zeros(len(settings), dtype=bool)
     if len(firsts) >= (FEWEST_ROWS if recipe.validation is None else 3):
         chosen, _ = hold_out(x[:, firsts], None, recipe, seed, None if strata is None else strata[firsts])
@@ -100,7 +100,7 @@ def _hold_out_with_repeats(
         held_out &= ~np.isin(settings, settings[unseen])
     if not held_out.any():
         return held_out, [f"Nothing was held out for validation: {repeats}, and the search needs them all."]
-    return held_out, [f"Rows with the same inputs are held out together: {repeats}."]
+    return held_out, ["Rows with the same inputs are held out together, so that none is tested on its twin."]
 
 
 def _extremes(values: np.ndarray, wanted: int, name: str) -> np.ndarray:

@@ -27,13 +27,12 @@ from srcore.tables.phrases import counted
 from ...figures.response import CURVE_HEIGHT, curves_figure
 from ...figures.theme import Figure, message_figure, theme_named
 from ...views import wording
+from ...views.wording import number
 from ..ids import THEME
 from ..run import export_formula, export_menu, export_predictions
-from ..run.live_plot import graph
-from ..run.tabs.controls import Controls, control
-from ..run.tabs.frame import number, table, views
 from . import ensemble_experiments, reading
 from .ensemble_reading import REOPENED, SIZE, choices, control_key, gathered, has_rows, output_name
+from .parts import Sliders, control, graph, table, views
 
 _MEMBERS, _SAVED, _SAVES, _PROBLEM = (
     "ensemble-members",
@@ -42,7 +41,7 @@ _MEMBERS, _SAVED, _SAVES, _PROBLEM = (
     "ensemble-problem",
 )
 _BODY, _CURVES, _PLOT, _HINT = "ensemble-body", "ensemble-curves", "ensemble-plot", "ensemble-hint"
-_SLIDERS = Controls("ensemble-sliders", "sliders")
+_SLIDERS = Sliders("ensemble-sliders")
 _SLIDERS.connect()
 _ACTIONS = {
     "Export": (export_formula.DIALOG, "Export"),

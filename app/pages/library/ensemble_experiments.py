@@ -14,11 +14,12 @@ from srcore.library.ensembles import Gathering
 from srcore.library.experiments import experiments_csv, experiments_for
 from srcore.library.models import Library
 
+from ...views.factors import answer_text
 from ...views.subject import remembered
-from ..run.tabs.controls import answer_text
-from ..run.tabs.frame import digits_to_resolve, number, table
+from ...views.wording import digits_to_resolve, number
 from . import reading
 from .ensemble_reading import choices, control_key, gathered, output_name
+from .parts import table
 
 _PANEL, _RANGES, _COUNT, _TABLE = "experiments", "experiment-ranges", "experiment-count", "experiment-table"
 _DOWNLOAD, _FILE = "experiment-download", "experiment-file"

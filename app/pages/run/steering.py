@@ -1,4 +1,4 @@
-"""The buttons that steer a run, and their dialog. Its fields exist only while it is open."""
+"""The dialog that resumes or changes a run, or adds time. Its fields exist only while it is open."""
 
 import time
 from typing import Any
@@ -11,8 +11,7 @@ from srcore.errors import UserError
 from srcore.problem.settings import Settings
 from srcore.runs import steering
 from srcore.store.catalog import open_run
-from srcore.store.run import Run, Summary
-from srcore.store.state import Status
+from srcore.store.run import Run
 
 from ...views import wording
 from .. import ids as shell_ids
@@ -24,42 +23,12 @@ _TIME, _AMOUNT, _UNIT, _TIME_HINT = "steer-time", "steer-amount", "steer-unit", 
 _CANCEL, _APPLY, _CONFIRM = "steer-cancel", "steer-apply", "steer-confirm"
 _FORECAST = "steer-forecast"
 _UNITS = {"seconds": 1, "minutes": 60, "hours": 3600}
-_BUTTONS = {
-    ids.RESUME: ("Resume", "Go on with this search from where it ended"),
-    ids.ADD_TIME: ("Add time", "Let the search go on for longer"),
-    ids.CHANGE: ("Change", "Change operators, limits, error or complexity, or hand the search a formula"),
-    ids.PAUSE: ("Pause", "Free the processor for a while, or change the search"),
-    ids.GO_ON: ("Go on", "Go on searching"),
-    ids.STOP: ("Stop", "End the search. Everything is kept, and it can be resumed"),
-}
 _WORDS = {
     ids.ADD_TIME: ("Add time", "Add"),
     ids.CHANGE: ("Change this search", "Apply and go on"),
     ids.RESUME: ("Resume this search", "Resume"),
 }
 """The dialog's title and its main button."""
-
-
-def buttons() -> list[Component]:
-    return [
-        html.Button(
-            label, id=id, title=help, className="button" + " primary" * (id == ids.GO_ON), hidden=True
-        )
-        for id, (label, help) in _BUTTONS.items()
-    ]
-
-
-def show_buttons(summary: Summary | None) -> None:
-    """None is a run that cannot be read."""
-    shown: tuple[str, ...] = ()
-    if summary and not summary.state.live:
-        shown = (ids.RESUME,)
-    elif summary and (summary.state.status == Status.PAUSED or summary.pausing):
-        shown = ids.ADD_TIME, ids.CHANGE, ids.GO_ON, ids.STOP
-    elif summary:
-        shown = ids.ADD_TIME, ids.PAUSE, ids.STOP
-    for id in _BUTTONS:
-        set_props(id, {"hidden": id not in shown, "disabled": bool(summary and summary.stopping)})
 
 
 def dialog() -> Component:
@@ -84,13 +53,7 @@ def dialog() -> Component:
     ]
     body = [html.Div(how_long, id=_TIME), html.Div(id=_FIELDS), html.Div(foot, className="steer-foot")]
     modal = dmc.Modal(body, id=_DIALOG, closeOnClickOutside=False)
-    return html.Div([modal, dcc.Store(id=_PURPOSE)], hidden=True)
-
-
-def _in_the_head(error: Exception) -> None:
-    if not isinstance(error, UserError):
-        raise error
-    set_props(ids.MESSAGE, {"children": worded(error)})
+    return html.Div([modal, dcc.Store(id=_PURPOSE), dcc.Store(id=ids.STEERED)], hidden=True)
 
 
 def _in_the_dialog(error: Exception) -> None:
@@ -99,27 +62,21 @@ def _in_the_dialog(error: Exception) -> None:
     set_props(_PROBLEM, {"children": worded(error)})
 
 
+def _instead_of_the_dialog(error: Exception) -> None:
+    """The run cannot be read, which the page says once it has looked."""
+    if not isinstance(error, UserError):
+        raise error
+    _look_again()
+
+
 @callback(
-    *(Input(id, "n_clicks") for id in _BUTTONS),
+    Input(_PURPOSE, "data"),
     State(ids.RUN, "data"),
     prevent_initial_call=True,
-    on_error=_in_the_head,
+    on_error=_instead_of_the_dialog,
 )
-def press(*arguments: Any) -> None:
-    button, run = ctx.triggered_id, open_run(arguments[-1])
-    if button in _WORDS:
-        _open_dialog(run, button)
-        return
-    _look_again()
-    if button == ids.STOP:
-        run.request_stop()
-    elif button == ids.PAUSE:
-        steering.pause(run)
-    elif button == ids.GO_ON:
-        _go_on(run)
-
-
-def _open_dialog(run: Run, purpose: str) -> None:
+def open_dialog(asked: dict[str, Any], run_id: str) -> None:
+    run, purpose = open_run(run_id), asked["purpose"]
     settings, (title, verb) = steering.wanted_settings(run), _WORDS[purpose]
     fields: list[Component] = []
     if purpose != ids.ADD_TIME:
@@ -138,7 +95,6 @@ def _open_dialog(run: Run, purpose: str) -> None:
     set_props(_FORECAST, {"children": None})
     set_props(_APPLY, {"hidden": purpose != ids.CHANGE})
     set_props(_CONFIRM, {"children": verb})
-    set_props(_PURPOSE, {"data": purpose})
     set_props(_DIALOG, {"opened": True, "title": title, "size": 420 if purpose == ids.ADD_TIME else 720})
 
 
@@ -186,9 +142,9 @@ def forecast(_: Any, run_id: str, form: list[Any]) -> str | None:
     running=[(Output(id, "disabled"), True, False) for id in (_APPLY, _CONFIRM)],
 )
 def answer(*arguments: Any) -> None:
-    run_id, purpose, amount, unit, *form = arguments[4:]
-    if purpose and ctx.triggered_id != _CANCEL:
-        run = open_run(run_id)
+    run_id, asked, amount, unit, *form = arguments[4:]
+    if asked and ctx.triggered_id != _CANCEL:
+        run, purpose = open_run(run_id), asked["purpose"]
         changes, formulas = change_form.changes_from(
             change_form.typed_in(*form), steering.wanted_settings(run)
         )

@@ -1,5 +1,5 @@
 from paretoscope.figures.errors import ErrorScale
-from paretoscope.figures.front import front_figure
+from paretoscope.figures.front import Extras, front_figure
 from paretoscope.figures.theme import LIGHT
 
 from srcore.expressions.origins import Origin
@@ -12,7 +12,7 @@ def test_own_models_stand_apart_from_the_front_and_none_is_lost_above_it():
         return Model(id, Parameter(1), Scores(1, complexity, error, None), Origin.TYPED, 0)
 
     own, scale = [model("u1", 30, 2), model("u2", 4, 1e30)], ErrorScale("RMSE", 1e-12, (-1, 1))
-    figure = front_figure([model("m1", 1, 5)], {}, None, scale, "nodes", LIGHT, own)
+    figure = front_figure([model("m1", 1, 5)], {}, None, scale, "nodes", LIGHT, Extras(own))
     traces = {trace["name"]: trace for trace in figure["data"]}
     ids = {name: trace["customdata"] for name, trace in traces.items()}
     assert ids == {"training": ["m1"], "yours": ["u1", "u2"], "yours, above": ["u2"]}

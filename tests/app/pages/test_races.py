@@ -27,11 +27,11 @@ def test_from_a_race_to_its_comparison_to_the_inside_of_a_run(dashboard, noisy_f
     assert [trace["x"][-1] for trace in traces(browser, "guess-plots")] == [2000] * 4
 
     browser.driver.get(f"{browser.base_url}/runs/{list_runs()[0].id}")
+    browser.wait_for_element("#look-inside").click()
     browser.wait_for_contains_text("#guess-plot", "random guesses")
-    browser.find_element("#look-inside").click()
     browser.wait_for_contains_text("#trend-plot", "mutation rate")
     browser.wait_for_contains_text("#origin-shares", "node mutation")
-    press(browser, "inside-colour", "Origin")
+    browser.find_element('[name="inside.colour"] [value=origin]').click()
     wait_for(lambda: isinstance(traces(browser, "guess-plot")[0]["marker"]["color"], list))
     browser.find_element("#look-inside").click()
     wait_for(lambda: isinstance(traces(browser, "guess-plot")[0]["marker"]["color"], str))

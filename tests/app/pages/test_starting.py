@@ -30,10 +30,12 @@ def test_a_double_click_or_a_burst_of_clicks_starts_one_search(dashboard, noisy_
 
     assert_one_run_starts("#start")
     first = browser.driver.current_url
+    browser.wait_for_contains_text("#run-status", "Finished")
+    button("#run-more").click()
     assert_one_run_starts("#run-again")
     browser.driver.get(first)  # it has ended, so nothing waits for the second
     browser.wait_for_element("#model-formula var")
-    button("#edit").click()
+    button(".tab-edit").click()
     assert_one_run_starts("[data-action=search]")
     button("a.nav-link").click()
     assert_one_run_starts(".run-row .again")

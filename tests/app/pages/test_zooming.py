@@ -56,7 +56,7 @@ def test_a_slow_drag_zooms_for_good_in_every_live_plot(dashboard, noisy_file, wa
 
     for id in ("guess-plot", "front-plot"):
         assert_a_slow_zoom_holds(browser, id, wait_for)
-        browser.wait_for_element(f"#{id}-reset[hidden]")
+        browser.wait_for_element(f"#{id}:not([data-zoomed])")
 
     browser.driver.get(f"{browser.base_url}/library?runs={list_runs()[0].id}&view=compare")
     assert_a_slow_zoom_holds(browser, "guess-plots", wait_for)

@@ -37,6 +37,7 @@ def test_a_report_shows_pins_front_data_and_settings_and_keeps_text_text(search,
     own = refitted(run, typed(run, f"k*`{NAMES[1]}`/(`{NAMES[0]}` - 2)"), all_rows=True)
     run.pin(own.id)
     run.set_note(own.id, "<i>Ask</i> first\n& then")
+    run.set_symbols({name: name for name in NAMES})
     run.rename("</title><h1>mine")
 
     browser, summary = opened(report(run, with_rows=True)), run.summary()
@@ -44,7 +45,7 @@ def test_a_report_shows_pins_front_data_and_settings_and_keeps_text_text(search,
     models = [each.get_attribute("id") for each in browser.find_elements(".model")]
     assert models == [own.id, summary.state.recommended]
     assert browser.find_element(f"#{own.id} blockquote").text == "<i>Ask</i> first\n& then"
-    assert {each.text for each in browser.find_elements(f"#{own.id} var")} == set(NAMES)
+    assert {each.text for each in browser.find_elements(f"#{own.id} .formula var")} == set(NAMES)
     pinned = browser.find_element(f"#{own.id}").text
     assert "grows without end" in pinned and "RMSE, validation" not in pinned
     assert tuple(each.text for each in browser.find_elements(".front td:first-child")) == summary.state.front

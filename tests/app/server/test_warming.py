@@ -16,7 +16,7 @@ def test_with_nothing_compiled_a_run_shows_its_scores_and_ctrl_c_ends_the_compil
     compiler.suspend()  # however fast the machine, the page comes first
     try:
         chromium.driver.get(f"{server.origin}/runs/{run.id}?{server.query}")
-        chromium.wait_for_contains_text("#model-scores", "Checking…")
+        chromium.wait_for_contains_text("#model-scores", "checking for poles…")
         assert "complexity" in chromium.find_element("#model-scores").text
     finally:
         chromium.driver.get("about:blank")

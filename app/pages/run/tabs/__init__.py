@@ -1,70 +1,20 @@
-"""The tabs of the model panel. Each is a module with `layout() -> list[Component]`."""
+"""The tabs under the verdict. Each module's `views` names its views. The first is open at the start."""
 
-import dash_mantine_components as dmc
-from dash import dcc
-from dash.development.base_component import Component
+from srcore.errors import UserError
 
-from srcore.problem.settings import Strategy
-from srcore.store.about import About
+from ...new.fields import worded
+from ..screen import Screen
+from . import checks, compare, edit, explore, fit
 
-from .. import ids
-from . import (
-    checks,
-    classes,
-    constants,
-    edit,
-    frame,
-    overview,
-    pins,
-    residuals,
-    response,
-    similar,
-    terms,
-    what_if,
-)
-
-TABS = {
-    "Terms": terms,
-    "Overview": overview,
-    "Classes": classes,
-    "Residuals": residuals,
-    "Response": response,
-    "What if": what_if,
-    "Constants": constants,
-    "Checks": checks,
-    "Similar": similar,
-    "Edit": edit,
-    "Pins": pins,
-}
-_ALWAYS_MOUNTED = ("Overview", "Edit")
-"""The model's own buttons act through these."""
-frame.connect(TABS)
+TABS = {"Fit": fit, "Explore": explore, "Checks": checks, "Edit": edit, "Compare": compare}
 
 
-def _offered(about: About) -> list[str]:
-    """The first is open at the start."""
-    special = {"Terms": about.settings.strategy == Strategy.BOOSTING, "Classes": about.settings.classifies}
-    return [name for name in TABS if special.get(name, True)]
-
-
-def layout(about: About) -> Component:
-    """A tab is mounted when it is first opened, and then stays, to keep its state while another is open."""
-    offered = _offered(about)
-    names = dmc.TabsList(
-        [dmc.TabsTab(name, value=name, className=f"tab-{frame.slug(name)}") for name in offered]
-    )
-    panels = [
-        dmc.TabsPanel(
-            tab.layout() if name in _ALWAYS_MOUNTED else [],
-            id=frame.panel(name),
-            value=name,
-            className=frame.slug(name),
-        )
-        for name, tab in TABS.items()
-    ]
-    unmounted = {frame.panel(name): TABS[name].layout() for name in offered if name not in _ALWAYS_MOUNTED}
-    stores = [
-        dcc.Store(id=frame.UNMOUNTED, data=unmounted),
-        *(dcc.Store(id=frame.shown(name)) for name in TABS),
-    ]
-    return dmc.Tabs([names, *panels, *stores], id=ids.TAB, value=offered[0], className="model-tabs")
+def open_tab(screen: Screen) -> str:
+    tab = screen.one_of("tab", TABS)
+    views = TABS[tab].views(screen)
+    view = screen.one_of(f"view.{tab}", views)
+    try:
+        body = views[view](screen)
+    except UserError as error:
+        body = screen.render("problem", problem=worded(error))
+    return screen.render("tab", tab=tab, views=list(views), view=view, body=body)

@@ -3,7 +3,7 @@ from selenium.webdriver import Keys
 from tests.app.pages.new.test_new import choose, click, shows, start
 
 
-def test_a_table_of_classes_is_searched_and_judged(dashboard, tmp_path, wait_for):
+def test_a_table_of_classes_is_searched_and_judged(dashboard, tmp_path, page, wait_for):
     labels = ["<b>bad</b>" if n * 7 % 10 + n % 4 > 7 else "good" for n in range(100)]
     rows = [f"{n * 7 % 10},{n % 11},{label}" for n, label in enumerate(labels)]
     (path := tmp_path / "parts.csv").write_text("\n".join(["wear,shift,state", *rows]))
@@ -18,12 +18,12 @@ def test_a_table_of_classes_is_searched_and_judged(dashboard, tmp_path, wait_for
 
     wait_for(lambda: run.summary().state.status == "finished")
     shows(browser, "#model-formula", "log-odds(state = good)")
-    click(browser, ".tab-classes")
+    page.view("fit", "Classes")
     shows(browser, "#confusion", "called <b>bad</b>")
     shows(browser, "#roc-title", "AUC")
-    browser.find_element("#threshold [role=slider]").send_keys(Keys.HOME)
-    shows(browser, "#threshold-rule", "\n0%")
-    shows(browser, "#confusion", "100.0%\nrecall")
-    click(browser, ".tab-what-if")
+    browser.find_element("#threshold").send_keys(Keys.HOME)
+    shows(browser, "#threshold-rule", " 0%")
+    shows(browser, "#confusion", "100.0% recall")
+    page.view("explore", "What if")
     shows(browser, "#what-if-answer", "probability of good")
     shows(browser, "#what-if-answer", "good\ncalled at 0%")

@@ -1,6 +1,5 @@
 import math
 
-import pytest
 from selenium.webdriver import Keys
 
 from srcore.expressions.origins import Origin
@@ -9,38 +8,10 @@ from srcore.store.catalog import list_runs, open_run
 from srcore.workbench.editing import typed
 
 
-@pytest.fixture
-def page(chromium, wait_for):
-    class Page:
-        def read(self, selector, expression="innerText"):
-            script = f"return document.querySelector(arguments[0])?.{expression}"
-            return chromium.driver.execute_script(script, selector)
-
-        def shows(self, selector, words):
-            wait_for(lambda: words in (self.read(selector) or ""))
-
-        def click(self, selector):
-            """Once the element is in view, nothing slides, and no edit is under way."""
-            script = """
-                const element = document.querySelector(arguments[0]);
-                const still = !document.getAnimations().length && !document.querySelector("[aria-busy=true]");
-                const visible = element?.checkVisibility({visibilityProperty: true});
-                if (!still || !visible || element.disabled) return false;
-                element.click();
-                return true;"""
-            wait_for(lambda: chromium.driver.execute_script(script, selector))
-
-        def type(self, selector, *keys):
-            wait_for(lambda: self.read(selector, "offsetParent !== null"))
-            chromium.find_element(selector).send_keys(Keys.CONTROL, "a")
-            chromium.find_element(selector).send_keys(*keys)
-
-        def edits(self, run, id):
-            chromium.wait_for_element(f'#model-formula[data-model="{id}"]')
-            formula = text(run.model(id).tree, run.about.inputs)
-            wait_for(lambda: self.read("#edit-formula", "value") == formula)
-
-    return Page()
+def edits(page, run, id):
+    page.is_on(id)
+    page.click(f'#edit-formula[data-model="{id}"]')
+    assert page.read("#edit-formula", "value") == text(run.model(id).tree, run.about.inputs)
 
 
 def test_a_model_is_edited_refitted_pinned_and_exported_while_the_search_goes_on(
@@ -48,12 +19,12 @@ def test_a_model_is_edited_refitted_pinned_and_exported_while_the_search_goes_on
 ):
     browser = dashboard("/new", noisy_file, "--seconds=600", "--workers=1", "--validation=0.2")
     page.click("#start")
-    page.click("#edit")
+    page.view("edit")
     run = open_run(list_runs()[0].id)
-    wait_for(lambda: "model=" in browser.driver.current_url and page.read("#edit-formula", "value"))
+    page.click("#edit-formula")
 
     page.type("#edit-formula", "2*a*b + ) 1", Keys.ENTER)
-    page.shows(".editor .edit-notice", "at character 9")
+    page.shows("#model-notice", "at character 9")
     rounds = run.summary().state.rounds
     wait_for(lambda: run.summary().state.rounds > rounds + 4)
     assert page.read("#edit-formula", "value") == "2*a*b + ) 1"
@@ -61,10 +32,10 @@ def test_a_model_is_edited_refitted_pinned_and_exported_while_the_search_goes_on
 
     page.type("#edit-formula", "2*a*b + 1", Keys.ENTER)
     wait_for(run.own_models)
-    page.edits(run, "u1")
+    edits(page, run, "u1")
     page.click("[data-action=refit]")
     wait_for(lambda: len(run.own_models()) == 2)
-    page.edits(run, "u2")
+    edits(page, run, "u2")
     page.shows("#model-change", "From u1: Refitted")
     page.shows("#model-change .better", "÷")
     assert browser.driver.current_url.endswith("?model=u2")
@@ -74,19 +45,20 @@ def test_a_model_is_edited_refitted_pinned_and_exported_while_the_search_goes_on
     page.click("#stop")
 
     page.click("#pin")
+    page.shows("#pin", "Unpin")
     page.click("[data-action=refit-all]")
     page.shows("#model-change", "No rows are left to validate it")
     wait_for(lambda: "validation" not in page.read("#model-scores"))
     page.click("#pin")
-    page.click(".tab-pins")
-    browser.wait_for_element(".pin-card[data-model=u3]")
+    page.view("compare", "Pins")
+    browser.wait_for_element(".model-card[data-key=u3]")
     page.type(".pin-note", "<b>as in the handbook</b>")
     browser.driver.refresh()
     pins = [("u2", "<b>as in the handbook</b>"), ("u3", "")]
     wait_for(lambda: [(pin.model.id, pin.note) for pin in run.pins()] == pins)
 
     page.shows("#pin", "Unpin")
-    page.click(".tab-pins")
+    page.view("compare", "Pins")
     wait_for(lambda: page.read(".pin-note", "value") == pins[0][1])
     page.click("#export")
     page.click("#open-export-formula")
@@ -97,32 +69,32 @@ def test_a_model_is_pruned_and_rounded_and_starts_a_search(dashboard, search, no
     run = search(noisy_file, guesses=2000)
     typed(run, "p*tan(b/4) + k*a*b + c")
     browser = dashboard(f"/runs/{run.id}?model=u1")
-    page.click("#edit")
-    page.edits(run, "u1")
+    page.view("edit")
+    edits(page, run, "u1")
     page.click("[data-action=apply]")
-    page.shows(".editor .edit-notice", "this is still u1")
+    page.shows("#model-notice", "this is still u1")
 
-    browser.find_element('#edit-part option[value="[0, 0]"]').click()
+    browser.find_element('#edit-part option[value="0.0"]').click()
     page.click("[data-action=prune]")
     page.shows("#model-change", "Pruned")
-    page.edits(run, "u2")
+    edits(page, run, "u2")
     page.click("[data-action=round]")
     page.shows("#model-change", "From u2: Fixed")
-    page.edits(run, "u3")
+    edits(page, run, "u3")
     assert page.read("#edit-formula", "value").startswith("1*a*b + 0.")
     page.click("[data-action=discard]")
-    page.edits(run, "u2")
+    edits(page, run, "u2")
     wait_for(lambda: page.read("#row-u3") is None)
 
     page.type("#edit-formula", "k*A*b", Keys.ENTER)
-    page.shows(".editor .edit-notice", "Did you mean the column 'a'?")
+    page.shows("#model-notice", "Did you mean the column 'a'?")
     page.shows("#model-change", "Typed, with k")
     page.shows("#edit-parts", "Constants")
     wait_for(lambda: page.read("#edit-part", "length") == 2)
     assert page.read("#edit-formula", "value") == "k*A*b"
 
     page.click("#row-u1")
-    page.edits(run, "u1")
+    edits(page, run, "u1")
     page.click("[data-action=search]")
     page.shows("#run-notes", "tan among the operators")
     page.shows("#run-status", "Finished")
@@ -133,10 +105,10 @@ def test_a_model_of_literals_names_them_and_says_how_to_refit(dashboard, search,
     run = search(noisy_file, guesses=300)
     own = typed(run, f"{math.pi / 3}*a*b")
     browser = dashboard(f"/runs/{run.id}?model={own.id}")
-    page.click("#edit")
+    page.view("edit")
     page.shows("#edit-parts", "fixed at π/3")
     page.click("[data-action=refit]")
-    page.shows(".editor .edit-notice", "Press Free")
+    page.shows("#model-notice", "Press Free")
     page.click("[data-action=free]")
     page.shows("#model-change", "Freed 1.047")
     assert browser.find_element("#model-formula").text.count("π") == 0

@@ -11,6 +11,7 @@ from srcore.exports.formats import FORMATS
 from srcore.library.ensembles import saved as saved_ensembles
 from srcore.workbench.editing import typed
 from srcore.workbench.exporting import subject_of
+from srcore.workbench.guesses import openable
 
 
 @pytest.fixture
@@ -52,7 +53,7 @@ def test_a_guess_is_shown_copied_and_saved_in_each_format(
     dashboard, search, noisy_file, click, download, wait_for
 ):
     run = search(noisy_file)
-    guess = run.model(run.nearest_in_cloud(20, 0, (30, 2)).id)
+    guess = run.model(openable(run)[-1].id)
     browser = dashboard(f"/runs/{run.id}?model={guess.id}")
     click("#export", "#open-export-formula")
     for name, format in FORMATS.items():
@@ -76,7 +77,7 @@ def test_a_guess_is_shown_copied_and_saved_in_each_format(
     card = "#export-figure-list figure:nth-child({}) [value={}]"
     assert download(card.format(1, "png"), f"{run.id}-guess.png").startswith(b"\x89PNG")
     drawing = ElementTree.fromstring(download(card.format(2, "svg"), f"{run.id}-front.svg"))
-    assert "complexity (price)" in drawing.itertext()
+    assert "complexity: how much there is to read" in drawing.itertext()
 
 
 def test_an_own_model_predicts_an_uploaded_file(dashboard, search, noisy_file, tmp_path, click, download):
@@ -84,7 +85,7 @@ def test_an_own_model_predicts_an_uploaded_file(dashboard, search, noisy_file, t
     own = typed(run, "a*b")
     browser = dashboard(f"/runs/{run.id}?model={own.id}")
     click("#export")
-    for focused in ("[data-autofocus]", "#open-export-formula", "#open-export-predictions"):
+    for focused in ("#export", "#open-export-formula", "#open-export-predictions"):
         key = Keys.ENTER if focused.endswith("predictions") else Keys.ARROW_DOWN
         browser.wait_for_element(f"{focused}:focus").send_keys(key)
     browser.wait_for_contains_text("#predict-needs", "'a' and 'b'")
@@ -160,9 +161,9 @@ def test_predicted_labels_follow_the_threshold_on_the_page(dashboard, search, tm
     browser.wait_for_contains_text("#predict-result", "above 0.5.")
     browser.find_element("#predict-choose").send_keys(Keys.ESCAPE)
 
-    click(".tab-classes")
+    click(".views [value=Classes]")
     browser.wait_for_contains_text("#threshold-rule", "50%")
-    browser.find_element("#threshold [role=slider]").send_keys(Keys.LEFT * 5)
+    browser.find_element("#threshold").send_keys(Keys.LEFT * 5)
     browser.wait_for_contains_text("#threshold-rule", "45%")
     click("#export", "#open-export-predictions")
     browser.wait_for_contains_text("#predict-result", "above 0.45.")

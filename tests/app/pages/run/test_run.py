@@ -1,9 +1,7 @@
 import csv
 
 import numpy as np
-import pytest
-from paretoscope.pages.run import ids
-from selenium.webdriver import ActionChains, Keys
+from selenium.webdriver import Keys
 
 from srcore.problem.settings import Settings
 from srcore.runs.creation import create
@@ -16,109 +14,100 @@ from srcore.tables.reading import read_table
 from srcore.tables.recipe import Recipe
 
 
-def plot(browser, id, expression):
-    """Evaluates JavaScript in which `graph` is the plot, and `trace(name)` one of its traces."""
-    return browser.driver.execute_script(f"""
-        const graph = document.querySelector("#{id} .js-plotly-plot");
-        const trace = (name) => graph?.data?.find((each) => each.name === name);
-        return {expression};""")
-
-
-def move_to(browser, id, x, y):
-    """Actions that begin at a place given in the plot's own units."""
-    frame, axes = "graph.getBoundingClientRect()", "graph._fullLayout"
-    left = plot(browser, id, f"{frame}.left + {axes}.xaxis._offset + {axes}.xaxis.d2p({x})")
-    top = plot(browser, id, f"{frame}.top + {axes}.yaxis._offset + {axes}.yaxis.d2p({y})")
-    actions = ActionChains(browser.driver, duration=20)
-    actions.w3c_actions.pointer_action.move_to_location(round(left), round(top))
-    return actions
-
-
 def wait_for_model(browser, id):
     browser.wait_for_element(f'#model-formula[data-model="{id}"]')
     browser.wait_for_element(f'#row-{id}[aria-selected="true"]')
     assert browser.driver.current_url.endswith(f"?model={id}")
-    browser.wait_for_style_to_equal("#front-plot + .mark", "display", "block")
+    browser.wait_for_style_to_equal("#front-plot .mark", "display", "block")
 
 
-def test_from_an_upload_to_a_point_of_the_front_to_the_elbow(dashboard, noisy_file, wait_for):
+def test_from_an_upload_to_a_point_of_the_front_to_the_elbow(dashboard, noisy_file, page, wait_for):
     browser = dashboard("/new")
     browser.find_element("#file-picker").send_keys(str(noisy_file))
     browser.wait_for_contains_text("#file-name", "noisy.csv")
     wait_for(lambda: browser.find_element("#start").is_enabled())
     browser.find_element("#start").click()
-    wait_for(lambda: plot(browser, "front-plot", "trace('training')?.x.length > 3"))
+    wait_for(lambda: page.plot("front-plot", "trace('training')?.x.length > 3"))
     run = open_run(list_runs()[0].id)
 
     simplest = run.summary().front[0]
-    wait_for(lambda: plot(browser, "front-plot", "trace('training').customdata[0]") == simplest.id)
-    move_to(browser, "front-plot", simplest.complexity, simplest.train_error).click().perform()
+    wait_for(lambda: page.plot("front-plot", "trace('training').customdata[0]") == simplest.id)
+    page.move_to("front-plot", simplest.complexity, simplest.train_error).click().perform()
     wait_for_model(browser, simplest.id)
 
-    browser.driver.refresh()
+    assert page.read("run-page", "dataset.room") == "search"
+    browser.driver.get(f"{browser.base_url}/runs/{run.id}")
     wait_for_model(browser, simplest.id)
     browser.wait_for_contains_text("#run-status", "Running")
 
-    wait_for(lambda: plot(browser, "guess-plot", "trace('guesses')"))
-    move_to(browser, "guess-plot", 0.5, 1).click_and_hold().move_by_offset(80, 60).release().perform()
+    wait_for(lambda: page.plot("guess-plot", "trace('guesses')"))
+    page.move_to("guess-plot", 0.5, 1).click_and_hold().move_by_offset(80, 60).release().perform()
     zoom = wait_for(
-        lambda: plot(browser, "guess-plot", "graph.layout.xaxis.range[0] && graph.layout.xaxis.range")
+        lambda: page.plot("guess-plot", "graph.layout.xaxis.range[0] && graph.layout.xaxis.range")
     )
     now = run.summary().state.seconds
-    wait_for(lambda: plot(browser, "guess-plot", "trace('best so far').x.at(-1)") > now + 1)
-    assert plot(browser, "guess-plot", "graph.layout.xaxis.range") == zoom
+    wait_for(lambda: page.plot("guess-plot", "trace('best so far').x.at(-1)") > now + 1)
+    assert page.plot("guess-plot", "graph.layout.xaxis.range") == zoom
     wait_for_model(browser, simplest.id)
 
     browser.find_element("#stop").click()
     browser.wait_for_contains_text("#run-status", "Stopped")
+    assert page.read("run-page", "dataset.room") == "model"
     state = run.summary().state
     browser.find_element("#pick-elbow").click()
     wait_for_model(browser, state.elbow)
-    wait_for(lambda: plot(browser, "tree-plot", "trace('nodes').text.length") == run.model(state.elbow).size)
+    wait_for(lambda: page.plot("tree-plot", "trace('nodes').text.length") == run.model(state.elbow).size)
     browser.find_element("#pick-accurate").click()
     wait_for_model(browser, state.accurate)
     browser.find_element("#pick-recommended").click()
     wait_for_model(browser, state.recommended)
     browser.wait_for_contains_text("#model-verdict", document(run)["verdict"]["reasons"][0])
-    assert browser.driver.execute_script("return document.documentElement.scrollHeight") == 900
+    wait_for(lambda: page.read("html", "scrollHeight") == 900)
 
 
-def test_a_finished_run_can_be_explored_and_is_not_polled(dashboard, search, noisy_file, wait_for):
+def test_a_finished_run_can_be_explored_and_is_not_polled(dashboard, search, noisy_file, page, wait_for):
     run = search(noisy_file, guesses=40_000)
     summary = run.summary()
     front, state = summary.front, summary.state
     browser = dashboard(f"/runs/{run.id}?model=m0x")
     browser.wait_for_element(f'#model-formula[data-model="{state.recommended}"]')
-    assert "no model 'm0x'" in browser.find_element("#run-notes").text
-    assert browser.driver.execute_script("return dash_component_api.getLayout('run-tick').props.disabled")
+    assert "no model 'm0x'" in browser.find_element("#run-problem").text
+    page.shows("#model-scores", "no poles")
+    wait_for(lambda: page.read("run-page", "state.request === null"))
+    assert not page.read("run-page", "state.timer")
 
     browser.find_element("#front-table").send_keys(Keys.END)
     wait_for_model(browser, front[-1].id)
     browser.find_element("#front-table").send_keys(Keys.ARROW_UP)
     wait_for_model(browser, front[-2].id)
 
-    spot = run.nearest_in_time(state.seconds * 0.8, 0, (state.seconds, 1))
-    move_to(browser, "guess-plot", spot.time, 10**spot.log_error).click().perform()
-    browser.wait_for_contains_text("#model-title", "Guess")
-    opened = run.model(browser.driver.current_url.partition("=")[2])
-    assert opened.train_error == pytest.approx(10**spot.log_error, rel=0.1)
+    page.click("#swap-room")
+    wait_for(lambda: page.plot("guess-plot", "graph.layout.yaxis.title?.text") == "estimated RMSE")
+    dots = page.plot("guess-plot", "trace('can be opened')")
+    low, high = page.plot("guess-plot", "graph.layout.yaxis.range")
+    places = np.array([np.array(dots["x"]) / state.seconds, (np.log10(dots["y"]) - low) / (high - low)]).T
+    apart = np.sort(np.linalg.norm(places[:, None] - places, axis=2))[:, 1]
+    loneliest = (apart * (np.abs(places - 0.5) < 0.4).all(axis=1)).argmax()
+    page.move_to("guess-plot", dots["x"][loneliest], dots["y"][loneliest]).click().perform()
+    page.is_on(dots["customdata"][loneliest])
+    assert np.isclose(run.model(dots["customdata"][loneliest]).train_error, dots["y"][loneliest])
 
-    assert plot(browser, "guess-plot", "trace('guesses').type") == "heatmap"
-    move_to(browser, "guess-plot", state.seconds / 2, 1).click_and_hold().move_by_offset(
+    assert page.plot("guess-plot", "trace('guesses').type") == "heatmap"
+    page.move_to("guess-plot", state.seconds / 2, 1).click_and_hold().move_by_offset(
         30, 50
     ).release().perform()
-    wait_for(lambda: plot(browser, "guess-plot", "trace('guesses').mode") == "markers")
+    wait_for(lambda: page.plot("guess-plot", "trace('guesses').mode") == "markers")
     browser.find_element("#guess-plot-reset").click()
-    wait_for(lambda: plot(browser, "guess-plot", "trace('guesses').type") == "heatmap")
+    wait_for(lambda: page.plot("guess-plot", "trace('guesses').type") == "heatmap")
 
-    browser.find_element(".replay [role=slider]").send_keys(Keys.HOME)
-    wait_for(lambda: plot(browser, "front-plot", "trace('training').x.length") < len(front))
+    browser.find_element("#replay").send_keys(Keys.HOME)
+    wait_for(lambda: page.plot("front-plot", "trace('training').x.length") < len(front))
     browser.find_element("#replay-play").click()
     browser.wait_for_text_to_equal("#replay-label", "now")
     wait_for(lambda: len(browser.find_elements("#front-table .model-row")) == len(front))
 
 
-def test_names_stay_text_everywhere(dashboard, search, tmp_path):
+def test_names_stay_text_everywhere(dashboard, search, tmp_path, page):
     names = ["<b>x</b>", "$x$", "%{y}", "a_b^c", '"温度" &amp;', "<img src=x>"]
     x = np.random.default_rng(0).uniform(1, 2, (5, 60))
     path = tmp_path / "names.csv"
@@ -129,12 +118,16 @@ def test_names_stay_text_everywhere(dashboard, search, tmp_path):
     browser.wait_for_text_to_equal(".run-name", names[-1])
     browser.find_element(".run-name").click()
     browser.wait_for_element("#model-formula var")
+    run.set_symbols({name: name for name in names})
+    browser.driver.refresh()
     browser.wait_for_contains_text("#fit-plot .xtitle", names[-1])
     browser.wait_for_element("#tree-plot .bartext")
     assert {each.text for each in browser.find_elements("#model-formula var")} == set(names)
     assert {each.text for each in browser.find_elements("#tree-plot .bartext")} >= set(names[:-1])
-    row = browser.find_element(f"#row-{run.summary().state.recommended}").get_attribute("textContent")
+    row = browser.wait_for_element(f"#row-{run.summary().state.recommended}").get_attribute("textContent")
     assert all(name in row for name in names[:-1])
+    page.view("explore")
+    page.shows("#response-curves", names[0])
     assert browser.driver.execute_script("return document.querySelector('img, #model-formula b')") is None
 
 
@@ -161,8 +154,7 @@ def test_an_open_page_follows_the_error_that_is_chosen_and_shows_no_empty_valida
     browser = dashboard(f"/runs/{run.id}")
     browser.wait_for_contains_text("#guess-plot", "Waiting for the first guesses")
     drive(run.id)
-    for id in ("guess-plot", "front-plot"):
-        browser.wait_for_contains_text(f"#{id} .ytitle", "proportional error")
+    browser.wait_for_contains_text("#front-plot .ytitle", "proportional error")
     browser.wait_for_element("#front-table .model-row")
     assert "Validation" not in browser.find_element(".front-panel").text
-    assert "Error: proportional" in browser.find_element(f"#{ids.SETTINGS}").get_attribute("textContent")
+    assert "Errorproportional" in browser.find_element("#run-settings").get_attribute("textContent")

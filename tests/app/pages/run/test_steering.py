@@ -39,7 +39,6 @@ def test_a_run_is_resumed_paused_changed_and_then_shrunk_and_imported(
     browser.wait_for_contains_text("#run-status", "Stopped")
     press("#outlook")
     assert shown("#outlook-body h2").text
-    assert browser.driver.execute_script("return document.documentElement.scrollHeight") == 900
 
     pack(run, tmp_path / "mine.paretoscope")
     browser.find_element("a.nav-link").click()

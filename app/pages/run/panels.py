@@ -1,0 +1,106 @@
+"""Bringing a run's page up to date, with one request a tick and one for each thing that the user does."""
+
+import traceback
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+from srcore.errors import UserError
+from srcore.store.catalog import open_run
+from srcore.store.run import Run, Summary
+from srcore.store.state import Status
+
+from ...views import wording
+from ..new.fields import worded
+from . import front, guesses, head, model, tabs
+from .screen import Screen
+
+Panel = Callable[[Screen], str]
+"""Gives the HTML inside the element of its id."""
+
+_PANELS: dict[str, Panel] = {
+    "model-head": model.formula,
+    "run-head": head.bar,
+    "tree-view": model.tree,
+    "model-tab": tabs.open_tab,
+    "model-verdict": model.verdict,
+    "front-list": front.listing,
+    "front-view": front.plot,
+    "guess-view": guesses.plot,
+    "front-filters": front.filters,
+    "inside": guesses.inside,
+}
+"""The most urgent first."""
+_NEED_A_MODEL = ("tree-view", "model-tab", "model-verdict")
+
+
+@dataclass(frozen=True)
+class Request:
+    choices: dict[str, Any]
+    bases: dict[str, dict[str, int]]
+    """What each panel on the page was drawn from."""
+    tick: bool
+    chosen: str | None = None
+    """While it is None, the selection follows the recommended model."""
+    click: str | None = None
+    """A new choice: a model's id, or a pick's name."""
+
+
+def updates(run_id: str, request: Request) -> Iterator[dict[str, Any]]:
+    """The state of the page, and then each panel that has changed."""
+    try:
+        run = open_run(run_id)
+        summary = run.summary()
+        chosen, refusal = _choose(run, summary, request)
+        screen = Screen(run, summary, chosen or summary.state.recommended, request.choices)
+        stale = [
+            id
+            for id in _PANELS
+            if id not in request.bases or screen.has_changed_since(request.bases[id], request.tick)
+        ]
+    except UserError as error:
+        yield {"title": "paretoscope", "live": False, "model": None, "chosen": None, "message": str(error)}
+        return
+    state = summary.state
+    # A live run has a message when it has refused a change.
+    is_troubled = state.live or state.status in (Status.FAILED, Status.INTERRUPTED)
+    yield {
+        "title": wording.tab_title(summary),
+        "live": state.live,
+        "model": screen.model_id,
+        "chosen": chosen,
+        "message": refusal or state.message * is_troubled,
+        "stale": stale,
+    }
+    for id in stale:
+        own = replace(screen, basis={}, figures={})
+        yield {"panel": id, "html": _html(id, own), "figures": own.figures, "basis": own.basis}
+
+
+def _choose(run: Run, summary: Summary, request: Request) -> tuple[str | None, str]:
+    """The chosen model's id, and why a click did not take or will not be remembered."""
+    chosen = request.chosen
+    try:
+        if request.click:
+            chosen = run.model(summary.state.picks.get(request.click) or request.click).id
+            # To choose the recommended model is to follow the recommendation, when the run goes on.
+            run.choose(None if chosen == summary.state.recommended else chosen)
+    except UserError as error:
+        return chosen, str(error)
+    return chosen, ""
+
+
+def _html(id: str, screen: Screen) -> str:
+    screen.follow("terms")
+    if id in _NEED_A_MODEL and not screen.model_id:
+        screen.follow("model")
+        return ""
+    try:
+        return _PANELS[id](screen)
+    except UserError as error:
+        problem = worded(error)
+    except Exception as error:  # the other panels go on, and a bug report needs the traceback
+        traceback.print_exc()
+        problem = f"This panel failed: {error!r}. The terminal has the details."
+    screen.follow("model", "stage")
+    return screen.render("problem", problem=problem)
