@@ -154,6 +154,17 @@ FITTER = _record(
     linear=SYSTEM, full=SYSTEM, saved=(REAL, MAX_NODES), reach=(REAL, MAX_NODES), wanted=(FLAG, MAX_NODES)
 )
 
+MAX_ACTIVE = 12
+ACTIVE_TEST = _record(
+    place=INT,
+    is_equation=np.bool_,
+    need=REAL,  # how far its sum must move
+    gradient=(REAL, MAX_UNKNOWNS + 1),  # by each unknown, and then by the offset
+    direction=(REAL, MAX_UNKNOWNS + 1),
+)
+PROJECTION = _record(count=INT, test=(ACTIVE_TEST, MAX_ACTIVE), dual=SYSTEM, step=(REAL, MAX_UNKNOWNS + 1))
+"""The tests of the user's rules that hold a fit back."""
+
 MAX_GRAPH = 1024
 MAX_ITEMS = 256
 ITEMS = _record(count=INT, node=(INT, MAX_ITEMS), number=(REAL, MAX_ITEMS))
@@ -255,6 +266,7 @@ ISLAND = _record(
     terms=TERMS,
     spare_terms=TERMS,
     fitter=FITTER,
+    projection=PROJECTION,
     graph=GRAPH,
     scratch=SCRATCH,
 )
@@ -300,7 +312,31 @@ INPUT = _record(
     start=REAL,  # of the line that is being probed
     step=REAL,
     place=REAL,  # where a constraint is broken
+    test=(REAL, 3),  # its values in the test that a rule fails
+    moving=INT,  # down the inputs, a list of those that a hunt moves
 )
+STILL, ALONG, MIRRORED, SWAPPED = range(4)
+"""How a test's further points follow from its first."""
+TESTS = 16
+"""Of each rule, that fits are held to."""
+RULE = _record(
+    move=INT,
+    points=INT,
+    weight=(REAL, 3),
+    column=INT,
+    other=INT,  # that it swaps with, or else the same
+    span=REAL,  # of that input in the rule's box
+    low=REAL,
+    high=REAL,
+    tolerance=REAL,
+    urgency=REAL,  # what an excess counts
+    exponential=np.bool_,  # the formula is the target's logarithm
+    first=INT,  # where its tests begin in their sheet
+    kept=INT,  # how many tests hunts have added there
+    step=REAL,  # between the points of the worst test
+    random=RANDOM,
+)
+"""A rule of the user's: a weighted sum of a formula's values at a test's points stays within bounds."""
 
 
 class Region(NamedTuple):
@@ -314,6 +350,11 @@ class Region(NamedTuple):
     lowest: float
     highest: float
     """The values that a tame formula keeps between."""
+    rules: np.ndarray
+    boxes: np.ndarray
+    """Each rule's lows and highs."""
+    constraints: int
+    """Those that the user asked for over this domain."""
 
 
 class Data(NamedTuple):
@@ -327,6 +368,10 @@ class Data(NamedTuple):
     loss_weight: np.ndarray
     region: Region
     surroundings: Region
+    domain: Region
+    """With the user's rules."""
+    tests: np.ndarray
+    """A float64 sheet of their points."""
     predicted: np.ndarray = np.empty(0)
     """What the judge reads."""
     judge: int = 0
@@ -340,15 +385,19 @@ GraphType, ItemsType, FitterType = map(from_dtype, (GRAPH, ITEMS, FITTER))
 PoolType, IslandType = map(from_dtype, (POOL, ISLAND))
 SHEET_TYPES = (float32[:, ::1], float64[:, ::1])
 RegionTuple = types.NamedTuple(
-    (from_dtype(NODE)[::1], from_dtype(INPUT)[::1], float64[:, ::1], types.int64, float64, float64), Region
+    (
+        *(from_dtype(NODE)[::1], from_dtype(INPUT)[::1], float64[:, ::1], types.int64, float64, float64),
+        *(from_dtype(RULE)[::1], float64[:, :, ::1], types.int64),
+    ),
+    Region,
 )
 DataTuple = types.NamedTuple(
     (
         *(types.UniTuple(sheet, 3) for sheet in SHEET_TYPES),
         *[float64[:, ::1]] * 2,
         *[float64[::1]] * 2,
-        RegionTuple,
-        RegionTuple,
+        *[RegionTuple] * 3,
+        float64[:, ::1],
         float64[::1],
         types.int64,
     ),

@@ -8,6 +8,7 @@ import numpy as np
 
 from srcore.expressions.tree import UNBOUNDED
 from srcore.problem.dataset import Dataset
+from srcore.problem.rules import Rule
 
 _ROWS = 1000
 _EXTREME_ROWS = 8
@@ -16,6 +17,20 @@ MARGIN = 0.25
 """How far a model must hold beyond each input's range, as a share of that range."""
 OVERSHOOT = 1.5
 """How far a tame formula may leave the target's range there, in such ranges."""
+
+
+@dataclass(frozen=True, eq=False)
+class PlacedRule:
+    """A rule among a table's inputs."""
+
+    rule: Rule
+    columns: tuple[int, ...]
+    box: np.ndarray
+    """The lows and the highs between which it holds."""
+    tolerance: float
+    """What is put down to rounding, in the target's units."""
+    unit: float
+    """The target's range."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +43,7 @@ class Domain:
     """About how many distinct values each input has, if the points are a sample of rows."""
     limits: tuple[float, float] = UNBOUNDED
     """The values that a tame formula keeps between."""
+    rules: tuple[PlacedRule, ...] = ()
 
     @cached_property
     def ranges(self) -> np.ndarray:

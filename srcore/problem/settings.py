@@ -11,9 +11,12 @@ from typing import Any
 
 from srcore.errors import UserError
 from srcore.expressions.operators import OPERATORS, operator_named
+from srcore.expressions.tree import UNBOUNDED
 from srcore.problem.fields import lines_of, names_in, setting
 from srcore.problem.losses import Loss
 from srcore.problem.objective import Objective, ObjectiveSettings
+from srcore.problem.rules import Claim, Rule, rules_of
+from srcore.problem.shape_settings import ShapeSettings
 
 DEFAULT_SECONDS = 60.0
 LARGEST_SIZE = 100
@@ -183,7 +186,7 @@ class Budget:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings(EngineSettings, SearchSpace, ObjectiveSettings, Budget):
+class Settings(EngineSettings, ShapeSettings, SearchSpace, ObjectiveSettings, Budget):
     def __post_init__(self) -> None:
         for entry in fields(Settings):
             value, within = getattr(self, entry.name), entry.metadata["within"]
@@ -228,6 +231,18 @@ class Settings(EngineSettings, SearchSpace, ObjectiveSettings, Budget):
                 f"Boosting needs a complexity that grows with each term, which '{self.complexity}' does not. "
                 "Choose price or nodes."
             )
+        if self.rules and self.strategy == Strategy.BOOSTING:
+            raise UserError(f"Boosting cannot hold its sum to the rule '{self.rules[0].words}'. Use pareto.")
+        for rule in self.rules if self.classifies else ():
+            if rule.claim in (Claim.CONVEX, Claim.CONCAVE, Claim.ODD) or rule.limits != UNBOUNDED:
+                raise UserError(
+                    f"The rule '{rule.words}' is for a number. A class's probability can be told to rise, "
+                    "to fall, or to be even or symmetric."
+                )
+
+    @cached_property
+    def rules(self) -> tuple[Rule, ...]:
+        return rules_of(self)
 
     @cached_property
     def objective(self) -> Objective:

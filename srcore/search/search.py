@@ -7,6 +7,7 @@ from typing import Protocol
 
 from srcore.errors import UserError
 from srcore.expressions.tree import Tree
+from srcore.kernels.constraints import breach
 from srcore.problem.dataset import Dataset
 from srcore.problem.front import front_of
 from srcore.problem.model import Model
@@ -110,7 +111,8 @@ class Search:
         arrivals = [(number, candidate) for number, found in enumerate(finds) for candidate in found]
         self.finders, models = {}, []
         for number, candidate in sorted(arrivals, key=lambda arrival: arrival[1].progress):
-            if not any(_covers(model, candidate) for model in self.front):
+            is_new = not any(_covers(model, candidate) for model in self.front)
+            if is_new and not breach(candidate.tree, self.problem.domain):
                 models.append(self._model(candidate))
                 self.finders[models[-1].id] = number
                 self.front = front_of((*self.front, models[-1]))

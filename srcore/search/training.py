@@ -7,11 +7,13 @@ from numpy.typing import DTypeLike
 
 from srcore.errors import UserError
 from srcore.kernels import layout
+from srcore.kernels.constraints.hunting import draw_tests
 from srcore.kernels.constraints.regions import region_of
 from srcore.problem.dataset import Dataset
 from srcore.problem.domain import Domain, surroundings
 from srcore.problem.objective import Objective
 from srcore.problem.rows import telling_rows
+from srcore.problem.ruled_domain import ruled_domain
 from srcore.problem.scoring import suited
 from srcore.problem.settings import Settings
 
@@ -41,6 +43,8 @@ class TrainingProblem:
     telling_rows: float
     surroundings: Domain
     """With its limits on the scale of the search."""
+    domain: Domain
+    """With the user's rules."""
 
     @classmethod
     def of(cls, dataset: Dataset, settings: Settings) -> "TrainingProblem":
@@ -63,8 +67,9 @@ class TrainingProblem:
         if objective.log_target:
             with np.errstate(divide="ignore"):
                 around = replace(around, limits=tuple(np.log(np.maximum(around.limits, 0))))
+        domains = around, ruled_domain(dataset, settings)
         return cls(
-            dataset.inputs, x, y, objective.linked(y), weights, settings, *units, floor, telling, around
+            dataset.inputs, x, y, objective.linked(y), weights, settings, *units, floor, telling, *domains
         )
 
     @property
@@ -102,12 +107,15 @@ def draw_data(problem: TrainingProblem, random: np.random.Generator) -> layout.D
     single = tuple(_narrowed(sheet) for sheet in double)
     block = _empty_sheet(inputs, min(rows, 480), np.float64)
     points = problem.x[:, samples[layout.WORKING][0]]
-    among, around = (
+    among, around, ruled = (
         region_of(domain, range(inputs), layout.MAX_NODES, layout.MAX_NODES)
-        for domain in (Domain(points, _levels(points, rows)), problem.surroundings)
+        for domain in (Domain(points, _levels(points, rows)), problem.surroundings, problem.domain)
     )
+    ruled.rules["exponential"] = problem.settings.log_target
+    tests = _empty_sheet(inputs, layout.TESTS * ruled.rules["points"].sum(), np.float64)
+    draw_tests(ruled, tests)
     loss_weights = problem.loss_weights(problem.y, problem.weights)
-    return layout.Data(single, double, block, problem.x, problem.y, loss_weights, among, around)
+    return layout.Data(single, double, block, problem.x, problem.y, loss_weights, among, around, ruled, tests)
 
 
 def _levels(sample: np.ndarray, rows: int) -> np.ndarray:
@@ -138,7 +146,7 @@ def aligned_zeros(count: int, kind: DTypeLike) -> np.ndarray:
 
 
 def _empty_sheet(inputs: int, rows: int, real: type) -> np.ndarray:
-    return aligned_zeros((layout.INPUTS + inputs) * rows, real).reshape(-1, rows)
+    return aligned_zeros((layout.INPUTS + inputs) * rows, real).reshape(layout.INPUTS + inputs, rows)
 
 
 def _sheet(problem: TrainingProblem, rows: np.ndarray, weights: np.ndarray) -> np.ndarray:

@@ -10,7 +10,8 @@ import numpy as np
 
 from srcore.expressions.operators import OPERATORS
 from srcore.expressions.tree import Tree, call, columns_used, nodes, renumbered
-from srcore.problem.domain import Domain
+from srcore.problem.domain import Domain, PlacedRule
+from srcore.problem.rules import Claim, Rule
 
 
 class Constraint(IntFlag):
@@ -23,11 +24,13 @@ class Constraint(IntFlag):
     DEFINED = auto()
     TAME = auto()
     """It keeps within the domain's limits."""
+    RULES = auto()
+    """It obeys the domain's rules, which the user gave."""
 
 
 AMONG_ROWS = Constraint.RESOLVED_WAVES | Constraint.NO_POLE
-AROUND_ROWS = ~Constraint.RESOLVED_WAVES
-"""Every other constraint must also hold for a margin beyond the rows."""
+AROUND_ROWS = Constraint.NO_POLE | Constraint.DEFINED | Constraint.TAME
+"""What must also hold for a margin beyond the rows."""
 HANDICAP_AMONG, HANDICAP_AROUND = 3.0, 1.2
 """How many times smaller an error a model needs to be believed, if it breaks a constraint there."""
 
@@ -57,6 +60,44 @@ def violation(
         at_fault = call("cos", at_fault)  # the divisor of a tangent
     place = dict(zip(used, region.inputs["place"].tolist(), strict=True))
     return Violation(Constraint(broken), at_fault, place)
+
+
+def demanded(domain: Domain) -> Constraint:
+    """By its rules. The one that asks only for a value bars poles too."""
+    has_value = any(each.rule == Rule(Claim.WITHIN) for each in domain.rules)
+    return Constraint.RULES | Constraint.NO_POLE if has_value else Constraint.RULES
+
+
+@dataclass(frozen=True, eq=False)
+class Breach:
+    """A failed test: a weighted sum of a formula's values at some points is out of bounds, or has none."""
+
+    rule: PlacedRule
+    points: np.ndarray
+    """Inputs by points."""
+    weights: np.ndarray
+    limits: tuple[float, float]
+
+
+def breach(tree: Tree, domain: Domain) -> Breach | None:
+    """Of the first of a domain's rules that the formula is seen to break."""
+    if not domain.rules:
+        return None
+    from srcore.kernels.constraints import check, regions
+
+    used = sorted({0, *columns_used(tree), *(column for each in domain.rules for column in each.columns)})
+    region = regions.region_for(renumbered(tree, used), domain, used)
+    broken, number = check.check(region, region.constraints, -1)
+    if not broken:
+        return None
+    if broken == Constraint.NO_POLE:
+        number = [each.rule for each in domain.rules].index(Rule(Claim.WITHIN))
+        region.inputs["test"][:, 0] = region.inputs["place"]
+    placed, rule = domain.rules[number], region.rules[number]
+    points, moved = np.tile(placed.box[:1].T, rule["points"]), {*columns_used(tree), *placed.columns}
+    for column in moved:
+        points[column] = region.inputs["test"][used.index(column), : rule["points"]]
+    return Breach(placed, points, rule["weight"][: rule["points"]], (rule["low"], rule["high"]))
 
 
 def bounds(tree: Tree, lows: np.ndarray, highs: np.ndarray) -> np.ndarray:

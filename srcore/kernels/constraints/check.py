@@ -6,13 +6,14 @@ from numba import int64, types
 from srcore.expressions.operators import OPERATORS, Family
 from srcore.kernels.compiler import inlined, kernel
 from srcore.kernels.constraints import Constraint
+from srcore.kernels.constraints.hunting import find_broken_rule
 from srcore.kernels.constraints.intervals import bound
 from srcore.kernels.constraints.poles import find_pole
 from srcore.kernels.constraints.regions import ON_POINTS, link, result_line, values_of
 from srcore.kernels.interpreter.evaluation import line
 from srcore.kernels.layout import PARAMETER, VARIABLE, Region, RegionTuple, RegionType
 
-RESOLVED_WAVES, NO_POLE, DEFINED, TAME = (each.value for each in Constraint)
+RESOLVED_WAVES, NO_POLE, DEFINED, TAME, RULES = (each.value for each in Constraint)
 _PERIODIC = np.array([operator.family == Family.PERIODIC for operator in OPERATORS])
 
 
@@ -76,7 +77,7 @@ def _find_wild(region: Region, size: int) -> int:
 
 @kernel(types.UniTuple(int64, 2)(RegionType, int64, int64, int64))
 def first_violation(region: Region, size: int, constraints: int, only: int) -> tuple[int, int]:
-    """The constraint that the region's formula breaks, or 0, and the node at fault.
+    """The constraint that the region's formula breaks, or 0, and the node at fault or the rule's number.
 
     The inputs' `place` then says where. Unless `only` is -1, the fault must lie with that node's operator.
     """
@@ -93,7 +94,10 @@ def first_violation(region: Region, size: int, constraints: int, only: int) -> t
     if node >= 0:
         return DEFINED, node
     node = _find_wild(region, size) if constraints & TAME else -1
-    return TAME if node >= 0 else 0, node
+    if node >= 0:
+        return TAME, node
+    rule = find_broken_rule(region, size) if constraints & RULES else -1
+    return RULES if rule >= 0 else 0, rule
 
 
 @kernel(types.UniTuple(int64, 2)(RegionTuple, int64, int64), entry=True)

@@ -8,18 +8,32 @@ from numba import float64, int64, types, void
 from srcore.expressions.tree import Tree, height, nodes, size
 from srcore.kernels import layout
 from srcore.kernels.compiler import Pointer, inlined, kernel
+from srcore.kernels.constraints import demanded
 from srcore.kernels.interpreter.evaluation import fill, line
 from srcore.kernels.interpreter.operator_loops import apply_operator
 from srcore.kernels.interpreter.programs import arity
 from srcore.kernels.layout import PARAMETER, VARIABLE, ProgramType, Record, Region, RegionType
 from srcore.kernels.translation import code_of
-from srcore.problem.domain import Domain
+from srcore.problem.domain import Domain, PlacedRule
+from srcore.problem.rules import Claim
 
 PROBES = 512
 ANGLE_A_STEP = 2.0
 """Between an input's neighbouring values, on average: a wave needs about three of them a period."""
 ON_POINTS, ON_SWEEP, ON_PROBES, _STACK = range(4)
 """Lines of the sheet for results. They follow a line of points and a line of probes for each input."""
+_TESTS = {
+    Claim.WITHIN: (layout.STILL, (1,)),
+    Claim.INCREASING: (layout.ALONG, (-1, 1)),
+    Claim.DECREASING: (layout.ALONG, (1, -1)),
+    Claim.CONVEX: (layout.ALONG, (1, -2, 1)),
+    Claim.CONCAVE: (layout.ALONG, (-1, 2, -1)),
+    Claim.ODD: (layout.MIRRORED, (1, 1)),
+    Claim.EVEN: (layout.MIRRORED, (1, -1)),
+    Claim.SYMMETRIC: (layout.SWAPPED, (1, -1)),
+}
+_EQUATIONS_FIRST = 1e3
+"""A fit that met a bound first might leave itself no way to meet an equation."""
 
 
 def region_of(domain: Domain, columns: Sequence[int], most_nodes: int, most_height: int) -> Region:
@@ -30,7 +44,26 @@ def region_of(domain: Domain, columns: Sequence[int], most_nodes: int, most_heig
     inputs["widest_angle"] = np.inf if domain.levels is None else ANGLE_A_STEP * domain.levels[columns]
     sheet = np.empty((2 * len(columns) + _STACK + 2 * most_height + 2, max(count, PROBES)))
     sheet[: len(columns), :count] = domain.points[columns]
-    return Region(np.zeros(most_nodes, layout.NODE), inputs, sheet, count, *map(float, domain.limits))
+    rules = np.zeros(len(domain.rules), layout.RULE)
+    boxes = np.empty((len(rules), 2, len(columns)))
+    for placed, rule, box in zip(domain.rules, rules, boxes, strict=True):
+        box[:], rule["first"] = placed.box[:, columns], layout.TESTS * rules["points"].sum()
+        _write_rule(placed, columns, rule)
+    room, limits = np.zeros(most_nodes, layout.NODE), map(float, domain.limits)
+    return Region(room, inputs, sheet, count, *limits, rules, boxes, demanded(domain).value)
+
+
+def _write_rule(placed: PlacedRule, columns: list[int], rule: np.void) -> None:
+    move, weights = _TESTS[placed.rule.claim]
+    rule["move"], rule["points"], rule["weight"][: len(weights)] = move, len(weights), weights
+    first, last = (placed.columns[0], placed.columns[-1]) if placed.columns else (0, 0)
+    rule["column"], rule["other"] = columns.index(first), columns.index(last)
+    low, high = placed.rule.limits if move == layout.STILL else (0, np.inf if move == layout.ALONG else 0)
+    rule["low"], rule["high"], rule["tolerance"] = low, high, placed.tolerance
+    rule["span"], rule["urgency"] = (
+        np.ptp(placed.box[:, first]),
+        _EQUATIONS_FIRST ** (low == high) / placed.unit,
+    )
 
 
 def region_for(tree: Tree, domain: Domain, columns: Sequence[int]) -> Region:

@@ -8,6 +8,9 @@ from srcore.kernels.algebra.simplification import simplify
 from srcore.kernels.algebra.terms import copy_terms, join_terms, split_into_terms
 from srcore.kernels.compiler import kernel, summing
 from srcore.kernels.constraints.admission import admit
+from srcore.kernels.constraints.check import RULES, first_violation
+from srcore.kernels.constraints.hunting import HUNTED_POINTS, keep_test
+from srcore.kernels.constraints.regions import load
 from srcore.kernels.interpreter.evaluation import backward, fill, forward, line, line_of
 from srcore.kernels.interpreter.programs import copy_program, push
 from srcore.kernels.layout import (
@@ -41,6 +44,7 @@ from srcore.kernels.randomness import mix
 
 NEARLY_EXACT = 2e-3
 """Below this error, constants are settled in float64."""
+REFITS = 4
 HUGE = 1e120
 """Past a step as large as this, derivatives underflow, and would hide its rounding."""
 
@@ -134,10 +138,8 @@ def _write_simplified(island: Record, terms: Record, model: Record) -> int:
 
 
 @kernel(float64(IslandType, TermsType, DataType, float64))
-def confirm(island: Record, terms: Record, data: Data, estimate: float) -> float:
-    """Tidy a promising guess into `island.model` and return that model's error; infinite if it fails."""
+def _tidy(island: Record, terms: Record, data: Data, estimate: float) -> float:
     rules, model = island.rules, island.model
-    settle_thresholds(island, terms, data)
     for passes_left in range(2, -1, -1):
         if snap_parameters(island, terms, data, rules.precise or estimate < NEARLY_EXACT) == np.inf:
             return np.inf
@@ -154,6 +156,29 @@ def confirm(island: Record, terms: Record, data: Data, estimate: float) -> float
     if hangs_on_rounding(island, model, data):
         return np.inf
     return max(score_in_full(island, model, data), rules.floor)
+
+
+@kernel(float64(IslandType, TermsType, DataType, float64))
+def confirm(island: Record, terms: Record, data: Data, estimate: float) -> float:
+    """Tidy a promising guess into `island.model` and return that model's error; infinite if it fails.
+
+    Where it breaks a rule between the tests that its fit was held to, it is fitted again with one more.
+    """
+    domain, model = data.domain, island.model
+    settle_thresholds(island, terms, data)
+    for _ in range(REFITS):
+        error = _tidy(island, terms, data, estimate)
+        if error == np.inf or len(domain.rules) == 0:
+            return error
+        load(domain, model)
+        broken, number = first_violation(domain, model.size, domain.constraints, -1)
+        island.work += (
+            (len(domain.rules) if number < 0 else number + 1) * HUNTED_POINTS * (model.size // 2 + 25)
+        )
+        if broken != RULES:
+            return np.inf if broken else error
+        keep_test(domain, model.size, number, data.tests)
+    return np.inf
 
 
 @kernel(void(IslandType, TermsType, ProgramType))

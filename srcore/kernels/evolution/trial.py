@@ -35,6 +35,7 @@ from srcore.kernels.layout import (
 )
 from srcore.kernels.optimiser.fitting import SINGLE_FLOOR, fit_parameters
 from srcore.kernels.optimiser.judging import judged_error
+from srcore.kernels.optimiser.obeying import obey
 from srcore.kernels.optimiser.press import press_ratio
 from srcore.kernels.randomness import chance, mix
 
@@ -106,17 +107,35 @@ def canonicalise(island: Record, lineage: Lineage, largest: int) -> bool:
     )
 
 
-@kernel(float64(IslandType, DataType, int64, int64))
-def fit(island: Record, data: Data, sample: int, steps: int) -> float:
-    """Fit the child on a sample, and return its error there: infinite if it is no longer admitted."""
+@kernel(float64(IslandType, DataType, int64, float64))
+def _adopt_terms(island: Record, data: Data, sample: int, error: float) -> float:
+    """Write the terms, just fitted with this error, back to the child."""
     child, rules = island.child, island.rules
-    error = fit_parameters(island, island.terms, data, sample, rules.precise, steps, 2e-3)
     if error == np.inf:
         return error
     join_terms(rules, island.terms, child)
     if not admit(island, child):
         return np.inf
     return judged_error(island, child, data, sample, error) if rules.judged else error
+
+
+@inlined
+def fit(island: Record, data: Data, sample: int, steps: int) -> float:
+    """Fit the child on a sample, and return its error there: infinite if it is no longer admitted."""
+    error = fit_parameters(island, island.terms, data, sample, island.rules.precise, steps, 2e-3)
+    return _adopt_terms(island, data, sample, error)
+
+
+@kernel(float64(IslandType, DataType))
+def hold_to_rules(island: Record, data: Data) -> float:
+    """Move the child's parameters until it obeys. Returns how many times larger its error then is."""
+    child, free = island.child, island.child.sample_error
+    if len(data.domain.rules) == 0:
+        return 1.0
+    error = obey(island, island.terms, data, WORKING, island.rules.precise, free)
+    if error != free:
+        child.sample_error = _adopt_terms(island, data, WORKING, error)
+    return child.sample_error / free
 
 
 @inlined
@@ -249,6 +268,9 @@ def rank(island: Record, data: Data, lineage: Lineage) -> float:
     child.fitness = score(island, data)
     if lineage.only_for_archive and not _could_be_kept(island, child):
         return 1.0
+    child.fitness *= hold_to_rules(island, data)
+    if child.fitness == np.inf:
+        return 1.0
     broken = constrain(island, data, child)
     child.fitness *= broken
     # An exact fit has pinned its scales down, and the user's own formula stays as it was typed.
@@ -256,8 +278,9 @@ def rank(island: Record, data: Data, lineage: Lineage) -> float:
     if rules.completes and is_open and _beats_front(island, child):
         offer(island.archive, child)
         if complete(island, data):
+            child.fitness = score(island, data) * hold_to_rules(island, data)
             broken = constrain(island, data, child)
-            child.fitness = score(island, data) * broken
+            child.fitness *= broken
     return broken
 
 

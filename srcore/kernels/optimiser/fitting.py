@@ -55,7 +55,7 @@ def subtract_multiple(out: Pointer, values: Pointer, rows: int, weight: float) -
 
 
 @kernel(*(void(TermsType, sheet, boolean) for sheet in SHEET_TYPES))
-def _take_residual(terms: Record, sheet: np.ndarray, fixed_only: bool) -> None:
+def take_residual(terms: Record, sheet: np.ndarray, fixed_only: bool) -> None:
     forest, rows, residual = terms.forest, sheet.shape[1], line(sheet, RESIDUAL)
     offset = forest.size + terms.count
     skipped = fixed_only and forest.code[offset] == PARAMETER
@@ -73,7 +73,7 @@ def solve_weights(island: Record, terms: Record, sheet: np.ndarray) -> float:
     offset = forest.size + terms.count
     island.work += pass_cost(forest.size + 4 + terms.count * (terms.count + 8) // 4, sheet)
     forward(forest, sheet, 0, sheet.shape[1])
-    _take_residual(terms, sheet, True)
+    take_residual(terms, sheet, True)
     system.centred = forest.code[offset] == PARAMETER
     if not aim_at_residual(system, sheet):
         return np.inf
@@ -87,7 +87,7 @@ def solve_weights(island: Record, terms: Record, sheet: np.ndarray) -> float:
         forest.value[system.position[column]] = system.solution[column]
     if system.centred:
         forest.value[offset] = intercept
-    _take_residual(terms, sheet, False)
+    take_residual(terms, sheet, False)
     return loss(sheet, sheet.shape[1], island.rules)
 
 
@@ -126,7 +126,7 @@ def _first_weights(island: Record, terms: Record, sheet: np.ndarray, warm: bool)
     unweigh(sheet, island.rules)
     if warm:
         forward(terms.forest, sheet, 0, sheet.shape[1])
-        _take_residual(terms, sheet, False)
+        take_residual(terms, sheet, False)
         reweigh(sheet, island.rules)
 
 

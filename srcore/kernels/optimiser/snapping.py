@@ -27,8 +27,9 @@ from srcore.kernels.layout import (
     Record,
     TermsType,
 )
-from srcore.kernels.optimiser.fitting import fit_parameters, linearise, solve_weights
+from srcore.kernels.optimiser.fitting import linearise, solve_weights
 from srcore.kernels.optimiser.least_squares import AIM, factorise, substitute, tolerance
+from srcore.kernels.optimiser.obeying import fit_under_rules
 
 WORTH_OF_NODES = 2.5
 PINNED = 0.01
@@ -137,14 +138,15 @@ def _worth_of_claim(island: Record, terms: Record, position: int, freedom: float
 def snap_parameters(island: Record, terms: Record, data: Data, double: bool) -> float:
     """Settle a formula's constants on the wide sample, snap those that allow it, and return the error."""
     trial = island.spare_terms
-    error = fit_parameters(island, terms, data, WIDE, double, 12, 1e-6 if double else 1e-4)
+    error = fit_under_rules(island, terms, data, WIDE, double, 12, 1e-6 if double else 1e-4)
     if error == np.inf or (terms.count == 0 and error > island.rules.floor):
         return error
     island.scratch.snaps_tried[:] = 0
     changed, freedom = True, 1.0
     for _ in range(2 * MAX_NODES):
         if changed:
-            _measure_sensitivity(island, terms, data, double)
+            copy_terms(trial, terms)  # measuring sets the weights free of the rules
+            _measure_sensitivity(island, trial, data, double)
             # The offset, the noise and the choice of the form each use up a row as well.
             freedom = max(island.rules.effective_rows - island.fitter.full.count - 2, 1.0)
         position, number, worth = _likeliest_snap(island, terms, freedom)
@@ -161,7 +163,7 @@ def snap_parameters(island: Record, terms: Record, data: Data, double: bool) -> 
         if worth <= 0:
             changed = False
             continue
-        snapped = fit_parameters(island, trial, data, WIDE, double, 4, 1e-6 if double else 1e-4)
+        snapped = fit_under_rules(island, trial, data, WIDE, double, 4, 1e-6 if double else 1e-4)
         logistic = island.rules.loss == LOGISTIC
         evidence = (snapped - error) * island.rules.unit if logistic else np.log(snapped / error)
         changed = freedom * evidence < worth

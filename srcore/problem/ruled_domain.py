@@ -1,0 +1,82 @@
+"""The domain over which a table's rules hold, and each rule's own box in it."""
+
+import difflib
+from collections.abc import Iterable, Sequence
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from srcore.errors import UserError
+from srcore.problem.dataset import Dataset
+from srcore.problem.domain import PROBES, Domain, PlacedRule
+from srcore.problem.rules import Claim, Rule, Stretch, domain_of, rules_of
+from srcore.problem.shape_settings import ShapeSettings
+from srcore.tables.phrases import named
+
+FAR = (1e9, 1e15)
+"""Where a limit is tested, in multiples of the input's size."""
+_ROUNDING, _EQUAL, _AT_LIMIT = 1e-13, 1e-9, 1e-4
+"""By what share of the target's size a model may miss a bound, a value and a limit."""
+_EXTENTS: WeakKeyDictionary[Dataset, tuple[np.ndarray, np.ndarray]] = WeakKeyDictionary()
+
+
+def ruled_domain(dataset: Dataset, settings: ShapeSettings) -> Domain:
+    """Every mix of values within the inputs' ranges, not only those that rows come near."""
+    return domain_with(dataset, rules_of(settings), domain_of(settings))
+
+
+def domain_with(dataset: Dataset, rules: Sequence[Rule], stretches: Iterable[Stretch] = ()) -> Domain:
+    if not rules:
+        return Domain(dataset.x[:, :1])
+    if dataset not in _EXTENTS:
+        switches = np.array([((column == 0) | (column == 1)).all() for column in dataset.x])
+        _EXTENTS[dataset] = np.array([dataset.x.min(axis=1), dataset.x.max(axis=1)]), switches
+    ranges, switches = _EXTENTS[dataset]
+    low, high = box = _narrowed(ranges, stretches, dataset.inputs)
+    shares = np.random.default_rng(0).random((len(low), PROBES))
+    for column in range(len(low)):
+        shares[column, 2 * column % PROBES :][:2] = 0, 1
+    switches = switches & (box == ranges).all(axis=0)
+    points = low[:, None] + np.where(switches[:, None], shares.round(), shares) * (high - low)[:, None]
+    return Domain(points, rules=tuple(_placed(rule, box, switches, dataset) for rule in rules))
+
+
+def column_of(name: str, inputs: Sequence[str]) -> int:
+    if name not in inputs:
+        close = difflib.get_close_matches(name, inputs, 1) or [
+            each for each in inputs if each.lower().startswith(name.lower())
+        ]
+        hint = f"Did you mean {close[0]!r}?" if close else f"The inputs are {named(inputs, 12)}."
+        raise UserError(f"A rule names {name[:80]!r}, which is not an input. {hint}")
+    return inputs.index(name)
+
+
+def _narrowed(box: np.ndarray, stretches: Iterable[Stretch], inputs: Sequence[str]) -> np.ndarray:
+    box = box.copy()
+    for stretch in stretches:
+        ends, column = np.array(stretch[1:]), column_of(stretch.name, inputs)
+        if np.isinf(ends[0]) and ends[0] == ends[1]:
+            box[:, column] = np.sort(np.sign(ends) * (np.abs(box[:, column]).max() or 1) * FAR)
+        else:
+            box[:, column] = np.where(np.isinf(ends), box[:, column], ends)
+        if box[0, column] > box[1, column] or np.abs(box[:, column]).max() > 1e150:
+            raise UserError(f"{stretch.text} lies outside the range of {stretch.name!r}. Give both its ends.")
+    return box
+
+
+def _placed(rule: Rule, domain: np.ndarray, switches: np.ndarray, dataset: Dataset) -> PlacedRule:
+    box = _narrowed(domain, rule.where, dataset.inputs)
+    columns = tuple(column_of(name, dataset.inputs) for name in rule.inputs)
+    spread, size = float(np.ptp(dataset.y)), float(np.abs(dataset.y).max()) or 1.0
+    tolerance = _ROUNDING * size
+    if rule.claim in (Claim.INCREASING, Claim.DECREASING, Claim.CONVEX, Claim.CONCAVE):
+        low, high = box[:, columns[0]]
+        if low == high or (switches[columns[0]] and rule.claim in (Claim.CONVEX, Claim.CONCAVE)):
+            raise UserError(f"The rule '{rule.words}' needs a stretch over which {rule.inputs[0]!r} varies.")
+        # Far from zero, an input's own rounding shows in the differences.
+        tolerance += _ROUNDING * spread * max(abs(low), abs(high)) / (high - low)
+    elif any(np.isinf(each.low) and each.low == each.high for each in rule.where):
+        tolerance += _AT_LIMIT * spread
+    elif rule.inputs or rule.limits[0] == rule.limits[1]:
+        tolerance += _EQUAL * spread
+    return PlacedRule(rule, columns, box, tolerance, spread or size)
