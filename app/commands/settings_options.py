@@ -67,7 +67,7 @@ def _parsing(entry: Field) -> dict[str, Any]:
     if pattern := entry.metadata["typed_as"]:
         return {"action": "append" if entry.metadata["repeated"] else "store", "metavar": pattern}
     if isinstance(entry.default, tuple):
-        return {"type": listed_names, "metavar": "A,B"}
+        return {"type": listed_names, "metavar": "A,B", "action": "store" if entry.default else "extend"}
     if isinstance(entry.default, StrEnum):
         choices = type(entry.default)
         return {"type": lambda text: _choice(text, choices), "metavar": "NAME"}

@@ -97,7 +97,19 @@ def _typed(entry: Field[Any], value: Any) -> Any:
         return int(float(value)) if whole else float(value)
     if isinstance(value, Mapping):
         pairs = value.items()
-        return tuple(f"{key}={each}" for key, each in pairs) if entry.metadata["repeated"] else tuple(pairs)
+        return (
+            tuple(f"{key}={_as_typed(each)}" for key, each in pairs)
+            if entry.metadata["repeated"]
+            else tuple(pairs)
+        )
+    if entry.metadata["typed_as"] == "LOW..HIGH":
+        return _as_typed(value)
     if isinstance(default, tuple) and isinstance(value, str):
         return (value,) if entry.metadata["repeated"] else listed_names(value)
     return tuple(value) if isinstance(default, tuple) else value
+
+
+def _as_typed(value: Any) -> str:
+    """A pair is a range, with None for an open end."""
+    is_range = isinstance(value, tuple | list)
+    return "..".join("" if end is None else str(end) for end in value) if is_range else str(value)

@@ -11,8 +11,11 @@ from srcore.estimators.outcome import FORMER_MODELS, Outcome, fingerprint
 from srcore.estimators.waiting import run_until_interrupted
 from srcore.problem.dataset import Dataset
 from srcore.problem.model import Model
+from srcore.problem.rule_checks import with_rules_checked
+from srcore.problem.ruled_domain import ruled_domain
 from srcore.problem.scoring import suited
 from srcore.problem.settings import Settings
+from srcore.runs.endings import NOTHING_OBEYS
 from srcore.runs.threads import tuned_for_islands
 from srcore.search.checkpoint import Checkpoint
 from srcore.search.compilation import is_compiled
@@ -77,7 +80,7 @@ class _Turns:
         from srcore.runs.loop import Loop, engine_for  # these load the kernels
         from srcore.selection.noise import with_noise_model
 
-        settings = suited(with_noise_model(settings, dataset), dataset)
+        settings = suited(with_noise_model(with_rules_checked(settings, dataset), dataset), dataset)
         checkpoint = checkpoint_for(earlier, dataset, settings) if earlier else None
         if checkpoint and settings.guesses:
             settings = replace(settings, guesses=checkpoint.guesses + settings.guesses)
@@ -94,13 +97,24 @@ class _Turns:
         return not self.loop.ending
 
     def outcome(self, snapshots: bool) -> Outcome:
+        from srcore.selection.rule_costs import rule_costs  # this loads the kernels
+
         dataset, settings, checkpoint = self.dataset, self.settings, self.loop.engine.checkpoint()
         if not checkpoint.front:
-            raise UserError("No guess had a value on every row. Search for longer.")
-        picks, grounds = picked(checkpoint.front, dataset, settings), Grounds(dataset, settings.objective)
+            raise UserError(
+                NOTHING_OBEYS if settings.rules else "No guess had a value on every row. Search for longer."
+            )
+        picks, costs = (
+            picked(checkpoint.front, dataset, settings),
+            rule_costs(checkpoint.front, dataset, settings),
+        )
+        grounds = Grounds(dataset, settings.objective, domain=ruled_domain(dataset, settings))
         models = {model.id: model for model in (*self.found, *checkpoint.front)}
         recommended = models[picks[Pick.RECOMMENDED]]
-        verdicts = {id: judge(models[id], checkpoint.front, grounds, recommended) for id in {*picks.values()}}
+        verdicts = {
+            id: judge(models[id], checkpoint.front, grounds, recommended).warned(costs)
+            for id in {*picks.values()}
+        }
         return Outcome(
             checkpoint if snapshots else replace(checkpoint, snapshots=()),
             models,

@@ -293,6 +293,8 @@ SCREEN, WORKING, WIDE, ALL_ROWS = range(4)
 """Ever larger samples of the training rows: to reject a guess, to rank it, and to settle its constants."""
 
 
+MAY_RISE, MAY_FALL = 1, 2
+"""The bits of a trend."""
 NODE = _record(
     code=INT,
     value=REAL,
@@ -302,6 +304,9 @@ NODE = _record(
     high=REAL,
     line=INT,  # where its values stand
     divides=INT,
+    by_first=INT,  # its trend as its first operand rises
+    by_last=INT,
+    trend=INT,  # as one input rises
 )
 INPUT = _record(
     low=REAL,
@@ -331,6 +336,8 @@ RULE = _record(
     tolerance=REAL,
     urgency=REAL,  # what an excess counts
     exponential=np.bool_,  # the formula is the target's logarithm
+    is_inside=np.bool_,  # its box lies within the domain
+    hunted=INT,  # the points that the last hunt took
     first=INT,  # where its tests begin in their sheet
     kept=INT,  # how many tests hunts have added there
     step=REAL,  # between the points of the worst test

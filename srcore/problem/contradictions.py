@@ -11,10 +11,9 @@ import numpy as np
 
 from srcore.errors import UserError
 from srcore.problem.domain import PlacedRule
-from srcore.problem.rules import Claim, Rule
+from srcore.problem.rules import HAS_VALUE, Claim
 from srcore.tables.phrases import listed
 
-_SIGNS = {Claim.INCREASING: 1, Claim.DECREASING: -1, Claim.CONVEX: 1, Claim.CONCAVE: -1}
 _LEAST_RISE = 1e-5
 """A target that rises must do so somewhere. As a share of its range."""
 
@@ -34,7 +33,7 @@ def refuse_contradictions(rules: Sequence[PlacedRule]) -> None:
 
 def _lines(rules: Sequence[PlacedRule]) -> Iterator[tuple[int, tuple[PlacedRule, ...]]]:
     """An input, and the rules that meet on a line along it."""
-    rules = [each for each in rules if each.rule != Rule(Claim.WITHIN)]
+    rules = [each for each in rules if each.rule != HAS_VALUE]
     if len(rules) < 2:
         return
     lows, highs = np.moveaxis(np.array([each.box for each in rules]), 1, 0)
@@ -68,11 +67,11 @@ def _conditions(placed: PlacedRule, marks: np.ndarray, column: int) -> Iterator[
     """Each a weighted sum of the values at the marks, and the least that it may be."""
     claim, (low, high), value = placed.rule.claim, placed.box[:, column], np.eye(len(marks))
     inside = np.flatnonzero((low <= marks) & (marks <= high))
-    rises = [_SIGNS.get(claim, 0) * (value[after] - value[before]) for before, after in pairwise(inside)]
-    if claim in (Claim.INCREASING, Claim.DECREASING):
+    rises = [claim.sign * (value[after] - value[before]) for before, after in pairwise(inside)]
+    if claim.order == 1:
         yield from ((rise, 0.0) for rise in rises)
         yield np.sum(rises, axis=0), _LEAST_RISE
-    elif claim in (Claim.CONVEX, Claim.CONCAVE):
+    elif claim.order == 2:
         steps = zip(rises, np.diff(marks[inside]), strict=True)
         for (first, near), (second, far) in pairwise(steps):
             yield (second * near - first * far) / (near + far), 0.0

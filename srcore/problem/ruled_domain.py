@@ -9,7 +9,7 @@ import numpy as np
 from srcore.errors import UserError
 from srcore.problem.dataset import Dataset
 from srcore.problem.domain import PROBES, Domain, PlacedRule
-from srcore.problem.rules import Claim, Rule, Stretch, domain_of, rules_of
+from srcore.problem.rules import Rule, Stretch, domain_of, rules_of
 from srcore.problem.shape_settings import ShapeSettings
 from srcore.tables.phrases import named
 
@@ -37,7 +37,8 @@ def domain_with(dataset: Dataset, rules: Sequence[Rule], stretches: Iterable[Str
     for column in range(len(low)):
         shares[column, 2 * column % PROBES :][:2] = 0, 1
     switches = switches & (box == ranges).all(axis=0)
-    points = low[:, None] + np.where(switches[:, None], shares.round(), shares) * (high - low)[:, None]
+    shares[switches] = shares[switches].round()
+    points = low[:, None] * (1 - shares) + high[:, None] * shares
     return Domain(points, rules=tuple(_placed(rule, box, switches, dataset) for rule in rules))
 
 
@@ -69,13 +70,13 @@ def _placed(rule: Rule, domain: np.ndarray, switches: np.ndarray, dataset: Datas
     columns = tuple(column_of(name, dataset.inputs) for name in rule.inputs)
     spread, size = float(np.ptp(dataset.y)), float(np.abs(dataset.y).max()) or 1.0
     tolerance = _ROUNDING * size
-    if rule.claim in (Claim.INCREASING, Claim.DECREASING, Claim.CONVEX, Claim.CONCAVE):
+    if rule.claim.order:
         low, high = box[:, columns[0]]
-        if low == high or (switches[columns[0]] and rule.claim in (Claim.CONVEX, Claim.CONCAVE)):
+        if low == high or (switches[columns[0]] and rule.claim.order == 2):
             raise UserError(f"The rule '{rule.words}' needs a stretch over which {rule.inputs[0]!r} varies.")
         # Far from zero, an input's own rounding shows in the differences.
         tolerance += _ROUNDING * spread * max(abs(low), abs(high)) / (high - low)
-    elif any(np.isinf(each.low) and each.low == each.high for each in rule.where):
+    elif rule.far:
         tolerance += _AT_LIMIT * spread
     elif rule.inputs or rule.limits[0] == rule.limits[1]:
         tolerance += _EQUAL * spread

@@ -2,11 +2,11 @@
 
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from srcore.errors import UserError
 from srcore.expressions.tree import UNBOUNDED
@@ -31,6 +31,15 @@ class Claim(StrEnum):
     ODD = "odd"
     EVEN = "even"
     SYMMETRIC = "symmetric"
+
+    @property
+    def order(self) -> int:
+        """Of the derivative whose sign it gives, or 0."""
+        return {Claim.INCREASING: 1, Claim.DECREASING: 1, Claim.CONVEX: 2, Claim.CONCAVE: 2}.get(self, 0)
+
+    @property
+    def sign(self) -> int:
+        return -1 if self in (Claim.DECREASING, Claim.CONCAVE) else 1
 
 
 SHAPES = tuple(Claim)[1:]
@@ -61,7 +70,16 @@ class Rule:
     def text(self) -> str:
         """As the setting `rule` takes it."""
         claim = f"{self.claim} {as_list(self.inputs)}" if self.inputs else _range_text(*self.limits)
-        return claim + f" where {','.join(each.text for each in self.where)}" * bool(self.where)
+        return claim + f" where {self.place}" * bool(self.where)
+
+    @property
+    def place(self) -> str:
+        return ",".join(each.text for each in self.where)
+
+    @property
+    def far(self) -> list[Stretch]:
+        """The inputs that grow without end, if it gives a limit."""
+        return [each for each in self.where if math.isinf(each.low) and each.low == each.high]
 
     @property
     def names(self) -> set[str]:
@@ -74,8 +92,7 @@ class Rule:
     @property
     def words(self) -> str:
         """What the target does, as in `rises with age`."""
-        low, high = self.limits
-        far = [each for each in self.where if math.isinf(each.low) and each.low == each.high]
+        (low, high), far = self.limits, self.far
         if self.inputs:
             claim = f"{_VERBS.get(self.claim, f'is {self.claim} in')} {listed(self.inputs)}"
         elif self.limits == UNBOUNDED:
@@ -88,13 +105,17 @@ class Rule:
         return claim + f" as {listed(ends)}" * bool(ends) + f" where {listed(places)}" * bool(places)
 
 
+HAS_VALUE = Rule(Claim.WITHIN)
+"""What a domain asks by itself."""
+
+
 def rules_of(settings: ShapeSettings) -> tuple[Rule, ...]:
-    """Each once. A domain is a rule too, since a model must have a value all over it."""
+    """Each once."""
     rules = [Rule(Claim.WITHIN, limits=_limits(settings.bounds))] if settings.bounds else []
     for claim in SHAPES:
         rules += _shapes(claim, getattr(settings, claim))
     rules += [*map(_through, settings.through), *(each for text in settings.rule for each in parsed(text))]
-    rules += [Rule(Claim.WITHIN)] * bool(domain_of(settings))
+    rules += [HAS_VALUE] * bool(domain_of(settings))
     if len(distinct := tuple(dict.fromkeys(rules))) > MOST_RULES:
         raise UserError(f"A search takes up to {MOST_RULES} rules, not {len(distinct)}.")
     return distinct
@@ -108,21 +129,39 @@ def domain_of(settings: ShapeSettings) -> tuple[Stretch, ...]:
     return stretches
 
 
-def without(settings: ShapeSettings, rule: Rule) -> dict[str, object]:
-    """The changes of settings that take one rule back."""
-    if rule == Rule(Claim.WITHIN):
-        return {"domain": ()}
-    changes: dict[str, object] = {
-        "through": tuple(text for text in settings.through if _through(text) != rule),
-        "rule": tuple(each.text for text in settings.rule for each in parsed(text) if each != rule),
+def without(settings: ShapeSettings, rules: Collection[Rule]) -> dict[str, Any]:
+    """The changes of settings that take some rules back."""
+    changes: dict[str, Any] = {
+        "through": tuple(text for text in settings.through if _through(text) not in rules),
+        "rule": tuple(each.text for text in settings.rule for each in parsed(text) if each not in rules),
+        "domain": () if HAS_VALUE in rules else settings.domain,
     }
-    if rule.inputs and not rule.where:
-        names = getattr(settings, rule.claim)
-        names = tuple(name for name in names if name != rule.inputs[-1])
-        changes[rule.claim.value] = names if rule.claim != Claim.SYMMETRIC or len(names) > 1 else ()
-    if settings.bounds and rule == Rule(Claim.WITHIN, limits=_limits(settings.bounds)):
+    for claim in SHAPES:
+        kept = [each for each in _shapes(claim, getattr(settings, claim)) if each not in rules]
+        changes[claim.value] = tuple(dict.fromkeys(name for each in kept for name in each.inputs))
+    if settings.bounds and Rule(Claim.WITHIN, limits=_limits(settings.bounds)) in rules:
         changes["bounds"] = None
     return changes
+
+
+def renamed_in(settings: ShapeSettings, name: Callable[[str], str]) -> dict[str, Any]:
+    """The changes of settings that give the inputs other names. A text that needs none stays as typed."""
+
+    def rewritten(texts: tuple[str, ...], rules: list[Rule], write: Callable[[Rule], str]) -> tuple[str, ...]:
+        return texts if (new := [rule.renamed(name) for rule in rules]) == rules else tuple(map(write, new))
+
+    domain = [Rule(Claim.WITHIN, where=(each,)) for each in domain_of(settings)]
+    points, parts = (
+        [*map(_through, settings.through)],
+        [each for text in settings.rule for each in parsed(text)],
+    )
+    return {claim.value: tuple(map(name, getattr(settings, claim))) for claim in SHAPES} | {
+        "domain": rewritten(settings.domain, domain, lambda rule: rule.place),
+        "through": rewritten(
+            settings.through, points, lambda rule: f"{rule.place}:{_range_text(*rule.limits)}"
+        ),
+        "rule": rewritten(settings.rule, parts, lambda rule: rule.text),
+    }
 
 
 def parsed(text: str) -> list[Rule]:

@@ -234,7 +234,7 @@ class Settings(EngineSettings, ShapeSettings, SearchSpace, ObjectiveSettings, Bu
         if self.rules and self.strategy == Strategy.BOOSTING:
             raise UserError(f"Boosting cannot hold its sum to the rule '{self.rules[0].words}'. Use pareto.")
         for rule in self.rules if self.classifies else ():
-            if rule.claim in (Claim.CONVEX, Claim.CONCAVE, Claim.ODD) or rule.limits != UNBOUNDED:
+            if rule.claim.order == 2 or rule.claim == Claim.ODD or rule.limits != UNBOUNDED:
                 raise UserError(
                     f"The rule '{rule.words}' is for a number. A class's probability can be told to rise, "
                     "to fall, or to be even or symmetric."

@@ -5,8 +5,11 @@ from typing import Any
 
 from srcore.diagnostics.baselines import linear_error
 from srcore.expressions.printing import short_number
+from srcore.problem.fields import names_in
 from srcore.problem.model import Model
+from srcore.problem.rules import HAS_VALUE
 from srcore.problem.settings import Settings
+from srcore.problem.shape_settings import ShapeSettings
 from srcore.runs.setting_aside import renewal
 from srcore.search.checkpoint import Checkpoint
 from srcore.search.rescoring import scores_alike
@@ -45,7 +48,8 @@ def serve(run: Run, writer: Writer, request: Request) -> None:
             writer.start_anew(renewed.after, after.objective.floor(run.dataset), **changes)
         writer.mark(Kind.RESUMED if request.resumes else Kind.CHANGED, " ".join(sentences), bool(renewed))
         handed = tuple(dict.fromkeys([*state.handed, *request.formulas]))
-        writer.update(requests=state.requests + 1, handed=handed)
+        costs = state.rule_costs if after.rules == before.rules and not renewed else ()
+        writer.update(requests=state.requests + 1, handed=handed, rule_costs=costs)
 
 
 def _with_the_front(run: Run, front: tuple[Model, ...], settings: Settings) -> dict[str, Any]:
@@ -60,10 +64,15 @@ def _with_the_front(run: Run, front: tuple[Model, ...], settings: Settings) -> d
 
 
 def _described(before: Settings, after: Settings, request: Request) -> list[str]:
-    sentences = []
+    sentences = [
+        f"Rule added: {rule.words}." for rule in after.rules if rule not in (*before.rules, HAS_VALUE)
+    ]
+    sentences += [
+        f"Rule dropped: {rule.words}." for rule in before.rules if rule not in (*after.rules, HAS_VALUE)
+    ]
     for entry in fields(Settings):
         old, new = getattr(before, entry.name), getattr(after, entry.name)
-        if old == new:
+        if old == new or (entry.name in names_in(ShapeSettings) and entry.name != "domain"):
             continue
         label = entry.metadata["label"]
         if entry.name == "operators":

@@ -9,6 +9,7 @@ from srcore.expressions.parsing import parse
 from srcore.expressions.printing import text
 from srcore.problem.error_bars import weighted_for
 from srcore.problem.preparation import prepare
+from srcore.problem.rule_checks import with_rules_checked
 from srcore.problem.scoring import suited
 from srcore.problem.settings import Settings
 from srcore.problem.symbols import chosen_symbols, symbols_for
@@ -44,8 +45,8 @@ def blueprint(table: Table, recipe: Recipe, settings: Settings, file_name: str) 
     source = Source(
         PurePath(file_name).name, *records, list(table.names), positions, first_row, spellings=others
     )
-    chosen = chosen_symbols(settings.symbol)
-    settings = spelt_out(settings, symbols_for(dataset.inputs, dataset.target, chosen, source.all_columns))
+    symbols = symbols_for(dataset.inputs, dataset.target, chosen_symbols(settings.symbol), source.all_columns)
+    settings = with_rules_checked(spelt_out(settings, symbols), dataset, encoding.features, symbols)
     seed_trees(dataset, settings, source.all_columns)
     return Blueprint(replace(dataset, notes=(*table.notes, *dataset.notes)), source, settings)
 

@@ -12,7 +12,7 @@ from srcore.diagnostics.baselines import constant_error, linear_error
 from srcore.errors import UserError
 from srcore.problem.losses import Loss
 from srcore.problem.settings import Settings
-from srcore.runs.endings import SENTENCES
+from srcore.runs.endings import NOTHING_OBEYS, SENTENCES
 from srcore.runs.failures import explained
 from srcore.runs.signals import Interruption, catching_signals
 from srcore.runs.threads import Pool, shared_pool, tuned_for_islands
@@ -176,7 +176,8 @@ def _search(
     with tuned_for_islands():
         ending = Session(run, writer, should_stop, pool).search()
     keep_verdict(run)
-    return (Status.FINISHED, SENTENCES[ending]) if ending else _STOPPED
+    status, message = (Status.FINISHED, SENTENCES[ending]) if ending else _STOPPED
+    return status, message + f" {NOTHING_OBEYS}" * bool(run.about.settings.rules and not writer.state.front)
 
 
 def _hand_on_noise_model(settings: Settings, rivals: _Rivals) -> None:

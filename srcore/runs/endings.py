@@ -11,3 +11,4 @@ SENTENCES = {
     "target": "A model has reached the target error.",
     "stall": "The front has stopped improving.",
 }
+NOTHING_OBEYS = "No formula obeys all the rules yet. Search for longer, or drop one."

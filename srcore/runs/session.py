@@ -22,6 +22,7 @@ from srcore.runs.steering import LIMITS
 from srcore.runs.threads import Pool
 from srcore.search.random_level import random_level
 from srcore.search.search import Search
+from srcore.selection.rule_costs import rule_costs
 from srcore.store import requests
 from srcore.store.marks import Kind
 from srcore.store.run import Run
@@ -31,6 +32,8 @@ from srcore.store.writer import Writer
 SNAPSHOT_SECONDS = 2.0
 """A kill costs the populations this and the rounds under way. Models are stored with every round."""
 _PAUSED_POLL_SECONDS = 0.1
+_FIRST_COSTING = 15.0
+"""When the rules' cost is first worked out, in seconds. Then ever more rarely, and at the end."""
 
 
 class _Stretch:
@@ -55,6 +58,7 @@ class _Stretch:
         else:
             self.engine = engine_for(dataset, settings, checkpoint)
         self.loop = Loop(self.engine, writer.state.seconds)
+        self.costing_due = self.loop.seconds + _FIRST_COSTING
         if not writer.state.random_guesses:
             level = random_level(dataset, settings)
             writer.update(random_error=level.error, random_guesses=level.guesses)
@@ -110,6 +114,12 @@ class Session:
         snapshots = stretch.engine.checkpoint().snapshots if is_due else None
         self._snapshot_due = None if is_due else self._snapshot_due
         stretch.recorder.record(round, seconds, snapshots, stretch.cluster.news() if stretch.cluster else ())
+        if stretch.engine.settings.rules and (stretch.loop.ending or seconds >= stretch.costing_due):
+            self._settle()
+            self._writer.update(
+                rule_costs=rule_costs(round.front, self._run.dataset, stretch.engine.settings)
+            )
+            stretch.costing_due = 4 * seconds
         return stretch.loop.ending
 
     def _hand_over(self, engine: Engine) -> None:

@@ -6,9 +6,9 @@ from srcore.problem.fields import names_in
 from srcore.problem.model import Model
 from srcore.problem.objective import ObjectiveSettings
 from srcore.problem.settings import SearchSpace, Settings, Strategy
+from srcore.problem.shape_settings import ShapeSettings
 from srcore.search.checkpoint import Checkpoint
-from srcore.search.rescoring import carried_over, scores_alike
-from srcore.search.typed_seeds import is_within_limits
+from srcore.search.rescoring import carried_over, is_allowed, scores_alike
 from srcore.store import models
 from srcore.store.run import Run
 from srcore.store.state import State
@@ -17,7 +17,7 @@ from srcore.tables.phrases import counted
 _RESCORED_CELLS = 20_000_000
 """Models that the front had dropped compete again, the latest first, as far as this many predictions go."""
 _MOST_RESCORED = 3000
-_SHAPE = names_in(SearchSpace)
+_SHAPE = (*names_in(SearchSpace), *names_in(ShapeSettings))
 SHAPING = (*_SHAPE, *names_in(ObjectiveSettings))
 """The settings that can change which models are on the front."""
 
@@ -28,7 +28,7 @@ class Renewal:
     after: tuple[Model, ...]
     """Scored under the new settings, and with new ids."""
     set_aside: tuple[Model, ...]
-    """Of `before`: those that the limits bar, or that others now beat."""
+    """Of `before`: those that the limits or the rules bar, or that others now beat."""
     brought_back: tuple[Model, ...]
     """Of `after`: those that an earlier change had set aside."""
     recommended: str | None
@@ -62,18 +62,16 @@ def renewal(run: Run, after: Settings) -> Renewal | None:
             [model for id in ids if (model := models.find(run.results, id))]
             for ids in (run.ended_fronts(), latest)
         )
-    is_barred = not all(is_within_limits(model.tree, after) for model in front)
-    if not (is_rescored or is_barred or ended):
+    barred = {model.tree for model in front if not is_allowed(model.tree, run.dataset, after)}
+    if not (is_rescored or barred or ended):
         return None
     renewed = carried_over(Checkpoint(front, models=made), run.dataset, after, [*ended, *others]).front
     old, new, earlier = ({model.tree for model in each} for each in (front, renewed, ended))
     brought_back = tuple(model for model in renewed if model.tree in earlier and model.tree not in old)
-    if not (is_rescored or is_barred or brought_back):
+    if not (is_rescored or barred or brought_back):
         return None
     # A model that only gives way to a better one under the same scores is not lost by the change.
     set_aside = tuple(
-        model
-        for model in front
-        if model.tree not in new and (is_rescored or not is_within_limits(model.tree, after))
+        model for model in front if model.tree not in new and (is_rescored or model.tree in barred)
     )
     return Renewal(front, renewed, set_aside, brought_back, state.recommended)

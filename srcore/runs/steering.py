@@ -8,6 +8,7 @@ from typing import Any
 from srcore.errors import UserError
 from srcore.problem.error_bars import check_takes_bars
 from srcore.problem.fields import names_in
+from srcore.problem.rule_checks import with_rules_checked
 from srcore.problem.scoring import suited
 from srcore.problem.settings import DEFAULT_SECONDS, Budget, Complexity, Settings, Strategy
 from srcore.runs.setting_aside import SHAPING, renewal
@@ -17,6 +18,7 @@ from srcore.store.requests import Request
 from srcore.store.run import Run
 from srcore.store.state import Phase, State, Status
 from srcore.store.writer import writing
+from srcore.tables.encoding import Encoding
 
 LIMITS = names_in(Budget)
 _FIXED = ("seed", "seed_formulas", "strategy", "log_target", "learning_rate", "symbol")
@@ -143,7 +145,8 @@ def _request(run: Run, changes: Mapping[str, Any], formulas: Sequence[str]) -> R
             f"This run predicts {kind}, which the error '{after.loss}' is not for. Start a new one."
         )
     check_takes_bars(run.dataset, after.objective)
-    after = suited(after, run.dataset)
+    features = Encoding.from_json(run.about.source.encoding).features
+    after = with_rules_checked(suited(after, run.dataset), run.dataset, features, run.symbols())
     handing = spelt_out(replace(after, seed_formulas=tuple(formulas)), run.symbols())
     if handing.seed_formulas and before.strategy == Strategy.BOOSTING:
         raise UserError("Boosting builds its own sum, and takes no formulas.")

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from srcore.problem.dataset import Dataset
 from srcore.problem.model import Model
+from srcore.problem.ruled_domain import ruled_domain
 from srcore.store import damage, verdicts
 from srcore.store.run import Run, Summary
 from srcore.tables.encoding import Encoding
@@ -20,14 +21,16 @@ def verdict_on(run: Run, summary: Summary, model: Model) -> Verdict:
     # SciPy is slow to load, and a command that only prints a stored verdict needs none.
     from srcore.verdict.judging import judge
 
-    return judge(model, summary.front, grounds_for(run, run.dataset_for(model)), summary.recommended)
+    verdict = judge(model, summary.front, grounds_for(run, run.dataset_for(model)), summary.recommended)
+    return verdict.warned(summary.state.rule_costs)
 
 
 def grounds_for(run: Run, dataset: Dataset) -> "Grounds":
     from srcore.verdict.case import Grounds
 
     about = run.about
-    return Grounds(dataset, about.settings.objective, Encoding.from_json(about.source.encoding).features)
+    features = Encoding.from_json(about.source.encoding).features
+    return Grounds(dataset, about.settings.objective, features, ruled_domain(dataset, about.settings))
 
 
 def keep_verdict(run: Run) -> None:

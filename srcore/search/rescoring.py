@@ -5,9 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from srcore.expressions.tree import Tree
+from srcore.kernels.constraints import breach
 from srcore.problem.dataset import Dataset
 from srcore.problem.front import front_of
 from srcore.problem.model import Model
+from srcore.problem.ruled_domain import ruled_domain
 from srcore.problem.scoring import Scorer, suited
 from srcore.problem.settings import Settings
 from srcore.search.checkpoint import Checkpoint
@@ -16,6 +19,11 @@ from srcore.search.typed_seeds import is_within_limits
 
 def scores_alike(one: Settings, other: Settings) -> bool:
     return (one.objective, one.complexity, one.costs) == (other.objective, other.complexity, other.costs)
+
+
+def is_allowed(tree: Tree, dataset: Dataset, settings: Settings) -> bool:
+    """Whether it keeps within the limits, and obeys the rules."""
+    return is_within_limits(tree, settings) and not breach(tree, ruled_domain(dataset, settings))
 
 
 def carried_over(
@@ -28,10 +36,13 @@ def carried_over(
         {model.tree: model for model in (*checkpoint.front, *others)},
     )
     scored = (scorer.rescored(model) for model in distinct.values() if is_within_limits(model.tree, settings))
+    domain, kept = ruled_domain(dataset, settings), list[Model]()
+    # Rules take time to check, so only a model that would reach the front is asked.
+    for model in sorted(scored, key=lambda model: (model.complexity, model.train_error)):
+        if model.train_error < (kept[-1].train_error if kept else np.inf) and not breach(model.tree, domain):
+            kept.append(model)
     front = tuple(
         replace(model, id=f"m{number}", progress=0.0)
-        for number, model in enumerate(
-            front_of(model for model in scored if model.train_error < np.inf), checkpoint.models + 1
-        )
+        for number, model in enumerate(front_of(kept), checkpoint.models + 1)
     )
     return replace(checkpoint, front=front, models=checkpoint.models + len(front))

@@ -8,7 +8,7 @@ import numpy as np
 
 from srcore.expressions.literals import code_length
 from srcore.expressions.prices import price
-from srcore.expressions.tree import Call, Literal, Parameter, Tree, Variable, evaluate, nodes
+from srcore.expressions.tree import Call, Literal, Parameter, Tree, Variable, columns_used, evaluate, nodes
 from srcore.fitting.leverage import leverages
 from srcore.fitting.residuals import FitProblem
 from srcore.fitting.template import Template
@@ -26,6 +26,8 @@ from srcore.selection.turns import turns_back
 NATS_A_PRICE = 0.75
 BREAKS_DOWN, RUNS_WILD, TURNS_BACK = 40.0, 15.0, 4.0
 """In nats: the evidence needed if, beyond the rows, a model has a pole or no value, soars, or reverses."""
+IGNORED = 5.0
+"""In nats: a model that lacks an input in which it was told to rise, fall or curve obeys only in letter."""
 BLOW_UP = 3.0
 """How many times worse than on the training rows, and than the best on the front, validation may be."""
 _HANDICAP_ROWS = 30
@@ -65,9 +67,11 @@ class Descriptions:
         """On all rows. Its logarithm is what a row costs in nats, so for classes it is e to the log loss."""
         self.are_plain = not settings.classifies and settings.loss != Loss.ROBUST
         """Whether those errors are in the units of the front's."""
+        told = {dataset.inputs.index(rule.inputs[0]) for rule in settings.rules if rule.claim.order}
         self._forms = np.array(
             [
                 form_length(model.tree, each, len(dataset.inputs))
+                + IGNORED * len(told.difference(columns_used(model.tree)))
                 for model, each in zip(self.models, self.prices.tolist(), strict=True)
             ]
         )

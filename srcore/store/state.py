@@ -58,6 +58,8 @@ class State:
     """The user's formulas that the next round is to try."""
     scored_from: int = 0
     """Models numbered below this were scored under earlier settings."""
+    rule_costs: tuple[str, ...] = ()
+    """A sentence for each of the user's rules that the rows contradict."""
 
     @property
     def live(self) -> bool:
@@ -71,7 +73,7 @@ class State:
     @classmethod
     def read(cls, shelf: Shelf) -> "State":
         stored = shelf.get_json("state")
-        typed = {"status": Status, "phase": Phase, "front": tuple, "handed": tuple}
+        typed = {"status": Status, "phase": Phase, "front": tuple, "handed": tuple, "rule_costs": tuple}
         return cls(**stored | {name: kind(stored[name]) for name, kind in typed.items() if name in stored})
 
     def write(self, shelf: Shelf) -> None:

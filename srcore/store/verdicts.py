@@ -12,10 +12,10 @@ def write(shelf: Shelf, state: State, verdict: Verdict) -> None:
 
 
 def read(shelf: Shelf, state: State) -> Verdict | None:
-    """None unless it is on this very front. Models that are scored anew get new ids."""
+    """None unless it is on this very front. A request may have changed the rules."""
     stored = shelf.get_json("verdict")
     return Verdict.from_json(stored["verdict"]) if stored and stored["on"] == _subject(state) else None
 
 
 def _subject(state: State) -> list[str | None]:
-    return [state.recommended, *state.front]
+    return [state.recommended, *state.front, str(state.requests)]

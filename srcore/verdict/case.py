@@ -10,6 +10,7 @@ from srcore.diagnostics.factors import Factor, factors_of
 from srcore.expressions.outputs import probability
 from srcore.expressions.tree import Tree, columns_used, evaluate
 from srcore.problem.dataset import Dataset
+from srcore.problem.domain import Domain
 from srcore.problem.losses import Loss, Penalty
 from srcore.problem.model import Model
 from srcore.problem.objective import Objective
@@ -30,6 +31,8 @@ class Grounds:
     dataset: Dataset
     objective: Objective
     features: Sequence[Feature] = ()
+    domain: Domain | None = None
+    """With the user's rules."""
 
     @cached_property
     def factors(self) -> tuple[Factor, ...]:

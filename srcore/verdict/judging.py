@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from srcore.diagnostics.rules import standings
 from srcore.expressions.tree import columns_used
 from srcore.kernels.constraints import Constraint, Violation
 from srcore.problem.model import Model
-from srcore.verdict import accuracy, hazards
+from srcore.verdict import accuracy, hazards, rules
 from srcore.verdict.behaviour import behaviour
 from srcore.verdict.case import Case, Grounds
 from srcore.verdict.disagreement import disagreement
@@ -27,7 +28,9 @@ def judge(
         case, dataset = Case(model, grounds), grounds.dataset
         fault, shape = hazards.fault_of(model.tree, dataset), shape_of(grounds.outcome(model.tree), dataset)
         is_in_vain = recommended is not None and not columns_used(recommended.tree) and model in front
-        objection = accuracy.objection(case) or _objection_to(fault, case)
+        ruled = standings(model.tree, grounds.domain) if grounds.domain else []
+        broken = rules.objection(ruled, model.tree, dataset)
+        objection = broken or accuracy.objection(case) or _objection_to(fault, case)
         if is_in_vain and not (objection or case.is_exact or grounds.expectation.is_validated):
             objection = "among so many guesses, one fits this well by chance"
         expected, (assumed, misfits) = accuracy.expected(case, model in front), noise(case)
@@ -36,7 +39,7 @@ def judge(
             reasons = [_distrust(objection, case.is_constant and is_in_vain), expected]
             warnings = [hazard, *misfits, accuracy.beaten(case)]
         else:
-            reasons = [expected, _named(shape, case), behaviour(case), *assumed]
+            reasons = [expected, _named(shape, case), behaviour(case), rules.obedience(ruled), *assumed]
             warnings = [
                 hazard or disagreement(case, front),
                 *misfits,
@@ -49,6 +52,7 @@ def judge(
             tuple(filter(None, warnings)),
             accuracy.expected_rmse(case),
             shape,
+            {each.placed.rule.words: each.proof.value for each in ruled},
         )
 
 

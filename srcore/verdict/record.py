@@ -1,7 +1,7 @@
 """The verdict, as it is shown and stored."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 
@@ -22,6 +22,11 @@ class Verdict:
     expected_error: float | None = None
     """The RMSE on new rows, in the target's units. None for classes and quantiles, and if it is infinite."""
     shape: Shape | None = None
+    rules: dict[str, str] = field(default_factory=dict)
+    """How the model stands to each of the user's rules."""
+
+    def warned(self, first: tuple[str, ...]) -> Self:
+        return replace(self, warnings=(*first, *self.warnings))
 
     @property
     def lines(self) -> list[str]:

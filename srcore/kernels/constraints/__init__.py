@@ -11,7 +11,7 @@ import numpy as np
 from srcore.expressions.operators import OPERATORS
 from srcore.expressions.tree import Tree, call, columns_used, nodes, renumbered
 from srcore.problem.domain import Domain, PlacedRule
-from srcore.problem.rules import Claim, Rule
+from srcore.problem.rules import HAS_VALUE
 
 
 class Constraint(IntFlag):
@@ -64,7 +64,7 @@ def violation(
 
 def demanded(domain: Domain) -> Constraint:
     """By its rules. The one that asks only for a value bars poles too."""
-    has_value = any(each.rule == Rule(Claim.WITHIN) for each in domain.rules)
+    has_value = any(each.rule == HAS_VALUE for each in domain.rules)
     return Constraint.RULES | Constraint.NO_POLE if has_value else Constraint.RULES
 
 
@@ -91,7 +91,7 @@ def breach(tree: Tree, domain: Domain) -> Breach | None:
     if not broken:
         return None
     if broken == Constraint.NO_POLE:
-        number = [each.rule for each in domain.rules].index(Rule(Claim.WITHIN))
+        number = [each.rule for each in domain.rules].index(HAS_VALUE)
         region.inputs["test"][:, 0] = region.inputs["place"]
     placed, rule = domain.rules[number], region.rules[number]
     points, moved = np.tile(placed.box[:1].T, rule["points"]), {*columns_used(tree), *placed.columns}

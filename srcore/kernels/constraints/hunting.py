@@ -1,4 +1,4 @@
-"""The hunt for a place where a formula breaks one of the user's rules.
+"""The hunt for a place where a formula breaks one of the user's rules, unless intervals rule that out.
 
 Every rule bounds a weighted sum of the formula's values at up to three points: a test. Tests are drawn all
 over the rule's box, with a liking for its faces and corners, and then ever closer about the worst one. The
@@ -10,15 +10,19 @@ from numba import boolean, float64, int64, void
 
 from srcore.expressions.operators import OPERATORS, ZERO
 from srcore.kernels.compiler import Pointer, inlined, kernel
+from srcore.kernels.constraints.intervals import trend_in
 from srcore.kernels.constraints.regions import ON_POINTS, PROBES, input_at, probe_line, result_line, values_of
 from srcore.kernels.interpreter.evaluation import line
 from srcore.kernels.interpreter.vector_maths import exp
 from srcore.kernels.layout import (
     ALONG,
     INPUTS,
+    MAY_FALL,
+    MAY_RISE,
     MIRRORED,
     PARAMETER,
     POW,
+    STILL,
     SWAPPED,
     TESTS,
     Record,
@@ -28,8 +32,7 @@ from srcore.kernels.layout import (
 )
 from srcore.kernels.randomness import chance, uniform
 
-STARTS, NARROWINGS, NEAR_TESTS = 7, 5, 40
-HUNTED_POINTS = 2 * (PROBES + STARTS * NARROWINGS * NEAR_TESTS)
+SWEEPS, STARTS, NARROWINGS, NEAR_TESTS = 5, 7, 5, 40
 _LEAST_STEP = np.array([0.0, 1e-4, 1e-3])
 """As a share of the range, for a slope and for a curvature. Any shorter, and rounding would hide a breach."""
 _BESIDE_ZERO = 1e-9
@@ -153,7 +156,7 @@ def _hunt(region: Region, size: int, number: int, count: int, landmark: int, app
             for probe in range(count * rule.points):
                 result_line(region, ON_POINTS)[probe] = exp(values[probe])
             values = result_line(region, ON_POINTS)
-        before = worst
+        before, rule.hunted = worst, rule.hunted + count * rule.points
         for test in range(count):
             beyond = excess(rule, values, along, test, count)
             if beyond > worst:
@@ -178,21 +181,40 @@ def _landmark(region: Region, place: int) -> int:
     return -1 if region.nodes[operand].low >= 0 or region.nodes[operand].high <= 0 else operand
 
 
+@inlined
+def _is_evident(region: Region, size: int, rule: Record) -> bool:
+    """Whether intervals over the whole domain show that it holds."""
+    root = region.nodes[size - 1]
+    if not (rule.is_inside and root.low <= root.high):
+        return False
+    if rule.move == STILL:
+        low, high = (np.exp(root.low), np.exp(root.high)) if rule.exponential else (root.low, root.high)
+        return rule.low <= low and high <= rule.high
+    barred = MAY_RISE | MAY_FALL if rule.points == 3 else MAY_FALL if rule.weight[1] > 0 else MAY_RISE
+    return rule.move == ALONG and trend_in(region, size, rule.column) & barred == 0
+
+
 @kernel(int64(RegionType, int64))
 def find_broken_rule(region: Region, size: int) -> int:
     """Its number, or -1. The inputs' `test` then holds the points that show it. Bounds must be worked out."""
     for number in range(len(region.rules)):
-        rule = region.rules[number]
-        rule.random.state, most = 0, PROBES // rule.points
-        for start in range(STARTS):
-            # The worst of many is mostly at one place, and the worst of a few is anywhere.
-            if _hunt(region, size, number, most >> start, 0, 0):
-                return number
-        for place in range(size):
-            landmark = _landmark(region, place)  # a narrow spike or dip can only stand there
-            for approach in range(1, NARROWINGS * (landmark >= 0)):
-                if _hunt(region, size, number, most >> 1, landmark, approach):
+        region.rules[number].random.state, region.rules[number].hunted = 0, 0
+    for sweep in range(SWEEPS):
+        for number in range(len(region.rules)):
+            rule = region.rules[number]
+            # An equation that fails anywhere fails nearly everywhere.
+            if _is_evident(region, size, rule) or (sweep > 0 and rule.low == rule.high):
+                continue
+            most = PROBES // rule.points
+            for start in range(STARTS):
+                # The worst of many is mostly at one place, and the worst of a few is anywhere.
+                if _hunt(region, size, number, most >> start, 0, 0):
                     return number
+            for place in range(size):
+                landmark = _landmark(region, place)  # a narrow spike or dip can only stand there
+                for approach in range(1, NARROWINGS * (landmark >= 0)):
+                    if _hunt(region, size, number, most >> 1, landmark, approach):
+                        return number
     return -1
 
 

@@ -9,6 +9,8 @@ from srcore.kernels.constraints.regions import ON_POINTS, ON_PROBES, ON_SWEEP, l
 from srcore.kernels.interpreter.operator_loops import apply_operator
 from srcore.kernels.interpreter.programs import arity
 from srcore.kernels.layout import (
+    MAY_FALL,
+    MAY_RISE,
     MUL,
     PARAMETER,
     POW,
@@ -45,6 +47,11 @@ def _is_square(nodes: np.ndarray, place: int) -> bool:
 
 
 @inlined
+def _trend(before: float, after: float) -> int:
+    return MAY_RISE * (after > before) | MAY_FALL * (after < before)
+
+
+@inlined
 def _bound_operator(region: Region, place: int) -> None:
     node, last = region.nodes[place], region.nodes[place - 1]
     first, code = region.nodes[node.left], SQUARE if _is_square(region.nodes, place) else node.code
@@ -69,6 +76,32 @@ def _bound_operator(region: Region, place: int) -> None:
     else:
         finite &= np.isnan(first_within(POLES[code, 0], POLES[code, 1], last))
     node.low, node.high = (low, high) if finite else (np.nan, np.nan)
+    node.by_first, node.by_last, corners = 0, 0, count // arity(code)
+    for corner in range(corners):
+        if arity(code) == 2:
+            node.by_last |= _trend(values[corner], values[corners + corner])
+        for side in range(0, count, corners):
+            node.by_first |= _trend(values[side], values[side + corner])
+            node.by_first |= _trend(values[side + corner], values[side + 1])
+
+
+@inlined
+def _passed_on(outer: int, inner: int) -> int:
+    flipped = (inner & MAY_RISE != 0) * MAY_FALL | (inner & MAY_FALL != 0) * MAY_RISE
+    return (outer & MAY_RISE != 0) * inner | (outer & MAY_FALL != 0) * flipped
+
+
+@inlined
+def trend_in(region: Region, size: int, column: int) -> int:
+    """Which ways a formula with finite bounds may go as one input rises."""
+    nodes = region.nodes
+    for place in range(size):
+        node = nodes[place]
+        node.trend = MAY_RISE * (node.code == VARIABLE + column)
+        if node.code < PARAMETER:
+            node.trend = _passed_on(node.by_first, nodes[node.left].trend)
+            node.trend |= _passed_on(node.by_last, nodes[place - 1].trend)
+    return nodes[size - 1].trend
 
 
 @kernel(void(RegionType, int64))

@@ -48,6 +48,7 @@ def region_of(domain: Domain, columns: Sequence[int], most_nodes: int, most_heig
     boxes = np.empty((len(rules), 2, len(columns)))
     for placed, rule, box in zip(domain.rules, rules, boxes, strict=True):
         box[:], rule["first"] = placed.box[:, columns], layout.TESTS * rules["points"].sum()
+        rule["is_inside"] = (inputs["low"] <= box[0]).all() and (box[1] <= inputs["high"]).all()
         _write_rule(placed, columns, rule)
     room, limits = np.zeros(most_nodes, layout.NODE), map(float, domain.limits)
     return Region(room, inputs, sheet, count, *limits, rules, boxes, demanded(domain).value)

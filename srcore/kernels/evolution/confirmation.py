@@ -9,7 +9,7 @@ from srcore.kernels.algebra.terms import copy_terms, join_terms, split_into_term
 from srcore.kernels.compiler import kernel, summing
 from srcore.kernels.constraints.admission import admit
 from srcore.kernels.constraints.check import RULES, first_violation
-from srcore.kernels.constraints.hunting import HUNTED_POINTS, keep_test
+from srcore.kernels.constraints.hunting import keep_test
 from srcore.kernels.constraints.regions import load
 from srcore.kernels.interpreter.evaluation import backward, fill, forward, line, line_of
 from srcore.kernels.interpreter.programs import copy_program, push
@@ -172,9 +172,8 @@ def confirm(island: Record, terms: Record, data: Data, estimate: float) -> float
             return error
         load(domain, model)
         broken, number = first_violation(domain, model.size, domain.constraints, -1)
-        island.work += (
-            (len(domain.rules) if number < 0 else number + 1) * HUNTED_POINTS * (model.size // 2 + 25)
-        )
+        for each in range(len(domain.rules)):
+            island.work += domain.rules[each].hunted * (model.size // 2 + 25)
         if broken != RULES:
             return np.inf if broken else error
         keep_test(domain, model.size, number, data.tests)
