@@ -15,7 +15,7 @@ from srcore.problem.rules import HAS_VALUE, Claim
 from srcore.tables.phrases import listed
 
 _LEAST_RISE = 1e-5
-"""A target that rises must do so somewhere. As a share of its range."""
+"""As a share of the target's range."""
 
 
 def refuse_contradictions(rules: Sequence[PlacedRule]) -> None:
@@ -56,21 +56,30 @@ def _is_possible(rules: Sequence[PlacedRule], column: int) -> bool:
 
     ends = np.ravel([each.box[:, column] for each in rules])
     marks = np.unique([*ends, *-ends, 0.0])
-    conditions = [condition for each in rules for condition in _conditions(each, marks, column)]
+    lows, highs = np.delete([each.box for each in rules], column, axis=2).swapaxes(0, 1)
+    # A target that rises may be flat along some lines, but not along all.
+    meets_everywhere = ((lows == lows.max(axis=0)) & (highs == highs.min(axis=0))).all(axis=1)
+    conditions = [
+        condition
+        for each, is_strict in zip(rules, meets_everywhere, strict=True)
+        for condition in _conditions(each, marks, column, _LEAST_RISE * is_strict)
+    ]
     if not conditions:
         return True
     rows, least = map(np.array, zip(*conditions, strict=True))
     return linprog(np.zeros(len(marks)), -rows, -least, bounds=(None, None)).status != 2
 
 
-def _conditions(placed: PlacedRule, marks: np.ndarray, column: int) -> Iterator[tuple[np.ndarray, float]]:
+def _conditions(
+    placed: PlacedRule, marks: np.ndarray, column: int, least_rise: float
+) -> Iterator[tuple[np.ndarray, float]]:
     """Each a weighted sum of the values at the marks, and the least that it may be."""
     claim, (low, high), value = placed.rule.claim, placed.box[:, column], np.eye(len(marks))
     inside = np.flatnonzero((low <= marks) & (marks <= high))
     rises = [claim.sign * (value[after] - value[before]) for before, after in pairwise(inside)]
     if claim.order == 1:
         yield from ((rise, 0.0) for rise in rises)
-        yield np.sum(rises, axis=0), _LEAST_RISE
+        yield np.sum(rises, axis=0), least_rise
     elif claim.order == 2:
         steps = zip(rises, np.diff(marks[inside]), strict=True)
         for (first, near), (second, far) in pairwise(steps):

@@ -32,7 +32,7 @@ def domain_with(dataset: Dataset, rules: Sequence[Rule], stretches: Iterable[Str
         switches = np.array([((column == 0) | (column == 1)).all() for column in dataset.x])
         _EXTENTS[dataset] = np.array([dataset.x.min(axis=1), dataset.x.max(axis=1)]), switches
     ranges, switches = _EXTENTS[dataset]
-    low, high = box = _narrowed(ranges, stretches, dataset.inputs)
+    low, high = box = _narrowed(_reaching(ranges, rules, dataset.inputs), stretches, dataset.inputs)
     shares = np.random.default_rng(0).random((len(low), PROBES))
     for column in range(len(low)):
         shares[column, 2 * column % PROBES :][:2] = 0, 1
@@ -50,6 +50,16 @@ def column_of(name: str, inputs: Sequence[str]) -> int:
         hint = f"Did you mean {close[0]!r}?" if close else f"The inputs are {named(inputs, 12)}."
         raise UserError(f"A rule names {name[:80]!r}, which is not an input. {hint}")
     return inputs.index(name)
+
+
+def _reaching(ranges: np.ndarray, rules: Sequence[Rule], inputs: Sequence[str]) -> np.ndarray:
+    """Out to each place that a rule names, or a formula could do anything on its way there."""
+    box = ranges.copy()
+    for stretch in (each for rule in rules for each in rule.where):
+        column = column_of(stretch.name, inputs)
+        ends = [*box[:, column], *filter(np.isfinite, stretch[1:])]
+        box[:, column] = min(ends), max(ends)
+    return box
 
 
 def _narrowed(box: np.ndarray, stretches: Iterable[Stretch], inputs: Sequence[str]) -> np.ndarray:

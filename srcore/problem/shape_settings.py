@@ -30,7 +30,8 @@ class ShapeSettings:
     domain: tuple[str, ...] = setting(
         (),
         "Domain",
-        "Where the model must have a value and obey the rules. By default, each input's range in the rows.",
+        "Where the model must have a value and obey the rules. "
+        "By default, each input's range in the rows, and out to the places that rules name.",
         typed_as="COLUMN=LOW..HIGH",
         repeated=True,
     )

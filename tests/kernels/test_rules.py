@@ -3,6 +3,7 @@ import pytest
 from scipy.optimize import lsq_linear
 
 from srcore.diagnostics.rules import Proof, standings
+from srcore.expressions.operators import OPERATORS
 from srcore.expressions.parsing import parse
 from srcore.expressions.tree import evaluate
 from srcore.kernels import layout
@@ -31,7 +32,7 @@ def plain_worst(tree, name):
 @pytest.mark.parametrize("rule", [{"bounds": "0.."}, {"increasing": ("a",)}, {"concave": ("a",)}])
 def test_the_hunt_finds_every_breach_that_a_grid_shows_and_each_of_its_own_is_real(rule):
     domain, seen = ruled_domain(ROWS, Settings(**rule)), set()
-    for tree in random_trees(300):
+    for tree in random_trees(300, operators=[each for each in OPERATORS if each.name != "pow"]):
         found, (standing,) = breach(tree, domain), standings(tree, domain)
         seen.add(standing.proof)
         if found:

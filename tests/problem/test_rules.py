@@ -68,6 +68,7 @@ def test_rules_that_cannot_hold_are_refused_by_name(told, message):
     [
         {"rule": ("increasing a where a=..1", "decreasing a where a=1..")},
         {"rule": ("increasing a where b=..0", "decreasing a where b=1..")},
+        {"increasing": ("a", "b"), "through": ("a=0:0",)},
         {"convex": ("a",), "concave": ("a",)},
         {"odd": ("a",), "through": ("a=inf:0", "a=0:0"), "rule": ("0.. where a=0..",)},
         {"increasing": ("a",), "concave": ("a",), "through": ("a=inf:5", "a=0:0")},

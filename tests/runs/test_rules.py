@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from paretoscope.cli import main
 
-from srcore import ParetoRegressor
+from srcore import ParetoGPRegressor
 from srcore.expressions.parsing import parse
 from srcore.expressions.tree import evaluate
 
@@ -86,6 +86,6 @@ def test_a_rule_on_an_input_that_another_is_derived_from_is_refused(command, tab
 def test_an_estimator_takes_rules_among_its_settings():
     x = np.linspace(1, 3, 40)[:, None]
     told = {"bounds": (0, None), "domain": {"x0": (0, 10)}, "decreasing": ["x0"]}
-    model = ParetoRegressor(guesses=3000, random_state=1, settings=told).fit(x, 3.2 - x[:, 0])
+    model = ParetoGPRegressor(guesses=3000, random_state=1, settings=told).fit(x, 3.2 - x[:, 0])
     predicted = model.predict(np.linspace(0, 10, 500)[:, None])
     assert predicted.min() >= 0 and np.diff(predicted).max() <= 1e-12 and model.score(x, 3.2 - x[:, 0]) > 0.9

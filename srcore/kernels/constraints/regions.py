@@ -50,8 +50,8 @@ def region_of(domain: Domain, columns: Sequence[int], most_nodes: int, most_heig
         box[:], rule["first"] = placed.box[:, columns], layout.TESTS * rules["points"].sum()
         rule["is_inside"] = (inputs["low"] <= box[0]).all() and (box[1] <= inputs["high"]).all()
         _write_rule(placed, columns, rule)
-    room, limits = np.zeros(most_nodes, layout.NODE), map(float, domain.limits)
-    return Region(room, inputs, sheet, count, *limits, rules, boxes, demanded(domain).value)
+    room, (lowest, highest) = np.zeros(most_nodes, layout.NODE), map(float, domain.limits)
+    return Region(room, inputs, sheet, count, lowest, highest, rules, boxes, demanded(domain).value)
 
 
 def _write_rule(placed: PlacedRule, columns: list[int], rule: np.void) -> None:

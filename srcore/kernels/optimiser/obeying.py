@@ -48,6 +48,8 @@ MARGIN = 0.02
 ROUGHLY = 0.05
 """What a step in the inner parameters may leave of the worst excess. Their curvature would undo any more."""
 _NEWTON_STEPS = 10
+_CANCELLED = 1e-10
+"""A step that leaves no more than this of a parameter was meant to leave nothing."""
 
 
 @kernel(types.Tuple((float64, int64, int64))(DataType, int64))
@@ -181,9 +183,11 @@ def _project(island: Record, terms: Record, system: Record, data: Data, inner: b
         before = worst
         _write_jacobian(island, terms, system, data, inner)
         _find_step(island, system, data, inner * ROUGHLY * worst, double)
-        for column in range(system.count):
-            forest.value[system.position[column]] += island.projection.step[column]
-        forest.value[forest.size + terms.count] += system.centred * island.projection.step[system.count]
+        for column in range(system.count + system.centred):
+            position = system.position[column] if column < system.count else forest.size + terms.count
+            before_step = forest.value[position]
+            moved = before_step + island.projection.step[column]
+            forest.value[position] = moved if abs(moved) > _CANCELLED * abs(before_step) else 0.0
     return False
 
 
