@@ -63,8 +63,11 @@ def excess(rule: Record, values: Pointer, along: Pointer, test: int, stride: int
 @inlined
 def _draw_points(region: Region, number: int, moving: int, count: int, radius: float) -> None:
     box, random = region.boxes[number], region.rules[number].random
+    fixed_zeros = 0
+    for each in range(moving):
+        fixed_zeros += box[0, region.inputs[each].moving] == 0 == box[1, region.inputs[each].moving]
     for test in range(count):
-        on_face, zeros = uniform(random), 0
+        on_face, zeros = uniform(random), fixed_zeros
         for each in range(moving):
             column = region.inputs[each].moving
             low, high, share = box[0, column], box[1, column], uniform(random)
