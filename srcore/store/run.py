@@ -32,7 +32,7 @@ from srcore.store.models import Arrival
 from srcore.store.own import OwnModel, Pin
 from srcore.store.samples import Kept, Samples, guess_id
 from srcore.store.shelf import Shelf
-from srcore.store.spots import Spot, nearest
+from srcore.store.spots import Spot
 from srcore.store.state import Phase, State, Status
 from srcore.store.stream import Stream
 
@@ -274,24 +274,6 @@ class Run:
             for id in ids:
                 self._keep_sample(id)
 
-    def nearest_in_time(self, time: float, log_error: float, spans: tuple[float, float]) -> Spot | None:
-        """The guess with a formula that is nearest to a click. Its id stays valid for good.
-
-        `spans` are the seconds and the decades that cover the same distance on screen, such as 400 pixels.
-        """
-        with self.snapshot():
-            samples = Samples(self.results).around(time, spans[0] / 20)
-            return self._nearest(self.arrivals(), samples, "time", (time, log_error), spans)
-
-    def nearest_in_cloud(
-        self, complexity: float, log_error: float, spans: tuple[float, float]
-    ) -> Spot | None:
-        """Likewise, with spans of complexity and decades."""
-        with self.snapshot():
-            samples = Samples(self.results).landmarks()
-            click = complexity, log_error
-            return self._nearest(self.comparable_arrivals(), samples, "complexity", click, spans)
-
     def rename(self, name: str) -> None:
         """An empty name restores the default, which is the target's."""
         name = checked_name(name, "A run's")
@@ -396,20 +378,6 @@ class Run:
             yield
         except (OSError, sqlite3.Error) as problem:
             raise UserError(f"Cannot store this with the run {self.id}: {problem}.") from problem
-
-    def _nearest(
-        self,
-        arrivals: list[Arrival],
-        samples: np.ndarray,
-        axis: str,
-        click: tuple[float, float],
-        spans: tuple[float, float],
-    ) -> Spot | None:
-        bins = self.results.get_json("bins")
-        spot = nearest(arrivals, samples, axis, click, spans, bins["floor"]) if bins else None
-        if spot:
-            self._keep_sample(spot.id)
-        return spot
 
 
 def checked_name(name: str, whose: str) -> str:

@@ -1,4 +1,4 @@
-"""The formulas of some guesses, so that a click on any spot opens a real one.
+"""The formulas of some guesses, so that dots all over the plots can be opened.
 
 A round's samples are stored together, and thin out under the disk budget. Landmarks are stored
 apart from their round: the first sample in each cell of the cloud, and the best near misses.
@@ -89,17 +89,6 @@ class Samples:
         if slot >= len(spots):
             return None
         return _kept(spots[slot], json.loads(inflated(self._shelf[f"trees/{number}"]))[slot])
-
-    def around(self, time: float, reach: float) -> np.ndarray:
-        """Samples from the rounds nearest to a time, and from some of those within reach of it."""
-        kept = self._kept_rounds()
-        first, middle, last = (
-            bisect_left(kept, moment, key=lambda number: self._shelf.get_json(f"end/{number}"))
-            for moment in (time - reach, time, time + reach)
-        )
-        spread = kept[first : last + 1 : (last - first) // _MOST_ROUNDS_READ + 1]
-        numbers = sorted({*kept[max(middle - 2, 0) : middle + 3], *spread})
-        return np.concatenate([self.landmarks(), *(self._spots(f"spots/{number}") for number in numbers)])
 
     def between(self, first: float, last: float) -> np.ndarray:
         """Samples from all over a span of time. A span that grows keeps most of its rounds."""

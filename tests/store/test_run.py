@@ -12,8 +12,10 @@ from srcore.expressions.tree import Parameter, Variable, call
 from srcore.problem.front import front_of
 from srcore.problem.model import Model, Scores
 from srcore.store.run import Run
+from srcore.store.spots import Spot
 from srcore.store.state import Status
 from srcore.store.writer import writing
+from srcore.workbench.guesses import openable
 
 
 def model(number, complexity, error, progress=0.5):
@@ -37,32 +39,26 @@ def test_the_best_so_far_steps_down_when_each_model_was_found(feed):
     fed = feed().rounds(1, seconds=2, models=[model(0, 1, 9.0, 0.25), model(1, 5, 3.0, 0.5)])
     fed.rounds(1, seconds=2, models=[model(2, 3, 4.0, 0.25), model(3, 9, 0.0, 0.75)])
     assert [(each.id, each.time) for each in fed.run.best_so_far()] == [("m0", 0.5), ("m1", 1), ("m3", 3.5)]
-    assert fed.run.nearest_in_time(3.5, -2, (4, 2)).id == "m3"
+    assert Spot("m3", 3.5, 9, -2) in openable(fed.run, (3, 4))
 
 
-def test_a_click_opens_a_real_guess_from_that_spot(feed):
+def test_the_dots_that_open_cover_the_run_and_mostly_stay_as_it_grows(feed):
     fed = feed().rounds(20, samples=100)
-    for time, log_error in np.random.default_rng(0).uniform((0, -1), (5, 1), (20, 2)):
-        spot = fed.run.nearest_in_time(time, log_error, (5, 2))
-        assert abs(spot.time - time) < 0.25 and abs(spot.log_error - log_error) < 0.1
-        assert np.isclose(fed.times[fed.guesses["log_error"] == spot.log_error], spot.time).any()
-        assert fed.run.model(spot.id).train_error == pytest.approx(10**spot.log_error)
-        assert fed.run.found_at(spot.id) == spot.time
-    spot = fed.run.nearest_in_cloud(12, 0.5, (3, 2))
-    assert spot.complexity == 12
-    assert spot.log_error == pytest.approx(0.5, abs=0.1)
+    spots = openable(fed.run, (0, math.inf), most=100)
+    assert np.histogram([spot.time for spot in spots], 5, (0, 5.2))[0].min() > 10
+    assert len({*spots} & {*openable(fed.rounds(1, samples=100).run, (0, math.inf), most=100)}) > 85
 
 
 def test_samples_thin_out_but_a_guess_once_opened_stays(feed):
     fed = feed(disk_budget=20).rounds(22, samples=800)
-    opened = fed.run.nearest_in_time(21.5 * 0.26, 0, (0.1, 2))
+    opened = openable(fed.run, (21.1 * 0.26, 21.9 * 0.26), most=5)[0]
+    fed.run.keep([opened.id])
     before = fed.run.model(opened.id)
     assert opened.id.startswith("g21-") and fed.run.found_at("g21-1599")
     fed.rounds(60, samples=800)
     assert fed.run.found_at("g21-1599") is None
     assert fed.run.model(opened.id) == before
-    for time in range(21):
-        assert abs(fed.run.nearest_in_time(time, 0, (1, 2)).time - time) < 1.1
+    assert all(openable(fed.run, (time - 1.1, time + 1.1), most=1) for time in range(21))
 
 
 def test_the_best_near_misses_of_each_complexity_are_kept(feed):

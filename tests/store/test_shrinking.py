@@ -6,6 +6,7 @@ from srcore.store.shrinking import shrink, spare_bytes
 from srcore.store.state import Status
 from srcore.store.stream import Density, Points
 from srcore.store.writer import writing
+from srcore.workbench.guesses import openable
 
 
 def on_disk(run):
@@ -14,7 +15,7 @@ def on_disk(run):
 
 def test_a_shrunk_run_keeps_its_counts_pins_and_notes(feed):
     run = feed().rounds(20, guesses=10_000).run
-    pinned = run.nearest_in_time(3, 0, (1, 1)).id
+    pinned = openable(run, (2, 3))[0].id
     run.pin(pinned)
     run.set_note(pinned, "mine")
     (run.folder / "results" / "stray.val").write_bytes(b"left by a kill")
@@ -28,7 +29,7 @@ def test_a_shrunk_run_keeps_its_counts_pins_and_notes(feed):
     assert run.pins() == pins and run.stream.totals().guesses == totals.guesses
     assert np.array_equal(run.stream.over_complexity().counts, cloud.counts)
     assert isinstance(run.stream.over_time((1, 1.01)), Density)
-    assert run.model(run.nearest_in_time(3, 0, (1, 1)).id)
+    assert run.model(openable(run, (0, 6))[0].id)
     assert run.summary().state.status == Status.INTERRUPTED
 
 
@@ -40,8 +41,7 @@ def test_a_shrunk_run_takes_more_rounds_and_keeps_to_its_budget(feed, rounds):
     fed.rounds(40, guesses=100, samples=50)
     end = fed.writer.state.seconds
     assert fed.run.stream.totals().guesses == (rounds + 40) * 200
-    for time in np.linspace(0, end, 9):
-        assert fed.run.model(fed.run.nearest_in_time(time, 0, (end, 1)).id)
+    assert [fed.run.model(spot.id) for spot in openable(fed.run, (0, end), most=50)]
     shrink(fed.run)
     fed.writer._allowance = 1e8
     fed.rounds(1)

@@ -7,6 +7,7 @@ from srcore.expressions.origins import Origin
 from srcore.search.rounds import Round
 from srcore.store.stream import MOST_POINTS, Density, Points
 from srcore.store.timeline import Layer, Timeline
+from srcore.workbench.guesses import openable
 
 EVERYTHING = (-2, 2)
 
@@ -19,7 +20,7 @@ def test_a_new_run_has_nothing_to_plot(new_run):
     run = new_run()
     assert run.stream.totals().guesses == 0
     assert run.stream.over_time() is run.stream.over_complexity() is run.stream.error_span() is None
-    assert run.nearest_in_time(1, 1, (1, 1)) is None
+    assert openable(run) == []
 
 
 @pytest.mark.parametrize("seed", range(3))

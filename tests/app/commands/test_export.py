@@ -14,6 +14,7 @@ from srcore.store.catalog import open_run
 from srcore.tables.reading import read_table
 from srcore.tables.recipe import Recipe
 from srcore.workbench.editing import refitted, typed
+from srcore.workbench.guesses import openable
 
 
 @pytest.fixture
@@ -24,7 +25,7 @@ def found(cli, noisy_file):
 def test_every_model_and_guess_exports_what_predict_gives_and_the_front_shows(cli, found, noisy_file):
     run = open_run(found["id"])
     columns = dict(zip("aby", np.loadtxt(noisy_file, delimiter=",", skiprows=1).T, strict=True))
-    guess, own = run.nearest_in_cloud(20, 0, (30, 2)), refitted(run, typed(run, "k*a*b"), all_rows=True)
+    guess, own = openable(run)[-1], refitted(run, typed(run, "k*a*b"), all_rows=True)
     for id in [*(model["id"] for model in found["front"]), guess.id, own.id]:
         document = cli("export", run.id, "--model", id, "--format=json").json()
         exec(cli("export", run.id, "--model", id, "--format=python").out, scope := {})
