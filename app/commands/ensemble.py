@@ -19,7 +19,6 @@ from srcore.library.experiments import experiments_csv, experiments_for
 from srcore.library.models import Library, Pooled
 from srcore.library.pooling import pool
 from srcore.problem.model import Model
-from srcore.store.catalog import open_run
 from srcore.store.saved_ensembles import SavedEnsemble
 from srcore.tables.phrases import named
 
@@ -77,10 +76,10 @@ def _scores(model: Model) -> dict[str, object]:
 
 
 def _show(library: Library, members: Sequence[Pooled], saved: SavedEnsemble) -> None:
-    ensemble, symbols = saved.model, open_run(library.base).symbols_over(library.dataset.inputs)
+    ensemble, symbols = saved.model, library.symbols
 
     def formula(model: Model) -> str:
-        return member_text(library, model, symbols.names) if isinstance(model, Pooled) else "their median"
+        return member_text(library, model) if isinstance(model, Pooled) else "their median"
 
     # The median has inputs of its own, and its members explain them all.
     median = replace(ensemble, tree=Literal(0))

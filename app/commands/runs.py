@@ -52,10 +52,10 @@ def _row(run: Summary | Unreadable) -> list[str]:
     if isinstance(run, Unreadable):
         return [run.id, "unreadable", "", "", "", "", "", run.message]
     formula = "; ".join(
-        f"{each.about.target} = " * (each is not run)
+        f"{each.symbols.target.name} = " * (each is not run)
         + (
-            outline(model.tree, each.about.inputs, each.about.settings)
-            or short_text(model.tree, each.about.inputs)
+            outline(model.tree, each.symbols.names, each.about.settings)
+            or short_text(model.tree, each.symbols.names)
         )
         for each, model in equations_of(run)
         if model

@@ -63,12 +63,12 @@ def _ensemble_of(library: Library, members: Sequence[Pooled]) -> Ensemble:
     )
 
 
-def member_text(library: Library, member: Pooled, names: Sequence[str] | None = None) -> str:
+def member_text(library: Library, member: Pooled) -> str:
     """With as many digits as its fit needs."""
     if member.size > _LONGEST_SHOWN:
         return f"A formula of {member.size:,} nodes"
     digits = digits_needed(member.tree, library.dataset, library.settings)
-    return short_text(member.tree, names or library.dataset.inputs, digits)
+    return short_text(member.tree, library.symbols.names, digits)
 
 
 def save(library: Library, found: Gathering, name: str = "") -> tuple[SavedEnsemble, Ensemble]:

@@ -16,6 +16,7 @@ _SHORT_TARGET = 20
 _MOST_LETTERS = 4
 _CUSTOMARY = {"time": "t", "age": "t", "temperature": "T"}
 """All others are capitals, which leaves a, b, c and k to the parameters of typed formulas."""
+_LAG = re.compile(r"[ _](lag\d+)$")
 _LINKS = {"of", "the", "in", "on", "at", "to", "by", "for", "per", "and", "with", "de", "du", "der"}
 
 
@@ -50,6 +51,7 @@ def abbreviations(
 
 
 def _is_short(name: str) -> bool:
+    name = _LAG.sub("", name)
     return is_plain_name(name) and len(name) <= (_SHORT if len(_words(name)) == 1 else _SHORT_AMONG_LONG)
 
 
@@ -66,6 +68,10 @@ def _offers(name: str, stems: Mapping[str, str]) -> Iterator[str]:
         stem = stems.get(column) or (label if _is_short(label) else next(_offers(column, {})))
         yield from (each for each in (f"{stem}_{level}", level) if 2 < len(each) <= _SHORT)
         yield f"{stem[:_MOST_LETTERS]}_{level[:_MOST_LETTERS]}"
+        return
+    if lag := _LAG.search(label):
+        present = label[: lag.start()]
+        yield from (f"{each}_{lag[1]}" for each in _offers(present, stems))
         return
     if (dates := name.rpartition(" (")[0]) in stems:
         yield stems[dates]

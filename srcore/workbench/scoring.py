@@ -108,13 +108,10 @@ class _Sieve:
 def _inputs(table: Table, encoding: Encoding, needed: list[int]) -> tuple[np.ndarray, frozenset[int]]:
     """Inputs by rows, and those that cannot be had. It is an error if one of them is `needed`."""
     (x, _), lacking = encode(table, encoding, needed), set(range(len(encoding.features))).difference(needed)
-    columns = {column.name: column for column in table.columns}
     for position in sorted(lacking):
-        feature = encoding.features[position]
-        if all(name in columns for name in sources(feature, columns)):
-            with suppress(UserError):
-                x[position] = values_of(feature, columns)
-                lacking.remove(position)
+        with suppress(UserError):
+            x[position] = encode(table, encoding, [position])[0][position]
+            lacking.remove(position)
     return x, frozenset(lacking)
 
 

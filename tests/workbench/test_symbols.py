@@ -37,6 +37,7 @@ def test_long_headers_get_initials_and_short_ones_stay():
     assert symbols.in_words(f"It rises with {CEMENT}, where `{AGE}` is zero.") == (
         "It rises with Cement, where t is zero."
     )
+    assert symbols_for(["level_lag1", "Valve opening_lag2 (%)"], "y").names == ("level_lag1", "VO_lag2")
     assert symbols_for(["model_year", "displacement"], "mpg").names == ("model_year", "displacement")
 
 

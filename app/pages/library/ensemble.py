@@ -157,7 +157,7 @@ def _members(library: Library, found: Gathering, scored: bool) -> Component:
         source = (
             dcc.Link(each.id, href=address) if has_run(each.run) else html.Span(each.id, className="hint")
         )
-        name = [source, html.Div(member_text(library, each, library.symbols.names))]
+        name = [source, html.Div(member_text(library, each))]
         rows.append(row(name, each) if scored else [name, *["–"] * len(titles)])
     kind = "Members, as log-odds" if library.settings.classifies else "Members"
     members = table([f"{kind}. Errors are {found.ensemble.error_name}.", *titles], rows)
