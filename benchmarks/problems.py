@@ -3,7 +3,7 @@
 import csv
 import zlib
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -20,7 +20,19 @@ ROUGH_NOISE = 0.1
 """The noise of `SUITE:rough`, likewise of the root mean square."""
 FEW_ROWS, FEW_NOISE = 50, 0.03
 """Of `SUITE:few`, whose noise is a share of each value."""
-LAW_SUITES = ("quick", "feynman", "applied", "applied-held", "strogatz", "srsd", "srsd-dummies")
+BASE_UNITS = ("m", "s", "kg", "K", "V")
+"""Whose powers `feynman_units.csv` lists."""
+LAW_SUITES = (
+    "quick",
+    "feynman",
+    "quick-units",
+    "feynman-units",
+    "applied",
+    "applied-held",
+    "strogatz",
+    "srsd",
+    "srsd-dummies",
+)
 SUITES = (*LAW_SUITES, "historical", "tables", "small-tables", "field", "field-beyond")
 
 
@@ -33,6 +45,8 @@ class Problem:
     law: sympy.Expr | None = None
     spans_decades: bool = False
     """Its target does, so a law is judged row by row."""
+    units: tuple[str, ...] = ()
+    """Of each column, if the engine is told them."""
 
 
 def symbols(count: int) -> list[sympy.Symbol]:
@@ -46,6 +60,10 @@ def problems(name: str, data: Path, seed: int) -> list[Problem]:
     match suite:
         case "quick" | "feynman":
             laws = _records(data / "feynman.csv")[:: 4 if suite == "quick" else 1]
+        case "quick-units" | "feynman-units":
+            units = {record["name"]: _units(record) for record in _records(data / "feynman_units.csv")}
+            plain = problems(name.replace("-units", ""), data, seed)
+            return [replace(problem, units=units[problem.name]) for problem in plain]
         case "applied" | "applied-held":
             held = suite == "applied-held"
             laws = [law for index, law in enumerate(_records(applied)) if (index % 3 == 2) == held]
@@ -69,6 +87,14 @@ def problems(name: str, data: Path, seed: int) -> list[Problem]:
 def _records(path: Path) -> list[dict[str, str]]:
     with path.open(newline="") as file:
         return list(csv.DictReader(file))
+
+
+def _units(record: dict[str, str]) -> tuple[str, ...]:
+    columns = [*(each.partition(":")[2] for each in record["input_units"].split(";")), record["target_units"]]
+    return tuple(
+        "*".join(f"{unit}^{power}" for unit, power in zip(BASE_UNITS, powers.split(), strict=True))
+        for powers in columns
+    )
 
 
 def _generator(name: str, seed: int) -> np.random.Generator:

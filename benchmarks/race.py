@@ -15,7 +15,7 @@ import numpy as np
 
 from benchmarks.engines import Peer, paretoscope, save
 from benchmarks.judging import parse, r_squared, test_error, verdict
-from benchmarks.problems import SUITES, Problem, problems
+from benchmarks.problems import SUITES, Problem, problems, symbols
 
 
 def results_in(file: Path) -> list[dict[str, Any]]:
@@ -30,7 +30,9 @@ def race(
         if peer:
             answer = peer.ask("search", file, seconds=seconds, seed=seed)
             return verdict(problem, answer["picked"], answer["front"], lenient=True)
-        run = paretoscope(file, "--workers", 1, "--seconds", seconds, "--seed", seed, command=command)
+        names = [*symbols(len(problem.units) - 1), "y"]
+        units = [f"--unit={name}={unit}" for name, unit in zip(names, problem.units, strict=False)]
+        run = paretoscope(file, "--workers", 1, "--seconds", seconds, "--seed", seed, *units, command=command)
     formulas = {model["id"]: model["formula"] for model in run["front"]}
     more: dict[str, object] = {}
     if problem.law is None and "accurate" in run:

@@ -20,6 +20,7 @@ from srcore.fitting.tables import TableFit, fit_table
 from srcore.problem.fields import names_in
 from srcore.problem.objective import ObjectiveSettings
 from srcore.tables.reading import read_table
+from srcore.units.account import UnitAccount, account_of
 
 from .output import add_json_option, note, print_json, print_table, safe
 from .reading_options import add_reading_options, reading_from
@@ -41,7 +42,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     )
     add_json_option(parser)
     add_recipe_options(parser, validation=False)
-    add_settings_options(parser, only=names_in(ObjectiveSettings))
+    add_settings_options(parser, only=(*names_in(ObjectiveSettings), "unit"))
     add_reading_options(parser)
 
 
@@ -89,12 +90,20 @@ def _against_bars(result: TableFit) -> ChiSquared | None:
     return chi_squared(result.fit.tree, result.dataset, len(result.dataset.y) - result.uncertainty.freedom)
 
 
+def _account(result: TableFit) -> UnitAccount | None:
+    units = result.settings.units_of(result.dataset)
+    return account_of(result.fit.tree, units) if units else None
+
+
 def _document(result: TableFit) -> dict[str, Any]:
     spread, dataset, bars = result.uncertainty, result.dataset, _against_bars(result)
     constants = zip(result.names, spread.values, spread.stderr, spread.margins(), strict=True)
+    account = _account(result)
+    units = {each.name: {"unit": each.unit} for each in account.numbers} if account else {}
     return {
         "constants": {
             name: {"value": value, "stderr": stderr, "low": value - margin, "high": value + margin}
+            | units.get(name, {})
             for name, value, stderr, margin in constants
         },
         "formula": sympy_text(result.fit.tree, dataset.inputs),
@@ -106,6 +115,7 @@ def _document(result: TableFit) -> dict[str, Any]:
         "degrees_of_freedom": spread.freedom,
         "error": result.settings.objective.name,
         "train_error": result.error,
+        "units": account and asdict(account),
         "notes": result.notes,
     }
 
@@ -122,6 +132,8 @@ def _print(result: TableFit) -> None:
         )
         print_table(["Constant", "Value", "Standard error", "95% interval"], rows, right=(1, 2))
         print()
+    if account := _account(result):
+        print(safe(account.sentence))
     bars, error = _against_bars(result), f"{document['error']} {result.error:.4g}"
     if not bars:
         print(f"{document['rows']:,} rows, residual sum of squares {result.rss:.10g}, {error}.")

@@ -2,13 +2,16 @@
 
 import argparse
 import shlex
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from srcore.tables.phrases import listed
 from srcore.tables.reading import read_table
 from srcore.tables.table import Column, Kind, Table
+from srcore.units.declaring import as_options, offers
 
 from .output import add_json_option, print_json, print_table, safe
 from .reading_options import add_reading_options, describe, reading_from
@@ -43,13 +46,19 @@ def main(options: argparse.Namespace) -> None:
 
 
 def _notes(table: Table) -> list[str]:
-    offers = (
+    bars = (
         f"{each.name!r} looks like the error bars of {each.error_of!r}. With that as the target, "
         f"it can weight the rows (--sigma {shlex.quote(each.name)})."
         for each in table.columns
         if each.error_of
     )
-    return [*table.notes, *offers]
+    notes = [*table.notes, *bars]
+    if offered := offers(table):
+        meanings = listed(dict.fromkeys(f"{each.unit}: {each.meaning}" for each in offered), 20)
+        notes.append(
+            f"The file gives units ({meanings}). If they are right, search with {as_options(offered)}"
+        )
+    return notes
 
 
 def _document(table: Table) -> dict[str, Any]:
@@ -60,6 +69,7 @@ def _document(table: Table) -> dict[str, Any]:
             for column in table.columns
         ],
         "notes": _notes(table),
+        "units": [asdict(each) for each in offers(table)],
         "reading": table.reading.to_json(),
         "sheets": table.sheets,
     }

@@ -13,6 +13,7 @@ from srcore.store import marks
 from srcore.store.catalog import open_any
 from srcore.store.run import Run, Summary
 from srcore.store.system import System
+from srcore.units.account import account_of, groups_sentence
 
 from .front_table import SCREEN_LINES, FrontTable, broken, error_text, paragraph, screen_width
 from .output import add_all_option, add_json_option, print_json, safe
@@ -112,5 +113,8 @@ def _answer(run: Run, summary: Summary, model: Model, whole: bool) -> list[str]:
         lines.append(safe(f"Recommended, in full: {left} = {text(model.tree, about.inputs)}"))
         if summary.state.elbow != model.id:
             lines.append("The elbow is only the bend in the training errors, and may fit noise.")
+    if units := about.settings.units_of(run.dataset):
+        lines += paragraph(account_of(model.tree, units).sentence)
+        lines += paragraph(groups_sentence(units, (*symbols.names, symbols.target.name)))
     verdict = verdict_on(run, summary, model).lines
     return lines + [line for sentence in verdict for line in paragraph(symbols.in_words(sentence))]

@@ -30,6 +30,7 @@ from srcore.expressions.printing import text
 from srcore.expressions.tree import Tree, columns_used, evaluate
 from srcore.problem.dataset import Dataset
 from srcore.problem.error_bars import weighted_for
+from srcore.problem.giving_units import with_units
 from srcore.problem.losses import Loss
 from srcore.problem.rows import some_rows
 from srcore.problem.settings import OwnLossSettings, Settings
@@ -185,6 +186,7 @@ class SearchEstimator(BaseEstimator, ABC):
             weighted_for(Dataset(self.inputs_, self.target_, rows.x, y, *shared), settings.objective)
             for y, _ in targets
         ]
+        settings, _ = with_units(settings, datasets[0])
         earlier = getattr(self, "outcomes_", [None] * len(targets))
         if self.run_name is None:
             outcomes = search(datasets, settings, earlier, self.random_state is not None, self.warm_start)

@@ -9,13 +9,15 @@ import numpy as np
 
 from srcore.errors import UserError
 from srcore.expressions.printing import quoted
-from srcore.expressions.tree import UNBOUNDED, columns_used, evaluate
-from srcore.fitting.solving import Fit, by_name, fit
+from srcore.expressions.tree import UNBOUNDED, columns_used, evaluate, size
+from srcore.fitting.in_units import CONVERTED, fit_typed
+from srcore.fitting.solving import Fit, by_name
 from srcore.fitting.template import Template
 from srcore.fitting.typed import misspelt, template_for, without_target
 from srcore.fitting.uncertainty import SEPARATED, Uncertainty, separates, uncertainty_at
 from srcore.problem.dataset import Dataset
 from srcore.problem.error_bars import weighted_for
+from srcore.problem.giving_units import with_units
 from srcore.problem.objective import Objective
 from srcore.problem.preparation import prepare
 from srcore.problem.scoring import suited
@@ -65,14 +67,18 @@ def fit_table(
     template = template_for(formula, dataset, table.names)
     pairs = zip(template.parameters, by_name(template, limits or {}, UNBOUNDED), strict=True)
     template = replace(template, parameters=tuple(replace(each, bounds=bounds) for each, bounds in pairs))
-    found = fit(template, dataset, settings, start)
+    names = [*table.names, *(each.name.strip() for each in recipe.derived)]
+    in_cells = {each.name: each.unit for each in table.columns}
+    settings, unit_notes = with_units(settings, dataset, names, recipe.derived, in_cells)
+    found = fit_typed(template, dataset, settings, start)
     spread = uncertainty_at(found.problem, found.values, recipe.balance)
     predicted = evaluate(found.tree, dataset.x)
     with np.errstate(over="ignore"):
         unscaled = settings.objective if settings.classifies or settings.log_target else Objective()
         rss = float(np.sum(dataset.weights * unscaled.residuals(predicted, dataset.y) ** 2))
     notes = [note for note in (*table.notes, *dataset.notes) if note != NOTHING_HELD_OUT]
-    notes += misspelt(template.names, table.names)
+    notes += misspelt(template.names, table.names) + unit_notes
+    notes += [CONVERTED] * (size(found.tree) > size(template.tree))
     gaps = np.abs(template.bounds - found.values).min(axis=0)
     scales = np.abs(found.values) + np.nan_to_num(spread.stderr, posinf=0)
     for name in compress(template.names, gaps <= 1e-6 * scales):

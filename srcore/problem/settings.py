@@ -12,11 +12,13 @@ from typing import Any
 from srcore.errors import UserError
 from srcore.expressions.operators import OPERATORS, operator_named
 from srcore.expressions.tree import UNBOUNDED
+from srcore.problem.dataset import Dataset
 from srcore.problem.fields import lines_of, names_in, setting
 from srcore.problem.losses import Loss
 from srcore.problem.objective import Objective, ObjectiveSettings
 from srcore.problem.rules import Claim, Rule, rules_of
 from srcore.problem.shape_settings import ShapeSettings
+from srcore.units.columns import ColumnUnits, column_units, stated
 
 DEFAULT_SECONDS = 60.0
 LARGEST_SIZE = 100
@@ -93,6 +95,14 @@ class SearchSpace:
         "Symbols",
         "A short name to show for a column, such as Age (day)=t. Long headers get one by default.",
         typed_as="COLUMN=NAME",
+        repeated=True,
+    )
+    unit: tuple[str, ...] = setting(
+        (),
+        "Units",
+        "A column's unit, such as rho=kg/m^3, or 1 for none. Formulas whose units agree are then found "
+        "sooner, and preferred. A column without one may have any.",
+        typed_as="COLUMN=UNIT",
         repeated=True,
     )
 
@@ -219,6 +229,9 @@ class Settings(EngineSettings, ShapeSettings, SearchSpace, ObjectiveSettings, Bu
             raise UserError("The error of a logarithm is already relative. Choose squared or absolute error.")
         if self.log_target and self.classifies:
             raise UserError("Classes have no logarithm. Search on the target itself.")
+        if stated(self.unit) and (self.classifies or self.strategy == Strategy.BOOSTING):
+            kind = "A search for classes" if self.classifies else "Boosting"
+            raise UserError(f"{kind} takes no units. Leave them out (--unit).")
         if self.seed_formulas and self.strategy == Strategy.RANDOM:
             raise UserError(
                 "Random guessing starts from nothing. Choose another strategy, or give no formulas."
@@ -257,6 +270,10 @@ class Settings(EngineSettings, ShapeSettings, SearchSpace, ObjectiveSettings, Bu
     def fits_exponents(self) -> bool:
         """Whether a formula may hold a power such as x**0.8."""
         return "pow" in self.operators or {"exp", "log"} <= set(self.operators)
+
+    def units_of(self, dataset: Dataset) -> ColumnUnits | None:
+        """None if no units are given."""
+        return column_units(dataset.inputs, dataset.target, self.unit)
 
     def resolved(self) -> "Settings":
         """These settings with the time, workers and seed that a run will use."""

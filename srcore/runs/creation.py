@@ -8,6 +8,7 @@ from srcore.errors import UserError
 from srcore.expressions.parsing import parse
 from srcore.expressions.printing import text
 from srcore.problem.error_bars import weighted_for
+from srcore.problem.giving_units import with_units
 from srcore.problem.preparation import prepare
 from srcore.problem.rule_checks import with_rules_checked
 from srcore.problem.scoring import suited
@@ -45,10 +46,11 @@ def blueprint(table: Table, recipe: Recipe, settings: Settings, file_name: str) 
     source = Source(
         PurePath(file_name).name, *records, list(table.names), positions, first_row, spellings=others
     )
+    settings, notes = with_units(settings, dataset, source.all_columns, recipe.derived, source.units_as_read)
     symbols = symbols_for(dataset.inputs, dataset.target, chosen_symbols(settings.symbol), source.all_columns)
     settings = with_rules_checked(spelt_out(settings, symbols), dataset, encoding.features, symbols)
     seed_trees(dataset, settings, source.all_columns)
-    return Blueprint(replace(dataset, notes=(*table.notes, *dataset.notes)), source, settings)
+    return Blueprint(replace(dataset, notes=(*table.notes, *dataset.notes, *notes)), source, settings)
 
 
 def afresh(settings: Settings) -> Settings:

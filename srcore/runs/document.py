@@ -13,6 +13,8 @@ from srcore.store.damage import Unreadable
 from srcore.store.run import Run
 from srcore.store.state import Status
 from srcore.store.system import System
+from srcore.units.account import account_of, units_document
+from srcore.units.columns import ColumnUnits, column_units
 
 
 def document(run: Run | System) -> dict[str, Any]:
@@ -21,6 +23,7 @@ def document(run: Run | System) -> dict[str, Any]:
     with run.snapshot():
         summary, totals, marked = run.summary(), run.stream.totals(), marks.read(run.results)
     about, state = summary.about, summary.state
+    units = column_units(about.inputs, about.target, about.settings.unit)
     return {
         "id": run.id,
         "name": summary.name,
@@ -45,7 +48,8 @@ def document(run: Run | System) -> dict[str, Any]:
         "random_guesses": state.random_guesses,
         "improved_at": state.improved_at,
         "marks": [asdict(mark) for mark in marked],
-        "front": [_model(model, about.inputs) for model in summary.front],
+        "units": units and units_document(units),
+        "front": [_model(model, about.inputs, units) for model in summary.front],
         **state.picks,
         "verdict": summary.recommended and asdict(verdict_on(run, summary, summary.recommended)),
     }
@@ -83,11 +87,12 @@ def unreadable_document(run: Unreadable) -> dict[str, Any]:
     )
 
 
-def _model(model: Model, names: tuple[str, ...]) -> dict[str, Any]:
+def _model(model: Model, names: tuple[str, ...], units: ColumnUnits | None = None) -> dict[str, Any]:
     return {
         "id": model.id,
         "formula": sympy_text(model.tree, names),
         "size": model.size,
         "complexity": model.complexity,
         **model.finite_errors,
+        **({"units": asdict(account_of(model.tree, units))} if units else {}),
     }

@@ -8,6 +8,7 @@ from typing import Any
 from srcore.errors import UserError
 from srcore.problem.error_bars import check_takes_bars
 from srcore.problem.fields import names_in
+from srcore.problem.giving_units import with_units
 from srcore.problem.rule_checks import with_rules_checked
 from srcore.problem.scoring import suited
 from srcore.problem.settings import DEFAULT_SECONDS, Budget, Complexity, Settings, Strategy
@@ -19,6 +20,7 @@ from srcore.store.run import Run
 from srcore.store.state import Phase, State, Status
 from srcore.store.writer import writing
 from srcore.tables.encoding import Encoding
+from srcore.tables.recipe import Recipe
 
 LIMITS = names_in(Budget)
 _FIXED = ("seed", "seed_formulas", "strategy", "log_target", "learning_rate", "symbol")
@@ -147,6 +149,9 @@ def _request(run: Run, changes: Mapping[str, Any], formulas: Sequence[str]) -> R
     check_takes_bars(run.dataset, after.objective)
     features = Encoding.from_json(run.about.source.encoding).features
     after = with_rules_checked(suited(after, run.dataset), run.dataset, features, run.symbols())
+    source = run.about.source
+    derived = Recipe.from_json(source.recipe).derived
+    after, _ = with_units(after, run.dataset, source.all_columns, derived, source.units_as_read)
     handing = spelt_out(replace(after, seed_formulas=tuple(formulas)), run.symbols())
     if handing.seed_formulas and before.strategy == Strategy.BOOSTING:
         raise UserError("Boosting builds its own sum, and takes no formulas.")

@@ -25,7 +25,7 @@ def random_level(dataset: Dataset, settings: Settings) -> RandomLevel:
     at_random = replace(
         settings, strategy=Strategy.RANDOM, seed_formulas=(), guesses=guesses, workers=1, scheduler=None
     )
-    search = Search(dataset, at_random)
+    search = Search(dataset, replace(at_random, unit=()))
     with ThreadPoolExecutor(1, "random") as thread:
         while search.rounds < _MOST_ROUNDS and not search.ending:
             search.advance(thread)

@@ -15,9 +15,11 @@ from srcore.problem.scoring import Scorer
 from srcore.problem.settings import Settings
 from srcore.search.checkpoint import Checkpoint
 from srcore.search.islands import MOST_GUESSES, Island, IslandCheckpoint, Orders
+from srcore.search.preference import Preference
 from srcore.search.rounds import Batch, Candidate, Round
 from srcore.search.snapshots import is_sound
 from srcore.search.training import TrainingProblem
+from srcore.search.twin_islands import island_for
 from srcore.search.typed_seeds import BARRED_AS_REWRITTEN, refusal, seed_trees
 
 ROUND_WORK = 200_000_000
@@ -47,7 +49,7 @@ class Search:
         dataset: Dataset,
         settings: Settings,
         checkpoint: Checkpoint | None = None,
-        island: Callable[[TrainingProblem, int, IslandCheckpoint], AnyIsland] = Island,
+        island: Callable[[TrainingProblem, int, IslandCheckpoint], AnyIsland] = island_for,
     ) -> None:
         self.dataset, self.settings, self.before = dataset, settings, checkpoint or Checkpoint()
         self.problem = TrainingProblem.of(dataset, settings)
@@ -64,6 +66,7 @@ class Search:
         if checkpoint is None:
             self.hand(settings.seed_formulas)
         self.scorer = Scorer(dataset, self.problem.settings)
+        self._preference = Preference(self.problem) if self.problem.units else None
         self.finders: dict[str, int] = {}
         """The island that found each model of the last round."""
         self.rounds = self.last_change = self.last_guess = 0
@@ -111,14 +114,20 @@ class Search:
         arrivals = [(number, candidate) for number, found in enumerate(finds) for candidate in found]
         self.finders, models = {}, []
         for number, candidate in sorted(arrivals, key=lambda arrival: arrival[1].progress):
-            is_new = not any(_covers(model, candidate) for model in self.front)
-            if is_new and not breach(candidate.tree, self.problem.domain):
+            staying = self._room_for(candidate)
+            if staying is not None and not breach(candidate.tree, self.problem.domain):
                 models.append(self._model(candidate))
                 self.finders[models[-1].id] = number
-                self.front = front_of((*self.front, models[-1]))
+                self.front = front_of((*staying, models[-1]))
         if self.front and self.front[-1].id in self.finders:
             self.last_change = self.rounds
         return Round(batches, tuple(models), self.front, self.guesses)
+
+    def _room_for(self, candidate: Candidate) -> tuple[Model, ...] | None:
+        """The models that may stay on the front beside it. None if it is kept out."""
+        if self._preference:
+            return self._preference.room_for(candidate, self.front)
+        return None if any(_covers(model, candidate) for model in self.front) else self.front
 
     def _orders(self, number: int) -> Orders:
         guesses = MOST_GUESSES

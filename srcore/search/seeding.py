@@ -32,7 +32,7 @@ def _linear(slopes: np.ndarray) -> Tree:
     return total([call("mul", Parameter(each), Variable(at)) for at, each in enumerate(slopes.tolist())])
 
 
-def _slopes_of_logarithm(x: np.ndarray, y: np.ndarray, weights: np.ndarray) -> np.ndarray:
+def slopes_of_logarithm(x: np.ndarray, y: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Weights that fall with the value allow for noise, which sways the logarithm of a small one most."""
     rows = y != 0
     sizes = np.abs(y[rows]) * weights[rows]
@@ -47,7 +47,7 @@ def _power_products(x: np.ndarray, y: np.ndarray, weights: np.ndarray) -> Iterat
     if np.count_nonzero(y) < 3:
         return
     columns = np.flatnonzero((x != 0).all(axis=1) & (np.ptp(x, axis=1) > 0))
-    fitted = _slopes_of_logarithm(np.log(np.abs(x[columns])), y, weights)
+    fitted = slopes_of_logarithm(np.log(np.abs(x[columns])), y, weights)
     for exponents in (np.round(fitted), np.round(2 * fitted) / 2, np.where(abs(fitted) > 0.03, fitted, 0)):
         product: Tree = UNKNOWN
         for column, exponent in zip(columns.tolist(), exponents.tolist(), strict=True):
@@ -58,7 +58,7 @@ def _power_products(x: np.ndarray, y: np.ndarray, weights: np.ndarray) -> Iterat
 
 def _exponential(x: np.ndarray, y: np.ndarray, weights: np.ndarray) -> Iterator[Tree]:
     if np.count_nonzero(y) >= 3:
-        yield call("mul", UNKNOWN, call("exp", _linear(_slopes_of_logarithm(x, y, weights))))
+        yield call("mul", UNKNOWN, call("exp", _linear(slopes_of_logarithm(x, y, weights))))
 
 
 def _ratios(x: np.ndarray, y: np.ndarray) -> Iterator[Tree]:

@@ -16,6 +16,7 @@ from srcore.problem.rows import telling_rows
 from srcore.problem.ruled_domain import ruled_domain
 from srcore.problem.scoring import suited
 from srcore.problem.settings import Settings
+from srcore.units.columns import ColumnUnits
 
 WORKING_ROWS = 2016
 WIDE_ROWS = 16_352
@@ -45,6 +46,8 @@ class TrainingProblem:
     """With its limits on the scale of the search."""
     domain: Domain
     """With the user's rules."""
+    units: ColumnUnits | None = None
+    """Of measurement, if the user gave any."""
 
     @classmethod
     def of(cls, dataset: Dataset, settings: Settings) -> "TrainingProblem":
@@ -68,9 +71,10 @@ class TrainingProblem:
             with np.errstate(divide="ignore"):
                 around = replace(around, limits=tuple(np.log(np.maximum(around.limits, 0))))
         domains = around, ruled_domain(dataset, settings)
-        return cls(
+        problem = cls(
             dataset.inputs, x, y, objective.linked(y), weights, settings, *units, floor, telling, *domains
         )
+        return replace(problem, units=settings.units_of(dataset))
 
     @property
     def objective(self) -> Objective:

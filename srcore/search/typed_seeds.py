@@ -23,7 +23,7 @@ def seed_trees(dataset: Dataset, settings: Settings, other_columns: Sequence[str
     if not settings.seed_formulas:
         return []
     # SciPy takes a while to load, and most searches never need it.
-    from srcore.fitting.solving import fit
+    from srcore.fitting.in_units import fit_typed
     from srcore.fitting.typed import template_for
 
     trees = []
@@ -34,7 +34,7 @@ def seed_trees(dataset: Dataset, settings: Settings, other_columns: Sequence[str
             _check_size(shape)
             if changes := _needs(shape, settings):
                 raise UserError(f"The settings bar it. It needs {_described(changes, options=True)}.")
-            trees.append(fit(template, dataset, settings, {}).tree)
+            trees.append(fit_typed(template, dataset, settings, {}).tree)
         except UserError as problem:
             raise refusal(formula, str(problem)) from problem
     return trees

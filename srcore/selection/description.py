@@ -6,15 +6,15 @@ from functools import cache
 
 import numpy as np
 
-from srcore.expressions.literals import code_length
 from srcore.expressions.prices import price
-from srcore.expressions.tree import Call, Literal, Parameter, Tree, Variable, columns_used, evaluate, nodes
+from srcore.expressions.tree import Tree, columns_used, evaluate
 from srcore.fitting.leverage import leverages
 from srcore.fitting.residuals import FitProblem
 from srcore.fitting.template import Template
 from srcore.kernels.constraints import HANDICAP_AMONG, Constraint
 from srcore.problem.dataset import Dataset
 from srcore.problem.domain import training_domain
+from srcore.problem.lengths import form_length, reading_price
 from srcore.problem.losses import Loss
 from srcore.problem.model import Model
 from srcore.problem.objective import Objective
@@ -23,31 +23,16 @@ from srcore.problem.settings import Complexity, Settings
 from srcore.selection.safety import fault
 from srcore.selection.turns import turns_back
 
-NATS_A_PRICE = 0.75
 BREAKS_DOWN, RUNS_WILD, TURNS_BACK = 40.0, 15.0, 4.0
 """In nats: the evidence needed if, beyond the rows, a model has a pole or no value, soars, or reverses."""
 IGNORED = 5.0
 """In nats: a model that lacks an input in which it was told to rise, fall or curve obeys only in letter."""
 BLOW_UP = 3.0
 """How many times worse than on the training rows, and than the best on the front, validation may be."""
-_HANDICAP_ROWS = 30
-"""A wave or a step must earn its handicap on so many rows. With more, less of a gain is evidence enough."""
 _STUDENT = 1.5
 """The robust loss times this is the log-likelihood under Student's noise with two degrees of freedom."""
 _LEVERAGE_ROWS = 1000
 _LEAST_FREEDOM = 1e-6
-
-
-def form_length(tree: Tree, form_price: int, inputs: int) -> float:
-    """Its price, the choice of each input, and its numbers. A literal such as π is no dearer than a fit."""
-    handicap = max((node.operator.handicap for node in nodes(tree) if isinstance(node, Call)), default=1.0)
-    total = NATS_A_PRICE * form_price + _HANDICAP_ROWS * math.log(handicap)
-    for node in nodes(tree):
-        if isinstance(node, Variable):
-            total += math.log(inputs) / 2
-        elif isinstance(node, Parameter | Literal):
-            total += min(code_length(node.value) / 4, 1.0) if isinstance(node, Literal) else 1.0
-    return total
 
 
 class Descriptions:
@@ -62,7 +47,9 @@ class Descriptions:
         self._unseen_share, self._floor = unseen / self.rows, settings.objective.floor(dataset)
         self.models = self._sound(front)
         is_priced = settings.complexity == Complexity.PRICE
-        self.prices = np.array([each.complexity if is_priced else price(each.tree) for each in self.models])
+        prices = [(each.tree, each.complexity if is_priced else price(each.tree)) for each in self.models]
+        units = settings.units_of(dataset)
+        self.prices = np.array([reading_price(tree, each, units) for tree, each in prices])
         self.errors = np.array([self._error(model) for model in self.models])
         """On all rows. Its logarithm is what a row costs in nats, so for classes it is e to the log loss."""
         self.are_plain = not settings.classifies and settings.loss != Loss.ROBUST
@@ -70,7 +57,7 @@ class Descriptions:
         told = {dataset.inputs.index(rule.inputs[0]) for rule in settings.rules if rule.claim.order}
         self._forms = np.array(
             [
-                form_length(model.tree, each, len(dataset.inputs))
+                form_length(model.tree, each, len(dataset.inputs), units)
                 + IGNORED * len(told.difference(columns_used(model.tree)))
                 for model, each in zip(self.models, self.prices.tolist(), strict=True)
             ]

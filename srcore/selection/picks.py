@@ -8,12 +8,15 @@ import numpy as np
 
 from srcore.boosting.stopping import best_sum
 from srcore.problem.dataset import Dataset
+from srcore.problem.lengths import is_closed
 from srcore.problem.model import Model
 from srcore.problem.settings import Settings, Strategy
 from srcore.selection.description import Descriptions
 
 PERSUASIVE_ROWS = 300
 """No table persuades a reader more than so many rows would: with enough, any wrinkle is significant."""
+PERSUASIVE_WITH_UNITS = 1000
+"""Where the units leave room for a law, a small gain is more likely to be a part of it."""
 READING = 0.02
 """The effort of reading grows with the square of the price. In nats."""
 BLUR, MOST_BLUR = 60, 0.2
@@ -34,7 +37,8 @@ def choose(front: Sequence[Model], dataset: Dataset, settings: Settings) -> Choi
         return Choice(*[best_sum(front, dataset, settings.objective)] * 2)
     lengths = Descriptions(front, dataset, settings)
     accurate, errors = lengths.shortest(lengths.rows), lengths.errors
-    rows = lengths.rows / math.hypot(1, lengths.rows / PERSUASIVE_ROWS)
+    persuasive = PERSUASIVE_WITH_UNITS if is_closed(settings.units_of(dataset)) else PERSUASIVE_ROWS
+    rows = lengths.rows / math.hypot(1, lengths.rows / persuasive)
     # Only a gain that the rows beyond those prove says so.
     gain = (errors[lengths.shortest(rows, READING)] - errors[accurate]) * (1 - rows / lengths.rows)
     blur = min(BLUR * max(gain, 0), MOST_BLUR * front[0].train_error) if lengths.are_plain else 0.0

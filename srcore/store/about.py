@@ -16,6 +16,7 @@ from srcore.problem.settings import Settings
 from srcore.problem.symbols import Symbols, chosen_symbols, symbols_for
 from srcore.tables.classes import Classes
 from srcore.tables.table import FRACTION
+from srcore.units.columns import stated
 
 FORMAT = 3
 _YEAR_3000 = 32_503_680_000
@@ -44,11 +45,15 @@ class Source:
     """Of the columns that are behind no input, such as the target. Formats 1 and 2 did not keep this."""
 
     @property
-    def units(self) -> dict[str, str]:
+    def units_as_read(self) -> dict[str, str]:
         """Of the columns that have one from a units row, or from a sign in their cells."""
         spellings = self.spellings | self.encoding.get("spellings", {})
-        units = {name: each.get("unit") for name, each in spellings.items()}
-        return {name: unit for name, unit in units.items() if unit and unit != FRACTION}
+        return {name: each["unit"] for name, each in spellings.items() if each.get("unit")}
+
+    @property
+    def units(self) -> dict[str, str]:
+        """Those to show."""
+        return {name: unit for name, unit in self.units_as_read.items() if unit != FRACTION}
 
     @property
     def all_columns(self) -> list[str]:
@@ -90,12 +95,13 @@ class About:
         """With those that the search was given, unless they were `renamed`."""
         source = self.source
         chosen = chosen_symbols(self.settings.symbol) | dict(renamed or {})
+        given = {name: "" if unit == "1" else unit for name, unit in stated(self.settings.unit).items()}
         return _symbols(
             self.inputs,
             self.target,
             tuple(chosen.items()),
             tuple(source.all_columns),
-            tuple(source.units.items()),
+            tuple((source.units | given).items()),
         )
 
     def to_bytes(self) -> bytes:

@@ -13,6 +13,7 @@ from srcore.expressions.outputs import log_odds
 from srcore.expressions.paths import part_at
 from srcore.expressions.printing import short_number, short_text, text
 from srcore.expressions.tree import Tree, constants_of
+from srcore.fitting.in_units import fit_typed
 from srcore.fitting.residuals import FitProblem
 from srcore.fitting.solving import fit, refined, why_undefined
 from srcore.fitting.template import Template
@@ -35,7 +36,7 @@ def typed(run: Run, formula: str, parent: Model | None = None) -> Model:
     if parent and not template.names and text(template.tree, inputs) == text(parent.tree, inputs):
         return parent
     all_rows = _knows_all_rows(run, parent, [each.value for each in constants_of(template.tree).values()])
-    found = fit(template, _rows(run, all_rows), run.about.settings, {})
+    found = fit_typed(template, _rows(run, all_rows), run.about.settings, {})
     change = "Typed"
     if template.names:
         values = zip(template.names, found.values, strict=True)

@@ -5,15 +5,16 @@ Orders and results travel as bytes, so that the scheduler never needs to import 
 
 import pickle
 
-from srcore.search.islands import Island
+from srcore.search.search import AnyIsland
 from srcore.search.strategies import main_loop
 from srcore.search.training import TrainingProblem
+from srcore.search.twin_islands import island_for
 
 
 class Berth:
     def __init__(self, problem: TrainingProblem) -> None:
         self._problem = problem
-        self._islands: dict[int, Island] = {}
+        self._islands: dict[int, AnyIsland] = {}
         main_loop(problem.settings.strategy)  # any compiling is over before the clock starts
 
     def __reduce__(self) -> tuple[type, tuple[TrainingProblem]]:
@@ -24,7 +25,7 @@ class Berth:
         """One round of one island, and its snapshot. None if it is neither here nor sent along."""
         number, orders, checkpoint = pickle.loads(message)
         if checkpoint is not None:
-            self._islands[number] = Island(self._problem, number, checkpoint)
+            self._islands[number] = island_for(self._problem, number, checkpoint)
         if (island := self._islands.get(number)) is None:
             return None
         return pickle.dumps((*island.advance(orders), island.snapshot()))

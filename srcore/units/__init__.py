@@ -1,0 +1,1 @@
+"""Units of measurement: of columns, of the numbers in a formula, and the dimensionless groups."""
