@@ -1,21 +1,17 @@
-"""The plots of a library: its joint front, which inputs go together, and a metavariable."""
+"""A library's joint front."""
 
 import math
 from collections.abc import Sequence
 from typing import Any
-
-import numpy as np
 
 from srcore.library.models import Library, Pooled, Region
 from srcore.selection.pick_names import pick_labels
 
 from .errors import ErrorScale, padded
 from .front import front_figure
-from .rows import covering_axis, row_points
-from .theme import Figure, Theme, axis, base_layout, plain, translucent
+from .theme import Figure, Theme, translucent
 
 _MOST_DECADES_FOR_VALIDATION = 0.5
-_LONGEST_TICK = 14
 
 
 def joint_front_figure(
@@ -45,62 +41,6 @@ def joint_front_figure(
     layout |= {"dragmode": "select", "selectdirection": "d", "selections": []}
     layout["shapes"] = [_outline(region, theme)] if region else []
     return figure
-
-
-def together_figure(names: Sequence[str], shares: np.ndarray, theme: Theme) -> Figure:
-    """The lower half of the square of `Usage.together`."""
-    count, labels = len(shares), [plain(name) for name in names]
-    cells = [
-        [float(shares[row, at]) if at < row else None for at in range(count - 1)] for row in range(1, count)
-    ]
-    trace = {
-        "type": "heatmap",
-        "z": cells,
-        "x": list(range(count - 1)),
-        "y": list(range(1, count)),
-        "hovertext": [
-            [f"{labels[row]} and {labels[at]}" for at in range(count - 1)] for row in range(1, count)
-        ],
-        "hovertemplate": "%{hovertext}: %{z:.0%} of models<extra></extra>",
-        "hoverongaps": False,
-        "texttemplate": "%{z:.0%}",
-        "textfont": {"size": 11, "color": theme.ink},
-        "colorscale": [(0, translucent(theme.accent, 0.06)), (1, translucent(theme.accent, 0.55))],
-        "zmin": 0,
-        "zmax": 1,
-        "xgap": 2,
-        "ygap": 2,
-        "showscale": False,
-    }
-    short = [
-        name if len(name) <= _LONGEST_TICK else name[: _LONGEST_TICK - 1] + "…" for name in names[:count]
-    ]
-    ticks: dict[str, Any] = {
-        "tickvals": list(range(count)),
-        "ticktext": list(map(plain, short)),
-        "showgrid": False,
-    }
-    layout = {
-        # Plotly hides a label that leans out of the plot, so these lean to the left, where there is room.
-        "xaxis": axis(theme, range=[-0.5, count - 1.5], fixedrange=True, tickangle=-30, **ticks),
-        "yaxis": axis(theme, range=[count - 0.5, 0.5], fixedrange=True, **ticks),
-        "margin": {"l": 24, "r": 4, "t": 4, "b": 24},
-    }
-    return {"data": [trace], "layout": base_layout(theme) | layout}
-
-
-def metavariable_figure(
-    values: np.ndarray, y: np.ndarray, row_numbers: np.ndarray, target: str, theme: Theme
-) -> Figure:
-    points = row_points(values, y, row_numbers, np.zeros(len(y), bool), ("value", target), theme.accent)
-    points[0]["marker"] |= {"size": 6 if len(y) < 40 else 4, "opacity": 0.55}
-    short = target if len(target) <= 20 else target[:19] + "…"
-    layout = {
-        "xaxis": covering_axis(theme, "", values) | {"fixedrange": True, "nticks": 5, "tickangle": 0},
-        "yaxis": covering_axis(theme, short, y) | {"fixedrange": True, "nticks": 5},
-        "margin": {"l": 44, "r": 10, "t": 4, "b": 22},
-    }
-    return {"data": points, "layout": base_layout(theme) | layout}
 
 
 def _scale(library: Library) -> ErrorScale:

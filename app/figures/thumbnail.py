@@ -17,10 +17,18 @@ def thumbnail(x: np.ndarray, y: np.ndarray) -> str:
     across, up = _placed(x[rows], WIDTH), HEIGHT - _placed(y[rows], HEIGHT)
     dots = "".join(f"M{left:.1f} {top:.1f}h0" for left, top in zip(across, up, strict=True))
     svg = (
-        f"<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 {WIDTH} {HEIGHT}'><path d='{dots}' "
+        f"<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 {WIDTH} {HEIGHT}' preserveAspectRatio='none'>"
+        f"<path d='{dots}' "
         f"stroke='black' stroke-linecap='round' stroke-width='{6 if len(rows) < 60 else 3}'/></svg>"
     )
     return "data:image/svg+xml," + quote(svg, safe=" '=/:")
+
+
+def ends(values: np.ndarray) -> list[str]:
+    """The least and the greatest, to label a thumbnail's axis."""
+    extremes = np.nanmin(values), np.nanmax(values)
+    texts = (f"{each:,.0f}" if 1e3 <= abs(each) < 1e7 else f"{each:.4g}" for each in extremes)
+    return [text.replace("-", "−") for text in texts]
 
 
 def _placed(values: np.ndarray, length: int) -> np.ndarray:

@@ -1,6 +1,7 @@
 """Serving the dashboard until Ctrl-C."""
 
 import errno
+import gc
 import html
 import ipaddress
 import logging
@@ -52,6 +53,7 @@ def serve(
         _quit_on_signals()
         with closing(SearchManager(scratch / "jobs")) as manager:
             app = create_app(preset, manager, gate)
+            gc.freeze()  # or every large request has the collector walk through all the modules
             server = waitress.create_server(
                 app.server, sockets=[listener], threads=8, max_request_body_size=MAX_BYTES + 1
             )

@@ -6,6 +6,7 @@ from itertools import islice
 from typing import Any
 
 import dash_mantine_components as dmc
+import numpy as np
 from dash import ALL, Input, Output, State, callback, dcc, html, no_update
 from dash.development.base_component import Component
 
@@ -15,11 +16,9 @@ from srcore.expressions.tree import Tree, evaluate
 from srcore.library.metavariables import Census, Metavariable
 from srcore.library.models import Library, runs_of
 from srcore.library.reframing import LONGEST_NAME, metavariable, suggested_name
-from srcore.problem.rows import some_rows, subset, training_sample
+from srcore.problem.rows import some_rows, spans_decades, subset, training_sample
 
-from ...figures.library import metavariable_figure
-from ...figures.theme import GRAPH_CONFIG, Theme, theme_named
-from ..ids import THEME
+from ...figures.thumbnail import ends, thumbnail
 from . import ids, reading
 
 NAMES = {"type": ids.METAVARIABLE_NAME, "index": ALL}
@@ -104,7 +103,6 @@ def add_own(
     Input(ADDED, "data"),
     Input(SUMS, "checked"),
     Input(_MORE, "n_clicks"),
-    Input(THEME, "data"),
     State(ids.METAVARIABLES, "value"),
     State(NAMES, "value"),
     State(NAMES, "id"),
@@ -117,7 +115,6 @@ def show_metavariables(
     added: list[str],
     with_sums: bool,
     more: int | None,
-    theme: str,
     chosen: list[str],
     names: list[str],
     fields: list[dict[str, str]],
@@ -135,9 +132,7 @@ def show_metavariables(
                 own[formula] = (tree := metavariable(library, formula)), census.of(tree)
     given, voters = named | names_by_key(names, fields), len(runs_of(models))
     cards = [
-        _card(
-            library, formula, tree, count, voters, given.get(reading.key_of(formula), ""), theme_named(theme)
-        )
+        _card(library, formula, tree, count, voters, given.get(reading.key_of(formula), ""))
         for formula, (tree, count) in (own | common).items()
     ]
     still = [formula for formula in chosen if formula in own or formula in common]
@@ -152,12 +147,9 @@ def _card(
     count: Metavariable | None,
     voters: int,
     name: str,
-    theme: Theme,
 ) -> Component:
     sample = training_sample(library.dataset)
     rows = subset(sample, some_rows(len(sample.y), _ROWS_PLOTTED))
-    values, target = evaluate(tree, rows.x), library.symbols.target.name
-    figure = metavariable_figure(values, rows.y, rows.row_numbers, target, theme)
     shown, key = short_text(tree, library.symbols.names), reading.key_of(formula)
     aria: dict[str, Any] = {"aria-label": f"Name for {shown}"}
     field = dmc.TextInput(
@@ -182,9 +174,26 @@ def _card(
     return html.Div(
         [
             html.Div(head, className="title", title=formula),
-            dcc.Graph(figure=figure, config=GRAPH_CONFIG, responsive=True),
+            _plot(evaluate(tree, rows.x), rows.y, library.symbols.target.name),
             html.Div([html.Span(runs, className="hint"), field], className="naming"),
         ],
         className="metavariable",
         key=key,
     )
+
+
+def _plot(x: np.ndarray, y: np.ndarray, target: str) -> Component:
+    def placed(values: np.ndarray) -> np.ndarray:
+        return np.log(values) if spans_decades(values) else values
+
+    def axis(values: np.ndarray, title: str) -> list[Component]:
+        least, most = ends(values)
+        return list(map(html.Span, (least, title + " (log)" * spans_decades(values), most)))
+
+    dots = html.Div(className="dots", style={"maskImage": f'url("{thumbnail(placed(x), placed(y))}")'})
+    parts = [
+        html.Div(axis(y, target), className="up"),
+        html.Div(dots),
+        html.Div(axis(x, ""), className="across"),
+    ]
+    return html.Div(parts, className="scatter")

@@ -14,13 +14,10 @@ from srcore.library.variables import Usage, suggested, usage
 from srcore.problem.symbols import Symbol
 from srcore.tables.phrases import counted
 
-from ...figures.library import together_figure
-from ...figures.theme import GRAPH_CONFIG, LIGHT, Figure, message_figure, theme_named
-from ..ids import THEME
 from . import ids, reading
 
 _ROWS, _SCALE, SUGGESTED = "variable-rows", "variable-scale", "suggested-variables"
-_TOGETHER, _SETS, _HINT = "together-plot", "variable-sets", "variables-hint"
+_TOGETHER, _SETS, _HINT = "together", "variable-sets", "variables-hint"
 _MOST_ROWS = 60
 _MOST_TOGETHER = 8
 _MOST_SETS = 5
@@ -46,7 +43,7 @@ def layout(ticks: Mapping[str, Any]) -> Component:
     ]
     together = [
         html.H3("Share of models that use both"),
-        dcc.Graph(id=_TOGETHER, figure=message_figure("", LIGHT), config=GRAPH_CONFIG, responsive=True),
+        html.Div(id=_TOGETHER),
         html.H3("The commonest sets. A click ticks one."),
         html.Div(id=_SETS, className="sets"),
     ]
@@ -58,7 +55,9 @@ def layout(ticks: Mapping[str, Any]) -> Component:
 
 
 @callback(
+    Output(_HINT, "children"),
     Output(_ROWS, "children"),
+    Output(_TOGETHER, "children"),
     Output(_SCALE, "children"),
     Output(_SETS, "children"),
     Output(ids.VARIABLES, "value"),
@@ -75,7 +74,15 @@ def show_variables(
     """The ticks follow the shares until the user changes one."""
     library, models = reading.counted(pool, region)
     if not models:
-        return html.P("No model lies in this region.", className="hint"), None, None, no_update, no_update
+        return (
+            None,
+            html.P("No model lies in this region.", className="hint"),
+            None,
+            None,
+            None,
+            no_update,
+            no_update,
+        )
     used, voters = usage(models, library.dataset.inputs), len(runs_of(models))
     if set(chosen) == set(offered or ()) or not set(chosen) <= set(used.names):
         chosen = offered = suggested(library, used)
@@ -90,7 +97,12 @@ def show_variables(
             )
         )
     scale = [html.Span(each) for each in (used.bands[0][0], "By complexity", used.bands[-1][1])]
-    return rows, scale, [_set(*each, symbols) for each in used.sets(_MOST_SETS)], chosen, offered
+    hint = f"In {counted(len(models), 'model')}, with one vote for each run."
+    if not region and len(models) < len(library.models):
+        hint += " The faint ones, over twice as complex as their run's recommended model, are left out."
+    hint += " Tick those to search with again."
+    sets = [_set(*each, symbols) for each in used.sets(_MOST_SETS)]
+    return hint, rows, _together(used, symbols), scale, sets, chosen, offered
 
 
 def _symbols(library: Library) -> dict[str, Symbol]:
@@ -133,31 +145,16 @@ def _set(names: tuple[str, ...], share: float, symbols: Mapping[str, Symbol]) ->
     )
 
 
-@callback(
-    Output(_HINT, "children"),
-    Input(ids.POOL, "data"),
-    Input(ids.REGION, "data"),
-    on_error=reading.leave_as_it_is,
-)
-def explain_shares(pool: reading.Pool | None, region: list[float] | None) -> str:
-    library, models = reading.counted(pool, region)
-    hint = f"In {counted(len(models), 'model')}, with one vote for each run."
-    if not region and len(models) < len(library.models):
-        hint += " The faint ones, over twice as complex as their run's recommended model, are left out."
-    return f"{hint} Tick those to search with again."
-
-
-@callback(
-    Output(_TOGETHER, "figure"),
-    Input(ids.POOL, "data"),
-    Input(ids.REGION, "data"),
-    Input(THEME, "data"),
-    on_error=reading.leave_as_it_is,
-)
-def show_together(pool: reading.Pool | None, region: list[float] | None, theme: str) -> Figure:
-    library, models = reading.counted(pool, region)
-    used = usage(models, library.dataset.inputs)
+def _together(used: Usage, symbols: Mapping[str, Symbol]) -> Component:
+    """The lower half of the square of `Usage.together`."""
     if len(shares := used.together(_MOST_TOGETHER)) < 2:
-        return message_figure("These models use fewer than two variables.", theme_named(theme))
-    symbols = _symbols(library)
-    return together_figure([symbols[name].name for name in used.names], shares, theme_named(theme))
+        return html.P("These models use fewer than two variables.", className="hint")
+    shown = [symbols[name] for name in used.names[: len(shares)]]
+    heads = [html.Th(each.name, title=each.label) for each in shown]
+    rows = [
+        html.Tr(
+            [heads[row], *(html.Td(f"{each:.0%}", style={"--share": each}) for each in shares[row, :row])]
+        )
+        for row in range(1, len(shares))
+    ]
+    return html.Table(html.Tbody([*rows, html.Tr([html.Th(), *heads[:-1]])]))

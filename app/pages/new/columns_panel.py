@@ -22,7 +22,7 @@ from srcore.tables.roles import Omission, Roles
 from srcore.tables.table import Column, Kind, Table
 
 from ...figures.rows import jittered
-from ...figures.thumbnail import thumbnail
+from ...figures.thumbnail import ends, thumbnail
 from . import ids, recipe_form, sources
 from .choices import ROLES, TEXTS, Choices, Use
 
@@ -158,8 +158,7 @@ def _extent(column: Column) -> str:
         return ""
     if is_text(column):
         return ", ".join(column.labels)[:80] if len(column.labels) <= 4 else f"{len(column.labels):,} labels"
-    rows = [int(np.nanargmin(column.values)), int(np.nanargmax(column.values))]
     if column.kind in (Kind.DATE, Kind.BOOLEAN):
+        rows = int(np.nanargmin(column.values)), int(np.nanargmax(column.values))
         return " to ".join(column.cell(row)[:16] for row in rows)
-    ends = (f"{each:,.0f}" if 1e3 <= abs(each) < 1e7 else f"{each:.4g}" for each in column.values[rows])
-    return " to ".join(ends).replace("-", "−")
+    return " to ".join(ends(column.values))
