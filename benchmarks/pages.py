@@ -28,7 +28,7 @@ from srcore.problem.settings import Settings
 from srcore.store.catalog import open_run
 from srcore.store.listing import entries
 
-POOLED, VISITS, IDLE_SECONDS = 20, 3, 10
+POOLED, VISITS, IDLE_SECONDS = 20, 5, 10
 _PROGRAM = [sys.executable, "-m", "paretoscope"]
 _WAIT = """
 const [selector, done] = arguments;
@@ -101,7 +101,7 @@ def _open(browser: webdriver.Chrome, title: str, address: str, selector: str, to
             open_run(touched).rename(f"visit {visit}")  # so that the server pools the runs again
         browser.get(address)
         seconds.append(browser.execute_async_script(_WAIT, selector))
-        time.sleep(2)
+        time.sleep(1)
     print(f"{title}: first {seconds[0]:.2f} s, median {statistics.median(seconds):.2f} s", flush=True)
 
 

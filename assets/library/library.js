@@ -30,6 +30,19 @@
   }
   const resizes = new ResizeObserver(([{ target }]) => (target.isConnected ? fit(target) : resizes.unobserve(target)));
 
+  let listed;
+  function list(models) {
+    if (models === listed && rows().length) return;
+    listed = models;
+    const made = models.map(([id, ...cells]) => {
+      const row = Object.assign(document.createElement("div"), { className: "pooled-row", role: "option", title: cells[1] });
+      row.dataset.model = id;
+      row.append(...cells.map((textContent) => Object.assign(document.createElement("span"), { textContent })));
+      return row;
+    });
+    document.getElementById("library-table").replaceChildren(...made);
+  }
+
   function markRow(id) {
     for (const row of rows()) {
       row.ariaSelected = row.dataset.model === id;
@@ -67,7 +80,7 @@
 
     click: (clicked) => clicked?.points[0].customdata ?? dash_clientside.no_update,
 
-    show(model) {
+    show(model, models) {
       const formula = document.getElementById("library-formula");
       if (!model || !formula) return;
       formula.innerHTML = `<div>${model.html}</div>`; // the server has escaped every name
@@ -75,7 +88,8 @@
       document.getElementById("library-legend").textContent = model.legend;
       fit(formula);
       resizes.observe(formula);
-      setTimeout(() => markRow(model.id), 50); // after new rows are drawn
+      list(models ?? []);
+      markRow(model.id);
     },
 
     inputs(variables, metavariables) {

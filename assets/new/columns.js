@@ -62,7 +62,10 @@
   addEventListener("click", ({ target }) => {
     if (target.id === "take-error-bars") assign(target.value, { post: "sigma" });
     if (target.id === "all-inputs" || target.id === "no-inputs") {
-      change((choices) => Object.assign(choices, { uses: {}, only: target.id === "no-inputs" }));
+      change((choices) => {
+        choices.uses = Object.fromEntries(Object.entries(choices.uses).filter(([, use]) => use === "targets"));
+        choices.only = target.id === "no-inputs";
+      });
     }
   });
 

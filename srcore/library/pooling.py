@@ -4,12 +4,13 @@ import math
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cache
 
 from srcore.errors import UserError
 from srcore.expressions.algebra import form
 from srcore.expressions.origins import Origin
 from srcore.expressions.tokens import from_tokens
-from srcore.expressions.tree import Variable, columns_used, size, substituted
+from srcore.expressions.tree import Variable, nodes, size, substituted
 from srcore.library.merging import Merger
 from srcore.library.models import Library, Member, Pooled, Terms
 from srcore.problem.front import front_of
@@ -121,19 +122,23 @@ def _scored(
 def _without_repeats(models: Iterable[Pooled], loss: Loss) -> tuple[Pooled, ...]:
     """A repeat is the same form with about the same error, or a rearrangement with the very same error."""
     kept: list[Pooled] = []
-    by_form: dict[Hashable, int] = {}
+    by_leaves: dict[Hashable, list[int]] = {}
     by_inputs: dict[Hashable, list[int]] = {}
+    form_at = cache(lambda at: form(kept[at].tree))
     for model in sorted(models, key=lambda model: (model.complexity, model.train_error, model.size)):
-        shape, error = (form(model.tree), model.complexity), model.train_error
-        rivals = by_inputs.setdefault(tuple(columns_used(model.tree)), [])
-        twin = by_form.get(shape)
+        leaves = sorted(node.column for node in nodes(model.tree) if isinstance(node, Variable))
+        error, rivals = model.train_error, by_inputs.setdefault(frozenset(leaves), [])
+        # A form is slow to work out, and only models with the same leaves can share one.
+        alike = by_leaves.setdefault((model.complexity, *leaves), [])
+        shape = form(model.tree) if alike else None
+        twin = next((at for at in reversed(alike) if form_at(at) == shape), None)
         if twin is None or error > _SAME_FORM * kept[twin].train_error:
             # Under a loss that counts rows, unlike formulas often tie.
             candidates = () if loss.counts else rivals
             same = (at for at in candidates if abs(kept[at].train_error - error) <= _SAME_PREDICTIONS * error)
             twin = next(same, None)
         if twin is None:
-            by_form[shape] = len(kept)
+            alike.append(len(kept))
             rivals.append(len(kept))
             kept.append(model)
         elif model.run not in kept[twin].found_by:

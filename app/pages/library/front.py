@@ -27,7 +27,7 @@ from . import ids, reading
 
 _PLOT, _COUNT, _CLEAR = "library-plot", "library-count", "clear-region"
 _TABLE, _TABLE_TITLE, _MEMBERS = "library-table", "library-table-title", "library-members"
-_OPEN_MEMBERS = "open-library-members"
+_ROWS, _OPEN_MEMBERS = "library-rows", "open-library-members"
 _SHOWN, _FORMULA, _LEGEND, _FACTS = "library-shown", "library-formula", "library-legend", "library-facts"
 _MOST_ROWS = 80
 
@@ -63,6 +63,7 @@ def layout() -> Component:
             html.Div([plot, html.Div(side, className="side")], className="joint"),
             html.Details(members),
             dcc.Store(id=_SHOWN),
+            dcc.Store(id=_ROWS),
         ],
         className="panel",
     )
@@ -125,14 +126,14 @@ def _facts(library: Library, model: Pooled) -> list[Component]:
     Output(_COUNT, "children"),
     Output(_CLEAR, "hidden"),
     Output(_TABLE_TITLE, "children"),
-    Output(_TABLE, "children"),
+    Output(_ROWS, "data"),
     Input(ids.POOL, "data"),
     Input(ids.REGION, "data"),
     on_error=reading.leave_as_it_is,
 )
 def list_models(
     pool: reading.Pool | None, region: list[float] | None
-) -> tuple[str, bool, str, list[Component]]:
+) -> tuple[str, bool, str, list[list[str]]]:
     library, models = reading.narrowed(pool, region)
     if not region:
         count = f"{counted(len(models), 'model')} of {counted(len(runs_of(models)), 'run')}."
@@ -154,11 +155,10 @@ def _best_at_each_complexity(models: Sequence[Pooled]) -> list[Pooled]:
     return [models[at] for at in sorted(sorted(range(len(models)), key=ranks.__getitem__)[:_MOST_ROWS])]
 
 
-def _row(library: Library, model: Pooled) -> Component:
-    formula = short_formula(library, model)
-    cells = str(model.complexity), formula, *wording.errors(model, bool(library.dataset.held_out.any()))
-    data: dict[str, Any] = {"data-model": model.id}
-    return html.Div(list(map(html.Span, cells)), className="pooled-row", role="option", title=formula, **data)
+def _row(library: Library, model: Pooled) -> list[str]:
+    """Its id and its cells. `library.js` draws them, in a fraction of the time that Dash would take."""
+    errors = wording.errors(model, bool(library.dataset.held_out.any()))
+    return [model.id, str(model.complexity), short_formula(library, model), *errors]
 
 
 @callback(
@@ -206,4 +206,4 @@ clientside_callback(
     Input(_PLOT, "clickData"),
     prevent_initial_call=True,
 )
-clientside_callback(ClientsideFunction("library", "show"), Input(_SHOWN, "data"), Input(_TABLE, "children"))
+clientside_callback(ClientsideFunction("library", "show"), Input(_SHOWN, "data"), Input(_ROWS, "data"))

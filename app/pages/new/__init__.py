@@ -8,8 +8,9 @@ from dash import Input, Output, State, callback, clientside_callback, html, no_u
 from dash.development.base_component import Component
 
 from srcore.errors import UserError
-from srcore.library.races import replicated
-from srcore.runs.creation import create
+from srcore.library.races import check_can_race, replicated
+from srcore.runs.systems import create_any
+from srcore.store.run import Run
 
 from .. import ids as shell_ids
 from ..preset import current_preset
@@ -98,8 +99,11 @@ def start(
         replicates, rivals = race_form.race_from(race)
         of_the_data = knowledge_form.values_from(known) | choices.settings_fields(roles.table.names)
         settings = settings_form.settings_from(engine, of_the_data, rivals)
-        first = create(table, recipe_form.recipe_from(roles, form), settings, str(source["name"]))
-        runs = replicated(first, replicates, rivals)
+        recipe = recipe_form.recipe_from(roles, form)
+        if replicates != 1 or rivals:
+            check_can_race(recipe)
+        first = create_any(table, recipe, settings, str(source["name"]))
+        runs = replicated(first, replicates, rivals) if isinstance(first, Run) else []
     except UserError as error:
         return no_update, worded(error)
-    return first.id if len(runs) == 1 else [run.id for run in runs], None
+    return [run.id for run in runs] if len(runs) > 1 else first.id, None

@@ -3,7 +3,7 @@
 Only what was said is kept. Every other column follows the defaults, which change with the target.
 """
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from enum import StrEnum
 from typing import Any
@@ -19,6 +19,8 @@ class Use(StrEnum):
     INPUT = "input"
     CATEGORY = "category"
     UNUSED = "unused"
+    TARGET = "targets"
+    """Beside the one in the form's own field."""
 
 
 @dataclass(frozen=True)
@@ -33,17 +35,22 @@ class Role:
 _SETTINGS = {entry.name: entry.metadata for entry in fields(Settings)}
 SETTING_POSTS = tuple(name for name, about in _SETTINGS.items() if about["typed_as"] == "COLUMN")
 """A setting that names one column is a role."""
-RECIPE_POSTS = ("sigma", "weights", "group")
+RECIPE_POSTS = ("sigma", "weights", "group", "time", "series")
 ROLES = {
     "input": Role("Input", Use.INPUT),
     "category": Role("Input, as categories", Use.CATEGORY),
     "unused": Role("Unused"),
     "target": Role("Target", None, "target"),
+    "targets": Role("Another target", Use.TARGET),
     "sigma": Role("Error bar", post="sigma"),
     "group": Role("Group, held out whole", post="group"),
     "group-input": Role("Group and input", Use.INPUT, "group"),
     "weights": Role("Weights", post="weights"),
     "weights-input": Role("Weights and input", Use.INPUT, "weights"),
+    "time": Role("Time", post="time"),
+    "time-input": Role("Time and input", Use.INPUT, "time"),
+    "series": Role("Series", post="series"),
+    "series-input": Role("Series and input", Use.INPUT, "series"),
     **{name: Role(_SETTINGS[name]["label"], post=name) for name in SETTING_POSTS},
 }
 TEXTS = tuple(name for name in ("symbol", "unit") if name in _SETTINGS)
@@ -75,7 +82,7 @@ class Choices:
             if name in uses or (recipe.inputs is None and name not in posts.values()):
                 uses[name] = Use.CATEGORY
         return cls(
-            uses=uses,
+            uses=uses | dict.fromkeys(recipe.targets[1:], Use.TARGET),
             posts={post: name for post, name in posts.items() if name},
             texts={name: dict(map(column_and_text, getattr(settings, name))) for name in TEXTS},
             only=recipe.inputs is not None,
@@ -92,14 +99,19 @@ class Choices:
         uses = dict.fromkeys(rest, str(Use.UNUSED)) | self.uses
         return replace(self, target=target, uses=uses, posts=posts, only=False)
 
-    def recipe_fields(self) -> dict[str, Any]:
+    def recipe_fields(self, names: Iterable[str]) -> dict[str, Any]:
         """All but the inputs, which follow from the roles that these give."""
         coded = (name for name in self.names or () if self.uses.get(name) == Use.CATEGORY)
         posts = {post: self.posts.get(post) for post in RECIPE_POSTS}
-        return posts | {"categories": tuple(name for name in coded if name != self.target)}
+        others = [name for name in names if self.uses.get(name) == Use.TARGET and name != self.target]
+        targets = (self.target, *others) if others else ()
+        return posts | {
+            "categories": tuple(name for name in coded if name != self.target),
+            "targets": targets,
+        }
 
     def inputs(self, roles: Roles) -> tuple[str, ...]:
-        usual = set(roles.default_inputs) - set(self.posts.values())
+        usual = set(roles.default_inputs) - set(map(self.posts.get, SETTING_POSTS))
         return tuple(
             name
             for name in roles.table.names
@@ -125,4 +137,5 @@ class Choices:
         held = [key for key, role in ROLES.items() if role.post and self.posts.get(role.post) == name]
         if held:
             return next((key for key in held if (ROLES[key].use is Use.INPUT) == is_input), held[0])
-        return self.uses.get(name, Use.INPUT) if is_input else Use.UNUSED
+        use = self.uses.get(name, Use.INPUT)
+        return use if is_input or use == Use.TARGET else Use.UNUSED

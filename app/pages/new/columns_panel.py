@@ -18,7 +18,8 @@ from srcore.errors import UserError
 from srcore.problem.symbols import symbols_for
 from srcore.problem.tasks import classes_for
 from srcore.tables.features import is_text
-from srcore.tables.roles import Omission, Roles
+from srcore.tables.recipe import Recipe
+from srcore.tables.roles import Omission, Roles, assign_roles
 from srcore.tables.table import Column, Kind, Table
 
 from ...figures.rows import jittered
@@ -28,7 +29,7 @@ from .choices import ROLES, TEXTS, Choices, Use
 
 COLUMNS_A_PAGE = 20
 _ROWS, _FIND, _PAGE, _SHOWN = "column-rows", "find-column", "columns-page", "columns-shown"
-_POSTED = (Omission.SIGMA, Omission.WEIGHTS, Omission.GROUPS)
+_POSTED = (Omission.SIGMA, Omission.WEIGHTS, Omission.GROUPS, Omission.TARGET, Omission.TIME, Omission.SERIES)
 """The role says as much."""
 
 
@@ -100,10 +101,12 @@ def show_columns(opened: dict[str, Any] | None, form: dict[str, Any], page: int,
 
 
 def _roles(table: Table, typed: Mapping[str, Any]) -> Roles:
-    """A slip in a derived column's formula must not take the table away. The review reports it."""
+    """A slip in a formula or a role must not take away the table in which to mend it."""
     with suppress(UserError):
         return recipe_form.roles_from(table, typed)
-    return recipe_form.roles_from(table, {**typed, **recipe_form.DERIVED.typed([])})
+    with suppress(UserError):
+        return assign_roles(table, Recipe(target=typed[ids.TARGET]))
+    return assign_roles(table, Recipe())
 
 
 def _heights(roles: Roles, typed: Mapping[str, Any]) -> np.ndarray:
@@ -145,6 +148,8 @@ def _suits(key: str, column: Column, roles: Roles) -> bool:
     if column.kind is Kind.EMPTY:
         return False
     if role.post in ("sigma", "weights") and (is_text(column) or column.kind is Kind.DATE):
+        return False
+    if role.use is Use.TARGET and column is roles.target:
         return False
     if role.use is Use.CATEGORY:
         return column.name not in roles.derived and column.kind is not Kind.CATEGORY

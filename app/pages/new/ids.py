@@ -23,6 +23,7 @@ CHOICES = "column-choices"
 VALIDATION = "validation"
 SPLIT = "split"
 EXTREMES = "extremes"
+LAGS = "lags"
 
 REPLICATES = "replicates"
 RIVALS = "rivals"

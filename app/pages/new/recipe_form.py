@@ -39,7 +39,9 @@ RANGES = row_lists.RowList(
         "high": row_lists.text("to"),
     },
 )
-PROPS = dict.fromkeys((ids.TARGET, TASK, POSITIVE, ids.VALIDATION, ids.SPLIT, ids.EXTREMES), "value") | {
+PROPS = dict.fromkeys(
+    (ids.TARGET, TASK, POSITIVE, ids.VALIDATION, ids.SPLIT, ids.EXTREMES, ids.LAGS), "value"
+) | {
     BALANCE: "checked",
     ids.CHOICES: "data",
 }
@@ -62,12 +64,13 @@ def typed_for(recipe: Recipe, choices: Choices) -> dict[str, Any]:
     """The form as it is filled in for a recipe."""
     ranges = [("keep" if each.keep else "leave", each.column, each.low, each.high) for each in recipe.ranges]
     return {
-        ids.TARGET: recipe.target,
+        ids.TARGET: recipe.target or next(iter(recipe.targets), None),
         TASK: recipe.task or "",
         POSITIVE: recipe.positive,
         ids.VALIDATION: "" if recipe.validation is None else f"{recipe.validation * 100:.12g}",
         ids.SPLIT: str(recipe.split),
         ids.EXTREMES: recipe.extremes,
+        ids.LAGS: str(recipe.lags or ""),
         BALANCE: recipe.balance,
         ids.CHOICES: asdict(choices),
         **DERIVED.typed([(each.name, each.formula) for each in recipe.derived]),
@@ -102,6 +105,8 @@ def settle(table: Table, typed: dict[str, Any]) -> Choices:
     choices = choices.settled(names_in(table, typed), typed[ids.TARGET])
     if "group" in choices.posts or typed[ids.SPLIT] == Split.GROUPS:
         typed[ids.SPLIT] = str(Split.GROUPS if "group" in choices.posts else Split.RANDOM)
+    if typed[ids.SPLIT] == Split.RANDOM and choices.posts.keys() & {"time", "series"}:
+        typed[ids.SPLIT] = str(Split.LAST)
     typed[ids.CHOICES] = asdict(choices)
     return choices
 
@@ -135,8 +140,10 @@ def recipe_from(roles: Roles, typed: Mapping[str, Any]) -> Recipe:
 
 
 def _about_columns(typed: Mapping[str, Any]) -> Recipe:
-    chosen = Choices(**typed[ids.CHOICES]).recipe_fields()
-    return Recipe(target=typed[ids.TARGET], derived=_derived(typed), **chosen)
+    choices, derived = Choices(**typed[ids.CHOICES]), _derived(typed)
+    chosen = choices.recipe_fields([*(choices.names or ()), *(each.name for each in derived)])
+    lags = int(number_from(typed[ids.LAGS], "Lags", whole=True) or 0)
+    return Recipe(target=typed[ids.TARGET], derived=derived, lags=lags, **chosen)
 
 
 def _derived(typed: Mapping[str, Any]) -> tuple[Derived, ...]:
@@ -173,13 +180,23 @@ def rows_panel(typed: Mapping[str, Any]) -> Component:
         _column_field(
             ids.EXTREMES, "Extremes of", "Its lowest and highest values test a formula beyond its rows."
         ),
+        number_field(
+            ids.LAGS,
+            "Lags",
+            None,
+            placeholder="0",
+            description="For rows in order of time: how many earlier values of each column are inputs too.",
+            debounce=True,
+        ),
         RANGES.layout(typed),
         balance_form.layout(),
     ]
     blank = typed_for(Recipe(), Choices())
-    is_used = any(typed[id] != blank[id] for id in (ids.VALIDATION, ids.SPLIT, BALANCE, *RANGES.keys))
+    is_used = any(
+        typed[id] != blank[id] for id in (ids.VALIDATION, ids.SPLIT, ids.LAGS, BALANCE, *RANGES.keys)
+    )
     body = [html.Div(fields, className="form-grid")]
-    return folded_panel("rows", "Rows", "validation, ranges and balancing", body, is_used)
+    return folded_panel("rows", "Rows", "validation, lags, ranges and balancing", body, is_used)
 
 
 def _column_field(id: str, label: str, help: str) -> Component:

@@ -65,7 +65,8 @@ def review(opened: dict[str, Any] | None, form: dict[str, Any], seeds: Any, loss
         shown["bars"] = bars_form.offer(None if typed[POSITIVE] else roles.offered_bars(recipe))
         recipe, seed = replace(recipe, task=task, positive=typed[POSITIVE]), settings_form.seed_from(seeds)
         dataset, _ = prepare(table, replace(recipe, balance=False), seed)
-        summary = _summary(dataset) + " · error bars" * bool(recipe.sigma) + " · balanced" * recipe.balance
+        summary = f"{len(recipe.targets)} targets · " * bool(recipe.targets) + _summary(dataset)
+        summary += " · error bars" * bool(recipe.sigma) + " · balanced" * recipe.balance
         shown |= {"summary": summary, "notes": note_items(dataset.notes), "inputs": dataset.inputs}
         shown["weights"] = json.dumps([opened, recipe.to_json(), seed]) if recipe.balance else None
         symbols = {name: text for name, text in choices.said("symbol").items() if name in names}

@@ -9,7 +9,7 @@ from selenium.webdriver import Keys
 from selenium.webdriver.support.select import Select
 from selenium.webdriver.support.wait import WebDriverWait
 
-from srcore.store.catalog import list_runs, open_run
+from srcore.store.catalog import list_runs, open_any
 
 
 @pytest.fixture
@@ -77,7 +77,7 @@ def start(browser):
         lambda driver: re.search("/runs/([^?]+)", driver.current_url)
     )
     browser.wait_for_element("#front-plot")
-    return open_run(found.group(1))
+    return open_any(found.group(1))
 
 
 def test_one_click_takes_a_column_that_looks_like_error_bars(dashboard, tmp_path):
@@ -167,6 +167,46 @@ def test_a_second_output_is_unused_and_a_group_may_also_be_an_input(dashboard, t
     browser.wait_for_element("#extremes:enabled")
     choose(browser, "#extremes", "a")
     shows(browser, "#summary", "12 held out")
+
+
+def test_several_targets_and_a_series_in_time_are_roles(dashboard, tmp_path):
+    time = np.arange(60) / 2
+    rows = np.column_stack([time, np.sin(time), np.cos(time), np.sin(2 * time)])
+    np.savetxt(path := tmp_path / "waves.csv", rows, delimiter=",", header="t,u,p,q", comments="")
+    browser = dashboard("/new")
+    upload(browser, path)
+    assign(browser, "t", "time")
+    assign(browser, "p", "targets")
+    shows(browser, "#summary", "2 targets · 1 input · 48 rows to fit")
+    click(browser, ".rows-panel summary")
+    enter(browser, "#lags", "1")
+    shows(browser, "#summary", "4 inputs")
+    enter(browser, "#setting-seconds", "0.1")
+    members = [run.about for run in start(browser).members]
+    assert [about.target for about in members] == ["q", "p"]
+    assert set(members[0].inputs) == {"u", "u_lag1", "p_lag1", "q_lag1"}
+
+
+def test_what_i_know_is_picked_from_the_inputs_and_goes_with_its_table(dashboard):
+    browser = dashboard("/new")
+    click(browser, part("example", "pendulum"))
+    shows(browser, "#summary", "4 inputs")
+    click(browser, ".knowledge-panel summary")
+    choose(browser, "#setting-increasing", "length")
+    enter(browser, "#setting-bounds", "0..")
+    click(browser, "#add-domain")
+    browser.wait_for_element(part("domain-column"))
+    shows(browser, "#knowledge-hint", "Rises with, Bounds, Domain")
+    choose(browser, part("domain-column"), "gravity")
+    enter(browser, part("domain-text"), "1..25")
+    enter(browser, "#setting-seconds", "0.1")
+    settings = start(browser).about.settings
+    assert (settings.increasing, settings.bounds, settings.domain) == (("length",), "0..", ("gravity=1..25",))
+
+    browser.driver.back()
+    shows(browser, "#knowledge-hint", "Rises with, Bounds, Domain")
+    click(browser, part("example", "spring"))
+    shows(browser, "#knowledge-hint", "shapes, limits and forms")
 
 
 def test_a_file_given_to_serve_is_ready_to_start_with_its_options(dashboard, orders):
