@@ -10,6 +10,7 @@ from srcore.errors import UserError
 from srcore.estimators.outcome import FORMER_MODELS, Outcome, fingerprint
 from srcore.estimators.waiting import run_until_interrupted
 from srcore.problem.dataset import Dataset
+from srcore.problem.left_out import checked_rows_left
 from srcore.problem.model import Model
 from srcore.problem.rule_checks import with_rules_checked
 from srcore.problem.ruled_domain import ruled_domain
@@ -80,6 +81,7 @@ class _Turns:
         from srcore.runs.loop import Loop, engine_for  # these load the kernels
         from srcore.selection.noise import with_noise_model
 
+        dataset = checked_rows_left(dataset, settings.without_rows)
         settings = suited(with_noise_model(with_rules_checked(settings, dataset), dataset), dataset)
         checkpoint = checkpoint_for(earlier, dataset, settings) if earlier else None
         if checkpoint and settings.guesses:

@@ -13,7 +13,9 @@ from srcore.estimators.searching import checkpoint_for, load_kernels
 from srcore.estimators.waiting import run_until_interrupted
 from srcore.expressions.printing import text
 from srcore.problem.dataset import Dataset
+from srcore.problem.left_out import checked_rows_left
 from srcore.problem.rows import subset
+from srcore.problem.rule_checks import with_rules_checked
 from srcore.problem.scoring import suited
 from srcore.problem.settings import MOST_SEED_FORMULAS, OwnLossSettings, Settings, Strategy
 from srcore.runs import steering
@@ -112,6 +114,7 @@ def _run_name(name: str, labels: Classes | None) -> str:
 
 
 def _created(dataset: Dataset, classes: Classes | None, settings: Settings) -> Run:
+    with_rules_checked(settings, checked_rows_left(dataset, settings.without_rows))
     seed_trees(dataset, settings)
     inputs, task = dataset.inputs, Task.CLASSIFICATION if classes else Task.REGRESSION
     sigma = None if dataset.sigma is None else f"{dataset.target} error"

@@ -14,6 +14,7 @@ from srcore.expressions.operators import OPERATORS, operator_named
 from srcore.expressions.tree import UNBOUNDED
 from srcore.problem.dataset import Dataset
 from srcore.problem.fields import lines_of, names_in, setting
+from srcore.problem.left_out import RowSettings
 from srcore.problem.losses import Loss
 from srcore.problem.objective import Objective, ObjectiveSettings
 from srcore.problem.rules import Claim, Rule, rules_of
@@ -196,7 +197,7 @@ class Budget:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings(EngineSettings, ShapeSettings, SearchSpace, ObjectiveSettings, Budget):
+class Settings(EngineSettings, RowSettings, ShapeSettings, SearchSpace, ObjectiveSettings, Budget):
     def __post_init__(self) -> None:
         for entry in fields(Settings):
             value, within = getattr(self, entry.name), entry.metadata["within"]

@@ -45,7 +45,7 @@ def serve(run: Run, writer: Writer, request: Request) -> None:
     with writer.transaction():
         writer.set_settings(after)
         if renewed:
-            writer.start_anew(renewed.after, after.objective.floor(run.dataset), **changes)
+            writer.start_anew(renewed.after, after.objective.floor(run.dataset_under(after)), **changes)
         writer.mark(Kind.RESUMED if request.resumes else Kind.CHANGED, " ".join(sentences), bool(renewed))
         handed = tuple(dict.fromkeys([*state.handed, *request.formulas]))
         costs = state.rule_costs if after.rules == before.rules and not renewed else ()
@@ -54,7 +54,7 @@ def serve(run: Run, writer: Writer, request: Request) -> None:
 
 def _with_the_front(run: Run, front: tuple[Model, ...], settings: Settings) -> dict[str, Any]:
     """The fields of the state that change with it."""
-    dataset = run.dataset
+    dataset = run.dataset_under(settings)
     return {
         **dict.fromkeys(PICKS) | picked(front, dataset, settings),
         "linear_error": linear_error(dataset, settings.objective),

@@ -9,6 +9,7 @@ from srcore.expressions.parsing import parse
 from srcore.expressions.printing import text
 from srcore.problem.error_bars import weighted_for
 from srcore.problem.giving_units import with_units
+from srcore.problem.left_out import checked_rows_left
 from srcore.problem.preparation import prepare
 from srcore.problem.rule_checks import with_rules_checked
 from srcore.problem.scoring import suited
@@ -34,7 +35,7 @@ def blueprint(table: Table, recipe: Recipe, settings: Settings, file_name: str) 
     recipe, settings = agreed(table, recipe, settings.resolved())
     assert settings.seed is not None
     dataset, encoding = prepare(table, recipe, settings.seed)
-    settings = suited(settings, dataset)
+    settings = suited(settings, checked_rows_left(dataset, settings.without_rows))
     dataset = weighted_for(dataset, settings.objective)
     records = (table.reading.to_json(), recipe.to_json(), encoding.to_json())
     positions = {each.name: each.position for each in table.columns if each.position is not None}
@@ -65,7 +66,9 @@ def create_again(run: Run, settings: Settings | None = None, notes: Sequence[str
     settings = (settings or afresh(run.about.settings)).resolved()
     settings = spelt_out(suited(settings, run.dataset), run.symbols())
     seed_trees(run.dataset, settings, run.about.source.all_columns)
-    again = add_run(replace(run.dataset, notes=(*run.dataset.notes, *notes)), run.about.source, settings)
+    again = add_run(
+        replace(run.stored_dataset, notes=(*run.dataset.notes, *notes)), run.about.source, settings
+    )
     again.rename(run.summary().name)
     again.set_symbols(run.renamed())
     return again

@@ -18,7 +18,7 @@ _RESCORED_CELLS = 20_000_000
 """Models that the front had dropped compete again, the latest first, as far as this many predictions go."""
 _MOST_RESCORED = 3000
 _SHAPE = (*names_in(SearchSpace), *names_in(ShapeSettings))
-SHAPING = (*_SHAPE, *names_in(ObjectiveSettings))
+SHAPING = (*_SHAPE, "without_rows", *names_in(ObjectiveSettings))
 """The settings that can change which models are on the front."""
 
 
@@ -62,10 +62,11 @@ def renewal(run: Run, after: Settings) -> Renewal | None:
             [model for id in ids if (model := models.find(run.results, id))]
             for ids in (run.ended_fronts(), latest)
         )
-    barred = {model.tree for model in front if not is_allowed(model.tree, run.dataset, after)}
+    dataset = run.dataset_under(after)
+    barred = {model.tree for model in front if not is_allowed(model.tree, dataset, after)}
     if not (is_rescored or barred or ended):
         return None
-    renewed = carried_over(Checkpoint(front, models=made), run.dataset, after, [*ended, *others]).front
+    renewed = carried_over(Checkpoint(front, models=made), dataset, after, [*ended, *others]).front
     old, new, earlier = ({model.tree for model in each} for each in (front, renewed, ended))
     brought_back = tuple(model for model in renewed if model.tree in earlier and model.tree not in old)
     if not (is_rescored or barred or brought_back):

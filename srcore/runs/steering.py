@@ -9,6 +9,7 @@ from srcore.errors import UserError
 from srcore.problem.error_bars import check_takes_bars
 from srcore.problem.fields import names_in
 from srcore.problem.giving_units import with_units
+from srcore.problem.left_out import checked_rows_left
 from srcore.problem.rule_checks import with_rules_checked
 from srcore.problem.scoring import suited
 from srcore.problem.settings import DEFAULT_SECONDS, Budget, Complexity, Settings, Strategy
@@ -148,7 +149,8 @@ def _request(run: Run, changes: Mapping[str, Any], formulas: Sequence[str]) -> R
         )
     check_takes_bars(run.dataset, after.objective)
     features = Encoding.from_json(run.about.source.encoding).features
-    after = with_rules_checked(suited(after, run.dataset), run.dataset, features, run.symbols())
+    dataset = checked_rows_left(run.stored_dataset, after.without_rows)
+    after = with_rules_checked(suited(after, dataset), dataset, features, run.symbols())
     source = run.about.source
     derived = Recipe.from_json(source.recipe).derived
     after, _ = with_units(after, run.dataset, source.all_columns, derived, source.units_as_read)

@@ -46,7 +46,7 @@ def again(whole: Run | System) -> Run | System:
     if isinstance(whole, Run):
         return create_again(whole)
     members = [
-        Blueprint(run.dataset, run.about.source, afresh(run.about.settings).resolved())
+        Blueprint(run.stored_dataset, run.about.source, afresh(run.about.settings).resolved())
         for run in whole.members
     ]
     given = {key.removeprefix(GIVEN): whole.results.get(key) for key in whole.results.all_keys(GIVEN)}

@@ -18,7 +18,8 @@ from srcore.search.typed_seeds import is_within_limits
 
 
 def scores_alike(one: Settings, other: Settings) -> bool:
-    return (one.objective, one.complexity, one.costs) == (other.objective, other.complexity, other.costs)
+    names = "objective", "complexity", "costs", "without_rows"
+    return all(getattr(one, name) == getattr(other, name) for name in names)
 
 
 def is_allowed(tree: Tree, dataset: Dataset, settings: Settings) -> bool:

@@ -81,7 +81,7 @@ def _records(shared: Run) -> Iterator[Record]:
         yield "id", run.id.encode()
         yield "run.json", run.first.to_bytes()
         for name, dtype in _arrays_of(run.first).items():
-            yield f"data/{name}", np.asarray(getattr(run.dataset, name), dtype).tobytes()
+            yield f"data/{name}", np.asarray(getattr(run.stored_dataset, name), dtype).tobytes()
         yield from _shelved(run)
 
 

@@ -11,6 +11,7 @@ from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 from typing import cast
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -21,8 +22,10 @@ from srcore.expressions.tokens import from_tokens
 from srcore.expressions.tree import Tree
 from srcore.problem.dataset import Dataset
 from srcore.problem.front import front_of
+from srcore.problem.left_out import rows_left
 from srcore.problem.model import Model
 from srcore.problem.scoring import Scorer
+from srcore.problem.settings import Settings
 from srcore.problem.symbols import Symbols, symbols_for
 from srcore.selection.pick_names import PICKS, accurate_by_scores
 from srcore.store import damage, lock, marks, models, own, requests, starter
@@ -81,12 +84,20 @@ class Run:
         """Written by pages and commands, which so never wait for the search."""
         self.stream = Stream(folder, self.results)
         self._history = History(self.results)
+        self._left: tuple[tuple[str, ...], Dataset] | None = None
+        self._wholes: WeakKeyDictionary[Dataset, Dataset] = WeakKeyDictionary()
 
     @property
     def about(self) -> About:
         """With the settings as they are now."""
         with damage.reported(self.folder):
             settings = marks.current_settings(self.results, self.first.settings)
+        if settings.without_rows:
+            held_out = self.dataset_under(settings).held_out
+            held = int(held_out.sum())
+            return replace(
+                self.first, settings=settings, train_rows=len(held_out) - held, validation_rows=held
+            )
         return self.first if settings is self.first.settings else replace(self.first, settings=settings)
 
     def is_gone(self) -> bool:
@@ -110,9 +121,21 @@ class Run:
         self.user.close()
 
     @cached_property
-    def dataset(self) -> Dataset:
+    def stored_dataset(self) -> Dataset:
+        """With the rows that the user has left out."""
         with damage.reported(self.folder):
             return read_dataset(self.folder, self.first)
+
+    @property
+    def dataset(self) -> Dataset:
+        return self.dataset_under(self.about.settings)
+
+    def dataset_under(self, settings: Settings) -> Dataset:
+        if not (texts := settings.without_rows):
+            return self.stored_dataset
+        if not (left := self._left) or left[0] != texts:
+            left = self._left = texts, rows_left(self.stored_dataset, texts)
+        return left[1]
 
     @contextmanager
     def snapshot(self) -> Iterator[None]:
@@ -168,9 +191,12 @@ class Run:
         """The data to judge a model on. Nothing is held out from one that was fitted on all rows."""
         return self.dataset_whole if own.has_seen_all_rows(model) else self.dataset
 
-    @cached_property
+    @property
     def dataset_whole(self) -> Dataset:
-        return replace(self.dataset, held_out=np.zeros_like(self.dataset.held_out))
+        dataset = self.dataset
+        if dataset not in self._wholes:
+            self._wholes[dataset] = replace(dataset, held_out=np.zeros_like(dataset.held_out))
+        return self._wholes[dataset]
 
     def own_models(self) -> list[OwnModel]:
         """Those that the user has not discarded, the oldest first."""

@@ -89,3 +89,18 @@ def test_an_estimator_takes_rules_among_its_settings():
     model = ParetoGPRegressor(guesses=3000, random_state=1, settings=told).fit(x, 3.2 - x[:, 0])
     predicted = model.predict(np.linspace(0, 10, 500)[:, None])
     assert predicted.min() >= 0 and np.diff(predicted).max() <= 1e-12 and model.score(x, 3.2 - x[:, 0]) > 0.9
+
+
+def test_rows_left_out_stop_counting_and_come_back_even_from_a_pack(command, table, tmp_path, capsys):
+    first = command("search", *table(lambda a, b: a * b + 9 * (np.arange(60) < 3)))
+    assert "Row 99 is not among" in command("resume", first["id"], "--without-rows", "99")
+    cleaned = command("resume", first["id"], "--without-rows", "2,3..4", "--guesses", 2000)
+    assert cleaned["rows"]["train"] == 57 and cleaned["verdict"]["expected_error"] < 0.15
+    assert main(["pack", first["id"], "--output", str(tmp_path / "p.paretoscope")]) == 0
+    assert main(["delete", first["id"]]) == 0
+    assert main(["unpack", str(tmp_path / "p.paretoscope")]) == 0
+    capsys.readouterr()
+    whole = command("resume", first["id"], "--without-rows", "", "--guesses", 1)
+    assert (
+        whole["rows"]["train"] == 60 and whole["front"][0]["train_error"] == first["front"][0]["train_error"]
+    )

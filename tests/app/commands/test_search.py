@@ -73,7 +73,7 @@ def test_listing_finished_runs_reads_none_of_their_data(cli, noisy_file):
     found = cli("search", noisy_file, "--guesses=2000", "--json").json()
     run = Run(open_run(found["id"]).folder)
     assert document(run)["verdict"]["reasons"][0] == found["verdict"]["reasons"][0]
-    assert "dataset" not in vars(run)
+    assert "stored_dataset" not in vars(run)
 
 
 def test_pure_noise_is_called_so(cli, tmp_path):
