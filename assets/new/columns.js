@@ -1,6 +1,6 @@
 // Draws the table of columns, and keeps what the user says in it. See columns_panel.py and choices.py.
 (() => {
-  let roles = [];
+  let roles = [], units = {};
   const set = (id, props) => dash_clientside.set_props(id, props);
   const propsOf = (id) => dash_component_api.getLayout(id).props;
   const element = (tag, className, ...children) => {
@@ -61,6 +61,7 @@
 
   addEventListener("click", ({ target }) => {
     if (target.id === "take-error-bars") assign(target.value, { post: "sigma" });
+    if (target.id === "take-units") change(({ texts }) => (texts.unit = { ...texts.unit, ...units }));
     if (target.id === "all-inputs" || target.id === "no-inputs") {
       change((choices) => {
         choices.uses = Object.fromEntries(Object.entries(choices.uses).filter(([, use]) => use === "targets"));
@@ -75,6 +76,9 @@
       const table = document.getElementById("column-rows");
       if (!table || !shown) return;
       roles = shown.roles ?? roles;
+      units = shown.units ?? {};
+      document.getElementById("units-offer").hidden = !Object.keys(units).length;
+      document.getElementById("offered-units").textContent = shown.offer;
       const old = new Map([...table.children].map((row) => [row.dataset.name, row]));
       const rows = shown.rows.map((each) => old.get(each.name) ?? newRow(each));
       rows.forEach((row, at) => update(row, shown.rows[at]));

@@ -11,8 +11,9 @@ from typing import Any
 from srcore.problem.settings import Settings
 from srcore.tables.recipe import Recipe
 from srcore.tables.roles import Roles
+from srcore.units.columns import line_for
 
-from .fields import column_and_text, line_of
+from .fields import column_and_text
 
 
 class Use(StrEnum):
@@ -53,7 +54,7 @@ ROLES = {
     "series-input": Role("Series and input", Use.INPUT, "series"),
     **{name: Role(_SETTINGS[name]["label"], post=name) for name in SETTING_POSTS},
 }
-TEXTS = tuple(name for name in ("symbol", "unit") if name in _SETTINGS)
+TEXTS = ("symbol", "unit")
 """The settings of lines `COLUMN=TEXT` that have a cell in the table of columns."""
 IN_THE_TABLE = (*SETTING_POSTS, *TEXTS)
 
@@ -122,7 +123,7 @@ class Choices:
     def settings_fields(self, names: Collection[str]) -> dict[str, Any]:
         """What was typed for a derived column that has since gone is passed over."""
         lines = {
-            setting: tuple(line_of(name, text) for name, text in self.said(setting).items() if name in names)
+            setting: tuple(line_for(name, text) for name, text in self.said(setting).items() if name in names)
             for setting in TEXTS
         }
         return lines | {post: self.posts.get(post) for post in SETTING_POSTS}

@@ -17,10 +17,14 @@ from dash.development.base_component import Component
 from srcore.errors import UserError
 from srcore.problem.symbols import symbols_for
 from srcore.problem.tasks import classes_for
+from srcore.tables.classes import Classes
 from srcore.tables.features import is_text
+from srcore.tables.headings import split_heading
+from srcore.tables.phrases import listed
 from srcore.tables.recipe import Recipe
 from srcore.tables.roles import Omission, Roles, assign_roles
 from srcore.tables.table import Column, Kind, Table
+from srcore.units.declaring import Offer, offers
 
 from ...figures.rows import jittered
 from ...figures.thumbnail import ends, thumbnail
@@ -43,12 +47,14 @@ def layout(typed: Mapping[str, Any]) -> Component:
         html.Button("Default inputs", id="all-inputs", className="button quiet"),
         html.Button("None", id="no-inputs", className="button quiet", title="Make every input unused"),
     ]
+    offer = [html.Span(id="offered-units"), html.Button("Use them", id="take-units", className="button")]
     titles = ["Column", "Against the target", "Role", *map(str.capitalize, TEXTS)]
     return html.Section(
         [
             dcc.Store(id=ids.CHOICES),
             dcc.Store(id=_SHOWN),
             html.Div(head, className="panel-head"),
+            html.Div(offer, id="units-offer", className="notice", hidden=True),
             html.Div(list(map(html.Span, titles)), className="column-row heading"),
             html.Div(id=_ROWS),
             dmc.Pagination(id=_PAGE, value=1, total=1, size="sm", hideWithOnePage=True, mt=10),
@@ -89,14 +95,28 @@ def show_columns(opened: dict[str, Any] | None, form: dict[str, Any], page: int,
     columns = [each for each in roles.table.columns if wanted.strip().casefold() in each.name.casefold()]
     pages = max(math.ceil(len(columns) / COLUMNS_A_PAGE), 1)
     page, inputs = min(page, pages), choices.inputs(roles)
-    heights, hints = _heights(roles, form), {"symbol": _symbols(roles, inputs, choices)}
+    classes = _classes(roles, form)
+    heights = jittered(classes.observed(roles.target)) if classes else roles.target.values
+    offered = [] if classes else _offered(table, {*inputs, roles.target.name} - set(choices.said("unit")))
+    hints = {
+        "symbol": _symbols(roles, inputs, choices),
+        "unit": {each.column: f"{each.unit}?" for each in offered},
+    }
     said = {setting: choices.said(setting) for setting in TEXTS}
     rows = []
     for column in columns[(page - 1) * COLUMNS_A_PAGE :][:COLUMNS_A_PAGE]:
         name = column.name
         texts = {each: [said[each].get(name, ""), hints[each].get(name, "")] for each in TEXTS}
         rows.append(_row(column, roles, heights, choices.role_of(name, name in inputs)) | {"texts": texts})
-    shown = {"rows": rows, "roles": [asdict(role) | {"key": key} for key, role in ROLES.items()]}
+    shown: dict[str, Any] = {
+        "rows": rows,
+        "roles": [asdict(role) | {"key": key} for key, role in ROLES.items()],
+    }
+    words = listed((f"{split_heading(each.column).label} in {each.meaning}" for each in offered), 8)
+    shown |= {
+        "units": {each.column: each.unit for each in offered},
+        "offer": f"The file gives units: {words}.",
+    }
     return shown | {"message": "" if rows else "No column matches."}, pages, page
 
 
@@ -109,12 +129,15 @@ def _roles(table: Table, typed: Mapping[str, Any]) -> Roles:
     return assign_roles(table, Recipe())
 
 
-def _heights(roles: Roles, typed: Mapping[str, Any]) -> np.ndarray:
-    """The target's values. Classes are two bands, with the positive one above."""
+def _classes(roles: Roles, typed: Mapping[str, Any]) -> Classes | None:
     with suppress(UserError):  # the review shows it
-        if classes := classes_for(roles, recipe_form.recipe_from(roles, typed)):
-            return jittered(classes.observed(roles.target))
-    return roles.target.values
+        return classes_for(roles, recipe_form.recipe_from(roles, typed))
+    return None
+
+
+def _offered(table: Table, wanted: set[str]) -> list[Offer]:
+    """A header's unit counts only once the user has confirmed it."""
+    return [each for each in offers(table) if each.column in wanted]
 
 
 def _symbols(roles: Roles, inputs: tuple[str, ...], choices: Choices) -> dict[str, str]:

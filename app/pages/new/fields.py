@@ -9,7 +9,6 @@ from dash import html
 from dash.development.base_component import Component
 
 from srcore.errors import UserError
-from srcore.expressions.printing import quoted
 
 HELP_BELOW: Any = {"inputWrapperOrder": ["label", "input", "description"]}
 MANY_OPTIONS: Any = {"searchable": True, "comboboxProps": {"keepMounted": False}}
@@ -23,11 +22,6 @@ def options(labels: Mapping[Any, str]) -> Any:
 def column_options(names: Iterable[str], chosen: str | list[str] | None) -> list[str]:
     """A choice stays on offer even if it names no column, so that the error about it makes sense."""
     return list(dict.fromkeys([*names, *([chosen] if isinstance(chosen, str) else chosen or [])]))
-
-
-def line_of(column: str, text: str) -> str:
-    """For a setting of lines such as `COLUMN=UNIT`."""
-    return f"{quoted(column) if '`' in column or not column.isprintable() else column}={text.strip()}"
 
 
 def column_and_text(line: str) -> tuple[str, str]:

@@ -12,10 +12,11 @@ from dash import ALL, Input, Output, callback, dcc, html
 from dash.development.base_component import Component
 
 from srcore.problem.settings import Settings
+from srcore.units.columns import line_for
 
 from . import ids, row_lists, settings_form
 from .choices import IN_THE_TABLE
-from .fields import HELP_BELOW, MANY_OPTIONS, column_and_text, column_options, folded_panel, line_of
+from .fields import HELP_BELOW, MANY_OPTIONS, column_and_text, column_options, folded_panel
 
 INPUTS = "input-names"
 """A store with the names of the search's inputs."""
@@ -60,7 +61,7 @@ def blanks() -> dict[str, dict[str, Any]]:
 
 def values_from(typed: Mapping[str, Any]) -> dict[str, Any]:
     values: dict[str, Any] = {
-        name: tuple(line_of(column, text) for column, text in rows.rows_in(typed) if column and text.strip())
+        name: tuple(line_for(column, text) for column, text in rows.rows_in(typed) if column and text.strip())
         for name, rows in LISTS.items()
     }
     for entry in _SINGLE:
@@ -72,6 +73,7 @@ def values_from(typed: Mapping[str, Any]) -> dict[str, Any]:
 def layout(typed: Mapping[str, Any]) -> Component:
     body: list[Component] = [dcc.Store(id=INPUTS, data=[])]
     for part in settings_form.parts_of(_ENTRIES):
+        part.sort(key=lambda entry: entry.name in LISTS)  # a list takes the whole width
         cells = [
             LISTS[each.name].layout(typed) if each.name in LISTS else _field(each, Settings())
             for each in part

@@ -13,6 +13,7 @@ from srcore.problem.symbols import symbols_for
 from srcore.tables.phrases import counted
 from srcore.tables.recipe import Split
 from srcore.tables.table import Table
+from srcore.units.columns import unit_of
 
 from . import balance_form, bars_form, ids, knowledge_form, recipe_form, settings_form, sources, task_form
 from .choices import Choices
@@ -71,6 +72,9 @@ def review(opened: dict[str, Any] | None, form: dict[str, Any], seeds: Any, loss
         shown["weights"] = json.dumps([opened, recipe.to_json(), seed]) if recipe.balance else None
         symbols = {name: text for name, text in choices.said("symbol").items() if name in names}
         symbols_for(dataset.inputs, dataset.target, symbols, names)
+        for name, text in choices.said("unit").items():
+            if name in names:
+                unit_of(name, text)
         _check_options(Choices(**form[ids.CHOICES]), roles.table)
     except UserError as error:
         shown["error"] = worded(error)

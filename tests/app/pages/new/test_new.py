@@ -209,6 +209,21 @@ def test_what_i_know_is_picked_from_the_inputs_and_goes_with_its_table(dashboard
     shows(browser, "#knowledge-hint", "shapes, limits and forms")
 
 
+def test_the_units_in_headers_count_once_they_are_confirmed(dashboard, tmp_path):
+    (path := tmp_path / "fall.csv").write_text("Time (s),g,Drop (m)\n1,9.8,4.9\n2,1.6,3.2\n3,3.7,16.7\n")
+    browser = dashboard("/new")
+    upload(browser, path)
+    shows(browser, "#units-offer", "Time in second and Drop in meter")
+    assert browser.find_element(cell("Time (s)", ".unit")).get_attribute("value") == ""
+    click(browser, "#take-units")
+    browser.wait_for_element("#units-offer[hidden]")
+    enter(browser, cell("g", ".unit"), "m/sekund^2")
+    shows(browser, "#start-error", "The unit of 'g'")
+    enter(browser, cell("g", ".unit"), "m/s^2")
+    enter(browser, "#setting-seconds", "0.1")
+    assert set(start(browser).about.settings.unit) == {"Time (s)=s", "Drop (m)=m", "g=m/s^2"}
+
+
 def test_a_file_given_to_serve_is_ready_to_start_with_its_options(dashboard, orders):
     browser = dashboard(
         "/new", orders, "--target=price", "--inputs=total,d", "--derive=d=weight*2", "--guesses=2000"
