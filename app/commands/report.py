@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from srcore.store.catalog import open_run
+from srcore.store.catalog import open_any
 
 from .output import add_output_options, destination
 
@@ -22,7 +22,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 def main(options: argparse.Namespace) -> None:
     from ..report.page import report  # --help loads every command, and need not wait for Plotly
 
-    run = open_run(options.run)
+    run = open_any(options.run)
     content = report(run, options.model, options.with_rows)
     with destination(options.output or Path(f"{run.id}-report.html"), options.force) as file:
         file.write(content.encode())

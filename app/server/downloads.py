@@ -10,7 +10,7 @@ import flask
 
 from srcore.errors import UserError
 from srcore.exports.formats import FORMATS
-from srcore.store.catalog import Holder, open_answer, open_any, open_run
+from srcore.store.catalog import Holder, open_answer, open_any
 from srcore.store.pack_format import SUFFIX
 from srcore.store.packing import packed
 from srcore.store.system import System
@@ -49,7 +49,7 @@ def send_front(run_id: str) -> flask.Response:
 def send_report(run_id: str) -> flask.Response:
     query, threshold = flask.request.args, _threshold()
     content = report(
-        open_run(run_id),
+        open_any(run_id),
         query.get("model"),
         query.get("rows") == "1",
         0.5 if threshold is None else threshold,

@@ -32,13 +32,16 @@ from srcore.problem.dataset import Dataset
 from srcore.problem.error_bars import weighted_for
 from srcore.problem.giving_units import with_units
 from srcore.problem.losses import Loss
+from srcore.problem.own_settings import own_settings
 from srcore.problem.rows import some_rows
 from srcore.problem.settings import OwnLossSettings, Settings
 from srcore.problem.symbols import chosen_symbols, symbols_for
 from srcore.search.typed_seeds import spelt_out
+from srcore.store import ids
 from srcore.store.run import Run
 from srcore.tables.classes import Classes
 from srcore.tables.encoding import Encoding
+from srcore.tables.recipe import Recipe
 
 _MOST_KEPT_CELLS = 500_000
 
@@ -47,6 +50,17 @@ def _kept_inputs(dataset: Dataset) -> np.ndarray:
     """Of a large table a sample, so that a pickle stays small."""
     train = np.flatnonzero(~dataset.held_out)
     return dataset.x[:, train[some_rows(len(train), max(_MOST_KEPT_CELLS // len(dataset.x), 1000))]]
+
+
+def _target_names(y: np.ndarray, headings: Any, inputs: Sequence[str]) -> tuple[str, ...]:
+    """None for a single target."""
+    if y.ndim == 1:
+        return ()
+    is_named = headings is not None and all(isinstance(each, str) for each in headings)
+    names = tuple(headings if is_named else (f"y{column}" for column in range(y.shape[1])))
+    for name in set(names).intersection(inputs):
+        raise UserError(f"{name!r} is one of the targets, so it cannot also be a column of X.")
+    return Recipe(targets=names).targets
 
 
 class SearchEstimator(BaseEstimator, ABC):
@@ -61,6 +75,8 @@ class SearchEstimator(BaseEstimator, ABC):
 
     inputs_: tuple[str, ...]
     """The names that formulas use."""
+    targets_: tuple[str, ...] = ()
+    """The columns of a y that has several."""
     outcomes_: tuple[Outcome, ...]
     """One for each formula."""
     _encoding: Encoding | None
@@ -70,6 +86,7 @@ class SearchEstimator(BaseEstimator, ABC):
     _symbols: tuple[str, ...] | None = None
     """What LaTeX and notebooks call the inputs."""
     _classifies = False
+    _takes_several_targets = False
 
     def _keep(self, arguments: Mapping[str, Any]) -> None:
         """Each of a constructor's arguments as it is, under its own name, as scikit-learn requires."""
@@ -82,7 +99,10 @@ class SearchEstimator(BaseEstimator, ABC):
         """A stored run, by its id or name, as a fitted estimator. Several classes have a run each."""
         with as_value_errors():
             opened = [run for key in runs for run in find_runs(key)]
-            if not opened or (len(opened) > 1 and not cls._classifies):
+            several = len(opened) > 1 and len({ids.parent_of(run.id) or run.id for run in opened}) == 1
+            if several and not cls._takes_several_targets:
+                raise UserError(f"{cls.__name__} loads one target. Name a member, such as {opened[0].id}.")
+            if not opened or (len(opened) > 1 and not (cls._classifies or several)):
                 raise UserError(f"{cls.__name__} loads one run, not {len(opened)}.")
             about = opened[0].about
             if not all(cls._takes(run.about.settings) for run in opened):
@@ -96,6 +116,12 @@ class SearchEstimator(BaseEstimator, ABC):
             self.feature_names_in_ = np.array(list(self._encoding.spellings), dtype=object)
             self.n_features_in_ = len(self.feature_names_in_)
             self.inputs_, self.target_, self._seed = about.inputs, about.target, about.settings.seed or 0
+            if several:
+                self.targets_ = tuple(run.about.target for run in opened)
+                if any(run.about.inputs != about.inputs for run in opened):
+                    raise UserError(
+                        f"These targets have different inputs. Load each, such as {opened[0].id}."
+                    )
             self._load(opened)
         return self
 
@@ -106,7 +132,13 @@ class SearchEstimator(BaseEstimator, ABC):
         frames = [self._front(outcome) for outcome in self.outcomes_]
         if len(frames) == 1:
             return frames[0]
-        return pd.concat(frames, keys=self.classes_, names=["class"]).reset_index(0).reset_index(drop=True)
+        name = "target" if self.targets_ else "class"
+        return pd.concat(frames, keys=self._labels, names=[name]).reset_index(0).reset_index(drop=True)
+
+    @property
+    def _labels(self) -> list[Any]:
+        """Of several formulas: their targets or their classes."""
+        return list(self.targets_) or self.classes_.tolist()
 
     @property
     def run_ids_(self) -> list[str]:
@@ -154,6 +186,7 @@ class SearchEstimator(BaseEstimator, ABC):
         if not self.warm_start and self.__sklearn_is_fitted__():
             del self.outcomes_
         fresh, target = not self.__sklearn_is_fitted__(), getattr(y, "name", None)
+        headings = getattr(y, "columns", None)
         if not fresh and self._encoding and tuple(self._encoding.spellings) != self.inputs_:
             raise UserError("This run made its inputs from other columns. Go on with 'paretoscope resume'.")
         for name, values in (("X", table), ("y", y), ("sample_weight", weights)):
@@ -166,6 +199,9 @@ class SearchEstimator(BaseEstimator, ABC):
             self.target_ = target if isinstance(target, str) and target.strip() else "y"
             while self.target_ in self.inputs_:
                 self.target_ += "'"
+            self.targets_ = _target_names(y, headings, self.inputs_)
+        elif len(self.targets_) != len(_target_names(y, None, ())):
+            raise UserError("A warm start needs as many columns in y as before.")
         if len(set(self.inputs_)) < len(self.inputs_):
             raise UserError("Two columns of X have the same name, so a formula could not tell them apart.")
         weights = _check_sample_weight(weights, table, dtype=np.float64, ensure_non_negative=True)
@@ -176,23 +212,22 @@ class SearchEstimator(BaseEstimator, ABC):
     def _search(self, rows: Rows, targets: Sequence[tuple[np.ndarray, Classes | None]]) -> list[Dataset]:
         """Finds a front for each target, on the same training rows."""
         settings = self._settings(weighted=bool((rows.weights != rows.weights[0]).any()))
-        symbols = symbols_for(self.inputs_, self.target_, chosen_symbols(settings.symbol))
-        settings, self._symbols = spelt_out(settings, symbols), symbols.chosen_names
         if self.validation is not None and not isinstance(self.validation, Real):
             raise UserError(f"validation must be a share of the rows, such as 0.2, not {self.validation!r}.")
         held_out, notes = rows.split(self.validation, self._seed, self._classifies)
         shared = rows.weights, held_out, rows.numbers, tuple(notes), rows.sigma
-        datasets = [
-            weighted_for(Dataset(self.inputs_, self.target_, rows.x, y, *shared), settings.objective)
-            for y, _ in targets
-        ]
-        settings, _ = with_units(settings, datasets[0])
-        earlier = getattr(self, "outcomes_", [None] * len(targets))
+        datasets, own = [], []
+        for name, (y, _) in zip(self.targets_ or [self.target_] * len(targets), targets, strict=True):
+            its = own_settings(settings, name, self.targets_)
+            symbols = symbols_for(self.inputs_, name, chosen_symbols(its.symbol), self.targets_)
+            datasets.append(weighted_for(Dataset(self.inputs_, name, rows.x, y, *shared), its.objective))
+            own.append(with_units(spelt_out(its, symbols), datasets[-1], self.targets_)[0])
+        self._symbols, earlier = symbols.chosen_names, getattr(self, "outcomes_", [None] * len(targets))
         if self.run_name is None:
-            outcomes = search(datasets, settings, earlier, self.random_state is not None, self.warm_start)
+            outcomes = search(datasets, own, earlier, self.random_state is not None, self.warm_start)
         else:
             classes = [labels for _, labels in targets]
-            outcomes = search_in_store(self.run_name, datasets, classes, settings, earlier)
+            outcomes = search_in_store(self.run_name, datasets, classes, own, earlier, self.targets_)
         self.outcomes_, self._training = tuple(outcomes), _kept_inputs(datasets[0])
         return datasets
 

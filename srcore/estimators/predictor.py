@@ -21,31 +21,31 @@ from srcore.store.run import Run
 from srcore.tables.phrases import named
 
 Choice = str | Mapping[Any, str]
-"""A pick or a model's id. With several formulas, also one of those for each class that is named."""
+"""A pick or a model's id. With several formulas, also one of those for each class or target that is named."""
 
 
 class Predictor(SearchEstimator):
     model: Choice
 
     def formula(self, model: Choice | None = None) -> Any:
-        """The formula as text, at full precision. With more than two classes, a dict by class."""
+        """The formula as text, at full precision. With several, a dict by class or target."""
         return self._written(model, lambda tree: text(tree, self.inputs_))
 
     def sympy(self, model: Choice | None = None) -> Any:
-        """The formula as a SymPy expression. With more than two classes, a dict by class."""
+        """The formula as a SymPy expression. With several, a dict by class or target."""
         from srcore.expressions.symbolic import to_sympy  # SymPy is slow to load, and predicting needs none
 
         return self._written(model, lambda tree: to_sympy(tree, self.inputs_))
 
     def latex(self, model: Choice | None = None, digits: int | None = None) -> Any:
-        """The formula as LaTeX, by default with all digits. With more than two classes, a dict by class."""
+        """The formula as LaTeX, by default with all digits. With several, a dict by class or target."""
         return self._written(model, lambda tree: latex(tree, self._symbols or self.inputs_, digits))
 
     def verdict(self, model: Choice | None = None) -> Any:
-        """Whether to trust the formula, and why. Print it. With more than two classes, a dict by class."""
+        """Whether to trust the formula, and why. Print it. With several, a dict by class or target."""
         models = self._chosen(model)
         with as_value_errors():
-            return self._by_class(
+            return self._by_label(
                 [outcome.verdict(each) for outcome, each in zip(self.outcomes_, models, strict=True)]
             )
 
@@ -61,10 +61,10 @@ class Predictor(SearchEstimator):
         return Neighbourhood.of(self._training, used).is_far(self._inputs(X, trees))
 
     def _written(self, choice: Choice | None, write: Callable[[Tree], Any]) -> Any:
-        return self._by_class([write(model.tree) for model in self._chosen(choice)])
+        return self._by_label([write(model.tree) for model in self._chosen(choice)])
 
-    def _by_class(self, results: list[Any]) -> Any:
-        return results[0] if len(results) == 1 else dict(zip(self.classes_.tolist(), results, strict=True))
+    def _by_label(self, results: list[Any]) -> Any:
+        return results[0] if len(results) == 1 else dict(zip(self._labels, results, strict=True))
 
     def _check_choice(self) -> None:
         """Before a search, so that a slip does not show only after it."""
@@ -82,15 +82,16 @@ class Predictor(SearchEstimator):
         """One model for each formula."""
         check_is_fitted(self)
         choice, count = self.model if choice is None else choice, len(self.outcomes_)
-        labels = self.classes_.tolist() if count > 1 else []
+        labels = self._labels if count > 1 else []
         if not isinstance(choice, Mapping):
             if count > 1 and choice not in PICKS:
-                raise ValueError(f"Each class has its own ids. Choose as in { ({labels[0]: choice})!r}.")
+                kind = "target" if self.targets_ else "class"
+                raise ValueError(f"Each {kind} has its own ids. Choose as in { ({labels[0]: choice})!r}.")
             choices = [choice] * count
         elif labels and choice.keys() <= set(labels):
             choices = [choice.get(label, "recommended") for label in labels]
         else:
-            raise ValueError(f"model names {list(choice)}, but the classes with a formula are {labels}.")
+            raise ValueError(f"model names {list(choice)}, but those with a formula are {labels}.")
         with as_value_errors():
             return [outcome.chosen(each) for outcome, each in zip(self.outcomes_, choices, strict=True)]
 
@@ -99,7 +100,7 @@ class Predictor(SearchEstimator):
 
     def _subjects(self) -> list[str]:
         """What each formula gives."""
-        return [self.target_]
+        return list(self.targets_) or [self.target_]
 
     def _display(self) -> list[str]:
         try:

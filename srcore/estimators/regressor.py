@@ -6,6 +6,7 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import RegressorMixin
 from sklearn.metrics import r2_score
+from sklearn.utils import Tags
 
 from srcore.errors import UserError
 from srcore.estimators.frames import check_complete, error_bars, without_column
@@ -57,6 +58,7 @@ class ParetoGPRegressor(RegressorMixin, Predictor):
     """
 
     sigma: str | None = None
+    _takes_several_targets = True
 
     def __init__(
         self,
@@ -78,33 +80,48 @@ class ParetoGPRegressor(RegressorMixin, Predictor):
         self._keep(locals())
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, sigma: Any = None) -> Self:
-        """`sigma` is the standard deviation of each y, or of all. Ctrl-C ends early, and keeps the front."""
+        """`sigma` is the standard deviation of each y, or of all. Ctrl-C ends early, and keeps the front.
+
+        Each column of a y that has several gets a front. They share the split, the seconds and the guesses.
+        """
         with as_value_errors():
             self._check_choice()
             bars = error_bars(X, self.sigma, sigma)
             if bars is not None and sample_weight is not None:
                 raise UserError("sigma gives each row its weight, so there cannot also be a sample_weight.")
-            table, y, weights = self._begin(without_column(X, self.sigma), y, sample_weight, y_numeric=True)
+            several = np.shape(np.asarray(y))[1:] > (1,)
+            if several and bars is not None:
+                raise UserError("sigma belongs to one target. Fit that one alone, or leave it out.")
+            table, y, weights = self._begin(
+                without_column(X, self.sigma), y, sample_weight, y_numeric=True, multi_output=several
+            )
             if bars is not None:
                 if bars.shape not in (y.shape, (1,)):
                     raise UserError(f"sigma has the shape {bars.shape}, but y has {len(y):,} rows.")
                 bars = np.broadcast_to(bars, y.shape)
-            rows = Rows.of(table, y.astype(np.float64), weights, bars)
-            self._search(rows, [(rows.y, None)])
+            columns = y.astype(np.float64).reshape(len(y), -1).T
+            rows = Rows.of(table, columns[0], weights, bars)
+            self._search(rows, [(each[rows.numbers - 1], None) for each in columns])
         return self
 
     def predict(self, X: Any, model: Choice | None = None) -> np.ndarray:
         """NaN, with a warning, where the formula is undefined."""
-        return self._values(X, model, "Their predictions are NaN.")[:, 0]
+        values = self._values(X, model, "Their predictions are NaN.")
+        return values if self.targets_ else values[:, 0]
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """R². It is worked out in units of the target's size, since squares of 1e160 would overflow."""
         with as_value_errors():
             check_complete(y, "y")
         observed = np.asarray(y, dtype=np.float64)
-        _, power = np.frexp(np.abs(observed).max(initial=0))
+        _, power = np.frexp(np.abs(observed).max(axis=0, initial=0))
         scaled = (np.ldexp(each, -power) for each in (observed, self.predict(X)))
         return float(r2_score(*scaled, sample_weight=sample_weight))
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.multi_output = True
+        return tags
 
     def _inputs(self, table: Any, trees: Iterable[Tree]) -> np.ndarray:
         return super()._inputs(without_column(table, self.sigma), trees)

@@ -17,6 +17,7 @@ from srcore.problem.ruled_domain import ruled_domain
 from srcore.problem.scoring import suited
 from srcore.problem.settings import Settings
 from srcore.runs.endings import NOTHING_OBEYS
+from srcore.runs.systems import shared
 from srcore.runs.threads import tuned_for_islands
 from srcore.search.checkpoint import Checkpoint
 from srcore.search.compilation import is_compiled
@@ -38,24 +39,22 @@ def load_kernels() -> None:
 
 def search(
     datasets: Sequence[Dataset],
-    settings: Settings,
+    own: Sequence[Settings],
     earlier: Sequence[Outcome | None],
     seeded: bool,
     snapshots: bool,
 ) -> list[Outcome]:
     """The searches share the limits, and take turns so that Ctrl-C leaves each with a front."""
+    settings = own[0]
     if settings.scheduler:
         raise UserError("A search on a cluster is a stored run. Give it a run_name.")
     load_kernels()
     counted = seeded and (settings.seconds or 0) <= COUNTED_SECONDS and settings.stall is None
-    share = replace(
-        settings,
-        seconds=settings.seconds and max(settings.seconds / len(datasets), 0.01),
-        guesses=settings.guesses and max(settings.guesses // len(datasets), 1),
-    )
+    seconds = settings.seconds and max(settings.seconds / len(datasets), 0.01)
+    shares = [replace(shared(each, len(own)), seconds=seconds) for each in own]
     stop = threading.Event()
     with tuned_for_islands(), ThreadPoolExecutor(settings.workers, "island") as islands:
-        searches = [_Turns(*pair, share, counted) for pair in zip(datasets, earlier, strict=True)]
+        searches = [_Turns(*each, counted) for each in zip(datasets, earlier, shares, strict=True)]
 
         def take_turns() -> None:
             going = searches

@@ -20,14 +20,16 @@ from srcore.problem.scoring import suited
 from srcore.problem.settings import MOST_SEED_FORMULAS, OwnLossSettings, Settings, Strategy
 from srcore.runs import steering
 from srcore.runs.driving import drive
+from srcore.runs.systems import shared
 from srcore.runs.verdicts import verdict_on
 from srcore.search.checkpoint import Checkpoint
 from srcore.search.typed_seeds import seed_trees
 from srcore.store.about import Source
-from srcore.store.catalog import add_run, has_run, list_runs, open_run
+from srcore.store.catalog import Blueprint, add_run, add_system, has_run, list_runs, open_any, open_run
 from srcore.store.damage import Unreadable
 from srcore.store.home import home
 from srcore.store.run import LONGEST_NAME, Run
+from srcore.store.system import Outline, System, runs_of
 from srcore.tables.classes import Classes
 from srcore.tables.encoding import Encoding
 from srcore.tables.features import Number
@@ -42,44 +44,50 @@ def search_in_store(
     name: str,
     datasets: Sequence[Dataset],
     classes: Sequence[Classes | None],
-    settings: Settings,
+    own: Sequence[Settings],
     earlier: Sequence[Outcome | None],
+    targets: tuple[str, ...] = (),
 ) -> list[Outcome]:
-    """One run for each dataset. They run at the same time, and share the guesses."""
-    if isinstance(settings, OwnLossSettings):
+    """One run for each dataset, under a parent if they are of `targets`. They share time and guesses."""
+    if isinstance(own[0], OwnLossSettings):
         raise UserError("A run cannot store your own loss. Leave out run_name, or choose a loss by name.")
     if not isinstance(name, str) or not 0 < len(name) <= LONGEST_NAME:
         raise UserError(f"run_name must be a text of up to {LONGEST_NAME} characters, not {name!r}.")
     load_kernels()
-    settings = replace(settings, guesses=settings.guesses and max(settings.guesses // len(datasets), 1))
-    runs, prints = [], []
-    for dataset, labels, before in zip(datasets, classes, earlier, strict=True):
-        fitting = suited(settings, dataset)
-        prints.append(fingerprint(dataset, fitting))
-        if before and before.run_id and before.fingerprint == prints[-1]:
-            runs.append(_resumed(open_run(before.run_id), fitting))
-        else:
-            runs.append(_created(dataset, labels, _seeded(fitting, before, dataset) if before else fitting))
-            runs[-1].rename(_run_name(name, labels))
+    fitting = [suited(shared(each, len(own)), dataset) for each, dataset in zip(own, datasets, strict=True)]
+    prints = list(map(fingerprint, datasets, fitting))
+    ids = [each.run_id for each, now in zip(earlier, prints, strict=True) if each and each.fingerprint == now]
+    if len(ids) == len(datasets) and all(ids):
+        runs = [_resumed(open_run(str(id)), each) for id, each in zip(ids, fitting, strict=True)]
+    else:
+        blueprints = [
+            _blueprint(dataset, labels, _seeded(each, before, dataset) if before else each, targets)
+            for dataset, labels, each, before in zip(datasets, classes, fitting, earlier, strict=True)
+        ]
+        runs = _created(name, blueprints, targets)
 
     def stop() -> None:
         for run in runs:
             run.request_stop()
 
-    run_until_interrupted([partial(drive, run.id) for run in runs], stop)
+    # A member brings the others along.
+    run_until_interrupted([partial(drive, run.id) for run in (runs[:1] if targets else runs)], stop)
     return [outcome_of(run, each) for run, each in zip(runs, prints, strict=True)]
 
 
 def find_runs(key: str) -> list[Run]:
-    """The run with this id, or else the newest with this name, or else the newest of each class under it."""
+    """The run with this id, or else the newest with this name, or else the newest of each class under it.
+
+    A parent stands for its members.
+    """
     if has_run(key):
-        return [open_run(key)]
+        return _runs_of(key)
     name, by_class = " ".join(key.split()), dict[str, str]()
     for summary in list_runs():
         if isinstance(summary, Unreadable):
             continue
         if summary.name == name and not by_class:
-            return [open_run(summary.id)]
+            return _runs_of(summary.id)
         labels = summary.about.classes
         if labels and summary.name == _run_name(name, labels):
             by_class.setdefault(labels.positive, summary.id)
@@ -109,23 +117,46 @@ def outcome_of(run: Run, fingerprint: str | None = None) -> Outcome:
     )
 
 
+def _runs_of(id: str) -> list[Run]:
+    if isinstance(found := open_any(id), System) and found.outline.kind != "targets":
+        raise UserError(f"The run {id} was made with --{found.outline.kind}, so it is no regressor.")
+    return list(runs_of(found))
+
+
+def _created(name: str, blueprints: Sequence[Blueprint], targets: tuple[str, ...]) -> list[Run]:
+    if targets:
+        system = add_system(Outline("targets", targets, blueprints[0].dataset.notes), blueprints)
+        system.rename(name)
+        return list(system.members)
+    runs = [add_run(*each) for each in blueprints]
+    for run in runs:
+        run.rename(_run_name(name, run.about.classes))
+    return runs
+
+
 def _run_name(name: str, labels: Classes | None) -> str:
     return " ".join(f"{name}: {labels.positive}".split())[:LONGEST_NAME] if labels and labels.rest else name
 
 
-def _created(dataset: Dataset, classes: Classes | None, settings: Settings) -> Run:
+def _blueprint(
+    dataset: Dataset, classes: Classes | None, settings: Settings, targets: tuple[str, ...]
+) -> Blueprint:
     with_rules_checked(settings, checked_rows_left(dataset, settings.without_rows))
     seed_trees(dataset, settings)
     inputs, task = dataset.inputs, Task.CLASSIFICATION if classes else Task.REGRESSION
     sigma = None if dataset.sigma is None else f"{dataset.target} error"
     positive = classes.positive if classes else None
-    recipe = Recipe(dataset.target, inputs, task=task, positive=positive, sigma=sigma)
+    recipe = Recipe(dataset.target, inputs, task=task, positive=positive, sigma=sigma, targets=targets)
     encoding = Encoding(tuple(map(Number, inputs)), dict.fromkeys(inputs, Spelling(Kind.NUMBER)), classes)
     source = Source(
-        SOURCE, Reading().to_json(), recipe.to_json(), encoding.to_json(), [*inputs, dataset.target]
+        SOURCE,
+        Reading().to_json(),
+        recipe.to_json(),
+        encoding.to_json(),
+        [*inputs, *(targets or [dataset.target])],
     )
     # Its pages look for trends down the rows, so they go back into the order that was given.
-    return add_run(subset(dataset, np.argsort(dataset.row_numbers, kind="stable")), source, settings)
+    return Blueprint(subset(dataset, np.argsort(dataset.row_numbers, kind="stable")), source, settings)
 
 
 def _resumed(run: Run, settings: Settings) -> Run:

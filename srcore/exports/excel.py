@@ -187,6 +187,8 @@ def _guard(cell: str, holds: Holds) -> str:
 
 def _note(subject: Subject, column: str) -> str:
     spelling = subject.encoding.spellings[column]
+    if column in subject.lags:
+        return subject.making(subject.lags[column])
     if spelling.clock:
         return f"{column!r}, a time"
     return repr(column) + (f" in {spelling.unit!r}" if spelling.unit not in ("", "fraction") else "")

@@ -123,7 +123,7 @@ class Subject:
         """`wanted` says in what form a language takes each kind of column."""
         if self.columns[name] is not Holds.NUMBER:
             return f"column {name!r}, {wanted[self.columns[name]]}"
-        feature = self._lags.get(name, Number(name))
+        feature = self.lags.get(name, Number(name))
         ranges = [ends for each, ends in self.ranges.items() if self.features.get(each) == feature]
         return self.making(feature) + "".join(f", trained from {a:.6g} to {b:.6g}" for a, b in ranges)
 
@@ -163,7 +163,8 @@ class Subject:
         ]
 
     @cached_property
-    def _lags(self) -> dict[str, Feature]:
+    def lags(self) -> dict[str, Feature]:
+        """Those of its columns that follow from earlier rows."""
         found = (leaf for feature in self.features.values() for leaf in leaves(feature))
         return {leaf.column: leaf for leaf in found if isinstance(leaf, Lagged)}
 

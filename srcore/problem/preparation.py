@@ -1,7 +1,7 @@
 """From a table and a recipe to the numbers that a search fits."""
 
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -28,8 +28,9 @@ from srcore.tables.features import (
     sources,
     trusted,
     values_of,
+    within,
 )
-from srcore.tables.lags import offered_lags, step_notes
+from srcore.tables.lags import ONE_STEP_AHEAD, offered_lags, step_notes
 from srcore.tables.phrases import counted, listed, named
 from srcore.tables.recipe import Recipe, Split
 from srcore.tables.roles import Omission, Roles, assign_roles
@@ -88,7 +89,7 @@ def prepare(table: Table, recipe: Recipe, seed: int) -> tuple[Dataset, Encoding]
     )
 
     notes = [
-        *giveaway_notes(dataset, bool(classes)),
+        *giveaway_notes(_present(dataset, features.values()), bool(classes)),
         *_column_notes(table, roles, recipe, inputs),
         *(() if classes else _bar_notes(roles, recipe)),
         *(step_notes(roles.series, recipe) if roles.series and recipe.looks_back else ()),
@@ -116,7 +117,17 @@ def prepare(table: Table, recipe: Recipe, seed: int) -> tuple[Dataset, Encoding]
     encoding = replace(encoding, extents={name: extent for name, extent in extents.items() if extent})
     if recipe.looks_back and not classes:
         encoding = replace(encoding, target=target)
+        if any(target in within(feature) for feature in features.values()):
+            notes.append(ONE_STEP_AHEAD)
     return replace(dataset, notes=tuple(notes)), encoding
+
+
+def _present(dataset: Dataset, features: Iterable[Feature]) -> Dataset:
+    """Without the offered lags. That the target follows from its past gives nothing away."""
+    kept = [position for position, feature in enumerate(features) if not isinstance(feature, Lagged)]
+    if len(kept) == len(dataset.inputs):
+        return dataset
+    return replace(dataset, inputs=tuple(dataset.inputs[position] for position in kept), x=dataset.x[kept])
 
 
 def _split(

@@ -118,6 +118,13 @@ class EngineSettings:
         "Your own first guesses, one a line, such as a*exp(-b*x). Names that are not inputs are fitted.",
         repeated=True,
     )
+    for_target: tuple[str, ...] = setting(
+        (),
+        "For one target",
+        "With several targets, a shape, form or loss for one of them, such as flow:increasing=head.",
+        typed_as="TARGET:SETTING=VALUE",
+        repeated=True,
+    )
     fit_constants: bool = setting(
         True, "Fit constants", "Fit every constant in a guess. When off, only its scale and offset are."
     )

@@ -10,6 +10,7 @@ from srcore.expressions.printing import text
 from srcore.problem.error_bars import weighted_for
 from srcore.problem.giving_units import with_units
 from srcore.problem.left_out import checked_rows_left
+from srcore.problem.own_settings import own_settings
 from srcore.problem.preparation import prepare
 from srcore.problem.rule_checks import with_rules_checked
 from srcore.problem.scoring import suited
@@ -32,6 +33,7 @@ def create(table: Table, recipe: Recipe, settings: Settings, file_name: str) -> 
 
 def blueprint(table: Table, recipe: Recipe, settings: Settings, file_name: str) -> Blueprint:
     """All is checked, and nothing is stored."""
+    settings = own_settings(settings, recipe.target or "", recipe.targets)
     recipe, settings = agreed(table, recipe, settings.resolved())
     assert settings.seed is not None
     dataset, encoding = prepare(table, recipe, settings.seed)

@@ -24,7 +24,7 @@ from srcore.tables.encoding import Encoding
 from srcore.tables.recipe import Recipe
 
 LIMITS = names_in(Budget)
-_FIXED = ("seed", "seed_formulas", "strategy", "log_target", "learning_rate", "symbol")
+_FIXED = ("seed", "seed_formulas", "strategy", "log_target", "learning_rate", "for_target", "symbol")
 _LABELS = {entry.name: entry.metadata["label"] for entry in fields(Settings)}
 
 

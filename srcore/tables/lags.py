@@ -1,6 +1,7 @@
 """Earlier values as inputs."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import count, takewhile
 
 import numpy as np
 
@@ -25,6 +26,9 @@ from srcore.tables.roles import Roles
 from srcore.tables.series import Series
 from srcore.tables.table import Column, Kind
 
+ONE_STEP_AHEAD = (
+    "Errors are of predictions from measured earlier values. A forecast that runs free adds them up."
+)
 _UNEVEN = 1.5
 """The longest step over the shortest. Months and leap years stay below it, and a missing row does not."""
 
@@ -53,6 +57,11 @@ def offered_lags(
             column = Column(name, Kind.NUMBER, values_of(lagged, columns), unit=unit)
             offered[name] = DerivedColumn(column, lagged, frozenset(), frozenset())
     return offered
+
+
+def lags_among(names: Collection[str], column: str) -> Iterator[str]:
+    """The names of a column's offered lags."""
+    return takewhile(names.__contains__, (_name(column, steps) for steps in count(1)))
 
 
 def step_notes(series: Series, recipe: Recipe) -> list[str]:

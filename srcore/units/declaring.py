@@ -5,11 +5,14 @@ import shlex
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from operator import itemgetter
 
 from srcore.errors import UserError
 from srcore.expressions.parsing import parse
 from srcore.expressions.printing import quoted
+from srcore.tables.features import Step
 from srcore.tables.headings import split_heading
+from srcore.tables.lags import lags_among
 from srcore.tables.phrases import listed, named
 from srcore.tables.recipe import Derived
 from srcore.tables.table import FRACTION, Table
@@ -79,6 +82,9 @@ def declared(
         if (name := each.name.strip()) not in texts and (text := _derived_unit(each, names, texts)):
             texts[name] = text
             notes.append(f"By its formula, {name!r} has the unit {text}. If a number in it has one, say so.")
+    texts |= {
+        lag: text for name, text in texts.items() for lag in lags_among(names, name) if lag not in texts
+    }
     return tuple(line_for(name, text) for name, text in texts.items()), notes
 
 
@@ -86,7 +92,7 @@ def _derived_unit(derived: Derived, names: Collection[str], texts: dict[str, str
     """Its numbers are taken to be pure where they can be. Empty if it is not known."""
     made = (name.replace("``", "`") for name in re.findall(r"`((?:[^`]|``)*)`", derived.formula))
     inputs = tuple(dict.fromkeys((*names, *made)))
-    tree = parse(derived.formula, inputs)
+    tree = parse(derived.formula, inputs, functions=dict.fromkeys(Step, itemgetter(0)))  # they keep a unit
     columns = (*inputs, derived.name)
     units = tuple(unit_of(name, texts.get(name)) for name in columns)
     found = infer(tree, ColumnUnits(columns, units))

@@ -26,9 +26,10 @@ def fed_back(table: Table, subjects: Sequence[Subject], free: bool = False) -> t
     lags = [each for each in parts if isinstance(each, Lagged) and each.column not in table.names]
     targets = {subject.encoding.target: subject for subject in subjects if subject.encoding.target}
     fed = {part for target in targets for part in (target, _differenced(target)) if part in parts}
+    read = {name for feature in used for name in sources(feature, table.names)}
+    if free and (classes := [each.target for each in subjects if each.classes and each.target in read]):
+        raise UserError(f"Only a number can be fed back (--free-run), and {classes[0]!r} holds classes.")
     if not (lags and fed):
-        if free and any(subject.classes for subject in subjects):
-            raise UserError("Classes cannot run free (--free-run): a probability is no earlier value.")
         idle = "No formula takes earlier values of a target, so running free changes nothing."
         return table, [idle] * free
     inputs = [encode(table, each.encoding, each.features)[0][list(each.features)] for each in subjects]
@@ -44,7 +45,7 @@ def fed_back(table: Table, subjects: Sequence[Subject], free: bool = False) -> t
     if not (filled := forecast.run()):
         return table, []
     added = (Column(each.column, Kind.NUMBER, forecast.values[each]) for each in lags)
-    why = "The forecast runs free" if free else "Where the file has none"
+    why = "As the forecast runs free" if free else "Where the file has none"
     note = f"{why}, predictions stand in for earlier values of {named(observed)}: {counted(filled, 'row')}."
     return replace(table, columns=(*table.columns, *added)), [f"{note} Their errors add up."]
 

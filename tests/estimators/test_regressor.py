@@ -12,7 +12,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from srcore import ParetoGPRegressor
+from srcore import ParetoGPRegressor, load_run
 
 
 def quick(**parameters):
@@ -158,3 +158,18 @@ def test_rows_far_from_the_training_rows_are_told_apart(table):
     model = ParetoGPRegressor(guesses=2000, random_state=0).fit(rows, rows.a + rows.b)
     new = pd.DataFrame({"a": [1.6, 2.8], "b": [1.6, 2.8], "c": 100.0})
     assert model.far_from_training_rows(new).tolist() == [False, True]
+
+
+@pytest.mark.parametrize("run_name", [None, "both"])
+def test_each_column_of_y_gets_a_front_and_a_stored_parent_agrees(run_name):
+    X = pd.DataFrame(np.random.default_rng(0).uniform(1, 3, (60, 2)), columns=["a", "b"])
+    y = pd.DataFrame({"P": X.a * X.b, "Q": X.a - X.b})
+    own = {"for_target": ["Q:bounds=..0"]}
+    model = ParetoGPRegressor(guesses=4000, random_state=0, run_name=run_name, settings=own).fit(X, y)
+    predicted = model.predict(X)
+    np.testing.assert_allclose(predicted[:, 0], y.P)
+    assert predicted[:, 1].max() <= 1e-9 < y.Q.max()
+    assert list(model.formula()) == list(model.front_.target.unique()) == ["P", "Q"]
+    if run_name:
+        np.testing.assert_allclose(load_run("both").predict(X), predicted)
+        assert model.set_params(warm_start=True).fit(X, y).run_ids_ == load_run("both").run_ids_

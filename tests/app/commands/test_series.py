@@ -118,3 +118,9 @@ def test_several_targets_feed_each_other(frame, saved):
     ids = [typed(run, each).id for run, each in zip(system.members, ("y_lag1", "-u_lag1"), strict=True)]
     u, y = predict_each(system, saved(frame), model_id=",".join(ids), free=True)
     np.testing.assert_allclose([u.values[8], y.values[8]], [frame.u[0], frame.y[0]])
+
+
+def test_lags_have_the_units_of_their_columns(frame, saved):
+    recipe = Recipe(targets=("y",), derived=(Derived("a", "u*diff(u, 2)"),), lags=2, **IN_TIME)
+    system = create_any(read_table(saved(frame)), recipe, Settings(unit=("u=s", "y=m")), "series.csv")
+    assert {"y_lag2=m", "u_lag1=s", "a=s^2"} <= set(system.members[0].about.settings.unit)

@@ -129,9 +129,25 @@ def test_the_split_is_shared_although_targets_lack_different_rows(frame, file):
         (["--targets=P,Q", "--target=a"], "either"),
         (["--targets=P,Q", "--inputs=a,Q"], "one of the targets"),
         (["--targets=P,Q", "--replicates=2"], "race"),
+        (["--targets=P,Q", "--for-target=R:bounds=0.."], "targets are 'P' and 'Q'"),
+        (["--targets=P,Q", "--for-target=Q:seconds=1"], "cannot be set"),
+        (["--targets=P,Q", "--for-target=Q:increasing=c"], "'c'"),
         (["--targets=P,Q", "--sigma=a"], "one target"),
     ],
 )
 def test_a_mistake_is_named_and_leaves_no_run(cli, file, options, cause):
     refused = cli("search", file, *options)
     assert refused.code == 2 and cause in refused.err and cli("runs", "--json").json() == []
+
+
+def test_a_setting_for_one_target_joins_those_for_all(file):
+    own = "P:increasing=b", "Q: --loss = absolute"
+    first, second = (run.about.settings for run in created(file, increasing=("a",), for_target=own).members)
+    assert (first.increasing, first.loss) == (("a", "b"), "auto")
+    assert (second.increasing, second.loss) == (("a",), "absolute")
+
+
+def test_the_report_has_a_part_for_each_target(cli, found, tmp_path):
+    assert cli("report", found["id"], "--output", path := tmp_path / "report.html").code == 0
+    page = path.read_text("utf-8")
+    assert all(f'id="{each["id"]}-{each["recommended"]}"' in page for each in found["members"])
