@@ -40,7 +40,7 @@ def layout(remembered: Mapping[str, Any]) -> Component:
             html.Div([html.H1("New search"), clear], className="new-head"),
             data_panel.layout(),
             columns_panel.layout(typed),
-            recipe_form.rows_panel(typed),
+            recipe_form.rows_panel(typed, knowledge_form.row_fields()),
             knowledge_form.layout(typed),
             settings_form.advanced_panel(),
             _search_panel(typed, is_ready),

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, fields, replace
 from enum import StrEnum
 from typing import Any
 
+from srcore.problem.fields import names_in
 from srcore.problem.settings import Settings
 from srcore.tables.recipe import Recipe
 from srcore.tables.roles import Roles
@@ -103,7 +104,7 @@ class Choices:
     def recipe_fields(self, names: Iterable[str]) -> dict[str, Any]:
         """All but the inputs, which follow from the roles that these give."""
         coded = (name for name in self.names or () if self.uses.get(name) == Use.CATEGORY)
-        posts = {post: self.posts.get(post) for post in RECIPE_POSTS}
+        posts = {post: name for post, name in self.posts.items() if post in names_in(Recipe)}
         others = [name for name in names if self.uses.get(name) == Use.TARGET and name != self.target]
         targets = (self.target, *others) if others else ()
         return posts | {

@@ -33,8 +33,6 @@ from .choices import ROLES, TEXTS, Choices, Use
 
 COLUMNS_A_PAGE = 20
 _ROWS, _FIND, _PAGE, _SHOWN = "column-rows", "find-column", "columns-page", "columns-shown"
-_POSTED = (Omission.SIGMA, Omission.WEIGHTS, Omission.GROUPS, Omission.TARGET, Omission.TIME, Omission.SERIES)
-"""The role says as much."""
 
 
 def layout(typed: Mapping[str, Any]) -> Component:
@@ -159,7 +157,7 @@ def _row(column: Column, roles: Roles, heights: np.ndarray, role: str) -> dict[s
     return {
         "name": column.name,
         "facts": " · ".join(filter(None, facts)),
-        "caution": "" if omission in _POSTED else omission or "",
+        "caution": omission if omission and not ROLES[role].post and role != Use.TARGET else "",
         "plot": thumbnail(column.values, heights) if is_drawn else None,
         "role": role,
         "open": [key for key in ROLES if key == role or _suits(key, column, roles)],

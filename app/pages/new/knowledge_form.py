@@ -11,6 +11,7 @@ import dash_mantine_components as dmc
 from dash import ALL, Input, Output, callback, dcc, html
 from dash.development.base_component import Component
 
+from srcore.problem.left_out import RowSettings
 from srcore.problem.settings import Settings
 from srcore.units.columns import line_for
 
@@ -23,6 +24,7 @@ INPUTS = "input-names"
 _ABOUT, _HINT = "shapes, limits and forms that the formula must have", "knowledge-hint"
 _ELSEWHERE = {*(entry.name for entry in settings_form.ENTRIES), *IN_THE_TABLE}
 _ENTRIES = [entry for entry in fields(Settings) if entry.name not in _ELSEWHERE]
+_KNOWN = [entry for entry in _ENTRIES if entry not in fields(RowSettings)]
 _PICKED = [entry for entry in _ENTRIES if isinstance(entry.default, tuple) and not entry.metadata["repeated"]]
 LISTS = {
     entry.name: row_lists.RowList(
@@ -72,7 +74,7 @@ def values_from(typed: Mapping[str, Any]) -> dict[str, Any]:
 
 def layout(typed: Mapping[str, Any]) -> Component:
     body: list[Component] = [dcc.Store(id=INPUTS, data=[])]
-    for part in settings_form.parts_of(_ENTRIES):
+    for part in settings_form.parts_of(_KNOWN):
         part.sort(key=lambda entry: entry.name in LISTS)  # a list takes the whole width
         cells = [
             LISTS[each.name].layout(typed) if each.name in LISTS else _field(each, Settings())
@@ -80,6 +82,11 @@ def layout(typed: Mapping[str, Any]) -> Component:
         ]
         body.append(html.Div(cells, className="form-grid"))
     return folded_panel("knowledge", "What I know", _ABOUT, body, bool(_said(typed)))
+
+
+def row_fields() -> list[Component]:
+    """They are kept like the rest, but stand with the recipe's choices about rows."""
+    return [_field(entry, Settings()) for entry in fields(RowSettings)]
 
 
 def _field(entry: Field[Any], settings: Settings) -> Component:
@@ -97,7 +104,7 @@ def _said(typed: Mapping[str, Any]) -> list[str]:
         each.name: LISTS[each.name].keys[0] if each.name in LISTS else ids.setting(each.name)
         for each in _ENTRIES
     }
-    return [each.metadata["label"] for each in _ENTRIES if typed[keys[each.name]] != blank[keys[each.name]]]
+    return [each.metadata["label"] for each in _KNOWN if typed[keys[each.name]] != blank[keys[each.name]]]
 
 
 @callback(

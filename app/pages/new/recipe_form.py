@@ -157,7 +157,7 @@ def target_field() -> Component:
     return html.Div([target, *task_form.layout(), bars_form.layout()], className="target")
 
 
-def rows_panel(typed: Mapping[str, Any]) -> Component:
+def rows_panel(typed: Mapping[str, Any], settings: list[Any]) -> Component:
     splits = [each | {"disabled": each["value"] == Split.GROUPS} for each in options(_SPLITS)]
     fields = [
         number_field(
@@ -188,6 +188,7 @@ def rows_panel(typed: Mapping[str, Any]) -> Component:
             description="For rows in order of time: how many earlier values of each column are inputs too.",
             debounce=True,
         ),
+        *settings,
         RANGES.layout(typed),
         balance_form.layout(),
     ]
@@ -195,6 +196,7 @@ def rows_panel(typed: Mapping[str, Any]) -> Component:
     is_used = any(
         typed[id] != blank[id] for id in (ids.VALIDATION, ids.SPLIT, ids.LAGS, BALANCE, *RANGES.keys)
     )
+    is_used |= any(typed[each.id] for each in settings)
     body = [html.Div(fields, className="form-grid")]
     return folded_panel("rows", "Rows", "validation, lags, ranges and balancing", body, is_used)
 
