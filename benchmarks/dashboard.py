@@ -1,4 +1,4 @@
-"""How quickly the dashboard answers while a search takes every core.
+"""How quickly the dashboard answers while a search takes one core.
 
     python benchmarks/dashboard.py [FILE]
 
@@ -64,6 +64,14 @@ window.answer = new Promise((done) => {
   })();
 });
 """
+_OPENED = """
+window.opened = new Promise(function look(done) {
+  const drawn = (plot) => document.querySelector(`#${plot}-plot .js-plotly-plot`)?.data?.length;
+  const written = document.querySelector(".verdict p");
+  if (written && ["guess", "front", "tree", "fit"].every(drawn)) done(performance.now());
+  else requestAnimationFrame(() => look(done));
+});
+"""
 _PAYLOAD = """
 return performance.getEntriesByType("resource")
   .filter((entry) => entry.startTime > arguments[0]).reduce((sum, entry) => sum + entry.transferSize, 0);
@@ -74,7 +82,7 @@ def main() -> None:
     subprocess.run([sys.executable, "-c", "import srcore.search.search"], check=True)
     with tempfile.TemporaryDirectory() as scratch:
         table = sys.argv[1] if len(sys.argv) > 1 else _made_up_table(Path(scratch, "table.csv"))
-        options = [table, "--port=0", "--no-browser", "--seconds=300"]
+        options = [table, "--port=0", "--no-browser", "--seconds=300", "--workers=1"]
         server = subprocess.Popen(
             [sys.executable, "-m", "paretoscope", "serve", *options],
             stdout=subprocess.PIPE,
@@ -84,8 +92,14 @@ def main() -> None:
         try:
             assert server.stdout
             with chromium() as browser:
-                browser.get(re.findall(r"http://\S+", server.stdout.readline())[0])
-                print(json.dumps(_measure(browser), indent=1))
+                browser.get(address := re.findall(r"http://\S+", server.stdout.readline())[0])
+                found = _measure(browser)
+                run = f"{browser.current_url.partition('?')[0]}?{address.partition('?')[2]}"
+                found["a run opens, median (s)"] = statistics.median(_open(browser, run) for _ in range(5))
+            with chromium() as browser:
+                time.sleep(2)  # until it has started
+                found["in a new browser (s)"] = _open(browser, run)
+            print(json.dumps(found, indent=1))
         finally:
             server.terminate()
             server.wait()
@@ -114,6 +128,15 @@ def _measure(browser: webdriver.Chrome) -> dict[str, Any]:
         "click to tree and fit, median and most (s)": np.quantile(panels, [0.5, 1]).round(2).tolist(),
         "status at the end": browser.find_element("id", "run-status").text,
     }
+
+
+def _open(browser: webdriver.Chrome, address: str) -> float:
+    """Seconds until the formula, the verdict and all four plots are there."""
+    browser.get("about:blank")
+    script = browser.execute_cdp_cmd("Page.addScriptToEvaluateOnNewDocument", {"source": _OPENED})
+    browser.get(address)
+    browser.execute_cdp_cmd("Page.removeScriptToEvaluateOnNewDocument", script)
+    return round(browser.execute_script("return opened") / 1000, 2)
 
 
 def _click_a_model(browser: webdriver.Chrome) -> list[float] | None:

@@ -25,15 +25,16 @@ from srcore.tables.reading import read_table
 from srcore.tables.recipe import Recipe
 
 _STEPS = {
-    "Residuals": (".tab-residuals", "#residual-plot .point"),
-    "Residuals, whole front": ('.residuals [value="Whole front"]', "#row-error-plot .hm"),
-    "Response": (".tab-response", "#response-plot .point"),
-    "Response, surface": ('.response [value="Surface"]', "#response-plot .contour"),
-    "What if": (".tab-what-if", "#what-if-nearest td"),
-    "Constants": (".tab-constants", "#constants-table td"),
-    "Similar": (".tab-similar", "#similar-list button"),
+    "Fit, residuals": ('[value="Residuals"]', "#residual-plot .point"),
+    "Fit, whole front": ('[value="Whole front"]', "#row-error-plot .hm"),
+    "Explore": (".tab-explore", "#response-curves > :last-child .point"),
+    "Explore, surface": ('[value="Surface"]', "#surface-plot .contour"),
+    "Explore, what if": ('[value="What if"]', "#what-if-nearest td"),
+    "Compare": (".tab-compare", ".model-card:last-child .point"),
+    "Compare, similar": ('[value="Similar"]', "#similar-list button"),
     "Checks": (".tab-checks", "#rivals td"),
     "Checks, until the trees are fitted": (".tab-checks", "#rivals .caption"),
+    "Checks, constants": ('[value="Constants"]', "#constants td"),
 }
 _TIME = """
 const [control, result, done] = arguments, start = performance.now();
@@ -77,7 +78,7 @@ def _measure(address: str, token: str, run: Run) -> None:
         browser.get(f"{address}/runs/{run.id}?{token}&model={front[0].id}")
         WebDriverWait(browser, 60).until(lambda _: browser.find_element("css selector", "#fit-plot .point"))
         time.sleep(4)
-        overview = {"Overview": (f"#row-{front[-1].id}", f"#tree-plot .point:nth-child({front[-1].size})")}
+        overview = {"Fit": (f"#row-{front[-1].id}", f"#tree-plot .point:nth-child({front[-1].size})")}
         for name, selectors in (overview | _STEPS).items():
             print(f"{name}: {browser.execute_async_script(_TIME, *selectors) / 1000:.2f}", flush=True)
             time.sleep(0 if name == "Checks" else 1)

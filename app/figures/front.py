@@ -138,9 +138,9 @@ def _labels(
         if right["x"] - left["x"] < 0.2 * widest:
             is_hemmed_in = left["xanchor"] == "left" or left["x"] < 0.25 * widest
             left |= (
-                {"xanchor": "center", "ax": 0, "ay": 28} if is_hemmed_in else {"xanchor": "right", "ax": -2}
+                {"xanchor": "center", "ax": 0, "ay": 32} if is_hemmed_in else {"xanchor": "right", "ax": -2}
             )
-            right |= {"xanchor": "left", "ax": 2}
+            right |= {"xanchor": "left", "ax": 2, "ay": 12}
     return labels
 
 
@@ -151,6 +151,7 @@ def _label(model: Model, text: str, across: float, scale: ErrorScale, theme: The
         "text": text if is_one_line else text.replace(", ", ",<br>"),
         "xanchor": "right" if is_one_line else "center",
         "bgcolor": translucent(theme.panel, 0.7),
+        "borderpad": 0,
         "x": model.complexity,
         "y": math.log10(max(model.train_error, scale.floor)),
         "ax": -4 if across < 0.15 or is_one_line else -26,

@@ -141,7 +141,7 @@ def _edges(drawing: Drawing, theme: Theme) -> dict[str, Any]:
         if box.parent is not None:
             parent = drawing.boxes[box.parent]
             if drawing.sideways:
-                fork = box.x - box.width / 2 - 5
+                fork = box.x - box.width / 2 - 4
                 points += [(parent.x, parent.y), (fork, parent.y), (fork, box.y), (box.x, box.y)]
             else:
                 points += [(parent.x, parent.y + half), (box.x, box.y - half)]

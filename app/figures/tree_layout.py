@@ -79,7 +79,7 @@ def _top_down(tree: Tree, label: Callable[[Tree], str], font: int, width: float,
 
 
 def _sideways(tree: Tree, label: Callable[[Tree], str], font: int, width: float, height: float) -> Drawing:
-    box_height, gap = 2 * font - 8, 10
+    box_height, gap = 2 * font - 8, 8
 
     def room(node: Tree) -> float:
         return _box_width(label(node), font) + gap

@@ -18,7 +18,8 @@
     // Once the user has scrolled, only their own choice moves the table.
     if (list.scrollTop !== (list.leftAt ?? 0) && (!runPage.chosen || list.revealed === runPage.chosen)) return;
     const top = row.offsetTop - list.scrollTop;
-    if (top < 0 || top + row.offsetHeight > list.clientHeight) list.scrollTop = row.offsetTop - (list.clientHeight - row.offsetHeight) / 2;
+    const wanted = row.offsetTop - (list.clientHeight - row.offsetHeight) / 2;
+    if (top < 0 || top + row.offsetHeight > list.clientHeight) list.scrollTop = [...list.children].find((each) => each.offsetTop >= wanted)?.offsetTop ?? row.offsetTop;
     Object.assign(list, { leftAt: list.scrollTop, revealed: runPage.model });
   }
   addEventListener("run:model", markSelected);

@@ -1,28 +1,22 @@
 // The selected model: fitting its formula to the room, renaming its symbols, and choosing a part of its tree.
 (() => {
   // One line is best, then lines that break between terms, and then lines that break anywhere.
-  // Fractions written in the line take the least height. What fits in none of these ways gets more room.
+  // What fits in none of these ways gets more room, since a formula is never smaller than 16 pixels.
   const SETTINGS = [
     ...[26, 23, 21, 19].map((size) => [size, "never"]),
-    ...[20, 18, 16].map((size) => [size, "terms"]),
-    [17, "never"], [16, "anywhere"], [16, "anywhere", true],
+    ...[20, 18].map((size) => [size, "terms"]),
+    [17, "never"], [16, "terms"], [16, "anywhere"],
   ];
-
+  const FLAT = [16, "anywhere", true]; // with fractions written in the line
+  const MOST_ROOMS = 2; // that a formula may take before it is written flat
   const SLACK = 45; // pixels that may go unused before the plots are resized
 
   function fitFormula() {
     const formula = document.getElementById("model-formula");
     if (!formula?.firstElementChild) return;
-    const room = parseFloat(getComputedStyle(formula).minHeight);
-    let best = null;
-    for (const setting of SETTINGS) {
-      apply(formula, setting);
-      const excess = formula.scrollWidth > formula.clientWidth ? Infinity : formula.offsetHeight - room;
-      if (excess < 1) return;
-      // Stacked fractions are worth a further line.
-      if (!best || excess + 32 * Boolean(setting[2]) < best.excess || best.excess === Infinity) best = { setting, excess };
-    }
-    apply(formula, best.setting);
+    const room = parseFloat(getComputedStyle(formula).minHeight) + 1;
+    const fits = (height) => (setting) => (apply(formula, setting), formula.scrollWidth <= formula.clientWidth && formula.offsetHeight <= height);
+    if (!SETTINGS.some(fits(room)) && !SETTINGS.slice(-2).some(fits(MOST_ROOMS * room))) apply(formula, FLAT);
   }
 
   function apply(formula, [size, breaks, flat]) {

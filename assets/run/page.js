@@ -39,9 +39,13 @@
       for await (const message of messages(await post(`/panels/${own.id}`, body, request.signal))) {
         if (request.signal.aborted) return;
         clearTimeout(silence);
-        (message.panel ? showPanel : showState)(message);
+        try {
+          (message.panel ? showPanel : showState)(message);
+        } catch (fault) {
+          reportError(fault); // of this script, and no silence of the server's
+        }
       }
-    } catch (error) {
+    } catch {
       if (request.signal.aborted) return;
       setAnswering(false);
     } finally {

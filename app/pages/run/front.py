@@ -36,7 +36,7 @@ def listing(screen: Screen) -> str:
 
 def filters(screen: Screen) -> str:
     wishes, symbols = _wishes(screen), screen.run.symbols().inputs
-    roles = {"": "either way"} | {role.value: role.value for role in Role}
+    roles = {"": "any"} | {role.value: role.value for role in Role}
     return screen.render("filters", wishes=wishes, symbols=symbols, roles=roles, file=other_file(screen))
 
 

@@ -60,10 +60,9 @@ def _side_by_side(screen: Screen, template: str, models: Sequence[Model], notes:
     used = {factor for each in subjects for factor in factors_used(each.written_out.tree, first.all_factors)}
     factors = response.by_relevance(first, list(used)) if screen.can_check_poles() else []
     found = [response.curves_of(each.written_out, factors, {}, {}) for each in subjects]
+    names = {each.key: first.title(each.name, with_unit=False) for each in used}
     places = {factors[place].key: place for place in response.by_disagreement(found)}
-    options = {key: f"response to {factors[place].name}" for key, place in places.items()} | {
-        "fit": "the fit"
-    }
+    options = {key: f"response to {names[key]}" for key in places} | {"fit": "the fit"}
     if (shown := screen.one_of("compared", options)) == "fit":
         figures = [picture(each, theme)[0] for each in subjects]
     else:
