@@ -3,7 +3,6 @@
 import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
 from typing import Any
 
 from srcore.problem.model import Model
@@ -14,6 +13,8 @@ from .errors import ErrorScale, density_trace, spots_trace
 from .theme import Figure, Theme, axis, base_layout, translucent
 
 ROWS = 90
+_LETTER = 6.6
+"""The width of one in a label, in pixels."""
 _MEASURES = {
     "price": "how much there is to read",
     "nodes": "operators, inputs and constants",
@@ -47,6 +48,7 @@ def front_figure(
     complexity: str,
     theme: Theme,
     extras: Extras = _NONE,
+    width: float = 420,
 ) -> Figure:
     """`labels` name some models by id. Points carry their model's id as `customdata`."""
     own, models = extras.own, [*front, *extras.stand_ins, *extras.own]
@@ -89,7 +91,12 @@ def front_figure(
         "yaxis": scale.axis(theme),
         "margin": {"l": 46, "r": 12, "t": 6, "b": 38},
         "annotations": _labels(
-            [model for model in front if model.id in labels], labels, widest, scale, theme
+            [model for model in front if model.id in labels],
+            labels,
+            widest,
+            max(width - 58, 100),
+            scale,
+            theme,
         ),
     }
     return {"data": traces, "layout": base_layout(theme) | layout}
@@ -130,35 +137,30 @@ def _points(
 
 
 def _labels(
-    models: Sequence[Model], texts: Mapping[str, str], widest: float, scale: ErrorScale, theme: Theme
+    models: Sequence[Model],
+    texts: Mapping[str, str],
+    widest: float,
+    width: float,
+    scale: ErrorScale,
+    theme: Theme,
 ) -> list[dict[str, Any]]:
-    """Two that would cover each other point apart, and one with no room on its left hangs lower."""
-    labels = [_label(each, texts[each.id], each.complexity / widest, scale, theme) for each in models]
-    for left, right in pairwise(labels):
-        if right["x"] - left["x"] < 0.2 * widest:
-            is_hemmed_in = left["xanchor"] == "left" or left["x"] < 0.25 * widest
-            left |= (
-                {"xanchor": "center", "ax": 0, "ay": 32} if is_hemmed_in else {"xanchor": "right", "ax": -2}
-            )
-            right |= {"xanchor": "left", "ax": 2, "ay": 12}
-    return labels
-
-
-def _label(model: Model, text: str, across: float, scale: ErrorScale, theme: Theme) -> dict[str, Any]:
-    """It points from below, where no guess lies. On the right there is room beside, not below."""
-    is_one_line = across > 0.5 and ", " in text
-    return {
-        "text": text if is_one_line else text.replace(", ", ",<br>"),
-        "xanchor": "right" if is_one_line else "center",
-        "bgcolor": translucent(theme.panel, 0.7),
-        "borderpad": 0,
-        "x": model.complexity,
-        "y": math.log10(max(model.train_error, scale.floor)),
-        "ax": -4 if across < 0.15 or is_one_line else -26,
-        "ay": 14,
-        "yanchor": "top",
-        "arrowhead": 0,
-        "arrowwidth": 1,
-        "arrowcolor": theme.muted,
-        "standoff": 7,
-    }
+    """They stand side by side along the bottom, where no guess lies, each as near to its model as it can."""
+    sizes = [(len(texts[each.id]) + 1) * _LETTER * widest / width for each in models]
+    lefts, taken = [], 0.0
+    for model, size in zip(models, sizes, strict=True):
+        lefts.append(left := max(model.complexity - size / 2, taken))
+        taken = left + size
+    end = widest
+    for place in reversed(range(len(models))):
+        end = lefts[place] = min(lefts[place], end - sizes[place])
+    low, high = scale.span
+    return [
+        {
+            "text": texts[model.id],
+            "x": model.complexity,
+            "y": math.log10(max(model.train_error, scale.floor)),
+            **{"axref": "x", "ax": left + size / 2, "ayref": "y", "ay": low + 0.05 * (high - low)},
+            **{"arrowhead": 0, "arrowwidth": 1, "arrowcolor": theme.line, "standoff": 7, "borderpad": 0},
+        }
+        for model, left, size in zip(models, lefts, sizes, strict=True)
+    ]

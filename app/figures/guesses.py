@@ -64,7 +64,7 @@ def guess_figure(
     }
     traces = [_guess_trace(history.guesses, scale, theme, colouring), _best_trace(history, scale, theme)]
     if history.spots:
-        traces.append(spots_trace(history.spots, "time", scale, theme.ink, 4.5))
+        traces.append(spots_trace(history.spots, "time", scale, translucent(theme.ink, 0.75), 3.5))
     return {"data": traces, "layout": base_layout(theme) | layout}
 
 
@@ -73,8 +73,8 @@ def as_strip(figure: Figure) -> Figure:
     strip = as_thumbnail(figure)
     layout = strip["layout"]
     layout["meta"]["large"]["annotations"], layout["annotations"] = layout["annotations"], []
-    layout["xaxis"] |= {"ticksuffix": " s", "nticks": 6, "showgrid": False}
-    layout["yaxis"] |= {"visible": False}
+    layout["xaxis"] |= {"ticksuffix": " s", "nticks": 6, "showgrid": False, "automargin": False}
+    layout["yaxis"] |= {"showticklabels": False, "showgrid": False, "automargin": False}
     layout["margin"] |= {"l": 8}
     for trace in strip["data"][2:]:
         trace["marker"]["size"] = 2

@@ -146,4 +146,5 @@ def as_thumbnail(figure: Figure) -> Figure:
     layout = figure["layout"]
     small = {name: layout[name] | {"title": "", "nticks": 4} for name in ("xaxis", "yaxis")}
     small["margin"] = {"l": 30, "r": 6, "t": 2, "b": 20}
-    return figure | {"layout": layout | small | {"meta": {"large": {name: layout[name] for name in small}}}}
+    large = {name: layout[name] for name in small}
+    return figure | {"layout": layout | small | {"minreducedheight": 20, "meta": {"large": large}}}

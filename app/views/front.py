@@ -123,6 +123,7 @@ def front_picture(
     theme: Theme,
     zoom: Span | None = None,
     spots: Sequence[Spot] = (),
+    width: float = 420,
 ) -> Figure | None:
     """None before the first guess."""
     if not (scale := error_scale(run, summary, zoom, for_front=True)):
@@ -132,7 +133,9 @@ def front_picture(
         scale = _with_room_for(others, scale)
     cloud, labels = run.stream.over_complexity(scale.span, rows=ROWS), pick_labels(summary.state.picks)
     extras = Extras(offer.own, offer.stand_ins, offer.barred, offer.tested, spots)
-    return front_figure(offer.front, labels, cloud, scale, run.about.settings.complexity, theme, extras)
+    return front_figure(
+        offer.front, labels, cloud, scale, run.about.settings.complexity, theme, extras, width
+    )
 
 
 def _with_room_for(errors: Sequence[float], scale: ErrorScale) -> ErrorScale:

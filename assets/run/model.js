@@ -5,8 +5,9 @@
   const SETTINGS = [
     ...[26, 23, 21, 19].map((size) => [size, "never"]),
     ...[20, 18].map((size) => [size, "terms"]),
-    [17, "never"], [16, "terms"], [16, "anywhere"],
+    [17, "never"], [16, "terms"],
   ];
+  const TALL = [[16, "terms"], [16, "anywhere"]];
   const FLAT = [16, "anywhere", true]; // with fractions written in the line
   const MOST_ROOMS = 2; // that a formula may take before it is written flat
   const SLACK = 45; // pixels that may go unused before the plots are resized
@@ -16,7 +17,7 @@
     if (!formula?.firstElementChild) return;
     const room = parseFloat(getComputedStyle(formula).minHeight) + 1;
     const fits = (height) => (setting) => (apply(formula, setting), formula.scrollWidth <= formula.clientWidth && formula.offsetHeight <= height);
-    if (!SETTINGS.some(fits(room)) && !SETTINGS.slice(-2).some(fits(MOST_ROOMS * room))) apply(formula, FLAT);
+    if (!SETTINGS.some(fits(room)) && !TALL.some(fits(MOST_ROOMS * room))) apply(formula, FLAT);
   }
 
   function apply(formula, [size, breaks, flat]) {

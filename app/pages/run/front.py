@@ -22,7 +22,8 @@ def plot(screen: Screen) -> str:
     with run.snapshot():
         spots = openable(run, most=_MOST_SPOTS) if time is None else []
         behind = [spot for spot in spots if spot.id not in screen.summary.state.front]
-        figure = front_picture(run, screen.summary, offer, screen.theme, screen.zoom(_PLOT)[1], behind)
+        zoom, width = screen.zoom(_PLOT)[1], screen.room(_PLOT)[0]
+        figure = front_picture(run, screen.summary, offer, screen.theme, zoom, behind, width)
     screen.draw(_PLOT, figure or message_figure(wording.why_empty(screen.summary), screen.theme))
     moment = "now" if time is None else f"at {wording.duration(time)}"
     return screen.render("front_legend", offer=offer, moment=moment, position=screen.choice("replay"))

@@ -1,15 +1,17 @@
-"""The panel of every guess, and looking inside the search."""
+"""The panel of every guess, whether the search is worth waiting for, and looking inside it."""
 
 from srcore.store.state import Status
 from srcore.store.timeline import Layer
 from srcore.workbench.guesses import openable
 
 from ...figures.guesses import Colouring, as_strip
+from ...figures.outlook import outlook_figure
 from ...figures.sources import source_colours, source_name
 from ...figures.theme import message_figure
 from ...figures.trends import trends_figure
 from ...views import wording
 from ...views.guesses import guess_picture, horizon, origin_rows
+from ...views.outlook import outlook_of
 from .screen import Screen
 
 _PLOT = "guess-plot"
@@ -35,7 +37,7 @@ def plot(screen: Screen) -> str:
         f"{totals.failed / totals.guesses:.1%} failed",
         ending[:1].lower() + ending[1:],
     ]
-    hints = ["The blue errors are estimates. The other dots kept their formulas: click one."]
+    hints = ["Blue errors are estimates. The other dots open with a click."]
     if colouring and colouring.only is not None:
         hints.append(
             f"Only {source_name(colouring.layer, colouring.only)}, but those dots are of any source."
@@ -45,6 +47,17 @@ def plot(screen: Screen) -> str:
     elif not any(zoom):
         hints.append("Drag to zoom.")
     return screen.render("guesses", facts=" · ".join(filter(None, facts)).split(" · "), hint=" ".join(hints))
+
+
+def outlook(screen: Screen) -> str:
+    """Nothing is worked out until the question is opened."""
+    screen.follow("stage")
+    if not screen.choice("outlook"):
+        return screen.render("outlook", outlook=None)
+    screen.follow("rounds")
+    found = outlook_of(screen.run)
+    figure = found.progress and outlook_figure(found.progress, screen.theme)
+    return screen.render("outlook", outlook=found, figure=figure)
 
 
 def inside(screen: Screen) -> str:

@@ -3,9 +3,7 @@
 from srcore.library.races import CONTENDERS
 from srcore.store.state import Status
 
-from ...figures.outlook import outlook_figure
 from ...views import wording
-from ...views.outlook import outlook_of
 from .actions import HEATS, REPLICATES
 from .screen import Screen
 
@@ -13,7 +11,6 @@ from .screen import Screen
 def bar(screen: Screen) -> str:
     screen.follow("stage", "rounds")
     summary, about = screen.summary, screen.summary.about
-    outlook = outlook_of(screen.run) if screen.choice("outlook") else None
     facts = {
         "Run": summary.id,
         "File": about.source.file,
@@ -27,8 +24,6 @@ def bar(screen: Screen) -> str:
         name=screen.run.symbols().in_words(summary.name),
         status=wording.status(summary),
         paused=summary.state.status == Status.PAUSED or summary.pausing,
-        outlook=outlook,
-        figure=outlook and outlook.progress and outlook_figure(outlook.progress, screen.theme),
         facts=facts | wording.settings(about.settings),
         replicates=REPLICATES,
         race=f"{HEATS} runs each of {', '.join(CONTENDERS)}",

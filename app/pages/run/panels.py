@@ -28,6 +28,7 @@ _PANELS: dict[str, Panel] = {
     "front-view": front.plot,
     "guess-view": guesses.plot,
     "front-filters": front.filters,
+    "outlook-view": guesses.outlook,
     "inside": guesses.inside,
 }
 """The most urgent first."""

@@ -1,3 +1,4 @@
+import pytest
 from paretoscope.figures.errors import ErrorScale
 from paretoscope.figures.front import Extras, front_figure
 from paretoscope.figures.theme import LIGHT
@@ -19,14 +20,16 @@ def test_own_models_stand_apart_from_the_front_and_none_is_lost_above_it():
     assert 5 < traces["yours, above"]["y"][0] < 10 and figure["layout"]["xaxis"]["range"][1] > 30
 
 
-def test_the_labels_of_neighbours_point_apart():
-    def anchors(*complexities):
+def test_the_labels_of_neighbours_stand_apart_and_within_the_plot():
+    def places(*complexities):
         front = [
             Model(str(k), Parameter(1), Scores(1, k, 1 / k, None), Origin.RANDOM, 0)
             for k in (*complexities, 40)
         ]
         labels, scale = dict.fromkeys(map(str, complexities), "pick"), ErrorScale("RMSE", 1e-12, (-2, 0))
         layout = front_figure(front, labels, None, scale, "nodes", LIGHT)["layout"]
-        return [label.get("xanchor") for label in layout["annotations"]]
+        return [label["ax"] for label in layout["annotations"]]
 
-    assert (anchors(13, 14), anchors(13, 30)) == (["right", "left"], ["center", "center"])
+    assert places(13, 30) == pytest.approx([13, 30])
+    first, second, third, last = places(1, 2, 38, 39)
+    assert first > 1 and second > first + 3 and third + 3 < last < 39

@@ -37,6 +37,7 @@ def test_a_run_is_resumed_paused_changed_and_then_shrunk_and_imported(
     assert any("k*a*b" in mark.text for mark in marks.read(run.results))
     press("#stop")
     browser.wait_for_contains_text("#run-status", "Stopped")
+    press("#swap-room")
     press("#outlook")
     assert shown("#outlook-body h2").text
 
