@@ -181,6 +181,7 @@
       clearTimeout(this.state.timer);
       if (page !== this.state) return;
       page = null;
+      document.documentElement.classList.remove("of-a-run");
       document.title = "paretoscope";
     }
   });
@@ -197,6 +198,7 @@
     place().replaceChildren(root);
     document.getElementById("page-bar").append(bar);
     page = Object.assign(root.state, { theme: document.documentElement.dataset.mantineColorScheme });
+    document.documentElement.classList.add("of-a-run");
     giveRoom(live);
     scrollTo(0, 0);
     Object.assign(page.choices, plots.rooms());
