@@ -12,7 +12,7 @@ from srcore.store.stream import Density
 from .errors import ErrorScale, density_trace, spots_trace
 from .theme import Figure, Theme, axis, base_layout, translucent
 
-ROWS = 90
+ROWS = 60
 _LETTER = 6.6
 """The width of one in a label, in pixels."""
 _MEASURES = {
@@ -89,12 +89,11 @@ def front_figure(
     layout = {
         "xaxis": axis(theme, title, range=x_range, dtick=1 if widest < 8 else None, showgrid=False),
         "yaxis": scale.axis(theme),
-        "margin": {"l": 46, "r": 12, "t": 6, "b": 38},
         "annotations": _labels(
             [model for model in front if model.id in labels],
             labels,
             widest,
-            max(width - 58, 100),
+            max(width - 68, 100),
             scale,
             theme,
         ),

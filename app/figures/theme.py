@@ -119,7 +119,12 @@ def base_layout(theme: Theme) -> dict[str, Any]:
         "paper_bgcolor": CLEAR,
         "plot_bgcolor": CLEAR,
         "font": {"family": FONT, "size": 11, "color": theme.muted},
-        "margin": {"l": 56, "r": 12, "t": 6, "b": 38},
+        "margin": {
+            "l": 56,
+            "r": 12,
+            "t": 6,
+            "b": 44,
+        },  # where labels need more, Plotly draws everything twice
         "showlegend": False,
         "hovermode": "closest",
         "hoverlabel": {

@@ -13,6 +13,7 @@ from ..pages.run.actions import act
 from ..pages.run.panels import Request, updates
 
 blueprint = flask.Blueprint("panels", __name__)
+_PLOTLY = "/_dash-component-suites/plotly/package_data/plotly.min.js"
 
 
 @blueprint.post("/panels/<run_id>")
@@ -28,3 +29,14 @@ def do_action(run_id: str) -> dict[str, Any]:
         return act(open_run(run_id), flask.request.get_json())
     except UserError as error:
         return {"error": str(error), "position": error.position if isinstance(error, FormulaError) else None}
+
+
+@blueprint.after_app_request
+def hasten(response: flask.Response) -> flask.Response:
+    """Plotly is fetched while Dash starts, and an asset with its time in its address only once."""
+    path = flask.request.path
+    if path.startswith("/runs/") and response.status_code == 200:
+        response.headers["Link"] = f"<{_PLOTLY}>; rel=preload; as=script"
+    elif path.startswith("/assets/") and "m" in flask.request.args and response.status_code == 200:
+        response.headers["Cache-Control"] = "private, max-age=31536000"
+    return response

@@ -101,7 +101,7 @@ def error_headings(run: Run, offer: Offer) -> list[str]:
 def rows_of(run: Run, summary: Summary, offer: Offer) -> list[Row]:
     """A barred model is listed only if it has a label, such as that of a pick."""
     picks, pinned, rows = pick_labels(summary.state.picks), run.pinned(), []
-    for model in offer.models:
+    for model, formula in zip(offer.models, in_a_line(run, offer.models), strict=True):
         labels = [
             *filter(None, picks.get(model.id, "").split(", ")),
             *["yours, on all rows" if has_seen_all_rows(model) else "yours"] * (model in offer.own),
@@ -109,10 +109,10 @@ def rows_of(run: Run, summary: Summary, offer: Offer) -> list[Row]:
             *["pinned"] * (model.id in pinned),
         ]
         if labels or model.id not in offer.barred:
-            errors = wording.errors(model, bool(run.about.validation_rows))
+            errors = wording.errors(model, bool(summary.about.validation_rows))
             errors += [wording.error(offer.tested.get(model.id))] * bool(offer.tested)
             barred = offer.barred.get(model.id, "")
-            rows.append(Row(model.id, model.complexity, in_a_line(run, model), labels, errors, barred))
+            rows.append(Row(model.id, model.complexity, formula, labels, errors, barred))
     return rows
 
 

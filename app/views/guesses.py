@@ -19,6 +19,9 @@ from ..figures.sources import MEANINGS, origin_name, source_colours
 from ..figures.theme import Figure, Theme
 from .scales import error_scale
 
+_CELL = 3.5
+"""In pixels. Plotly paints the cells one by one."""
+
 
 @dataclass(frozen=True)
 class Share:
@@ -49,13 +52,17 @@ def guess_picture(
     zoom: tuple[Span | None, Span | None] = (None, None),
     colouring: Colouring | None = None,
     spots: Sequence[Spot] = (),
+    room: tuple[float, float] = (math.inf, math.inf),
 ) -> Figure | None:
     """None before the first guess. The zoom is in seconds and in logarithms of the error."""
     state, (times, errors) = summary.state, zoom
     if not (scale := error_scale(run, summary, errors)):
         return None
     scale = scale if errors else _down_to(state.random_error, scale)
-    guesses = run.stream.over_time(times, scale.span, columns=COLUMNS, rows=ROWS, **_narrowing(colouring))
+    columns, rows = (
+        int(min(most, pixels / _CELL)) for most, pixels in zip((COLUMNS, ROWS), room, strict=True)
+    )
+    guesses = run.stream.over_time(times, scale.span, columns=columns, rows=rows, **_narrowing(colouring))
     if not guesses:
         return None
     history = History(

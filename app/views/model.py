@@ -1,5 +1,6 @@
 """A model at a glance: its formula in symbols, the verdict on it, and its scores."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from srcore.boosting.outline import abridged, outline
@@ -55,11 +56,14 @@ def formula_of(judged: Subject) -> Formula:
     )
 
 
-def in_a_line(run: Run, model: Model) -> str:
-    names = run.symbols().names
-    return outline(model.tree, names, run.about.settings) or short_text(
-        model.tree, names, digits(run, model.tree)
-    )
+def in_a_line(run: Run, models: Sequence[Model]) -> list[str]:
+    """They are remembered, since a live front is listed every second."""
+    names, settings = run.symbols().names, run.about.settings
+    known: dict[str, str] = remembered(run.dataset, ("lines", names, settings), dict)
+    for model in (each for each in models if each.id not in known):
+        tree = model.tree
+        known[model.id] = outline(tree, names, settings) or short_text(tree, names, digits(run, tree))
+    return [known[model.id] for model in models]
 
 
 def verdict_of(judged: Subject) -> Verdict:

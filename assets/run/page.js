@@ -3,6 +3,8 @@
 (() => {
   const TICK_MS = 750; // from the end of one refresh to the start of the next
   const FIRST_TICK_MS = 300; // until the first guesses are in
+  const CHOOSING_MS = 300; // for which a click has the page to itself
+  const LONGEST_WAIT_MS = 3000; // of a tick, for a user who keeps choosing
   const SILENCE_MS = 9000;
   let page = null;
 
@@ -33,6 +35,7 @@
     const request = (own.request = new AbortController());
     const choices = { ...own.choices, theme: document.documentElement.dataset.mantineColorScheme };
     const body = { choices, bases: own.bases, chosen: own.chosen, click: own.click, tick: own.isTickDue };
+    if (own.isTickDue) own.tickedAt = performance.now();
     own.isBehind = own.isTickDue = false;
     const silence = setTimeout(() => request.signal.aborted || setAnswering(false), SILENCE_MS);
     try {
@@ -120,7 +123,8 @@
   // By a model's id, or a pick's name.
   function choose(click) {
     if (!page) return;
-    page.click = click;
+    Object.assign(page, { click, clickedAt: performance.now() });
+    if (page.clickedAt - page.tickedAt < LONGEST_WAIT_MS) page.timer = clearTimeout(page.timer);
     refresh({ atOnce: true });
   }
 
@@ -142,6 +146,15 @@
     return outcome;
   }
 
+  // Dash takes as long over the dialogs as Plotly over the plots, so they come last.
+  async function dialogs() {
+    const own = page;
+    if (own?.dialogs) dash_clientside.set_props("run-dialogs", { children: own.dialogs });
+    if (own) own.dialogs = null;
+    while (own && own === page && !document.getElementById("export-code")) await new Promise((resolve) => setTimeout(resolve, 10));
+  }
+  addEventListener("run:drawn", () => page?.dialogs && setTimeout(dialogs, TICK_MS));
+
   // A control with a name is a choice. One with `data-choices` makes several.
   const within = ({ target }, selector) => target.closest?.("run-page, #run-head") && target.closest(selector);
 
@@ -156,7 +169,7 @@
     if (button.name) set({ [button.name]: button.value });
     if (choices) set(JSON.parse(choices));
     if (model && !button.dataset.action) choose(model);
-    if (dialog) dash_clientside.set_props("steer-purpose", { data: { purpose: dialog, at: event.timeStamp } });
+    if (dialog) await dialogs(), dash_clientside.set_props("steer-purpose", { data: { purpose: dialog, at: event.timeStamp } });
     if (button.id === "swap-room") giveRoom((page.isRoomChosen = true) && page.root.dataset.room === "model");
     if (steer && !page.isSteering) {
       const own = Object.assign(page, { isSteering: true, problem: "" });
@@ -186,7 +199,7 @@
     }
   });
 
-  async function open({ visit, id, chosen, live, html }) {
+  async function open({ visit, id, chosen, live, html, dialogs }) {
     const place = () => document.querySelector(`#run-page[data-visit="${visit}"]`);
     while (!place()) {
       if (!location.pathname.startsWith("/runs/")) return;
@@ -194,7 +207,7 @@
     }
     const root = Object.assign(document.createElement("run-page"), { innerHTML: html });
     const bar = root.querySelector("#run-head");
-    root.state = { id, chosen, root, bar, bases: {}, choices: { tab: "Fit" }, model: null, isLive: live };
+    root.state = { id, chosen, root, bar, dialogs, bases: {}, choices: { tab: "Fit" }, model: null, isLive: live };
     place().replaceChildren(root);
     document.getElementById("page-bar").append(bar);
     page = Object.assign(root.state, { theme: document.documentElement.dataset.mantineColorScheme });
@@ -206,7 +219,8 @@
   }
 
   window.runPage = {
-    set, choose, hold, act, within,
+    set, choose, hold, act, within, dialogs,
+    isChoosing: () => performance.now() - page?.clickedAt < CHOOSING_MS,
     get id() { return page?.id; },
     get model() { return page?.model; },
     get chosen() { return page?.chosen; },

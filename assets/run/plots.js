@@ -23,11 +23,13 @@
     try {
       await loaded();
       await new Promise(requestAnimationFrame); // words are painted first
-      for (const each of due) {
+      while (due.size) {
         await new Promise((resolve) => setTimeout(resolve)); // and a click gets in between two plots
-        due.delete(each);
-        if (each.isConnected && each.figure && each.clientWidth) draw(each);
+        const next = [...due].find((each) => !each.matches(".live-plot")) ?? (runPage.isChoosing() ? null : [...due][0]);
+        due.delete(next);
+        if (next?.isConnected && next.figure && next.clientWidth) draw(next);
       }
+      dispatchEvent(new Event("run:drawn"));
     } finally {
       isDrawing = false;
     }

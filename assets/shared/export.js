@@ -71,12 +71,13 @@
     return { model: runPage.model, ...(percent && { threshold: Math.round(10 * percent) / 1000 }) };
   }
 
-  function open(dialog) {
+  async function open(dialog) {
     const { id: run, model } = runPage;
+    await runPage.dialogs();
     const titles = { "export-formula": `Export ${model}`, "export-predictions": `Predict with ${model}` };
     if (dialog === "export-figures") listFigures(model);
     set(dialog, { opened: true, title: titles[dialog] ?? "Save a figure" });
-    set(`${dialog}-model`, { data: { run, ...chosen() } });
+    set(`${dialog}-model`, { data: { run, ...chosen(), model } });
   }
 
   addEventListener("click", ({ target }) => {

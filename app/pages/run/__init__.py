@@ -44,14 +44,14 @@ def layout(run_id: str, model_id: str | None) -> Component:
         "chosen": chosen or None,
         "live": run.summary().state.live,
         "html": page,
+        "dialogs": [steering.dialog(), *export_menu.model_dialogs(), export_menu.figure_dialog()],
     }
     parts = [
         html.Div(id=_PLACE, **visit),
         dcc.Store(id=ids.RUN, data=run_id),
         dcc.Store(id=_START, data=start),
     ]
-    dialogs = [steering.dialog(), *export_menu.model_dialogs(), export_menu.figure_dialog()]
-    return html.Div([*parts, *dialogs], key=run_id)
+    return html.Div([*parts, html.Div(id="run-dialogs")], key=run_id)
 
 
 # Dash calls it for a new page only if it has an output there.

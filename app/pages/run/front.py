@@ -13,7 +13,7 @@ from .screen import Screen
 
 _PLOT = "front-plot"
 _NOW = 100
-_MOST_SPOTS = 120
+_MOST_SPOTS = 60
 
 
 def plot(screen: Screen) -> str:

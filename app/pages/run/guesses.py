@@ -17,7 +17,7 @@ from .screen import Screen
 _PLOT = "guess-plot"
 _STRIP = 150
 """The height in pixels under which the plot goes without its labels."""
-_MOST_SPOTS = 120
+_MOST_SPOTS = 80
 
 
 def plot(screen: Screen) -> str:
@@ -25,7 +25,7 @@ def plot(screen: Screen) -> str:
     run, summary, zoom, colouring = screen.run, screen.summary, screen.zoom(_PLOT), _colouring(screen)
     with run.snapshot():
         spots = openable(run, span=zoom[0] or (0, summary.state.seconds), most=_MOST_SPOTS)
-        figure = guess_picture(run, summary, screen.theme, zoom, colouring, spots)
+        figure = guess_picture(run, summary, screen.theme, zoom, colouring, spots, screen.room(_PLOT))
         totals = figure and run.stream.totals()
     if not figure or not totals:
         screen.draw(_PLOT, message_figure(wording.why_empty(summary), screen.theme))

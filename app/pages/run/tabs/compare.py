@@ -72,7 +72,7 @@ def _side_by_side(screen: Screen, template: str, models: Sequence[Model], notes:
     cards = [
         Card(
             each.model,
-            in_a_line(screen.run, each.model),
+            in_a_line(screen.run, [each.model])[0],
             scores_of(each),
             figure,
             notes.get(each.model.id),

@@ -115,12 +115,12 @@ def test_a_model_of_literals_names_them_and_says_how_to_refit(dashboard, search,
 
 
 def test_a_seed_on_the_form_is_refused_with_its_cause_or_else_tried(dashboard, noisy_file, page, wait_for):
-    dashboard("/new", noisy_file, "--guesses=300", "--workers=1", "--seed-formulas", "tan(a)")
+    browser = dashboard("/new", noisy_file, "--guesses=300", "--workers=1", "--seed-formulas", "tan(a)")
     page.click("#start")
     page.shows(".search-panel .notice.error", "It needs tan among the operators.")
     page.click(".advanced-panel summary")
     page.type(".advanced-panel textarea:not([aria-hidden])", "k*a*b + c", Keys.ENTER, "a + b")
-    page.click("#start")
+    browser.find_element("#start").click()
     page.shows("#run-status", "Finished")
     run = open_run(list_runs()[0].id)
     assert run.about.settings.seed_formulas == ("k*a*b + c", "a + b")
