@@ -158,10 +158,12 @@
   // A control with a name is a choice. One with `data-choices` makes several.
   const within = ({ target }, selector) => target.closest?.("run-page, #run-head") && target.closest(selector);
 
-  addEventListener("input", (event) => {
-    const field = within(event, "[name]");
-    if (field) set({ [field.name]: controls.valueOf(field) }, false);
-  });
+  for (const type of ["input", "change"]) {
+    addEventListener(type, (event) => {
+      const field = within(event, "[name]");
+      if (field) set({ [field.name]: controls.valueOf(field) }, false);
+    });
+  }
   addEventListener("click", async (event) => {
     const button = within(event, "button");
     if (!button) return;

@@ -15,7 +15,7 @@ def test_the_tree_sliders_and_fields_answer_and_a_new_model_moves_none_of_them(
     ActionChains(browser.driver).move_to_element(leaf).click().perform()
     assert wait_for(lambda: page.plot("fit-plot", "trace('part')?.y[0]")) == run.dataset.x[1].min()
 
-    page.click("#show-whole", "#fit-plot .enlarge")
+    page.click("#show-whole", ".views [value=Predicted]", "#fit-plot .enlarge")
     wait_for(lambda: page.plot("fit-plot", "trace('perfect fit') && graph.layout.width > 1200"))
     ActionChains(browser.driver).send_keys(Keys.ESCAPE).perform()
     wait_for(lambda: page.plot("fit-plot", "graph.layout.width < 600"))
