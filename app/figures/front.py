@@ -144,7 +144,7 @@ def _labels(
     theme: Theme,
 ) -> list[dict[str, Any]]:
     """They stand side by side along the bottom, where no guess lies, each as near to its model as it can."""
-    sizes = [(len(texts[each.id]) + 1) * _LETTER * widest / width for each in models]
+    sizes = [(len(texts[each.id]) + 2.5) * _LETTER * widest / width for each in models]
     lefts, taken = [], 0.0
     for model, size in zip(models, sizes, strict=True):
         lefts.append(left := max(model.complexity - size / 2, taken))
