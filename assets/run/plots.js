@@ -2,8 +2,10 @@
 (() => {
   const CONFIG = { displayModeBar: false, showSendToCloud: false, showTips: false, doubleClick: "autosize" };
   const EDGE = 12; // pixels outside the axes that still take a click
+  const MODEL_SIZE = 6; // pixels. A press on a point this large is no start of a drag, and chooses at once
   const SLIP = 5; // pixels that the pointer may move in a click
   const DOUBLE_CLICK_MS = 250;
+  const STRETCH_MS = 70; // for which plots are drawn with no pause to paint them
   const due = new Set();
   let [plotly, isDrawing, press, pendingClick] = [];
 
@@ -23,9 +25,12 @@
     try {
       await loaded();
       await new Promise(requestAnimationFrame); // words are painted first
-      while (due.size) {
-        await new Promise((resolve) => setTimeout(resolve)); // and a click gets in between two plots
-        const next = [...due].find((each) => !each.matches(".live-plot")) ?? (runPage.isChoosing() ? null : [...due][0]);
+      for (let next, until = 0; due.size; ) {
+        if (!next || performance.now() > until) {
+          await new Promise((resolve) => setTimeout(resolve)); // and a click gets in between two plots
+          until = performance.now() + STRETCH_MS;
+        }
+        next = [...due].find((each) => !each.matches(".live-plot")) ?? (runPage.isChoosing() ? null : [...due][0]);
         due.delete(next);
         if (next?.isConnected && next.figure && next.clientWidth) draw(next);
       }
@@ -95,15 +100,15 @@
     const [{ xaxis, yaxis }, { left, top }] = [graph._fullLayout, graph.getBoundingClientRect()];
     const [x, y] = [event.clientX - left - xaxis._offset, event.clientY - top - yaxis._offset];
     if (Math.min(x, y, xaxis._length - x, yaxis._length - y) < -EDGE) return null;
-    let [model, nearest] = [null, Infinity];
+    let [model, nearest, isOnModel] = [null, Infinity, false];
     for (const trace of graph.data) {
       trace.customdata?.forEach((id, index) => {
         if (trace.y[index] === null) return;
         const distance = Math.hypot(xaxis.d2p(trace.x[index]) - x, yaxis.d2p(trace.y[index]) - y) - (trace.marker?.size ?? 0) / 2;
-        if (distance <= nearest) [model, nearest] = [id, distance];
+        if (distance <= nearest) [model, nearest, isOnModel] = [id, distance, distance <= 1 && trace.marker?.size >= MODEL_SIZE];
       });
     }
-    return model;
+    return model && { model, isOnModel };
   }
 
   addEventListener("pointerdown", (event) => {
@@ -112,7 +117,9 @@
     if (!frame.matches(".chooses")) return graphOf(frame)._fullLayout.xaxis.fixedrange || runPage.hold(); // a zoom belongs to its model
     const isSecond = pendingClick !== undefined;
     pendingClick = clearTimeout(pendingClick);
-    press = { event, frame, target: isSecond ? null : aim(frame, event) };
+    const { model, isOnModel } = (!isSecond && aim(frame, event)) || {};
+    if (isOnModel && event.pointerType === "mouse" && !frame.hasAttribute("data-zoomed")) runPage.choose(model);
+    else press = { event, frame, target: model };
   }, true);
 
   function letGo(event) {

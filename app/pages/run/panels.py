@@ -2,7 +2,9 @@
 
 import traceback
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Any
 
 from srcore.errors import UserError
@@ -11,6 +13,7 @@ from srcore.store.run import Run, Summary
 from srcore.store.state import Status
 
 from ...views import wording
+from ...views.subject import scored
 from ..new.fields import worded
 from . import front, guesses, head, model, tabs
 from .screen import Screen
@@ -52,7 +55,7 @@ def updates(run_id: str, request: Request) -> Iterator[dict[str, Any]]:
     try:
         run = open_run(run_id)
         summary = run.summary()
-        chosen, refusal = _choose(run, summary, request)
+        chosen, refusal = _chosen(run, summary, request)
         screen = Screen(run, summary, chosen or summary.state.recommended, request.choices)
         stale = [
             id
@@ -73,22 +76,27 @@ def updates(run_id: str, request: Request) -> Iterator[dict[str, Any]]:
         "message": refusal or state.message * is_troubled,
         "stale": stale,
     }
-    for id in stale:
-        own = replace(screen, basis={}, figures={})
-        yield {"panel": id, "html": _html(id, own), "figures": own.figures, "basis": own.basis}
-
-
-def _choose(run: Run, summary: Summary, request: Request) -> tuple[str | None, str]:
-    """The chosen model's id, and why a click did not take or will not be remembered."""
-    chosen = request.chosen
-    try:
-        if request.click:
-            chosen = run.model(summary.state.picks.get(request.click) or request.click).id
+    panels = (_drawn(id, replace(screen, basis={}, figures={})) for id in stale)
+    yield from islice(panels, 1)  # the formula does not wait for the disk
+    if request.click and not refusal:
+        with suppress(UserError):  # a full disk need not stop the choosing
             # To choose the recommended model is to follow the recommendation, when the run goes on.
-            run.choose(None if chosen == summary.state.recommended else chosen)
+            run.choose(None if chosen == state.recommended else chosen)
+    yield from panels
+
+
+def _chosen(run: Run, summary: Summary, request: Request) -> tuple[str | None, str]:
+    """The chosen model's id, and why a click did not take."""
+    if not request.click:
+        return request.chosen, ""
+    try:
+        return scored(run, summary.state.picks.get(request.click) or request.click).id, ""
     except UserError as error:
-        return chosen, str(error)
-    return chosen, ""
+        return request.chosen, str(error)
+
+
+def _drawn(id: str, screen: Screen) -> dict[str, Any]:
+    return {"panel": id, "html": _html(id, screen), "figures": screen.figures, "basis": screen.basis}
 
 
 def _html(id: str, screen: Screen) -> str:
