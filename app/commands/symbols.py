@@ -7,7 +7,8 @@ import argparse
 from dataclasses import asdict
 
 from srcore.problem.symbols import chosen_symbols
-from srcore.store.catalog import open_run
+from srcore.store.catalog import open_any
+from srcore.store.system import runs_of
 
 from .output import add_json_option, print_json, print_table
 
@@ -19,11 +20,13 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def main(options: argparse.Namespace) -> None:
-    run = open_run(options.run)
+    runs = runs_of(open_any(options.run))
     if chosen := chosen_symbols(options.symbols):
-        columns = {each.name: each.column for each in run.symbols().all}
-        run.set_symbols({columns.get(column, column): name for column, name in chosen.items()})
+        columns = {each.name: each.column for run in runs for each in run.symbols().all}
+        for run in runs:
+            run.set_symbols({columns.get(column, column): name for column, name in chosen.items()})
+    symbols = dict.fromkeys(each for run in runs for each in run.symbols().all)
     if options.json:
-        print_json([asdict(each) for each in run.symbols().all])
+        print_json(list(map(asdict, symbols)))
     else:
-        print_table(["Symbol", "Unit", "Column"], ([e.name, e.unit, e.column] for e in run.symbols().all))
+        print_table(["Symbol", "Unit", "Column"], ([each.name, each.unit, each.column] for each in symbols))

@@ -30,7 +30,7 @@ from srcore.tables.features import (
     values_of,
     within,
 )
-from srcore.tables.lags import ONE_STEP_AHEAD, offered_lags, step_notes
+from srcore.tables.lags import ONE_STEP_AHEAD, offered_lags, series_notes
 from srcore.tables.phrases import counted, listed, named
 from srcore.tables.recipe import Recipe, Split
 from srcore.tables.roles import Omission, Roles, assign_roles
@@ -92,7 +92,7 @@ def prepare(table: Table, recipe: Recipe, seed: int) -> tuple[Dataset, Encoding]
         *giveaway_notes(_present(dataset, features.values()), bool(classes)),
         *_column_notes(table, roles, recipe, inputs),
         *(() if classes else _bar_notes(roles, recipe)),
-        *(step_notes(roles.series, recipe) if roles.series and recipe.looks_back else ()),
+        *(series_notes(roles.series, recipe) if roles.series else ()),
         *row_notes,
         *split_notes,
     ]

@@ -45,8 +45,11 @@ def again(whole: Run | System) -> Run | System:
     """On the same rows and split, with a new seed."""
     if isinstance(whole, Run):
         return create_again(whole)
+    seed = Settings().resolved().seed
     members = [
-        Blueprint(run.stored_dataset, run.about.source, afresh(run.about.settings).resolved())
+        Blueprint(
+            run.stored_dataset, run.about.source, replace(afresh(run.about.settings), seed=seed).resolved()
+        )
         for run in whole.members
     ]
     given = {key.removeprefix(GIVEN): whole.results.get(key) for key in whole.results.all_keys(GIVEN)}

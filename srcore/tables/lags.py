@@ -21,6 +21,7 @@ from srcore.tables.features import (
 )
 from srcore.tables.headings import split_heading
 from srcore.tables.limits import MAX_CELLS
+from srcore.tables.phrases import counted
 from srcore.tables.recipe import Recipe
 from srcore.tables.roles import Roles
 from srcore.tables.series import Series
@@ -64,17 +65,22 @@ def lags_among(names: Collection[str], column: str) -> Iterator[str]:
     return takewhile(names.__contains__, (_name(column, steps) for steps in count(1)))
 
 
-def step_notes(series: Series, recipe: Recipe) -> list[str]:
+def series_notes(series: Series, recipe: Recipe) -> Iterator[str]:
+    if len(lengths := list(map(len, series.rows))) > 1:
+        # A slip in a label makes a series of its own, which shows as the shortest.
+        shortest = f": the shortest is {series.labels[np.argmin(lengths)]!r}, with {min(lengths):,}"
+        longest = counted(max(lengths), "point")
+        sizes = longest if min(lengths) == max(lengths) else f"up to {longest}{shortest}"
+        yield f"{recipe.series!r} makes {len(lengths):,} series of {sizes}."
     if recipe.time is None:
-        return ["The rows are taken to be in order of time. To have that checked, name its column (--time)."]
+        yield "The rows are taken to be in order of time. To have that checked, name its column (--time)."
     before = series.earlier(1)
     steps = (series.times - series.times[before])[before >= 0]
-    if not steps.size or steps.max() <= _UNEVEN * steps.min():
-        return []
-    return [
-        f"The steps of {recipe.time!r} are uneven: the longest is {steps.max() / steps.min():.3g} times the "
-        "shortest. A lag is the row before, however long ago that was."
-    ]
+    if recipe.time and recipe.looks_back and steps.size and steps.max() > _UNEVEN * steps.min():
+        yield (
+            f"The steps of {recipe.time!r} are uneven: the longest is {steps.max() / steps.min():.3g} times "
+            "the shortest. A lag is the row before, however long ago that was."
+        )
 
 
 def _parts(column: Column, roles: Roles, recipe: Recipe) -> dict[str, Feature]:

@@ -79,6 +79,12 @@ def test_faults_of_a_series_are_named(frame, saved, rows, recipe, cause):
         prepare(read_table(saved(frame[rows])), Recipe("y", **recipe), 0)
 
 
+def test_a_slip_in_a_label_and_the_gap_that_it_leaves_are_told(frame, saved):
+    frame.loc[8, "tank"] = "east."
+    notes = " ".join(prepare(read_table(saved(frame)), Recipe("y", lags=1, **IN_TIME), 0)[0].notes)
+    assert "3 series of up to 30 points: the shortest is 'east.', with 1" in notes and "uneven" in notes
+
+
 def test_a_search_finds_the_recurrence_and_works_on_another_file(cli, frame, saved):
     options = "--time=day", "--series=tank", "--lags=1", "--guesses=3000", "--workers=1", "--seed=1"
     id = cli("search", saved(frame), *options, "--json").json()["id"]
