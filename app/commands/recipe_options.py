@@ -48,6 +48,9 @@ def add_recipe_options(parser: argparse.ArgumentParser, validation: bool = True)
         )
     add("--time", metavar="COLUMN", help="the rows are series in time, whose ends are held out")
     add("--series", metavar="COLUMN", help="what tells several series apart; '--split groups' holds some out")
+    if not validation:
+        parser.set_defaults(targets=None, lags=0, validation=0, split=Split.RANDOM, group=None, extremes=None)
+        return
     add(
         "--lags",
         metavar="N",
@@ -55,9 +58,6 @@ def add_recipe_options(parser: argparse.ArgumentParser, validation: bool = True)
         default=0,
         help="offer N earlier values of the target and of each input as inputs, such as x_lag1",
     )
-    if not validation:
-        parser.set_defaults(targets=None, validation=0, split=Split.RANDOM, group=None, extremes=None)
-        return
     add(
         "--validation",
         metavar="SHARE",

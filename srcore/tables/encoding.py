@@ -69,7 +69,7 @@ def encode(table: Table, encoding: Encoding, columns: Iterable[int]) -> tuple[np
             f"The formula needs {named(absent, 20)}, which the file lacks. "
             f"Its columns are {named(table.names, 20)}."
         )
-    parts = [part for feature in used.values() for part in within(feature)]
+    parts = [part for feature in used.values() for part in within(feature, by_name)]
     lagged = [part for part in parts if isinstance(part, Lagged) and part.column not in by_name]
     if lagged:  # here a fault in the times can be told by its rows
         series_of(by_name, lagged[0].time, lagged[0].series, table.row_numbers)

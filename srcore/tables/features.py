@@ -75,8 +75,8 @@ class Lagged(Number):
         if self.step is Step.CUMSUM:
             sums = np.full(len(values), np.nan)
             for rows in series.rows:
-                sums[rows] = values[rows].cumsum()
-            return sums
+                sums[rows] = np.nancumsum(values[rows])
+            return np.where(np.isnan(values), np.nan, sums)
         before = series.earlier(self.steps)
         earlier = np.where(before >= 0, values[before], np.nan)
         return earlier if self.step is Step.LAG else values - earlier
@@ -107,11 +107,11 @@ def leaves(feature: Feature) -> Iterator[Number | Indicator | Elapsed]:
         yield feature
 
 
-def within(feature: Feature) -> Iterator[Feature]:
-    """All that it is made of, through lags too, and last itself."""
-    if isinstance(feature, Formula | Lagged):
+def within(feature: Feature, given: Container[str] = ()) -> Iterator[Feature]:
+    """All that it is made of, also through lags that are not `given`, and last itself."""
+    if isinstance(feature, Formula) or (isinstance(feature, Lagged) and feature.column not in given):
         for part in feature.parts if isinstance(feature, Formula) else (feature.part,):
-            yield from within(part)
+            yield from within(part, given)
     yield feature
 
 

@@ -22,7 +22,7 @@ def fed_back(table: Table, subjects: Sequence[Subject], free: bool = False) -> t
     If they run `free`, the targets are read only for as long as each series needs to start.
     """
     used = [feature for subject in subjects for feature in subject.features.values()]
-    parts = list(dict.fromkeys(part for feature in used for part in within(feature)))
+    parts = list(dict.fromkeys(part for feature in used for part in within(feature, table.names)))
     lags = [each for each in parts if isinstance(each, Lagged) and each.column not in table.names]
     targets = {subject.encoding.target: subject for subject in subjects if subject.encoding.target}
     fed = {part for target in targets for part in (target, _differenced(target)) if part in parts}
@@ -41,7 +41,9 @@ def fed_back(table: Table, subjects: Sequence[Subject], free: bool = False) -> t
         begun = _begun(series, ~np.isnan(np.vstack(inputs)).any(axis=0))
         for name in observed:
             columns[name] = replace(columns[name], values=np.where(begun, np.nan, columns[name].values))
-    forecast = _Forecast(series, {part: values_of(part, columns).copy() for part in parts}, fed, targets)
+    values = {part: values_of(part, columns).copy() for part in parts}
+    moving = [part for part in parts if fed.intersection(within(part, columns))]
+    forecast = _Forecast(series, values, moving, fed, targets)
     if not (filled := forecast.run()):
         return table, []
     added = (Column(each.column, Kind.NUMBER, forecast.values[each]) for each in lags)
@@ -72,12 +74,19 @@ class _Forecast:
         self,
         series: Series,
         values: dict[Feature, np.ndarray],
+        moving: list[Feature],
         fed: set[Feature],
         targets: dict[Feature, Subject],
     ) -> None:
         self.values, self._series, self._fed, self._targets = values, series, fed, targets
-        self._moving = [each for each in values if fed.intersection(within(each))]
-        """Each comes after its parts."""
+        self._moving = moving
+        """Those that follow from what is fed, each after its parts."""
+        sums = [each for each in moving if isinstance(each, Lagged) and each.step is Step.CUMSUM]
+        self._totals: dict[Feature, np.ndarray] = {each: np.zeros(len(series.steps)) for each in sums}
+        # A running sum has passed over the blanks, so all that follows from one is made anew.
+        for each in moving:
+            if each not in fed and self._totals.keys() & within(each):
+                values[each][:] = np.nan
         self._earlier = cache(series.earlier)
 
     def run(self) -> int:
@@ -121,16 +130,20 @@ class _Forecast:
                 case Lagged(_, Step.DIFF, part, steps):
                     new = self.values[part][rows] - self._before(part, rows, steps)
                 case Lagged(_, Step.CUMSUM, part):
-                    new = self.values[part][rows] + self._before(feature, rows, 1, otherwise=0)
+                    totals, before, added = (
+                        self._totals[feature],
+                        self._earlier(1)[rows],
+                        self.values[part][rows],
+                    )
+                    totals[rows] = np.where(before >= 0, totals[before], 0) + np.nan_to_num(added)
+                    new = np.where(np.isnan(added), np.nan, totals[rows])
                 case _:
                     continue
             self._fill(feature, rows, new)
 
-    def _before(
-        self, feature: Feature, rows: np.ndarray, steps: int, otherwise: float = np.nan
-    ) -> np.ndarray:
+    def _before(self, feature: Feature, rows: np.ndarray, steps: int) -> np.ndarray:
         earlier = self._earlier(steps)[rows]
-        return np.where(earlier >= 0, self.values[feature][earlier], otherwise)
+        return np.where(earlier >= 0, self.values[feature][earlier], np.nan)
 
     def _fill(self, feature: Feature, rows: np.ndarray, new: np.ndarray) -> None:
         old = self.values[feature][rows]

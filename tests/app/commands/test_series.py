@@ -103,6 +103,7 @@ def test_a_search_finds_the_recurrence_and_works_on_another_file(cli, frame, sav
     "recipe, formula",
     [
         ({"lags": 1}, "0.5*y_lag1 + u_lag1"),
+        ({"derived": (Derived("a", "diff(cumsum(lag(y/2 + u)))"),)}, "a"),
         ({"derived": (Derived("a", "lag(y/2 + u)"),)}, "a"),
         ({"derived": (Derived("a", "lag(y/2 - u)"), Derived("d", "diff(y)")), "target": "d"}, "-a"),
     ],
@@ -114,9 +115,16 @@ def test_a_forecast_feeds_itself_where_the_target_is_blank_or_on_request(frame, 
     blank = predict(run, saved(frame.assign(y=frame.y[:10])), model_id=id)
     np.testing.assert_allclose(blank.values, truth)
     assert any("stand in" in note and "50 rows" in note for note in blank.notes)
-    wrong = saved(frame.assign(y=frame.y.where(frame.index < 2, 99)))
+    wrong = saved(frame.assign(y=frame.y.where(frame.index < 2 * (1 + np.isnan(truth[2])), 99)))
     np.testing.assert_allclose(predict(run, wrong, model_id=id, free=True).values, truth)
     assert abs(predict(run, wrong, model_id=id).values[-1]) > 40
+
+
+def test_a_file_may_give_a_lagged_input_itself(frame, saved):
+    run = created(saved(frame), target="y", lags=1)
+    other = frame.assign(u_lag1=frame.groupby("tank").u.shift(), y=frame.y[:2]).drop(columns="u")
+    forecast = predict(run, saved(other), model_id=typed(run, "0.5*y_lag1 + u_lag1").id)
+    np.testing.assert_allclose(forecast.values[2:], frame.y[2:])
 
 
 def test_several_targets_feed_each_other(frame, saved):
