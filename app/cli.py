@@ -26,6 +26,7 @@ COMMANDS = (
     "resume",
     "delete",
     "predict",
+    "simulate",
     "score",
     "export",
     "report",

@@ -49,6 +49,7 @@ def add_recipe_options(parser: argparse.ArgumentParser, validation: bool = True)
     add("--time", metavar="COLUMN", help="the rows are series in time, whose ends are held out")
     add("--series", metavar="COLUMN", help="what tells several series apart; '--split groups' holds some out")
     if not validation:
+        parser.set_defaults(rates=None, order=None)
         parser.set_defaults(targets=None, lags=0, validation=0, split=Split.RANDOM, group=None, extremes=None)
         return
     add(
@@ -58,6 +59,8 @@ def add_recipe_options(parser: argparse.ArgumentParser, validation: bool = True)
         default=0,
         help="offer N earlier values of the target and of each input as inputs, such as x_lag1",
     )
+    add("--rates", metavar="A,B", help="find the differential equations of these states; inputs drive them")
+    add("--order", type=int, choices=(1, 2), help="2 if those are positions alone (default: from the rows)")
     add(
         "--validation",
         metavar="SHARE",
@@ -73,7 +76,11 @@ def recipe_from(options: argparse.Namespace) -> Recipe:
     targets = listed_names(options.targets or "")
     if options.targets is not None and (not targets or options.target is not None):
         raise UserError("Name either one column with --target, or several with --targets A,B.")
+    if options.rates is not None and not listed_names(options.rates):
+        raise UserError("Name at least one state with --rates A,B.")
     recipe = Recipe(
+        rates=listed_names(options.rates or ""),
+        order=options.order,
         targets=targets,
         time=options.time,
         series=options.series,

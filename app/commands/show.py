@@ -5,12 +5,14 @@ from functools import partial
 
 from srcore.boosting.outline import outline
 from srcore.diagnostics.digits import digits_needed
+from srcore.dynamics.notation import notation_of
 from srcore.expressions.printing import quoted, short_number, short_text, text
 from srcore.problem.model import Model
 from srcore.runs.document import document
 from srcore.runs.verdicts import verdict_on
 from srcore.store import marks
 from srcore.store.catalog import open_any
+from srcore.store.rates import has_rates, record_of, solution_of
 from srcore.store.run import Run, Summary
 from srcore.store.system import System
 from srcore.units.account import account_of, groups_sentence
@@ -56,7 +58,11 @@ def _print_system(system: System, options: argparse.Namespace) -> None:
         f"{state.guesses:,} guesses in {state.seconds:.1f} s, seed {about.settings.seed}.",
     ):
         print(*paragraph(sentence), sep="\n")
+    if has_rates(system):
+        print("", *_equations(system, options.all), sep="\n")
     for run, member, model in zip(system.members, summary.members, summary.models, strict=True):
+        if has_rates(system) and not options.all:
+            break
         print()
         if options.all:
             print_run(run, options)
@@ -76,6 +82,23 @@ def _print_system(system: System, options: argparse.Namespace) -> None:
             )
     if not options.all:
         print(f"\n'paretoscope show {system.members[0].id}' prints one front, and --all prints everything.")
+
+
+def _equations(system: System, whole: bool) -> list[str]:
+    if not (solution := solution_of(system)):
+        return ["No system could be simulated yet. Search for longer."]
+    symbols, lines = system.members[0].symbols(), ["Recommended, fitted on the trajectory:"]
+    notation = notation_of(record_of(system), symbols, solution.trees)
+    for run, left, tree in zip(system.members, notation.left_sides, solution.trees, strict=True):
+        digits = 17 if whole else digits_needed(tree, run.dataset, run.about.settings)
+        first, *others = broken(f"{left} = {short_text(tree, notation.names, digits)}", screen_width() - 4)
+        lines += [f"  {first}", *(f"    {line}" for line in others)]
+    sentences = [
+        *map(symbols.in_words, solution.verdict.lines),
+        notation.legend and f"Legend. {notation.legend}.",
+    ]
+    sentences.append(f"'paretoscope simulate {system.id}' runs them from any start.")
+    return lines + [line for sentence in sentences for line in paragraph(sentence)]
 
 
 def readable(run: Run, model: Model) -> str:

@@ -44,7 +44,8 @@ class C(Function):
     conversions = {}
     blanking = "{0} == {1} ? NAN : {0}"
 
-    def is_allowed(self, name: str) -> bool:
+    @classmethod
+    def is_allowed(cls, name: str) -> bool:
         return super().is_allowed(name) and not re.match("(M|FP|HUGE|MATH)_[A-Z0-9]|SNAN", name)
 
     def string(self, text: str) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from srcore.exports import documents, excel, sql
+from srcore.exports import documents, excel, motion, sql
 from srcore.exports.c import C
 from srcore.exports.matlab import Matlab
 from srcore.exports.paper import as_paper
@@ -95,3 +95,16 @@ FORMATS = {
         "The tree, its inputs and its errors, for programs.",
     ),
 }
+
+
+MOTION_WRITERS: dict[Format, Callable[[motion.Motion], str]] = {
+    FORMATS["text"]: motion.as_text,
+    FORMATS["latex"]: motion.as_latex,
+    FORMATS["paper"]: motion.as_paper,
+    FORMATS["python"]: motion.as_python,
+    FORMATS["c"]: motion.as_c,
+    FORMATS["r"]: motion.as_r,
+    FORMATS["matlab"]: motion.as_matlab,
+    FORMATS["json"]: motion.as_json,
+}
+"""The formats that differential equations have."""

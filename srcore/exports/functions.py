@@ -1,17 +1,14 @@
 """What the exports that define a function share: parameters, steps that make the inputs, and a result."""
 
-import re
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from functools import cached_property
 from typing import Self
 
 from srcore.exports.identifiers import identifiers, is_plain
 from srcore.exports.language import Atom, Language, literal, spelt_out
 from srcore.exports.steps import Steps
 from srcore.exports.subject import Holds, Subject
-from srcore.expressions.operators import OPERATORS
-from srcore.expressions.tree import Call, Variable, nodes, substituted
+from srcore.expressions.tree import Variable, substituted
 from srcore.tables.features import Indicator, Number
 
 
@@ -105,8 +102,9 @@ class Function(ABC):
     def declared(self, identifier: str, holds: Holds) -> str:
         return identifier
 
-    def is_allowed(self, name: str) -> bool:
-        return is_plain(name) and name not in self.reserved and name not in self._operator_words
+    @classmethod
+    def is_allowed(cls, name: str) -> bool:
+        return is_plain(name) and name not in cls.reserved and name not in cls.language.operator_words
 
     def comments(self) -> list[str]:
         notes = [
@@ -129,18 +127,7 @@ class Function(ABC):
         return converted + blanked + self.steps
 
     def helpers(self) -> list[tuple[str, str, str]]:
-        """The name, the operands (`a` or `ab`) and the body of each function that an operator needs."""
-        used = {node.operator for tree in self._trees for node in nodes(tree) if isinstance(node, Call)}
-        return [
-            (name, "ab"[: operator.arity], self.language.template(operator).format("a", "b"))
-            for operator in OPERATORS
-            if operator in used and (name := self.language.helper(operator))
-        ]
-
-    @cached_property
-    def _operator_words(self) -> set[str]:
-        code = " ".join(f"{self.language.template(op)} {self.language.helper(op) or ''}" for op in OPERATORS)
-        return set(re.findall(r"[A-Za-z]\w*", code))
+        return self.language.helpers(self._trees)
 
     def _indicator(self, feature: Indicator) -> str:
         holds = self.subject.columns[feature.column]

@@ -2,16 +2,17 @@
 
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from srcore.errors import UserError
 from srcore.exports.subject import Holds, Subject
 from srcore.expressions.layout import Form, Notation, Piece, Term, infix_form, slots
-from srcore.expressions.operators import Operator, Precedence
-from srcore.expressions.tree import Literal, Tree, Variable, call, substituted
+from srcore.expressions.operators import OPERATORS, Operator, Precedence
+from srcore.expressions.tree import Call, Literal, Tree, Variable, call, nodes, substituted
 from srcore.tables.features import SECONDS_IN, Elapsed, Feature, Formula, Indicator, Lagged, Number
 
 Atom = Number | Indicator
@@ -53,6 +54,20 @@ class Language:
         """The name of the function that stands for an operator, if it needs one."""
         repeats = any(self.template(operator).count(slot) > 1 for slot in ("{0}", "{1}"))
         return f"{operator.name}_of" if repeats and self.has_helpers else None
+
+    def helpers(self, trees: Iterable[Tree]) -> list[tuple[str, str, str]]:
+        """The name, the operands (`a` or `ab`) and the body of each function that an operator needs."""
+        used = {node.operator for tree in trees for node in nodes(tree) if isinstance(node, Call)}
+        return [
+            (name, "ab"[: operator.arity], self.template(operator).format("a", "b"))
+            for operator in OPERATORS
+            if operator in used and (name := self.helper(operator))
+        ]
+
+    @cached_property
+    def operator_words(self) -> set[str]:
+        code = " ".join(f"{self.template(each)} {self.helper(each) or ''}" for each in OPERATORS)
+        return set(re.findall(r"[A-Za-z]\w*", code))
 
     def write(self, tree: Tree, names: Sequence[str]) -> str:
         """Each of the names is code that holds together as a call does."""

@@ -26,10 +26,11 @@ class Python(Function):
     }
     blanking = "np.where({0} == {1}, np.nan, {0})"
 
-    def is_allowed(self, name: str) -> bool:
+    @classmethod
+    def is_allowed(cls, name: str) -> bool:
         # Python normalises identifiers, so that `µ` would define a parameter that `**{"µ": 1}` misses.
         unchanged = unicodedata.is_normalized("NFKC", name) and name.isprintable()
-        return name.isidentifier() and unchanged and name not in self.reserved
+        return name.isidentifier() and unchanged and name not in cls.reserved
 
     def string(self, text: str) -> str:
         return repr(text)

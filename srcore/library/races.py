@@ -20,6 +20,8 @@ _SEEDS = 2**53
 
 
 def check_can_race(recipe: Recipe) -> None:
+    if recipe.rates:
+        raise UserError("A race (--race, --replicates) is for one target, not for a system (--rates).")
     if recipe.targets:
         raise UserError(
             "A race (--race, --replicates) is for one target, not for --targets. Race each alone."

@@ -4,12 +4,14 @@ from dataclasses import asdict
 from datetime import UTC, datetime
 from typing import Any
 
+from srcore.exports.motion import described
 from srcore.expressions.printing import sympy_text
 from srcore.problem.model import Model
 from srcore.runs.verdicts import verdict_on
 from srcore.selection.pick_names import PICKS
 from srcore.store import marks
 from srcore.store.damage import Unreadable
+from srcore.store.rates import has_rates, record_of, solution_of
 from srcore.store.run import Run
 from srcore.store.state import Status
 from srcore.store.system import System
@@ -76,7 +78,13 @@ def system_document(system: System) -> dict[str, Any]:
         "targets": names,
         "equations": dict(zip(names, formulas, strict=True)),
         "members": members,
+        **(_of_rates(system) if has_rates(system) else {}),
     }
+
+
+def _of_rates(system: System) -> dict[str, object]:
+    record = record_of(system)
+    return described(record.names, record.dates, solution_of(system))
 
 
 def unreadable_document(run: Unreadable) -> dict[str, Any]:

@@ -21,6 +21,7 @@ from srcore.search.compilation import is_compiled
 from srcore.store import ids, lock
 from srcore.store.catalog import open_any, open_run
 from srcore.store.home import home
+from srcore.store.rates import has_rates
 from srcore.store.run import Run
 from srcore.store.state import Phase, State, Status
 from srcore.store.system import System
@@ -40,10 +41,18 @@ def drive(id: str) -> None:
     """
     run = open_any(ids.parent_of(id) or id)
     if isinstance(run, System):
-        _drive_together(run)
+        _drive_together(run, _review_of(run))
         return
     with catching_signals() as interruption, _taking_up(run) as writer:
         _drive(run, writer, interruption)
+
+
+def _review_of(system: System) -> Review | None:
+    if not has_rates(system):
+        return None
+    from srcore.runs.reviewing import Reviewer  # this loads SciPy
+
+    return Reviewer(system)
 
 
 def _drive_together(system: System, review: Review | None = None) -> None:

@@ -17,6 +17,10 @@ from srcore.tables.table import Table
 
 
 def create_any(table: Table, recipe: Recipe, settings: Settings, file_name: str) -> Run | System:
+    if recipe.rates:
+        from srcore.runs.rates import create_rates  # this loads SciPy
+
+        return create_rates(table, recipe, shared(settings, len(recipe.rates)), file_name)
     if not recipe.targets:
         return create(table, recipe, settings, file_name)
     settings = shared(settings, len(recipe.targets))

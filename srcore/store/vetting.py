@@ -14,12 +14,14 @@ from typing import Any, Union, get_args, get_origin, get_type_hints
 
 import numpy as np
 
+from srcore.dynamics.equations import Names
+from srcore.dynamics.record import Solution
 from srcore.expressions.outputs import members_of
 from srcore.expressions.tokens import from_tokens
 from srcore.expressions.tree import Call, Tree, Variable, is_well_formed, nodes, size
 from srcore.problem.dataset import Dataset
 from srcore.problem.model import Model
-from srcore.store import ensembles, ids, marks, models, own, verdicts
+from srcore.store import ensembles, ids, marks, models, own, rates, verdicts
 from srcore.store.about import About
 from srcore.store.run import Run
 from srcore.store.samples import Kept, Samples
@@ -107,6 +109,24 @@ def check_system(system: System) -> None:
         for model, run in zip(combination, system.members, strict=True):
             sound = _is_sound(model.tree, len(run.first.inputs)) and _conforms(model, Model)
             _require(sound and _MODEL_ID.fullmatch(model.id), "a recommended model")
+    if rates.has_rates(system):
+        _check_rates(system)
+
+
+def _check_rates(system: System) -> None:
+    record, solution = rates.record_of(system), rates.solution_of(system)
+    names = record.names
+    typed = _conforms((names, record.labels, record.dates), tuple[Names, tuple[str, ...], Elapsed | None])
+    agrees = names.measured == system.outline.names and all(
+        run.first.inputs == names.inputs for run in system.members
+    )
+    _require(typed and agrees and record.is_sound(), "its series")
+    if solution:
+        counts = len(solution.trees), len(solution.start), len(solution.training.errors)
+        fits = counts == (len(names.measured), len(names.states), len(names.measured))
+        sound = all(_is_sound(tree, len(names.inputs)) for tree in solution.trees)
+        _require(_conforms(solution, Solution) and fits and sound, "its equations")
+        _require(0 <= solution.series < len(record.labels), "its equations")
 
 
 def _check_inputs(inputs: tuple[str, ...], encoding: Encoding) -> None:

@@ -81,9 +81,14 @@ class Recipe:
     """The column that tells several series apart."""
     lags: int = 0
     """How many earlier values of the targets and the inputs are offered as inputs."""
+    rates: tuple[str, ...] = ()
+    """The states whose differential equations are sought. The inputs are then known drivers."""
+    order: int | None = None
+    """Of those equations: 2 for positions without their velocities. By default the rows decide."""
 
     def __post_init__(self) -> None:
         self._check_targets()
+        self._check_rates()
         self._settle_series()
         if self.sigma is not None and self.weights is not None:
             raise UserError(
@@ -136,6 +141,29 @@ class Recipe:
                 "or leave them out."
             )
 
+    def _check_rates(self) -> None:
+        if self.order is not None and (not self.rates or self.order not in (1, 2)):
+            raise UserError("The order (--order) is 1 or 2, and is for differential equations (--rates).")
+        if not self.rates:
+            return
+        if self.time is None:
+            raise UserError("Rates (--rates) need the column that holds the time (--time).")
+        if len(self.rates) > MOST_TARGETS:
+            raise UserError(f"A system can have up to {MOST_TARGETS} states, not {len(self.rates):,}.")
+        for name in self.rates:
+            if [*self.rates, self.time, self.series].count(name) > 1:
+                raise UserError(f"{name!r} is named twice among the states, the time and the series.")
+        others = {
+            "a target (--target, --targets)": self.target is not None or self.targets,
+            "lags (--lags)": self.lags,
+            "classes": self.task is Task.CLASSIFICATION or self.positive is not None,
+            "weights or error bars, since the noise is estimated": self.weights or self.sigma or self.balance,
+            "held-out extremes": self.extremes is not None,
+            "held-out groups other than the series": self.group not in (None, self.series),
+        }
+        for other in (name for name, is_given in others.items() if is_given):
+            raise UserError(f"Differential equations (--rates) cannot be combined with {other}.")
+
     def _settle_series(self) -> None:
         if not 0 <= self.lags <= MOST_LAGS:
             raise UserError(f"Lags must be from 0 to {MOST_LAGS}, not {self.lags:,}.")
@@ -157,6 +185,7 @@ class Recipe:
         choices = dict(stored)
         if choices.get("inputs") is not None:
             choices["inputs"] = tuple(choices["inputs"])
+        choices["rates"] = tuple(stored.get("rates", ()))
         choices["split"] = Split(stored.get("split", Split.RANDOM))
         choices["categories"] = tuple(stored.get("categories", ()))
         choices["targets"] = tuple(stored.get("targets", ()))

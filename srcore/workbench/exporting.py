@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from srcore.errors import UserError
-from srcore.exports.formats import Format
+from srcore.exports.formats import MOTION_WRITERS, Format
 from srcore.exports.sheet import Sheet
 from srcore.exports.subject import Evidence, Subject
 from srcore.expressions.outputs import probability
@@ -20,11 +20,13 @@ from srcore.store import damage, ensembles
 from srcore.store.about import Source
 from srcore.store.catalog import Holder
 from srcore.store.ensembles import Ensemble
+from srcore.store.rates import has_rates
 from srcore.store.run import Run
 from srcore.store.saved_ensembles import SavedEnsemble
 from srcore.store.system import System, runs_of
 from srcore.tables.encoding import Encoding
 from srcore.tables.expansion import expansion_of
+from srcore.tables.phrases import listed
 from srcore.workbench.spreadsheets import inert
 
 
@@ -86,6 +88,13 @@ def subjects_of(run: Holder | System, choice: str | None = None, expand: bool = 
 
 def exported(run: Holder | System, format: Format, choice: str | None, expand: bool) -> tuple[str, str]:
     """The file's content, and what the user must know to use it."""
+    if isinstance(run, System) and has_rates(run):
+        from srcore.workbench.simulating import simulator_of  # this loads SciPy
+
+        if format not in MOTION_WRITERS:
+            labels = listed((each.label for each in MOTION_WRITERS), 12)
+            raise UserError(f"Differential equations have no export for {format.label}. They have {labels}.")
+        return MOTION_WRITERS[format](simulator_of(run).motion(choice)), ""
     subjects = subjects_of(run, choice, expand)
     if isinstance(run, System):
         return format.write_several(subjects), format.warning_of_several(subjects)

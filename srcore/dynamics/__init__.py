@@ -1,0 +1,1 @@
+"""Differential equations from series in time: smoothing, shooting, choosing and simulating."""

@@ -1,0 +1,54 @@
+"""The known inputs at any time, between the rows too."""
+
+from functools import cache
+
+import numpy as np
+from scipy.interpolate import PchipInterpolator, PPoly
+
+from srcore.dynamics.observations import Observations, runs_of
+
+
+class Drivers:
+    """One that mostly stays put, as a set point does, holds each value until the next row. Others curve."""
+
+    def __init__(self, observations: Observations, clock: int | None = None) -> None:
+        """`clock` is the place of the time itself, if it is among them."""
+        self._observations, self._clock = observations, clock
+        self._series = runs_of(observations.series)
+        self.count = len(observations.driving)
+        self.held = (np.diff(observations.driving) == 0).mean(axis=1) > 0.5
+        self._curve = cache(self._curve_of)
+
+    def at(self, series: int, time: np.ndarray | float) -> np.ndarray:
+        """Drivers by times. Beyond the rows, each keeps its last value."""
+        curve = self._curve(series)
+        values = curve(np.clip(time, curve.x[0], curve.x[-1])).T
+        if self._clock is not None:
+            values[self._clock] = time
+        return values
+
+    def during(
+        self, series: np.ndarray, starts: np.ndarray, steps: np.ndarray, shares: np.ndarray
+    ) -> np.ndarray:
+        """Shares of a step, by drivers, by steps. One that jumps within a step acts there by its mean."""
+        values = np.empty((len(shares), self.count, len(starts)))
+        for each in runs_of(series) if self.count else ():
+            curve, start, step = self._curve(int(series[each.start])), starts[each], steps[each]
+            values[..., each] = curve(start + shares[:, None] * step).mT
+            if self.held.any():
+                area = curve.antiderivative()
+                means = (area(start + step) - area(start)).T / np.where(step > 0, step, 1)
+                values[:, self.held, each] = np.where(step > 0, means, values[0, :, each])[self.held]
+        return values
+
+    def jumps(self, series: int) -> np.ndarray:
+        """The times at which a held driver changes."""
+        rows = self._series[series]
+        changes = np.diff(self._observations.driving[self.held, rows]).any(axis=0)
+        return self._observations.time[rows][1:][changes]
+
+    def _curve_of(self, series: int) -> PPoly:
+        rows = self._series[series]
+        curve = PchipInterpolator(self._observations.time[rows], self._observations.driving[:, rows].T)
+        curve.c[:-1, :, self.held] = 0
+        return curve

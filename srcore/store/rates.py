@@ -1,0 +1,29 @@
+"""What a parent of differential equations holds beside its members: the series, and the best system."""
+
+from srcore.dynamics.record import Record, Solution
+from srcore.store import damage
+from srcore.store.system import GIVEN, System
+
+KIND = "rates"
+SERIES, RECIPE = "series", "recipe"
+_SOLUTION = "solution"
+
+
+def has_rates(whole: object) -> bool:
+    return isinstance(whole, System) and whole.outline.kind == KIND
+
+
+def record_of(system: System) -> Record:
+    with damage.reported(system.folder):
+        return Record.from_bytes(system.results.get(GIVEN + SERIES))
+
+
+def solution_of(system: System) -> Solution | None:
+    """None until a system has been simulated."""
+    with damage.reported(system.folder):
+        stored = system.results.get_json(_SOLUTION)
+        return stored and Solution.from_json(stored)
+
+
+def keep_solution(system: System, solution: Solution) -> None:
+    system.results.set_json(_SOLUTION, solution.to_json())
