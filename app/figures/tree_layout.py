@@ -48,12 +48,14 @@ def lay_out(tree: Tree, label: Callable[[Tree], str], width: float, height: floa
 
     Text never shrinks below a readable size: the drawing outgrows the room instead.
     """
+    tightest = []
     for arrange in (_top_down, _sideways):
         for font_size in _FONT_SIZES:
             drawing = arrange(tree, label, font_size, width, height)
             if drawing.width <= width and drawing.height <= height:
                 return drawing
-    return drawing
+        tightest.append(drawing)
+    return min(tightest, key=lambda each: (each.width, each.height))  # a page can grow down, but not across
 
 
 def _top_down(tree: Tree, label: Callable[[Tree], str], font: int, width: float, height: float) -> Drawing:
