@@ -16,6 +16,7 @@ from srcore.expressions.tree import (
     columns_used,
     evaluate,
     is_number,
+    is_plain_number,
 )
 
 ZERO, ONE = Literal(0.0), Literal(1.0)
@@ -41,7 +42,7 @@ def factors(tree: Tree, power: int = 1) -> Iterator[tuple[int, Tree]]:
 
 def gathered(tree: Tree) -> tuple[float, Counter[Tree]]:
     """A coefficient, and the power of each factor. Equal factors cancel."""
-    if isinstance(tree, Constant):
+    if is_plain_number(tree):
         return tree.value, Counter()
     if not isinstance(tree, Call):
         return 1.0, Counter([tree])

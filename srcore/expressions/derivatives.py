@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from functools import reduce
 
 from srcore.expressions.algebra import ONE, ZERO, gathered, product
-from srcore.expressions.tree import Call, Literal, Tree, Variable, call, columns_used
+from srcore.expressions.tree import Call, Literal, Tree, Variable, call, nodes
 
 
 def derivative(tree: Tree, column: int) -> Tree:
     """By one input. Like the slope itself, it has no value at a kink."""
-    if column not in columns_used(tree):
+    if Variable(column) not in nodes(tree):
         return ZERO
     if isinstance(tree, Variable):
         return ONE

@@ -8,7 +8,17 @@ from itertools import chain, repeat
 
 from srcore.expressions.literals import in_symbols
 from srcore.expressions.operators import Operator, Precedence
-from srcore.expressions.tree import Call, Constant, Literal, Tree, Variable, call, fold, is_number
+from srcore.expressions.tree import (
+    Call,
+    Constant,
+    GroupParameter,
+    Literal,
+    Tree,
+    Variable,
+    call,
+    fold,
+    is_number,
+)
 
 PI = Literal(math.pi)
 _UNITS: dict[float, Tree] = {1: PI, 2: call("square", PI), 0.5: call("sqrt", call("mul", Literal(2), PI))}
@@ -93,6 +103,8 @@ class Notation(ABC):
 
     def _piece(self, tree: Tree, pieces: list[Piece]) -> Piece:
         match tree:
+            case GroupParameter():
+                return Piece((Term(self.name(tree.name)),))
             case Constant(value):
                 number = self._unsigned(tree)
                 return self._negated(number) if math.copysign(1, value) < 0 else number

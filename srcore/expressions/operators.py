@@ -8,8 +8,9 @@ vector maths. They hold no float literals, which would widen a float32 loop to f
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import cache
 from math import pi
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
 from srcore.errors import UserError
 
@@ -101,8 +102,8 @@ class Operator:
     def __repr__(self) -> str:
         return self.name
 
-    def __reduce__(self) -> tuple[Callable[[str], "Operator"], tuple[str]]:
-        return operator_named, (self.name,)
+    def __reduce__(self) -> tuple[Callable[..., "Operator"], tuple[Any, ...]]:
+        return (hole_operator, (self.name, self.arity)) if is_hole(self) else (operator_named, (self.name,))
 
 
 # fmt: off
@@ -200,3 +201,18 @@ def operator_named(name: str) -> Operator:
         known = ", ".join(operator.name for operator in OPERATORS)
         raise UserError(f"There is no operator called {name!r}. Choose from: {known}.")
     return operator
+
+
+@cache
+def hole_operator(name: str, arity: int) -> Operator:
+    """An unknown function in a form. It is not in the table, and no model has it."""
+    operands = ", ".join(f"{{{place}}}" for place in range(arity))
+    return Operator(name, arity, _unknown, _unknown, f"{name}({operands})", name)
+
+
+def is_hole(operator: Operator) -> bool:
+    return operator.value is _unknown
+
+
+def _unknown(*_: Any) -> NoReturn:
+    raise TypeError("a hole has no value until it is filled")

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import lark
 
 from srcore.errors import UserError
-from srcore.expressions.operators import OPERATORS, Operator, operator_named
+from srcore.expressions.operators import OPERATORS, Operator, hole_operator, operator_named
 from srcore.expressions.tree import Call, Literal, Tree, Variable, call
 
 LONGEST_FORMULA = 10_000
@@ -67,12 +67,14 @@ def parse(
     columns: Sequence[str],
     other_name: Callable[[str], Tree] | None = None,
     functions: Mapping[str, Callable[[list[Tree]], Tree]] | None = None,
+    holes: bool = False,
 ) -> Tree:
     """The tree of a formula, whose variables are positions in `columns`.
 
     A name is a function where a bracket follows, and otherwise a column, `pi`, or what `other_name` makes
     of it. A column whose name is not one word goes in backticks. `Symbol('E')` is the column `E`.
     `functions` are further ones, which make a tree of their values.
+    With `holes`, an unknown function is one.
     """
     if len(text) > LONGEST_FORMULA:
         raise UserError(f"A formula may have up to {LONGEST_FORMULA:,} characters, not {len(text):,}.")
@@ -83,7 +85,7 @@ def parse(
     except lark.UnexpectedInput as fault:
         raise _syntax_error(fault, text) from None
     positions = {name: position for position, name in enumerate(columns)}
-    return _Builder(text, positions, other_name, functions or {}).tree(syntax, depth=1)
+    return _Builder(text, positions, other_name, functions or {}, holes).tree(syntax, depth=1)
 
 
 def is_reserved(name: str) -> bool:
@@ -103,6 +105,13 @@ def renamed(text: str, columns: Sequence[str], texts: Mapping[str, str]) -> str:
         return texts.get(_unquoted(word["name"]), word[0]) if word["name"] else word[0]
 
     return _WORDS.sub(replacement, _with_stars(text, columns))
+
+
+def place_of(name: str, text: str, called: bool, turn: int = 0) -> int:
+    """Where a word stands for that time in a formula, as a function or as a value."""
+    words = _WORDS.finditer(text.replace("·", "*"))
+    places = [word.start() for word in words if word[0] == name and bool(word["name"]) != called]
+    return places[min(turn, len(places) - 1)] if places else 0
 
 
 def _unquoted(name: str) -> str:
@@ -150,6 +159,7 @@ class _Builder:
     columns: dict[str, int]
     other_name: Callable[[str], Tree] | None
     functions: Mapping[str, Callable[[list[Tree]], Tree]]
+    holes: bool
 
     def tree(self, syntax: lark.Tree | lark.Token, depth: int) -> Tree:
         if depth > DEEPEST_FORMULA:
@@ -160,7 +170,8 @@ class _Builder:
             name, *values = syntax.children
             assert isinstance(name, lark.Token)
             # min and max of many values become a chain of that length.
-            return self.function(name, [self.tree(value, depth + len(values)) for value in values])
+            below = len(values) if is_reserved(name) else 1
+            return self.function(name, [self.tree(value, depth + below) for value in values])
         operands = [self.tree(child, depth + 1) for child in syntax.children]
         match syntax.data, operands:
             case "neg", [Literal(value)]:
@@ -206,6 +217,8 @@ class _Builder:
                 return call("div", call("log", value), Literal(math.log(int(name[3:]))))
             case "min" | "max" as name, [_, _, *_]:
                 return functools.reduce(lambda left, right: call(name, left, right), operands)
+        if self.holes and token.isidentifier() and not (is_reserved(token) or token in self.columns):
+            return Call(hole_operator(str(token), len(operands)), tuple(operands))
         operator = self.operator(token)
         if len(operands) != operator.arity:
             wanted = "one value" if operator.arity == 1 else "two values"

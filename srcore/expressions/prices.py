@@ -20,6 +20,10 @@ POWERS = 32  # a product of powers, which is as plain as a sum of their logarith
 NUMBER = 64
 
 INPUT_PRICE, NUMBER_PRICE = 1, 2
+OWN_PRICE = 6
+"""What a parameter adds to any measure of complexity by having a value for each group."""
+ANY_NUMBER = 1.7
+"""Such a parameter is otherwise measured as this one, which has nothing special."""
 _CODES = {operator.name: code for code, operator in enumerate(OPERATORS)}
 _ADD, _SUB, _MUL, _DIV, _NEG = (_CODES[name] for name in ("add", "sub", "mul", "div", "neg"))
 _SQUARE, _SQRT, _POW, _EXP, _LOG = (_CODES[name] for name in ("square", "sqrt", "pow", "exp", "log"))

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import sympy
 
 from srcore.expressions.layout import PI, exact_form
-from srcore.expressions.tree import Constant, Tree, Variable
+from srcore.expressions.tree import Constant, GroupParameter, Tree, Variable
 
 
 class _Maths(SimpleNamespace):
@@ -34,6 +34,8 @@ _MATHS = _Maths(
 def to_sympy(tree: Tree, names: Sequence[str]) -> sympy.Expr:
     if isinstance(tree, Variable):
         return sympy.Symbol(names[tree.column])
+    if isinstance(tree, GroupParameter):
+        return sympy.Symbol(tree.name)
     if isinstance(tree, Constant):
         if exact := exact_form(tree):
             return int(math.copysign(1, tree.value)) * (sympy.pi if exact == PI else to_sympy(exact, names))

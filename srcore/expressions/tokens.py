@@ -5,7 +5,17 @@ from typing import Any
 
 from srcore.expressions.literals import is_simple
 from srcore.expressions.operators import operator_named
-from srcore.expressions.tree import UNBOUNDED, Call, Constant, Literal, Parameter, Tree, Variable, nodes
+from srcore.expressions.tree import (
+    UNBOUNDED,
+    Call,
+    Constant,
+    GroupParameter,
+    Literal,
+    Parameter,
+    Tree,
+    Variable,
+    nodes,
+)
 
 Token = float | str | list[int] | dict[str, Any]
 
@@ -20,7 +30,9 @@ def to_tokens(tree: Tree, kinds: bool = True) -> list[Token]:
             case Variable(column):
                 return [column]
             case Parameter(value, name, bounds) if kinds:
-                more = {"name": name, "bounds": bounds != UNBOUNDED and bounds}
+                more: dict[str, Any] = {"name": name, "bounds": bounds != UNBOUNDED and bounds}
+                if isinstance(node, GroupParameter):
+                    more["groups"] = {"column": node.column, "values": node.values}
                 return {"parameter": float(value)} | {key: each for key, each in more.items() if each}
         return {"literal": float(node.value)} if kinds else float(node.value)
 
@@ -50,4 +62,7 @@ def _constant(token: dict[str, Any]) -> Constant:
     if "literal" in token:
         return Literal(float(token["literal"]))
     low, high = map(float, token.get("bounds", UNBOUNDED))
-    return Parameter(float(token["parameter"]), str(token.get("name", "")), (low, high))
+    parameter = float(token["parameter"]), str(token.get("name", "")), (low, high)
+    if groups := token.get("groups"):
+        return GroupParameter(*parameter, groups["column"], tuple(map(float, groups["values"])))
+    return Parameter(*parameter)

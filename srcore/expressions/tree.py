@@ -1,9 +1,9 @@
 """A formula as an immutable tree: the one truth that is drawn, printed, stored and evaluated."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
-from typing import TypeVar
+from typing import Self, TypeGuard, TypeVar
 
 import numpy as np
 
@@ -30,6 +30,25 @@ class Parameter(Constant):
 
     name: str = ""
     bounds: tuple[float, float] = UNBOUNDED
+
+
+@dataclass(frozen=True, slots=True)
+class GroupParameter(Parameter):
+    """It has a value for each group of rows, and is written by its name. Its `value` is their median."""
+
+    column: int = 0
+    """The input that holds each row's group, as a place among the values."""
+    values: tuple[float, ...] = ()
+    """Empty until the groups are fitted."""
+
+    def with_values(self, values: Sequence[float] | np.ndarray) -> Self:
+        return replace(self, value=float(np.median(values)), values=tuple(np.asarray(values, float).tolist()))
+
+    def of_groups(self, groups: np.ndarray) -> np.ndarray:
+        """NaN for a missing group. A point between two groups' rows belongs to the nearer."""
+        values = np.array([*(self.values or [self.value]), np.nan])
+        places = np.where(np.isnan(groups), -1, np.rint(groups).clip(0, len(values) - 2))
+        return values[places.astype(np.intp)]
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,7 +108,13 @@ def rebuilt(tree: Tree, change: Callable[[int, Tree], Tree]) -> Tree:
 
 def substituted(tree: Tree, variables: Mapping[int, Tree]) -> Tree:
     """With each variable replaced by the tree given for its position."""
-    return rebuilt(tree, lambda _, node: variables[node.column] if isinstance(node, Variable) else node)
+
+    def substitute(_: int, node: Tree) -> Tree:
+        if isinstance(node, GroupParameter) and isinstance(groups := variables.get(node.column), Variable):
+            return replace(node, column=groups.column)
+        return variables[node.column] if isinstance(node, Variable) else node
+
+    return rebuilt(tree, substitute)
 
 
 def renumbered(tree: Tree, used: Sequence[int]) -> Tree:
@@ -98,8 +123,30 @@ def renumbered(tree: Tree, used: Sequence[int]) -> Tree:
 
 
 def with_constants(tree: Tree, kind: Callable[[float], Constant]) -> Tree:
-    """With every number made anew from its value, such as a `Literal`."""
-    return rebuilt(tree, lambda _, node: kind(node.value) if isinstance(node, Constant) else node)
+    """With every plain number made anew from its value, such as a `Literal`."""
+    return rebuilt(tree, lambda _, node: kind(node.value) if is_plain_number(node) else node)
+
+
+def is_plain_number(tree: Tree) -> TypeGuard[Constant]:
+    """Whether it is the same in every row."""
+    return isinstance(tree, Constant) and not isinstance(tree, GroupParameter)
+
+
+def group_parameters(tree: Tree) -> list[GroupParameter]:
+    """Each once, from left to right."""
+    return list({node.name: node for node in nodes(tree) if isinstance(node, GroupParameter)}.values())
+
+
+def in_group(tree: Tree, group: int | None) -> Tree:
+    """The plain formula of one group, or with None of the median values."""
+
+    def plain(_: int, node: Tree) -> Tree:
+        if not isinstance(node, GroupParameter):
+            return node
+        value = node.value if group is None or not node.values else node.values[group]
+        return Parameter(value, node.name, node.bounds)
+
+    return rebuilt(tree, plain)
 
 
 def constants_of(tree: Tree) -> dict[int, Constant]:
@@ -108,7 +155,7 @@ def constants_of(tree: Tree) -> dict[int, Constant]:
 
 
 def is_number(tree: Tree, value: float) -> bool:
-    return isinstance(tree, Constant) and tree.value == value
+    return is_plain_number(tree) and tree.value == value
 
 
 def size(tree: Tree) -> int:
@@ -125,13 +172,14 @@ def is_well_formed(tree: Tree, inputs: int) -> bool:
     return all(
         len(node.operands) == node.operator.arity
         if isinstance(node, Call)
-        else not isinstance(node, Variable) or (type(node.column) is int and 0 <= node.column < inputs)
+        else not isinstance(node, Variable | GroupParameter)
+        or (type(node.column) is int and 0 <= node.column < inputs)
         for node in nodes(tree)
     )
 
 
 def columns_used(tree: Tree) -> list[int]:
-    return sorted({node.column for node in nodes(tree) if isinstance(node, Variable)})
+    return sorted({node.column for node in nodes(tree) if isinstance(node, Variable | GroupParameter)})
 
 
 def evaluate(tree: Tree, x: np.ndarray) -> np.ndarray:
@@ -139,6 +187,8 @@ def evaluate(tree: Tree, x: np.ndarray) -> np.ndarray:
 
     def value(node: Tree, operands: list[np.ndarray]) -> np.ndarray:
         match node:
+            case GroupParameter():
+                return node.of_groups(x[node.column])
             case Constant(number):
                 return np.full(x.shape[1], number, dtype=np.float64)
             case Variable(column):

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from srcore.expressions.tree import Constant, Tree, Variable
+from srcore.expressions.tree import Constant, GroupParameter, Tree, Variable
 from srcore.fitting.template import Template
 
 
@@ -25,11 +25,15 @@ def values_and_jacobian(
     jacobian = np.zeros((*parameters.shape, x.shape[1]))
 
     def forward(node: Tree) -> _Step:
+        if isinstance(node, GroupParameter):
+            return _Step(node, node.of_groups(x[node.column]), (), False)
         if isinstance(node, Constant):
             return _Step(node, np.float64(node.value), (), False)
         if isinstance(node, Variable):
             number = template.number_of(node)
             value = x[node.column] if number is None else parameters[..., number, None]
+            if number is not None and isinstance(own := template.parameters[number], GroupParameter):
+                value = own.of_groups(x[own.column]) + (value - own.value)
             return _Step(node, value, (), number is not None)
         operands = tuple(map(forward, node.operands))
         value = node.operator.value(np, operands[0].value, operands[-1].value)

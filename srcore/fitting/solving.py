@@ -9,7 +9,8 @@ from scipy.optimize import least_squares
 
 from srcore.errors import UserError
 from srcore.expressions.operators import Family
-from srcore.expressions.tree import Call, Tree, evaluate, nodes
+from srcore.expressions.tree import Call, GroupParameter, Parameter, Tree, evaluate, nodes
+from srcore.fitting.groups import GroupFit, with_held_out_groups, with_parameters
 from srcore.fitting.nonsmooth import minimax, polished
 from srcore.fitting.residuals import FitProblem
 from srcore.fitting.starts import descended, promising_starts
@@ -42,6 +43,8 @@ def fit(
     template: Template, dataset: Dataset, settings: Settings, start: Mapping[str, float] | np.ndarray
 ) -> Fit:
     """The best fit that a seeded search finds. Starting values, of any parameters, decide between equals."""
+    if any(isinstance(each, GroupParameter) for each in template.parameters):
+        return _fit_groups(template, dataset, settings, start)
     problem = FitProblem.of(template, dataset, settings.objective)
     _check(template, len(problem.y))
     given = start if isinstance(start, np.ndarray) else np.array(by_name(template, start, np.nan))
@@ -54,6 +57,18 @@ def fit(
         tried = " No constants were found that avoid it." if template.names else ""
         raise UserError(why_undefined(template.filled(values), dataset, settings.objective) + tried)
     return Fit(template.filled(values), values, problem, left_start and len(start) > 0)
+
+
+def _fit_groups(
+    template: Template, dataset: Dataset, settings: Settings, start: Mapping[str, float] | np.ndarray
+) -> Fit:
+    groups = GroupFit.of(template, dataset, settings.objective)
+    plain = tuple(Parameter(each.value, each.name, each.bounds) for each in template.parameters)
+    pooled = fit(replace(template, parameters=plain), dataset, settings, start)
+    parameters = groups.parameters(groups.searched(pooled.values))
+    problem = replace(groups.problem, template=replace(groups.problem.template, parameters=parameters))
+    tree = with_held_out_groups(with_parameters(template, parameters), dataset, settings.objective)
+    return Fit(tree, problem.template.values, problem, False)
 
 
 def refined(problem: FitProblem, start: np.ndarray) -> np.ndarray:

@@ -96,9 +96,12 @@ def _squares(residuals: np.ndarray) -> np.ndarray:
 
 
 def _drawn(problem: FitProblem, shape: tuple[int, int], random: np.random.Generator) -> np.ndarray:
-    """Plain numbers, places in an input's range, and amounts in the units of a column or of their powers."""
     used = [column for column in columns_used(problem.template.tree) if column < len(problem.x)]
-    columns = np.array([*problem.x[used], *problem.x[used], problem.y])
+    return drawn_values(np.array([*problem.x[used], *problem.x[used], problem.y]), shape, random)
+
+
+def drawn_values(columns: np.ndarray, shape: tuple[int, int], random: np.random.Generator) -> np.ndarray:
+    """Plain numbers, places in a column's range, and amounts in the units of a column or of their powers."""
     which = random.integers(len(columns), size=shape)
     low, span = columns.min(axis=1)[which], np.ptp(columns, axis=1)[which]
     magnitude = np.where(random.random(shape) < 0.5, span, np.abs(columns).max(axis=1)[which])

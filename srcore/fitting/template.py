@@ -7,13 +7,16 @@ from typing import Self
 import numpy as np
 
 from srcore.expressions.parsing import parse
-from srcore.expressions.tree import Call, Parameter, Tree, Variable, rebuilt
+from srcore.expressions.tree import Call, GroupParameter, Parameter, Tree, Variable, rebuilt
 
 
 @dataclass(frozen=True)
 class Template:
     tree: Tree
-    """Parameter K is the variable `inputs + K`. It may occur more than once."""
+    """Parameter K is the variable `inputs + K`. It may occur more than once.
+
+    Moving one that has a value for each group moves all those values alike.
+    """
     inputs: int
     parameters: tuple[Parameter, ...]
 
@@ -53,7 +56,13 @@ class Template:
     def filled(self, values: Sequence[float] | np.ndarray) -> Tree:
         def fill(_: int, node: Tree) -> Tree:
             number = self.number_of(node)
-            return node if number is None else replace(self.parameters[number], value=float(values[number]))
+            if number is None:
+                return node
+            parameter, value = self.parameters[number], float(values[number])
+            if isinstance(parameter, GroupParameter) and value != parameter.value:
+                moved = np.add(parameter.values, value - parameter.value)
+                return replace(parameter, value=value, values=tuple(moved.tolist()))
+            return replace(parameter, value=value)
 
         return rebuilt(self.tree, fill)
 

@@ -5,9 +5,9 @@ import re
 from collections.abc import Sequence
 
 from srcore.errors import UserError
-from srcore.expressions.parsing import FormulaError
+from srcore.expressions.parsing import FormulaError, parse, place_of
 from srcore.expressions.printing import quoted
-from srcore.expressions.tree import size
+from srcore.expressions.tree import GroupParameter, Parameter, Tree, nodes, rebuilt, size
 from srcore.fitting.template import Template
 from srcore.problem.dataset import Dataset
 
@@ -15,25 +15,47 @@ MOST_NODES = 500
 
 
 def template_for(formula: str, dataset: Dataset, other_columns: Sequence[str] = ()) -> Template:
+    """Where there are groups, each named parameter is every group's own."""
+
+    def own(_: int, node: Tree) -> Tree:
+        if isinstance(node, Parameter) and dataset.groups:
+            return GroupParameter(1.0, node.name, column=len(dataset.inputs) - 1)
+        return node
+
+    return Template.of(rebuilt(parsed_for(formula, dataset, other_columns), own), len(dataset.inputs))
+
+
+def parsed_for(
+    formula: str, dataset: Dataset, other_columns: Sequence[str] = (), holes: bool = False
+) -> Tree:
     """`TARGET =` may lead. The name of the target or of another column is never taken for a parameter."""
+    inputs = dataset.formula_inputs
+    barred = {dataset.target, *other_columns, *dataset.inputs}.difference(inputs)
     try:
-        template = Template.typed(without_target(formula, dataset.target), dataset.inputs)
+        tree = parse(
+            without_target(formula, dataset.target), inputs, lambda name: Parameter(1.0, name), holes=holes
+        )
     except FormulaError as fault:
-        for name in {dataset.target, *other_columns}.difference(dataset.inputs):
+        for name in barred:
             if re.match(rf"`{re.escape(name.replace('`', '``'))}`(?!`)", formula[fault.position :]):
                 raise _not_an_input(name, dataset, formula, fault.position) from None
         raise
-    if (nodes := size(template.tree)) > MOST_NODES:
-        raise UserError(f"A formula may have up to {MOST_NODES} nodes, not {nodes:,}.")
-    for name in template.names:
-        if name == dataset.target or name in other_columns:
-            *_, place = re.finditer(rf"(?<!\w){re.escape(name)}(?!\w)", formula)
-            raise _not_an_input(name, dataset, formula, place.start())
-    return template
+    if size(tree) > MOST_NODES:
+        raise UserError(f"A formula may have up to {MOST_NODES} nodes, not {size(tree):,}.")
+    for node in nodes(tree):
+        if isinstance(node, Parameter) and node.name in barred:
+            raise _not_an_input(node.name, dataset, formula, place_of(node.name, formula, False, -1))
+    return tree
 
 
 def _not_an_input(name: str, dataset: Dataset, formula: str, position: int) -> FormulaError:
-    role = "the target" if name == dataset.target else "a column"
+    role = (
+        "the target"
+        if name == dataset.target
+        else "the groups' label"
+        if name in dataset.inputs
+        else "a column"
+    )
     problem = f"{name!r} is {role}, but not an input of this run, so the formula cannot use it."
     return FormulaError(problem, formula, position)
 

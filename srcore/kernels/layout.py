@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba import float32, float64, from_dtype, types
 
-from srcore.expressions.limits import MAX_COMPLEXITY
+from srcore.expressions.limits import MAX_COMPLEXITY, MAX_GROUPS, MAX_OWN, MAX_PARTS
 from srcore.expressions.operators import OPERATORS
 from srcore.kernels.references import Reference
 from srcore.problem.losses import Penalty
@@ -44,6 +44,10 @@ MAX_NODES = 128
 MAX_INPUTS = 1 << 16
 MAX_TERMS = 24
 MAX_UNKNOWNS = 40
+MAX_REQUIRED = 16
+SCREEN_GROUPS = 12
+HANDLES = 24
+"""Own parameters that a child may hold while it is made."""
 
 PROGRAM = _record(
     size=INT,
@@ -61,13 +65,24 @@ PROGRAM = _record(
     sample_error=REAL,  # on the working rows, or on the screen if it got no further
     fitness=REAL,  # what it competes on: its leave-one-out error, times its handicaps
     train_error=REAL,  # on all rows, once it is confirmed
+    whole_size=INT,  # of the formula that a genome makes, as it is shown
+    owns=INT,  # how many of a genome's parameters are each group's own
     code=(INT, MAX_NODES),
     length=(INT, MAX_NODES),  # of the subtree that ends at each node
     value=(REAL, MAX_NODES),
+    own=(REAL, MAX_OWN, SCREEN_GROUPS),
 )
 """A formula in postfix order. Errors in kernels are shares of the target's spread."""
 
-TERMS = _record(forest=PROGRAM, count=INT, root=(INT, MAX_TERMS))
+TERMS = _record(
+    forest=PROGRAM,
+    count=INT,
+    root=(INT, MAX_TERMS),
+    handles=INT,  # a bit for each line of `own` that is in use
+    known=INT,  # how many groups have values there
+    sample=INT,  # the widest that they were fitted on
+    own=(REAL, HANDLES, MAX_GROUPS),
+)
 """A formula as a weighted sum: its terms side by side, then, past `size`, their weights and the offset."""
 
 PRICE, NODES, EXPRESSIONAL, CHARACTERS, VARIABLES, NONLINEARITY, COSTS = range(7)
@@ -95,7 +110,13 @@ DRAWS = 8
 """How many times a smooth operator stands among those to draw from. Any other stands once."""
 ODDS = _record(**dict.fromkeys(Odds._fields, REAL))
 RULES = _record(
-    inputs=INT,
+    composed=np.bool_,  # guesses are genomes: see algebra/genomes.py
+    inputs=INT,  # to draw from
+    first_input=INT,
+    first_own=INT,  # the code of the first handle
+    required_count=INT,
+    required=(INT, MAX_REQUIRED),  # the codes of inputs that must appear
+    confined=INT,  # a bit for each operator that may act on some inputs only
     max_size=INT,
     reach=INT,  # the size up to which the archive may breed as yet
     max_height=INT,
@@ -134,6 +155,7 @@ RULES = _record(
     cost=(INT, VARIABLE + 1),
     allowed=(FLAG, len(OPERATORS)),
     positive=(FLAG, MAX_INPUTS),
+    barred_over=(np.int32, MAX_INPUTS),
     name_length=(np.uint8, MAX_INPUTS),
 )
 
@@ -164,6 +186,49 @@ ACTIVE_TEST = _record(
 )
 PROJECTION = _record(count=INT, test=(ACTIVE_TEST, MAX_ACTIVE), dual=SYSTEM, step=(REAL, MAX_UNKNOWNS + 1))
 """The tests of the user's rules that hold a fit back."""
+
+FORM = _record(
+    parts=INT,
+    named=INT,  # how many of the parts are named parameters
+    text=PROGRAM,  # a part's code here is ~part, and follows its arguments
+    first_argument=(INT, MAX_PARTS + 1),  # arguments are numbered across the parts
+    first_use=(INT, MAX_PARTS),
+    is_limited=(FLAG, MAX_PARTS),
+    low=(REAL, MAX_PARTS),
+    high=(REAL, MAX_PARTS),
+    room=INT,  # nodes that a genome may have beyond a plain formula's
+    most_own=INT,
+    screened=INT,  # groups
+    screened_group=(INT, SCREEN_GROUPS),
+    hole=INT,  # that is being varied
+    own_share=REAL,  # of the child's new numbers
+    root=(INT, MAX_PARTS),
+    argument_root=(INT, MAX_NODES),
+    source=(INT, MAX_NODES),
+    chains=_record(**dict.fromkeys(("top", "sign", "parent", "dropped"), (INT, MAX_NODES))),
+    **dict.fromkeys(("whole", "arguments", "parent", "donor", "body", "spare"), PROGRAM),
+    terms=TERMS,
+)
+"""The fixed text around a genome's parts, and space to work on them."""
+
+BLOCKS = _record(
+    sample=INT,
+    groups=(INT, 5),  # in each sample, and last in `Data.x`
+    rows=(INT, 5),
+    count=INT,
+    owns=INT,
+    linear=INT,  # a bit for each unknown
+    edge=(INT, 4),
+    **dict.fromkeys(("position", "column"), (INT, MAX_UNKNOWNS)),
+    **dict.fromkeys(("low", "high", "length"), (REAL, MAX_UNKNOWNS)),
+    **dict.fromkeys(("unknown", "bits", "scales"), (INT, MAX_NODES)),
+    cross=(REAL, MAX_UNKNOWNS + 1, MAX_OWN),
+    start=(INT, 5, MAX_GROUPS + 1),  # each group's first row
+    **dict.fromkeys(("squares", "saved_squares", "damping"), (REAL, MAX_GROUPS)),
+    saved=(REAL, MAX_OWN, MAX_GROUPS),
+    slopes=(REAL, MAX_GROUPS, MAX_UNKNOWNS + 1, MAX_OWN),
+)
+"""The fit of a composed formula. Rows are sorted by group, and each sample holds the first groups."""
 
 MAX_GRAPH = 1024
 MAX_ITEMS = 256
@@ -211,6 +276,7 @@ BANK = _record(
     probes=(np.float32, 5, SCREEN_ROWS),
     vectors=(REAL, 5, SCREEN_ROWS),
     scale=(REAL, MAX_BLOCKS),
+    hole=(np.int8, MAX_BLOCKS),
     block=(PROGRAM, MAX_BLOCKS),
     cursor=INT,
 )
@@ -269,6 +335,8 @@ ISLAND = _record(
     projection=PROJECTION,
     graph=GRAPH,
     scratch=SCRATCH,
+    form=FORM,
+    blocks=BLOCKS,
 )
 
 # A sheet holds some of the data's rows and space to compute on them. Each line runs over those rows.
@@ -291,6 +359,7 @@ INPUTS = ADJOINTS + MAX_NODES
 
 SCREEN, WORKING, WIDE, ALL_ROWS = range(4)
 """Ever larger samples of the training rows: to reject a guess, to rank it, and to settle its constants."""
+UNSAMPLED = 4
 
 
 MAY_RISE, MAY_FALL = 1, 2
@@ -379,6 +448,12 @@ class Data(NamedTuple):
     """With the user's rules."""
     tests: np.ndarray
     """A float64 sheet of their points."""
+    view: np.ndarray
+    """The sheet that variation looks at: the screen, or under a form the screen as one hole sees it."""
+    all_groups: np.ndarray
+    """A float64 sheet with rows of every group."""
+    tables: np.ndarray
+    """For each model in the outbox, its own parameters by groups."""
     predicted: np.ndarray = np.empty(0)
     """What the judge reads."""
     judge: int = 0
@@ -404,7 +479,8 @@ DataTuple = types.NamedTuple(
         *[float64[:, ::1]] * 2,
         *[float64[::1]] * 2,
         *[RegionTuple] * 3,
-        float64[:, ::1],
+        *[float64[:, ::1]] * 3,
+        float64[:, :, ::1],
         float64[::1],
         types.int64,
     ),

@@ -3,7 +3,7 @@
 import numpy as np
 
 from srcore.expressions.operators import OPERATORS
-from srcore.expressions.tree import Call, Constant, Literal, Parameter, Tree, Variable, nodes
+from srcore.expressions.tree import Call, Constant, GroupParameter, Literal, Parameter, Tree, Variable, nodes
 from srcore.kernels.layout import LITERAL, MAX_NODES, PARAMETER, VARIABLE
 
 
@@ -28,11 +28,22 @@ def write_program(tree: Tree, program: np.void) -> None:
             lengths[index] += lengths[index - lengths[index]]
 
 
-def read_program(program: np.void) -> Tree:
+def write_own_values(tree: Tree, program: np.void, first_own: int, groups: np.ndarray) -> None:
+    """After `write_program`, for a genome: its own parameters, with their values in some groups."""
+    own = [(at, node) for at, node in enumerate(nodes(tree)) if isinstance(node, GroupParameter)]
+    own = [(at, node) for at, node in own if at < MAX_NODES][: len(program["own"])]
+    program["owns"] = len(own)
+    for line, (at, node) in enumerate(own):
+        program["code"][at], program["own"][line, : len(groups)] = first_own, node.of_groups(groups)
+
+
+def read_program(program: np.void, first_own: float = np.inf) -> Tree:
     size = program["size"]
     stack: list[Tree] = []
     for code, value in zip(program["code"][:size].tolist(), program["value"][:size].tolist(), strict=True):
-        if code >= VARIABLE:
+        if code >= first_own:
+            stack.append(GroupParameter(value))
+        elif code >= VARIABLE:
             stack.append(Variable(code - VARIABLE))
         elif code >= PARAMETER:
             stack.append(Literal(value) if code == LITERAL else Parameter(value))

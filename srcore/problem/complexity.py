@@ -5,14 +5,31 @@ from collections.abc import Sequence
 
 from srcore.expressions.limits import MAX_COMPLEXITY
 from srcore.expressions.operators import Precedence
-from srcore.expressions.prices import price
-from srcore.expressions.tree import Call, Constant, Tree, Variable, columns_used, nodes, size
+from srcore.expressions.prices import ANY_NUMBER, OWN_PRICE, price
+from srcore.expressions.tree import (
+    Call,
+    Constant,
+    GroupParameter,
+    Parameter,
+    Tree,
+    Variable,
+    columns_used,
+    group_parameters,
+    nodes,
+    rebuilt,
+    size,
+)
 from srcore.problem.settings import Complexity, Settings
 
 LONGEST_NAME = 255
 
 
 def complexity(tree: Tree, names: Sequence[str], settings: Settings) -> int:
+    owns = len(group_parameters(tree))
+    if owns:
+        tree = rebuilt(
+            tree, lambda _, node: Parameter(ANY_NUMBER) if isinstance(node, GroupParameter) else node
+        )
     match settings.complexity:
         case Complexity.PRICE:
             total = price(tree, settings.classifies)
@@ -28,7 +45,7 @@ def complexity(tree: Tree, names: Sequence[str], settings: Settings) -> int:
             total = _order(tree)
         case Complexity.COSTS:
             total = sum(dict(settings.costs).get(_kind(node), 1) for node in nodes(tree))
-    return min(total, MAX_COMPLEXITY)
+    return min(total + OWN_PRICE * owns, MAX_COMPLEXITY)
 
 
 def _kind(node: Tree) -> str:

@@ -24,3 +24,10 @@ class Dataset:
     """What the user should know: rows and columns left out, no validation, and the like."""
     sigma: np.ndarray | None = None
     """The standard deviation of each row's target, in its units, if the user gave error bars. Positive."""
+    groups: tuple[str, ...] = ()
+    """Their labels, if each has parameters of its own. The last input is then each row's place among them."""
+
+    @property
+    def formula_inputs(self) -> tuple[str, ...]:
+        """Those that a formula can name."""
+        return self.inputs[:-1] if self.groups else self.inputs

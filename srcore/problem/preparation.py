@@ -11,6 +11,7 @@ from srcore.problem.balancing import balanced
 from srcore.problem.dataset import Dataset
 from srcore.problem.error_bars import bar_weights
 from srcore.problem.giveaways import giveaway_notes
+from srcore.problem.groups import numbering, of_fit_size, within_groups
 from srcore.problem.tasks import classes_for
 from srcore.tables import ranges
 from srcore.tables.classes import Classes, class_codes, label_of
@@ -105,6 +106,10 @@ def prepare(table: Table, recipe: Recipe, seed: int) -> tuple[Dataset, Encoding]
         )
     if y.min() == y.max():
         notes.insert(0, f"{target_name!r} is {y[0]:.15g} in every row, so there is nothing to explain.")
+    if recipe.per is not None:
+        features[recipe.per] = numbers = numbering(roles, recipe.per, kept)
+        x = np.vstack([x, values_of(numbers, columns)[kept]])
+        dataset = replace(dataset, inputs=tuple(features), x=x, groups=numbers.known)
     read = {name: columns[name] for feature in features.values() for name in sources(feature)}
     for leaf in {leaf: None for feature in features.values() for leaf in leaves(feature)}:
         if isinstance(leaf, Lagged):
@@ -154,7 +159,7 @@ def _inputs(roles: Roles, recipe: Recipe) -> list[Column]:
             # A constant target needs no help from its inputs, but a search needs one.
             names = tuple(name for name, why in roles.omissions.items() if why is Omission.CONSTANT)
     else:
-        names = tuple(dict.fromkeys(recipe.inputs))
+        names = tuple(name for name in dict.fromkeys(recipe.inputs) if name != recipe.per)
     if not names and not recipe.lags:
         if recipe.inputs is not None:
             raise UserError("Choose at least one input.")
@@ -217,7 +222,7 @@ def _rows(roles: Roles, inputs: list[Column], recipe: Recipe) -> tuple[np.ndarra
         steps = roles.series.steps
         keep((steps < 0) | (steps >= recipe.lags), "the series has only begun, and lacks earlier values")
 
-    names = recipe.weights, recipe.sigma, recipe.group, recipe.extremes, recipe.time, recipe.series
+    names = recipe.weights, recipe.sigma, recipe.per, recipe.group, recipe.extremes, recipe.time, recipe.series
     others = [table.column(name) for name in names if name is not None]
     complete, gaps = kept.copy(), {}
     for column in (roles.target, *inputs, *others):
@@ -228,6 +233,9 @@ def _rows(roles: Roles, inputs: list[Column], recipe: Recipe) -> tuple[np.ndarra
     worst = sorted(gaps, key=gaps.__getitem__, reverse=True)
     counts = named(gaps) if len(gaps) == 1 else listed(f"{name!r} ({gaps[name]:,})" for name in worst)
     keep(complete, f"a value is missing, in {counts}")
+    if recipe.per is not None:
+        kept, small = of_fit_size(table.column(recipe.per), kept)
+        notes += small
     if kept.sum() < 2:
         raise UserError(
             f"{'Only one' if kept.any() else 'No'} row is left, and a search needs two. {' '.join(notes)}"
@@ -367,7 +375,7 @@ def _column_notes(table: Table, roles: Roles, recipe: Recipe, inputs: list[Colum
     if recipe.target is None and target != table.names[-1]:
         kind = "" if is_text(roles.target) else " of numbers"
         yield f"The target is {target!r}, the last column{kind} that has no other use."
-    told = {*recipe.targets, recipe.time, recipe.series, recipe.sigma, roles.offered_bars(recipe)}
+    told = {*recipe.targets, recipe.per, recipe.time, recipe.series, recipe.sigma, roles.offered_bars(recipe)}
     for omission in Omission:
         names = [name for name, why in roles.omissions.items() if why is omission]
         if recipe.inputs is None and (unused := [name for name in names if name not in used | told]):

@@ -14,6 +14,7 @@ from srcore.expressions.operators import OPERATORS, operator_named
 from srcore.expressions.tree import UNBOUNDED
 from srcore.problem.dataset import Dataset
 from srcore.problem.fields import lines_of, names_in, setting
+from srcore.problem.form_settings import FormSettings
 from srcore.problem.left_out import RowSettings
 from srcore.problem.losses import Loss
 from srcore.problem.objective import Objective, ObjectiveSettings
@@ -204,7 +205,9 @@ class Budget:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings(EngineSettings, RowSettings, ShapeSettings, SearchSpace, ObjectiveSettings, Budget):
+class Settings(
+    FormSettings, EngineSettings, RowSettings, ShapeSettings, SearchSpace, ObjectiveSettings, Budget
+):
     def __post_init__(self) -> None:
         for entry in fields(Settings):
             value, within = getattr(self, entry.name), entry.metadata["within"]
@@ -222,6 +225,7 @@ class Settings(EngineSettings, RowSettings, ShapeSettings, SearchSpace, Objectiv
                     self, entry.name, (lines_of if entry.metadata["repeated"] else tuple)(value)
                 )
         object.__setattr__(self, "loss", Loss(self.loss))
+        self._check_form()
         if len(self.seed_formulas) > MOST_SEED_FORMULAS:
             raise UserError(f"A search can start from up to {MOST_SEED_FORMULAS} formulas.")
         if not self.operators:
@@ -264,6 +268,24 @@ class Settings(EngineSettings, RowSettings, ShapeSettings, SearchSpace, Objectiv
     @cached_property
     def rules(self) -> tuple[Rule, ...]:
         return rules_of(self)
+
+    def _check_form(self) -> None:
+        for name in ("form", "per"):
+            if (text := getattr(self, name)) is not None and not isinstance(text, str):
+                raise UserError(f"{name} must be a text, not {text!r}.")
+        _ = self.limits, self.confinements
+        option = "--form" if self.form is not None else "--per" if self.per is not None else None
+        obstacles = {
+            f"the strategy '{self.strategy}'": self.strategy not in (Strategy.PARETO, Strategy.RANDOM),
+            "classes": self.classifies,
+            "--variety crowding": self.variety == Variety.CROWDING,
+            "--no-fit-constants": not self.fit_constants,
+            f"the error '{self.loss}'": self.per is not None and self.loss.measure is not None,
+        }
+        for obstacle in (name for name, stands in obstacles.items() if stands and option):
+            raise UserError(f"{option} cannot be combined with {obstacle}.")
+        if self.strategy == Strategy.BOOSTING and (self.require or self.only_in):
+            raise UserError("Boosting takes neither --require nor --only-in.")
 
     @cached_property
     def objective(self) -> Objective:

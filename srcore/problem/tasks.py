@@ -27,6 +27,7 @@ _NO = re.compile(
 
 def agreed(table: Table, recipe: Recipe, settings: Settings) -> tuple[Recipe, Settings]:
     """A loss decides a task that was left open, and classes turn the default loss into log loss."""
+    recipe = replace(recipe, per=settings.per)
     if settings.log_target or settings.loss not in (Loss.AUTO, Loss.SQUARED):
         return with_task_of(settings.loss, settings.log_target, recipe), settings
     classifies = task_of(assign_roles(table, recipe), recipe) is Task.CLASSIFICATION

@@ -13,16 +13,17 @@ from srcore.kernels.evolution.pareto import ROUGH
 from srcore.kernels.translation import read_program
 from srcore.problem.model import Model
 from srcore.problem.settings import Strategy
+from srcore.search.genomes import Genomes
 from srcore.search.judge import Judge
 from srcore.search.polisher import POLISHES, Polisher
 from srcore.search.populations import Restoration, post, snapshot_of
 from srcore.search.rounds import GUESS, Batch, Candidate, Sample
 from srcore.search.rules import write_rules
-from srcore.search.seeding import direct_fits
+from srcore.search.seeding import fits_to_sheet
 from srcore.search.shapes import write_shapes
 from srcore.search.snapshots import Snapshot, Unsound
 from srcore.search.strategies import main_loop, mutation_rate
-from srcore.search.training import TrainingProblem, aligned_zeros, draw_data
+from srcore.search.training import TrainingProblem, aligned_zeros, draw_data, write_blocks
 
 MOST_GUESSES = 1 << 18
 FIRST_REACH = 32
@@ -74,6 +75,10 @@ class Island:
         self.state["front_fitness"] = np.inf
         write_rules(problem, self.data, self.state["rules"])
         write_shapes(problem.settings, self.state["shapes"])
+        write_blocks(problem, self.data, self.state["blocks"])
+        self.genomes = problem.form and Genomes(problem, problem.form)
+        if self.genomes:
+            self.genomes.write(self.state)
         self._restored = not resumed or problem.settings.strategy == Strategy.RANDOM
         self._restoration: Restoration | None = None
 
@@ -92,10 +97,12 @@ class Island:
         archive: list[Tree] = []
         life: Mapping[str, int] = {}
         with suppress(Unsound):
-            snapshot = Snapshot.from_bytes(self.checkpoint.snapshot, len(self.problem.x))
+            snapshot = Snapshot.from_bytes(self.checkpoint.snapshot, self.problem.lines)
             pools, life = snapshot.trees(), snapshot.life
+            if genomes := self.genomes:
+                pools = {name: [*filter(genomes.parts_of, trees)] for name, trees in pools.items()}
             population, archive = pools.get("population", []), pools.get("archive", [])
-        models = [self._as_searched(model.tree) for model in front]
+        models = self._as_searched([model.tree for model in front])
         if not self._is_pareto:
             return Restoration([], population or models, life)
         return Restoration(population, models + archive, life)
@@ -114,7 +121,7 @@ class Island:
         ):
             rules["precise"] = True
         growth = ROUGH_GROWTH if state["front_error"][-1] > ROUGH else 1
-        rules["reach"] = min(FIRST_REACH + growth * self.rounds, rules["max_size"])
+        rules["reach"] = min(FIRST_REACH + state["form"]["room"] + growth * self.rounds, rules["max_size"])
 
     def advance(self, orders: Orders) -> tuple[Batch, list[Candidate]]:
         self._prepare_round(orders.front)
@@ -126,9 +133,9 @@ class Island:
             self._restoration = self._restoration or self._inherit(orders.front)
             self._restored = self._restoration.go_on(state, stream, lambda part: self._evolve(part, work))
         self.start_from(orders.seeds)
-        post(state, [self._as_searched(tree) for tree in migrants], Origin.MIGRATION)
-        if self._is_pareto and self.rounds == self.checkpoint.rounds:
-            post(state, direct_fits(self.data.double[layout.WORKING]), Origin.DIRECT_FIT)
+        post(state, self._as_searched(migrants), Origin.MIGRATION)
+        if self._is_pareto:
+            post(state, self._direct_fits(orders.front), Origin.DIRECT_FIT)
         rate = mutation_rate(self.rounds) if self.problem.settings.strategy == Strategy.HILL_CLIMB else None
         state["rules"]["mutation_rate"] = rate or 0
         self._evolve(stream, work)
@@ -138,6 +145,17 @@ class Island:
             return batch, self._candidates()
         return self.polisher.polish(batch, self._candidates(), self.judge, polishes, self.random)
 
+    def _direct_fits(self, front: Sequence[Model]) -> list[Tree]:
+        """What a hole should be hangs on the rest of its form, so it is asked again once that is fitted."""
+        turn = self.rounds - self.checkpoint.rounds
+        if self.genomes is None:
+            return [] if turn else fits_to_sheet(self.data.double[layout.WORKING])
+        if turn == 0:
+            blank, *starts = self.genomes.starts(self.random)
+            return [blank, *self.genomes.direct_fits(None), *starts]
+        is_due = turn in (1, 4) and front and self.problem.settings.form
+        return list(self.genomes.direct_fits(front[-1].tree)) if is_due else []
+
     def _evolve(self, stream: np.ndarray, work: int) -> None:
         self.main_loop(self.state, self.judge.data if self.judge else self.data, stream, work)
         if self.judge:
@@ -145,7 +163,7 @@ class Island:
 
     def start_from(self, trees: Sequence[Tree]) -> None:
         """The direct fits go into the inbox later, and so are tried first."""
-        post(self.state, [self._as_searched(tree) for tree in trees], Origin.TYPED)
+        post(self.state, self._as_searched(trees), Origin.TYPED)
 
     def admits(self, tree: Tree) -> bool:
         """Whether the kernels take a formula, in the form that they give it. This spends the island."""
@@ -155,11 +173,15 @@ class Island:
         self._evolve(stream, 1)
         return bool(self.state["guesses"] and stream[0]["origin"] == Origin.TYPED)
 
-    def _as_searched(self, tree: Tree) -> Tree:
-        return call("log", tree) if self.problem.settings.log_target else tree
+    def _as_searched(self, trees: Sequence[Tree]) -> list[Tree]:
+        if self.genomes:
+            return [genome for genome in map(self.genomes.of_model, trees) if genome]
+        return [call("log", tree) if self.problem.settings.log_target else tree for tree in trees]
 
-    def _as_shown(self, program: np.void) -> Tree:
-        tree = read_program(program)
+    def _as_shown(self, program: np.void, table: np.ndarray | None = None) -> Tree:
+        tree = read_program(program, self.state["rules"]["first_own"])
+        if self.genomes:
+            return self.genomes.model_of(tree, table)
         if not self.problem.settings.log_target:
             return tree
         return (
@@ -191,11 +213,11 @@ class Island:
         outbox, floor = self.state["outbox"], self.state["rules"]["floor"]
         return [
             Candidate(
-                self._as_shown(program),
+                self._as_shown(program, table),
                 int(program["complexity"]),
                 float(program["train_error"]) * self.problem.unit if program["train_error"] > floor else 0.0,
                 Origin(program["origin"]),
                 float((program["position"] + 0.5) / self.state["guesses"]),
             )
-            for program in outbox["program"][: outbox["count"]]
+            for program, table in zip(outbox["program"][: outbox["count"]], self.data.tables, strict=False)
         ]

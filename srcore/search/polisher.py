@@ -55,15 +55,17 @@ class Polisher:
         problem, settings = self._problem, self._problem.settings
         typical = 1.0 if settings.classifies else np.std(evaluate(find.tree, problem.x) - problem.observed)
         x, template = (
-            judge.data.double[layout.WORKING][layout.INPUTS :],
+            judge.data.double[layout.WORKING][layout.INPUTS :][: len(problem.x)],
             Template.of(find.tree, len(problem.x)),
         )
 
         def cost(values: np.ndarray) -> float:
-            return judge.error_of(evaluate(template.filled(values), x), layout.WORKING)
+            return judge.error_of(evaluate(template.filled(values.clip(*template.bounds)), x), layout.WORKING)
 
         jacobian = values_and_jacobian(template, x, template.values)[1] / (FIRST_STEP * typical or 1)
-        tree = template.filled(least_by_cma(cost, template.values, jacobian, EVALUATIONS, seed))
+        tree = template.filled(
+            least_by_cma(cost, template.values, jacobian, EVALUATIONS, seed).clip(*template.bounds)
+        )
         error = judge.error_of(evaluate(tree, problem.x), layout.ALL_ROWS)
         if error >= find.error:
             return replace(find, origin=Origin.POLISHING)

@@ -12,8 +12,8 @@ from srcore.expressions.operators import OPERATORS
 from srcore.expressions.origins import Origin
 from srcore.expressions.tree import Tree
 from srcore.kernels import layout
-from srcore.kernels.translation import write_program
-from srcore.search.snapshots import CONSTANT_NODE, FIRST_OPERATOR, Snapshot
+from srcore.kernels.translation import write_own_values, write_program
+from srcore.search.snapshots import CONSTANT_NODE, FIRST_OPERATOR, LITERAL, OWN, Snapshot
 
 _MOST_COUNT = 1 << 30
 
@@ -21,6 +21,8 @@ _MOST_COUNT = 1 << 30
 def snapshot_of(state: np.void, pools: Sequence[str]) -> Snapshot:
     sizes, codes, values = zip(*(_members(state[name]) for name in pools), strict=True)
     code = np.concatenate(codes)
+    kinds = np.select([code >= state["rules"]["first_own"], code == layout.LITERAL], [OWN, LITERAL])
+    code[kinds == OWN] = layout.PARAMETER
     nodes = np.where(code >= layout.VARIABLE, code - layout.VARIABLE, CONSTANT_NODE)
     nodes = np.where(code < layout.PARAMETER, FIRST_OPERATOR - code, nodes)
     counters = {name: int(state[name]) for name in ("epoch", "epoch_size", "epoch_age")}
@@ -31,7 +33,7 @@ def snapshot_of(state: np.void, pools: Sequence[str]) -> Snapshot:
         np.concatenate(sizes),
         nodes,
         np.concatenate(values)[nodes == CONSTANT_NODE],
-        code[nodes == CONSTANT_NODE] == layout.LITERAL,
+        kinds[nodes == CONSTANT_NODE],
     )
 
 
@@ -53,6 +55,9 @@ def post(state: np.void, trees: Sequence[Tree], origin: Origin) -> int:
     for tree in reversed(taken):
         program = inbox["program"][inbox["count"]]
         write_program(tree, program)
+        if screened := state["form"]["screened"]:
+            groups = state["form"]["screened_group"][:screened]
+            write_own_values(tree, program, state["rules"]["first_own"], groups)
         program["origin"], program["staleness"] = origin, 0
         inbox["count"] += 1
     return len(taken)

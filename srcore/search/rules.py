@@ -79,7 +79,9 @@ def write_rules(problem: TrainingProblem, data: layout.Data, rules: np.void) -> 
     rules["effective_rows"] = problem.telling_rows * min(1, sample.shape[1] / len(problem.y))
     rules["name_length"][: len(problem.x)] = [min(len(name), 255) for name in problem.inputs]
 
-    columns = np.vstack([sample[layout.INPUTS :], sample[layout.TARGET]])
+    _write_inputs(problem, rules)
+
+    columns = np.vstack([sample[layout.INPUTS :][: len(problem.x)], sample[layout.TARGET]])
     sizes, ranges = np.abs(columns).max(axis=1), np.ptp(columns, axis=1)
     digits_lost = float((sizes[ranges > 0] / ranges[ranges > 0]).max(initial=1))
     rules["spread"] = problem.smooth_unit * np.median(problem.objective.scales(problem.y))
@@ -88,6 +90,15 @@ def write_rules(problem: TrainingProblem, data: layout.Data, rules: np.void) -> 
     # Far from zero, an input's slope and offset can only move together, which damping would prevent.
     rules["damping"] = DAMPING / max(remoteness / 3, 1) ** 2
     rules["precise"] = digits_lost > 500 or sizes.max() > 1e9 or sizes[sizes > 0].min(initial=1) < 1e-9
+
+
+def _write_inputs(problem: TrainingProblem, rules: np.void) -> None:
+    inputs, required = problem.inputs, problem.settings.require
+    rules["first_own"], rules["required_count"] = layout.VARIABLE + layout.MAX_INPUTS, len(required)
+    rules["required"][: len(required)] = [layout.VARIABLE + inputs.index(name) for name in required]
+    for operator, names in problem.settings.confinements.items():
+        rules["confined"] |= (bit := 1 << OPERATORS.index(operator))
+        rules["barred_over"][: len(inputs)] |= np.where(np.isin(inputs, names), 0, bit).astype(np.int32)
 
 
 def _write_loss(problem: TrainingProblem, rules: np.void) -> None:

@@ -7,6 +7,7 @@ from typing import Protocol
 
 from srcore.errors import UserError
 from srcore.expressions.tree import Tree
+from srcore.fitting.groups import with_held_out_groups
 from srcore.kernels.constraints import breach
 from srcore.problem.dataset import Dataset
 from srcore.problem.front import front_of
@@ -29,6 +30,12 @@ EXACT_PATIENCE = 4
 """Rounds to go on after an exact fit last got simpler. A long one is given longer."""
 BARREN_ROUNDS = 4
 """After so many rounds without a guess, the limits leave nothing to try."""
+HOPELESS_ROUNDS = 12
+"""After so many, a form that has given no model will give none, and one without holes no better one."""
+_UNFITTED = (
+    "The form cannot be fitted: whatever was tried in it, it had no value on some rows. Look for a division "
+    "by 0, an overflow, or a root or log of a negative number, and at the limits on its parameters."
+)
 
 
 class AnyIsland(Protocol):
@@ -55,7 +62,7 @@ class Search:
         self.problem = TrainingProblem.of(dataset, settings)
         self.front, self.guesses, self.models = self.before.front, self.before.guesses, self.before.models
         for model in self.front:
-            if not is_sound(model.tree, len(self.problem.x)):
+            if not is_sound(model.tree, len(dataset.x)):
                 raise UserError(f"The search cannot go on: its model {model.id} is damaged.")
         snapshots = dict(enumerate(self.before.snapshots))
         self.islands = [
@@ -66,7 +73,7 @@ class Search:
         if checkpoint is None:
             self.hand(settings.seed_formulas)
         self.scorer = Scorer(dataset, self.problem.settings)
-        self._preference = Preference(self.problem) if self.problem.units else None
+        self._preference = Preference(self.problem) if self.problem.units and not dataset.groups else None
         self.finders: dict[str, int] = {}
         """The island that found each model of the last round."""
         self.rounds = self.last_change = self.last_guess = 0
@@ -95,6 +102,9 @@ class Search:
             nodes = self.front[-1].size
             if self.rounds - self.last_change >= (0 if nodes == 1 else EXACT_PATIENCE + max(nodes - 12, 0)):
                 return "exact"
+        has_holes = self.problem.form is None or self.problem.form.holes
+        if not has_holes and self.front and self.rounds - self.last_change >= HOPELESS_ROUNDS:
+            return "exhausted"
         return "exhausted" if self.rounds - self.last_guess >= BARREN_ROUNDS else None
 
     @property
@@ -115,12 +125,22 @@ class Search:
         self.finders, models = {}, []
         for number, candidate in sorted(arrivals, key=lambda arrival: arrival[1].progress):
             staying = self._room_for(candidate)
+            if staying is not None and self.dataset.groups:
+                tree = with_held_out_groups(candidate.tree, self.dataset, self.problem.objective)
+                candidate = replace(candidate, tree=tree)
             if staying is not None and not breach(candidate.tree, self.problem.domain):
                 models.append(self._model(candidate))
                 self.finders[models[-1].id] = number
                 self.front = front_of((*staying, models[-1]))
         if self.front and self.front[-1].id in self.finders:
             self.last_change = self.rounds
+        if (
+            self.settings.form
+            and not self.front
+            and self.rounds >= HOPELESS_ROUNDS
+            and not self.problem.domain.rules
+        ):
+            raise UserError(_UNFITTED)
         return Round(batches, tuple(models), self.front, self.guesses)
 
     def _room_for(self, candidate: Candidate) -> tuple[Model, ...] | None:

@@ -15,10 +15,14 @@ _PERIODOGRAM_ROWS, _MOST_PERIODS = 256, 150
 _CUTS = 64
 
 
-def direct_fits(sheet: np.ndarray) -> list[Tree]:
-    """The constant comes first, so that there is a model from the first guess on."""
+def fits_to_sheet(sheet: np.ndarray) -> list[Tree]:
     used = sheet[LOSS_WEIGHT] > 0
-    x, y, weights = sheet[INPUTS:][:MOST_INPUTS, used], sheet[TARGET, used], sheet[START_WEIGHT, used]
+    return direct_fits(sheet[INPUTS:][:MOST_INPUTS, used], sheet[TARGET, used], sheet[START_WEIGHT, used])
+
+
+def direct_fits(x: np.ndarray, y: np.ndarray, weights: np.ndarray) -> list[Tree]:
+    """The constant comes first, so that there is a model from the first guess on."""
+    x = x[:MOST_INPUTS]
     trees: list[Tree] = [UNKNOWN, *map(Variable, range(len(x)))]
     with np.errstate(all="ignore"):
         trees += _power_products(x, y, weights)

@@ -3,7 +3,8 @@
 A snapshot is a zlib stream of a line of JSON and four little-endian arrays. The line has `operators`
 (their names), `pools` (each one's name and how many formulas it holds), `nodes` (their total) and `life`
 (whole numbers by name). The arrays are each formula's size as u1, its nodes in postfix order as i4, the
-constants among them as f8, and as u1 which of those are literals. Formats 1 and 2 lack that last one.
+constants among them as f8, and as u1 their kinds: 1 for a literal, 2 if each group's own. Formats 1 and 2
+lack that last one.
 A node from 0 up is an input, -1 a constant, and -2 - k the kth operator.
 
 It holds no errors: formulas are scored again when they are restored. Its bytes may come from anyone.
@@ -21,6 +22,7 @@ from srcore.expressions.operators import Operator, operator_named
 from srcore.expressions.tree import (
     Call,
     Constant,
+    GroupParameter,
     Literal,
     Parameter,
     Tree,
@@ -33,6 +35,7 @@ from srcore.problem.settings import LARGEST_SIZE
 
 CONSTANT_NODE = -1
 FIRST_OPERATOR = -2
+LITERAL, OWN = 1, 2
 _MOST_FORMULAS = 1 << 14
 _MOST_BYTES = 1 << 24
 _LARGEST_COUNT = 1 << 40
@@ -95,8 +98,8 @@ class Snapshot:
     def trees(self) -> dict[str, list[Tree]]:
         """The formulas of each pool."""
         constants = (
-            Literal(value) if literal else Parameter(value)
-            for value, literal in zip(self.constants.tolist(), self.literal.tolist(), strict=True)
+            {LITERAL: Literal, OWN: GroupParameter}.get(kind, Parameter)(value)
+            for value, kind in zip(self.constants.tolist(), self.literal.tolist(), strict=True)
         )
         stack: list[Tree] = []
         for node in self.nodes.tolist():

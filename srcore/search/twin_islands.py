@@ -35,7 +35,8 @@ _MEASURES = ("complexity", "size", "height")
 
 
 def island_for(problem: TrainingProblem, number: int, checkpoint: IslandCheckpoint) -> "Island | TwinIslands":
-    if problem.units:
+    """The twin's formulas would keep to no form, and to no demand on the inputs."""
+    if problem.units and not (problem.form or problem.settings.require or problem.settings.only_in):
         return TwinIslands(problem, problem.units, number, checkpoint)
     return Island(problem, number, checkpoint)
 

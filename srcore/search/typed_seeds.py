@@ -6,7 +6,8 @@ from typing import Any
 
 from srcore.errors import UserError
 from srcore.expressions.outputs import logarithm
-from srcore.expressions.tree import Call, Tree, size
+from srcore.expressions.tree import Call, Tree, call, size
+from srcore.fitting.forms import filling, form_for
 from srcore.kernels.constraints import demands
 from srcore.problem.dataset import Dataset
 from srcore.problem.settings import LARGEST_SIZE, Settings
@@ -26,23 +27,28 @@ def seed_trees(dataset: Dataset, settings: Settings, other_columns: Sequence[str
     from srcore.fitting.in_units import fit_typed
     from srcore.fitting.typed import template_for
 
-    trees = []
+    trees, form = [], form_for(dataset, settings, other_columns)
     for formula in settings.seed_formulas:
         try:
+            if form and settings.form:
+                trees.append(form.filled(filling(formula, form, dataset.inputs)))
+                continue
             template = template_for(formula, dataset, other_columns)
             shape = template.filled([2.0] * len(template.names))
             _check_size(shape)
             if changes := _needs(shape, settings):
                 raise UserError(f"The settings bar it. It needs {_described(changes, options=True)}.")
-            trees.append(fit_typed(template, dataset, settings, {}).tree)
+            tree = fit_typed(template, dataset, settings, {}).tree
+            trees.append(call("exp", logarithm(tree)) if form and settings.log_target else tree)
         except UserError as problem:
             raise refusal(formula, str(problem)) from problem
     return trees
 
 
 def spelt_out(settings: Settings, symbols: Symbols) -> Settings:
-    """With the seed formulas in the columns' own names, which no later renaming changes."""
-    return replace(settings, seed_formulas=tuple(map(symbols.spelt_out, settings.seed_formulas)))
+    """With the form and the seed formulas in the columns' own names, which no later renaming changes."""
+    form = settings.form and symbols.spelt_out(settings.form).strip()
+    return replace(settings, form=form, seed_formulas=tuple(map(symbols.spelt_out, settings.seed_formulas)))
 
 
 def refusal(formula: str, reason: str) -> UserError:

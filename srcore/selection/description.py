@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 
 from srcore.expressions.prices import price
-from srcore.expressions.tree import Tree, columns_used, evaluate
+from srcore.expressions.tree import GroupParameter, Tree, columns_used, evaluate, group_parameters, nodes
 from srcore.fitting.leverage import leverages
 from srcore.fitting.residuals import FitProblem
 from srcore.fitting.template import Template
@@ -50,14 +50,14 @@ class Descriptions:
         prices = [(each.tree, each.complexity if is_priced else price(each.tree)) for each in self.models]
         units = settings.units_of(dataset)
         self.prices = np.array([reading_price(tree, each, units) for tree, each in prices])
-        self.errors = np.array([self._error(model) for model in self.models])
+        self.errors = np.array([self._error(model) * self._for_own_values(model.tree) for model in self.models])
         """On all rows. Its logarithm is what a row costs in nats, so for classes it is e to the log loss."""
         self.are_plain = not settings.classifies and settings.loss != Loss.ROBUST
         """Whether those errors are in the units of the front's."""
         told = {dataset.inputs.index(rule.inputs[0]) for rule in settings.rules if rule.claim.order}
         self._forms = np.array(
             [
-                form_length(model.tree, each, len(dataset.inputs), units)
+                form_length(model.tree, each, len(dataset.formula_inputs), units)
                 + IGNORED * len(told.difference(columns_used(model.tree)))
                 for model, each in zip(self.models, self.prices.tolist(), strict=True)
             ]
@@ -103,6 +103,14 @@ class Descriptions:
             return error * math.exp(min(_STUDENT * (error / self._objective.threshold) ** 2, 100))
         return error
 
+    def _for_own_values(self, tree: Tree) -> float:
+        """What its error counts times. Each group's value costs half the logarithm of its rows (Schwarz)."""
+        groups = len(self._dataset.groups)
+        share = len(group_parameters(tree)) * groups / self.rows
+        if not share:
+            return 1.0
+        return math.exp(share * math.log(self.rows / groups) / 2) / math.sqrt(max(1 - share, _LEAST_FREEDOM))
+
     def _doubts_of(self, place: int) -> tuple[float, float]:
         """What its error counts times, and nats to add. An exact fit is believed."""
         model, dataset, classifies = self.models[place], self._dataset, self._objective.classifies
@@ -124,7 +132,8 @@ class Descriptions:
         """How much larger an error to expect on rows left out. A spike would miss its own row by far."""
         sample = training_sample(self._dataset)
         sample = subset(sample, some_rows(len(sample.y), _LEVERAGE_ROWS))
-        template = Template.of(tree, len(sample.inputs))
+        own = [place for place, node in enumerate(nodes(tree)) if isinstance(node, GroupParameter)]
+        template = Template.of(tree, len(sample.inputs), held=own)
         jacobian = FitProblem.of(template, sample, self._objective).residuals(template.values)[1]
         freedoms = np.maximum(1 - leverages(jacobian), _LEAST_FREEDOM)
         return float(np.mean(1 / freedoms) ** 0.5)

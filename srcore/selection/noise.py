@@ -22,7 +22,7 @@ from srcore.problem.settings import Settings, Strategy
 from srcore.search.search import Search
 from srcore.selection.picks import Choice, choose
 
-PILOT_ROWS, PILOT_ROUNDS = 500, 2
+PILOT_ROWS, PILOT_ROUNDS, PILOT_GROUPS = 500, 2, 8
 EVIDENCE, EVIDENCE_A_ROW = 2.0, 0.15
 """In nats. With less, noise that is not even may be chance, or is too slight to matter."""
 ROUNDING = 1e-5
@@ -47,12 +47,19 @@ def with_noise_model(settings: Settings, dataset: Dataset) -> Settings:
     if settings.loss != Loss.AUTO:
         return settings
     train = np.flatnonzero(~dataset.held_out)
+    if dataset.groups:  # a few groups, since each needs rows enough for its own parameters
+        count = max(PILOT_ROWS * len(dataset.groups) // len(train), PILOT_GROUPS)
+        train = train[np.isin(dataset.x[-1, train], np.unique(dataset.x[-1, train])[:count])]
     rows = subset(dataset, train[some_rows(len(train), PILOT_ROWS)])
     # Weights, error bars and a logarithm say what the noise is, and a target error is in the target's units.
     is_told = np.ptp(rows.weights) > 0 or rows.sigma is not None or settings.log_target
     is_told |= settings.target_error is not None or settings.strategy == Strategy.BOOSTING
     is_plain = not np.ptp(rows.y) or np.mean(rows.y == 0) > _MOST_ZEROS
-    chosen = _EVEN if is_told or is_plain else _likeliest(rows, settings.guesses)
+    chosen = (
+        _EVEN
+        if is_told or is_plain
+        else _likeliest(rows, Settings(workers=1, seed=0, guesses=settings.guesses, per=settings.per))
+    )
     if chosen.noise_floor == 0 and not dataset.y.all():  # in a row that the pilots did not see
         chosen = replace(chosen, noise_floor=float(np.abs(rows.y[rows.y != 0]).min()))
     return replace(
@@ -73,8 +80,8 @@ class _Account:
     """In nats, with the evidence that this kind of noise needs."""
 
 
-def _pilot(rows: Dataset, objective: Objective, guesses: int | None) -> Choice:
-    settings = Settings(workers=1, seed=0, guesses=guesses, **objective.noise_model)
+def _pilot(rows: Dataset, objective: Objective, pilots: Settings) -> Choice:
+    settings = replace(pilots, **objective.noise_model)
     search = Search(rows, settings)
     with ThreadPoolExecutor(1, "pilot") as thread:
         while search.rounds < PILOT_ROUNDS and not search.ending:
@@ -82,9 +89,9 @@ def _pilot(rows: Dataset, objective: Objective, guesses: int | None) -> Choice:
     return choose(search.front, rows, settings)
 
 
-def _likeliest(rows: Dataset, guesses: int | None) -> Objective:
+def _likeliest(rows: Dataset, pilots: Settings) -> Objective:
     """Every kind of noise may take every pilot's formula, so that a lucky find favours none."""
-    models, y = [*_pilot(rows, _EVEN, guesses)], rows.y
+    models, y = [*_pilot(rows, _EVEN, pilots)], rows.y
     evidence = EVIDENCE + EVIDENCE_A_ROW * len(y)
     # An amount that spans a decade is seldom as noisy at its low end as at its high one.
     is_wide = 0 < 10 * y.min() < y.max()
@@ -105,9 +112,9 @@ def _likeliest(rows: Dataset, guesses: int | None) -> Objective:
 
     if is_exact():
         return _EVEN
-    models += _pilot(rows, best(_proportional).objective, guesses)
+    models += _pilot(rows, best(_proportional).objective, pilots)
     if (hint := best(_with_outliers)).length < best(_even).length + needs[Loss.ROBUST]:
-        models += _pilot(rows, hint.objective, guesses)
+        models += _pilot(rows, hint.objective, pilots)
     chosen = min(map(best, (_even, _proportional, _with_outliers)), key=attrgetter("length"))
     return _EVEN if is_exact() or _misfit(chosen, rows) > MISFIT else chosen.objective
 

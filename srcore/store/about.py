@@ -82,6 +82,11 @@ class About:
         return Classes.from_json(stored) if stored else Classes("0", "1")
 
     @property
+    def groups(self) -> tuple[str, ...]:
+        """The labels of those that have parameters of their own."""
+        return tuple(self.source.encoding["features"][-1]["known"]) if self.settings.per else ()
+
+    @property
     def explained(self) -> str:
         """What the run is about: its target, or an outcome such as `state = failed`."""
         return f"{self.target} = {self.classes.positive}" if self.classes else self.target
@@ -167,4 +172,4 @@ def write_dataset(folder: Path, dataset: Dataset) -> None:
 def read_dataset(folder: Path, about: About) -> Dataset:
     with np.load(folder / "data.npz", allow_pickle=False) as stored:
         arrays = {name: stored[name] for name in _ARRAYS if name != "sigma" or name in stored}
-    return Dataset(inputs=about.inputs, target=about.target, notes=about.notes, **arrays)
+    return Dataset(inputs=about.inputs, target=about.target, notes=about.notes, groups=about.groups, **arrays)

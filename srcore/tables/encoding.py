@@ -13,6 +13,7 @@ from srcore.tables.features import (
     Indicator,
     Lagged,
     Step,
+    Lookup,
     feature_from_json,
     feature_to_json,
     labels_of,
@@ -38,6 +39,11 @@ class Encoding:
     """The least, median and greatest training value of each column of numbers or dates. Old runs lack it."""
     target: Feature | None = None
     """Of a regression on series in steps, whose predictions can be fed back."""
+
+    @property
+    def groups(self) -> Lookup | None:
+        """What numbers the groups that have parameters of their own."""
+        return self.features[-1] if self.features and isinstance(self.features[-1], Lookup) else None
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -79,8 +85,8 @@ def encode(table: Table, encoding: Encoding, columns: Iterable[int]) -> tuple[np
         x[position] = values_of(feature, by_name)
 
     notes = []
-    indicators = [part for part in parts if isinstance(part, Indicator) and part.column in needed]
-    for name, known in {each.column: each.known for each in indicators}.items():
+    indicators = [part for part in parts if isinstance(part, Indicator | Lookup) and part.column in needed]
+    for name, known in {each.column: set(each.known) for each in indicators}.items():
         if unseen := [label for label in labels_of(by_name[name]) if label not in known]:
             notes.append(
                 f"{name!r} holds {named(unseen)}, which the search never saw. Such rows have no prediction."

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from srcore.expressions.tree import Tree, Variable, substituted
 from srcore.tables.encoding import Encoding
-from srcore.tables.features import Elapsed, Feature, Formula, Indicator, Number, leaves
+from srcore.tables.features import Elapsed, Feature, Formula, Indicator, Leaf, leaves
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ def expansion_of(inputs: Sequence[str], encoding: Encoding) -> Expansion:
     return Expansion(tuple(names), replace(encoding, features=tuple(features)), trees)
 
 
-def _name(leaf: Number | Indicator | Elapsed) -> str:
+def _name(leaf: Leaf) -> str:
     if isinstance(leaf, Indicator):
         return f"{leaf.column} = {leaf.label}"
     return f"{leaf.column} ({leaf.scale})" if isinstance(leaf, Elapsed) else leaf.column

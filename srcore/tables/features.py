@@ -31,6 +31,15 @@ class Indicator:
 
 
 @dataclass(frozen=True)
+class Lookup:
+    """A value for each of the `known` labels, and none for any other."""
+
+    column: str
+    known: tuple[str, ...]
+    values: tuple[float, ...]
+
+
+@dataclass(frozen=True)
 class Elapsed:
     column: str
     origin: float
@@ -82,8 +91,10 @@ class Lagged(Number):
         return earlier if self.step is Step.LAG else values - earlier
 
 
-Feature = Number | Indicator | Elapsed | Formula
-_LEAVES: dict[str, type[Number | Indicator | Elapsed]] = {
+Leaf = Number | Indicator | Lookup | Elapsed
+Feature = Leaf | Formula
+_LEAVES: dict[str, type[Leaf]] = {
+    "lookup": Lookup,
     "number": Number,
     "indicator": Indicator,
     "elapsed": Elapsed,
@@ -98,7 +109,7 @@ def elapsed_of(name: str, seconds: np.ndarray) -> Elapsed:
     return Elapsed(name, float(seconds.min() // step * step), unit)
 
 
-def leaves(feature: Feature) -> Iterator[Number | Indicator | Elapsed]:
+def leaves(feature: Feature) -> Iterator[Leaf]:
     """The features that read a column of the file directly."""
     if isinstance(feature, Formula):
         for part in feature.parts:
@@ -136,6 +147,11 @@ def values_of(feature: Feature, columns: Mapping[str, Column]) -> np.ndarray:
     if isinstance(feature, Indicator):
         known = np.isin(column.values, _codes(column, feature.known))
         return np.where(known, np.isin(column.values, _codes(column, (feature.label,))), np.nan)
+    if isinstance(feature, Lookup):
+        distinct, places = np.unique(column.values, return_inverse=True)
+        by_label = dict(zip(feature.known, feature.values, strict=True))
+        values = [by_label.get(label, np.nan) for label in labels_of(column)]
+        return np.array(values + [np.nan] * (len(distinct) - len(values)))[places]
     dates = isinstance(feature, Elapsed)
     if column.kind is not Kind.EMPTY and (is_text(column) or dates != (column.kind is Kind.DATE)):
         raise UserError(f"{column.name!r} must hold {'dates' if dates else 'numbers'}, as in the search.")
@@ -185,7 +201,9 @@ def feature_from_json(stored: Mapping[str, Any]) -> Feature:
     if stored["kind"] == "formula":
         return Formula(from_tokens(stored["tree"], Literal), tuple(map(feature_from_json, stored["parts"])))
     entries: dict[str, Any] = {
-        name: tuple(value) if name == "known" else value for name, value in stored.items() if name != "kind"
+        name: tuple(value) if name in ("known", "values") else value
+        for name, value in stored.items()
+        if name != "kind"
     }
     if stored["kind"] == "lagged":
         entries.update(step=Step(stored["step"]), part=feature_from_json(stored["part"]))

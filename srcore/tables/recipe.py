@@ -85,6 +85,8 @@ class Recipe:
     """The states whose differential equations are sought. The inputs are then known drivers."""
     order: int | None = None
     """Of those equations: 2 for positions without their velocities. By default the rows decide."""
+    per: str | None = None
+    """The column whose groups have parameters of their own. It comes from the settings."""
 
     def __post_init__(self) -> None:
         self._check_targets()

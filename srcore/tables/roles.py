@@ -29,6 +29,7 @@ class Omission(StrEnum):
     WEIGHTS = "used as weights"
     SIGMA = "used as error bars"
     GROUPS = "used for validation groups"
+    PER = "tells the groups apart"
     ERROR_BARS = "error bars"
     FREE_TEXT = "free text"
     ROW_NUMBER = "row numbers"
@@ -52,7 +53,7 @@ class Roles:
     def is_usable(self, name: str) -> bool:
         """Whether the user may make the column an input."""
         barred = (Omission.EMPTY, Omission.FROM_TARGET, Omission.FREE_TEXT, Omission.SIGMA, Omission.TARGET)
-        return name != self.target.name and self.omissions.get(name) not in barred
+        return name != self.target.name and self.omissions.get(name) not in (*barred, Omission.PER)
 
     @property
     def default_inputs(self) -> tuple[str, ...]:
@@ -86,6 +87,8 @@ def assign_roles(table: Table, recipe: Recipe) -> Roles:
         )
     if target.name == recipe.sigma:
         raise UserError(f"{target.name!r} is the target, so it cannot also be its error bars (--sigma).")
+    if target.name == recipe.per:
+        raise UserError(f"{target.name!r} is the target, so it cannot also tell the groups apart (--per).")
     if target.name in recipe.categories:
         raise UserError(f"{target.name!r} is the target, so it cannot be marked as a category.")
     known = ~np.isnan(target.values)
@@ -136,6 +139,7 @@ def default_target(table: Table, recipe: Recipe) -> str:
         recipe.sigma,
         recipe.group,
         recipe.extremes,
+        recipe.per,
         *recipe.categories,
         *(recipe.inputs or ()),
     }
@@ -166,6 +170,8 @@ def default_target(table: Table, recipe: Recipe) -> str:
 def _omission(column: Column, known: np.ndarray, recipe: Recipe) -> Omission | None:
     if column.name == recipe.weights:
         return Omission.WEIGHTS
+    if column.name == recipe.per:
+        return Omission.PER
     if column.name == recipe.series:
         return Omission.SERIES
     if column.name == recipe.time and recipe.lags:  # a trend in time would soon be far from its rows

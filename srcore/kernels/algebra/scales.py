@@ -22,7 +22,7 @@ from srcore.kernels.layout import (
 
 _number, _joint, _claims_in = inlined(prices.number), inlined(prices.joint), inlined(prices.claims_in)
 _lacks_as_whole, _exponent_surcharge = inlined(prices.lacks_as_whole), inlined(prices.exponent_surcharge)
-_NUDGE = 1e-7
+NUDGE = 1e-7
 """A new scale starts just off 1, or algebra would take it out again."""
 _FAR = 30.0
 """An offset as large as this inside a function is there to cancel an input's distance from zero."""
@@ -57,20 +57,24 @@ def count_claims(island: Record, program: Record) -> int:
 
 
 @kernel(boolean(IslandType, ProgramType, ProgramType))
-def write_with_scales(island: Record, program: Record, whole: Record) -> bool:
-    """The same formula with the numbers that it lacks. False if it lacks none, or has no room for them."""
-    if count_claims(island, program) == 0:
-        return False
+def write_lacking(island: Record, program: Record, whole: Record) -> bool:
+    """The same formula with the numbers that its nodes were found to lack. False if it has no room."""
     whole.size = 0
     for node in range(program.size):
         push_node(whole, program.code[node], program.value[node])
         if island.scratch.lacking[node] & DRIFTS:
-            push_constant(whole, _NUDGE)
+            push_constant(whole, NUDGE)
             push(whole, ADD)
         if island.scratch.lacking[node] & SCALED:
-            push_constant(whole, 1 + _NUDGE * (node + 1))
+            push_constant(whole, 1 + NUDGE * (node + 1))
             push(whole, MUL)
     return not is_full(whole)
+
+
+@kernel(boolean(IslandType, ProgramType, ProgramType))
+def write_with_scales(island: Record, program: Record, whole: Record) -> bool:
+    """False if it lacks none."""
+    return count_claims(island, program) > 0 and write_lacking(island, program, whole)
 
 
 @kernel(void(ProgramType))

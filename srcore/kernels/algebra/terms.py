@@ -9,6 +9,7 @@ from srcore.kernels.interpreter.programs import copy_nodes, first_of, left_of, p
 from srcore.kernels.layout import (
     ADD,
     DIV,
+    HANDLES,
     LITERAL,
     MAX_NODES,
     MAX_TERMS,
@@ -104,9 +105,13 @@ def free_weights(terms: Record) -> None:
             forest.code[position], forest.value[position] = PARAMETER, 2.0
 
 
-@inlined
+@kernel(void(TermsType, TermsType))
 def copy_terms(copy: Record, terms: Record) -> None:
     copy_nodes(copy.forest, terms.forest, terms.forest.size + terms.count + 1)
     copy.count = terms.count
     for term in range(terms.count):
         copy.root[term] = terms.root[term]
+    copy.handles, copy.known, copy.sample = terms.handles, terms.known, terms.sample
+    for handle in range(HANDLES):
+        for group in range(terms.known * (terms.handles >> handle & 1)):
+            copy.own[handle, group] = terms.own[handle, group]

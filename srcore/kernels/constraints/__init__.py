@@ -3,13 +3,13 @@
 These are the questions that Python asks. Each loads its kernel on first use, since Numba is slow to import.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntFlag, auto
 
 import numpy as np
 
 from srcore.expressions.operators import OPERATORS
-from srcore.expressions.tree import Tree, call, columns_used, nodes, renumbered
+from srcore.expressions.tree import Tree, call, columns_used, group_parameters, in_group, nodes, renumbered
 from srcore.problem.domain import Domain, PlacedRule
 from srcore.problem.rules import HAS_VALUE
 
@@ -33,6 +33,7 @@ AROUND_ROWS = Constraint.NO_POLE | Constraint.DEFINED | Constraint.TAME
 """What must also hold for a margin beyond the rows."""
 HANDICAP_AMONG, HANDICAP_AROUND = 3.0, 1.2
 """How many times smaller an error a model needs to be believed, if it breaks a constraint there."""
+_MOST_GROUPS = 50
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,8 @@ def violation(
     """The first that a point proves. With a `part`, only one that is due to that part's own operator."""
     from srcore.kernels.constraints import check, poles, regions
 
+    if own := group_parameters(tree):
+        return _violation_in_a_group(tree, own[0].column, domain, constraints, part)
     used, parts = columns_used(tree), list(nodes(tree))
     region = regions.region_for(renumbered(tree, used), domain, used)
     broken, node = check.check(region, constraints.value, parts.index(part) if part else -1)
@@ -60,6 +63,22 @@ def violation(
         at_fault = call("cos", at_fault)  # the divisor of a tangent
     place = dict(zip(used, region.inputs["place"].tolist(), strict=True))
     return Violation(Constraint(broken), at_fault, place)
+
+
+def _violation_in_a_group(
+    tree: Tree, column: int, domain: Domain, constraints: Constraint, part: Tree | None
+) -> Violation | None:
+    """Each group's formula is held to that group's own points."""
+    groups, parts = np.rint(domain.points[column]), list(nodes(tree))
+    known = len(group_parameters(tree)[0].values) or np.inf
+    present = np.unique(groups[(groups >= 0) & (groups < known)]).astype(int).tolist()
+    for group in present[:: 1 + len(present) // _MOST_GROUPS]:
+        plain, own = in_group(tree, group), replace(domain, points=domain.points[:, groups == group])
+        plain_parts = list(nodes(plain))
+        if found := violation(plain, own, constraints, part and plain_parts[parts.index(part)]):
+            at_fault = parts[plain_parts.index(found.part)] if found.part in plain_parts else found.part
+            return Violation(found.constraint, at_fault, found.place | {column: float(group)})
+    return None
 
 
 def demanded(domain: Domain) -> Constraint:
@@ -85,6 +104,12 @@ def breach(tree: Tree, domain: Domain) -> Breach | None:
         return None
     from srcore.kernels.constraints import check, regions
 
+    for own in group_parameters(tree)[:1]:
+        for group in range(len(own.values) or 1):
+            if found := breach(in_group(tree, group), domain):
+                found.points[own.column] = group
+                return found
+        return None
     used = sorted({0, *columns_used(tree), *(column for each in domain.rules for column in each.columns)})
     region = regions.region_for(renumbered(tree, used), domain, used)
     broken, number = check.check(region, region.constraints, -1)

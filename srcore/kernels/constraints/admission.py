@@ -7,6 +7,8 @@ from numba import boolean, int64
 
 from srcore.expressions.limits import MAX_COMPLEXITY
 from srcore.expressions.operators import OPERATORS, Precedence
+from srcore.expressions.prices import OWN_PRICE
+from srcore.kernels.algebra.genomes import compose, is_own, values_of_own, write_as_numbers
 from srcore.kernels.algebra.scales import price_of
 from srcore.kernels.compiler import inlined, kernel
 from srcore.kernels.constraints.measuring import FIXED_POWER, measure
@@ -23,13 +25,16 @@ from srcore.kernels.layout import (
     NICHES,
     NODES,
     NONLINEARITY,
+    PARAMETER,
     POW,
     PRICE,
     SUB,
+    UNSAMPLED,
     VARIABLE,
     IslandType,
     ProgramType,
     Record,
+    TermsType,
 )
 from srcore.kernels.randomness import mix
 
@@ -110,14 +115,39 @@ def shown_size(rules: Record, program: Record) -> int:
 
 
 @kernel(boolean(IslandType, ProgramType))
-def admit(island: Record, program: Record) -> bool:
-    """Whether a formula keeps within the rules. If so, its measurements are filled in."""
+def _keeps_to_inputs(island: Record, program: Record) -> bool:
+    """Whether each operator acts only on inputs that allow it."""
+    barred = island.scratch.order
+    for node in range(program.size):
+        code = program.code[node]
+        if code >= PARAMETER:
+            barred[node] = island.rules.barred_over[code - VARIABLE] if code >= VARIABLE else 0
+        else:
+            barred[node] = barred[node - 1] | barred[left_of(program, node)]
+            if barred[node] >> code & 1:
+                return False
+    return True
+
+
+@inlined
+def _has_allowed_operators(island: Record, program: Record) -> bool:
+    """Of a formula that was just measured."""
+    rules = island.rules
+    if program.operators & rules.barred or program.nesting > rules.max_nesting:
+        return False
+    return program.parameters <= rules.max_parameters and (
+        rules.confined == 0 or _keeps_to_inputs(island, program)
+    )
+
+
+@kernel(boolean(IslandType, ProgramType, boolean))
+def _admit(island: Record, program: Record, any_operators: bool) -> bool:
     rules = island.rules
     size, shown = program.size, shown_size(rules, program)
     if is_full(program) or shown > rules.max_size:
         return False
     measure(program, island.scratch, min(size, shown))
-    if program.operators & rules.barred or program.nesting > rules.max_nesting:
+    if not (any_operators or _has_allowed_operators(island, program)):
         return False
     functions = program.operators & ~(1 << ADD | 1 << SUB | 1 << MUL | FIXED_POWER)
     program.niche = mix(functions | (program.operators & FIXED_POWER != 0) << POW, program.parameters)
@@ -128,4 +158,60 @@ def admit(island: Record, program: Record) -> bool:
     program.complexity = program.size if rules.measure == NODES else complexity_of(island, program)
     program.size = size
     program.niche = mix(program.niche, program.complexity) & (NICHES - 1)
-    return program.height <= rules.max_height and program.parameters <= rules.max_parameters
+    return program.height <= rules.max_height
+
+
+@kernel(boolean(IslandType, ProgramType))
+def admit(island: Record, program: Record) -> bool:
+    """Whether a formula keeps within the rules. If so, its measurements are filled in."""
+    return _admit(island, program, False)
+
+
+@inlined
+def holds(program: Record, code: int) -> bool:
+    found = False
+    for node in range(program.size):
+        found |= program.code[node] == code
+    return found
+
+
+@inlined
+def has_required_inputs(rules: Record, program: Record) -> bool:
+    found = True
+    for place in range(rules.required_count):
+        found &= holds(program, rules.required[place])
+    return found
+
+
+@kernel(boolean(IslandType, TermsType, ProgramType))
+def _admit_genome(island: Record, terms: Record, genome: Record) -> bool:
+    """The limits on operators hold for its parts, and the others for the whole. It stores its own values."""
+    form, rules, owns = island.form, island.rules, 0
+    plain, whole = form.spare, form.whole
+    if is_full(genome):
+        return False
+    for node in range(genome.size):
+        if is_own(island, genome.code[node]):
+            if owns == form.most_own:
+                return False
+            values = values_of_own(island, terms, genome.code[node])
+            for group in range(form.screened):
+                genome.own[owns, group] = values[group]
+            genome.value[node], owns = values[0], owns + 1
+    write_as_numbers(island, genome, plain)
+    measure(plain, island.scratch, plain.size)
+    plain.parameters += owns * (island.blocks.groups[UNSAMPLED] - 1)
+    if not (_has_allowed_operators(island, plain) and compose(island, plain) and _admit(island, whole, True)):
+        return False
+    genome.owns, genome.whole_size, genome.height = owns, shown_size(rules, whole), whole.height
+    genome.complexity = min(whole.complexity + OWN_PRICE * owns, MAX_COMPLEXITY)
+    genome.operators, genome.niche = plain.operators, mix(whole.niche, owns) & (NICHES - 1)
+    return has_required_inputs(rules, whole)
+
+
+@inlined
+def admit_guess(island: Record, terms: Record, guess: Record) -> bool:
+    """`admit` for a whole guess, which was written from these terms."""
+    if island.rules.composed:
+        return _admit_genome(island, terms, guess)
+    return _admit(island, guess, False) and has_required_inputs(island.rules, guess)

@@ -3,11 +3,13 @@
 import numpy as np
 from numba import boolean, float64, int64, void
 
+from srcore.kernels.algebra.genomes import formula_for, groups_that_differ
+from srcore.kernels.algebra.parts import simplify_guess, split_guess
 from srcore.kernels.algebra.scales import centre_arguments
 from srcore.kernels.algebra.simplification import simplify
-from srcore.kernels.algebra.terms import copy_terms, join_terms, split_into_terms
+from srcore.kernels.algebra.terms import copy_terms, join_terms
 from srcore.kernels.compiler import kernel, summing
-from srcore.kernels.constraints.admission import admit
+from srcore.kernels.constraints.admission import admit_guess
 from srcore.kernels.constraints.check import RULES, first_violation
 from srcore.kernels.constraints.hunting import keep_test
 from srcore.kernels.constraints.regions import load
@@ -27,8 +29,10 @@ from srcore.kernels.layout import (
     SCREEN,
     SUB,
     TARGET,
+    UNSAMPLED,
     VALUES,
     VARIABLE,
+    WIDE,
     Data,
     DataType,
     IslandType,
@@ -36,6 +40,7 @@ from srcore.kernels.layout import (
     Record,
     TermsType,
 )
+from srcore.kernels.optimiser.composed import align_groups, fit_guess
 from srcore.kernels.optimiser.judging import verdict
 from srcore.kernels.optimiser.losses import is_rooted, loss
 from srcore.kernels.optimiser.snapping import snap_parameters
@@ -57,13 +62,12 @@ def _is_finite(sheet: np.ndarray, index: int, rows: int) -> bool:
     return total == 0
 
 
-@kernel(float64(IslandType, ProgramType, DataType))
-def score_in_full(island: Record, program: Record, data: Data) -> float:
-    """The error on all training rows; infinite if any step is undefined on any of them."""
+@kernel(float64(IslandType, ProgramType, DataType, int64, int64))
+def _summed_loss(island: Record, program: Record, data: Data, first: int, stop: int) -> float:
     sheet, rules, total = data.block, island.rules, 0.0
-    island.work += program.size * (20 + len(data.y) // 2)
-    for start in range(0, len(data.y), sheet.shape[1]):
-        rows = min(sheet.shape[1], len(data.y) - start)
+    island.work += program.size * (20 + (stop - first) // 2)
+    for start in range(first, stop, sheet.shape[1]):
+        rows = min(sheet.shape[1], stop - start)
         for node in range(program.size):
             if program.code[node] >= VARIABLE:
                 column = program.code[node] - VARIABLE
@@ -82,7 +86,17 @@ def score_in_full(island: Record, program: Record, data: Data) -> float:
         for row in range(rows * rules.judged):
             data.predicted[start + row] = predicted[row]
         total += loss(sheet, rows, rules) ** (2 if is_rooted(rules) else 1)
-    if rules.judged:
+    return total
+
+
+@kernel(float64(IslandType, ProgramType, DataType))
+def score_in_full(island: Record, model: Record, data: Data) -> float:
+    """The error on all training rows; infinite if any step is undefined on any of them."""
+    rules, starts, total = island.rules, island.blocks.start[UNSAMPLED], 0.0
+    for group in range(groups_that_differ(island, model, UNSAMPLED)):
+        first, stop = (starts[group], starts[group + 1]) if model.owns > 0 else (0, len(data.y))
+        total += _summed_loss(island, formula_for(island, island.terms, model, group), data, first, stop)
+    if rules.judged and total < np.inf:
         return verdict(data.judge, ALL_ROWS)
     return np.sqrt(total) if is_rooted(rules) else total
 
@@ -115,11 +129,13 @@ def hangs_on_rounding(island: Record, program: Record, data: Data) -> bool:
 def _simplify_as_shown(island: Record, model: Record) -> None:
     """On the logarithm, 2*log(x) + 1 becomes log(2.718*x**2), which is shown without either function."""
     shown = island.piece
+    if island.rules.composed or not island.rules.logarithm:
+        return
     copy_program(shown, model)
     push(shown, EXP)
     if simplify(island, shown):
         push(shown, LOG)
-        if admit(island, shown) and shown.complexity <= model.complexity:
+        if admit_guess(island, island.terms, shown) and shown.complexity <= model.complexity:
             copy_program(model, shown)
 
 
@@ -128,13 +144,13 @@ def _write_simplified(island: Record, terms: Record, model: Record) -> int:
     """Returns how many nodes simplifying saved, or -1 if the formula is admitted in neither form."""
     join_terms(island.rules, terms, model)
     unsimplified = model.size
-    if simplify(island, model):
+    if simplify_guess(island, model):
         if island.rules.allowed[SUB]:
             centre_arguments(model)
-        if admit(island, model):
+        if admit_guess(island, terms, model):
             return max(unsimplified - model.size, 0)
     join_terms(island.rules, terms, model)
-    return 0 if admit(island, model) else -1
+    return 0 if admit_guess(island, terms, model) else -1
 
 
 @kernel(float64(IslandType, TermsType, DataType, float64))
@@ -149,13 +165,33 @@ def _tidy(island: Record, terms: Record, data: Data, estimate: float) -> float:
         # Parameters that have merged may snap in their turn.
         if saved == 0 or passes_left == 0:
             break
-        if not split_into_terms(island, model, terms):
+        if not split_guess(island, model):
             return np.inf
-    if rules.logarithm:
-        _simplify_as_shown(island, model)
-    if hangs_on_rounding(island, model, data):
+    if island.blocks.rows[ALL_ROWS] > island.blocks.rows[WIDE]:
+        error = fit_guess(island, terms, data, ALL_ROWS, True, 4, 1e-4)
+        if error == np.inf or _write_simplified(island, terms, model) < 0:
+            return np.inf
+    _simplify_as_shown(island, model)
+    if hangs_on_rounding(island, formula_for(island, terms, model, 0), data):
         return np.inf
     return max(score_in_full(island, model, data), rules.floor)
+
+
+@kernel(int64(IslandType, DataType))
+def _hunt(island: Record, data: Data) -> int:
+    """The constraint of the user's that `island.model` breaks, in any group. A failed test is kept."""
+    domain = data.domain
+    for group in range(groups_that_differ(island, island.model, UNSAMPLED)):
+        formula = formula_for(island, island.terms, island.model, group)
+        load(domain, formula)
+        broken, number = first_violation(domain, formula.size, domain.constraints, -1)
+        for each in range(len(domain.rules)):
+            island.work += domain.rules[each].hunted * (formula.size // 2 + 25)
+        if broken == RULES:
+            keep_test(domain, formula.size, number, data.tests)
+        if broken:
+            return broken
+    return 0
 
 
 @kernel(float64(IslandType, TermsType, DataType, float64))
@@ -164,19 +200,16 @@ def confirm(island: Record, terms: Record, data: Data, estimate: float) -> float
 
     Where it breaks a rule between the tests that its fit was held to, it is fitted again with one more.
     """
-    domain, model = data.domain, island.model
+    if terms.handles:
+        align_groups(island, terms, data)
     settle_thresholds(island, terms, data)
     for _ in range(REFITS):
         error = _tidy(island, terms, data, estimate)
-        if error == np.inf or len(domain.rules) == 0:
+        if error == np.inf or len(data.domain.rules) == 0:
             return error
-        load(domain, model)
-        broken, number = first_violation(domain, model.size, domain.constraints, -1)
-        for each in range(len(domain.rules)):
-            island.work += domain.rules[each].hunted * (model.size // 2 + 25)
+        broken = _hunt(island, data)
         if broken != RULES:
             return np.inf if broken else error
-        keep_test(domain, model.size, number, data.tests)
     return np.inf
 
 
@@ -193,7 +226,7 @@ def mark_literals(island: Record, terms: Record, model: Record) -> None:
             # By a share of its own, or the ratio of two would stay as it is.
             bits = np.float64(abs(terms.forest.value[position])).view(np.int64)
             nudged.forest.value[position] *= 1 + 1e-12 * (0x10000 + (mix(bits, 1) & 0xFFFFF))
-    if _write_simplified(island, nudged, twin) >= 0 and island.rules.logarithm:
+    if _write_simplified(island, nudged, twin) >= 0:
         _simplify_as_shown(island, twin)
     alike = twin.size == model.size
     for node in range(min(twin.size, model.size)):

@@ -12,7 +12,7 @@ from srcore.kernels.randomness import bell, below, chance, sign
 
 @inlined
 def random_variable(island: Record) -> int:
-    return VARIABLE + below(island.random, island.rules.inputs)
+    return VARIABLE + island.rules.first_input + below(island.random, island.rules.inputs)
 
 
 @inlined

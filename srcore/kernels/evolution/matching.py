@@ -10,6 +10,7 @@ from numba import boolean, int64, void
 from srcore.kernels.algebra.simplification import simplify
 from srcore.kernels.compiler import Pointer, address, inlined, kernel, summing
 from srcore.kernels.constraints.admission import admit
+from srcore.kernels.evolution.holes import aim_view, gift_of
 from srcore.kernels.evolution.initialisation import random_operator, random_variable
 from srcore.kernels.evolution.selection import tournament
 from srcore.kernels.evolution.shaping import apply_shape
@@ -32,7 +33,6 @@ from srcore.kernels.layout import (
     MAX_BLOCKS,
     MUL,
     RESIDUAL,
-    SCREEN,
     SCREEN_ROWS,
     SQUARE,
     SQUARED,
@@ -59,7 +59,7 @@ def _push_random_block(island: Record, block: Record, data: Data) -> None:
     random, allowed = island.random, island.rules.allowed
     push(block, random_variable(island))
     if chance(random, SHAPE_SHARE):
-        apply_shape(island, block, data, below(random, data.double[SCREEN].shape[1]))
+        apply_shape(island, block, data, below(random, data.view.shape[1]))
         return
     for _ in range(below(random, 3) + below(random, 2)):
         push(block, random_variable(island))
@@ -79,12 +79,12 @@ def _push_random_block(island: Record, block: Record, data: Data) -> None:
 @kernel(void(IslandType, DataType))
 def restock(island: Record, data: Data) -> None:
     """Put a new block in the bank: a random one, or a part of a good model, or the inverse of either."""
-    random, bank, block, sheet = island.random, island.bank, new_piece(island), data.double[SCREEN]
+    random, bank, block, sheet = island.random, island.bank, new_piece(island), data.view
     inverted = chance(random, 0.25)
     if inverted:
         push_constant(block, 1.0)
     if island.archive.count > 0 and chance(random, 0.2):
-        donor = island.archive.member[tournament(island, island.archive, 16)]
+        donor = gift_of(island, island.archive.member[tournament(island, island.archive, 16)], False)
         push_subtree(block, donor, random_node(island, donor))
     else:
         _push_random_block(island, block, data)
@@ -105,7 +105,7 @@ def restock(island: Record, data: Data) -> None:
         # A form has one place, so common forms do not crowd the bank.
         place = (block.key ^ block.key >> 20) % MAX_BLOCKS
         copy_program(bank.block[place], block)
-        bank.scale[place] = 1 / length
+        bank.scale[place], bank.hole[place] = 1 / length, island.form.hole
         for row in range(sheet.shape[1]):
             bank.values[place, row] = values[row] / length
 
@@ -164,7 +164,7 @@ def _best_block(island: Record, rows: int) -> int:
     bank.cursor += 16  # a stretch that slides slowly stays in the cache
     for turn in range(BLOCKS_TRIED):
         place = (bank.cursor + turn) & (MAX_BLOCKS - 1)
-        if bank.scale[place] > 0:
+        if bank.scale[place] > 0 and bank.hole[place] == island.form.hole:
             aim, own = _explained(probes, address(bank.values, place * SCREEN_ROWS))
             if own > 0 and aim * aim > most * own:
                 best, most = place, aim * aim / own
@@ -174,8 +174,9 @@ def _best_block(island: Record, rows: int) -> int:
 @kernel(boolean(IslandType, ProgramType, DataType))
 def residual_match(island: Record, parent: Record, data: Data) -> bool:
     """Add a block to a subtree, multiply the subtree by one, or replace it with one."""
-    random, bank, sheet, wanted = island.random, island.bank, data.double[SCREEN], island.fitter.wanted
+    random, bank, sheet, wanted = island.random, island.bank, data.view, island.fitter.wanted
     restock(island, data)
+    aim_view(island, data)
     rows, vectors, root = sheet.shape[1], bank.vectors, parent.size - 1
     node = root if chance(random, 0.15) else random_node(island, parent)
     multiplied, shifted = chance(random, 0.55), chance(random, 0.5)

@@ -10,19 +10,22 @@ from numba import int64, void
 
 from srcore.expressions.limits import MAX_COMPLEXITY
 from srcore.expressions.origins import Origin
+from srcore.kernels.algebra.genomes import take_own_values, take_part
 from srcore.kernels.compiler import inlined, kernel
 from srcore.kernels.evolution.crowding import measure_crowding
-from srcore.kernels.evolution.initialisation import random_formula
+from srcore.kernels.evolution.holes import close_hole, gift_of, open_hole, random_guess, random_hole, regroup
 from srcore.kernels.evolution.matching import residual_match, restock
 from srcore.kernels.evolution.recording import has_room, lower_staircase
 from srcore.kernels.evolution.selection import empty, offer, tournament
 from srcore.kernels.evolution.shaping import shape_mutation
 from srcore.kernels.evolution.trial import ARCHIVE, POPULATION, try_child, try_inbox
 from srcore.kernels.evolution.variation import (
+    constant_mutation,
     mutate,
     subtree_crossover,
     term_crossover,
 )
+from srcore.kernels.interpreter.programs import copy_program
 from srcore.kernels.layout import (
     AGE,
     CROWDING,
@@ -42,11 +45,12 @@ from srcore.kernels.references import reference_to
 FIRST_GUESSES = 400
 PATIENCE = 4000
 ROUGH = 0.05
+REGROUPING, RESTARTING = 0.2, 0.04
+"""The shares of a genome's children in which only the sharing of numbers changes, or only their values."""
 
 
 @kernel(int64(IslandType, DataType, ProgramType, PoolType))
-def vary(island: Record, data: Data, parent: Record, donors: Record) -> int:
-    """Make `island.child` from a parent, and return its origin."""
+def _vary_formula(island: Record, data: Data, parent: Record, donors: Record) -> int:
     random, odds = island.random, island.rules.odds
     if chance(random, odds.residual_match) and residual_match(island, parent, data):
         return Origin.RESIDUAL_MATCH.value
@@ -56,7 +60,7 @@ def vary(island: Record, data: Data, parent: Record, donors: Record) -> int:
     draw, crossovers = uniform(random), odds.term_crossover + odds.subtree_crossover
     if draw >= crossovers:
         return mutate(island, parent, data, draw - crossovers)
-    donor = donors.member[tournament(island, donors, island.rules.tournament)]
+    donor = gift_of(island, donors.member[tournament(island, donors, island.rules.tournament)], True)
     if draw < odds.term_crossover:
         term_crossover(island, parent, donor)
     else:
@@ -64,12 +68,44 @@ def vary(island: Record, data: Data, parent: Record, donors: Record) -> int:
     return Origin.CROSSOVER.value
 
 
+@kernel(int64(IslandType, DataType, ProgramType, PoolType))
+def vary(island: Record, data: Data, parent: Record, donors: Record) -> int:
+    """Make `island.child` from a parent, and return its origin."""
+    form, random = island.form, island.random
+    if not island.rules.composed:
+        return _vary_formula(island, data, parent, donors)
+    copy_program(form.parent, parent)
+    island.terms.handles, form.own_share, has_holes = 0, 0.0, form.parts > form.named
+    take_own_values(island, form.parent)
+    if form.most_own > 0 and chance(random, REGROUPING if has_holes else 0.5):
+        return regroup(island)
+    if not has_holes or chance(random, RESTARTING * (form.named > 0)):
+        constant_mutation(island, form.parent)
+        return Origin.CONSTANT_MUTATION.value
+    open_hole(island, data, random_hole(island))
+    take_part(form, form.parent, form.hole, form.body)
+    origin = _vary_formula(island, data, form.body, donors)
+    close_hole(island)
+    form.own_share = uniform(random) if form.most_own > 0 and chance(random, 0.5) else 0.0
+    return origin
+
+
+@inlined
+def _stock_bank(island: Record, data: Data) -> None:
+    for turn in range(2 * MAX_BLOCKS):
+        if island.rules.composed and turn % 128 == 0:
+            random_guess(island)
+            copy_program(island.form.parent, island.child)
+            open_hole(island, data, random_hole(island))
+        restock(island, data)
+
+
 @inlined
 def _restart(island: Record) -> None:
     """A new population, with a size limit of its own: small limits make it search small formulas closely."""
     empty(island.population)
     island.epoch += 1
-    island.epoch_size = min(14 + below(island.random, 24), island.rules.max_size)
+    island.epoch_size = min(14 + island.form.room + below(island.random, 24), island.rules.max_size)
     island.epoch_age = island.epoch_improved = 0
     island.epoch_best[:] = np.inf
 
@@ -81,7 +117,7 @@ def breed_population(island: Record, data: Data, stream: np.ndarray) -> None:
         _restart(island)
     island.epoch_age += 1
     if island.epoch_age < FIRST_GUESSES or population.count == 0:
-        random_formula(island, child)
+        random_guess(island)
     else:
         parent = population.member[tournament(island, population, island.rules.tournament)]
         child.origin = vary(island, data, parent, population)
@@ -114,8 +150,7 @@ def evolve(island: Record, arrays: Data, stream: np.ndarray, work: int) -> None:
     data = reference_to(arrays)
     rules, archive = island.rules, island.archive
     if island.epoch == 0 and rules.odds.residual_match > 0:
-        for _ in range(2 * MAX_BLOCKS):
-            restock(island, data)
+        _stock_bank(island, data)
     if rules.variety == CROWDING:
         measure_crowding(island, archive, data)
     island.work = 0

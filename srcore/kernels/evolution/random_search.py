@@ -4,7 +4,7 @@ import numpy as np
 from numba import int64, void
 
 from srcore.kernels.compiler import kernel
-from srcore.kernels.evolution.initialisation import random_formula
+from srcore.kernels.evolution.holes import random_guess
 from srcore.kernels.evolution.recording import has_room
 from srcore.kernels.evolution.trial import RIVAL, try_child
 from srcore.kernels.layout import Data, DataTuple, IslandType, Record, StreamType
@@ -16,5 +16,5 @@ def evolve(island: Record, arrays: Data, stream: np.ndarray, work: int) -> None:
     data = reference_to(arrays)
     island.work = 0
     while has_room(island, stream, work):
-        random_formula(island, island.child)
+        random_guess(island)
         try_child(island, data, stream, RIVAL, island.rules.max_size, 0.0)

@@ -4,6 +4,7 @@ import numpy as np
 from numba import boolean, float64, void
 
 from srcore.expressions.limits import MAX_COMPLEXITY
+from srcore.kernels.algebra.genomes import is_own, values_of_own
 from srcore.kernels.compiler import inlined, kernel
 from srcore.kernels.constraints.admission import shown_size
 from srcore.kernels.interpreter.programs import copy_program
@@ -40,7 +41,8 @@ def record_guess(island: Record, stream: np.ndarray, program: Record, error: flo
     island.guesses += 1
     entry = stream[program.position]
     entry.error, entry.complexity, entry.origin = error, program.complexity, program.origin
-    entry.size, entry.height = shown_size(island.rules, program), program.height
+    entry.size = program.whole_size if island.rules.composed else shown_size(island.rules, program)
+    entry.height = program.height
     if error < np.inf and (near_miss or program.position % 4 == 0):
         samples, best = island.samples, min(island.front_error[MAX_COMPLEXITY], 0.99)
         depth = int(ERROR_BANDS * np.log(error) / np.log(best))
@@ -55,8 +57,15 @@ def record_guess(island: Record, stream: np.ndarray, program: Record, error: flo
 
 
 @inlined
-def record_model(island: Record, model: Record) -> Record:
+def record_model(island: Record, model: Record, tables: np.ndarray) -> Record:
     """Returns its copy in the outbox."""
+    own = 0
+    for node in range(model.size):
+        if is_own(island, model.code[node]):
+            values = values_of_own(island, island.terms, model.code[node])
+            for group in range(tables.shape[2]):
+                tables[island.outbox.count, own, group] = values[group]
+            own += 1
     lower_staircase(island.front_error, model.complexity, model.train_error)
     copy_program(island.outbox.program[island.outbox.count], model)
     island.outbox.count += 1

@@ -4,6 +4,7 @@ import numpy as np
 from numba import int64, void
 
 from srcore.kernels.compiler import inlined, kernel
+from srcore.kernels.evolution.holes import aim_view
 from srcore.kernels.evolution.initialisation import random_variable
 from srcore.kernels.evolution.variation import new_piece, random_node, random_term, splice
 from srcore.kernels.interpreter.evaluation import forward, line, line_of
@@ -18,7 +19,6 @@ from srcore.kernels.interpreter.programs import (
 from srcore.kernels.layout import (
     ADD,
     MUL,
-    SCREEN,
     START_WEIGHT,
     TARGET,
     VARIABLE,
@@ -37,7 +37,7 @@ ARGUMENT, CENTRE, WIDTH = range(VARIABLE, VARIABLE + 3)
 @kernel(void(IslandType, ProgramType, DataType, int64))
 def apply_shape(island: Record, piece: Record, data: Data, row: int) -> None:
     """The piece becomes a random shape of itself, centred near its value on a row of the screen."""
-    random, argument, sheet = island.random, island.twin, data.double[SCREEN]
+    random, argument, sheet = island.random, island.twin, data.view
     if island.shapes.count == 0:
         return
     shape, rows = island.shapes.program[below(random, island.shapes.count)], sheet.shape[1]
@@ -66,7 +66,8 @@ def apply_shape(island: Record, piece: Record, data: Data, row: int) -> None:
 @inlined
 def _missed_row(island: Record, parent: Record, data: Data) -> int:
     """Of a few random rows, the one that the parent misses most."""
-    sheet = data.double[SCREEN]
+    sheet = data.view
+    aim_view(island, data)
     forward(parent, sheet, 0, sheet.shape[1])
     island.work += 40 * parent.size
     predicted, chosen, most = line(sheet, line_of(parent, parent.size - 1)), 0, -1.0

@@ -10,18 +10,21 @@ from numba import boolean, float64, int64, typeof, void
 
 from srcore.expressions.operators import OPERATORS
 from srcore.expressions.origins import Origin
+from srcore.kernels.algebra.genomes import formula_for, groups_that_differ, take_own_values
+from srcore.kernels.algebra.parts import split_guess, split_parts, write_parts_with_scales
 from srcore.kernels.algebra.scales import write_with_scales
 from srcore.kernels.algebra.terms import copy_terms, free_weights, join_terms, split_into_terms
 from srcore.kernels.compiler import inlined, kernel
 from srcore.kernels.constraints import AMONG_ROWS, AROUND_ROWS, HANDICAP_AMONG, HANDICAP_AROUND
-from srcore.kernels.constraints.admission import admit
+from srcore.kernels.constraints.admission import admit_guess, holds
 from srcore.kernels.constraints.check import first_violation
 from srcore.kernels.constraints.regions import load
 from srcore.kernels.evolution.confirmation import NEARLY_EXACT, confirm, mark_literals
 from srcore.kernels.evolution.recording import lower_staircase, record_guess, record_model
 from srcore.kernels.evolution.selection import offer, rival_of
-from srcore.kernels.interpreter.programs import copy_program, count_parameters, is_full
+from srcore.kernels.interpreter.programs import copy_program, count_parameters, is_full, push
 from srcore.kernels.layout import (
+    ADD,
     REMEMBERED,
     SCREEN,
     STEP,
@@ -33,10 +36,11 @@ from srcore.kernels.layout import (
     Record,
     StreamType,
 )
-from srcore.kernels.optimiser.fitting import SINGLE_FLOOR, fit_parameters
+from srcore.kernels.optimiser.composed import fit_guess, linearise_composed
+from srcore.kernels.optimiser.fitting import SINGLE_FLOOR
 from srcore.kernels.optimiser.judging import judged_error
 from srcore.kernels.optimiser.obeying import obey
-from srcore.kernels.optimiser.press import press_ratio
+from srcore.kernels.optimiser.press import optimism_of_own, press_ratio, ratio_of_linearised
 from srcore.kernels.randomness import chance, mix
 
 GAIN = 1 - 1e-4
@@ -84,20 +88,34 @@ def _was_tried(island: Record, key: int, lineage: Lineage) -> bool:
     return repeat
 
 
+@inlined
+def _add_required_inputs(rules: Record, child: Record) -> None:
+    for place in range(rules.required_count):
+        if not holds(child, rules.required[place]):
+            push(child, rules.required[place])
+            push(child, ADD)
+
+
 @kernel(boolean(IslandType, _LineageType, int64))
 def canonicalise(island: Record, lineage: Lineage, largest: int) -> bool:
     """Rewrite the child as a weighted sum of terms. False if it is not admitted, or was tried before."""
     child, terms, rules, random = island.child, island.terms, island.rules, island.random
     island.work += 60 * child.size
-    if is_full(child) or not split_into_terms(island, child, terms):
-        return False
     # Now and then a formula goes without the weights and offset it lacks: they cost nodes.
-    roomy = terms.forest.size + 3 * terms.count + 1 + rules.logarithm <= largest
-    scaled = not lineage.as_given and roomy and chance(random, 0.85)
-    if scaled:
-        free_weights(terms)
+    if rules.composed:
+        scaled = not lineage.as_given and child.size + 4 <= largest and chance(random, 0.85)
+        if is_full(child) or not split_parts(island, child, scaled):
+            return False
+    else:
+        _add_required_inputs(rules, child)
+        if is_full(child) or not split_into_terms(island, child, terms):
+            return False
+        roomy = terms.forest.size + 3 * terms.count + 1 + rules.logarithm <= largest
+        scaled = not lineage.as_given and roomy and chance(random, 0.85)
+        if scaled:
+            free_weights(terms)
     join_terms(rules, terms, child)
-    if child.size > largest or not admit(island, child):
+    if child.size > largest or not admit_guess(island, terms, child):
         return False
     if lineage.as_given or not _was_tried(island, terms.forest.key + (0 if scaled else child.size), lineage):
         return True
@@ -114,15 +132,17 @@ def _adopt_terms(island: Record, data: Data, sample: int, error: float) -> float
     if error == np.inf:
         return error
     join_terms(rules, island.terms, child)
-    if not admit(island, child):
+    if not admit_guess(island, island.terms, child):
         return np.inf
-    return judged_error(island, child, data, sample, error) if rules.judged else error
+    if rules.judged:
+        return judged_error(island, formula_for(island, island.terms, child, 0), data, sample, error)
+    return error * optimism_of_own(island, child, sample) if error > SINGLE_FLOOR else error
 
 
 @inlined
 def fit(island: Record, data: Data, sample: int, steps: int) -> float:
     """Fit the child on a sample, and return its error there: infinite if it is no longer admitted."""
-    error = fit_parameters(island, island.terms, data, sample, island.rules.precise, steps, 2e-3)
+    error = fit_guess(island, island.terms, data, sample, island.rules.precise, steps, 2e-3)
     return _adopt_terms(island, data, sample, error)
 
 
@@ -148,8 +168,7 @@ def handicap(program: Record) -> float:
 
 
 @kernel(float64(IslandType, DataType, ProgramType))
-def constrain(island: Record, data: Data, program: Record) -> float:
-    """What its error counts times, for a constraint that it breaks. So what the data show is still found."""
+def _constrain_formula(island: Record, data: Data, program: Record) -> float:
     load(data.region, program)
     if first_violation(data.region, program.size, _AMONG_ROWS, -1)[0]:
         return HANDICAP_AMONG
@@ -159,12 +178,28 @@ def constrain(island: Record, data: Data, program: Record) -> float:
     return HANDICAP_AROUND if broken else 1.0
 
 
+@kernel(float64(IslandType, DataType, ProgramType))
+def constrain(island: Record, data: Data, guess: Record) -> float:
+    """What its error counts times, for a constraint that it breaks. So what the data show is still found."""
+    worst = 1.0
+    for group in range(groups_that_differ(island, guess, SCREEN)):
+        if worst < HANDICAP_AMONG:
+            worst = max(
+                worst, _constrain_formula(island, data, formula_for(island, island.terms, guess, group))
+            )
+    return worst
+
+
 @kernel(float64(IslandType, DataType))
 def score(island: Record, data: Data) -> float:
     """The leave-one-out error of a child just fitted on the working rows, times its operators' handicap."""
     error = island.child.sample_error * handicap(island.child)
     if island.child.sample_error <= NEARLY_EXACT:
         return error
+    if island.rules.composed:
+        exact = linearise_composed(island, island.terms, data, WORKING, False)
+        error *= optimism_of_own(island, island.child, WORKING)
+        return error * ratio_of_linearised(island, data.double[WORKING], exact)
     if island.rules.precise:
         return error * press_ratio(island, data.double[WORKING])
     return error * press_ratio(island, data.single[WORKING])
@@ -176,15 +211,18 @@ def complete(island: Record, data: Data) -> bool:
     child, terms, whole = island.child, island.terms, island.piece
     copy_program(island.model, child)
     copy_terms(island.spare_terms, terms)
-    if not write_with_scales(island, child, whole):
+    if island.rules.composed:
+        if not write_parts_with_scales(island, child, whole):
+            return False
+    elif not write_with_scales(island, child, whole):
         return False
-    error = fit(island, data, WORKING, 3) if split_into_terms(island, whole, terms) else np.inf
+    error = fit(island, data, WORKING, 3) if split_guess(island, whole) else np.inf
     if error < np.inf:
         child.sample_error = error
         return True
     copy_program(child, island.model)
     copy_terms(terms, island.spare_terms)
-    admit(island, child)
+    admit_guess(island, terms, child)
     return False
 
 
@@ -240,7 +278,7 @@ def challenge_front(island: Record, data: Data, stream: np.ndarray, lineage: Lin
     reported = error < island.rules.reported * to_beat
     record_guess(island, stream, model, error if reported else max(error, to_beat), False)
     if reported:
-        mark_literals(island, island.terms, record_model(island, model))
+        mark_literals(island, island.terms, record_model(island, model, data.tables))
     if shorter or settled:
         offer(island.archive, model)
 
@@ -318,4 +356,6 @@ def try_inbox(island: Record, data: Data, stream: np.ndarray) -> float:
     inbox = island.inbox
     inbox.count -= 1
     copy_program(island.child, inbox.program[inbox.count])
+    island.terms.handles, island.form.own_share = 0, 0.0
+    take_own_values(island, island.child)
     return try_child(island, data, stream, INBOX, island.rules.max_size, 0.0)

@@ -5,7 +5,7 @@ from numba import float64, int64, void
 
 from srcore.expressions.operators import OPERATORS
 from srcore.kernels.compiler import inlined, kernel
-from srcore.kernels.layout import LITERAL, MAX_NODES, PARAMETER, ProgramType, Record
+from srcore.kernels.layout import LITERAL, MAX_NODES, PARAMETER, SCREEN_GROUPS, ProgramType, Record
 
 _BINARY = sum(1 << code for code, operator in enumerate(OPERATORS) if operator.arity == 2)
 
@@ -101,6 +101,10 @@ def copy_nodes(copy: Record, source: Record, count: int) -> None:
     copy.operators = source.operators
     copy.screen_error, copy.sample_error = source.screen_error, source.sample_error
     copy.fitness, copy.train_error, copy.staleness = source.fitness, source.train_error, source.staleness
+    copy.whole_size, copy.owns = source.whole_size, source.owns
+    for own in range(source.owns):
+        for group in range(SCREEN_GROUPS):
+            copy.own[own, group] = source.own[own, group]
 
 
 @inlined

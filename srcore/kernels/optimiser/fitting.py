@@ -131,13 +131,17 @@ def _first_weights(island: Record, terms: Record, sheet: np.ndarray, warm: bool)
 
 
 @inlined
+def moved_by(value: float, step: float, geometric: bool) -> float:
+    return value * np.exp(step / value) if geometric and abs(step) < 20 * abs(value) else value + step
+
+
+@inlined
 def _step(island: Record, forest: Record, damping: float, geometric: bool, double: bool) -> None:
     system, first = island.fitter.full, island.fitter.linear.count
     solve(system, first, damping, tolerance(double))
     for column in range(first, system.count):
-        value, step = forest.value[system.position[column]], system.solution[column]
-        moved = value * np.exp(step / value) if geometric and abs(step) < 20 * abs(value) else value + step
-        forest.value[system.position[column]] = moved
+        position = system.position[column]
+        forest.value[position] = moved_by(forest.value[position], system.solution[column], geometric)
 
 
 @kernel(*(float64(IslandType, TermsType, sheet, int64, float64, boolean) for sheet in SHEET_TYPES))

@@ -98,18 +98,25 @@ def substitute(system: Record) -> float:
     return total
 
 
-@kernel(float64(SystemType, int64, float64, float64))
-def solve(system: Record, first_damped: int, damping: float, tolerance: float) -> float:
-    """Leave the unknowns in `solution`, in the data's units, and return the offset."""
-    factorise(system, first_damped, damping, tolerance)
+@kernel(void(SystemType))
+def solve_factorised(system: Record) -> None:
+    """`solution` goes from a right-hand side to the unknowns."""
     lower, solution = system.lower, system.solution
-    for column in range(system.count):
-        solution[column] = system.moment[column]
     substitute(system)
     for column in range(system.count - 1, -1, -1):
         solution[column] *= lower[column, column]
         for earlier in range(column):
             solution[earlier] -= lower[column, earlier] * solution[column]
+
+
+@kernel(float64(SystemType, int64, float64, float64))
+def solve(system: Record, first_damped: int, damping: float, tolerance: float) -> float:
+    """Leave the unknowns in `solution`, in the data's units, and return the offset."""
+    factorise(system, first_damped, damping, tolerance)
+    solution = system.solution
+    for column in range(system.count):
+        solution[column] = system.moment[column]
+    solve_factorised(system)
     offset = system.mean[AIM]
     for column in range(system.count):
         solution[column] *= system.scale[column] / system.scale[AIM]

@@ -7,6 +7,7 @@ first order. Tests enter an active set worst first, and leave when they no longe
 import numpy as np
 from numba import boolean, float64, from_dtype, int64, types, void
 
+from srcore.kernels.algebra.genomes import copy_over, formula_for, hold_as_one_term
 from srcore.kernels.compiler import inlined, kernel
 from srcore.kernels.constraints.hunting import excess, sum_of
 from srcore.kernels.interpreter.evaluation import backward, fill, forward, line, line_of
@@ -29,9 +30,9 @@ from srcore.kernels.layout import (
     SystemType,
     TermsType,
 )
+from srcore.kernels.optimiser.composed import fit_guess
 from srcore.kernels.optimiser.fitting import (
     SINGLE_FLOOR,
-    fit_parameters,
     linearise,
     pass_cost,
     solve_weights,
@@ -211,11 +212,24 @@ def _obey_on(island: Record, terms: Record, data: Data, sheet: np.ndarray) -> fl
     return loss(sheet, sheet.shape[1], island.rules)
 
 
+@kernel(boolean(IslandType, TermsType, DataType))
+def _passes_as_fitted(island: Record, terms: Record, data: Data) -> bool:
+    """A genome is not moved to obey. Its formula must pass as it is, for each group on the screen."""
+    alone = island.form.terms
+    for group in range(island.form.screened if terms.handles else 1):
+        copy_over(alone.forest, formula_for(island, terms, terms.forest, group))
+        if not hold_as_one_term(alone) or _take_tests(island, alone, data) > 0:
+            return False
+    return True
+
+
 @kernel(float64(IslandType, TermsType, DataType, int64, boolean, float64))
 def obey(island: Record, terms: Record, data: Data, sample: int, double: bool, error: float) -> float:
     """The error on a sample once terms, just fitted with this `error`, pass the tests. Else infinite."""
     if len(data.domain.rules) == 0 or error == np.inf:
         return error
+    if island.rules.composed:
+        return error if _passes_as_fitted(island, terms, data) else np.inf
     worst = _take_tests(island, terms, data)
     if worst <= 0 or worst == np.inf:
         return error if worst <= 0 else np.inf
@@ -228,5 +242,5 @@ def obey(island: Record, terms: Record, data: Data, sample: int, double: bool, e
 def fit_under_rules(
     island: Record, terms: Record, data: Data, sample: int, double: bool, steps: int, enough: float
 ) -> float:
-    error = fit_parameters(island, terms, data, sample, double, steps, enough)
+    error = fit_guess(island, terms, data, sample, double, steps, enough)
     return obey(island, terms, data, sample, double, error)

@@ -35,12 +35,9 @@ def _write_leverages(system: Record, sheet: np.ndarray) -> None:
             leverage[row] += values[row] * values[row]
 
 
-@kernel(*(float64(IslandType, sheet) for sheet in SHEET_TYPES))
-def press_ratio(island: Record, sheet: np.ndarray) -> float:
-    """The leave-one-out error of `island.terms`, as a multiple of its error."""
+@kernel(*(float64(IslandType, sheet, float64) for sheet in SHEET_TYPES))
+def ratio_of_linearised(island: Record, sheet: np.ndarray, error: float) -> float:
     system, rows, double = island.fitter.full, sheet.shape[1], sheet.itemsize == 8
-    error = solve_weights(island, island.terms, sheet)
-    linearise(island, island.terms, sheet)
     factorise(system, 0, 2 * tolerance(double), tolerance(double))
     _write_leverages(system, sheet)
     island.work += pass_cost(system.count * (system.count + 4) // 4, sheet)
@@ -55,3 +52,23 @@ def press_ratio(island: Record, sheet: np.ndarray) -> float:
     # However many rows there are, one that the fit follows wholly doubles the error.
     doubt = np.sqrt(1 + spikes / rows) * (1 + min(highest, 1.0) ** 16)
     return max(ratio, 1.0) * doubt if ratio < np.inf else 1.0
+
+
+@kernel(*(float64(IslandType, sheet) for sheet in SHEET_TYPES))
+def press_ratio(island: Record, sheet: np.ndarray) -> float:
+    """The leave-one-out error of `island.terms`, as a multiple of its error."""
+    error = solve_weights(island, island.terms, sheet)
+    linearise(island, island.terms, sheet)
+    return ratio_of_linearised(island, sheet, error)
+
+
+@inlined
+def optimism_of_own(island: Record, guess: Record, sample: int) -> float:
+    """How many times larger the noise is than the error, for the rows that own parameters use up.
+
+    Its square stands in for their leverages, as in generalised cross-validation.
+    """
+    if guess.owns == 0:
+        return 1.0
+    share = guess.owns * island.blocks.groups[sample] / island.blocks.rows[sample]
+    return 1 / np.sqrt(max(1 - share, LEAST_FREEDOM))

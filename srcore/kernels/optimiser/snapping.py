@@ -10,10 +10,12 @@ import numpy as np
 from numba import boolean, float64, int64, types, void
 
 from srcore.expressions.literals import SIMPLE_NUMBERS, UNITS
+from srcore.kernels.algebra.genomes import compose, find_parts, write_as_numbers
+from srcore.kernels.algebra.parts import simplify_guess
 from srcore.kernels.algebra.scales import count_claims
-from srcore.kernels.algebra.simplification import simplify
 from srcore.kernels.algebra.terms import copy_terms, join_terms
-from srcore.kernels.compiler import kernel
+from srcore.kernels.compiler import inlined, kernel
+from srcore.kernels.constraints.admission import admit_guess
 from srcore.kernels.layout import (
     LITERAL,
     LOGISTIC,
@@ -27,6 +29,7 @@ from srcore.kernels.layout import (
     Record,
     TermsType,
 )
+from srcore.kernels.optimiser.composed import linearise_composed
 from srcore.kernels.optimiser.fitting import linearise, solve_weights
 from srcore.kernels.optimiser.least_squares import AIM, factorise, substitute, tolerance
 from srcore.kernels.optimiser.obeying import fit_under_rules
@@ -69,7 +72,10 @@ def _simple_number(value: float, uncertainty: float, exponent: bool) -> tuple[fl
 def _measure_sensitivity(island: Record, terms: Record, data: Data, double: bool) -> None:
     """For each free constant, how far it moves before the squared error doubles, the others following."""
     system, reach, forest = island.fitter.full, island.fitter.reach, terms.forest
-    if double:
+    if island.rules.composed:
+        double = True
+        linearise_composed(island, terms, data, WIDE, True)
+    elif double:
         solve_weights(island, terms, data.double[WIDE])
         linearise(island, terms, data.double[WIDE])
     else:
@@ -120,7 +126,28 @@ def _likeliest_snap(island: Record, terms: Record, freedom: float) -> tuple[int,
 @kernel(int64(IslandType, TermsType))
 def _claims(island: Record, terms: Record) -> int:
     join_terms(island.rules, terms, island.twin)
-    return count_claims(island, island.twin) if simplify(island, island.twin) else 0
+    if not simplify_guess(island, island.twin):
+        return 0
+    if not island.rules.composed:
+        return count_claims(island, island.twin)
+    write_as_numbers(island, island.twin, island.piece)
+    return count_claims(island, island.form.whole) if compose(island, island.piece) else 0
+
+
+@kernel(boolean(IslandType, TermsType))
+def _keeps_required_inputs(island: Record, terms: Record) -> bool:
+    join_terms(island.rules, terms, island.twin)
+    return simplify_guess(island, island.twin) and admit_guess(island, terms, island.twin)
+
+
+@inlined
+def _spare_named_parameters(island: Record, terms: Record, is_exact: bool) -> None:
+    """The user asked for their values. Only an exact fit may round them, and none that has limits."""
+    form = island.form
+    find_parts(form, terms.forest)
+    for part in range(form.named):
+        if form.is_limited[part] or not is_exact:
+            island.scratch.snaps_tried[form.root[part]] = -1
 
 
 @kernel(float64(IslandType, TermsType, int64, float64))
@@ -142,13 +169,14 @@ def snap_parameters(island: Record, terms: Record, data: Data, double: bool) -> 
     if error == np.inf or (terms.count == 0 and error > island.rules.floor):
         return error
     island.scratch.snaps_tried[:] = 0
-    changed, freedom = True, 1.0
+    _spare_named_parameters(island, terms, error <= island.rules.floor)
+    changed, freedom, own_values = True, 1.0, island.blocks.owns * island.blocks.groups[WIDE]
     for _ in range(2 * MAX_NODES):
         if changed:
             copy_terms(trial, terms)  # measuring sets the weights free of the rules
             _measure_sensitivity(island, trial, data, double)
             # The offset, the noise and the choice of the form each use up a row as well.
-            freedom = max(island.rules.effective_rows - island.fitter.full.count - 2, 1.0)
+            freedom = max(island.rules.effective_rows - island.fitter.full.count - 2 - own_values, 1.0)
         position, number, worth = _likeliest_snap(island, terms, freedom)
         if position < 0:
             break
@@ -160,7 +188,7 @@ def snap_parameters(island: Record, terms: Record, data: Data, double: bool) -> 
             and _claims(island, trial) > _claims(island, terms)
         ):
             worth = _worth_of_claim(island, terms, position, freedom)
-        if worth <= 0:
+        if worth <= 0 or (island.rules.required_count > 0 and not _keeps_required_inputs(island, trial)):
             changed = False
             continue
         snapped = fit_under_rules(island, trial, data, WIDE, double, 4, 1e-6 if double else 1e-4)
