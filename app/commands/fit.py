@@ -8,20 +8,25 @@ For a target of classes, the formula gives the log-odds.
 
 import argparse
 import math
-from dataclasses import asdict
+from collections.abc import Iterator
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from srcore.diagnostics.error_bars import ChiSquared, chi_squared
+from srcore.diagnostics.groups import GroupTable, group_table
 from srcore.errors import UserError
-from srcore.expressions.printing import quoted, sympy_text
-from srcore.expressions.tree import UNBOUNDED
+from srcore.expressions.printing import formulas_by_group, quoted, sympy_text
 from srcore.fitting.tables import TableFit, fit_table
-from srcore.problem.fields import names_in
+from srcore.problem.fields import listed_names, names_in
 from srcore.problem.objective import ObjectiveSettings
+from srcore.tables.phrases import counted, named
 from srcore.tables.reading import read_table
 from srcore.units.account import UnitAccount, account_of
 
+from .group_table import group_lines
 from .output import add_json_option, note, print_json, print_table, safe
 from .reading_options import add_reading_options, reading_from
 from .recipe_options import add_recipe_options, recipe_from
@@ -34,28 +39,51 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--formula", metavar="F", required=True, help="such as 'a*exp(-b*x) + c'")
     parser.add_argument("--start", metavar="A=1,B=2", default="", help="starting values of any constants")
     parser.add_argument(
-        "--limit",
-        metavar="NAME=LOW..HIGH",
-        action="append",
-        default=[],
-        help="bounds on a constant; either end may be blank; may be repeated",
+        "--shared", metavar="A,B", default="", help="with --per: the constants that all groups have in common"
     )
     add_json_option(parser)
     add_recipe_options(parser, validation=False)
-    add_settings_options(parser, only=(*names_in(ObjectiveSettings), "unit"))
+    add_settings_options(parser, only=(*names_in(ObjectiveSettings), "unit", "limit", "per"))
     add_reading_options(parser)
 
 
 def main(options: argparse.Namespace) -> None:
     recipe, settings, start = recipe_from(options), settings_from(options), _start(options.start)
     table = read_table(options.file, reading_from(options))
-    result = fit_table(table, recipe, settings, options.formula, start, dict(map(_limit, options.limit)))
+    result = fit_table(table, recipe, settings, options.formula, start, listed_names(options.shared))
+    dataset, groups = result.dataset, None
+    if dataset.groups:
+        groups = group_table(result.fit.tree, dataset, result.settings, recipe.balance)
+        result = replace(result, notes=(*result.notes, *_notes_on(groups)))
     for line in result.notes:
         note(line)
     if options.json:
-        print_json(_document(result))
+        print_json(_document(result) | (_of_groups(groups, result) if groups else {}))
     else:
-        _print(result)
+        _print(result, groups)
+
+
+def _notes_on(groups: GroupTable) -> Iterator[str]:
+    if groups.too_small:
+        constants = counted(len(groups.names), "constant")
+        yield f"Too few rows to settle {constants}: {named(groups.too_small, 20)}."
+    for name in groups.alike:
+        yield f"{name} differs between the groups by no more than chance would. Try --shared {name}."
+
+
+def _of_groups(groups: GroupTable, result: TableFit) -> dict[str, Any]:
+    cells = np.stack([groups.values, groups.stderr, groups.margins], axis=2).swapaxes(0, 1).tolist()
+    return {
+        "groups": formulas_by_group(result.fit.tree, result.dataset.inputs, groups.labels),
+        "group_constants": {
+            label: {name: _constant(*each) for name, each in zip(groups.names, own, strict=True)}
+            for label, own in zip(groups.labels, cells, strict=True)
+        },
+    }
+
+
+def _constant(value: float, stderr: float, margin: float) -> dict[str, Any]:
+    return {"value": value, "stderr": stderr, "low": value - margin, "high": value + margin}
 
 
 def _start(pairs: str) -> dict[str, float]:
@@ -69,21 +97,6 @@ def _start(pairs: str) -> dict[str, float]:
         if not math.isfinite(value):
             raise UserError(f"--start takes names and numbers, as in a=1,b=2.5, not {pair[:60]!r}.")
     return start
-
-
-def _limit(text: str) -> tuple[str, tuple[float, float]]:
-    name, _, bounds = text.partition("=")
-    try:
-        low, high = (
-            float(end.strip() or blank) for end, blank in zip(bounds.split(".."), UNBOUNDED, strict=True)
-        )
-    except ValueError:
-        low = high = math.nan
-    if not low < high:
-        raise UserError(
-            f"--limit takes a name and a rising range, as in k=0..2.5 or k=0.., not {text[:60]!r}."
-        )
-    return name.strip(), (low, high)
 
 
 def _against_bars(result: TableFit) -> ChiSquared | None:
@@ -102,9 +115,9 @@ def _document(result: TableFit) -> dict[str, Any]:
     units = {each.name: {"unit": each.unit} for each in account.numbers} if account else {}
     return {
         "constants": {
-            name: {"value": value, "stderr": stderr, "low": value - margin, "high": value + margin}
-            | units.get(name, {})
+            name: _constant(value, stderr, margin) | units.get(name, {})
             for name, value, stderr, margin in constants
+            if name not in spread.by_group
         },
         "formula": sympy_text(result.fit.tree, dataset.inputs),
         "rss": bars.value if bars else result.rss,
@@ -120,12 +133,14 @@ def _document(result: TableFit) -> dict[str, Any]:
     }
 
 
-def _print(result: TableFit) -> None:
+def _print(result: TableFit, groups: GroupTable | None) -> None:
     document, left = _document(result), quoted(result.dataset.target)
     if result.classes:
         left = f"log-odds({left} = {result.classes.positive})"
     print(safe(f"{left} = {document['formula']}"), end="\n\n")
-    if result.names:
+    if groups and groups.names:
+        print(*group_lines(groups, result.dataset.inputs[-1]), sep="\n", end="\n\n")
+    if document["constants"]:
         rows = (
             [name, f"{each['value']:.10g}", *_spread(each, result)]
             for name, each in document["constants"].items()

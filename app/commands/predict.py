@@ -35,13 +35,21 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="with lags: feed predictions back all along, not only where the target is blank",
     )
+    parser.add_argument(
+        "--fit-on",
+        metavar="FILE",
+        type=Path,
+        help="with --per: some rows of new groups, with their targets, to fit their parameters to",
+    )
     add_output_options(parser)
     add_reading_options(parser)
 
 
 def main(options: argparse.Namespace) -> None:
     run, reading = open_answer(options.run), reading_from(options)
-    predictions = predict_each(run, options.file, reading, options.model, options.threshold, options.free_run)
+    predictions = predict_each(
+        run, options.file, reading, options.model, options.threshold, options.free_run, options.fit_on
+    )
     for line in dict.fromkeys(line for each in predictions for line in each.notes):
         note(line)
     with destination(options.output, options.force) as file:

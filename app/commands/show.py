@@ -5,8 +5,10 @@ from functools import partial
 
 from srcore.boosting.outline import outline
 from srcore.diagnostics.digits import digits_needed
+from srcore.diagnostics.holes import holes_of
 from srcore.dynamics.notation import notation_of
 from srcore.expressions.printing import quoted, short_number, short_text, text
+from srcore.expressions.tree import group_parameters
 from srcore.problem.model import Model
 from srcore.runs.document import document
 from srcore.runs.verdicts import verdict_on
@@ -19,6 +21,8 @@ from srcore.units.account import account_of, groups_sentence
 
 from .front_table import SCREEN_LINES, FrontTable, broken, error_text, paragraph, screen_width
 from .output import add_all_option, add_json_option, print_json, safe
+
+_GROUPS_SHOWN = 6
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -127,10 +131,31 @@ def _errors(summary: Summary) -> str:
     return f"Errors are {summary.about.settings.objective.name}.{baseline}"
 
 
+def _parts(run: Run, model: Model, whole: bool) -> list[str]:
+    """What is in each hole, and the groups' values."""
+    from srcore.diagnostics.groups import group_table  # SciPy is slow to load, and most runs need none
+
+    from .group_table import group_lines
+
+    dataset, settings, lines = run.dataset, run.about.settings, []
+    digits = digits_needed(model.tree, dataset, settings)
+    for hole in holes_of(model.tree, dataset, settings, run.symbols().names):
+        formula = (
+            f"{hole.name}({', '.join(hole.arguments)}) = {short_text(hole.body, hole.arguments, digits)}"
+        )
+        lines += [f"  {line}" for line in broken(formula, screen_width() - 2)]
+    if group_parameters(model.tree):
+        table = group_table(model.tree, dataset, settings, bool(run.about.source.recipe.get("balance")))
+        lines += group_lines(table, dataset.inputs[-1], None if whole else _GROUPS_SHOWN)
+    return lines
+
+
 def _answer(run: Run, summary: Summary, model: Model, whole: bool) -> list[str]:
     about, symbols = summary.about, run.symbols()
     first, *others = broken(f"Recommended: {run.left_side()} = {readable(run, model)}", screen_width() - 2)
     lines = [first, *(f"  {line}" for line in others)]
+    if about.settings.is_composed:
+        lines += _parts(run, model, whole)
     if whole:
         left = about.left_side if about.settings.classifies else quoted(about.target)
         lines.append(safe(f"Recommended, in full: {left} = {text(model.tree, about.inputs)}"))

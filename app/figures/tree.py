@@ -8,7 +8,7 @@ from typing import Any
 from srcore.diagnostics.parts import Worth
 from srcore.expressions.paths import Path
 from srcore.expressions.printing import short_number, short_text
-from srcore.expressions.tree import Call, Constant, Literal, Parameter, Tree, Variable
+from srcore.expressions.tree import Call, Constant, GroupParameter, Literal, Parameter, Tree, Variable
 
 from .theme import Figure, Theme, base_layout, plain
 from .tree_layout import Drawing, lay_out
@@ -46,6 +46,7 @@ def tree_figure(
         Call: (theme.operator, theme.operator, theme.on_operator),
         Variable: (theme.accent_soft, theme.accent_soft, theme.ink),
         Parameter: (theme.panel, theme.line, theme.ink),
+        GroupParameter: (theme.panel, theme.accent, theme.ink),
         Literal: (theme.panel, theme.line, theme.ink),
     }
     paths = _paths(drawing)

@@ -21,6 +21,7 @@ _DOUBTS = {
     Doubt.REDUNDANT: "others can stand in for it",
     Doubt.UNKNOWN: "too few rows, or no slope",
     Doubt.MAY_BE_ZERO: "could be zero",
+    Doubt.OWN: "each group has its own; this is their median",
     Doubt.LOOSE: "loosely pinned down",
 }
 _BOOSTED = (
@@ -75,11 +76,12 @@ def _caveat(judged: Subject) -> str:
 
 
 def _names(given: Sequence[str], inputs: Sequence[str]) -> list[str]:
-    """The user's own if they tell all apart, and else numbered ones that no input has."""
-    if all(given) and len(set(given)) == len(given):
-        return list(given)
+    """Their own where they have one, and else numbered ones that no input has."""
     numbered = ([f"{letter}{number + 1}" for number in range(len(given))] for letter in "ckpqθ")
-    return min(numbered, key=lambda names: len(set(names).intersection(inputs)))
+    others = min(numbered, key=lambda names: len(set(names).intersection((*inputs, *given))))
+    return [
+        name if name and given.count(name) == 1 else other for name, other in zip(given, others, strict=True)
+    ]
 
 
 def _why_no_errors(judged: Subject) -> str | None:
@@ -94,7 +96,7 @@ def _row(
     name: str, estimate: Estimate, symbols: str, names: list[str], least: int, exact: bool
 ) -> list[str | Words]:
     value, margin = estimate.value, estimate.margin
-    known = estimate.doubt not in (Doubt.REDUNDANT, Doubt.UNKNOWN)
+    known = estimate.doubt not in (Doubt.REDUNDANT, Doubt.UNKNOWN, Doubt.OWN)
     digits = digits_to_resolve(value, margin, 3) if known and not exact else least
     interval = f"{number(value - margin, digits)} to {number(value + margin, digits)}" if known else "–"
     remark = Words("")

@@ -22,7 +22,7 @@ def constant_error(dataset: Dataset, objective: Objective) -> float:
 def linear_error(dataset: Dataset, objective: Objective) -> float | None:
     if not allows_linear_fit(dataset):
         return None
-    found = _error_of_fit(dataset.x, dataset, objective)
+    found = _error_of_fit(dataset.x[: len(dataset.formula_inputs)], dataset, objective)
     return found if math.isfinite(found) else None
 
 

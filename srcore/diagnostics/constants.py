@@ -21,6 +21,8 @@ class Doubt(Enum):
     UNKNOWN = auto()
     MAY_BE_ZERO = auto()
     LOOSE = auto()
+    OWN = auto()
+    """It differs between groups, and the value is their median."""
 
 
 @dataclass(frozen=True)
@@ -48,11 +50,11 @@ def estimates(
             value,
             stderr,
             margin,
-            _doubt(value, stderr, margin),
+            Doubt.OWN if name in found.by_group else _doubt(value, stderr, margin),
             int(row.argmax()) if row.max() > TIED else None,
         )
-        for value, stderr, margin, row in zip(
-            found.values.tolist(), found.stderr.tolist(), margins.tolist(), ties, strict=True
+        for name, value, stderr, margin, row in zip(
+            template.names, found.values.tolist(), found.stderr.tolist(), margins.tolist(), ties, strict=True
         )
     ]
 

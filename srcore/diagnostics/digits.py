@@ -4,7 +4,7 @@ import numpy as np
 
 from srcore.expressions.layout import exact_form
 from srcore.expressions.printing import SHORT_DIGITS
-from srcore.expressions.tree import Constant, Parameter, Tree, evaluate, rebuilt
+from srcore.expressions.tree import Parameter, Tree, evaluate, is_plain_number, rebuilt
 from srcore.problem.dataset import Dataset
 from srcore.problem.settings import Settings
 
@@ -30,7 +30,7 @@ def digits_needed(tree: Tree, dataset: Dataset, settings: Settings) -> int:
 
 def _rounded(tree: Tree, digits: int) -> Tree:
     def shown(_: int, node: Tree) -> Tree:
-        if not isinstance(node, Constant) or exact_form(node):
+        if not is_plain_number(node) or exact_form(node):
             return node
         return Parameter(float(f"{node.value:.{digits}g}"))
 

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import chdtrc
 
 from srcore.expressions.printing import short_number
-from srcore.expressions.tree import Parameter, Tree, constants_of
+from srcore.expressions.tree import Parameter, Tree, constants_of, further_values
 from srcore.problem.dataset import Dataset
 from srcore.problem.rows import predictions
 
@@ -93,6 +93,7 @@ def chi_squared(tree: Tree, dataset: Dataset, parameters: int | None = None) -> 
     if parameters is None:
         constants = constants_of(tree).items()
         parameters = len({each.name or place for place, each in constants if isinstance(each, Parameter)})
+        parameters += further_values(tree)
     with np.errstate(over="ignore"):
         squares = np.square((dataset.y - predictions(tree, dataset)) / dataset.sigma)
         squares[np.isnan(squares)] = np.inf

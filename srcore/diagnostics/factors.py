@@ -30,13 +30,15 @@ class Factor:
     """For each column, the level at which it is 1."""
     relevance: float = 0.0
     """How far the target's mean varies along it. It orders the factors in the same way for every model."""
+    numbered: bool = False
+    """Whether its one column holds the position of the level, as that of the groups does."""
 
     @property
     def key(self) -> str:
         return str(self.columns[0])
 
     def read(self, x: np.ndarray) -> np.ndarray:
-        if not self.levels:
+        if self.numbered or not self.levels:
             return x[self.columns[0]]
         values = np.full(x.shape[1], float(min(set(range(len(self.levels))) - set(self.codes), default=0)))
         for column, code in zip(self.columns, self.codes, strict=True):
@@ -45,7 +47,9 @@ class Factor:
 
     def write(self, x: np.ndarray, values: np.ndarray | float) -> None:
         for position, column in enumerate(self.columns):
-            x[column] = np.equal(values, self.codes[position]) if self.levels else values
+            x[column] = (
+                np.equal(values, self.codes[position]) if self.levels and not self.numbered else values
+            )
 
 
 def factors_of(dataset: Dataset, features: Sequence[Feature] = ()) -> tuple[Factor, ...]:
@@ -103,6 +107,8 @@ def _category(name: str, members: Mapping[int, Indicator]) -> Factor:
 
 def _single(dataset: Dataset, column: int) -> Factor:
     name, values = dataset.inputs[column], dataset.x[column][~dataset.held_out]
+    if dataset.groups and column == len(dataset.formula_inputs):
+        return Factor(name, (column,), 0, len(dataset.groups) - 1, levels=dataset.groups, numbered=True)
     low, high = float(values.min()), float(values.max())
     if (low, high) == (0, 1) and np.isin(dataset.x[column], (0, 1)).all():
         return Factor(name, (column,), 0, 1, levels=("0", "1"), codes=(1,))

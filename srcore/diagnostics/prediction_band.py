@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import stdtrit
 
-from srcore.expressions.tree import Constant, Tree, evaluate, nodes
+from srcore.expressions.tree import Constant, Tree, evaluate, further_values, nodes
 from srcore.problem.dataset import Dataset
 from srcore.problem.objective import Objective
 from srcore.problem.rows import effective_rows, predictions, training_sample
@@ -121,6 +121,7 @@ def _conformal_width(scores: np.ndarray, weights: np.ndarray) -> float:
 def _normal_width(tree: Tree, scores: np.ndarray, weights: np.ndarray) -> float:
     """The textbook interval, in which each constant uses up a row."""
     rows, constants = effective_rows(weights), sum(isinstance(node, Constant) for node in nodes(tree))
+    constants += further_values(tree)
     if rows - constants < 1 or not (largest := float(scores.max())) < math.inf:
         return math.inf
     square = (

@@ -11,10 +11,18 @@ from srcore.expressions.tree import Tree, columns_used, evaluate
 from srcore.problem.dataset import Dataset
 from srcore.problem.rows import training_sample
 from srcore.tables.encoding import Encoding
-from srcore.tables.features import SECONDS_IN, Elapsed, Feature, Formula, Indicator, Number, leaves
+from srcore.tables.features import (
+    SECONDS_IN,
+    Elapsed,
+    Feature,
+    Formula,
+    Indicator,
+    Leaf,
+    Lookup,
+    Number,
+    leaves,
+)
 from srcore.tables.table import date_seconds, date_text
-
-Leaf = Number | Indicator | Elapsed
 
 
 @dataclass(frozen=True)
@@ -97,6 +105,8 @@ def questions_of(dataset: Dataset, encoding: Encoding) -> Questions:
 
 def _of_input(factor: Factor, leaf: Leaf, dataset: Dataset) -> Question:
     question = Question(**vars(factor))
+    if isinstance(leaf, Lookup):
+        return question
     if isinstance(leaf, Indicator):
         # Values that have no indicator among the inputs may still differ to a derived column.
         usual = factor.levels[int(factor.typical)]
@@ -131,7 +141,7 @@ def _ranged(question: Question, extent: Sequence[float]) -> Question:
 
 def _read(leaf: Leaf, question: Question, answers: np.ndarray) -> np.ndarray:
     """A column that is a category among the inputs can be a number or a date to a derived column."""
-    if question.levels:
+    if question.levels and not isinstance(leaf, Lookup):
         if isinstance(leaf, Indicator):
             levels = [float(label == leaf.label) for label in question.levels]
         else:

@@ -53,6 +53,11 @@ class C(Function):
         escaped = re.sub(rb'[^ -~]|["\\?]', lambda match: b"\\%03o" % match[0][0], text.encode())
         return f'"{escaped.decode()}"'
 
+    def lookup(self, value: str, table: Mapping[str, str], holds: Holds) -> str:
+        equal = "strcmp({0}, {1}) == 0" if holds is Holds.TEXT else "{0} == {1}"
+        cases = (f"\n        {equal.format(value, label)} ? {entry} :" for label, entry in table.items())
+        return "".join(cases) + " NAN"
+
     def indicator(self, value: str, label: str, known: list[str], holds: Holds) -> str:
         equal = "strcmp({0}, {1}) == 0" if holds is Holds.TEXT else "{0} == {1}"
         is_known = " || ".join(equal.format(value, each) for each in known)

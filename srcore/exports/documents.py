@@ -9,7 +9,7 @@ from typing import Any
 from srcore.exports.identifiers import greek_name
 from srcore.exports.subject import Subject
 from srcore.expressions import latex, printing
-from srcore.expressions.tree import Call, Constant, Literal, Parameter, Tree, Variable, fold
+from srcore.expressions.tree import Call, Constant, GroupParameter, Literal, Parameter, Tree, Variable, fold
 from srcore.tables.features import feature_to_json
 
 JSON_FORMAT = 1
@@ -19,6 +19,7 @@ _NODE_STYLES = {
     Call: 'fillcolor="#2b3445", fontcolor=white',
     Variable: 'fillcolor="#dfe8fd"',
     Parameter: "fillcolor=white",
+    GroupParameter: "fillcolor=white",
     Literal: "fillcolor=white",
 }
 
@@ -132,11 +133,24 @@ def _document(subject: Subject) -> dict[str, Any]:
             for position, feature in subject.features.items()
         ],
         "tree": _nested(tree, subject),
+        **_groups(subject),
+    }
+
+
+def _groups(subject: Subject) -> dict[str, Any]:
+    if not (groups := subject.groups):
+        return {}
+    return {
+        "per": groups.column,
+        "groups": printing.formulas_by_group(subject.tree, subject.inputs, groups.known),
+        "group_values": printing.values_by_group(subject.tree, groups.known),
     }
 
 
 def _nested(tree: Tree, subject: Subject) -> dict[str, Any]:
     match tree:
+        case GroupParameter():
+            return {"group_parameter": tree.name}
         case Parameter(value, name):
             return {"constant": value, "fitted": True} | ({"name": name} if name else {})
         case Constant(value):

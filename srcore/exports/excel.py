@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from srcore.errors import UserError
-from srcore.exports.language import Atom, Language, in_one_piece, literal
+from srcore.exports.language import Atom, Language, entries, in_one_piece, literal
 from srcore.exports.steps import Steps
 from srcore.exports.subject import Holds, Subject
 from srcore.expressions.tree import Tree, columns_used
-from srcore.tables.features import Indicator
+from srcore.tables.features import Indicator, Lookup
 from srcore.tables.phrases import listed, named
 
 # A spreadsheet takes -x^2 for (-x)^2, and POWER leaves no such doubt.
@@ -153,10 +153,19 @@ class _Row:
 
 
 def _read(atom: Atom, value: str, holds: Holds) -> list[str]:
-    """The code for an atom, and for an indicator also a check that its label is known."""
+    """The code for an atom, and for one that goes by labels also a check that its label is known."""
+    equal = "EXACT({0},{1})" if holds is Holds.TEXT else "{0}={1}"
+    if isinstance(atom, Lookup):
+        cases = {
+            equal.format(value, label): entry
+            for label, entry in entries(atom, holds, _string, _EXCEL).items()
+        }
+        return [
+            "(" + "+".join(f"IF({test},{entry},0)" for test, entry in cases.items()) + ")",
+            f"OR({','.join(cases)})",
+        ]
     if not isinstance(atom, Indicator):
         return [value]
-    equal = "EXACT({0},{1})" if holds is Holds.TEXT else "{0}={1}"
     label, *known = (equal.format(value, literal(each, holds, _string)) for each in (atom.label, *atom.known))
     return [f"IF({label},1,0)", f"OR({','.join(known)})"]
 

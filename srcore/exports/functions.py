@@ -4,8 +4,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Self
 
+from srcore.tables.features import Lookup
 from srcore.exports.identifiers import identifiers, is_plain
-from srcore.exports.language import Atom, Language, literal, spelt_out
+from srcore.exports.language import Atom, Language, entries, literal, spelt_out
 from srcore.exports.steps import Steps
 from srcore.exports.subject import Holds, Subject
 from srcore.expressions.tree import Variable, substituted
@@ -31,22 +32,25 @@ class Function(ABC):
     def __init__(self, subject: Subject) -> None:
         self.subject = subject
         atoms: dict[Atom, int] = {Number(name): position for position, name in enumerate(subject.columns)}
-        trees = {position: spelt_out(feature, atoms) for position, feature in subject.features.items()}
+        whole, features, inputs = subject.looked_up
+        trees = {position: spelt_out(feature, atoms) for position, feature in features.items()}
         steps = Steps(first=len(atoms))
         for position, tree in trees.items():
             if not isinstance(tree, Variable):
                 trees[position] = steps.add(subject.inputs[position], tree)
-        result = steps.shortened(substituted(subject.tree, trees))
+        result = steps.shortened(substituted(whole, trees))
         if subject.classes:
             result = subject.output(steps.add("log odds", result), self.language.minds_overflow)
-        indicators = [atom for atom in atoms if isinstance(atom, Indicator)]
+        labelled = [atom for atom in atoms if isinstance(atom, Indicator | Lookup)]
+        called = {feature: inputs[position] for position, feature in features.items()}
+        called |= {each: f"{each.column} is {each.label}" for each in labelled if isinstance(each, Indicator)}
         names = identifiers(
-            [*subject.columns, *(f"{each.column} is {each.label}" for each in indicators), *steps.names],
+            [*subject.columns, *(called[each] for each in labelled), *steps.names],
             self.is_allowed,
         )
         self.parameters = dict(zip(subject.columns, names, strict=False))
         """By column."""
-        values = [*map(self._indicator, indicators), *(self.language.write(t, names) for t in steps.trees)]
+        values = [*map(self._by_label, labelled), *(self.language.write(t, names) for t in steps.trees)]
         self.steps = list(zip(names[len(subject.columns) :], values, strict=True))
         self.result = self.language.write(result, names)
         self._trees = [result, *steps.trees]
@@ -57,6 +61,10 @@ class Function(ABC):
     @abstractmethod
     def indicator(self, value: str, label: str, known: list[str], holds: Holds) -> str:
         """Code for 1 where the value is the label, 0 where it is another known one, and otherwise NaN."""
+
+    @abstractmethod
+    def lookup(self, value: str, table: Mapping[str, str], holds: Holds) -> str:
+        """Code for the table's entry under the value, or NaN if it has none."""
 
     @abstractmethod
     def definition(self) -> Iterable[str]: ...
@@ -129,7 +137,10 @@ class Function(ABC):
     def helpers(self) -> list[tuple[str, str, str]]:
         return self.language.helpers(self._trees)
 
-    def _indicator(self, feature: Indicator) -> str:
+    def _by_label(self, feature: Indicator | Lookup) -> str:
         holds = self.subject.columns[feature.column]
+        if isinstance(feature, Lookup):
+            table = entries(feature, holds, self.string, self.language)
+            return self.lookup(self.parameters[feature.column], table, holds)
         label, *known = (literal(each, holds, self.string) for each in (feature.label, *feature.known))
         return self.indicator(self.parameters[feature.column], label, known, holds)

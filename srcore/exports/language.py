@@ -8,6 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
+from srcore.tables.features import Lookup
 from srcore.errors import UserError
 from srcore.exports.subject import Holds, Subject
 from srcore.expressions.layout import Form, Notation, Piece, Term, infix_form, slots
@@ -15,7 +16,7 @@ from srcore.expressions.operators import OPERATORS, Operator, Precedence
 from srcore.expressions.tree import Call, Literal, Tree, Variable, call, nodes, substituted
 from srcore.tables.features import SECONDS_IN, Elapsed, Feature, Formula, Indicator, Lagged, Number
 
-Atom = Number | Indicator
+Atom = Number | Indicator | Lookup
 """What a language reads in its own way. A date's number is its seconds since 1970."""
 
 
@@ -134,8 +135,9 @@ def spelt_out(feature: Feature, atoms: dict[Atom, int]) -> Tree:
 def in_one_piece(subject: Subject, language: Language) -> tuple[Tree, list[Atom]]:
     """What a model gives, with its inputs spelt out, and the atoms that its variables stand for."""
     atoms: dict[Atom, int] = {}
-    inputs = {position: spelt_out(feature, atoms) for position, feature in subject.features.items()}
-    return substituted(subject.output(subject.tree, language.minds_overflow), inputs), list(atoms)
+    tree, features, _ = subject.looked_up
+    inputs = {position: spelt_out(feature, atoms) for position, feature in features.items()}
+    return substituted(subject.output(tree, language.minds_overflow), inputs), list(atoms)
 
 
 def literal(label: str, holds: Holds, string: Callable[[str], str]) -> str:
@@ -148,3 +150,9 @@ def literal(label: str, holds: Holds, string: Callable[[str], str]) -> str:
         case Holds.DATE:
             return repr(int(np.datetime64(label, "ms").astype(np.int64)) / 1000)
     return repr(float(label))
+
+
+def entries(lookup: Lookup, holds: Holds, string: Callable[[str], str], language: Language) -> dict[str, str]:
+    """The code for each label, and for its value."""
+    pairs = zip(lookup.known, lookup.values, strict=True)
+    return {literal(label, holds, string): language.write(Literal(value), ()) for label, value in pairs}

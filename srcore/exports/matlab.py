@@ -14,7 +14,8 @@ arguments break case catch classdef continue do else elseif enumeration events f
 methods otherwise parfor persistent properties return spmd switch try until unwind_protect
 unwind_protect_cleanup while end end_try_catch end_unwind_protect endarguments endclassdef endenumeration
 endevents endfor endfunction endif endmethods endparfor endproperties endspmd endswitch endwhile nargin
-nargout varargin varargout char double ismember predict_model prediction median_of
+nargout varargin varargout char double ismember cellfun arrayfun cellstr strcmp sum each
+predict_model prediction median_of
 """
 _MEDIAN = """
 function middle = median_of(varargin)
@@ -50,6 +51,14 @@ class Matlab(Function):
             r"[\x00-\x1f\x7f]", lambda match: f"' char({ord(match[0])}) '", text.replace("'", "''")
         )
         return f"['{escaped}']" if controls else f"'{escaped}'"
+
+    def lookup(self, value: str, table: Mapping[str, str], holds: Holds) -> str:
+        values, labels = f"[{', '.join(table.values())}]", ", ".join(table)
+        if holds is Holds.TEXT:
+            found = f"cellfun(@(each) sum({values} .* strcmp(each, {{{labels}}})), cellstr({value}))"
+            return f"{found} ./ ismember({value}, {{{labels}}})"
+        found = f"arrayfun(@(each) sum({values} .* (each == [{labels}])), {value})"
+        return f"{found} ./ ismember({value}, [{labels}])"
 
     def indicator(self, value: str, label: str, known: list[str], holds: Holds) -> str:
         members = "ismember({0}, {{{1}}})" if holds is Holds.TEXT else "ismember({0}, [{1}])"

@@ -35,6 +35,10 @@ class Python(Function):
     def string(self, text: str) -> str:
         return repr(text)
 
+    def lookup(self, value: str, table: Mapping[str, str], holds: Holds) -> str:
+        entries = "".join(f"\n        {label}: {entry}," for label, entry in table.items())
+        return f"np.vectorize({{{entries}\n    }}.get, otypes=[np.float64])({value})"
+
     def indicator(self, value: str, label: str, known: list[str], holds: Holds) -> str:
         return f"np.where(np.isin({value}, [{', '.join(known)}]), {value} == {label}, np.nan)"
 

@@ -31,6 +31,10 @@ class R(Function):
             '"' + "".join(each if each.isprintable() else f"\\U{{{ord(each):x}}}" for each in escaped) + '"'
         )
 
+    def lookup(self, value: str, table: Mapping[str, str], holds: Holds) -> str:
+        values, labels = (",\n    ".join(each) for each in (table.values(), table))
+        return f"c({values})[match({value}, c({labels}))]"
+
     def indicator(self, value: str, label: str, known: list[str], holds: Holds) -> str:
         return f"ifelse({value} %in% c({', '.join(known)}), as.numeric({value} == {label}), NA)"
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 
-from srcore.exports.language import Atom, Language, in_one_piece, literal
+from srcore.exports.language import Atom, Language, entries, in_one_piece, literal
 from srcore.exports.subject import Holds, Subject
-from srcore.tables.features import Indicator
+from srcore.tables.features import Indicator, Lookup
 
 # Only a number with an exponent is a float. SQL Server rounds POWER(2.0, x) to one place, and 1.0 / 3 to six.
 _SQL = Language(
@@ -54,6 +54,12 @@ def _selected(subject: Subject) -> tuple[str, list[str]]:
     def code(atom: Atom) -> str:
         holds = subject.columns[atom.column]
         value = _READS[holds].format(columns[atom.column])
+        if isinstance(atom, Lookup):
+            cases = (
+                f"\n    WHEN {label} THEN {entry}"
+                for label, entry in entries(atom, holds, _string, _SQL).items()
+            )
+            return f"(CASE {value}{''.join(cases)} END)"
         if not isinstance(atom, Indicator):
             return value
         label, *known = (literal(each, holds, _string) for each in (atom.label, *atom.known))

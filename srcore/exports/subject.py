@@ -1,22 +1,22 @@
 """A model as it predicts and is exported: a tree, what its value means, and how its inputs are made."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import cached_property
 from itertools import count
 
 from srcore.exports.sheet import Sheet
 from srcore.expressions.outputs import members_of, probability
-from srcore.expressions.printing import text
-from srcore.expressions.tree import Tree, columns_used
+from srcore.expressions.printing import text, values_by_group
+from srcore.expressions.tree import GroupParameter, Tree, Variable, columns_used, group_parameters, rebuilt
 from srcore.problem.dataset import Dataset
 from srcore.problem.model import Model
 from srcore.problem.settings import Settings
 from srcore.problem.symbols import Symbols
 from srcore.tables.classes import Classes
 from srcore.tables.encoding import Encoding
-from srcore.tables.features import Elapsed, Feature, Formula, Indicator, Lagged, Number, Step, leaves
+from srcore.tables.features import Elapsed, Feature, Formula, Indicator, Lagged, Lookup, Number, Step, leaves
 from srcore.tables.phrases import counted, named
 from srcore.tables.table import Kind
 
@@ -93,6 +93,25 @@ class Subject:
         """Of the inputs in the formula, by position."""
         return {position: self.encoding.features[position] for position in columns_used(self.tree)}
 
+    @property
+    def groups(self) -> Lookup | None:
+        """What numbers them, if the formula has parameters for each."""
+        return next((each for each in self.features.values() if isinstance(each, Lookup)), None)
+
+    @cached_property
+    def looked_up(self) -> tuple[Tree, dict[int, Feature], list[str]]:
+        """For code: the tree with the groups' parameters as further inputs, its features and all names."""
+        own, first = group_parameters(self.tree), len(self.inputs)
+        places = {each.name: first + place for place, each in enumerate(own)}
+        features = {at: each for at, each in self.features.items() if not isinstance(each, Lookup)}
+        if groups := self.groups:
+            features |= {places[each.name]: replace(groups, values=each.values) for each in own}
+        tree = rebuilt(
+            self.tree,
+            lambda _, node: Variable(places[node.name]) if isinstance(node, GroupParameter) else node,
+        )
+        return tree, features, [*self.inputs, *places]
+
     @cached_property
     def columns(self) -> dict[str, Holds]:
         """The raw columns that the formula needs."""
@@ -144,6 +163,8 @@ class Subject:
                 others = named((each for each in known if each != label), len(known))
                 zero = f"0 where it is {'one of ' * (len(known) > 2)}{others}, " if others else ""
                 return f"1 where column {column!r} is {label!r}, {zero}and otherwise without a value"
+            case Lookup(column, known):
+                return f"which of {len(known):,} groups column {column!r} names"
             case Elapsed(column):
                 year = " (a year is 365.25 days)" if feature.unit == "years" else ""
                 return f"column {column!r} in {feature.scale} UTC{year}"
@@ -155,12 +176,22 @@ class Subject:
                 return f"the formula {text(tree, names)!r}" + (f", where {meanings}" if made else "")
 
     def made_inputs(self) -> list[str]:
-        """A sentence for each input that is not a column's number as it stands in the file."""
+        """A sentence for each input that is not a column's number as it stands, and for each group."""
+        groups = self.groups
+        table = (
+            [
+                f"Where {groups.column!r} is {label!r}: "
+                + ", ".join(f"{name} = {value!r}" for name, value in own.items())
+                for label, own in values_by_group(self.tree, groups.known).items()
+            ]
+            if groups
+            else []
+        )
         return [
             f"{self.inputs[position]!r} is {self.making(feature)}."
             for position, feature in self.features.items()
-            if self._is_made(feature)
-        ]
+            if self._is_made(feature) and feature != groups
+        ] + table
 
     @cached_property
     def lags(self) -> dict[str, Feature]:

@@ -7,3 +7,4 @@ MAX_OWN = 6
 MAX_PARTS = 24
 """A form's holes and named parameters."""
 MAX_ARGUMENTS = 100
+MAX_REQUIRED = 16

@@ -23,3 +23,12 @@ def part_at(tree: Tree, path: Sequence[int]) -> Tree:
             raise UserError("The formula has no such part.")
         tree = tree.operands[side]
     return tree
+
+
+def replaced(tree: Tree, path: Path, part: Tree) -> Tree:
+    if not path:
+        return part
+    assert isinstance(tree, Call)
+    operands = list(tree.operands)
+    operands[path[0]] = replaced(operands[path[0]], path[1:], part)
+    return Call(tree.operator, tuple(operands))

@@ -9,7 +9,7 @@ from inspect import isbuiltin
 
 from srcore.expressions.layout import Form, Notation, Piece, Term, decimal_parts, infix_form, slots
 from srcore.expressions.operators import Operator, Precedence
-from srcore.expressions.tree import Tree
+from srcore.expressions.tree import Tree, group_parameters, in_group
 
 SHORT_DIGITS = 4
 _TYPOGRAPHY = (("**2", "²"), ("**3", "³"), ("**", "^"), ("*", "·"))
@@ -23,6 +23,16 @@ def text(tree: Tree, names: Sequence[str]) -> str:
 def sympy_text(tree: Tree, names: Sequence[str]) -> str:
     """For programs. SymPy parses it if the names are identifiers: one such as `E` is `Symbol('E')`."""
     return _SympyText(names).write(tree)
+
+
+def formulas_by_group(tree: Tree, names: Sequence[str], labels: Sequence[str]) -> dict[str, str]:
+    """Each group's whole formula, for programs."""
+    return {label: sympy_text(in_group(tree, group), names) for group, label in enumerate(labels)}
+
+
+def values_by_group(tree: Tree, labels: Sequence[str]) -> dict[str, dict[str, float]]:
+    own = group_parameters(tree)
+    return {label: {each.name: each.values[group] for each in own} for group, label in enumerate(labels)}
 
 
 def short_text(tree: Tree, names: Sequence[str], digits: int = SHORT_DIGITS) -> str:

@@ -137,6 +137,11 @@ def group_parameters(tree: Tree) -> list[GroupParameter]:
     return list({node.name: node for node in nodes(tree) if isinstance(node, GroupParameter)}.values())
 
 
+def further_values(tree: Tree) -> int:
+    """How many more numbers it holds than it has leaves for, since some are each group's own."""
+    return sum(max(len(each.values) - 1, 0) for each in group_parameters(tree))
+
+
 def in_group(tree: Tree, group: int | None) -> Tree:
     """The plain formula of one group, or with None of the median values."""
 

@@ -8,11 +8,11 @@ from dataclasses import replace
 import numpy as np
 
 from srcore.errors import UserError
-from srcore.expressions.forms import Form, of_all_inputs
-from srcore.expressions.limits import MAX_ARGUMENTS, MAX_PARTS
+from srcore.expressions.forms import Form, Parts, of_all_inputs
+from srcore.expressions.limits import MAX_ARGUMENTS, MAX_PARTS, MAX_REQUIRED
 from srcore.expressions.operators import OPERATORS, is_hole
 from srcore.expressions.parsing import FormulaError, parse, place_of
-from srcore.expressions.printing import short_text
+from srcore.expressions.printing import short_text, text
 from srcore.expressions.tree import (
     Call,
     Constant,
@@ -23,6 +23,7 @@ from srcore.expressions.tree import (
     columns_used,
     evaluate,
     height,
+    in_group,
     nodes,
     rebuilt,
     size,
@@ -31,8 +32,9 @@ from srcore.fitting.typed import misspelt, parsed_for
 from srcore.problem.dataset import Dataset
 from srcore.problem.settings import Settings
 from srcore.tables.phrases import counted, listed, named
+from srcore.units.typed import check
 
-MOST_REQUIRED = 16
+_MOST_NODES = 120
 
 
 def form_for(dataset: Dataset, settings: Settings, other_columns: Sequence[str] = ()) -> Form | None:
@@ -73,32 +75,34 @@ def check_form(dataset: Dataset, settings: Settings, other_columns: Sequence[str
             raise UserError(
                 f"{option} names {name[:80]!r}, which is not an input. They are {named(inputs, 20)}."
             )
-    if len(settings.require) > MOST_REQUIRED:
-        raise UserError(f"Up to {MOST_REQUIRED} inputs can be required, not {len(settings.require)}.")
+    if len(settings.require) > MAX_REQUIRED:
+        raise UserError(f"Up to {MAX_REQUIRED} inputs can be required, not {len(settings.require)}.")
     if form is None or settings.form is None:
         return []
     _check_holes(form, settings.form, inputs)
     _check_size(form, dataset, settings)
-    _check_values(form, settings.form, dataset)
+    _check_values(form.tree, dataset)
+    if units := settings.units_of(dataset):
+        check(form.filled(form.blank), units)
     for name in set(settings.require).difference(inputs[column] for column in columns_used(form.tree)):
         raise UserError(f"{name!r} is required, but the form has no place for it.")
     return list(_notes(form, (*dataset.inputs, *other_columns)))
 
 
-def _check_holes(form: Form, text: str, inputs: Sequence[str]) -> None:
+def _check_holes(form: Form, typed: str, inputs: Sequence[str]) -> None:
     if not form.names:
         raise UserError("The form has no hole and no parameter, so there is nothing to find. Use 'fit'.")
     for name, uses in form.holes.items():
         if name in form.parameters:
-            raise FormulaError(f"{name} is both a hole and a parameter.", text, place_of(name, text, False))
+            raise FormulaError(f"{name} is both a hole and a parameter.", typed, place_of(name, typed, False))
         for use, arguments in enumerate(uses):
             if problem := _fault_in_use(name, arguments, len(uses[0]), inputs):
-                raise FormulaError(problem, text, place_of(name, text, True, use))
+                raise FormulaError(problem, typed, place_of(name, typed, True, use))
 
 
 def _fault_in_use(name: str, arguments: Sequence[Tree], arity: int, inputs: Sequence[str]) -> str | None:
     inside = [node for argument in arguments for node in nodes(argument)]
-    if any(isinstance(node, Call) and is_hole(node.operator) for node in inside):
+    if any(map(_is_hole, inside)):
         return f"{name} has a hole inside it. Give it the inputs themselves, and it can find that part too."
     if len(arguments) != arity:
         return f"{name} takes {counted(arity, 'value')} where it first stands, and {len(arguments)} here."
@@ -123,30 +127,27 @@ def _check_size(form: Form, dataset: Dataset, settings: Settings) -> None:
     if len(form.names) > MAX_PARTS:
         raise UserError(f"A form may have up to {MAX_PARTS} holes and parameters, not {len(form.names)}.")
     least = form.filled(form.blank | dict.fromkeys(form.holes, Variable(0)))
-    if max(size(least), size(form.tree)) > (most := settings.max_size) and size(least) > most:
+    if size(least) > (most := settings.max_size):
         raise UserError(f"The form has {size(least):,} nodes, and the largest size is {most} (--max-size).")
-    if size(form.tree) > 120:
-        raise UserError(f"A form may have up to 120 nodes with its holes' values, not {size(form.tree):,}.")
+    if (count := size(form.tree)) > _MOST_NODES:
+        raise UserError(f"A form may have up to {_MOST_NODES} nodes with its holes' values, not {count:,}.")
     if height(least) > settings.max_height:
         raise UserError(f"The form is {height(least)} levels high, over the limit (--max-height).")
     if (rows := int(np.count_nonzero(~dataset.held_out))) < 2 * len(form.parameters):
         raise UserError(f"{counted(rows, 'row')} cannot settle the form's {len(form.parameters)} parameters.")
 
 
-def _check_values(form: Form, text: str, dataset: Dataset) -> None:
+def _check_values(tree: Tree, dataset: Dataset) -> None:
     """What has no hole and no parameter is the same in every model."""
-    for part in nodes(form.tree):
-        is_open = any(isinstance(node, Parameter) or _is_hole(node) for node in nodes(part))
-        if isinstance(part, Call) and not is_open:
-            if (rows := dataset.row_numbers[np.isnan(evaluate(part, dataset.x))]).size:
-                raise UserError(
-                    f"The form cannot be fitted: {short_text(part, dataset.inputs)} has no value in "
-                    f"{counted(rows.size, 'row')}, from row {rows[0]}. Change it, or leave such rows out."
-                )
-        elif isinstance(part, Call) and part.operator.name == "div":
-            divisor = part.operands[1]
-            if not any(isinstance(node, Parameter) or _is_hole(node) for node in nodes(divisor)):
-                _check_values(Form(call("inverse", divisor)), text, dataset)
+    calls = [node for node in nodes(tree) if isinstance(node, Call)]
+    for part in calls + [call("inverse", each.operands[1]) for each in calls if each.operator.name == "div"]:
+        if any(isinstance(node, Parameter) or _is_hole(node) for node in nodes(part)):
+            continue
+        if (rows := dataset.row_numbers[np.isnan(evaluate(part, dataset.x))]).size:
+            raise UserError(
+                f"The form cannot be fitted: {short_text(part, dataset.inputs)} has no value in "
+                f"{counted(rows.size, 'row')}, from row {rows[0]}. Change it, or leave such rows out."
+            )
 
 
 def _is_hole(node: Tree) -> bool:
@@ -163,10 +164,10 @@ def _notes(form: Form, columns: Sequence[str]) -> Iterator[str]:
             yield f"{hole} is no known function, so it is a hole. Did you mean {close}?"
 
 
-def filling(text: str, form: Form, inputs: Sequence[str]) -> dict[str, Tree]:
+def filling(typed: str, form: Form, inputs: Sequence[str]) -> dict[str, Tree]:
     """A first guess at some parts, as in `k = 0.3; f = exp(-time)`. The others are as simple as can be."""
     parts = form.blank
-    for found in re.finditer(r"(?:`[^`]*`|[^;])+", text):
+    for found in re.finditer(r"(?:`[^`]*`|[^;])+", typed):
         name, equals, _ = found[0].partition("=")
         if not equals or (key := name.partition("(")[0].strip()) not in parts:
             raise UserError(
@@ -177,9 +178,26 @@ def filling(text: str, form: Form, inputs: Sequence[str]) -> dict[str, Tree]:
             found.start() + len(name) + 1,
             form.argument_names(key, inputs) if key in form.holes else (),
         )
-        parts[key] = parse(" " * start + text[start : found.end()], names, lambda _: Parameter(1.1))
+        parts[key] = parse(" " * start + typed[start : found.end()], names, lambda _: Parameter(1.1))
         if key in form.parameters:
             if not isinstance(value := parts[key], Constant):
                 raise UserError(f"{key} is a parameter, so its first guess is a number.")
             parts[key] = Parameter(value.value)
     return parts
+
+
+def filling_text(parts: Parts, form: Form, inputs: Sequence[str]) -> str:
+    """What `filling` reads. A parameter that is each group's own has its median."""
+    names = {hole: form.argument_names(hole, inputs) for hole in form.holes}
+    return "; ".join(
+        f"{name} = {text(in_group(parts[name], None), names.get(name, ()))}" for name in form.names
+    )
+
+
+def seed_text(tree: Tree, dataset: Dataset, settings: Settings) -> str:
+    """A model as a first guess for a search with these settings."""
+    if not (settings.form and (form := form_for(dataset, settings))):
+        return text(tree, dataset.inputs)
+    if (parts := form.parts_of(tree)) is None:
+        raise UserError("The model does not have the run's form, so a search under it cannot start there.")
+    return filling_text(parts, form, dataset.inputs)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from srcore.errors import UserError
-from srcore.expressions.tree import GroupParameter, Parameter, Tree
+from srcore.expressions.tree import GroupParameter, Parameter, Tree, group_parameters
 from srcore.fitting.blocks import Blocks
 from srcore.fitting.residuals import FitProblem
 from srcore.fitting.starts import promising_starts
@@ -115,7 +115,7 @@ class GroupFit:
     def with_loans(self, values: np.ndarray, loans: np.ndarray) -> np.ndarray:
         """Every group starts from each loan in turn, and keeps what fits it clearly better."""
         costs = self.costs(values)
-        for loan in loans.T:
+        for loan in loans.T if self.bends else ():
             tried = self.descended(np.where(self.blocks.own[:, None], loan[:, None], values), False)
             better = (after := self.costs(tried)) < _BETTER * costs - 1e-24
             values, costs = np.where(better, tried, values), np.where(better, after, costs)
@@ -132,13 +132,23 @@ class GroupFit:
         starts = promising_starts(problem, values[:, group], np.random.default_rng(0))
         return min([values[:, group], *starts.clip(*problem.template.bounds)], key=problem.cost)
 
+    @property
+    def bends(self) -> bool:
+        """Whether a group's own parameters could settle in the wrong place."""
+        return not set(np.flatnonzero(self.blocks.own)) <= set(self.problem.template.linear())
+
+    def lent(self, values: np.ndarray) -> np.ndarray:
+        """With loans from some groups, from the best fitted to the worst."""
+        rows = self.blocks.sums(np.ones(len(self.problem.y)))
+        order = np.argsort(self.costs(values) / rows.clip(min=1))[np.count_nonzero(rows == 0) :]
+        return self.with_loans(values, values[:, order[:: 1 + len(order) // _LENDERS]])
+
     def searched(self, pooled: np.ndarray) -> np.ndarray:
         """Each group starts from the pooled fit, so that all keep their rates in one order."""
         values = self.descended(np.repeat(pooled[:, None], self.blocks.count, axis=1), False)
-        if len(self.problem.template.linear()) < len(pooled):
+        values = self.lent(values)
+        if self.bends:
             rows = self.blocks.sums(np.ones(len(self.problem.y)))
-            order = np.argsort(self.costs(values) / rows.clip(min=1))[np.count_nonzero(rows == 0) :]
-            values = self.with_loans(values, values[:, order[:: 1 + len(order) // _LENDERS]])
             for _ in range(_RESTARTS):
                 costs = self.costs(values)
                 start = self.alone(values, int(np.argmax(costs / rows.clip(min=1))))
@@ -162,8 +172,6 @@ def with_groups_fitted(tree: Tree, dataset: Dataset, objective: Objective, group
     fit = GroupFit.of(template, rows_of_groups, objective)
     values, others = fit.values, np.setdiff1d(np.arange(fit.blocks.count), groups)
     loans = values[:, others[:: 1 + len(others) // _LENDERS]]
-    if set(np.flatnonzero(fit.blocks.own)) <= set(template.linear()):
-        loans = loans[:, :0]
     return with_parameters(template, fit.parameters(fit.with_loans(fit.descended(values, False), loans)))
 
 
@@ -173,3 +181,22 @@ def with_held_out_groups(tree: Tree, dataset: Dataset, objective: Objective) -> 
         return tree
     unseen = np.setdiff1d(dataset.x[-1, dataset.held_out], dataset.x[-1, ~dataset.held_out])
     return with_groups_fitted(tree, dataset, objective, unseen)
+
+
+def with_all_groups(tree: Tree, dataset: Dataset, objective: Objective) -> Tree:
+    """A mere guess comes with one group's values. The others' are fitted from there."""
+    if all(each.values for each in group_parameters(tree)):
+        return tree
+    template = Template.of(tree, len(dataset.inputs))
+    fit = GroupFit.of(template, dataset, objective)
+    values = fit.lent(fit.descended(fit.values, False))
+    return with_held_out_groups(with_parameters(template, fit.parameters(values)), dataset, objective)
+
+
+def refined_groups(template: Template, dataset: Dataset, objective: Objective) -> Tree:
+    """Downhill from where its parameters stand."""
+    fit = GroupFit.of(template, dataset, objective)
+    values = fit.descended(fit.descended(fit.values, False), True)
+    if not fit.costs(values).sum() < (1 - 1e-9) * fit.costs(fit.values).sum():
+        values = fit.values
+    return with_held_out_groups(with_parameters(template, fit.parameters(values)), dataset, objective)

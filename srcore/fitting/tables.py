@@ -9,7 +9,7 @@ import numpy as np
 
 from srcore.errors import UserError
 from srcore.expressions.printing import quoted
-from srcore.expressions.tree import UNBOUNDED, columns_used, evaluate, size
+from srcore.expressions.tree import UNBOUNDED, Parameter, columns_used, evaluate, group_parameters, size
 from srcore.fitting.in_units import CONVERTED, fit_typed
 from srcore.fitting.solving import Fit, by_name
 from srcore.fitting.template import Template
@@ -53,19 +53,26 @@ def fit_table(
     settings: Settings,
     formula: str,
     start: Mapping[str, float],
-    limits: Mapping[str, tuple[float, float]] | None = None,
+    shared: Collection[str] = (),
 ) -> TableFit:
-    """On all rows that have the columns that the formula uses. The target may be a formula of columns."""
+    """On all rows that have the columns that the formula uses. The target may be a formula of columns.
+
+    Where there are groups, each has its own value of every parameter that is not `shared`.
+    """
     if recipe.target is None and (lead := re.match(r"((?:`[^`]*`|[^`=])+)=", formula)):
         by_spelling = {quoted(name): name for name in table.names}
         recipe = replace(recipe, target=by_spelling.get(lead[1].strip(), lead[1].strip()))
-    recipe = _with_target(table, replace(recipe, validation=0))
+    recipe = _with_target(table, replace(recipe, validation=0, per=settings.per))
     recipe, settings = agreed(table, replace(recipe, inputs=_inputs(table, recipe, formula)), settings)
     dataset, encoding = prepare(table, recipe, seed=0)
     settings = suited(settings, dataset)
     dataset = weighted_for(dataset, settings.objective)
     template = template_for(formula, dataset, table.names)
-    pairs = zip(template.parameters, by_name(template, limits or {}, UNBOUNDED), strict=True)
+    if shared and not settings.per:
+        raise UserError("Only groups can share a constant. Name their column (--per), or leave --shared out.")
+    plain = by_name(template, {name: Parameter(1.0, name) for name in shared}, None)
+    parameters = (one or own for one, own in zip(plain, template.parameters, strict=True))
+    pairs = zip(parameters, by_name(template, settings.limits, UNBOUNDED), strict=True)
     template = replace(template, parameters=tuple(replace(each, bounds=bounds) for each, bounds in pairs))
     names = [*table.names, *(each.name.strip() for each in recipe.derived)]
     in_cells = {each.name: each.unit for each in table.columns}
@@ -83,6 +90,9 @@ def fit_table(
     scales = np.abs(found.values) + np.nan_to_num(spread.stderr, posinf=0)
     for name in compress(template.names, gaps <= 1e-6 * scales):
         notes.append(f"{name} stopped at its limit. The standard errors take no account of that.")
+    for each in group_parameters(found.tree):
+        if held := [dataset.groups[at] for at in np.flatnonzero(np.isin(each.values, each.bounds))]:
+            notes.append(f"{each.name} stopped at its limit for {named(held, 12)}.")
     if found.left_start:
         notes.append("The starting values lead to a worse fit than this one, which was found from others.")
     if settings.classifies and template.names and separates(predicted, dataset.y):
@@ -111,6 +121,8 @@ def _inputs(table: Table, recipe: Recipe, formula: str) -> tuple[str, ...]:
     used: dict[str, None] = {}
     for name in (names[position] for position in columns_used(template.tree) if position < len(names)):
         column = sources.get(name) or sources[_source_of(name, sources)]
+        if column.name == recipe.per:
+            raise UserError(f"{recipe.per!r} tells the groups apart (--per), so the formula cannot use it.")
         if name == column.name and (column in categories or column.kind is Kind.DATE):
             made = prepare(table, replace(recipe, inputs=(name,)), seed=0)[0].inputs
             raise UserError(f"{name!r} does not hold amounts. Use what is made of it, such as `{made[0]}`.")

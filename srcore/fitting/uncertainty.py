@@ -1,10 +1,13 @@
 """How well the data pin parameters down: their covariance, from the formula's linearisation at the fit."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from itertools import compress
 
 import numpy as np
 from scipy.special import stdtrit
 
+from srcore.fitting.blocks import Blocks
 from srcore.fitting.jacobian import Directions
 from srcore.fitting.residuals import FitProblem
 from srcore.fitting.template import Template
@@ -32,10 +35,16 @@ class Uncertainty:
     """Parameters by directions that the data determine. The covariance is `root @ root.T`."""
     freedom: int
     """Rows, less those directions."""
+    by_group: Mapping[str, np.ndarray] = field(default_factory=dict)
+    """The standard errors of each parameter that is the groups' own. In `stderr` it has NaN."""
+
+    def factor(self, level: float = 0.95) -> float:
+        """How many standard errors an interval reaches to each side."""
+        return stdtrit(self.freedom, (1 + level) / 2)
 
     def margins(self, level: float = 0.95) -> np.ndarray:
         """Half the width of each parameter's interval."""
-        return self.stderr * stdtrit(self.freedom, (1 + level) / 2)
+        return self.stderr * self.factor(level)
 
 
 def uncertainty(
@@ -57,26 +66,48 @@ def uncertainty_at(problem: FitProblem, values: np.ndarray, balanced: bool = Fal
         jacobian = jacobian * np.sqrt(probability(log_odds) * probability(-log_odds))
     elif balanced and problem.has_corner:
         jacobian = jacobian / np.sqrt(problem.shares)
+    blocks, own = Blocks.of(problem.template, problem.x), None
+    names = list(compress(problem.template.names, blocks.own)) if blocks else []
     if not len(values) or not (np.isfinite(residuals).all() and np.isfinite(jacobian).all()):
-        return Uncertainty(values, np.full(len(values), np.nan), np.empty((len(values), 0)), len(residuals))
+        unknown = dict.fromkeys(names, np.full(blocks.count if blocks else 0, np.nan))
+        return Uncertainty(values, values * np.nan, np.empty((len(values), 0)), len(residuals), unknown)
+    if blocks:
+        own = blocks.eliminated(jacobian[blocks.own], jacobian[~blocks.own])
+        jacobian = np.zeros_like(jacobian)
+        jacobian[~blocks.own] = own.left()
     scales, strengths, directions = found = Directions.of(jacobian, _FLAT)
     rank, root = len(strengths), found.root
-    freedom = len(residuals) - rank
-    if freedom < 1 or not problem.objective.is_smooth:
+    freedom = len(residuals) - rank - (own.rank if own else 0)
+    noise = _noise(problem, residuals, freedom)
+    if np.isnan(noise):
         root = root * np.nan
     elif balanced or problem.objective.loss == Loss.LOG:
         basis = jacobian.T / scales @ root
         noises = _noise_of_rows(problem, residuals, np.square(basis).sum(axis=1), rank)
         root = root @ np.transpose(np.linalg.qr(basis * noises[:, None], mode="r"))
-    elif problem.has_corner:
-        root = root * _noise_about_corner(problem, residuals, rank)
     else:
-        root = root * np.sqrt(np.square(_influences(problem, residuals)).sum() / freedom)
+        root = root * noise
     with np.errstate(over="ignore"):
         stderr = np.linalg.norm(root, axis=1) / scales
         stderr[np.linalg.norm(directions[rank:], axis=0) > 1e-6] = np.inf
         stderr[[number for number, _ in thresholds(problem.template) if not jacobian[number].any()]] = np.nan
-        return Uncertainty(values, stderr, root / scales[:, None], freedom)
+        root, by_group = root / scales[:, None], {}
+        if own:
+            stderr[own.blocks.own] = np.nan
+            # A group's own noise, and what it takes over from the shared parameters.
+            parts = np.concatenate([noise * own.root, own.slopes @ root[~own.blocks.own]], axis=2)
+            by_group = dict(
+                zip(names, np.where(own.is_loose, np.inf, np.linalg.norm(parts, axis=2)).T, strict=True)
+            )
+        return Uncertainty(values, stderr, root, freedom, by_group)
+
+
+def _noise(problem: FitProblem, residuals: np.ndarray, freedom: int) -> float:
+    if freedom < 1 or not problem.objective.is_smooth:
+        return np.nan
+    if problem.has_corner:
+        return _noise_about_corner(problem, residuals, len(residuals) - freedom)
+    return float(np.sqrt(np.square(_influences(problem, residuals)).sum() / freedom))
 
 
 def separates(log_odds: np.ndarray, observed: np.ndarray) -> bool:

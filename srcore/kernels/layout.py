@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba import float32, float64, from_dtype, types
 
-from srcore.expressions.limits import MAX_COMPLEXITY, MAX_GROUPS, MAX_OWN, MAX_PARTS
+from srcore.expressions.limits import MAX_COMPLEXITY, MAX_GROUPS, MAX_OWN, MAX_PARTS, MAX_REQUIRED
 from srcore.expressions.operators import OPERATORS
 from srcore.kernels.references import Reference
 from srcore.problem.losses import Penalty
@@ -44,7 +44,6 @@ MAX_NODES = 128
 MAX_INPUTS = 1 << 16
 MAX_TERMS = 24
 MAX_UNKNOWNS = 40
-MAX_REQUIRED = 16
 SCREEN_GROUPS = 12
 HANDLES = 24
 """Own parameters that a child may hold while it is made."""
@@ -448,7 +447,7 @@ class Data(NamedTuple):
     """With the user's rules."""
     tests: np.ndarray
     """A float64 sheet of their points."""
-    view: np.ndarray
+    sight: np.ndarray
     """The sheet that variation looks at: the screen, or under a form the screen as one hole sees it."""
     all_groups: np.ndarray
     """A float64 sheet with rows of every group."""

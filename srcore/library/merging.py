@@ -41,6 +41,10 @@ class Merger:
 
     def add(self, run: Run) -> None:
         about, data, base = run.about, run.dataset, self._data
+        if about.groups:
+            raise UserError(
+                f"The run {run.id} has parameters for each group (--per), so it cannot be pooled."
+            )
         with damage.reported(run.folder):
             encoding = Encoding.from_json(about.source.encoding)
         if about.explained != self._about.explained:

@@ -38,6 +38,8 @@ def line_up(settings: Settings, replicates: int, rivals: Sequence[Strategy] = ()
         raise UserError(f"Replicates must be 1 or more, not {replicates}.")
     if (runs := replicates * len(strategies)) > MOST_RUNS:
         raise UserError(f"A race can have up to {MOST_RUNS} runs, not {runs:,}. Ask for fewer replicates.")
+    if settings.per and runs > 1:
+        raise UserError("A race (--race, --replicates) cannot take parameters for each group (--per).")
     settings = settings.resolved()
     assert settings.seed is not None
     return [

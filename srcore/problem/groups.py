@@ -1,14 +1,19 @@
 """The groups of rows that have parameters of their own."""
 
+from collections.abc import Container, Iterator, Mapping
+from itertools import chain, count
+
 import numpy as np
 
 from srcore.errors import UserError
 from srcore.expressions.limits import MAX_GROUPS
+from srcore.problem.dataset import Dataset
 from srcore.tables.features import Lookup, labels_of
 from srcore.tables.phrases import counted, named
 from srcore.tables.recipe import Recipe, Split
 from srcore.tables.roles import Roles
-from srcore.tables.table import Column
+from srcore.tables.table import Column, Kind, Table
+from srcore.tables.validation import hold_out
 
 FEWEST_ROWS = 3
 FEWEST_TRAINING_ROWS = 5
@@ -47,16 +52,48 @@ def numbering(roles: Roles, name: str, kept: np.ndarray) -> Lookup:
     return Lookup(name, labels, tuple(map(float, range(len(labels)))))
 
 
-def within_groups(held_out: np.ndarray, group_of_row: np.ndarray, recipe: Recipe) -> np.ndarray:
-    """A split, mended so that the last rows are each group's, and no small group loses any."""
+def hold_out_within(
+    x: np.ndarray, labels: np.ndarray, splitting: np.ndarray | None, recipe: Recipe, seed: int
+) -> tuple[np.ndarray, list[str]]:
+    """As `hold_out`, but each group that is not small gives its share: at random, or its last rows."""
+    group_of_row = np.unique(labels, return_inverse=True)[1]
+    strata = group_of_row if splitting is None else None
+    held_out, notes = hold_out(np.vstack([x, group_of_row]), splitting, recipe, seed, strata)
     if recipe.split is Split.GROUPS or not held_out.any():
-        return held_out
+        return held_out, notes
     sizes, order = np.bincount(group_of_row), np.argsort(group_of_row, kind="stable")
     if recipe.split is Split.LAST:
         to_come = np.empty_like(order)
         to_come[order] = np.repeat(sizes.cumsum(), sizes) - np.arange(len(order))
         held_out = to_come <= np.round(held_out.mean() * sizes)[group_of_row].clip(min=1)
+        notes = [f"Held out the last rows of each group of {recipe.per!r} for validation."]
     left = np.bincount(group_of_row[~held_out], minlength=len(sizes))
     # A group that lies wholly among a column's extremes is held out whole, as under that split.
     is_spared = (left < FEWEST_TRAINING_ROWS) & ((left > 0) | (recipe.split is not Split.EXTREMES))
-    return held_out & ~is_spared[group_of_row]
+    held_out &= ~is_spared[group_of_row]
+    return held_out, notes if held_out.any() else ["Nothing was held out: no group has rows to spare."]
+
+
+def constant_within(columns: Mapping[str, np.ndarray], dataset: Dataset) -> dict[str, np.ndarray]:
+    """Each group's value, in those columns of the dataset's rows that differ between groups alone."""
+    _, firsts, group_of_row = np.unique(dataset.x[-1], return_index=True, return_inverse=True)
+    return {
+        name: values[firsts]
+        for name, values in columns.items()
+        if (values == values[firsts][group_of_row]).all() and np.ptp(values)
+    }
+
+
+def traits_in(table: Table, dataset: Dataset) -> dict[str, list[float]]:
+    """Of a file's columns that are no inputs, those that describe the groups."""
+    rows = np.isin(table.row_numbers, dataset.row_numbers)
+    if not dataset.groups or rows.sum() != len(dataset.y):
+        return {}
+    others = (each for each in table.columns if each.name not in (*dataset.inputs, dataset.target))
+    columns = {each.name: each.values[rows] for each in others if each.kind in (Kind.NUMBER, Kind.BOOLEAN)}
+    return {name: values.tolist() for name, values in constant_within(columns, dataset).items()}
+
+
+def own_names(taken: Container[str]) -> Iterator[str]:
+    """For parameters that the groups have of their own."""
+    return (name for name in chain("abckmpqrs", map("p{}".format, count(1))) if name not in taken)

@@ -11,7 +11,7 @@ from srcore.problem.balancing import balanced
 from srcore.problem.dataset import Dataset
 from srcore.problem.error_bars import bar_weights
 from srcore.problem.giveaways import giveaway_notes
-from srcore.problem.groups import numbering, of_fit_size, within_groups
+from srcore.problem.groups import hold_out_within, numbering, of_fit_size
 from srcore.problem.tasks import classes_for
 from srcore.tables import ranges
 from srcore.tables.classes import Classes, class_codes, label_of
@@ -142,7 +142,9 @@ def _split(
         return hold_out_ends(roles.series, rows, recipe)
     splitting = recipe.group or recipe.extremes
     groups = None if splitting is None else roles.table.column(splitting).values[rows]
-    return hold_out(x, groups, recipe, seed, strata)
+    if recipe.per is None:
+        return hold_out(x, groups, recipe, seed, strata)
+    return hold_out_within(x, roles.table.column(recipe.per).values[rows], groups, recipe, seed)
 
 
 def _extent(values: np.ndarray) -> list[float]:
@@ -222,7 +224,15 @@ def _rows(roles: Roles, inputs: list[Column], recipe: Recipe) -> tuple[np.ndarra
         steps = roles.series.steps
         keep((steps < 0) | (steps >= recipe.lags), "the series has only begun, and lacks earlier values")
 
-    names = recipe.weights, recipe.sigma, recipe.per, recipe.group, recipe.extremes, recipe.time, recipe.series
+    names = (
+        recipe.weights,
+        recipe.sigma,
+        recipe.per,
+        recipe.group,
+        recipe.extremes,
+        recipe.time,
+        recipe.series,
+    )
     others = [table.column(name) for name in names if name is not None]
     complete, gaps = kept.copy(), {}
     for column in (roles.target, *inputs, *others):

@@ -5,12 +5,14 @@ from dataclasses import replace
 from pathlib import PurePath
 
 from srcore.errors import UserError
-from srcore.expressions.parsing import parse
-from srcore.expressions.printing import text
+from srcore.fitting.forms import check_form, seed_text
+from srcore.fitting.typed import parsed_for
 from srcore.problem.error_bars import weighted_for
 from srcore.problem.giving_units import with_units
 from srcore.problem.left_out import checked_rows_left
 from srcore.problem.own_settings import own_settings
+from srcore.problem.groups import traits_in
+from srcore.problem.model import Model
 from srcore.problem.preparation import prepare
 from srcore.problem.rule_checks import with_rules_checked
 from srcore.problem.scoring import suited
@@ -52,6 +54,8 @@ def blueprint(table: Table, recipe: Recipe, settings: Settings, file_name: str) 
     settings, notes = with_units(settings, dataset, source.all_columns, recipe.derived, source.units_as_read)
     symbols = symbols_for(dataset.inputs, dataset.target, chosen_symbols(settings.symbol), source.all_columns)
     settings = with_rules_checked(spelt_out(settings, symbols), dataset, encoding.features, symbols)
+    notes += check_form(dataset, settings, source.all_columns)
+    source = replace(source, traits=traits_in(table, dataset))
     seed_trees(dataset, settings, source.all_columns)
     return Blueprint(replace(dataset, notes=(*table.notes, *dataset.notes, *notes)), source, settings)
 
@@ -67,6 +71,7 @@ def create_again(run: Run, settings: Settings | None = None, notes: Sequence[str
     """A new run on the same rows and split. By default it has the same settings, with a new seed."""
     settings = (settings or afresh(run.about.settings)).resolved()
     settings = spelt_out(suited(settings, run.dataset), run.symbols())
+    check_form(run.dataset, settings, run.about.source.all_columns)
     seed_trees(run.dataset, settings, run.about.source.all_columns)
     again = add_run(
         replace(run.stored_dataset, notes=(*run.dataset.notes, *notes)), run.about.source, settings
@@ -79,11 +84,18 @@ def create_again(run: Run, settings: Settings | None = None, notes: Sequence[str
 def create_from(run: Run, model_ids: Sequence[str]) -> Run:
     """A new run that starts from some of a run's models. Its limits are raised as far as they need."""
     models = [run.model(id) for id in model_ids]
-    for model in filter(has_seen_all_rows, models):
+    for model in models:
+        check_is_validated(model)
+    settings, notes = run.about.settings, list[str]()
+    formulas = tuple(seed_text(model.tree, run.dataset, settings) for model in models)
+    if not settings.form:
+        settings, notes = widened(settings, [parsed_for(each, run.dataset) for each in formulas])
+    return create_again(run, replace(afresh(settings), seed_formulas=formulas), notes)
+
+
+def check_is_validated(model: Model) -> None:
+    if has_seen_all_rows(model):
         raise UserError(
             f"{model.id} was fitted on all rows, so a search that starts from it could not be validated. "
             "Start from the model that it was made of."
         )
-    formulas = tuple(text(model.tree, run.about.inputs) for model in models)
-    settings, notes = widened(run.about.settings, [parse(each, run.about.inputs) for each in formulas])
-    return create_again(run, replace(afresh(settings), seed_formulas=formulas), notes)

@@ -5,7 +5,9 @@ from datetime import UTC, datetime
 from typing import Any
 
 from srcore.exports.motion import described
-from srcore.expressions.printing import sympy_text
+from srcore.expressions.printing import formulas_by_group, sympy_text, values_by_group
+from srcore.expressions.tree import Parameter, nodes
+from srcore.fitting.forms import form_for
 from srcore.problem.model import Model
 from srcore.runs.verdicts import verdict_on
 from srcore.selection.pick_names import PICKS
@@ -34,7 +36,7 @@ def document(run: Run | System) -> dict[str, Any]:
         "created": datetime.fromtimestamp(about.created, UTC).isoformat(timespec="seconds"),
         "file": about.source.file,
         "target": about.target,
-        "inputs": about.inputs,
+        "inputs": about.inputs[:-1] if about.groups else about.inputs,
         "rows": {"train": about.train_rows, "validation": about.validation_rows},
         "notes": about.notes,
         "settings": about.settings.to_json(),
@@ -51,7 +53,7 @@ def document(run: Run | System) -> dict[str, Any]:
         "improved_at": state.improved_at,
         "marks": [asdict(mark) for mark in marked],
         "units": units and units_document(units),
-        "front": [_model(model, about.inputs, units) for model in summary.front],
+        "front": [_model(model, about.inputs, units) | _parts(model, run) for model in summary.front],
         **state.picks,
         "verdict": summary.recommended and asdict(verdict_on(run, summary, summary.recommended)),
     }
@@ -104,3 +106,24 @@ def _model(model: Model, names: tuple[str, ...], units: ColumnUnits | None = Non
         **model.finite_errors,
         **({"units": asdict(account_of(model.tree, units))} if units else {}),
     }
+
+
+def _parts(model: Model, run: Run) -> dict[str, Any]:
+    """What a model has for each group, and in each hole and named parameter of a form."""
+    about, tree, parts = run.first, model.tree, dict[str, Any]()
+    if about.groups:
+        parts["groups"] = formulas_by_group(tree, about.inputs, about.groups)
+        parts["group_values"] = values_by_group(tree, about.groups)
+    if about.settings.form and (form := form_for(run.dataset, about.settings)):
+        found = form.parts_of(tree) or {}
+        names = {hole: form.argument_names(hole, about.inputs) for hole in form.holes if hole in found}
+        parts["holes"] = {
+            hole: {"arguments": each, "formula": sympy_text(found[hole], each)}
+            for hole, each in names.items()
+        }
+        parts["parameters"] = {
+            each.name: each.value
+            for each in nodes(tree)
+            if type(each) is Parameter and each.name in form.parameters
+        }
+    return parts

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import reduce
-from itertools import accumulate, chain, count, islice
+from itertools import accumulate, islice
 
 import numpy as np
 
@@ -29,6 +29,7 @@ from srcore.expressions.tree import (
 from srcore.fitting.starts import drawn_values
 from srcore.kernels import layout
 from srcore.kernels.translation import code_of
+from srcore.problem.groups import own_names
 from srcore.search.seeding import direct_fits
 from srcore.search.training import TrainingProblem
 
@@ -50,8 +51,7 @@ class Genomes:
         self._firsts = [0, *accumulate(arities)]
         self._text = logarithm(form.tree) if problem.settings.log_target else form.tree
         taken = {*problem.inputs, *problem.shown_names, *form.parameters}
-        letters = chain("abckmpqrs", map("p{}".format, count(1)))
-        self._letters = list(islice((each for each in letters if each not in taken), MAX_OWN))
+        self._letters = list(islice(own_names(taken), MAX_OWN))
 
     def write(self, state: np.void) -> None:
         problem, form, record, rules = self._problem, self._form, state["form"], state["rules"]

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from srcore.expressions.tree import Tree
+from srcore.fitting.forms import form_for
 from srcore.kernels.constraints import breach
 from srcore.problem.dataset import Dataset
 from srcore.problem.front import front_of
@@ -24,7 +25,9 @@ def scores_alike(one: Settings, other: Settings) -> bool:
 
 def is_allowed(tree: Tree, dataset: Dataset, settings: Settings) -> bool:
     """Whether it keeps within the limits, and obeys the rules."""
-    return is_within_limits(tree, settings) and not breach(tree, ruled_domain(dataset, settings))
+    return is_within_limits(tree, settings, form_for(dataset, settings)) and not breach(
+        tree, ruled_domain(dataset, settings)
+    )
 
 
 def carried_over(
@@ -36,7 +39,9 @@ def carried_over(
         Scorer(dataset, settings),
         {model.tree: model for model in (*checkpoint.front, *others)},
     )
-    scored = (scorer.rescored(model) for model in distinct.values() if is_within_limits(model.tree, settings))
+    form = form_for(dataset, settings)
+    kept = (model for model in distinct.values() if is_within_limits(model.tree, settings, form))
+    scored = map(scorer.rescored, kept)
     domain, kept = ruled_domain(dataset, settings), list[Model]()
     # Rules take time to check, so only a model that would reach the front is asked.
     for model in sorted(scored, key=lambda model: (model.complexity, model.train_error)):

@@ -5,6 +5,7 @@ from dataclasses import fields, replace
 from typing import Any
 
 from srcore.errors import UserError
+from srcore.expressions.forms import Form
 from srcore.expressions.outputs import logarithm
 from srcore.expressions.tree import Call, Tree, call, size
 from srcore.fitting.forms import filling, form_for
@@ -69,9 +70,15 @@ def widened(settings: Settings, trees: Sequence[Tree]) -> tuple[Settings, list[s
     return settings, notes
 
 
-def is_within_limits(tree: Tree, settings: Settings) -> bool:
-    """Whether a search with these settings could have found a model, just as it is written."""
-    return size(tree) <= settings.max_size and not _needs(tree, settings, respelt=False)
+def is_within_limits(tree: Tree, settings: Settings, form: Form | None = None) -> bool:
+    """Whether a search with these settings could have found a model, just as it is written.
+
+    A form's own text may hold any operators.
+    """
+    parts = form.parts_of(tree) if form else {"": tree}
+    if parts is None or size(tree) > settings.max_size:
+        return False
+    return not any(_needs(each, settings, respelt=False) for each in parts.values())
 
 
 def _described(changes: dict[str, Any], options: bool) -> str:

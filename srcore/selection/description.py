@@ -50,7 +50,9 @@ class Descriptions:
         prices = [(each.tree, each.complexity if is_priced else price(each.tree)) for each in self.models]
         units = settings.units_of(dataset)
         self.prices = np.array([reading_price(tree, each, units) for tree, each in prices])
-        self.errors = np.array([self._error(model) * self._for_own_values(model.tree) for model in self.models])
+        self.errors = np.array(
+            [self._error(model) * self._for_own_values(model.tree) for model in self.models]
+        )
         """On all rows. Its logarithm is what a row costs in nats, so for classes it is e to the log loss."""
         self.are_plain = not settings.classifies and settings.loss != Loss.ROBUST
         """Whether those errors are in the units of the front's."""

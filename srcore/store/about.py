@@ -55,6 +55,9 @@ class Source:
         """Those to show."""
         return {name: unit for name, unit in self.units_as_read.items() if unit != FRACTION}
 
+    traits: dict[str, list[float]] = field(default_factory=dict)
+    """Each group's value in the columns that are no inputs, and are constant within groups."""
+
     @property
     def all_columns(self) -> list[str]:
         """The file's columns and the derived ones, inputs or not."""

@@ -20,6 +20,7 @@ from srcore.expressions.origins import Origin
 from srcore.expressions.printing import quoted
 from srcore.expressions.tokens import from_tokens
 from srcore.expressions.tree import Tree
+from srcore.fitting.groups import with_all_groups
 from srcore.problem.dataset import Dataset
 from srcore.problem.front import front_of
 from srcore.problem.left_out import rows_left
@@ -182,7 +183,7 @@ class Run:
         kept = self._sample(id)
         if kept is None:
             raise UserError(f"The run {self.id} has no model {id!r}.")
-        tree = from_tokens(kept.tokens)
+        tree = with_all_groups(from_tokens(kept.tokens), self.dataset, self.about.settings.objective)
         return Model(
             id, tree, Scorer(self.dataset, self.about.settings).scores(tree), Origin(kept.origin), 0.0
         )
@@ -292,7 +293,9 @@ class Run:
             near = {id: samples.find(id) for id in map(guess_id, samples.near_misses())}
             dropped = [each.id for each in self.arrivals()[-_LATEST_ARRIVALS:] if each.id not in front]
             found = [(id, self.model(id).tree) for id in dropped]
-            return found + [(id, from_tokens(kept.tokens)) for id, kept in near.items() if kept]
+            return found + [
+                (id, from_tokens(kept.tokens)) for id, kept in near.items() if kept and not self.first.groups
+            ]
 
     def keep(self, ids: Iterable[str]) -> None:
         """Make the ids of sampled guesses valid for good."""

@@ -16,9 +16,10 @@ import numpy as np
 
 from srcore.dynamics.equations import Names
 from srcore.dynamics.record import Solution
+from srcore.expressions.limits import MAX_GROUPS
 from srcore.expressions.outputs import members_of
 from srcore.expressions.tokens import from_tokens
-from srcore.expressions.tree import Call, Tree, Variable, is_well_formed, nodes, size
+from srcore.expressions.tree import Call, Tree, Variable, group_parameters, is_well_formed, nodes, size
 from srcore.problem.dataset import Dataset
 from srcore.problem.model import Model
 from srcore.store import ensembles, ids, marks, models, own, rates, verdicts
@@ -49,13 +50,16 @@ def check_about(about: About) -> None:
     )
     spellings = [*map(Spelling.from_json, about.source.spellings.values())]
     _require(_conforms(spellings, list[Spelling]), "the spelling of a column")
-    _check_inputs(about.inputs, Encoding.from_json(about.source.encoding))
+    _check_inputs(about.inputs, encoding := Encoding.from_json(about.source.encoding))
+    _require(about.settings.per == (encoding.groups and encoding.groups.column), "its column of groups")
 
 
 def check_dataset(dataset: Dataset, about: About) -> None:
     positive = [each for each in (dataset.weights, dataset.sigma) if each is not None]
     finite = all(np.isfinite(each).all() for each in (dataset.x, dataset.y, *positive))
     split = dataset.held_out.sum() == about.validation_rows
+    are_numbered = not dataset.groups or set(dataset.x[-1].tolist()) == set(range(len(dataset.groups)))
+    _require(are_numbered and len(dataset.groups) <= MAX_GROUPS, "its list of groups")
     _require(finite and split and all((each > 0).all() for each in positive), "its data")
 
 
@@ -71,6 +75,9 @@ def check_run(run: Run) -> None:
                 model = models.find(shelf, id) if kind == "model" else own.find(shelf, id)
                 _require(model is not None and model.id == id and _MODEL_ID.fullmatch(id), "a model's id")
                 assert model is not None
+                for each in group_parameters(model.tree):
+                    is_whole = each.column == inputs - 1 and len(each.values) == len(run.first.groups) > 0
+                    _require(is_whole and each.name.isidentifier(), f"the table of the model {id}")
                 _require(_is_sound(model.tree, inputs) and _conforms(model, type(model)), f"the model {id}")
             elif kind == "guess":
                 kept = Kept(**shelf.get_json(key))

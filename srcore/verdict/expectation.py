@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from srcore.diagnostics.baselines import allows_linear_fit, fair_sample, linear_fit
-from srcore.expressions.tree import Literal, Parameter, Tree, evaluate, rebuilt
+from srcore.expressions.tree import Literal, Parameter, Tree, evaluate, further_values, rebuilt
+from srcore.fitting.blocks import Blocks
 from srcore.fitting.jacobian import Directions, values_and_jacobian
 from srcore.fitting.leverage import FLAT, leverages
 from srcore.fitting.template import Template
@@ -53,7 +54,13 @@ class Expectation:
         predicted = evaluate(tree, self.dataset.x[:, self.rows])
         if self.is_validated:
             return predicted
-        return self._left_out(predicted, jacobian_of(tree, self.dataset.x), 2)
+        jacobian, blocks = (
+            jacobian_of(tree, self.dataset.x),
+            Blocks.of(_opened(tree, self.dataset.x), self.dataset.x),
+        )
+        # No form was chosen for one group's values.
+        times = 1 + len(jacobian) / (len(jacobian) + further_values(tree) or 1)
+        return self._left_out(predicted, jacobian, times, blocks)
 
     def of_constant(self) -> np.ndarray:
         predicted = linear_fit(self.dataset.x[:0], self.dataset, self.objective)[self.rows]
@@ -65,14 +72,16 @@ class Expectation:
     def of_linear_fit(self) -> np.ndarray | None:
         if not allows_linear_fit(self.dataset):
             return None
-        x = self.dataset.x
+        x = self.dataset.x[: len(self.dataset.formula_inputs)]
         predicted = linear_fit(x, self.dataset, self.objective)[self.rows]
         if self.is_validated:
             return predicted
         design = np.vstack([np.ones(x.shape[1]), x - x.mean(axis=1, keepdims=True)])
         return self._left_out(predicted, design * predicted if self.objective.log_target else design)
 
-    def _left_out(self, predicted: np.ndarray, jacobian: np.ndarray, times: int = 1) -> np.ndarray:
+    def _left_out(
+        self, predicted: np.ndarray, jacobian: np.ndarray, times: float = 1, blocks: Blocks | None = None
+    ) -> np.ndarray:
         """Allen's PRESS: a row with leverage h has drawn the fit towards it by h/(1 - h) of its residual."""
         objective, y, weights = self.objective, self.dataset.y, self.dataset.weights
         roots = np.sqrt(weights / weights.max())
@@ -85,23 +94,27 @@ class Expectation:
         pull = objective.linked(y) - objective.linked(predicted)
         pull *= times * objective.trust(pull)
         return objective.unlinked(
-            objective.linked(predicted) - _odds_of_leverage(jacobian * roots / scales) * pull
+            objective.linked(predicted) - _odds_of_leverage(jacobian * roots / scales, blocks) * pull
         )
+
+
+def _opened(tree: Tree, x: np.ndarray) -> Template:
+    opened = rebuilt(tree, lambda _, node: Parameter(node.value) if isinstance(node, Literal) else node)
+    return Template.of(opened, len(x))
 
 
 def jacobian_of(tree: Tree, x: np.ndarray) -> np.ndarray:
     """By all of its numbers, since even a literal was mostly chosen to fit."""
-    opened = rebuilt(tree, lambda _, node: Parameter(node.value) if isinstance(node, Literal) else node)
-    template = Template.of(opened, len(x))
+    template = _opened(tree, x)
     return values_and_jacobian(template, x, template.values)[1]
 
 
 def free_numbers(tree: Tree, x: np.ndarray) -> int:
     """How many of its numbers the rows must settle. `a*(b*x)` has one."""
     jacobian = jacobian_of(tree, x)
-    return len(Directions.of(jacobian, FLAT).strengths) if len(jacobian) else 0
+    return len(Directions.of(jacobian, FLAT).strengths) + further_values(tree) if len(jacobian) else 0
 
 
-def _odds_of_leverage(jacobian: np.ndarray) -> np.ndarray:
-    shares = np.minimum(leverages(jacobian), _MOST_LEVERAGE)
+def _odds_of_leverage(jacobian: np.ndarray, blocks: Blocks | None = None) -> np.ndarray:
+    shares = np.minimum(leverages(jacobian, blocks), _MOST_LEVERAGE)
     return shares / (1 - shares)

@@ -12,6 +12,7 @@ from srcore.verdict import accuracy, hazards, rules
 from srcore.verdict.behaviour import behaviour
 from srcore.verdict.case import Case, Grounds
 from srcore.verdict.disagreement import disagreement
+from srcore.verdict.groups import own_parameters
 from srcore.verdict.noise import noise
 from srcore.verdict.record import Shape, Verdict
 from srcore.verdict.shapes import described, shape_of
@@ -35,11 +36,12 @@ def judge(
             objection = "among so many guesses, one fits this well by chance"
         expected, (assumed, misfits) = accuracy.expected(case, model in front), noise(case)
         hazard = hazards.fault_sentence(fault, dataset) if fault else hazards.wildness(case)
+        own, too_small = own_parameters(case)
         if objection:
             reasons = [_distrust(objection, case.is_constant and is_in_vain), expected]
             warnings = [hazard, *misfits, accuracy.beaten(case)]
         else:
-            reasons = [expected, _named(shape, case), behaviour(case), rules.obedience(ruled), *assumed]
+            reasons = [expected, _named(shape, case), own, behaviour(case), rules.obedience(ruled), *assumed]
             warnings = [
                 hazard or disagreement(case, front),
                 *misfits,
@@ -49,7 +51,7 @@ def judge(
         return Verdict(
             not objection,
             tuple(filter(None, reasons)),
-            tuple(filter(None, warnings)),
+            tuple(filter(None, [*warnings, too_small])),
             accuracy.expected_rmse(case),
             shape,
             {each.placed.rule.words: each.proof.value for each in ruled},

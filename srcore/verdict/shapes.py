@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from srcore.expressions.tree import Parameter, Tree, columns_used, evaluate, renumbered
+from srcore.expressions.tree import Parameter, Tree, columns_used, evaluate, group_parameters, renumbered
 from srcore.fitting.jacobian import values_and_jacobian
 from srcore.fitting.template import Template
 from srcore.problem.dataset import Dataset
@@ -69,6 +69,8 @@ class _Curve:
 
 
 def shape_of(tree: Tree, dataset: Dataset) -> Shape | None:
+    if group_parameters(tree):
+        return None
     used = columns_used(tree)
     with np.errstate(all="ignore"):
         if len(used) != 1:

@@ -12,7 +12,8 @@ from srcore.expressions.origins import Origin
 from srcore.expressions.outputs import log_odds
 from srcore.expressions.paths import part_at
 from srcore.expressions.printing import short_number, short_text, text
-from srcore.expressions.tree import Tree, constants_of
+from srcore.expressions.tree import GroupParameter, Tree, constants_of, group_parameters
+from srcore.fitting.groups import refined_groups
 from srcore.fitting.in_units import fit_typed
 from srcore.fitting.residuals import FitProblem
 from srcore.fitting.solving import fit, refined, why_undefined
@@ -24,7 +25,8 @@ from srcore.problem.scoring import Scorer
 from srcore.store import own
 from srcore.store.own import OwnModel, has_seen_all_rows
 from srcore.store.run import Run
-from srcore.workbench.edits import exponents_of_negatives, prunings, with_constant, with_kinds
+from srcore.tables.phrases import listed
+from srcore.workbench.edits import exponents_of_negatives, prunings, with_constant, with_kinds, with_sharing
 
 _WORTH_A_CONSTANT = 0.99
 """A pruned part leaves a constant behind only if that lowers the error to this share."""
@@ -33,12 +35,15 @@ _WORTH_A_CONSTANT = 0.99
 def typed(run: Run, formula: str, parent: Model | None = None) -> Model:
     """Numbers stay as typed, and names that are no column or symbol are fitted."""
     inputs, template = run.about.inputs, typed_template(run, formula)
-    if parent and not template.names and text(template.tree, inputs) == text(parent.tree, inputs):
+    is_plain = all(isinstance(each, GroupParameter) for each in template.parameters)
+    if parent and is_plain and text(template.filled(template.values), inputs) == text(parent.tree, inputs):
         return parent
     all_rows = _knows_all_rows(run, parent, [each.value for each in constants_of(template.tree).values()])
     found = fit_typed(template, _rows(run, all_rows), run.about.settings, {})
     change = "Typed"
-    if template.names:
+    if group_parameters(found.tree):
+        change += f", with {listed(template.names)} for each group"
+    elif template.names:
         values = zip(template.names, found.values, strict=True)
         change += ", with " + ", ".join(f"{name} = {short_number(value)}" for name, value in values)
     return _stored(run, with_kinds(found.tree, parent.tree if parent else None), parent, change, all_rows)
@@ -50,7 +55,10 @@ def typed_template(run: Run, formula: str) -> Template:
     # A fault of syntax is shown in the text as it was typed.
     known = (*about.inputs, *symbols.names, *about.source.all_columns)
     Template.typed(symbols.right_side(formula), known)
-    template = template_for(symbols.spelt_out(formula), run.dataset, about.source.all_columns)
+    # The search names the groups' parameters, and may not have known every column of the file.
+    given = {each.name for model in run.summary().front for each in group_parameters(model.tree)}
+    others = [name for name in about.source.all_columns if name not in given]
+    template = template_for(symbols.spelt_out(formula), run.dataset, others)
     return replace(template, tree=log_odds(template.tree)) if about.classes else template
 
 
@@ -71,6 +79,15 @@ def with_constant_fixed(run: Run, parent: Model, place: int, value: float | None
     all_rows = has_seen_all_rows(parent) or (value is not None and _knows_all_rows(run, parent, [value]))
     before = short_number(constants_of(parent.tree)[place].value)
     change = f"Freed {before}" if value is None else f"Fixed {before} at {short_number(value, 10)}"
+    return _stored(run, _refit(run, draft, all_rows), parent, change, all_rows)
+
+
+def with_constant_own(run: Run, parent: Model, place: int, own: bool) -> Model:
+    """A constant becomes each group's own, or one that all share. The free ones are refitted."""
+    taken = {*run.about.source.all_columns, *run.about.inputs, *(each.name for each in run.symbols().all)}
+    draft, all_rows = with_sharing(parent.tree, place, own, run.dataset, taken), has_seen_all_rows(parent)
+    before = short_text(constants_of(parent.tree)[place], ())
+    change = f"Gave each group its own {before}" if own else f"Shared {before} among the groups"
     return _stored(run, _refit(run, draft, all_rows), parent, change, all_rows)
 
 
@@ -96,6 +113,8 @@ def _rows(run: Run, all_rows: bool) -> Dataset:
 def _refit(run: Run, tree: Tree, all_rows: bool) -> Tree:
     dataset = _rows(run, all_rows)
     template = Template.of(tree, len(dataset.inputs), held=exponents_of_negatives(tree, dataset))
+    if any(isinstance(each, GroupParameter) for each in template.parameters):
+        return refined_groups(template, dataset, run.about.settings.objective)
     problem, start = FitProblem.of(template, dataset, run.about.settings.objective), template.values
     if problem.cost(start) == np.inf:
         return fit(template, dataset, run.about.settings, start).tree

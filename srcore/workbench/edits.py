@@ -2,17 +2,18 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 import numpy as np
 
 from srcore.errors import UserError
 from srcore.expressions.literals import in_symbols, is_plain_exponent
-from srcore.expressions.paths import Path, part_at
+from srcore.expressions.paths import Path, part_at, replaced
 from srcore.expressions.tree import (
     Call,
     Constant,
+    GroupParameter,
     Literal,
     Parameter,
     Tree,
@@ -20,11 +21,13 @@ from srcore.expressions.tree import (
     columns_used,
     constants_of,
     evaluate,
+    is_plain_number,
     nodes,
     rebuilt,
     size,
 )
 from srcore.problem.dataset import Dataset
+from srcore.problem.groups import own_names
 
 _NO_INPUTS = np.empty((0, 1))
 
@@ -38,13 +41,30 @@ def with_constant(tree: Tree, place: int, value: float | None) -> Tree:
     return rebuilt(tree, lambda at, node: after if at == place or (freed.name and node == freed) else node)
 
 
+def with_sharing(tree: Tree, place: int, own: bool, dataset: Dataset, taken: Collection[str]) -> Tree:
+    """With a constant that is each group's own, or one for all. It starts from the value that it had."""
+    if not dataset.groups:
+        raise UserError("This run has no groups. Start a search with parameters for each group (--per).")
+    if (before := constants_of(tree).get(place)) is None:
+        raise UserError("The formula has no such constant.")
+    was = before if isinstance(before, Parameter) else Parameter(before.value)
+    after = Parameter(was.value, was.name, was.bounds)
+    if own:
+        used = {each.name for each in nodes(tree) if isinstance(each, Parameter)}
+        name, values = was.name or next(own_names({*taken, *used})), (was.value,) * len(dataset.groups)
+        after = GroupParameter(was.value, name, was.bounds, len(dataset.formula_inputs), values)
+    if own and isinstance(before, GroupParameter):
+        return tree
+    return rebuilt(tree, lambda at, node: after if at == place or (was.name and node == was) else node)
+
+
 def with_kinds(typed: Tree, parent: Tree | None) -> Tree:
     """Text does not tell literals from parameters, so its numbers get the kinds that they had in the parent.
 
     A new number is a parameter, unless it is like `pi`, a plain exponent, or typed beside named ones.
     """
     earlier: dict[float, list[Constant]] = defaultdict(list)
-    for each in constants_of(parent).values() if parent else ():
+    for each in filter(is_plain_number, nodes(parent)) if parent else ():
         earlier[abs(each.value)].append(each)
     has_names = any(isinstance(node, Parameter) for node in nodes(typed))
     exponents = {
@@ -68,13 +88,13 @@ def prunings(tree: Tree, path: Path, dataset: Dataset) -> list[Tree]:
     """Ways to do without a part: dropping it from its sum or product, and putting its mean in its place."""
     part, pruned = part_at(tree, path), []
     if path and (rest := _without(part_at(tree, path[:-1]), path[-1])):
-        pruned.append(_replaced(tree, path[:-1], rest))
+        pruned.append(replaced(tree, path[:-1], rest))
     if not isinstance(part, Constant):
         rows = ~dataset.held_out
         values = evaluate(part, dataset.x)[rows]
         with np.errstate(all="ignore"):
             mean = float(np.average(values, weights=dataset.weights[rows]))
-        pruned.append(_replaced(tree, path, Parameter(mean if math.isfinite(mean) else 1.0)))
+        pruned.append(replaced(tree, path, Parameter(mean if math.isfinite(mean) else 1.0)))
     if not pruned:
         raise UserError("This constant cannot go by itself. Prune the part that holds it.")
     return [*map(_folded, pruned)]
@@ -112,15 +132,6 @@ def _without(parent: Tree, side: int) -> Tree | None:
         case "pow", 0:
             return None
     return other
-
-
-def _replaced(tree: Tree, path: Path, part: Tree) -> Tree:
-    if not path:
-        return part
-    assert isinstance(tree, Call)
-    operands = list(tree.operands)
-    operands[path[0]] = _replaced(operands[path[0]], path[1:], part)
-    return Call(tree.operator, tuple(operands))
 
 
 def _folded(tree: Tree) -> Tree:

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -10,8 +11,8 @@ from srcore.exports.formats import MOTION_WRITERS, Format
 from srcore.exports.sheet import Sheet
 from srcore.exports.subject import Evidence, Subject
 from srcore.expressions.outputs import probability
-from srcore.expressions.printing import sympy_text
-from srcore.expressions.tree import Tree, columns_used, size
+from srcore.expressions.printing import formulas_by_group, sympy_text
+from srcore.expressions.tree import Tree, columns_used, in_group, size
 from srcore.problem.dataset import Dataset
 from srcore.problem.model import Model
 from srcore.problem.symbols import symbols_for
@@ -45,7 +46,7 @@ def chosen_model(run: Holder, model_id: str | None) -> Model:
 
 def training_ranges(tree: Tree, data: Dataset) -> dict[int, tuple[float, float]]:
     """The least and the greatest value of each input in the formula."""
-    values = {position: data.x[position][~data.held_out] for position in columns_used(tree)}
+    values = {position: data.x[position][~data.held_out] for position in columns_used(in_group(tree, None))}
     return {position: (float(each.min()), float(each.max())) for position, each in values.items()}
 
 
@@ -116,7 +117,8 @@ def front_csv(run: Holder | System, expand: bool = False) -> str:
         raise UserError(f"{run.id} is an ensemble, and has no front. Choose another format.")
     output, several = io.StringIO(), isinstance(run, System)
     writer, headers = csv.writer(output), ["id", "size", "complexity", "train_error", "validation_error"]
-    writer.writerow([*["target"] * several, *headers, "pick", "formula"])
+    groups = ["groups"] * any(each.first.groups for each in runs_of(run))
+    writer.writerow([*["target"] * several, *headers, "pick", "formula", *groups])
     for each in runs_of(run):
         writer.writerows([*[inert(each.first.target)] * several, *row] for row in _front_rows(each, expand))
     return output.getvalue()
@@ -131,4 +133,5 @@ def _front_rows(run: Run, expand: bool) -> Iterator[list[object]]:
         formula = sympy_text(probability(tree) if about.settings.classifies else tree, expansion.inputs)
         # Brackets keep a spreadsheet from running it, as an apostrophe would, and leave it a formula.
         formula = formula if inert(formula) == formula else f"({formula})"
-        yield [model.id, model.size, model.complexity, *model.finite_errors.values(), pick, formula]
+        groups = [json.dumps(formulas_by_group(tree, expansion.inputs, about.groups))] * bool(about.groups)
+        yield [model.id, model.size, model.complexity, *model.finite_errors.values(), pick, formula, *groups]

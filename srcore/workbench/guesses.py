@@ -42,7 +42,9 @@ def openable(run: Run, span: tuple[float, float] | None = None, most: int = 300)
         ]
         for sample in lottery(samples.between(first, last) if span else samples.landmarks(), most):
             id = guess_id(sample)
-            if (scores := scores_of(id)) and scores.train_error < math.inf:
+            if run.first.groups:  # to score it, each group would have to be fitted
+                spots.append(Spot.of_sample(sample))
+            elif (scores := scores_of(id)) and scores.train_error < math.inf:
                 height = _logarithm(scores.train_error, bins["floor"])
                 spots.append(Spot(id, float(sample["time"]), scores.complexity, height, exact))
     return spots

@@ -28,6 +28,7 @@ from srcore.tables.reading import read_table
 from srcore.tables.table import Reading, Table
 from srcore.workbench.exporting import subjects_of
 from srcore.workbench.forecasting import fed_back
+from srcore.workbench.new_groups import with_groups_from
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,10 +71,14 @@ def predict_each(
     model_id: str | None = None,
     threshold: float | None = None,
     free: bool = False,
+    fit_on: Path | None = None,
 ) -> list[Prediction]:
-    """One for each target. A forecast that runs `free` reads the targets only to start each series."""
+    """One for each target. A forecast that runs `free` reads the targets only to start each series.
+
+    Groups that the search never saw are fitted to their rows in the file `fit_on`.
+    """
     holders = run.members if isinstance(run, System) else [run]
-    subjects = subjects_of(run, model_id)
+    subjects, fitting = with_groups_from(run, subjects_of(run, model_id), fit_on, reading)
     if threshold is not None and not any(subject.classes for subject in subjects):
         raise UserError(f"A threshold is for classes, and {run.id} predicts a number.")
     if threshold is not None and not 0 <= threshold <= 1:
@@ -81,7 +86,8 @@ def predict_each(
     known = {name: each for subject in subjects for name, each in subject.encoding.spellings.items()}
     table, notes = fed_back(read_table(path, reading, known=known, keep_written=True), subjects, free)
     table = replace(table, notes=(*table.notes, *notes))
-    return [_predicted(*each, table, threshold) for each in zip(holders, subjects, strict=True)]
+    predictions = (_predicted(*each, table, threshold) for each in zip(holders, subjects, strict=True))
+    return [replace(each, notes=(*fitting, *each.notes)) for each in predictions]
 
 
 def _predicted(run: Holder, subject: Subject, table: Table, threshold: float | None) -> Prediction:
@@ -95,6 +101,8 @@ def _predicted(run: Holder, subject: Subject, table: Table, threshold: float | N
             notes += (_undefined(f"The derived column {subject.inputs[position]!r}", undefined),)
     if (undefined := table.row_numbers[complete & np.isnan(values)]).size:
         notes += (_undefined("A member of the ensemble" if subject.members else "The formula", undefined),)
+    if encoding.groups and len(x) - 1 in used and np.isnan(x[-1]).any():
+        notes += ("To predict a new group, give some of its rows with their targets (--fit-on FILE).",)
     outside, exceeded = np.zeros(table.rows, dtype=bool), []
     for position, (low, high) in subject.ranges.items():
         if (beyond := (x[position] < low) | (x[position] > high)).any():
@@ -107,7 +115,9 @@ def _predicted(run: Holder, subject: Subject, table: Table, threshold: float | N
         )
     band = called = far = None
     if training := _rows_of(run, subject.model):
-        far = Neighbourhood.of(training.x[:, ~training.held_out], used).is_far(x)
+        far = Neighbourhood.of(
+            training.x[:, ~training.held_out], list(subject.ranges) if encoding.groups else used
+        ).is_far(x)
         if (remote := table.row_numbers[far & ~outside]).size:
             notes += (
                 f"Within each input's range, but far from every training row: {counted(remote.size, 'row')}, "

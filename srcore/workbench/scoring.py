@@ -1,7 +1,7 @@
 """A run's models on the rows of another file, under the run's own error."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -21,7 +21,7 @@ from srcore.store.about import About
 from srcore.store.run import Run
 from srcore.tables.derived import derive
 from srcore.tables.encoding import Encoding, encode
-from srcore.tables.features import Indicator, Number, sources, values_of
+from srcore.tables.features import Indicator, Lookup, Number, labels_of, sources, values_of
 from srcore.tables.phrases import counted, listed, named
 from srcore.tables.reading import read_table
 from srcore.tables.recipe import Recipe
@@ -55,16 +55,28 @@ class NewRows:
 
 def new_rows(run: Run, path: Path, reading: Reading | None = None) -> NewRows:
     """Columns are matched by name. A row is used only if the whole front can be scored on it."""
-    summary, needed = run.summary(), columns_used(chosen_model(run, None).tree)
-    about, objective = summary.about, summary.about.settings.objective
-    encoding, recipe = Encoding.from_json(about.source.encoding), Recipe.from_json(about.source.recipe)
+    used = sorted({column for model in run.summary().front for column in columns_used(model.tree)})
+    encoding = Encoding.from_json(run.about.source.encoding)
+    return rows_under(run, encoding, path, reading, columns_used(chosen_model(run, None).tree), used)
+
+
+def rows_under(
+    run: Run,
+    encoding: Encoding,
+    path: Path,
+    reading: Reading | None,
+    needed: list[int],
+    used: Sequence[int] = (),
+) -> NewRows:
+    """The file must give the inputs that are `needed`. Rows are left out that lack one of those `used`."""
+    about, used = run.about, used or needed
+    objective, recipe = about.settings.objective, Recipe.from_json(about.source.recipe)
     others = [name for name in (about.target, recipe.weights, recipe.sigma) if name]
     known = {
         name: Spelling.from_json(each) for name, each in about.source.spellings.items() if name in others
     }
     table = read_table(path, reading, known={**encoding.spellings, **known})
     x, lacking = _inputs(table, encoding, needed)
-    used = sorted({column for model in summary.front for column in columns_used(model.tree)})
     read = {name for column in used for name in sources(encoding.features[column], table.names)}
     sieve = _Sieve(table.row_numbers, table.notes_for({*read, *others}))
     if absent := [about.inputs[column] for column in used if column in lacking]:
@@ -76,7 +88,11 @@ def new_rows(run: Run, path: Path, reading: Reading | None = None) -> NewRows:
     y = _target(table, about, sieve)
     for column in (each for each in used if each not in lacking):
         feature = encoding.features[column]
-        if isinstance(feature, Indicator):
+        if isinstance(feature, Lookup):
+            new = [each for each in labels_of(table.column(feature.column)) if each not in set(feature.known)]
+            unseen = f", or is {named(new, 20)}, which the search never saw" * bool(new)
+            sieve.keep(~np.isnan(x[column]), f"{feature.column!r} is missing{unseen}")
+        elif isinstance(feature, Indicator):
             sieve.keep(~np.isnan(x[column]), f"{feature.column!r} is missing, or new to the search")
         else:
             sieve.keep(~np.isnan(x[column]), f"{about.inputs[column]!r} has no value")

@@ -82,18 +82,18 @@ def random_guess(island: Record) -> None:
 @kernel(void(IslandType, DataType, int64))
 def open_hole(island: Record, data: Data, hole: int) -> None:
     """Write its arguments to the view, as they are where `form.parent` first uses it."""
-    form, sheet, rows = island.form, data.double[SCREEN], data.view.shape[1]
+    form, sheet, rows = island.form, data.double[SCREEN], data.sight.shape[1]
     _enter(island, hole)
     island.blocks.sample = SCREEN
     spread_own_values(island, island.terms, form.parent, sheet)
-    spread_own_values(island, island.terms, form.parent, data.view)
+    spread_own_values(island, island.terms, form.parent, data.sight)
     if not compose_up_to(island, form.parent, form.first_use[hole], -1):
         return
     forward(form.whole, sheet, 0, rows)
     island.work += 50 * form.whole.size
     node = form.whole.size - 1
     for argument in range(form.first_argument[hole + 1] - 1, form.first_argument[hole] - 1, -1):
-        values, copy = line(sheet, line_of(form.whole, node)), line(data.view, INPUTS + argument)
+        values, copy = line(sheet, line_of(form.whole, node)), line(data.sight, INPUTS + argument)
         for row in range(rows):
             copy[row] = values[row]
         node = first_of(form.whole, node) - 1
@@ -102,7 +102,7 @@ def open_hole(island: Record, data: Data, hole: int) -> None:
 @kernel(void(IslandType, DataType))
 def aim_view(island: Record, data: Data) -> None:
     """The view's target becomes what the open hole should have been, to first order."""
-    form, sheet, view, rows = island.form, data.double[SCREEN], data.view, data.view.shape[1]
+    form, sheet, view, rows = island.form, data.double[SCREEN], data.sight, data.sight.shape[1]
     whole, probe = form.whole, 0
     if not (
         island.rules.composed

@@ -59,7 +59,7 @@ def _push_random_block(island: Record, block: Record, data: Data) -> None:
     random, allowed = island.random, island.rules.allowed
     push(block, random_variable(island))
     if chance(random, SHAPE_SHARE):
-        apply_shape(island, block, data, below(random, data.view.shape[1]))
+        apply_shape(island, block, data, below(random, data.sight.shape[1]))
         return
     for _ in range(below(random, 3) + below(random, 2)):
         push(block, random_variable(island))
@@ -79,7 +79,7 @@ def _push_random_block(island: Record, block: Record, data: Data) -> None:
 @kernel(void(IslandType, DataType))
 def restock(island: Record, data: Data) -> None:
     """Put a new block in the bank: a random one, or a part of a good model, or the inverse of either."""
-    random, bank, block, sheet = island.random, island.bank, new_piece(island), data.view
+    random, bank, block, sheet = island.random, island.bank, new_piece(island), data.sight
     inverted = chance(random, 0.25)
     if inverted:
         push_constant(block, 1.0)
@@ -174,7 +174,7 @@ def _best_block(island: Record, rows: int) -> int:
 @kernel(boolean(IslandType, ProgramType, DataType))
 def residual_match(island: Record, parent: Record, data: Data) -> bool:
     """Add a block to a subtree, multiply the subtree by one, or replace it with one."""
-    random, bank, sheet, wanted = island.random, island.bank, data.view, island.fitter.wanted
+    random, bank, sheet, wanted = island.random, island.bank, data.sight, island.fitter.wanted
     restock(island, data)
     aim_view(island, data)
     rows, vectors, root = sheet.shape[1], bank.vectors, parent.size - 1

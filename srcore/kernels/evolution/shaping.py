@@ -37,7 +37,7 @@ ARGUMENT, CENTRE, WIDTH = range(VARIABLE, VARIABLE + 3)
 @kernel(void(IslandType, ProgramType, DataType, int64))
 def apply_shape(island: Record, piece: Record, data: Data, row: int) -> None:
     """The piece becomes a random shape of itself, centred near its value on a row of the screen."""
-    random, argument, sheet = island.random, island.twin, data.view
+    random, argument, sheet = island.random, island.twin, data.sight
     if island.shapes.count == 0:
         return
     shape, rows = island.shapes.program[below(random, island.shapes.count)], sheet.shape[1]
@@ -66,7 +66,7 @@ def apply_shape(island: Record, piece: Record, data: Data, row: int) -> None:
 @inlined
 def _missed_row(island: Record, parent: Record, data: Data) -> int:
     """Of a few random rows, the one that the parent misses most."""
-    sheet = data.view
+    sheet = data.sight
     aim_view(island, data)
     forward(parent, sheet, 0, sheet.shape[1])
     island.work += 40 * parent.size

@@ -157,7 +157,7 @@ def constant_mutation(island: Record, parent: Record) -> None:
 @kernel(float64(IslandType, ProgramType, DataType))
 def _typical_value(island: Record, program: Record, data: Data) -> float:
     """The value, on a random row, of the subtree that was pushed last."""
-    sheet = data.view
+    sheet = data.sight
     row = below(island.random, sheet.shape[1])
     forward(program, sheet, row, 1)
     value = line(sheet, line_of(program, program.size - 1))[row]
