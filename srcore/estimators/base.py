@@ -15,6 +15,7 @@ from sklearn.utils.validation import _check_sample_weight, check_is_fitted, vali
 from srcore.errors import UserError
 from srcore.estimators import display
 from srcore.estimators.frames import check_complete, check_numbers, encoded
+from srcore.estimators.groups import Groups
 from srcore.estimators.outcome import Outcome
 from srcore.estimators.parameters import (
     as_value_errors,
@@ -85,6 +86,7 @@ class SearchEstimator(BaseEstimator, ABC):
     """The training rows' inputs, to tell how far others are from them. Pickles of 0.3 have none."""
     _symbols: tuple[str, ...] | None = None
     """What LaTeX and notebooks call the inputs."""
+    _groups: Groups | None = None
     _classifies = False
     _takes_several_targets = False
 
@@ -214,8 +216,11 @@ class SearchEstimator(BaseEstimator, ABC):
         settings = self._settings(weighted=bool((rows.weights != rows.weights[0]).any()))
         if self.validation is not None and not isinstance(self.validation, Real):
             raise UserError(f"validation must be a share of the rows, such as 0.2, not {self.validation!r}.")
-        held_out, notes = rows.split(self.validation, self._seed, self._classifies)
-        shared = rows.weights, held_out, rows.numbers, tuple(notes), rows.sigma
+        if settings.per and not self._groups:
+            raise UserError(f"{type(self).__name__} cannot take parameters for each group (per).")
+        held_out, notes = rows.split(self.validation, self._seed, self._classifies, settings.per)
+        groups = self._groups.numbering.known if self._groups else ()
+        shared = rows.weights, held_out, rows.numbers, tuple(notes), rows.sigma, groups
         datasets, own = [], []
         for name, (y, _) in zip(self.targets_ or [self.target_] * len(targets), targets, strict=True):
             its = own_settings(settings, name, self.targets_)
@@ -227,7 +232,9 @@ class SearchEstimator(BaseEstimator, ABC):
             outcomes = search(datasets, own, earlier, self.random_state is not None, self.warm_start)
         else:
             classes = [labels for _, labels in targets]
-            outcomes = search_in_store(self.run_name, datasets, classes, own, earlier, self.targets_)
+            outcomes = search_in_store(
+                self.run_name, datasets, classes, own, earlier, self.targets_, self._groups
+            )
         self.outcomes_, self._training = tuple(outcomes), _kept_inputs(datasets[0])
         return datasets
 

@@ -1,20 +1,24 @@
 """A formula for a number."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from sklearn.base import RegressorMixin
 from sklearn.metrics import r2_score
 from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
 
 from srcore.errors import UserError
 from srcore.estimators.frames import check_complete, error_bars, without_column
+from srcore.estimators.groups import Groups, without_groups
 from srcore.estimators.parameters import as_value_errors
 from srcore.estimators.predictor import Choice, Predictor
 from srcore.estimators.rows import Rows
-from srcore.expressions.tree import Tree
+from srcore.expressions.tree import Tree, group_parameters
 from srcore.problem.settings import Settings
+from srcore.tables.table import Column
 
 
 class ParetoGPRegressor(RegressorMixin, Predictor):
@@ -92,9 +96,9 @@ class ParetoGPRegressor(RegressorMixin, Predictor):
             several = np.shape(np.asarray(y))[1:] > (1,)
             if several and bars is not None:
                 raise UserError("sigma belongs to one target. Fit that one alone, or leave it out.")
-            table, y, weights = self._begin(
-                without_column(X, self.sigma), y, sample_weight, y_numeric=True, multi_output=several
-            )
+            inputs, labels = self._apart(without_column(X, self.sigma))
+            table, y, weights = self._begin(inputs, y, sample_weight, y_numeric=True, multi_output=several)
+            table, weights = self._with_groups(table, weights, labels)
             if bars is not None:
                 if bars.shape not in (y.shape, (1,)):
                     raise UserError(f"sigma has the shape {bars.shape}, but y has {len(y):,} rows.")
@@ -124,4 +128,40 @@ class ParetoGPRegressor(RegressorMixin, Predictor):
         return tags
 
     def _inputs(self, table: Any, trees: Iterable[Tree]) -> np.ndarray:
-        return super()._inputs(without_column(table, self.sigma), trees)
+        table = without_column(table, self.sigma)
+        if self._encoding or not self._groups:
+            return super()._inputs(table, trees)
+        with as_value_errors():
+            inputs, labels = without_groups(table, self._groups.numbering.column)
+        self._groups.warn_of_new(labels)
+        return np.vstack([super()._inputs(inputs, trees), self._groups.numbers(labels)])
+
+    def group_values(self, model: Choice | None = None) -> Any:
+        """With the setting `per`: a table of each group's own parameters. With several targets, a dict."""
+        check_is_fitted(self)
+        groups = self._encoding.groups if self._encoding else self._groups and self._groups.numbering
+        if not groups:
+            raise ValueError("There are no groups. Name their column, as in settings={'per': 'subject'}.")
+        index = pd.Index(groups.known, name=groups.column)
+        return self._written(
+            model,
+            lambda tree: pd.DataFrame({each.name: each.values for each in group_parameters(tree)}, index),
+        )
+
+    def _apart(self, table: Any) -> tuple[Any, Column | None]:
+        """The inputs, and the column that tells the groups apart."""
+        per = self.settings.get("per") if isinstance(self.settings, Mapping) else None
+        return (table, None) if per is None else without_groups(table, per)
+
+    def _with_groups(
+        self, table: np.ndarray, weights: np.ndarray, labels: Column | None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Each row's group comes last. One that is too small to fit has no weight."""
+        groups = labels and Groups.of(labels, weights > 0)
+        if self.__sklearn_is_fitted__() and groups != self._groups:
+            raise UserError("A warm start needs the same groups as before.")
+        self._groups = groups
+        if not (labels and groups):
+            return table, weights
+        self.inputs_, numbers = (*self.inputs_[: table.shape[1]], labels.name), groups.numbers(labels)
+        return np.column_stack([table, np.nan_to_num(numbers)]), weights * ~np.isnan(numbers)

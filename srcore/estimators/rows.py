@@ -7,6 +7,7 @@ import numpy as np
 
 from srcore.errors import UserError
 from srcore.problem.error_bars import bar_weights
+from srcore.problem.groups import hold_out_within
 from srcore.tables.recipe import Recipe
 from srcore.tables.validation import hold_out
 
@@ -46,8 +47,12 @@ class Rows:
         x = np.ascontiguousarray(cells[order, :-2].T)
         return cls(x, y[rows], weights[rows], rows + 1, None if sigma is None else sigma[rows])
 
-    def split(self, share: float | None, seed: int, stratified: bool) -> tuple[np.ndarray, list[str]]:
+    def split(
+        self, share: float | None, seed: int, stratified: bool, per: str | None = None
+    ) -> tuple[np.ndarray, list[str]]:
         """A mask of the validation rows, and notes. Rows with the same inputs stay together."""
         if len(self.y) < 2:
             raise UserError("A search needs two rows, and there is only 1 sample.")
+        if per:
+            return hold_out_within(self.x[:-1], self.x[-1], None, Recipe(validation=share, per=per), seed)
         return hold_out(self.x, None, Recipe(validation=share), seed, self.y if stratified else None)

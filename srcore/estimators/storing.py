@@ -8,10 +8,11 @@ from functools import partial
 import numpy as np
 
 from srcore.errors import UserError
+from srcore.estimators.groups import Groups
 from srcore.estimators.outcome import FORMER_MODELS, LIMITS, Outcome, fingerprint
 from srcore.estimators.searching import checkpoint_for, load_kernels
 from srcore.estimators.waiting import run_until_interrupted
-from srcore.expressions.printing import text
+from srcore.fitting.forms import check_form, seed_text
 from srcore.problem.dataset import Dataset
 from srcore.problem.left_out import checked_rows_left
 from srcore.problem.rows import subset
@@ -47,6 +48,7 @@ def search_in_store(
     own: Sequence[Settings],
     earlier: Sequence[Outcome | None],
     targets: tuple[str, ...] = (),
+    groups: Groups | None = None,
 ) -> list[Outcome]:
     """One run for each dataset, under a parent if they are of `targets`. They share time and guesses."""
     if isinstance(own[0], OwnLossSettings):
@@ -61,7 +63,7 @@ def search_in_store(
         runs = [_resumed(open_run(str(id)), each) for id, each in zip(ids, fitting, strict=True)]
     else:
         blueprints = [
-            _blueprint(dataset, labels, _seeded(each, before, dataset) if before else each, targets)
+            _blueprint(dataset, labels, _seeded(each, before, dataset) if before else each, targets, groups)
             for dataset, labels, each, before in zip(datasets, classes, fitting, earlier, strict=True)
         ]
         runs = _created(name, blueprints, targets)
@@ -139,21 +141,31 @@ def _run_name(name: str, labels: Classes | None) -> str:
 
 
 def _blueprint(
-    dataset: Dataset, classes: Classes | None, settings: Settings, targets: tuple[str, ...]
+    dataset: Dataset,
+    classes: Classes | None,
+    settings: Settings,
+    targets: tuple[str, ...],
+    groups: Groups | None,
 ) -> Blueprint:
     with_rules_checked(settings, checked_rows_left(dataset, settings.without_rows))
+    check_form(dataset, settings)
     seed_trees(dataset, settings)
-    inputs, task = dataset.inputs, Task.CLASSIFICATION if classes else Task.REGRESSION
+    inputs, task = dataset.formula_inputs, Task.CLASSIFICATION if classes else Task.REGRESSION
     sigma = None if dataset.sigma is None else f"{dataset.target} error"
     positive = classes.positive if classes else None
-    recipe = Recipe(dataset.target, inputs, task=task, positive=positive, sigma=sigma, targets=targets)
+    recipe = Recipe(
+        dataset.target, inputs, task=task, positive=positive, sigma=sigma, targets=targets, per=settings.per
+    )
     encoding = Encoding(tuple(map(Number, inputs)), dict.fromkeys(inputs, Spelling(Kind.NUMBER)), classes)
+    if groups:
+        spellings = {**encoding.spellings, groups.numbering.column: Spelling(groups.kind)}
+        encoding = Encoding((*encoding.features, groups.numbering), spellings)
     source = Source(
         SOURCE,
         Reading().to_json(),
         recipe.to_json(),
         encoding.to_json(),
-        [*inputs, *(targets or [dataset.target])],
+        [*dataset.inputs, *(targets or [dataset.target])],
     )
     # Its pages look for trends down the rows, so they go back into the order that was given.
     return Blueprint(subset(dataset, np.argsort(dataset.row_numbers, kind="stable")), source, settings)
@@ -173,5 +185,5 @@ def _seeded(settings: Settings, earlier: Outcome, dataset: Dataset) -> Settings:
     front = checkpoint_for(earlier, dataset, settings).front[::-1]
     room = MOST_SEED_FORMULAS - len(settings.seed_formulas)
     spread = front[:: len(front) // max(room, 1) + 1][:room]
-    formulas = (text(model.tree, dataset.inputs) for model in spread)
+    formulas = (seed_text(model.tree, dataset, settings) for model in spread)
     return replace(settings, seed_formulas=(*settings.seed_formulas, *formulas))

@@ -11,7 +11,6 @@ from srcore.problem.dataset import Dataset
 from srcore.tables.features import Lookup, labels_of
 from srcore.tables.phrases import counted, named
 from srcore.tables.recipe import Recipe, Split
-from srcore.tables.roles import Roles
 from srcore.tables.table import Column, Kind, Table
 from srcore.tables.validation import hold_out
 
@@ -45,11 +44,9 @@ def of_fit_size(column: Column, kept: np.ndarray) -> tuple[np.ndarray, list[str]
     ]
 
 
-def numbering(roles: Roles, name: str, kept: np.ndarray) -> Lookup:
-    if name in roles.derived:
-        raise UserError(f"--per takes a column of the file, and {name!r} is derived.")
-    labels = labels_of(roles.table.column(name), kept)
-    return Lookup(name, labels, tuple(map(float, range(len(labels)))))
+def numbering(column: Column, kept: np.ndarray) -> Lookup:
+    labels = labels_of(column, kept)
+    return Lookup(column.name, labels, tuple(map(float, range(len(labels)))))
 
 
 def hold_out_within(

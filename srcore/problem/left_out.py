@@ -51,6 +51,9 @@ def checked_rows_left(dataset: Dataset, texts: Sequence[str]) -> Dataset:
     left = rows_left(dataset, texts)
     if np.count_nonzero(~left.held_out) < 2 or dataset.held_out.any() != left.held_out.any():
         raise UserError("That would leave too few rows to train on, or none of those that are held out.")
+    for group in np.setdiff1d(dataset.x[-1], left.x[-1]) if dataset.groups else ():
+        label = dataset.groups[int(group)]
+        raise UserError(f"That would leave the group {label!r} no rows. Start a new search without it.")
     return left
 
 

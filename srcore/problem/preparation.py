@@ -107,7 +107,9 @@ def prepare(table: Table, recipe: Recipe, seed: int) -> tuple[Dataset, Encoding]
     if y.min() == y.max():
         notes.insert(0, f"{target_name!r} is {y[0]:.15g} in every row, so there is nothing to explain.")
     if recipe.per is not None:
-        features[recipe.per] = numbers = numbering(roles, recipe.per, kept)
+        if recipe.per in roles.derived:
+            raise UserError(f"--per takes a column of the file, and {recipe.per!r} is derived.")
+        features[recipe.per] = numbers = numbering(columns[recipe.per], kept)
         x = np.vstack([x, values_of(numbers, columns)[kept]])
         dataset = replace(dataset, inputs=tuple(features), x=x, groups=numbers.known)
     read = {name: columns[name] for feature in features.values() for name in sources(feature)}

@@ -9,10 +9,10 @@ from srcore.fitting.forms import check_form, seed_text
 from srcore.fitting.typed import parsed_for
 from srcore.problem.error_bars import weighted_for
 from srcore.problem.giving_units import with_units
-from srcore.problem.left_out import checked_rows_left
-from srcore.problem.own_settings import own_settings
 from srcore.problem.groups import traits_in
+from srcore.problem.left_out import checked_rows_left
 from srcore.problem.model import Model
+from srcore.problem.own_settings import own_settings
 from srcore.problem.preparation import prepare
 from srcore.problem.rule_checks import with_rules_checked
 from srcore.problem.scoring import suited

@@ -25,7 +25,15 @@ from srcore.tables.encoding import Encoding
 from srcore.tables.recipe import Recipe
 
 LIMITS = names_in(Budget)
-_FIXED: tuple[str, ...] = ("seed", "seed_formulas", "strategy", "log_target", "learning_rate", "for_target", "symbol")
+_FIXED: tuple[str, ...] = (
+    "seed",
+    "seed_formulas",
+    "strategy",
+    "log_target",
+    "learning_rate",
+    "for_target",
+    "symbol",
+)
 _FIXED += names_in(FormSettings)
 _LABELS = {entry.name: entry.metadata["label"] for entry in fields(Settings)}
 
