@@ -48,10 +48,12 @@ def _with_unknowns(formula: sympy.Expr, found: dict[sympy.Dummy, float]) -> symp
     return formula.func(*(_with_unknowns(part, found) for part in formula.args)) if formula.args else formula
 
 
-def recovers(formula: sympy.Expr, problem: Problem) -> bool:
+def recovers(formula: sympy.Expr, problem: Problem, least_r_squared: float = 0.99) -> bool:
     """Short, accurate, exact once refitted on clean rows, and with no term that the refit sends to zero."""
     rows, by_row = problem.test, problem.spans_decades
-    if size(formula) > 1.5 * size(problem.law) + 4 or not (by_row or r_squared(formula, rows) >= 0.99):
+    if size(formula) > 1.5 * size(problem.law) + 4 or not (
+        by_row or r_squared(formula, rows) >= least_r_squared
+    ):
         return False
     scales = np.maximum(np.abs(rows[:, -1]), 1e-300) if by_row else rows[:, -1].std()
     found: dict[sympy.Dummy, float] = {}

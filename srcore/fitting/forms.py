@@ -69,6 +69,8 @@ def _inside(low: float, high: float) -> float:
 def check_form(dataset: Dataset, settings: Settings, other_columns: Sequence[str] = ()) -> list[str]:
     """Refuses what no search could give. Returns notes on how the form was read."""
     inputs, form = dataset.formula_inputs, form_for(dataset, settings, other_columns)
+    if settings.limit and settings.form is None:
+        raise UserError("--limit bounds a parameter that a form names. Give the form too (--form).")
     confining = [name for names in settings.confinements.values() for name in names]
     for option, names in (("--require", settings.require), ("--only-in", confining)):
         for name in set(names).difference(inputs):

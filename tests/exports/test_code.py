@@ -15,7 +15,17 @@ from srcore.exports.sheet import Sheet
 from srcore.expressions.operators import OPERATORS
 from srcore.expressions.outputs import median
 from srcore.expressions.parsing import parse
-from srcore.expressions.tree import Call, Constant, Parameter, Variable, call, evaluate, nodes, total
+from srcore.expressions.tree import (
+    Call,
+    Constant,
+    GroupParameter,
+    Parameter,
+    Variable,
+    call,
+    evaluate,
+    nodes,
+    total,
+)
 from srcore.problem.preparation import prepare
 from srcore.tables.classes import Classes
 from srcore.tables.encoding import Encoding, encode
@@ -236,3 +246,23 @@ def test_a_placeholder_that_counted_as_missing_gives_no_value(run, subject_for, 
     dataset, encoding = prepare(read_table(tmp_path / "raw.csv"), Recipe(), seed=0)
     (result,) = run([subject_for("2*a", dataset.inputs, encoding, columns)], columns)
     assert result == pytest.approx([3, np.nan, 5, 8, 4, 7, 2, 6], nan_ok=True)
+
+
+@pytest.mark.parametrize("column", ["site", "gear", "open"])
+def test_each_groups_values_are_looked_up_and_an_unknown_group_has_none(
+    run, subject_for, raw_columns, tmp_path, column
+):
+    def table_of(columns):
+        with (tmp_path / "raw.csv").open("w", newline="", encoding="utf-8") as file:
+            csv.writer(file).writerows([columns, *zip(*columns.values(), strict=True)])
+        return read_table(tmp_path / "raw.csv")
+
+    columns = {name: 2 * raw_columns[name] for name in (column, "mass", "y")}
+    dataset, encoding = prepare(table_of(columns), Recipe(per=column), seed=0)
+    a, b = (GroupParameter(0.0, name, column=1) for name in ("a", "end"))
+    numbers = np.arange(len(dataset.groups))
+    tree = call("sub", call("mul", a.with_values(numbers / 3 - 1), Variable(0)), b.with_values(numbers - 0.5))
+    columns[column][3] = {"site": "never seen", "gear": 9, "open": True}[column]
+    x, _ = encode(table_of(columns), encoding, range(2))
+    (result,) = run([subject_for(tree, dataset.inputs, encoding, columns)], columns)
+    assert result == pytest.approx(evaluate(tree, x), rel=1e-9, nan_ok=True)

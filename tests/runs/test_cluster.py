@@ -14,6 +14,7 @@ from srcore.runs.document import document
 from srcore.runs.driving import drive
 from srcore.store import marks
 from srcore.store.state import Status
+from tests.grouped import decays, saved
 
 
 @pytest.fixture
@@ -34,6 +35,15 @@ def test_a_cluster_gives_the_front_that_threads_give(new_run, cluster):
     drive(there.id)
     assert there.summary().front == here.summary().front != ()
     assert there.about.settings.workers == 2 and there.summary().state.rounds > 1
+
+
+def test_a_form_and_groups_give_that_front_too(new_run, cluster, tmp_path):
+    file = saved(decays(noise=0.01), tmp_path / "table.csv")
+    settings = {"per": "subject", "form": "h*f(t)", "guesses": 1500, "seed": 3, "loss": "squared"}
+    here, there = new_run(file, **settings), new_run(file, scheduler=cluster.scheduler_address, **settings)
+    drive(here.id)
+    drive(there.id)
+    assert there.summary().front == here.summary().front != ()
 
 
 def test_a_run_survives_a_worker_and_resumes_without_its_scheduler(new_run, cluster, wait_for):
