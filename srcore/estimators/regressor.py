@@ -157,7 +157,7 @@ class ParetoGPRegressor(RegressorMixin, Predictor):
         self, table: np.ndarray, weights: np.ndarray, labels: Column | None
     ) -> tuple[np.ndarray, np.ndarray]:
         """Each row's group comes last. One that is too small to fit has no weight."""
-        groups = labels and Groups.of(labels, weights > 0)
+        groups = Groups.of(labels, weights > 0) if labels else None
         if self.__sklearn_is_fitted__() and groups != self._groups:
             raise UserError("A warm start needs the same groups as before.")
         self._groups = groups

@@ -103,7 +103,7 @@ class Subject:
         """For code: the tree with the groups' parameters as further inputs, its features and all names."""
         own, first = group_parameters(self.tree), len(self.inputs)
         places = {each.name: first + place for place, each in enumerate(own)}
-        features = {at: each for at, each in self.features.items() if not isinstance(each, Lookup)}
+        features = {at: each for at, each in self.features.items() if each != self.groups}
         if groups := self.groups:
             features |= {places[each.name]: replace(groups, values=each.values) for each in own}
         tree = rebuilt(

@@ -9,7 +9,6 @@ from srcore.expressions.prices import ANY_NUMBER, OWN_PRICE, price
 from srcore.expressions.tree import (
     Call,
     Constant,
-    GroupParameter,
     Parameter,
     Tree,
     Variable,
@@ -26,10 +25,8 @@ LONGEST_NAME = 255
 
 def complexity(tree: Tree, names: Sequence[str], settings: Settings) -> int:
     owns = len(group_parameters(tree))
-    if owns:
-        tree = rebuilt(
-            tree, lambda _, node: Parameter(ANY_NUMBER) if isinstance(node, GroupParameter) else node
-        )
+    if owns or settings.form:
+        tree = rebuilt(tree, _as_any_number)
     match settings.complexity:
         case Complexity.PRICE:
             total = price(tree, settings.classifies)
@@ -46,6 +43,11 @@ def complexity(tree: Tree, names: Sequence[str], settings: Settings) -> int:
         case Complexity.COSTS:
             total = sum(dict(settings.costs).get(_kind(node), 1) for node in nodes(tree))
     return min(total + OWN_PRICE * owns, MAX_COMPLEXITY)
+
+
+def _as_any_number(_: int, node: Tree) -> Tree:
+    """What a form's parameter costs does not hang on its value, nor does one that has several."""
+    return Parameter(ANY_NUMBER) if isinstance(node, Parameter) and node.name else node
 
 
 def _kind(node: Tree) -> str:

@@ -76,7 +76,7 @@ class Island:
         write_rules(problem, self.data, self.state["rules"])
         write_shapes(problem.settings, self.state["shapes"])
         write_blocks(problem, self.data, self.state["blocks"])
-        self.genomes = problem.form and Genomes(problem, problem.form)
+        self.genomes = Genomes(problem, problem.form) if problem.form else None
         if self.genomes:
             self.genomes.write(self.state)
         self._restored = not resumed or problem.settings.strategy == Strategy.RANDOM

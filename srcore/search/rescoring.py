@@ -40,8 +40,9 @@ def carried_over(
         {model.tree: model for model in (*checkpoint.front, *others)},
     )
     form = form_for(dataset, settings)
-    kept = (model for model in distinct.values() if is_within_limits(model.tree, settings, form))
-    scored = map(scorer.rescored, kept)
+    scored = (
+        scorer.rescored(each) for each in distinct.values() if is_within_limits(each.tree, settings, form)
+    )
     domain, kept = ruled_domain(dataset, settings), list[Model]()
     # Rules take time to check, so only a model that would reach the front is asked.
     for model in sorted(scored, key=lambda model: (model.complexity, model.train_error)):

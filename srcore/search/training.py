@@ -89,15 +89,9 @@ class TrainingProblem:
             with np.errstate(divide="ignore"):
                 around = replace(around, limits=tuple(np.log(np.maximum(around.limits, 0))))
         domains = around, ruled_domain(dataset, settings)
-        known = (
-            settings.units_of(dataset),
-            form_for(dataset, settings),
-            groups,
-            _shown_names(dataset, settings),
-        )
-        return cls(
-            inputs, x, y, objective.linked(y), weights, settings, *units, floor, telling, *domains, *known
-        )
+        problem = cls(inputs, x, y, objective.linked(y), weights, settings, *units, floor, telling, *domains)
+        form, names = form_for(dataset, settings), _shown_names(dataset, settings)
+        return replace(problem, units=settings.units_of(dataset), form=form, groups=groups, shown_names=names)
 
     @property
     def lines(self) -> int:

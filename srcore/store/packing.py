@@ -163,7 +163,9 @@ def _dataset(reader: Reader, about: About) -> Dataset:
         value = reader.value_of(f"data/{name}", int(np.prod(shape)) * np.dtype(dtype).itemsize)
         arrays[name] = np.frombuffer(value, dtype).reshape(shape)
     arrays["held_out"] = arrays["held_out"] != 0
-    dataset = Dataset(inputs=about.inputs, target=about.target, notes=about.notes, **arrays)
+    dataset = Dataset(
+        inputs=about.inputs, target=about.target, notes=about.notes, groups=about.groups, **arrays
+    )
     vetting.check_dataset(dataset, about)
     return dataset
 

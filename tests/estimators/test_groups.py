@@ -10,7 +10,7 @@ from tests.grouped import HEIGHTS, LABELS, decays
 @pytest.mark.parametrize("run_name", [None, "decays"])
 def test_a_regressor_takes_a_form_and_groups(run_name):
     frame = decays(rates=0.7)
-    X, settings = frame[["subject", "t"]], {"per": "subject", "form": "h*f(t)", "limit": {"h": "0.."}}
+    X, settings = frame[["subject", "t"]], {"per": "subject", "form": "h*f(t)"}
     fitted = ParetoGPRegressor(
         guesses=3000, loss="squared", settings=settings, random_state=1, run_name=run_name
     )

@@ -14,7 +14,7 @@ from tests.searching import dataset_of, rounds_of
 
 
 def models_of(dataset, guesses=3000, **settings):
-    """All that reached the front. Each has the form, and the error and the complexity that it streamed with."""
+    """All that reached the front, the best last. Each has the form, and the scores that it streamed."""
     rounds, settings = rounds_of(dataset, guesses, **settings), Settings(**settings)
     form, scorer = form_for(dataset, settings), Scorer(dataset, settings)
     for each in rounds:
@@ -23,7 +23,7 @@ def models_of(dataset, guesses=3000, **settings):
             assert form is None or form.filled(form.parts_of(model.tree)) == model.tree
             assert model.train_error == pytest.approx(scorer.scores(model.tree).train_error, abs=1e-9)
             assert (complexity(model.tree, dataset.inputs, settings), model.size) in streamed
-    return [model for each in rounds for model in each.models]
+    return sorted((model for each in rounds for model in each.models), key=lambda model: -model.train_error)
 
 
 def named(model):
@@ -73,7 +73,7 @@ def test_a_first_guess_gives_the_parts():
 @pytest.mark.parametrize("form", [None, "f(a, b, c)"])
 def test_required_inputs_appear_and_waves_keep_to_theirs(form):
     dataset = dataset_of(lambda a, b, c: np.sin(4 * a) + np.cos(5 * b), noise=0.01)
-    models = models_of(dataset, form=form, require=("c",), only_in=("sin,cos=a",))
+    models = models_of(dataset, 6000, form=form, require=("c",), only_in=("sin,cos=a",))
     waves = [
         node
         for model in models

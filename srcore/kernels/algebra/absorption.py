@@ -76,12 +76,23 @@ def _fold_last(island: Record, body: Record) -> None:
         push(body, kept)
 
 
+@inlined
+def _turn_divisors(island: Record, body: Record) -> None:
+    """x/a becomes x*a, which is linear in a."""
+    for node in range(1, body.size):
+        if body.code[node] == DIV and is_own(island, body.code[node - 1]):
+            body.code[node], values = MUL, values_of_own(island, island.terms, body.code[node - 1])
+            for group in range(island.terms.known):
+                values[group] = 1 / values[group]
+
+
 @kernel(void(IslandType, ProgramType))
 def absorb(island: Record, body: Record) -> None:
     """In place. No two leaves may have one handle."""
     chains, size = island.form.chains, body.size
     if island.terms.handles == 0:
         return
+    _turn_divisors(island, body)
     _find_chains(chains, body)
     for own in range(size):
         if is_own(island, body.code[own]) and chains.top[own] >= 0:

@@ -12,6 +12,7 @@ from srcore.expressions.prices import ANY_NUMBER
 from srcore.kernels.compiler import Pointer, address, inlined, kernel
 from srcore.kernels.interpreter.programs import (
     first_of,
+    is_constant,
     is_full,
     left_of,
     push,
@@ -121,10 +122,12 @@ def take_own_values(island: Record, genome: Record) -> None:
 
 @kernel(void(IslandType, ProgramType, ProgramType))
 def write_as_numbers(island: Record, genome: Record, plain: Record) -> None:
-    """As it is priced and measured: an own parameter is a number like any other."""
+    """As it is priced and measured: an own or a named parameter is a number, with nothing special."""
     copy_over(plain, genome)
-    for node in range(plain.size):
-        if is_own(island, plain.code[node]):
+    find_parts(island.form, genome)
+    for node in range(genome.size):
+        is_named = island.form.named > 0 and node <= island.form.root[island.form.named - 1]
+        if is_own(island, plain.code[node]) or (is_named and is_constant(plain.code[node])):
             plain.code[node], plain.value[node] = PARAMETER, ANY_NUMBER
 
 

@@ -136,7 +136,9 @@ def _adopt_terms(island: Record, data: Data, sample: int, error: float) -> float
         return np.inf
     if rules.judged:
         return judged_error(island, formula_for(island, island.terms, child, 0), data, sample, error)
-    return error * optimism_of_own(island, child, sample) if error > SINGLE_FLOOR else error
+    if child.owns == 0 or error <= SINGLE_FLOOR:
+        return error
+    return error * optimism_of_own(island, child, sample) * optimism_of_own(island, child, WORKING)
 
 
 @inlined
@@ -180,9 +182,12 @@ def _constrain_formula(island: Record, data: Data, program: Record) -> float:
 
 @kernel(float64(IslandType, DataType, ProgramType))
 def constrain(island: Record, data: Data, guess: Record) -> float:
-    """What its error counts times, for a constraint that it breaks. So what the data show is still found."""
-    worst = 1.0
-    for group in range(groups_that_differ(island, guess, SCREEN)):
+    """What its error counts times, for a constraint that it breaks. So what the data show is still found.
+
+    Of a guess that is behind the front anyway, one group's formula stands for all.
+    """
+    worst, groups = 1.0, groups_that_differ(island, guess, SCREEN)
+    for group in range(1 if guess.fitness > island.front_fitness[guess.complexity] else groups):
         if worst < HANDICAP_AMONG:
             worst = max(
                 worst, _constrain_formula(island, data, formula_for(island, island.terms, guess, group))
@@ -198,7 +203,6 @@ def score(island: Record, data: Data) -> float:
         return error
     if island.rules.composed:
         exact = linearise_composed(island, island.terms, data, WORKING, False)
-        error *= optimism_of_own(island, island.child, WORKING)
         return error * ratio_of_linearised(island, data.double[WORKING], exact)
     if island.rules.precise:
         return error * press_ratio(island, data.double[WORKING])
@@ -256,6 +260,7 @@ def challenge_front(island: Record, data: Data, stream: np.ndarray, lineage: Lin
     """
     child, model = island.child, island.model
     error = confirm(island, island.terms, data, child.sample_error)
+    model.fitness = 0.0
     # Settling its parameters may have moved a pole in among the rows.
     if error == np.inf or (error > SINGLE_FLOOR and constrain(island, data, model) > broken):
         child.fitness = np.inf

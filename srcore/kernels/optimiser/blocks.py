@@ -152,7 +152,7 @@ def _eliminate(island: Record, terms: Record, design: np.ndarray, group: int, to
                     shared.gram[other, earlier] -= slope * cross[earlier, column]
                 else:
                     shared.moment[earlier] -= slope * cross[earlier, column]
-    island.work += 30 + 12 * own.count * (own.count + 2 * shared.count + 2)
+    island.work += 60 + 20 * own.count * (own.count + 2 * shared.count + 2)
 
 
 @inlined

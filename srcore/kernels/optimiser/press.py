@@ -68,7 +68,5 @@ def optimism_of_own(island: Record, guess: Record, sample: int) -> float:
 
     Its square stands in for their leverages, as in generalised cross-validation.
     """
-    if guess.owns == 0:
-        return 1.0
     share = guess.owns * island.blocks.groups[sample] / island.blocks.rows[sample]
     return 1 / np.sqrt(max(1 - share, LEAST_FREEDOM))

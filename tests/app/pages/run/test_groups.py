@@ -16,5 +16,5 @@ def test_every_view_takes_a_form_with_parameters_for_each_group(visit, new_run, 
     for tab in TABS:
         page.ask({"tab": tab})
         for view in re.findall(f'name="view.{tab}"[^>]*value="([^"]+)"', page.html["model-tab"]):
-            print("VIEW", tab, view, page.view(tab, view)[:330])
+            page.view(tab, view)
     assert "their median" in page.view("Checks", "Constants")
