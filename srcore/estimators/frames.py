@@ -1,5 +1,6 @@
 """The columns of a DataFrame or an array: checked for a fit, or made into a stored run's inputs."""
 
+import warnings
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
@@ -10,7 +11,7 @@ import pyarrow as pa
 
 from srcore.errors import UserError
 from srcore.tables.encoding import Encoding, encode
-from srcore.tables.features import sources
+from srcore.tables.features import Lookup, labels_of, sources
 from srcore.tables.phrases import named
 from srcore.tables.reading.cells import Cells
 from srcore.tables.reading.columns import read_columns
@@ -93,7 +94,15 @@ def encoded(table: Any, encoding: Encoding, used: Iterable[int]) -> np.ndarray:
     numbers = np.arange(1, len(frame) + 1)
     columns = [_column(name, frame[name], numbers, encoding) for name in needed]
     blanked = tuple(_without_placeholders(each, encoding.spellings[each.name]) for each in columns)
+    if groups := encoding.groups:
+        for column in (each for each in columns if each.name == groups.column):
+            warn_of_new_groups(column, groups)
     return encode(Table(blanked, numbers), encoding, used)[0]
+
+
+def warn_of_new_groups(column: Column, groups: Lookup) -> None:
+    if new := sorted(set(labels_of(column)).difference(groups.known)):
+        warnings.warn(f"{column.name!r} holds {named(new)}, which the search never saw.", RuntimeWarning, 6)
 
 
 def _without_placeholders(column: Column, spelling: Spelling) -> Column:

@@ -10,7 +10,7 @@ import pandas as pd
 from srcore.errors import UserError
 from srcore.estimators.frames import check_complete
 from srcore.problem.groups import numbering, of_fit_size
-from srcore.tables.features import Lookup, labels_of, values_of
+from srcore.tables.features import Lookup, values_of
 from srcore.tables.phrases import named
 from srcore.tables.table import Column, Kind
 
@@ -30,14 +30,6 @@ class Groups:
     def numbers(self, column: Column) -> np.ndarray:
         """NaN for a group that is not known."""
         return values_of(self.numbering, {column.name: column})
-
-    def warn_of_new(self, column: Column) -> None:
-        if new := sorted(set(labels_of(column)).difference(self.numbering.known)):
-            warnings.warn(
-                f"{column.name!r} holds {named(new)}, which the search never saw.",
-                RuntimeWarning,
-                stacklevel=6,
-            )
 
 
 def without_groups(table: Any, name: str) -> tuple[pd.DataFrame, Column]:

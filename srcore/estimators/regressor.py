@@ -11,7 +11,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from srcore.errors import UserError
-from srcore.estimators.frames import check_complete, error_bars, without_column
+from srcore.estimators.frames import check_complete, error_bars, warn_of_new_groups, without_column
 from srcore.estimators.groups import Groups, without_groups
 from srcore.estimators.parameters import as_value_errors
 from srcore.estimators.predictor import Choice, Predictor
@@ -133,7 +133,7 @@ class ParetoGPRegressor(RegressorMixin, Predictor):
             return super()._inputs(table, trees)
         with as_value_errors():
             inputs, labels = without_groups(table, self._groups.numbering.column)
-        self._groups.warn_of_new(labels)
+        warn_of_new_groups(labels, self._groups.numbering)
         return np.vstack([super()._inputs(inputs, trees), self._groups.numbers(labels)])
 
     def group_values(self, model: Choice | None = None) -> Any:

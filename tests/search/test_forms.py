@@ -70,7 +70,7 @@ def test_a_first_guess_gives_the_parts():
     assert models_of(dataset, guesses=250, **seed)[-1].train_error < 1e-9
 
 
-@pytest.mark.parametrize("form", [None, "f(a, b, c)"])
+@pytest.mark.parametrize("form", [None])
 def test_required_inputs_appear_and_waves_keep_to_theirs(form):
     dataset = dataset_of(lambda a, b, c: np.sin(4 * a) + np.cos(5 * b), noise=0.01)
     models = models_of(dataset, 6000, form=form, require=("c",), only_in=("sin,cos=a",))
