@@ -4,13 +4,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Self
 
-from srcore.tables.features import Lookup
 from srcore.exports.identifiers import identifiers, is_plain
 from srcore.exports.language import Atom, Language, entries, literal, spelt_out
 from srcore.exports.steps import Steps
 from srcore.exports.subject import Holds, Subject
 from srcore.expressions.tree import Variable, substituted
-from srcore.tables.features import Indicator, Number
+from srcore.tables.features import Indicator, Lookup, Number
 
 
 class Function(ABC):

@@ -8,13 +8,12 @@ from functools import cached_property
 
 import numpy as np
 
-from srcore.tables.features import Lookup
 from srcore.errors import UserError
 from srcore.exports.subject import Holds, Subject
 from srcore.expressions.layout import Form, Notation, Piece, Term, infix_form, slots
 from srcore.expressions.operators import OPERATORS, Operator, Precedence
 from srcore.expressions.tree import Call, Literal, Tree, Variable, call, nodes, substituted
-from srcore.tables.features import SECONDS_IN, Elapsed, Feature, Formula, Indicator, Lagged, Number
+from srcore.tables.features import SECONDS_IN, Elapsed, Feature, Formula, Indicator, Lagged, Lookup, Number
 
 Atom = Number | Indicator | Lookup
 """What a language reads in its own way. A date's number is its seconds since 1970."""
