@@ -16,6 +16,8 @@ from srcore.units.unit import exact
 
 _MOST_INPUTS = 16
 _ROWS_A_TERM = 2
+_SUMS = 1.5
+"""A sum's discord counts so many times: over a narrow range, a product passes for one."""
 
 
 class Pair(NamedTuple):
@@ -49,7 +51,7 @@ def pairs_in(problem: TrainingProblem, units: ColumnUnits) -> list[Pair]:
         if apart < together:
             found.append(Pair(apart / together, first, second, call("sub", *operands)))
         elif together < apart and not one.zero:
-            found.append(Pair(together / apart, first, second, call("add", *operands)))
+            found.append(Pair(_SUMS * together / apart, first, second, call("add", *operands)))
     pairs: list[Pair] = []
     for pair in sorted(found, key=lambda pair: pair.discord):
         if all({pair.first, pair.second}.isdisjoint((each.first, each.second)) for each in pairs):

@@ -1,20 +1,20 @@
 """A problem in dimensionless groups: the target over a product of powers of the inputs, against groups."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from srcore.expressions.operators import OPERATORS, Units
-from srcore.expressions.tree import Literal, Tree, Variable, call, evaluate, substituted
+from srcore.expressions.tree import Tree, Variable, call, evaluate, substituted
 from srcore.problem.dataset import Dataset
 from srcore.problem.fields import names_in
 from srcore.problem.objective import ObjectiveSettings
 from srcore.problem.rows import some_rows
 from srcore.problem.settings import Settings
-from srcore.search.pairing import Pair, pairs_in
+from srcore.search.pairing import Pair
 from srcore.search.seeding import slopes_of_logarithm
 from srcore.search.training import WIDE_CELLS, WIDE_ROWS, WORKING_ROWS, TrainingProblem
 from srcore.units.columns import ColumnUnits
@@ -24,11 +24,8 @@ from srcore.units.rewriting import Product, rewritten, written
 _SPARE_GROUPS = 8
 """Beyond those needed. A law is short only in the right ones."""
 _MOST_GROUPS = 60
+_BARER_SCALES = 5
 _HIGHEST_POWER = 8
-_SURE = 0.09
-"""A pair with less discord is likely to be real."""
-_POWERS = (1, 1, 1, 2, -1, -2)
-"""Of the target's group, to draw from. A root or a fraction of a sum is then a plain sum."""
 _SPARING = (
     ("constant", 3),
     *((each.name, each.price) for each in OPERATORS if each.units != Units.MULTIPLIED and each.price),
@@ -45,33 +42,27 @@ class Reduction:
     problem: TrainingProblem
     scale: Product
     groups: tuple[Product, ...]
-    power: int
-    """Of the target's group."""
+    rows: np.ndarray
+    """Those of the reducer's that it has."""
     error_ratio: float
     """Of an error in the user's problem to the same formula's here."""
+    seeds: tuple[Tree, ...] = ()
 
     def in_columns(self, tree: Tree) -> Tree:
         reducer = self.reducer
         positive = np.flatnonzero(reducer.positive).tolist()
-        tree = tree if self.power == 1 else call("pow", tree, Literal(1 / self.power))
         tree = rewritten(tree, self.groups, self.scale, reducer.zeros, positive)
         return substituted(tree, reducer.quantities)
 
+    def reduced(self, tree: Tree) -> np.ndarray:
+        """What a formula of the columns predicts for this problem's target."""
+        reducer = self.reducer
+        predicted = evaluate(tree, reducer.inputs) + reducer.zeros[-1]
+        return predicted[self.rows] / reducer.values(self.scale)[self.rows]
 
-def reductions(
-    problem: TrainingProblem, units: ColumnUnits, random: np.random.Generator, is_first: bool
-) -> Iterator[Reduction | None]:
-    """Without end: for the first island the likeliest, and then others at random."""
-    pairs = pairs_in(problem, units)
-    reducer_of = cache(lambda count: Reducer(problem, units, pairs[:count]))
 
-    def reducer(discord: float) -> Reducer:
-        return reducer_of(sum(pair.discord < discord for pair in pairs))
-
-    if is_first:
-        yield from (each.likeliest() for each in dict.fromkeys([reducer(_SURE), reducer(0)]))
-    while True:
-        yield reducer(random.exponential(_SURE) * (random.random() < 0.75)).drawn(random)
+def _distinct(scales: Sequence[np.ndarray]) -> list[np.ndarray]:
+    return [*map(np.array, dict.fromkeys(tuple(tidied(each).tolist()) for each in scales))]
 
 
 class Reducer:
@@ -87,8 +78,12 @@ class Reducer:
             tuple(units.names[at] for at in kept), tuple(units.units[at] for at in kept)
         )
         rows = some_rows(len(problem.y), max(WORKING_ROWS, min(WIDE_ROWS, WIDE_CELLS // len(kept))))
-        x, self._y, self._weights = problem.x[:, rows], problem.observed[rows], problem.weights[rows]
-        self._x = np.array([evaluate(tree, x) for tree in self.quantities.values()])
+        self.inputs, self._y, self._weights = (
+            problem.x[:, rows],
+            problem.observed[rows],
+            problem.weights[rows],
+        )
+        self._x = np.array([evaluate(tree, self.inputs) for tree in self.quantities.values()])
         self.positive = self._x.min(axis=1) + self.zeros[:-1] > 0
         self._bases = bases_of(self._units)
         self._groups = [*map(self._upright, simple_groups(self._bases))]
@@ -98,15 +93,21 @@ class Reducer:
         spare = [group for group in self._groups if not any(group is each for each in needed)]
         return self._reduction(self._scales[0], self._products(needed + spare[:_SPARE_GROUPS]))
 
+    def plain(self, scales: int) -> list[Reduction]:
+        """For each of the best few scales, on just the groups that are needed, and the waves."""
+        groups = self._products(independent(self._groups)) + self._waves
+        made = (self._reduction(scale, groups) for scale in self._scales[:scales] if self._groups)
+        return [*filter(None, made)]
+
     def drawn(self, random: np.random.Generator) -> Reduction | None:
         """Simple groups and scales that fit well are the likeliest. None if there is nothing to choose."""
-        scale = self._scales[min(random.geometric(0.4), len(self._scales)) - 1]
+        scale = self._scales[min(random.geometric(0.35), len(self._scales)) - 1]
         shuffled = sorted(self._groups, key=lambda group: intricacy(group) * random.uniform(1, 2))
         needed = independent(shuffled)
         chosen = needed if random.random() < 0.5 else shuffled[: len(needed) + _SPARE_GROUPS]
         groups = self._products(chosen) + self._waves * (random.random() < 0.6)
-        is_sparing = not self._units.free and random.random() < 0.6
-        return self._reduction(scale, groups, int(random.choice(_POWERS)), is_sparing) if chosen else None
+        is_sparing = not self._units.free and random.random() < 0.5
+        return self._reduction(scale, groups, is_sparing) if chosen else None
 
     def _products(self, chosen: Sequence[np.ndarray]) -> list[Product]:
         return [monomial(self._units, each) for each in chosen[:_MOST_GROUPS]] or [Product()]
@@ -118,7 +119,7 @@ class Reducer:
         return [
             Product(factors={call(name, written(angle, self.zeros)): 1.0})
             for angle in alone
-            if not self._units.free and 1 < np.abs(self._values(angle)).max() < 7
+            if not self._units.free and 1 < np.abs(self.values(angle)).max() < 7
             for name in ("sin", "cos")
             if name in self._problem.settings.operators
         ]
@@ -141,24 +142,32 @@ class Reducer:
             scales += [scale + wholes[basis.others] @ basis.groups for basis, scale in plain]
 
         def misfit(powers: np.ndarray) -> float:
-            values = self._values(monomial(self._units, powers)) * roots
+            values = self.values(monomial(self._units, powers)) * roots
             with np.errstate(all="ignore"):
                 values, aim = values / np.abs(values).max(), y * roots / np.abs(y).max()
                 left = np.log(np.linalg.norm(aim - values * (values @ aim) / (values @ values)))
             return np.inf if np.isnan(left) else float(left) + 0.03 * intricacy(powers)
 
-        return sorted(map(np.array, sorted({tuple(tidied(each).tolist()) for each in scales})), key=misfit)
+        best, *others = sorted(_distinct(scales), key=misfit)
+        # The best one's power of a group may only mimic a function of it.
+        barer = [
+            best - group * best[at] / group[at]
+            for group in independent(self._groups)[:_MOST_GROUPS]
+            for at in np.flatnonzero(group * best)
+        ]
+        barer = sorted((each for each in barer if intricacy(each) < intricacy(best)), key=intricacy)
+        return _distinct([best, *others[:1], *barer[:_BARER_SCALES], *others])
 
-    def _values(self, product: Product) -> np.ndarray:
+    def values(self, product: Product) -> np.ndarray:
         return evaluate(written(product, self.zeros), self._x)
 
     def _reduction(
-        self, powers: np.ndarray, groups: Sequence[Product], power: int = 1, is_sparing: bool = False
+        self, powers: np.ndarray, groups: Sequence[Product], is_sparing: bool = False
     ) -> Reduction | None:
         """On the rows where it is defined, if those are most. All rows still judge each of its models."""
         whole, units, objective = self._problem, self._units, self._problem.objective.smooth
         scale = monomial(units, powers).times(Product(units.target.factor), -1)
-        sizes, x = self._values(scale), np.array([*map(self._values, groups)])
+        sizes, x = self.values(scale), np.array([*map(self.values, groups)])
         with np.errstate(all="ignore"):
             y = (self._y + self.zeros[-1]) / sizes
         rows = np.abs([y, sizes, *x]).max(axis=0) < _HUGE
@@ -179,17 +188,12 @@ class Reducer:
         settings = replace(settings, costs=_SPARING) if is_sparing else settings
         reduced = settings.objective
         stretch = 1 if objective.log_target else abs(sizes) * reduced.scales(y) / objective.scales(observed)
-        # Only plain squares can follow a power of the target by their weights.
-        power = power if objective.is_least_squares and np.mean(y > 0) > 0.9 else 1
-        if power != 1:
-            y = y.clip(min=np.quantile(y[y > 0], 0.001))
-            stretch, y = stretch * y.clip(*np.quantile(y, [0.1, 1])) ** (1 - power), y**power
         shares = np.maximum(weights * (stretch / np.max(stretch)) ** objective.power, 1 / _HUGE)
         names, held_out = tuple(f"Π{number}" for number in range(len(x))), np.zeros(len(y), bool)
         problem = TrainingProblem.of(Dataset(names, "Π", x, y, shares, held_out, rows.nonzero()[0]), settings)
         problem = replace(problem, telling_rows=min(whole.telling_rows, len(y)))
 
         near = 1.01 * y
-        error = objective.error(near ** (1 / power) * sizes - self.zeros[-1], observed, weights)
+        error = objective.error(near * sizes - self.zeros[-1], observed, weights)
         ratio = error / (reduced.error(near, y, shares) or 1)
-        return Reduction(self, problem, scale, tuple(groups), power, ratio if 0 < ratio < np.inf else typical)
+        return Reduction(self, problem, scale, tuple(groups), rows, ratio if 0 < ratio < np.inf else typical)

@@ -7,6 +7,7 @@ from operator import attrgetter
 import numpy as np
 
 from srcore.expressions.limits import MAX_COMPLEXITY
+from srcore.expressions.origins import Origin
 from srcore.expressions.tree import Tree, evaluate, height, size
 from srcore.kernels import layout
 from srcore.problem.complexity import complexity
@@ -15,7 +16,9 @@ from srcore.problem.model import Model, Scores
 from srcore.problem.rows import in_blocks
 from srcore.problem.settings import Strategy
 from srcore.search.islands import MOST_GUESSES, Island, IslandCheckpoint, Orders
-from srcore.search.reductions import Reduction, reductions
+from srcore.search.itinerary import itinerary
+from srcore.search.populations import post
+from srcore.search.reductions import Reduction
 from srcore.search.rounds import Batch, Candidate
 from srcore.search.snapshots import is_sound
 from srcore.search.training import TrainingProblem
@@ -63,8 +66,11 @@ class _Twin:
         rules = self._island.state["rules"]
         rules["completes"] &= not is_natural
         rules["cost"][layout.LITERAL] = 1
+        post(self._island.state, reduction.seeds, Origin.DIRECT_FIT)
         self._front: tuple[Model, ...] = ()
         self._to_beat = np.inf
+        if reduction.seeds:  # one round settles a direct fit
+            self.stale, self._to_beat = PATIENCE - 1, 0.0
 
     def advance(self, work: int, guesses: int) -> tuple[Batch, list[Candidate]]:
         batch, finds = self._island.advance(Orders(work, guesses, self._front, ()))
@@ -88,7 +94,8 @@ class TwinIslands:
         self.number, self._problem, self._units = number, problem, units
         self._island = Island(problem, number, checkpoint)
         self._random = np.random.default_rng([problem.settings.seed or 0, number, checkpoint.rounds, 1])
-        self._reductions = reductions(problem, units, self._random, is_first=not number)
+        self._best: Tree | None = None
+        self._reductions = itinerary(problem, units, self._random, lambda: self._best, is_first=not number)
         self._share = SHARE if groups_of(units).target else SHARE_WITHOUT_STRICT
         self._share *= problem.settings.strategy == Strategy.PARETO
         self._twin: _Twin | None = None
@@ -99,6 +106,7 @@ class TwinIslands:
 
     def advance(self, orders: Orders) -> tuple[Batch, list[Candidate]]:
         orders, self._migrants = replace(orders, migrants=orders.migrants + self._migrants), ()
+        self._best = orders.front[-1].tree if orders.front else None
         allowed = min(orders.guesses, MOST_GUESSES)
         if not (int(allowed * self._share) and (twin := self._next_twin())):
             return self._ordinary(orders)

@@ -13,10 +13,12 @@ from typing import Self
 import numpy as np
 
 from srcore.expressions.algebra import POWERS, chained
-from srcore.expressions.literals import is_plain_exponent
+from srcore.expressions.literals import is_plain_exponent, is_simple
 from srcore.expressions.tree import Call, Constant, Literal, Parameter, Tree, Variable, call, fold
 from srcore.units.unit import NEGLIGIBLE, exact
 
+_SETTLED = 1e-12
+"""A fitted number as near as this to a simple one is that number."""
 _MOST_SUMS = 3
 """Of one product that are rearranged, since every combination is tried."""
 
@@ -190,6 +192,8 @@ class _Writer:
     def product(self, product: Product) -> Tree:
         """Factors with equal powers share them, as in `(x/y)**2`."""
         product = self.arranged(product)
+        if product.is_fitted and is_simple(rounded := exact(product.number, _SETTLED)):
+            product = replace(product, number=rounded, is_fitted=False)
         above: list[Tree] = []
         below: list[Tree] = []
         # Inputs come first, in the columns' order.

@@ -86,11 +86,11 @@ class Unit:
         return ("·".join(above) or "1") + divisor
 
 
-def exact(value: float) -> float:
+def exact(value: float, tolerance: float = 1e-14) -> float:
     """A product of factors without the error of its last digits: 0.3048, and not 0.30479999999999996."""
     if not math.isfinite(value):
         return value
-    if math.isclose(short := float(f"{value:.11g}"), value, rel_tol=1e-14):
+    if math.isclose(short := float(f"{value:.10g}"), value, rel_tol=tolerance):
         return short
     simple = in_symbols(value)
     return math.copysign(simple.value, value) if simple else value

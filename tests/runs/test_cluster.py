@@ -28,9 +28,10 @@ def cluster():
         yield made
 
 
-def test_a_cluster_gives_the_front_that_threads_give(new_run, cluster):
-    here = new_run(guesses=12_000, seed=3)
-    there = new_run(guesses=12_000, seed=3, workers=None, scheduler=cluster.scheduler_address)
+@pytest.mark.parametrize("unit", [(), ("a=m", "b=mm", "y=m^2")])
+def test_a_cluster_gives_the_front_that_threads_give(new_run, cluster, unit):
+    here = new_run(guesses=12_000, seed=3, unit=unit)
+    there = new_run(guesses=12_000, seed=3, unit=unit, workers=None, scheduler=cluster.scheduler_address)
     drive(here.id)
     drive(there.id)
     assert there.summary().front == here.summary().front != ()

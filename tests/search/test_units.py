@@ -7,6 +7,7 @@ from srcore.problem.losses import Loss
 from srcore.problem.scoring import Scorer
 from srcore.problem.settings import Settings
 from srcore.search.pairing import pairs_in
+from srcore.search.polynomials import best_polynomial
 from srcore.search.reductions import Reducer
 from srcore.search.training import TrainingProblem
 from srcore.selection.picks import choose
@@ -75,3 +76,10 @@ def test_inputs_that_matter_only_by_their_difference_are_paired():
     dataset = dataset_of(lambda a, b, c: c / (1 + (a - 0.5 * b) ** 2))
     problem = TrainingProblem.of(dataset, under("quart pint quart 1"))
     assert short_text(pairs_in(problem, problem.units)[0].tree, NAMES) == "a − 0.5·b"
+
+
+def test_a_root_of_a_quadratic_is_found_directly():
+    dataset = dataset_of(lambda a, b, c: np.sqrt(a**2 + b**2 + a * b * np.cos(c)))
+    problem = TrainingProblem.of(dataset, under("m m rad m"))
+    reductions = Reducer(problem, problem.units).plain(4)
+    assert min(best_polynomial(each.problem, each.problem.observed).error for each in reductions) < 1e-8

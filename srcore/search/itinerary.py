@@ -1,0 +1,54 @@
+"""Which reductions an island's twin searches, one after another."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+
+from srcore.expressions.tree import Tree
+from srcore.search.pairing import pairs_in
+from srcore.search.polynomials import best_polynomial
+from srcore.search.reductions import Reducer, Reduction
+from srcore.search.training import TrainingProblem
+from srcore.units.columns import ColumnUnits
+
+_SURE, _POSSIBLE = 0.05, 0.3
+"""The discord below which a pair of inputs is likely to be real, and worth a try."""
+_SCALES, _SEEDED = 8, 7
+"""How many scales get a direct fit, and how many of those fits a search."""
+
+
+def itinerary(
+    problem: TrainingProblem,
+    units: ColumnUnits,
+    random: np.random.Generator,
+    best: Callable[[], Tree | None],
+    is_first: bool,
+) -> Iterator[Reduction | None]:
+    """Without end. The first island begins with the likeliest, and with those that a direct fit suits.
+
+    `best` gives the most accurate formula so far.
+    """
+    pairs = [pair for pair in pairs_in(problem, units) if pair.discord < _POSSIBLE]
+    sure = sum(pair.discord < _SURE for pair in pairs)
+    reducer = cache(lambda count: Reducer(problem, units, pairs[:count]))
+    if is_first:
+        yield reducer(sure).likeliest()
+        if guide := best():
+            counts = {0, *range(sure, len(pairs) + 1)}
+            yield from _seeded([reducer(count) for count in sorted(counts)], guide)
+    while True:
+        count = sure if random.random() < 0.5 else int(random.integers(len(pairs) + 1))
+        yield reducer(count).drawn(random)
+
+
+def _seeded(reducers: list[Reducer], guide: Tree) -> list[Reduction]:
+    found = []
+    for reducer in reducers:
+        for reduction in reducer.plain(_SCALES):
+            if fit := best_polynomial(reduction.problem, reduction.reduced(guide)):
+                length = reduction.problem.telling_rows * math.log(fit.error * reduction.error_ratio)
+                found.append((length + fit.nats, replace(reduction, seeds=(fit.tree,))))
+    return [reduction for _, reduction in sorted(found, key=lambda each: each[0])[:_SEEDED]]
