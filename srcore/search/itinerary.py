@@ -33,12 +33,12 @@ def itinerary(
     """
     pairs = [pair for pair in pairs_in(problem, units) if pair.discord < _POSSIBLE]
     sure = sum(pair.discord < _SURE for pair in pairs)
-    reducer = cache(lambda count: Reducer(problem, units, pairs[:count]))
-    if is_first:
-        yield reducer(sure).likeliest()
-        if guide := best():
-            counts = {0, *range(sure, len(pairs) + 1)}
-            yield from _seeded([reducer(count) for count in sorted(counts)], guide)
+    first = Reducer(problem, units, pairs[:sure])
+    yield first.likeliest() if is_first else first.drawn(random)
+    guide = best()
+    reducer = cache(lambda count: Reducer(problem, units, pairs[:count], guide))
+    if is_first and guide:
+        yield from _seeded([reducer(count) for count in sorted({0, *range(sure, len(pairs) + 1)})], guide)
     while True:
         count = sure if random.random() < 0.5 else int(random.integers(len(pairs) + 1))
         yield reducer(count).drawn(random)

@@ -68,7 +68,14 @@ def _distinct(scales: Sequence[np.ndarray]) -> list[np.ndarray]:
 class Reducer:
     """Makes reductions over some quantities: the inputs, of which each pair counts as one."""
 
-    def __init__(self, problem: TrainingProblem, units: ColumnUnits, pairs: Sequence[Pair] = ()) -> None:
+    def __init__(
+        self,
+        problem: TrainingProblem,
+        units: ColumnUnits,
+        pairs: Sequence[Pair] = (),
+        guide: Tree | None = None,
+    ) -> None:
+        """A `guide` is a formula that fits well. It shows the powers that noise would hide."""
         joined, gone = {pair.first: pair.tree for pair in pairs}, {pair.second for pair in pairs}
         kept = [column for column in range(len(units.units)) if column not in gone]
         self.quantities = dict(enumerate(joined.get(column, Variable(column)) for column in kept[:-1]))
@@ -84,6 +91,7 @@ class Reducer:
             problem.weights[rows],
         )
         self._x = np.array([evaluate(tree, self.inputs) for tree in self.quantities.values()])
+        self._smooth = np.nan_to_num(evaluate(guide, self.inputs)) if guide else self._y
         self.positive = self._x.min(axis=1) + self.zeros[:-1] > 0
         self._bases = bases_of(self._units)
         self._groups = [*map(self._upright, simple_groups(self._bases))]
@@ -133,8 +141,8 @@ class Reducer:
         """Powers of the quantities that have the target's dimensions, those that fit it best first."""
         x, y, roots = self._x + np.c_[self.zeros[:-1]], self._y + self.zeros[-1], np.sqrt(self._weights)
         slopes, usable = np.zeros(len(x)), np.flatnonzero((x != 0).all(axis=1) & (np.ptp(x, axis=1) > 0))
-        if np.count_nonzero(y) > 2 and usable.size:
-            slopes[usable] = slopes_of_logarithm(np.log(np.abs(x[usable])), y, roots)
+        if np.count_nonzero(smooth := self._smooth + self.zeros[-1]) > 2 and usable.size:
+            slopes[usable] = slopes_of_logarithm(np.log(np.abs(x[usable])), smooth, roots)
         wholes = np.round(slopes := slopes.clip(-_HIGHEST_POWER, _HIGHEST_POWER))
         scales = [wholes, np.where(self.positive, np.round(2 * slopes) / 2, wholes)]
         if plain := [(basis, basis.scale) for basis in self._bases if basis.scale is not None]:

@@ -43,7 +43,7 @@ class NumberUnit:
 @dataclass(frozen=True)
 class UnitAccount:
     strict: bool
-    """Whether its numbers stand for no quantity that the table lacks."""
+    """Whether no number is known to have dimensions."""
     numbers: tuple[NumberUnit, ...]
     """Every parameter, and the literals that have a unit."""
 
@@ -68,7 +68,7 @@ def account_of(tree: Tree, columns: ColumnUnits) -> UnitAccount:
         )
         for place, node in constants_of(tree).items()
     )
-    return UnitAccount(not found.hidden, tuple(each for each in numbers if each.fitted or each.unit != "1"))
+    return UnitAccount(found.is_strict, tuple(each for each in numbers if each.fitted or each.unit != "1"))
 
 
 def groups_sentence(columns: ColumnUnits, names: Sequence[str]) -> str:

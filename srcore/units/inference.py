@@ -61,14 +61,23 @@ class FormulaUnits:
     references: tuple[Unit, ...]
     """Of logarithms whose offset makes up for their unit, as in `a*log(t) + b`."""
 
+    @property
+    def _needed(self) -> list[Unit]:
+        units = [unit for place, unit in self.numbers.items() if place not in self.conversions]
+        return [*units, *self.references, *(each.lacking for each in self.mismatches)]
+
+    @property
+    def is_strict(self) -> bool:
+        """Whether no number is known to have dimensions."""
+        return not any(unit.is_known and unit.dimensions for unit in self._needed)
+
     @cached_property
     def hidden(self) -> int:
         """How many quantities the numbers stand for, such as gravity, that no column holds.
 
         It is the count of their independent dimensions. Each input without a unit may account for one.
         """
-        units = [unit for place, unit in self.numbers.items() if place not in self.conversions]
-        matrix = dimension_matrix([*units, *self.references, *(each.lacking for each in self.mismatches)])
+        matrix = dimension_matrix(self._needed)
         rank = int(np.linalg.matrix_rank(matrix, NEGLIGIBLE)) if matrix.size else 0
         return max(rank - self.columns.free, 0)
 

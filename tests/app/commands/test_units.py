@@ -5,7 +5,7 @@ import pytest
 from paretoscope.cli import main
 
 from srcore.errors import UserError
-from srcore.estimators.regressor import SymbolicRegressor
+from srcore.estimators.regressor import ParetoGPRegressor
 from srcore.expressions.printing import text
 from srcore.store.catalog import open_run
 from srcore.workbench.editing import typed
@@ -73,7 +73,7 @@ def test_inspect_offers_the_units_that_it_knows(tmp_path, capsys):
 def test_an_estimator_takes_units():
     x = np.random.default_rng(0).uniform(1, 3, (50, 2))
     y, settings = x[:, 0] / x[:, 1] / 3.6, {"unit": {"x0": "km", "x1": "h", "y": "m/s"}}
-    fitted = SymbolicRegressor(guesses=2000, random_state=0, settings=settings).fit(x, y)
+    fitted = ParetoGPRegressor(guesses=2000, random_state=0, settings=settings).fit(x, y)
     np.testing.assert_allclose(fitted.predict(x), y)
     with pytest.raises(ValueError, match="no column 'x7'"):
-        SymbolicRegressor(settings={"unit": {"x7": "m"}}).fit(x, y)
+        ParetoGPRegressor(settings={"unit": {"x7": "m"}}).fit(x, y)
