@@ -22,6 +22,7 @@ from srcore.expressions.printing import formulas_by_group, quoted, sympy_text
 from srcore.fitting.tables import TableFit, fit_table
 from srcore.problem.fields import listed_names, names_in
 from srcore.problem.objective import ObjectiveSettings
+from srcore.problem.shape_settings import ShapeSettings
 from srcore.tables.phrases import counted, named
 from srcore.tables.reading import read_table
 from srcore.units.account import UnitAccount, account_of
@@ -43,7 +44,9 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     )
     add_json_option(parser)
     add_recipe_options(parser, validation=False)
-    add_settings_options(parser, only=(*names_in(ObjectiveSettings), "unit", "limit", "per"))
+    add_settings_options(
+        parser, only=(*names_in(ObjectiveSettings), *names_in(ShapeSettings), "unit", "limit", "per")
+    )
     add_reading_options(parser)
 
 

@@ -12,12 +12,14 @@ from srcore.expressions.operators import Family
 from srcore.expressions.tree import Call, GroupParameter, Parameter, Tree, evaluate, nodes
 from srcore.fitting.groups import GroupFit, with_held_out_groups, with_parameters
 from srcore.fitting.nonsmooth import minimax, polished
+from srcore.fitting.obeying import under_rules
 from srcore.fitting.residuals import FitProblem
 from srcore.fitting.starts import descended, promising_starts
 from srcore.fitting.template import Template
 from srcore.fitting.thresholds import with_steps_placed
 from srcore.problem.dataset import Dataset
 from srcore.problem.objective import Objective
+from srcore.problem.ruled_domain import ruled_domain
 from srcore.problem.settings import Settings
 from srcore.tables.phrases import counted, named
 
@@ -37,6 +39,8 @@ class Fit:
     problem: FitProblem
     left_start: bool
     """A better fit was found than the one that the starting values lead to."""
+    is_held: bool = False
+    """A rule of the user's keeps it from the best fit."""
 
 
 def fit(
@@ -56,7 +60,10 @@ def fit(
     if problem.cost(values) == np.inf:
         tried = " No constants were found that avoid it." if template.names else ""
         raise UserError(why_undefined(template.filled(values), dataset, settings.objective) + tried)
-    return Fit(template.filled(values), values, problem, left_start and len(start) > 0)
+    obeying = under_rules(template, problem, values, ruled_domain(dataset, settings))
+    return Fit(
+        template.filled(obeying), obeying, problem, left_start and len(start) > 0, obeying is not values
+    )
 
 
 def _fit_groups(

@@ -15,11 +15,14 @@ from srcore.fitting.solving import Fit, by_name
 from srcore.fitting.template import Template
 from srcore.fitting.typed import misspelt, template_for, without_target
 from srcore.fitting.uncertainty import SEPARATED, Uncertainty, separates, uncertainty_at
+from srcore.kernels.constraints import breach
 from srcore.problem.dataset import Dataset
 from srcore.problem.error_bars import weighted_for
 from srcore.problem.giving_units import with_units
 from srcore.problem.objective import Objective
 from srcore.problem.preparation import prepare
+from srcore.problem.rule_checks import with_rules_checked
+from srcore.problem.ruled_domain import ruled_domain
 from srcore.problem.scoring import suited
 from srcore.problem.settings import Settings
 from srcore.problem.tasks import agreed
@@ -77,7 +80,9 @@ def fit_table(
     names = [*table.names, *(each.name.strip() for each in recipe.derived)]
     in_cells = {each.name: each.unit for each in table.columns}
     settings, unit_notes = with_units(settings, dataset, names, recipe.derived, in_cells)
-    found = fit_typed(template, dataset, settings, start)
+    found = fit_typed(template, dataset, with_rules_checked(settings, dataset, encoding.features), start)
+    if broken := breach(found.tree, ruled_domain(dataset, settings)):
+        raise UserError(f"No constants were found with which the formula {broken.rule.rule.words}.")
     spread = uncertainty_at(found.problem, found.values, recipe.balance)
     predicted = evaluate(found.tree, dataset.x)
     with np.errstate(over="ignore"):
@@ -93,6 +98,7 @@ def fit_table(
     for each in group_parameters(found.tree):
         if held := [dataset.groups[at] for at in np.flatnonzero(np.isin(each.values, each.bounds))]:
             notes.append(f"{each.name} stopped at its limit for {named(held, 12)}.")
+    notes += ["A rule holds the constants back. The standard errors take no account of that."] * found.is_held
     if found.left_start:
         notes.append("The starting values lead to a worse fit than this one, which was found from others.")
     if settings.classifies and template.names and separates(predicted, dataset.y):

@@ -15,12 +15,15 @@ from srcore.expressions.printing import short_number, short_text, text
 from srcore.expressions.tree import GroupParameter, Tree, constants_of, group_parameters
 from srcore.fitting.groups import refined_groups
 from srcore.fitting.in_units import fit_typed
+from srcore.fitting.obeying import under_rules
 from srcore.fitting.residuals import FitProblem
 from srcore.fitting.solving import fit, refined, why_undefined
 from srcore.fitting.template import Template
 from srcore.fitting.typed import template_for
+from srcore.kernels.constraints import breach
 from srcore.problem.dataset import Dataset
 from srcore.problem.model import Model, Scores
+from srcore.problem.ruled_domain import ruled_domain
 from srcore.problem.scoring import Scorer
 from srcore.store import own
 from srcore.store.own import OwnModel, has_seen_all_rows
@@ -118,9 +121,12 @@ def _refit(run: Run, tree: Tree, all_rows: bool) -> Tree:
     problem, start = FitProblem.of(template, dataset, run.about.settings.objective), template.values
     if problem.cost(start) == np.inf:
         return fit(template, dataset, run.about.settings, start).tree
-    values = refined(problem, start)
+    domain = ruled_domain(dataset, run.about.settings)
+    values = under_rules(template, problem, refined(problem, start), domain)
     # A gain in the last digits would only make a twin of the model.
-    return template.filled(values) if problem.cost(values) < (1 - 1e-9) * problem.cost(start) else tree
+    is_better = problem.cost(values) < (1 - 1e-9) * problem.cost(start)
+    refit, was_broken = template.filled(values), bool(breach(tree, domain))
+    return refit if (is_better if was_broken == bool(breach(refit, domain)) else was_broken) else tree
 
 
 def _stored(run: Run, tree: Tree, parent: Model | None, change: str, all_rows: bool) -> Model:

@@ -104,3 +104,20 @@ def test_rows_left_out_stop_counting_and_come_back_even_from_a_pack(command, tab
     assert (
         whole["rows"]["train"] == 60 and whole["front"][0]["train_error"] == first["front"][0]["train_error"]
     )
+
+
+@pytest.mark.parametrize(
+    ("rule", "holds"),
+    [
+        (("--through", "a=0:0"), lambda p, q, r: abs(p) < 1e-8),
+        (("--bounds", "0..", "--domain", "a=0..3"), lambda p, q, r: 0 <= p < 0.05),
+        (("--concave", "a"), lambda p, q, r: -0.02 < r <= 0),
+        (("--increasing", "a", "--domain", "a=-9..3"), lambda p, q, r: 0 <= q - 18 * r < 0.2),
+    ],
+)
+def test_a_typed_formula_is_fitted_under_the_rules(command, table, rule, holds):
+    file = table(lambda a, b: -1 + a + 0.4 * a**2, noise=0.01)[0]
+    found = command("fit", file, "--target", "y", "--formula", "p + q*a + r*a**2", *rule)
+    assert holds(*(found["constants"][name]["value"] for name in "pqr")) and found["train_error"] < 0.25
+    assert any("A rule holds the constants back" in each for each in found["notes"])
+    assert "No constants were found" in command("fit", file, "--target", "y", "--formula", "a**2 - 1", *rule)
