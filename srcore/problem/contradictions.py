@@ -5,7 +5,7 @@ program tells whether any curve meets them all.
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations_with_replacement, pairwise
+from itertools import combinations_with_replacement, pairwise, permutations
 
 import numpy as np
 
@@ -59,6 +59,11 @@ def _is_possible(rules: Sequence[PlacedRule], column: int) -> bool:
     lows, highs = np.delete([each.box for each in rules], column, axis=2).swapaxes(0, 1)
     # A target that rises may be flat along some lines, but not along all.
     meets_everywhere = ((lows == lows.max(axis=0)) & (highs == highs.min(axis=0))).all(axis=1)
+    slopes = [each for each in zip(rules, meets_everywhere, strict=True) if each[0].rule.claim.order == 1]
+    for (one, is_strict), (other, _) in permutations(slopes, 2):
+        starts, stops = np.transpose([one.box[:, column], other.box[:, column]])
+        if is_strict and one.rule.claim != other.rule.claim and starts.max() < stops.min():
+            return False  # only a curve that is flat where they overlap would obey both
     conditions = [
         condition
         for each, is_strict in zip(rules, meets_everywhere, strict=True)

@@ -75,6 +75,22 @@ def change(run: Run, changes: Mapping[str, Any], formulas: Sequence[str] = ()) -
             requests.add(run.user, request)
 
 
+def amend(run: Run, changes: Mapping[str, Any]) -> None:
+    """Like `change`, but an ended run takes them too: its front is renewed here, and it stays ended."""
+    if run.summary().state.live:
+        return change(run, changes)
+    from srcore.runs.changes import serve  # slow to load
+    from srcore.runs.verdicts import keep_verdict
+
+    request = _request(run, changes, ())
+    with run.saving(), writing(run) as writer:
+        run.upgrade()
+        requests.add(run.user, request)
+        for each in requests.pending(run.user, writer.state):
+            serve(run, writer, each)
+        keep_verdict(run)
+
+
 def check(run: Run, changes: Mapping[str, Any], formulas: Sequence[str] = ()) -> None:
     """Refuses what `change` and `resume` would, and changes nothing."""
     _request(run, changes, formulas)

@@ -7,7 +7,7 @@ So each must be what it claims to be, and no counter may promise more than the r
 import math
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import is_dataclass
+from dataclasses import is_dataclass, replace
 from functools import cache
 from types import UnionType
 from typing import Any, Union, get_args, get_origin, get_type_hints
@@ -21,12 +21,15 @@ from srcore.expressions.outputs import members_of
 from srcore.expressions.tokens import from_tokens
 from srcore.expressions.tree import Call, Tree, Variable, group_parameters, is_well_formed, nodes, size
 from srcore.problem.dataset import Dataset
+from srcore.problem.left_out import rows_left
 from srcore.problem.model import Model
+from srcore.problem.ruled_domain import ruled_domain
 from srcore.store import ensembles, ids, marks, models, own, rates, verdicts
 from srcore.store.about import About
 from srcore.store.run import Run
 from srcore.store.samples import Kept, Samples
 from srcore.store.singles import Singles
+from srcore.store.sketch import Sketch
 from srcore.store.state import State
 from srcore.store.system import Outline, System
 from srcore.tables.encoding import Encoding
@@ -102,6 +105,9 @@ def check_run(run: Run) -> None:
     run.symbols()
     if chosen := run.chosen():
         run.model(chosen)
+    _require(_conforms(sketch := Sketch.read(user), Sketch), "a mark")
+    marked = replace(run.about.settings, **sketch.changes_to(run.about.settings))
+    ruled_domain(rows_left(run.stored_dataset, marked.without_rows), marked)
 
 
 def check_outline(outline: Outline) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from srcore.expressions.tree import Tree, Variable, substituted
+from srcore.expressions.tree import Tree, Variable, columns_used, substituted
 from srcore.tables.encoding import Encoding
 from srcore.tables.features import Elapsed, Feature, Formula, Indicator, Leaf, leaves
 
@@ -39,6 +39,15 @@ def expansion_of(inputs: Sequence[str], encoding: Encoding) -> Expansion:
 
     trees = tuple(map(written_out, encoding.features))
     return Expansion(tuple(names), replace(encoding, features=tuple(features)), trees)
+
+
+def in_own_inputs(inputs: Sequence[str], features: tuple[Feature, ...]) -> list[Tree]:
+    """Each input, written out if it is derived from the others alone. It then moves with them."""
+    whole = expansion_of(inputs, Encoding(features, {})).written_out
+    return [
+        tree if max(columns_used(tree), default=0) < len(features) else Variable(position)
+        for position, tree in enumerate(whole)
+    ]
 
 
 def _name(leaf: Leaf) -> str:
