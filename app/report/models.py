@@ -4,18 +4,21 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from srcore.diagnostics.poles import Gravity
+from srcore.diagnostics.rules import Proof
 from srcore.exports.documents import as_text
 from srcore.expressions.tree import size
 from srcore.problem.model import Model
 from srcore.store.own import OwnModel
 from srcore.store.run import Run, Summary
 from srcore.tables.features import Indicator
+from srcore.units.account import UnitAccount
 from srcore.verdict.record import Verdict
 from srcore.workbench.exporting import subject_of
 
 from ..figures.classes import calibration_figure, roc_figure
 from ..figures.theme import LIGHT, Figure
 from ..figures.tree import tree_figure
+from ..views import knowledge
 from ..views.goodness import picture
 from ..views.model import Formula, formula_of, scores_of, verdict_of
 from ..views.scales import digits
@@ -52,6 +55,9 @@ class Featured:
     scores: dict[str, str]
     ranges: list[str]
     pictures: list[Picture]
+    proofs: dict[str, Proof]
+    """By the text of each rule."""
+    account: UnitAccount | None
 
 
 def featured_models(
@@ -106,6 +112,8 @@ def _featured(run: Run, model: Model, labels: list[str], note: str, pictures: li
             if not isinstance(subject.features[each], Indicator)
         ],
         pictures,
+        {rule.text: proof for rule, proof in knowledge.proofs_of(judged, judged.settings).items()},
+        knowledge.unit_account(judged),
     )
 
 

@@ -17,9 +17,10 @@ from srcore.store.run import Run
 from srcore.store.system import System, equations_of, runs_of
 from srcore.tables.recipe import Recipe, Split
 from srcore.workbench.exporting import subject_of
+from srcore.workbench.painting import Told
 
 from ..figures.theme import LIGHT
-from ..views import wording
+from ..views import knowledge, wording
 from ..views.front import Offer, error_headings, front_picture, rows_of
 from ..views.guesses import guess_picture
 from ..views.markup import templates
@@ -106,7 +107,10 @@ def _part(run: Run, model_id: str | None, with_rows: bool, threshold: float) -> 
         "figures": figures,
         "rows": _rows(run),
         "columns": _columns(run),
-        "settings": wording.settings(about.settings),
+        "settings": wording.settings(about.settings, knowledge.LISTED),
+        "known": knowledge.entries(run, Told(about.settings, about.settings), costs=summary.state.rule_costs),
+        "units": knowledge.column_units(run),
+        "groups": knowledge.groups(run),
     }
 
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 from srcore.diagnostics.constants import Doubt, Estimate, estimates
 from srcore.diagnostics.error_bars import chi_squared
-from srcore.expressions.tree import Parameter, constants_of, with_constants
+from srcore.expressions.tree import Parameter, constants_of, nodes, with_constants
 from srcore.fitting.template import Template
 from srcore.fitting.uncertainty import SEPARATED
 from srcore.store.own import OwnModel
 
 from ..figures.formula import expression_html
-from . import wording
+from . import knowledge, wording
 from .records import Table, Words
 from .scales import digits, floor
 from .subject import Subject
@@ -58,8 +58,8 @@ def constants_view(judged: Subject) -> Constants:
     exact = judged.model.train_error <= floor(judged.run)
     symbols = {each.value: wording.symbols(each) for each in constants_of(judged.tree).values()}
     rows = [
-        _row(name, each, symbols.get(each.value, ""), names, shown_digits, exact)
-        for name, each in zip(names, found, strict=True)
+        _row(name, each, symbols.get(each.value, ""), unit, names, shown_digits, exact)
+        for name, each, unit in zip(names, found, _units(judged, template), strict=True)
     ]
     lack = _why_no_errors(judged)
     headings = ["", "Value", *["Std. error", "95% interval", ""] * (not lack)]
@@ -68,6 +68,15 @@ def constants_view(judged: Subject) -> Constants:
         expression_html(template.tree, [*inputs, *names], shown_digits),
         Table(headings, [row[: len(headings)] for row in rows], texts=(0, 4)),
     )
+
+
+def _units(judged: Subject, template: Template) -> list[str]:
+    """Of each parameter. Empty for a pure number."""
+    account, numbers = knowledge.unit_account(judged), list(map(template.number_of, nodes(template.tree)))
+    units = (
+        {numbers[each.place]: each.unit for each in account.numbers if each.unit != "1"} if account else {}
+    )
+    return [units.get(number, "") for number in range(len(template.parameters))]
 
 
 def _caveat(judged: Subject) -> str:
@@ -93,7 +102,7 @@ def _why_no_errors(judged: Subject) -> str | None:
 
 
 def _row(
-    name: str, estimate: Estimate, symbols: str, names: list[str], least: int, exact: bool
+    name: str, estimate: Estimate, symbols: str, unit: str, names: list[str], least: int, exact: bool
 ) -> list[str | Words]:
     value, margin = estimate.value, estimate.margin
     known = estimate.doubt not in (Doubt.REDUNDANT, Doubt.UNKNOWN, Doubt.OWN)
@@ -104,5 +113,5 @@ def _row(
         remark = Words(_DOUBTS[estimate.doubt], "doubt")
     elif estimate.partner is not None and not exact:
         remark = Words(f"moves with {names[estimate.partner]}", "hint")
-    written = f"{symbols} ≈ " * bool(symbols) + number(value, max(digits, least))
+    written = f"{symbols} ≈ " * bool(symbols) + number(value, max(digits, least)) + f" {unit}" * bool(unit)
     return [Words(name, "symbol"), written, number(estimate.stderr, 2), interval, remark]

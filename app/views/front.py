@@ -1,7 +1,7 @@
 """The front, as a list and as a plot, and narrowed to the models that behave as the user wishes."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
@@ -68,6 +68,8 @@ class Offer:
     """Why, by id. These are greyed."""
     tested: Mapping[str, float] = field(default_factory=dict)
     """Errors on another file, by id."""
+    broken: Collection[str] = ()
+    """The ids of those that break a new mark. These are greyed too, and stay in the list."""
 
     @property
     def models(self) -> list[Model]:
@@ -111,7 +113,7 @@ def rows_of(run: Run, summary: Summary, offer: Offer) -> list[Row]:
         if labels or model.id not in offer.barred:
             errors = wording.errors(model, bool(summary.about.validation_rows))
             errors += [wording.error(offer.tested.get(model.id))] * bool(offer.tested)
-            barred = offer.barred.get(model.id, "")
+            barred = offer.barred.get(model.id, "breaks a mark" * (model.id in offer.broken))
             rows.append(Row(model.id, model.complexity, formula, labels, errors, barred))
     return rows
 
@@ -132,7 +134,7 @@ def front_picture(
     if (others := list(filter(math.isfinite, others))) and not zoom:
         scale = _with_room_for(others, scale)
     cloud, labels = run.stream.over_complexity(scale.span, rows=ROWS), pick_labels(summary.state.picks)
-    extras = Extras(offer.own, offer.stand_ins, offer.barred, offer.tested, spots)
+    extras = Extras(offer.own, offer.stand_ins, {*offer.barred, *offer.broken}, offer.tested, spots)
     return front_figure(
         offer.front, labels, cloud, scale, run.about.settings.complexity, theme, extras, width
     )

@@ -18,7 +18,7 @@ from srcore.diagnostics.poles import Finding, findings
 from srcore.diagnostics.questions import Questions, questions_of
 from srcore.expressions.outputs import probability
 from srcore.expressions.printing import short_text
-from srcore.expressions.tree import Tree, Variable, columns_used, substituted
+from srcore.expressions.tree import Tree, substituted
 from srcore.problem.dataset import Dataset
 from srcore.problem.model import Model
 from srcore.problem.rows import predictions
@@ -29,7 +29,7 @@ from srcore.store.catalog import open_run
 from srcore.store.run import Run
 from srcore.tables.classes import Classes
 from srcore.tables.encoding import Encoding
-from srcore.tables.expansion import expansion_of
+from srcore.tables.expansion import in_own_inputs
 from srcore.verdict.record import Verdict
 
 from .scales import digits
@@ -125,12 +125,7 @@ class Subject:
     @property
     def written_out(self) -> "Subject":
         """With the derived columns that are made of other inputs replaced, so that they move with those."""
-        features = self.questions.features
-        whole = expansion_of(self.dataset.inputs, Encoding(features, {})).written_out
-        trees = [
-            tree if max(columns_used(tree), default=0) < len(features) else Variable(position)
-            for position, tree in enumerate(whole)
-        ]
+        trees = in_own_inputs(self.dataset.inputs, self.questions.features)
         return replace(self, model=replace(self.model, tree=substituted(self.tree, dict(enumerate(trees)))))
 
     @property

@@ -1,7 +1,7 @@
 """Numbers and states, as the pages put them."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import fields
 from typing import Any
 
@@ -129,9 +129,9 @@ def r_squared_name(chosen: Settings) -> str:
     return "R² without log" if chosen.log_target else "R²"
 
 
-def settings(chosen: Settings) -> dict[str, str]:
+def settings(chosen: Settings, but: Container[str] = ()) -> dict[str, str]:
     """By label, those that have a value."""
-    entries = [entry for entry in fields(Settings) if applies(entry, chosen)]
+    entries = [entry for entry in fields(Settings) if applies(entry, chosen) and entry.name not in but]
     values = {entry.metadata["label"]: getattr(chosen, entry.name) for entry in entries}
     return {label: _setting(value) for label, value in values.items() if value not in (None, ())}
 

@@ -40,8 +40,9 @@
     const silence = setTimeout(() => request.signal.aborted || setAnswering(false), SILENCE_MS);
     try {
       for await (const message of messages(await post(`/panels/${own.id}`, body, request.signal))) {
-        if (request.signal.aborted) return;
         clearTimeout(silence);
+        await own.frozen;
+        if (request.signal.aborted) return;
         try {
           (message.panel ? showPanel : showState)(message);
         } catch (fault) {
@@ -131,6 +132,13 @@
   // The selection follows the recommended model, but must not leave one that the user is working on.
   const hold = () => page?.model && !page.chosen && !page.click && choose(page.model);
 
+  // Nothing on the page moves until the function that this returns is called.
+  function freeze() {
+    let thaw;
+    page.frozen = new Promise((resolve) => (thaw = resolve));
+    return thaw;
+  }
+
   async function act(request) {
     const own = page;
     let outcome;
@@ -141,6 +149,7 @@
     }
     if (own !== page) return {};
     if (outcome.launch) dash_clientside.set_props("launch", { data: outcome.launch });
+    if (outcome.follow) page.chosen = page.click = null;
     if ("select" in outcome) page.click = outcome.select ?? "recommended";
     refresh({ atOnce: true, tick: true });
     return outcome;
@@ -221,7 +230,7 @@
   }
 
   window.runPage = {
-    set, choose, hold, act, within, dialogs,
+    set, choose, hold, freeze, act, within, dialogs,
     isChoosing: () => performance.now() - page?.clickedAt < CHOOSING_MS,
     get id() { return page?.id; },
     get model() { return page?.model; },

@@ -78,7 +78,8 @@ def change(run: Run, changes: Mapping[str, Any], formulas: Sequence[str] = ()) -
 def amend(run: Run, changes: Mapping[str, Any]) -> None:
     """Like `change`, but an ended run takes them too: its front is renewed here, and it stays ended."""
     if run.summary().state.live:
-        return change(run, changes)
+        change(run, changes)
+        return
     from srcore.runs.changes import serve  # slow to load
     from srcore.runs.verdicts import keep_verdict
 

@@ -13,6 +13,8 @@ from srcore.store.own import OwnModel
 from srcore.store.run import Run
 from srcore.workbench import editing
 
+from . import telling
+
 REPLICATES, HEATS = 5, 3
 
 
@@ -31,6 +33,8 @@ def act(run: Run, request: dict[str, Any]) -> dict[str, Any]:
             return {"launch": [each.id for each in replicated(create_again(run), REPLICATES)]}
         case "race":
             return {"launch": [each.id for each in replicated(create_again(run), HEATS, CONTENDERS)]}
+        case "mark" | "leave-out" | "unmark" | "search-marks":
+            return telling.act(run, request)
         case "rename":
             run.set_symbols(request["symbols"])
         case _:

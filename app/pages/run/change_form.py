@@ -14,6 +14,7 @@ from srcore.problem.settings import Settings, Strategy
 from srcore.runs.setting_aside import SHAPING
 from srcore.runs.steering import LIMITS, changeable
 
+from ...views.knowledge import LISTED
 from ..new.fields import HELP_BELOW
 from ..new.settings_form import field_for, value_of
 
@@ -23,6 +24,8 @@ STATES = [State({"change": ALL}, name) for name in ("id", "value", "checked")]
 ABOUT_THE_FRONT = [Input({"change": name}, "value", allow_optional=True) for name in SHAPING]
 
 _ENTRIES = {entry.name: entry for entry in fields(Settings)}
+_TOLD_ELSEWHERE = set(LISTED) - {"symmetric", "domain", "unit"}
+"""What I know adds and undoes these. A setting without a field keeps its value."""
 _MAIN = ("operators", "loss", "complexity", "max_size", "max_height")
 _FORMULAS_HELP = "One a line, such as a*exp(-b*x). Names that are not inputs are fitted."
 _RESCORING = "With another error or complexity, the models so far are scored again before they compete."
@@ -31,7 +34,8 @@ _RESCORING = "With another error or complexity, the models so far are scored aga
 def layout(settings: Settings, has_ended: bool) -> list[Component]:
     """An ended run is not offered its scheduler again: it goes on here unless the user names one."""
     left_out = ("seconds", "guesses") if has_ended else ("seconds", "scheduler")
-    names = [name for name in changeable(settings) if name not in left_out and _can_apply(name, settings)]
+    offered = (name for name in changeable(settings) if name not in (*left_out, *_TOLD_ELSEWHERE))
+    names = [name for name in offered if _can_apply(name, settings)]
     if settings.strategy == Strategy.BOOSTING:
         return [_grid([_field(name, settings) for name in names])]
     formulas = dmc.Textarea(

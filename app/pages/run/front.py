@@ -8,6 +8,7 @@ from srcore.workbench.guesses import openable
 from ...figures.theme import message_figure
 from ...views import wording
 from ...views.front import Offer, Role, Wishes, error_headings, front_picture, rows_of
+from . import telling
 from .other_file import other_file
 from .screen import Screen
 
@@ -47,6 +48,7 @@ def _offer(screen: Screen) -> Offer:
     offer = Offer(screen.summary.front if time is None else run.front_at(time), run.own_models())
     if (wishes := _wishes(screen)) and screen.can_check_poles():
         offer = offer.narrowed(run, wishes)
+    offer = replace(offer, broken=telling.breaking(screen, offer.models))
     if (file := other_file(screen)) and file.rows:
         errors = {model.id: file.error(model) for model in offer.models}
         offer = replace(offer, tested={id: error for id, error in errors.items() if not math.isnan(error)})

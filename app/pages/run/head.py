@@ -3,7 +3,7 @@
 from srcore.library.races import CONTENDERS
 from srcore.store.state import Status
 
-from ...views import wording
+from ...views import knowledge, wording
 from .actions import HEATS, REPLICATES
 from .screen import Screen
 
@@ -24,7 +24,8 @@ def bar(screen: Screen) -> str:
         name=screen.run.symbols().in_words(summary.name),
         status=wording.status(summary),
         paused=summary.state.status == Status.PAUSED or summary.pausing,
-        facts=facts | wording.settings(about.settings),
+        facts=facts | wording.settings(about.settings, knowledge.LISTED),
+        known=knowledge.count(screen.told.settings),
         replicates=REPLICATES,
         race=f"{HEATS} runs each of {', '.join(CONTENDERS)}",
     )

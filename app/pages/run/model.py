@@ -9,7 +9,7 @@ from srcore.expressions.tree import columns_used
 from srcore.selection.pick_names import pick_labels
 
 from ...figures.tree import shrunk, tree_figure
-from ...views import poles, wording
+from ...views import knowledge, poles, wording
 from ...views.model import formula_of, scores_of, shifts_of, verdict_of, why_picked
 from ...views.scales import digits, floor
 from ...views.subject import Subject
@@ -63,6 +63,7 @@ def verdict(screen: Screen) -> str:
         not_yet=poles.NOT_YET,
         evidence=_evidence,
         scores=scores,
+        account=knowledge.unit_account(judged),
         poles=poles.in_a_word(judged) if is_ready else None,
         shifts=shifts_of(screen.run, judged.model),
         in_words=judged.symbols.in_words,

@@ -15,7 +15,7 @@ from srcore.store.state import Status
 from ...views import wording
 from ...views.subject import scored
 from ..new.fields import worded
-from . import front, guesses, head, model, tabs
+from . import front, guesses, head, model, tabs, telling
 from .screen import Screen
 
 Panel = Callable[[Screen], str]
@@ -29,6 +29,7 @@ _PANELS: dict[str, Panel] = {
     "model-verdict": model.verdict,
     "front-list": front.listing,
     "front-view": front.plot,
+    "knowledge-view": telling.panel,
     "guess-view": guesses.plot,
     "front-filters": front.filters,
     "outlook-view": guesses.outlook,

@@ -5,12 +5,14 @@ import time
 import zlib
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from plotly.io.json import to_json_plotly
 
 from srcore.store.run import Run, Summary
 from srcore.store.stream import Span
+from srcore.workbench import painting
 
 from ...figures.theme import Figure, Theme, theme_named
 from ...views import poles
@@ -19,6 +21,7 @@ from ...views.subject import Subject, open_subject
 
 TEMPLATES = templates(__package__)
 TEMPLATES.globals["controls"] = TEMPLATES.get_template("controls.html").module
+TEMPLATES.globals["marks"] = TEMPLATES.get_template("marks.html").module
 _ROUNDS_IN_A_WHILE = 16
 
 
@@ -37,6 +40,8 @@ _FACTS: dict[str, Callable[["Screen"], Any]] = {
     "model": lambda s: s.model_id,
     "stage": _stage,
     "saved": lambda s: ([model.id for model in s.run.own_models()], s.run.pinned()),
+    "marks": lambda s: painting.told(s.run),
+    "costs": lambda s: s.summary.state.rule_costs,
     "picks": lambda s: s.summary.state.picks,
     "front": lambda s: s.summary.state.front,
     "rounds": lambda s: (s.summary.state.rounds, s.summary.state.requests),
@@ -101,6 +106,11 @@ class Screen:
         self.follow("model")
         assert self.model_id
         return open_subject(self.run.id, self.model_id)
+
+    @cached_property
+    def told(self) -> painting.Told:
+        self.follow("marks")
+        return painting.told(self.run)
 
     def can_check_poles(self) -> bool:
         """If not, the panel is drawn again until it can."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from ....views import poles
+from ....views import knowledge, poles
 from ....views.constants import constants_view
 from ....views.rivals import rivals_of
 from ..screen import Screen
@@ -21,4 +21,9 @@ def _poles_and_rivals(screen: Screen) -> str:
 
 
 def _constants(screen: Screen) -> str:
-    return screen.render("checks/constants", constants=constants_view(screen.judged))
+    return screen.render(
+        "checks/constants",
+        constants=constants_view(screen.judged),
+        account=knowledge.unit_account(screen.judged),
+        groups=knowledge.groups(screen.run),
+    )

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 from srcore.diagnostics.factors import Factor
 from srcore.diagnostics.response import Window, surface_of
@@ -10,13 +11,15 @@ from srcore.errors import UserError
 from srcore.workbench.choosing import equally_good
 
 from ....figures.formula import expression_html
+from ....figures.marks import covering, with_marks
 from ....figures.response import curve_figure, surface_figure, target_axis
 from ....figures.theme import as_thumbnail
-from ....views import poles, response
-from ....views.factors import digits_for, value_text
+from ....views import knowledge, poles, response
+from ....views.factors import as_shown, digits_for, value_text
 from ....views.scales import digits
 from ....views.subject import Subject
 from ....views.what_if import answer_to, fields_for
+from .. import telling
 from ..screen import Screen
 from .fit import threshold
 
@@ -90,7 +93,17 @@ def _curves(screen: Screen) -> str:
     logarithmic = screen.choice("log.target", None)
     y_axis = target_axis([found], screen.theme, None if logarithmic is None else bool(logarithmic))
     sensitivities = {each.factor.key: each for each in response.sensitivities_of(judged)}
-    figures = [curve_figure(curve, found, y_axis, screen.theme) for curve in found.curves]
+    # The sliders show rounded values, and a mark holds at those.
+    shown = {each.key: as_shown(each, held.get(each.key, each.typical)) for each in judged.all_factors}
+    marks, broken = (
+        [telling.marks_on(screen, each, shown) for each in factors],
+        telling.breaking(screen, rivals),
+    )
+    y_axis, greyed = covering(y_axis, [*chain(*marks)]), [each.id in broken for each in rivals]
+    figures = [
+        with_marks(curve_figure(curve, found, y_axis, screen.theme), own, greyed, screen.theme)
+        for curve, own in zip(found.curves, marks, strict=True)
+    ]
     cards = [
         (slider, as_thumbnail(figure) if figures[1:] else figure, sensitivities[slider.factor.key])
         for slider, figure in zip(sliders, figures, strict=True)
@@ -104,6 +117,10 @@ def _curves(screen: Screen) -> str:
         has_poles=any(curve.poles.size for curve in found.curves),
         logarithmic=y_axis["type"] == "log",
         words=response,
+        held=shown,
+        brush=telling.brush(screen),
+        news=telling.news(screen),
+        entries=knowledge.marks_in_words(screen.run, screen.told),
     )
 
 

@@ -23,6 +23,7 @@ from ....views.goodness import area, legend, picture
 from ....views.residuals import abscissae, residual_picture, worst_rows
 from ....views.scales import digits, floor
 from ....views.subject import remembered
+from .. import telling
 from ..model import chosen_part, worths_of
 from ..screen import Screen
 
@@ -54,7 +55,7 @@ def threshold(screen: Screen) -> float:
 def _predicted(screen: Screen) -> str:
     figure, caption = picture(screen.judged, screen.theme)
     figure["layout"]["uirevision"] = screen.model_id
-    return screen.render("fit/predicted", figure=figure, caption=caption)
+    return screen.render("fit/predicted", caption=caption, **telling.lassoed(screen, figure))
 
 
 def _part(screen: Screen, path: Path) -> str:
@@ -75,7 +76,7 @@ def _residuals(screen: Screen, of_weights: bool = False) -> str:
     against = screen.one_of("against", options)
     figure, caption = residual_picture(judged, against, screen.theme, of_weights)
     figure["layout"]["uirevision"] = f"{screen.model_id} {against}"
-    return screen.render("fit/residuals", figure=figure, caption=caption, options=options)
+    return screen.render("fit/residuals", caption=caption, options=options, **telling.lassoed(screen, figure))
 
 
 def _worst_rows(screen: Screen) -> str:
