@@ -8,6 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from srcore.tables.recipe import Recipe
+
 Columns = dict[str, Iterable[Any]]
 
 
@@ -18,6 +20,8 @@ class Example:
     make: Callable[[np.random.Generator], Columns]
     credit: str = ""
     """Of a measured table."""
+    recipe: Recipe | None = None
+    """Where the default roles of the columns would not do."""
 
     @property
     def simulated(self) -> bool:
@@ -107,6 +111,21 @@ def _struts(random: np.random.Generator) -> Columns:
     }
 
 
+def _predators(random: np.random.Generator) -> Columns:
+    from scipy.integrate import solve_ivp  # slow to import
+
+    def rates(_: float, counts: np.ndarray) -> list[float]:
+        rabbits, foxes = counts
+        return [
+            0.9 * rabbits * (1 - rabbits / 900) - 0.03 * rabbits * foxes,
+            0.004 * rabbits * foxes - 0.6 * foxes,
+        ]
+
+    year = np.arange(121) / 4
+    counts = solve_ivp(rates, (0, 30), [400, 6], t_eval=year, rtol=1e-9).y * random.normal(1, 0.04, (2, 121))
+    return {"year": year, "rabbits": counts[0].round(), "foxes": counts[1].round(1)}
+
+
 EXAMPLES = {
     "planets": Example("Planets", "Kepler's third law, from eight orbits", _planets, "Textbook values"),
     "nations": Example(
@@ -124,5 +143,11 @@ EXAMPLES = {
     "pendulum": Example("Pendulum", "Four inputs, of which only two matter", _pendulum),
     "spring": Example("Damped spring", "One noisy curve that swings and fades", _spring),
     "drag": Example("Air drag", "Speed, area, and a column of text", _drag),
+    "predators": Example(
+        "Foxes and rabbits",
+        "Two populations over time: find their differential equations",
+        _predators,
+        recipe=Recipe(time="year", rates=("rabbits", "foxes")),
+    ),
     "buckling": Example("Buckling", "Two classes: which steel struts give way", _struts),
 }

@@ -1,6 +1,7 @@
 """Systems of differential equations, their noisy trajectories, and whether a found system follows them."""
 
 import json
+import warnings
 import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -12,7 +13,7 @@ from scipy.integrate import solve_ivp
 
 TIMES = np.linspace(0, 10, 150)
 GOOD = 0.9
-_MOST_EVALUATIONS = 200_000
+_MOST_EVALUATIONS = 60_000
 
 OWN = {
     "tank": (["1.1 - 0.9*sqrt(x0)"], [9.0], [0.3]),
@@ -98,7 +99,7 @@ def integrated(rates: Callable[[np.ndarray], Sequence[float]], start: Sequence[f
         return values
 
     try:
-        with np.errstate(all="ignore"):
+        with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
             solved = solve_ivp(counted, TIMES[[0, -1]], start, "LSODA", TIMES, rtol=1e-10, atol=1e-12)
     except FloatingPointError:
         solved = None

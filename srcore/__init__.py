@@ -10,6 +10,7 @@ _MODULES = {
     "ParetoGPRegressor": "regressor",
     "ParetoGPClassifier": "classifier",
     "ParetoGPTransformer": "transformer",
+    "ParetoGPDynamics": "dynamics",
     "BoostedGPRegressor": "boosted",
     "BoostedGPClassifier": "boosted",
     "load_run": "loading",

@@ -8,10 +8,12 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
+from srcore.expressions.printing import short_number
 from srcore.store.catalog import open_any
+from srcore.store.rates import has_rates
 from srcore.store.run import Run
 from srcore.store.system import System, runs_of
-from srcore.tables.phrases import counted
+from srcore.tables.phrases import counted, listed
 from srcore.workbench.scoring import NewRows, new_rows
 
 from .front_table import SCREEN_LINES, FrontTable, paragraph
@@ -31,6 +33,9 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 def main(options: argparse.Namespace) -> None:
     whole = open_any(options.run)
+    if has_rates(whole):
+        _score_simulation(whole, options)
+        return
     scored = [(run, new_rows(run, options.file, reading_from(options))) for run in runs_of(whole)]
     for line in dict.fromkeys(line for _, rows in scored for line in rows.notes):
         note(line)
@@ -46,6 +51,31 @@ def main(options: argparse.Namespace) -> None:
         print_json({**members[0], "run": whole.id, "errors": errors, "members": members})
     else:
         print_json(members[0])
+
+
+def _score_simulation(whole: Run | System, options: argparse.Namespace) -> None:
+    from srcore.workbench.simulating import simulator_of  # this loads SciPy
+
+    simulator = simulator_of(whole)
+    misses, rows, notes = simulator.score(options.file, reading_from(options))
+    errors = dict(zip(simulator.names.measured, misses.errors, strict=True))
+    for line in notes:
+        note(line)
+    if options.json:
+        print_json(
+            {
+                "run": whole.id,
+                "rows": rows,
+                "error": "RMSE",
+                "errors": errors,
+                "r2": misses.explained,
+                "front": [],
+            }
+        )
+        return
+    missed = listed((f"{name} by {short_number(error)}" for name, error in errors.items()), len(errors))
+    sentence = f"Its simulation explains {misses.explained:.1%} of the variation, and misses {missed} (RMSE)."
+    print(*paragraph(f"{whole.id} on {counted(rows, 'row')} of {options.file.name}. {sentence}"), sep="\n")
 
 
 def _document(run: Run, rows: NewRows) -> dict[str, Any]:

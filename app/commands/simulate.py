@@ -36,13 +36,13 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 def main(options: argparse.Namespace) -> None:
     # --help loads every command, and need not wait for SciPy.
-    from srcore.dynamics.scenario import Scenario
-    from srcore.workbench.simulating import PATIENCE, simulator_of
+    from srcore.dynamics.scenario import PATIENCE, Scenario
+    from srcore.workbench.simulating import simulator_of
 
     whole = open_any(options.run)
     simulator = simulator_of(whole)
     until, begin = (
-        None if text is None else simulator.time_from(text) for text in (options.until, options.begin)
+        None if text is None else simulator.record.time_from(text) for text in (options.until, options.begin)
     )
     start = dict(_setting(part) for text in options.start for part in listed_names(text))
     start = {simulator.column_named(name): value for name, value in start.items()}

@@ -13,6 +13,7 @@ from srcore.exports.documents import as_text
 from srcore.expressions.printing import short_number
 from srcore.library.ensembles import saved
 from srcore.selection.pick_names import pick_labels
+from srcore.store.rates import has_rates
 from srcore.store.run import Run
 from srcore.store.system import System, equations_of, runs_of
 from srcore.tables.recipe import Recipe, Split
@@ -27,6 +28,7 @@ from ..views.markup import templates
 from ..views.model import formula_of
 from ..views.subject import Subject
 from .models import featured_models
+from .rates import rates_part
 
 _SPLITS = {
     Split.RANDOM: "chosen at random",
@@ -45,8 +47,10 @@ def report(
     """
     pages, summary = templates(__package__), run.summary()
     pages.policies.update({"json.dumps_function": to_json_plotly, "json.dumps_kwargs": {}})
-    choices, equations = [model_id], []
-    if isinstance(run, System):
+    choices, equations, parts = [model_id], [], []
+    if isinstance(run, System) and has_rates(run):
+        parts = [pages.get_template("rates.html").render(rates_part(run, model_id, with_rows))]
+    elif isinstance(run, System):
         models = run.models(model_id) if model_id else [model for _, model in equations_of(summary)]
         choices = [model.id if model else None for model in models]
         equations = [
@@ -60,7 +64,8 @@ def report(
         summary=summary,
         title=run.outline.title if isinstance(run, System) else "",
         equations=equations,
-        parts=[
+        parts=parts
+        or [
             pages.get_template("run.html").render(
                 prefix=f"{each.id}-" * (each is not run), **_part(each, choice, with_rows, threshold)
             )

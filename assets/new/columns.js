@@ -64,7 +64,7 @@
     if (target.id === "take-units") change(({ texts }) => (texts.unit = { ...texts.unit, ...units }));
     if (target.id === "all-inputs" || target.id === "no-inputs") {
       change((choices) => {
-        choices.uses = Object.fromEntries(Object.entries(choices.uses).filter(([, use]) => use === "targets"));
+        choices.uses = Object.fromEntries(Object.entries(choices.uses).filter(([, use]) => ["targets", "rates"].includes(use)));
         choices.only = target.id === "no-inputs";
       });
     }

@@ -24,6 +24,8 @@ from srcore.dynamics.track import Track
 from srcore.expressions.tree import Parameter, Tree, nodes
 from srcore.selection.picks import PERSUASIVE_ROWS
 
+COUNTED_FITS = 100
+"""For each equation, where the clock must not decide, so that a seed repeats."""
 _MARGIN = 10.0
 """In nats. A system that is longer than the best by more, or promises to be, is not pursued."""
 _FINALISTS, _KEPT = 6, 40

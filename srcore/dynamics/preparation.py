@@ -12,10 +12,10 @@ from srcore.dynamics.record import Record
 from srcore.dynamics.study import Study
 from srcore.errors import UserError
 from srcore.tables import ranges
-from srcore.tables.features import SECONDS_IN, elapsed_of, is_text, trusted
+from srcore.tables.features import SECONDS_IN, Elapsed, elapsed_of, is_text, trusted
 from srcore.tables.phrases import counted, named
 from srcore.tables.recipe import Recipe, Split, Task
-from srcore.tables.roles import Omission, Roles, assign_roles
+from srcore.tables.roles import Omission, Roles, assign_roles, usual_drivers
 from srcore.tables.table import Column, Kind, Table
 from srcore.tables.validation import DEFAULT_SHARE, FEWEST_ROWS, hold_out
 
@@ -39,8 +39,10 @@ def study_of(table: Table, recipe: Recipe, seed: int) -> tuple[Study, list[str]]
     return study, notes
 
 
-def record_from(table: Table, recipe: Recipe, seed: int) -> tuple[Record, list[str]]:
-    """Of the first order."""
+def record_from(
+    table: Table, recipe: Recipe, seed: int, scale: Elapsed | None = None
+) -> tuple[Record, list[str]]:
+    """Of the first order. Dates count on the `scale`, if one is given."""
     assert recipe.time is not None
     as_targets = replace(recipe, rates=(), order=None, targets=recipe.rates, task=Task.REGRESSION)
     roles = assign_roles(table, as_targets)
@@ -51,7 +53,7 @@ def record_from(table: Table, recipe: Recipe, seed: int) -> tuple[Record, list[s
     rows = np.concatenate(series)
     time, dates = roles.series.times[rows], None
     if table.column(recipe.time).kind is Kind.DATE:
-        dates = elapsed_of(recipe.time, time)
+        dates = scale or elapsed_of(recipe.time, time)
         time = (time - dates.origin) / SECONDS_IN[dates.unit]
         notes.append(f"The time counts {dates.scale}, so rates are per {dates.unit.removesuffix('s')}.")
     codes = np.repeat(np.arange(len(series)), list(map(len, series)))
@@ -85,7 +87,6 @@ def _numbers(column: Column, role: str) -> Column:
 
 
 def _drivers(roles: Roles, recipe: Recipe) -> tuple[list[Column], list[str]]:
-    """The time is one only on request: most laws of motion hold at any time."""
     if recipe.inputs is not None:
         columns = [
             roles.table.column(name) for name in dict.fromkeys(recipe.inputs) if name not in recipe.rates
@@ -99,12 +100,7 @@ def _drivers(roles: Roles, recipe: Recipe) -> tuple[list[Column], list[str]]:
     others = [
         each for each in roles.table.columns if each.name not in (*recipe.rates, recipe.time, recipe.series)
     ]
-    columns = [
-        each
-        for each in others
-        if roles.omissions.get(each.name) in (None, Omission.OUTPUT)
-        and each.kind in (Kind.NUMBER, Kind.BOOLEAN)
-    ]
+    columns = usual_drivers(roles, recipe.time)
     notes = [f"Taken as known drivers (--inputs chooses): {named(each.name for each in columns)}."] * bool(
         columns
     )

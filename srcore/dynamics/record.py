@@ -2,6 +2,7 @@
 
 import io
 import json
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from typing import Any, Self
 
@@ -9,11 +10,12 @@ import numpy as np
 
 from srcore.dynamics.equations import Names
 from srcore.dynamics.observations import Observations
+from srcore.errors import UserError
 from srcore.expressions.printing import short_number
 from srcore.expressions.tokens import from_tokens, to_tokens
 from srcore.expressions.tree import Tree
 from srcore.tables.features import SECONDS_IN, Elapsed
-from srcore.tables.table import date_text
+from srcore.tables.table import date_seconds, date_text
 from srcore.verdict.record import Verdict
 
 
@@ -29,6 +31,16 @@ class Record:
     def date(self, time: float) -> str:
         assert self.dates
         return date_text(round(self.dates.origin + time * SECONDS_IN[self.dates.unit], 3))
+
+    def time_from(self, text: str) -> float:
+        """A number in the record's own count, or a date if it has dates."""
+        with suppress(ValueError):
+            return float(text)
+        if not (dates := self.dates):
+            raise UserError(f"A time must be a number, not {text[:40]!r}.")
+        with suppress(ValueError):
+            return (date_seconds(text) - dates.origin) / SECONDS_IN[dates.unit]
+        raise UserError(f"A time must be a date such as 2024-03-31, or {dates.scale}, not {text[:40]!r}.")
 
     def moment(self, time: float) -> str:
         """For a sentence."""

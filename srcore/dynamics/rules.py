@@ -9,7 +9,8 @@ from typing import Self
 from srcore.dynamics.refitting import Fit, refit
 from srcore.dynamics.terms import put_together
 from srcore.dynamics.track import Track
-from srcore.expressions.tree import Parameter, Tree, rebuilt
+from srcore.expressions.tree import Call, Parameter, Tree, columns_used, nodes, rebuilt
+from srcore.fitting.forms import form_for
 from srcore.kernels.constraints import Constraint, breach
 from srcore.problem.dataset import Dataset
 from srcore.problem.ruled_domain import ruled_domain
@@ -34,12 +35,23 @@ class Rules:
         """Those of the search for this equation."""
         domain, units = ruled_domain(dataset, settings), settings.units_of(dataset)
 
+        form = form_for(dataset, settings)
+
         def is_writable(tree: Tree) -> bool:
-            return is_within_limits(tree, settings) and not (units and infer(tree, units).mismatches)
+            clashes = units and not form and infer(tree, units).mismatches
+            return is_within_limits(tree, settings, form) and not clashes and is_confined(tree)
+
+        def is_confined(tree: Tree) -> bool:
+            confined = {} if form else settings.confinements
+            calls = (node for node in nodes(tree) if isinstance(node, Call) and node.operator in confined)
+            return all(inputs_of(each) <= set(confined[each.operator]) for each in calls)
+
+        def inputs_of(tree: Tree) -> set[str]:
+            return {dataset.inputs[column] for column in columns_used(tree)}
 
         @lru_cache(maxsize=256)
         def admits(tree: Tree) -> bool:
-            return is_writable(tree) and not breach(tree, domain)
+            return is_writable(tree) and inputs_of(tree) >= set(settings.require) and not breach(tree, domain)
 
         def doubt(tree: Tree) -> float:
             """A rate may soar beyond the rows, as a cubic spring's does, but should have a value there."""
@@ -48,7 +60,7 @@ class Rules:
                 return 0.0
             return BREAKS_DOWN if is_among_rows else BREAKS_DOWN / 10
 
-        return cls(admits, lambda term: is_writable(put_together({term: 2.0})), doubt)
+        return cls(admits, lambda term: is_writable(put_together({term: 2.0})), doubt, form is not None)
 
 
 def obeys(rules: Sequence[Rules], trees: Sequence[Tree]) -> bool:

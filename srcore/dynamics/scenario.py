@@ -7,11 +7,13 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from srcore.dynamics.record import Solution
-from srcore.dynamics.simulation import EVALUATIONS, Simulation
+from srcore.dynamics.simulation import Simulation
 from srcore.dynamics.study import Study
 from srcore.errors import UserError
 from srcore.tables.phrases import named
 
+GLANCE, PATIENCE = 15_000, 3_000_000
+"""How often the rates may be evaluated: for a page, and for a file."""
 MOST_ROWS = 1_000_000
 _SMOOTH_CURVE, _USUAL_MOST = 200, 20_000
 
@@ -61,7 +63,7 @@ def times_of(study: Study, solution: Solution, scenario: Scenario) -> np.ndarray
 
 
 def played(
-    study: Study, solution: Solution, scenario: Scenario, times: np.ndarray, evaluations: int = EVALUATIONS
+    study: Study, solution: Solution, scenario: Scenario, times: np.ndarray, evaluations: int
 ) -> Simulation:
     """From the first of the times."""
     names, given, series = study.names, scenario.start, series_in(study, solution, scenario)

@@ -16,6 +16,7 @@ def for_rate(settings: Settings, record: Record, column: int, rate: str) -> Sett
     settings = own_settings(settings, names.measured[column], names.measured)
     obstacles = {
         "boosting": settings.strategy == Strategy.BOOSTING,
+        "--per, since all series share one law (--series)": settings.per is not None,
         "classes": settings.classifies,
         "--form or --per": settings.is_composed,
         "--log-target, since a rate may be negative": settings.log_target,

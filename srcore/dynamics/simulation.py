@@ -1,6 +1,7 @@
 """Running a system forward with SciPy. One that blows up or crawls ends early, and says so."""
 
 import threading
+import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -59,7 +60,8 @@ def simulate(
         inputs = [*now, *forcing.at(origin + min(max(time, first + margin), last - margin))]
         return [function(inputs) for function in functions]
 
-    with _ONE_AT_A_TIME, np.errstate(all="ignore"):
+    with _ONE_AT_A_TIME, np.errstate(all="ignore"), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "lsoda")  # the trouble is told in our words
         for first, last in pairwise(edges) if len(times) > 1 else ():
             margin = (last - first) * 1e-7 * (len(edges) > 2)  # keeps each stretch on its own side of a jump
             tolerances = {"rtol": _TOLERANCE, "atol": _TOLERANCE * spreads / 1000}

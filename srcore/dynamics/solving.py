@@ -1,6 +1,7 @@
 """From a chosen system to the one that is shown: fitted to the end, simulated, and judged."""
 
 from collections.abc import Iterator, Sequence
+from typing import TypeVar
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from srcore.dynamics.simulation import Simulation
 from srcore.dynamics.study import CHOOSING_ROWS, FITTED_ROWS, Study
 from srcore.expressions.tree import Call, Tree, call, is_number, rebuilt
 
+T = TypeVar("T")
 _SCORED_PIECES = 12
 _RESTARTS = 4
 _LOST = 0.5
@@ -85,20 +87,36 @@ def _without_ones(fit: Fit) -> Fit:
     return plain if plain and plain.nats < fit.nats else fit
 
 
+def replayed(study: Study, trees: Sequence[Tree]) -> Misses:
+    """On series that a system was not fitted to."""
+    return _misses(
+        study, *zip(*(_whole(study, trees, at) for at in _some(range(len(study.series)))), strict=True)
+    )
+
+
+def _whole(study: Study, trees: Sequence[Tree], series: int) -> tuple[Simulation, Observations]:
+    """Only its start is fitted."""
+    rows = _first_piece(study.observations.rows(study.series[series]))
+    return study.run(trees, study.start_of(trees, series), rows.time, series), rows
+
+
 def _held_out(study: Study, trees: Sequence[Tree]) -> Iterator[tuple[Simulation, Observations]]:
-    """The end of a series is forecast from the rows before it. A whole series has only its start fitted."""
+    """The end of a series is forecast from the rows before it."""
     observations = study.observations
     for series in _some(np.unique(observations.series[observations.held_out]).tolist()):
         own = observations.rows(study.series[series])
-        unseen = own.rows(own.held_out).condensed(FITTED_ROWS)
-        unseen = unseen.rows(runs_of(unseen.pieces)[0])
         if own.held_out.all():
-            yield study.run(trees, study.start_of(trees, series), unseen.time, series), unseen
+            yield _whole(study, trees, series)
             continue
-        seen = own.training.condensed(CHOOSING_ROWS)
+        seen, unseen = own.training.condensed(CHOOSING_ROWS), _first_piece(own.rows(own.held_out))
         seen = seen.rows(runs_of(seen.pieces)[-1])
         run = study.run(trees, study.path_of(trees, seen)[-1], np.r_[seen.time[-1], unseen.time], series)
         yield Simulation(unseen.time, run.states[:, 1:], run.trouble, run.reached), unseen
+
+
+def _first_piece(rows: Observations) -> Observations:
+    rows = rows.condensed(FITTED_ROWS)
+    return rows.rows(runs_of(rows.pieces)[0])
 
 
 def _misses(study: Study, runs: Sequence[Simulation], rows: Sequence[Observations]) -> Misses:
@@ -129,6 +147,6 @@ def _horizon(study: Study, fit: Fit, piece: slice) -> tuple[float, float]:
     return float(np.median(spans)), float(1 / (np.sqrt(np.mean(speeds**2)) or 1))
 
 
-def _some(all_of_them: list) -> list:
+def _some(all_of_them: Sequence[T]) -> list[T]:
     count = min(len(all_of_them), _SCORED_PIECES)
     return [all_of_them[at] for at in np.linspace(0, len(all_of_them) - 1, count).round().astype(int)]

@@ -105,6 +105,24 @@ def warn_of_new_groups(column: Column, groups: Lookup) -> None:
         warnings.warn(f"{column.name!r} holds {named(new)}, which the search never saw.", RuntimeWarning, 6)
 
 
+def table_of(frame: pd.DataFrame) -> Table:
+    """Every column as what it holds: numbers, dates, or else labels."""
+    if not frame.columns.is_unique:
+        raise UserError("The columns of X must have different names.")
+    numbers, columns = np.arange(1, len(frame) + 1), []
+    for name, values in frame.items():
+        if values.dtype.kind in "biufM":
+            columns.append(
+                _column(str(name), values, numbers, Encoding((), {str(name): Spelling(Kind.NUMBER)}))
+            )
+        else:
+            codes, labels = pd.factorize(values)
+            columns.append(
+                Column(str(name), Kind.CATEGORY, np.where(codes < 0, np.nan, codes), tuple(map(str, labels)))
+            )
+    return Table(tuple(columns), numbers)
+
+
 def _without_placeholders(column: Column, spelling: Spelling) -> Column:
     """What stood for a missing value in the run's file, such as -999, does so here too."""
     return replace(

@@ -3,7 +3,7 @@
 import math
 import time
 
-from srcore.dynamics.choosing import Chooser
+from srcore.dynamics.choosing import COUNTED_FITS, Chooser
 from srcore.dynamics.record import Solution
 from srcore.dynamics.rules import Rules
 from srcore.dynamics.study import Study
@@ -19,8 +19,6 @@ _BACKING_OFF = 0.25
 """Once nothing promises to be better, it rests for this share of the time so far."""
 _LAST_SHARE, _LAST_LEAST, _LAST_MOST = 0.1, 0.5, 5.0
 """For the final fronts: a share of the run's seconds, within these."""
-_COUNTED_FITS = 100
-"""For each equation, in a run that is limited by guesses and so must repeat."""
 
 
 class Reviewer:
@@ -50,7 +48,7 @@ class Reviewer:
 
         def should_stop() -> bool:
             if is_counted:
-                return chooser.fits >= _COUNTED_FITS * len(summary.members)
+                return chooser.fits >= COUNTED_FITS * len(summary.members)
             return time.monotonic() > now + seconds
 
         chooser.search(should_stop)

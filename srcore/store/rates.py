@@ -3,6 +3,7 @@
 from srcore.dynamics.record import Record, Solution
 from srcore.store import damage
 from srcore.store.system import GIVEN, System
+from srcore.tables.recipe import Recipe
 
 KIND = "rates"
 SERIES, RECIPE = "series", "recipe"
@@ -16,6 +17,11 @@ def has_rates(whole: object) -> bool:
 def record_of(system: System) -> Record:
     with damage.reported(system.folder):
         return Record.from_bytes(system.results.get(GIVEN + SERIES))
+
+
+def recipe_of(system: System) -> Recipe:
+    with damage.reported(system.folder):
+        return Recipe.from_json(system.results.get_json(GIVEN + RECIPE))
 
 
 def solution_of(system: System) -> Solution | None:

@@ -118,6 +118,17 @@ def assign_roles(table: Table, recipe: Recipe) -> Roles:
     return Roles(whole, derived, target, omissions, known, series)
 
 
+def usual_drivers(roles: Roles, time: str | None) -> list[Column]:
+    """Of differential equations. The time is one only on request: most laws of motion hold at any time."""
+    return [
+        each
+        for each in roles.table.columns
+        if roles.omissions.get(each.name) in (None, Omission.OUTPUT)
+        and each.kind in (Kind.NUMBER, Kind.BOOLEAN)
+        and each.name not in (roles.target.name, time)
+    ]
+
+
 def _series(table: Table, recipe: Recipe) -> Series:
     for name in {recipe.time, recipe.series} & {each.name.strip() for each in recipe.derived}:
         raise UserError(f"The time and the series must be columns of the file, and {name!r} is derived.")

@@ -3,7 +3,7 @@
 import csv
 import io
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -11,11 +11,12 @@ import numpy as np
 
 from srcore.dynamics.notation import PRIME, notation_of
 from srcore.dynamics.portrait import FixedPoint, Portrait, fixed_points, portrait
-from srcore.dynamics.record import Solution
+from srcore.dynamics.preparation import record_from
+from srcore.dynamics.record import Misses, Solution
 from srcore.dynamics.rules import obedient_fit
-from srcore.dynamics.scenario import Scenario, fixed_drivers, played, series_in, times_of
+from srcore.dynamics.scenario import GLANCE, Scenario, fixed_drivers, played, series_in, times_of
 from srcore.dynamics.simulation import Simulation
-from srcore.dynamics.solving import solve
+from srcore.dynamics.solving import replayed, solve
 from srcore.dynamics.study import Study
 from srcore.errors import UserError
 from srcore.exports.motion import Motion
@@ -24,13 +25,11 @@ from srcore.runs.reviewing import rules_of
 from srcore.store import rates
 from srcore.store.run import Run
 from srcore.store.system import System
-from srcore.tables.features import SECONDS_IN
 from srcore.tables.phrases import named
-from srcore.tables.table import date_seconds
+from srcore.tables.reading import read_table
+from srcore.tables.table import Reading
+from srcore.tables.validation import NOTHING_HELD_OUT
 from srcore.workbench.spreadsheets import inert
-
-GLANCE, PATIENCE = 15_000, 3_000_000
-"""How often the rates may be evaluated: for a page, and for a file."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,19 +81,21 @@ class Simulator:
             columns |= zip(shown, self.names.inputs, strict=True)
         return columns.get(name.replace("'", PRIME), columns.get(name, name))
 
-    def time_from(self, text: str) -> float:
-        """A number in the record's own count, or a date if it has dates."""
-        dates = self.record.dates
-        try:
-            return float(text)
-        except ValueError:
-            try:
-                if dates:
-                    return (date_seconds(text) - dates.origin) / SECONDS_IN[dates.unit]
-            except ValueError:
-                pass
-        wanted = f"a date such as 2024-03-31, or a number of {dates.scale}" if dates else "a number"
-        raise UserError(f"A time must be {wanted}, not {text[:40]!r}.")
+    def score(self, path: Path, reading: Reading | None = None) -> tuple[Misses, int, list[str]]:
+        """The recommended system on another file, with only the starts fitted. Also its rows, and notes."""
+        table, names = read_table(path, reading), self.names
+        recipe = replace(rates.recipe_of(self.system), inputs=names.drivers, validation=0, ranges=())
+        record, notes = record_from(table, recipe, 0, self.record.dates)
+        if bool(record.dates) != bool(self.record.dates):
+            raise UserError(
+                f"{names.time!r} must hold {'dates' if self.record.dates else 'numbers'}, as in the search."
+            )
+        misses = replayed(Study(replace(record, names=names)), self.solution().trees)
+        return (
+            misses,
+            len(record.observations.time),
+            [*table.notes, *(n for n in notes if n != NOTHING_HELD_OUT)],
+        )
 
     def notes(self, solution: Solution, scenario: Scenario, simulation: Simulation) -> Iterator[str]:
         """What was assumed."""

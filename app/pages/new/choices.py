@@ -11,7 +11,7 @@ from typing import Any
 from srcore.problem.fields import names_in
 from srcore.problem.settings import Settings
 from srcore.tables.recipe import Recipe
-from srcore.tables.roles import Roles
+from srcore.tables.roles import Roles, usual_drivers
 from srcore.units.columns import line_for
 
 from .fields import column_and_text
@@ -23,6 +23,8 @@ class Use(StrEnum):
     UNUSED = "unused"
     TARGET = "targets"
     """Beside the one in the form's own field."""
+    STATE = "rates"
+    """With any, the search is for differential equations, and the form's target is just the first state."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,7 @@ ROLES = {
     "unused": Role("Unused"),
     "target": Role("Target", None, "target"),
     "targets": Role("Another target", Use.TARGET),
+    "rates": Role("State: find its rate", Use.STATE),
     "sigma": Role("Error bar", post="sigma"),
     "group": Role("Group, held out whole", post="group"),
     "group-input": Role("Group and input", Use.INPUT, "group"),
@@ -84,7 +87,9 @@ class Choices:
             if name in uses or (recipe.inputs is None and name not in posts.values()):
                 uses[name] = Use.CATEGORY
         return cls(
-            uses=uses | dict.fromkeys(recipe.targets[1:], Use.TARGET),
+            uses=uses
+            | dict.fromkeys(recipe.targets[1:], Use.TARGET)
+            | dict.fromkeys(recipe.rates, Use.STATE),
             posts={post: name for post, name in posts.items() if name},
             texts={name: dict(map(column_and_text, getattr(settings, name))) for name in TEXTS},
             only=recipe.inputs is not None,
@@ -93,6 +98,9 @@ class Choices:
     @property
     def mentioned(self) -> list[str]:
         return [*self.uses, *self.posts.values(), *(name for each in self.texts.values() for name in each)]
+
+    def states(self, names: Iterable[str]) -> tuple[str, ...]:
+        return tuple(name for name in names if self.uses.get(name) == Use.STATE)
 
     def settled(self, names: Collection[str], target: str) -> "Choices":
         """For this target, among these columns. Error bars belong to the target that they were chosen for."""
@@ -105,7 +113,9 @@ class Choices:
         """All but the inputs, which follow from the roles that these give."""
         coded = (name for name in self.names or () if self.uses.get(name) == Use.CATEGORY)
         posts = {post: name for post, name in self.posts.items() if post in names_in(Recipe)}
-        others = [name for name in names if self.uses.get(name) == Use.TARGET and name != self.target]
+        others = [
+            name for name in names if self.uses.get(name) in (Use.TARGET, Use.STATE) and name != self.target
+        ]
         targets = (self.target, *others) if others else ()
         return posts | {
             "categories": tuple(name for name in coded if name != self.target),
@@ -114,6 +124,8 @@ class Choices:
 
     def inputs(self, roles: Roles) -> tuple[str, ...]:
         usual = set(roles.default_inputs) - set(map(self.posts.get, SETTING_POSTS))
+        if self.states(roles.table.names):
+            usual = {each.name for each in usual_drivers(roles, self.posts.get("time"))}
         return tuple(
             name
             for name in roles.table.names
@@ -134,6 +146,8 @@ class Choices:
 
     def role_of(self, name: str, is_input: bool) -> str:
         """A key of `ROLES`."""
+        if self.uses.get(name) == Use.STATE:
+            return Use.STATE
         if name == self.target:
             return "target"
         held = [key for key, role in ROLES.items() if role.post and self.posts.get(role.post) == name]

@@ -157,7 +157,9 @@ def _row(column: Column, roles: Roles, heights: np.ndarray, role: str) -> dict[s
     return {
         "name": column.name,
         "facts": " · ".join(filter(None, facts)),
-        "caution": omission if omission and not ROLES[role].post and role != Use.TARGET else "",
+        "caution": omission
+        if omission and not ROLES[role].post and role not in (Use.TARGET, Use.STATE)
+        else "",
         "plot": thumbnail(column.values, heights) if is_drawn else None,
         "role": role,
         "open": [key for key in ROLES if key == role or _suits(key, column, roles)],
@@ -168,7 +170,8 @@ def _suits(key: str, column: Column, roles: Roles) -> bool:
     role, omission = ROLES[key], roles.omissions.get(column.name)
     if column.kind is Kind.EMPTY:
         return False
-    if role.post in ("sigma", "weights") and (is_text(column) or column.kind is Kind.DATE):
+    needs_numbers = role.post in ("sigma", "weights") or role.use is Use.STATE
+    if needs_numbers and (is_text(column) or column.kind is Kind.DATE):
         return False
     if role.use is Use.TARGET and column is roles.target:
         return False

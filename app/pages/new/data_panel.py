@@ -140,8 +140,8 @@ def reading_from(typed: Mapping[str, Any]) -> Reading:
 def choose_example(clicks: list[int | None]) -> Any:
     if not any(clicks):
         return no_update
-    example = EXAMPLES[ctx.triggered_id["index"]]
-    return {"key": uploads.keep(io.BytesIO(example.to_csv())), "name": example.name}
+    example = EXAMPLES[chosen := ctx.triggered_id["index"]]
+    return {"key": uploads.keep(io.BytesIO(example.to_csv())), "name": example.name, "example": chosen}
 
 
 @callback(

@@ -24,6 +24,7 @@ VALIDATION = "validation"
 SPLIT = "split"
 EXTREMES = "extremes"
 LAGS = "lags"
+ORDER = "order"
 
 REPLICATES = "replicates"
 RIVALS = "rivals"

@@ -40,7 +40,7 @@ RANGES = row_lists.RowList(
     },
 )
 PROPS = dict.fromkeys(
-    (ids.TARGET, TASK, POSITIVE, ids.VALIDATION, ids.SPLIT, ids.EXTREMES, ids.LAGS), "value"
+    (ids.TARGET, TASK, POSITIVE, ids.VALIDATION, ids.SPLIT, ids.EXTREMES, ids.LAGS, ids.ORDER), "value"
 ) | {
     BALANCE: "checked",
     ids.CHOICES: "data",
@@ -64,13 +64,14 @@ def typed_for(recipe: Recipe, choices: Choices) -> dict[str, Any]:
     """The form as it is filled in for a recipe."""
     ranges = [("keep" if each.keep else "leave", each.column, each.low, each.high) for each in recipe.ranges]
     return {
-        ids.TARGET: recipe.target or next(iter(recipe.targets), None),
+        ids.TARGET: recipe.target or next(iter(recipe.targets + recipe.rates), None),
         TASK: recipe.task or "",
         POSITIVE: recipe.positive,
         ids.VALIDATION: "" if recipe.validation is None else f"{recipe.validation * 100:.12g}",
         ids.SPLIT: str(recipe.split),
         ids.EXTREMES: recipe.extremes,
         ids.LAGS: str(recipe.lags or ""),
+        ids.ORDER: str(recipe.order or ""),
         BALANCE: recipe.balance,
         ids.CHOICES: asdict(choices),
         **DERIVED.typed([(each.name, each.formula) for each in recipe.derived]),
@@ -92,6 +93,8 @@ def settle(table: Table, typed: dict[str, Any]) -> Choices:
     if is_for_another(table, typed):
         typed |= typed_for(Recipe(), Choices())
     choices = replace(Choices(**typed[ids.CHOICES]), names=list(table.names))
+    if (states := choices.states(names_in(table, typed))) and typed[ids.TARGET] not in states:
+        typed[ids.TARGET] = states[0]
     if choices.target not in (None, typed[ids.TARGET]):
         typed |= {TASK: "", POSITIVE: None}
         if typed[ids.TARGET]:
@@ -121,8 +124,9 @@ def recipe_from(roles: Roles, typed: Mapping[str, Any]) -> Recipe:
     percent = number_from((typed[ids.VALIDATION] or "").removesuffix("%"), "The share to hold out")
     if percent is not None and not 0 <= percent < 100:
         raise UserError(f"The share to hold out must be at least 0% and below 100%, not {percent:g}%.")
-    split, inputs = Split(typed[ids.SPLIT]), Choices(**typed[ids.CHOICES]).inputs(roles)
-    return replace(
+    choices = Choices(**typed[ids.CHOICES])
+    split, inputs = Split(typed[ids.SPLIT]), choices.inputs(roles)
+    recipe = replace(
         _about_columns(typed),
         inputs=None if inputs == roles.default_inputs else inputs,
         validation=None if percent is None else percent / 100,
@@ -137,6 +141,12 @@ def recipe_from(roles: Roles, typed: Mapping[str, Any]) -> Recipe:
         positive=None if typed[TASK] == Task.REGRESSION else typed[POSITIVE],
         balance=bool(typed[BALANCE]),
     )
+    if not (states := choices.states(roles.table.names)):
+        return recipe
+    targets = tuple(name for name in recipe.targets if name not in states)
+    order = int(typed[ids.ORDER]) if typed[ids.ORDER] else None
+    unasked: dict[str, Any] = dict.fromkeys(("target", "task", "positive"))
+    return replace(recipe, rates=states, order=order, targets=targets, inputs=inputs, **unasked)
 
 
 def _about_columns(typed: Mapping[str, Any]) -> Recipe:
@@ -188,13 +198,22 @@ def rows_panel(typed: Mapping[str, Any], settings: list[Any]) -> Component:
             description="For rows in order of time: how many earlier values of each column are inputs too.",
             debounce=True,
         ),
+        dmc.Select(
+            id=ids.ORDER,
+            label="Order of the equations",
+            data=options({"": "from the rows", "1": "first", "2": "second: the states are positions"}),
+            description="For columns with the role State, whose differential equations are sought.",
+            allowDeselect=False,
+            **HELP_BELOW,
+        ),
         *settings,
         RANGES.layout(typed),
         balance_form.layout(),
     ]
     blank = typed_for(Recipe(), Choices())
     is_used = any(
-        typed[id] != blank[id] for id in (ids.VALIDATION, ids.SPLIT, ids.LAGS, BALANCE, *RANGES.keys)
+        typed[id] != blank[id]
+        for id in (ids.VALIDATION, ids.SPLIT, ids.LAGS, ids.ORDER, BALANCE, *RANGES.keys)
     )
     is_used |= any(typed[each.id] for each in settings)
     body = [html.Div(fields, className="form-grid")]

@@ -187,6 +187,17 @@ def test_several_targets_and_a_series_in_time_are_roles(dashboard, tmp_path):
     assert set(members[0].inputs) == {"u", "u_lag1", "p_lag1", "q_lag1"}
 
 
+def test_the_example_of_populations_comes_with_its_states_and_starts_a_search_for_their_rates(dashboard):
+    browser = dashboard("/new")
+    click(browser, part("example", "predators"))
+    shows(browser, "#summary", "2 differential equations · 0 drivers · 121 rows")
+    assign(browser, "rabbits", "input")
+    shows(browser, "#summary", "1 differential equation · 1 driver")
+    enter(browser, "#setting-seconds", "0.1")
+    system = start(browser)
+    assert (system.outline.kind, system.members[0].about.inputs) == ("rates", ("foxes", "rabbits"))
+
+
 def test_what_i_know_is_picked_from_the_inputs_and_goes_with_its_table(dashboard):
     browser = dashboard("/new")
     click(browser, part("example", "pendulum"))
