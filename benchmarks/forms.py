@@ -110,14 +110,12 @@ def form_of(law: sympy.Expr) -> str | None:
 
 
 def factors(data: Path, file: Path, search: Search, seed: int, only: list[str], noise: str) -> Results:
-    """The laws that are named with --only are taken to be missed."""
-
     def judged(problem: Problem, *options: str) -> dict[str, object]:
         run = search(save(problem.train, file), *options)
         return {"guesses": run["guesses"], **verdict(problem, _picked(run)["formula"], [])}
 
     for problem in problems(f"feynman:{noise}", data, seed):
-        if problem.name in only if only else not judged(problem)["recovered"]:
+        if (not only or problem.name in only) and not judged(problem)["recovered"]:
             form = form_of(problem.law)
             found = judged(problem, f"--form={form}") if form else {"recovered": False}
             yield {"problem": problem.name, "form": form, **found}

@@ -15,6 +15,8 @@ from srcore.problem.objective import Objective
 from srcore.problem.rows import some_rows, subset
 
 _STEPS = 100
+_GLANCE = 8
+"""Steps that show whether a start leads somewhere better."""
 _LENDERS = 6
 _RESTARTS = 3
 """So many of the groups that fit worst get a search for starting values of their own."""
@@ -68,12 +70,12 @@ class GroupFit:
             sizes = np.abs(problem.losses(problem.template.values)[0]) ** (1 if problem.has_corner else 2)
         return self.blocks.sums(np.where(np.isfinite(sizes), sizes, np.inf))
 
-    def descended(self, values: np.ndarray, together: bool) -> np.ndarray:
+    def descended(self, values: np.ndarray, together: bool, steps: int = _STEPS) -> np.ndarray:
         """Levenberg-Marquardt in the own parameters, group by group, or in all `together`."""
         free, count = self.blocks.own | together, self.blocks.count
         linear = np.isin(np.arange(len(values)), self.problem.template.linear())
         costs, damping = self.costs(values), np.full(count, 1e-3)
-        for _ in range(_STEPS):
+        for _ in range(steps):
             tried = self._stepped(values, free, np.outer(damping, ~linear))
             tried = self._stepped(tried, free & linear, np.zeros((count, len(values))))
             after = self.costs(tried)
@@ -82,7 +84,7 @@ class GroupFit:
                 gains = np.nan_to_num(1 - after.sum() / costs.sum() if together else 1 - after / costs)
             values, costs = np.where(better | ~free[:, None], tried, values), np.where(better, after, costs)
             damping = np.clip(damping * np.where(better, 0.1, 10), 1e-12, 1e12)
-            if np.all((np.abs(gains) < 1e-11) | (damping > 1e5)):
+            if np.all((np.abs(gains) < 1e-9) | (damping > 1e5)):
                 break
         return values
 
@@ -116,7 +118,7 @@ class GroupFit:
         """Every group starts from each loan in turn, and keeps what fits it clearly better."""
         costs = self.costs(values)
         for loan in loans.T if self.bends else ():
-            tried = self.descended(np.where(self.blocks.own[:, None], loan[:, None], values), False)
+            tried = self.descended(np.where(self.blocks.own[:, None], loan[:, None], values), False, _GLANCE)
             better = (after := self.costs(tried)) < _BETTER * costs - 1e-24
             values, costs = np.where(better, tried, values), np.where(better, after, costs)
         return values
@@ -141,7 +143,8 @@ class GroupFit:
         """With loans from some groups, from the best fitted to the worst."""
         rows = self.blocks.sums(np.ones(len(self.problem.y)))
         order = np.argsort(self.costs(values) / rows.clip(min=1))[np.count_nonzero(rows == 0) :]
-        return self.with_loans(values, values[:, order[:: 1 + len(order) // _LENDERS]])
+        loans = values[:, order[:: 1 + len(order) // _LENDERS]]
+        return self.descended(self.with_loans(values, loans), False)
 
     def searched(self, pooled: np.ndarray) -> np.ndarray:
         """Each group starts from the pooled fit, so that all keep their rates in one order."""
@@ -172,7 +175,8 @@ def with_groups_fitted(tree: Tree, dataset: Dataset, objective: Objective, group
     fit = GroupFit.of(template, rows_of_groups, objective)
     values, others = fit.values, np.setdiff1d(np.arange(fit.blocks.count), groups)
     loans = values[:, others[:: 1 + len(others) // _LENDERS]]
-    return with_parameters(template, fit.parameters(fit.with_loans(fit.descended(values, False), loans)))
+    values = fit.with_loans(fit.descended(values, False, _GLANCE), loans)
+    return with_parameters(template, fit.parameters(fit.descended(values, False, 3 * _GLANCE)))
 
 
 def with_held_out_groups(tree: Tree, dataset: Dataset, objective: Objective) -> Tree:

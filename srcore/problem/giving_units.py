@@ -27,6 +27,8 @@ def with_units(
     settings = replace(settings, unit=lines)
     units = settings.units_of(dataset)
     assert units
-    if free := [name for name, unit in zip(units.names, units.units, strict=True) if not unit.is_known]:
+    labels = dataset.inputs[-1:] if dataset.groups else ()
+    pairs = zip(units.names, units.units, strict=True)
+    if free := [name for name, unit in pairs if not unit.is_known and name not in labels]:
         notes.append(f"No unit is given for {named(free)}, so any will do there.")
     return settings, notes

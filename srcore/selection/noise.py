@@ -12,6 +12,7 @@ from operator import attrgetter
 
 import numpy as np
 
+from srcore.expressions.limits import MAX_OWN
 from srcore.expressions.tree import columns_used, evaluate
 from srcore.problem.dataset import Dataset
 from srcore.problem.losses import Loss
@@ -97,6 +98,8 @@ def _likeliest(rows: Dataset, pilots: Settings) -> Objective:
     is_wide = 0 < 10 * y.min() < y.max()
     # Most measured noise has tails a little heavy, and those are no outliers.
     needs = {Loss.SQUARED: 0, Loss.PROPORTIONAL: evidence / (3 if is_wide else 1), Loss.ROBUST: 2 * evidence}
+    # The groups' own parameters follow some rows wholly, which makes the others look like outliers.
+    needs[Loss.ROBUST] += MAX_OWN * len(np.unique(rows.x[-1])) * bool(rows.groups)
 
     def best(kind: Callable[[np.ndarray, np.ndarray], Objective]) -> _Account:
         accounts = []
