@@ -116,3 +116,19 @@ def test_a_form_obeys_the_rules():
 def test_a_mistake_is_shown_at_its_place(settings, words):
     with pytest.raises(UserError, match=re.escape(words)):
         check_form(dataset_of(lambda a, b, c: a), Settings(**settings))
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "f(" * 140 + "a" + ")" * 140,
+        "-" * 9000 + "f(a)",
+        "f(" + "a," * 4000 + "a)",
+        "f(a)+" * 140 + "k",
+        "f(a)" + "".join(f"+k{number}*b" for number in range(30)),
+    ],
+    ids=["nested", "signs", "arguments", "holes", "parameters"],
+)
+def test_an_outsize_form_is_refused_in_words(form):
+    with pytest.raises(UserError):
+        check_form(dataset_of(lambda a, b, c: a), Settings(form=form))
