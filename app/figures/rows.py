@@ -10,6 +10,8 @@ from srcore.problem.rows import some_rows, spans_decades
 from .theme import Theme, axis, log_axis, plain, translucent
 
 Trace = dict[str, Any]
+_MOST_LEVELS = 40
+"""Of more, as groups can be, an axis names a few."""
 _MOST_BARS = 150
 """More would hide the points, and each is a shape that the browser must draw."""
 
@@ -31,7 +33,8 @@ def covering_axis(
 
 
 def level_axis(theme: Theme, title: str, levels: Sequence[str]) -> dict[str, Any]:
-    ticks = {"tickvals": list(range(len(levels))), "ticktext": [plain(level[:16]) for level in levels]}
+    named = range(0, len(levels), 1 if len(levels) <= _MOST_LEVELS else len(levels) // 4 + 1)
+    ticks = {"tickvals": list(named), "ticktext": [plain(levels[place][:16]) for place in named]}
     return axis(theme, title, type="linear", range=[-0.5, len(levels) - 0.5], showgrid=False, **ticks)
 
 

@@ -18,9 +18,11 @@ from srcore.workbench.exporting import subject_of
 from ..figures.classes import calibration_figure, roc_figure
 from ..figures.theme import LIGHT, Figure
 from ..figures.tree import tree_figure
-from ..views import knowledge
+from ..views import groups, knowledge
+from ..views.forms import Filling, fillings
 from ..views.goodness import picture
 from ..views.model import Formula, formula_of, scores_of, verdict_of
+from ..views.records import Table
 from ..views.scales import digits
 from ..views.subject import Subject, open_subject
 
@@ -43,6 +45,14 @@ class Picture:
 
 
 @dataclass(frozen=True)
+class Grouped:
+    curves: Picture | None
+    table: Table
+    warnings: list[str]
+    caption: str
+
+
+@dataclass(frozen=True)
 class Featured:
     id: str
     labels: list[str]
@@ -58,6 +68,8 @@ class Featured:
     proofs: dict[str, Proof]
     """By the text of each rule."""
     account: UnitAccount | None
+    fillings: list[Filling]
+    grouped: Grouped | None
 
 
 def featured_models(
@@ -77,12 +89,15 @@ def featured_models(
             ["pinned" * (id in notes), picks.get(id, "")],
             notes.get(id, ""),
             _fit_pictures(open_subject(run.id, id), with_rows, threshold),
+            with_rows,
         )
         for id in ids
     ]
 
 
-def _featured(run: Run, model: Model, labels: list[str], note: str, pictures: list[Picture]) -> Featured:
+def _featured(
+    run: Run, model: Model, labels: list[str], note: str, pictures: list[Picture], with_rows: bool
+) -> Featured:
     judged, subject = open_subject(run.id, model.id), subject_of(run, model)
     names, shown_digits = judged.symbols.names, digits(run, model.tree)
     warnings = ["The formula is too large to draw, or to check for poles here."]
@@ -114,6 +129,20 @@ def _featured(run: Run, model: Model, labels: list[str], note: str, pictures: li
         pictures,
         {rule.text: proof for rule, proof in knowledge.proofs_of(judged, judged.settings).items()},
         knowledge.unit_account(judged),
+        fillings(judged, LIGHT),
+        _grouped(judged, with_rows) if judged.dataset.groups else None,
+    )
+
+
+def _grouped(judged: Subject, with_rows: bool) -> Grouped:
+    numbers, curves = range(len(judged.dataset.groups)), None
+    if along := next(iter(groups.abscissae(judged).values()), None):
+        colours = dict(zip(numbers[: groups.PAGE], LIGHT.series, strict=False))
+        figure, caption = groups.curves_picture(judged, along, colours, LIGHT, with_rows)
+        figure["layout"]["showlegend"] = True
+        curves = Picture("A curve for each group", figure, caption)
+    return Grouped(
+        curves, groups.values_table(judged, numbers), groups.warnings(judged), groups.table_caption(judged)
     )
 
 

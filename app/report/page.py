@@ -148,5 +148,5 @@ def _columns(run: Run) -> list[tuple[str, list[str]]]:
     data = run.dataset
     return [
         (name, [short_number(float(figure(values)), 6) for figure in (np.min, np.median, np.mean, np.max)])
-        for name, values in zip((data.target, *data.inputs), (data.y, *data.x), strict=True)
+        for name, values in zip((data.target, *data.formula_inputs), (data.y, *data.x), strict=False)
     ]

@@ -72,7 +72,8 @@ def send_predictions(run_id: str, upload: str) -> flask.Response:
         sheet=query.get("sheet") or None, decimal=query.get("decimal"), date_order=query.get("date_order")
     )
     run = open_answer(run_id)
-    predictions = predict_each(run, uploads.path_of(upload), reading, query.get("model"), _threshold())
+    path, fit_on = uploads.path_of(upload), uploads.path_of(query["fit_on"]) if "fit_on" in query else None
+    predictions = predict_each(run, path, reading, query.get("model"), _threshold(), fit_on=fit_on)
     try:
         with ExitStack() as on_failure:
             file = on_failure.enter_context(tempfile.TemporaryFile())

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from srcore.expressions.paths import parts
 from srcore.expressions.printing import short_text
-from srcore.expressions.tree import Constant, constants_of, nodes
+from srcore.expressions.tree import Constant, GroupParameter, Parameter, constants_of, nodes
 from srcore.fitting.template import Template
 from srcore.fitting.uncertainty import uncertainty
 from srcore.workbench.edits import roundest
@@ -23,6 +23,9 @@ class Editable:
     symbols: str
     rounded: float
     """The value itself, if no rounder one would do."""
+    name: str
+    is_own: bool
+    """Whether each group has a value of its own."""
 
 
 def prunable(judged: Subject) -> dict[str, str]:
@@ -37,19 +40,23 @@ def prunable(judged: Subject) -> dict[str, str]:
 
 
 def editables(judged: Subject) -> list[Editable]:
+    """A named one is listed once, wherever it stands."""
     if not (constants := constants_of(judged.tree)):
         return []
     template = Template.of(judged.tree, len(judged.dataset.inputs))
     margins = uncertainty(template, judged.dataset, judged.settings, judged.is_balanced).margins()
     numbers = enumerate(map(template.number_of, nodes(template.tree)))
     free = {place: float(margins[number]) for place, number in numbers if number is not None}
-    return [
+    found = (
         Editable(
             place,
             each.value,
             place not in free,
             wording.symbols(each),
             roundest(each.value, free[place]) if place in free else each.value,
+            each.name if isinstance(each, Parameter) else "",
+            isinstance(each, GroupParameter),
         )
         for place, each in constants.items()
-    ]
+    )
+    return list({each.name or each.place: each for each in found}.values())

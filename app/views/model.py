@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from srcore.boosting.outline import abridged, outline
 from srcore.expressions.printing import short_text
-from srcore.expressions.tree import columns_used, size
+from srcore.expressions.tree import columns_used, in_group, size
 from srcore.problem.model import Model
 from srcore.problem.symbols import Symbol
 from srcore.selection.pick_names import Pick
@@ -18,7 +18,9 @@ from srcore.workbench import editing
 
 from ..figures.formula import formula_html
 from . import wording
+from .forms import form_in_words
 from .goodness import headline
+from .groups import own_in_words
 from .scales import digits
 from .subject import Subject, remembered
 
@@ -32,6 +34,9 @@ class Formula:
     legend: list[Symbol]
     expanded: str
     """In the file's own columns, if it uses a derived one."""
+    form: str
+    own: str
+    """Which parameters each group has for itself."""
 
 
 @dataclass(frozen=True)
@@ -53,6 +58,8 @@ def formula_of(judged: Subject) -> Formula:
         f"{left} = {short_text(tree, names, shown_digits)}",
         symbols.legend(judged.tree),
         _expanded(judged),
+        form_in_words(judged),
+        own_in_words(judged),
     )
 
 
@@ -86,7 +93,7 @@ def scores_of(judged: Subject) -> dict[str, str]:
     return scores | {
         rows if judged.dataset.held_out.any() else f"{error}, {rows}": wording.error(model.train_error),
         "complexity": str(model.complexity),
-        "inputs": f"{len(columns_used(model.tree))} of {len(judged.dataset.inputs)}",
+        "inputs": f"{len(columns_used(in_group(model.tree, None)))} of {len(judged.dataset.formula_inputs)}",
     }
 
 

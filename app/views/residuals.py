@@ -57,8 +57,10 @@ def worst_rows(judged: Subject) -> Table:
             "no value" if np.isnan(predicted) else share(predicted) if classes else number(predicted, digits),
             number(residuals.values[row], 3),
             *[number(dataset.weights[row], 3)] * weighted,
+            *([dataset.groups[int(dataset.x[-1, row])]] if dataset.groups else []),
         ]
 
     predicted = f"P({classes.positive})" if classes else "Predicted"
     headings = ["Row in the file", "", "Observed", predicted, "Residual", *["Weight"] * weighted]
+    headings += [judged.symbol(dataset.inputs[-1]).label] * bool(dataset.groups)
     return Table(headings, list(map(cells, residuals.worst)), (0, 1))

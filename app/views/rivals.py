@@ -23,6 +23,7 @@ from .subject import Subject, remembered
 from .wording import number
 
 _FITS = (constant_scores, linear_scores, boosted_scores)
+_OF_GROUPS = " Only the trees are told each row's group. The other two fit all groups alike."
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,8 @@ def rivals_of(judged: Subject) -> Rivals:
     headings = ["", f"Training {error}", f"Validation {error}", f"{goodness}, validation"]
     if not held_out:
         headings, rows = [*headings[:2], f"{goodness}, training"], [[*row[:2], row[3]] for row in rows]
-    return Rivals(Table(headings, rows), _conclusion(judged, own, fits[-1]) if done else None)
+    conclusion = _conclusion(judged, own, fits[-1]) + _OF_GROUPS * bool(dataset.groups) if done else None
+    return Rivals(Table(headings, rows), conclusion)
 
 
 def _start_fitting(judged: Subject) -> list[Future[Standing | None]]:

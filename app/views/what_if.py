@@ -12,7 +12,7 @@ from srcore.diagnostics.prediction_band import LEAST_HELD_OUT, LEVEL, Band, band
 from srcore.diagnostics.questions import Question
 from srcore.diagnostics.remoteness import Neighbourhood
 from srcore.errors import UserError
-from srcore.expressions.tree import columns_used, evaluate
+from srcore.expressions.tree import columns_used, evaluate, in_group
 from srcore.problem.losses import Loss, probability
 from srcore.tables.classes import Classes
 from srcore.tables.features import Formula
@@ -110,7 +110,7 @@ def answer_to(judged: Subject, fields: list[Field], percent: float) -> Answer:
 
 def _neighbourhood(judged: Subject) -> Neighbourhood:
     """Only the last is kept, since it is as large as the table."""
-    dataset, used = judged.dataset, tuple(columns_used(judged.tree))
+    dataset, used = judged.dataset, tuple(columns_used(in_group(judged.tree, None)))
     last: dict[tuple[int, ...], Neighbourhood] = remembered(dataset, "neighbourhood", dict)
     if (found := last.get(used)) is None:
         last.clear()

@@ -19,21 +19,25 @@
     setTimeout(() => button.classList.remove("done"), 1200);
   }
 
-  const picker = make("input", { type: "file", id: "predict-picker", hidden: true });
-  document.body.append(picker);
-  picker.addEventListener("change", () => {
-    const [file] = picker.files;
-    picker.value = "";
-    if (!file) return;
-    set("predict-file", { data: null });
-    window.sendUpload(file, document.getElementById("predict-choose").dataset, {
-      progress: (share) => set("predict-state", { children: `${file.name}: ${Math.round(100 * share)}%` }),
-      end(data) {
-        set("predict-state", { children: file.name });
-        set("predict-file", { data });
-      },
+  // One file is predicted, and new groups are fitted to the other.
+  for (const name of ["predict", "predict-fit"]) {
+    const picker = make("input", { type: "file", id: `${name}-picker`, hidden: true });
+    document.body.append(picker);
+    addEventListener("click", ({ target }) => target.id === `${name}-choose` && picker.click());
+    picker.addEventListener("change", () => {
+      const [file] = picker.files;
+      picker.value = "";
+      if (!file) return;
+      set(`${name}-file`, { data: null });
+      window.sendUpload(file, document.getElementById(`${name}-choose`).dataset, {
+        progress: (share) => set(`${name}-state`, { children: `${file.name}: ${Math.round(100 * share)}%` }),
+        end(data) {
+          set(`${name}-state`, { children: file.name });
+          set(`${name}-file`, { data });
+        },
+      });
     });
-  });
+  }
 
   // The plots are clear, to lie on their panel. A file needs a ground, and the labels that a small plot does without.
   function picture(plot, format) {
@@ -83,7 +87,6 @@
   addEventListener("click", ({ target }) => {
     const [item, report] = ["[data-export]", "[data-report]"].map((selector) => target.closest?.(selector));
     if (target.id === "export-copy") copy(target);
-    if (target.id === "predict-choose") picker.click();
     if (item) open(item.dataset.export);
     if (report) report.search = new URLSearchParams({ ...chosen(), rows: report.dataset.report });
   });

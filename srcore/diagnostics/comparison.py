@@ -57,7 +57,8 @@ def linear_scores(dataset: Dataset, settings: Settings) -> Standing | None:
     """None if there are too few rows for the fit to mean anything."""
     if not allows_linear_fit(dataset):
         return None
-    return scores_of(linear_fit(dataset.x, dataset, settings.objective), dataset, settings)
+    x = dataset.x[: len(dataset.formula_inputs)]
+    return scores_of(linear_fit(x, dataset, settings.objective), dataset, settings)
 
 
 def rows_for_trees(train_rows: int, inputs: int) -> int:

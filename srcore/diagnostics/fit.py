@@ -74,7 +74,7 @@ def rows_to_show(residuals: np.ndarray) -> np.ndarray:
 
 def _curve(tree: Tree, dataset: Dataset, shown: np.ndarray) -> Curve | None:
     used = [0] if len(dataset.inputs) == 1 else columns_used(tree)
-    if len(used) != 1:
+    if len(used) != 1 or used[0] == len(dataset.formula_inputs):  # no curve runs from group to group
         return None
     values = dataset.x[used[0]]
     low, high = values.min(), values.max()

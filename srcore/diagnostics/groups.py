@@ -1,5 +1,6 @@
 """A model with parameters for each group: their table, each group's curve, and what they go with."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -85,11 +86,11 @@ class GroupCurve:
     y: np.ndarray
 
 
-def group_curves(tree: Tree, dataset: Dataset, column: int) -> list[GroupCurve]:
+def group_curves(tree: Tree, dataset: Dataset, column: int, groups: Sequence[int]) -> list[GroupCurve]:
     """Along one input, over each group's own range of it. The other inputs are at the group's medians."""
     curves, everywhere = [], np.ones(len(dataset.y), dtype=bool)
     by_group = _rows_by_group(dataset.x[-1].astype(int), everywhere, len(dataset.groups))
-    for label, rows in zip(dataset.groups, by_group, strict=True):
+    for label, rows in ((dataset.groups[group], by_group[group]) for group in groups):
         own = dataset.x[:, rows]
         x = np.repeat(np.quantile(own, 0.5, axis=1, method="lower")[:, None], _CURVE_POINTS, axis=1)
         # Half of the points crowd where the rows do.
@@ -99,3 +100,12 @@ def group_curves(tree: Tree, dataset: Dataset, column: int) -> list[GroupCurve]:
         )
         curves.append(GroupCurve(label, rows, x[column], evaluate(tree, x)))
     return curves
+
+
+def rank_correlation(first: np.ndarray, second: np.ndarray) -> float:
+    """Spearman's, and 0 if either is constant. `scipy.stats` takes most of a second to load."""
+    ranks = []
+    for values in (first, second):
+        _, places, ties = np.unique(values, return_inverse=True, return_counts=True)
+        ranks.append((ties.cumsum() - ties / 2)[places])
+    return float(np.corrcoef(ranks)[0, 1]) if np.ptp(ranks, axis=1).all() else 0.0

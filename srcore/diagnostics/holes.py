@@ -8,7 +8,7 @@ from srcore.expressions.forms import Form
 from srcore.expressions.tree import Tree, evaluate, in_group
 from srcore.fitting.forms import form_for
 from srcore.problem.dataset import Dataset
-from srcore.problem.rows import training_sample
+from srcore.problem.rows import spans_decades, training_sample
 from srcore.problem.settings import Settings
 
 _CURVE_POINTS = 200
@@ -27,8 +27,9 @@ class Hole:
     def curve(self, argument: int = 0, group: int | None = None) -> tuple[np.ndarray, np.ndarray]:
         """Along one argument, with the others at their medians. Without a group, own parameters are too."""
         x = np.repeat(np.nanmedian(self.values, axis=1)[:, None], _CURVE_POINTS, axis=1)
-        x[argument] = np.linspace(
-            np.nanmin(self.values[argument]), np.nanmax(self.values[argument]), x.shape[1]
+        seen = self.values[argument][np.isfinite(self.values[argument])]
+        x[argument] = (np.geomspace if spans_decades(seen) else np.linspace)(
+            seen.min(), seen.max(), x.shape[1]
         )
         return x[argument], evaluate(in_group(self.body, group), x)
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from srcore.diagnostics.fit import MOST_ROWS
 from srcore.expressions.paths import Path, part_at
-from srcore.expressions.tree import Call, Constant, Tree, Variable, columns_used, evaluate
+from srcore.expressions.tree import Call, Tree, columns_used, evaluate, is_plain_number
 from srcore.problem.dataset import Dataset
 from srcore.problem.rows import some_rows, subset, training_sample
 from srcore.problem.settings import Settings
@@ -48,9 +48,7 @@ def worths(tree: Tree, dataset: Dataset, settings: Settings, floor: float) -> di
             operands = [fill(operand, (*path, position)) for position, operand in enumerate(node.operands)]
             values[path] = node.operator.value(np, operands[0], operands[-1])
         else:
-            values[path] = (
-                rows.x[node.column] if isinstance(node, Variable) else np.full(len(rows.y), node.value)
-            )
+            values[path] = evaluate(node, rows.x)
         return values[path]
 
     def error_with(path: Path, replacement: float) -> float:
@@ -69,7 +67,7 @@ def worths(tree: Tree, dataset: Dataset, settings: Settings, floor: float) -> di
         neutral = _NEUTRAL.get(parent.operator.name) if path and isinstance(parent, Call) else None
         if neutral is not None:
             yield neutral
-        if not path or not isinstance(part_at(tree, path), Constant):
+        if not path or not is_plain_number(part_at(tree, path)):
             yield float(np.average(values[path], weights=rows.weights))
         elif neutral is None:
             yield 1.0

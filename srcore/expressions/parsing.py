@@ -59,7 +59,7 @@ class FormulaError(UserError):
         before, after = text[max(position - 30, 0) : position], text[position : position + 30]
         place = f"at character {position + 1}" if after else "at the end"
         super().__init__(f"{problem} The fault is {place}: {before}▸{after}")
-        self.position = position
+        self.text, self.position = text, position
 
 
 def parse(

@@ -15,6 +15,8 @@ from srcore.tables.table import Column, Kind, Table
 from srcore.tables.validation import hold_out
 
 FEWEST_ROWS = 3
+TOO_FEW = "too few to fit"
+"""It stands in the note that names the groups with fewer."""
 FEWEST_TRAINING_ROWS = 5
 """A group gives no row to validation that would leave it fewer."""
 
@@ -40,7 +42,7 @@ def of_fit_size(column: Column, kept: np.ndarray) -> tuple[np.ndarray, list[str]
     labels = labels_of(column, small)
     return kept & ~small, [
         f"Left out {counted(len(labels), 'group')} of {column.name!r} with fewer than {FEWEST_ROWS} rows, "
-        f"too few to fit: {named(labels, 20)}."
+        f"{TOO_FEW}: {named(labels, 20)}."
     ]
 
 

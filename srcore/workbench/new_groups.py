@@ -15,7 +15,7 @@ from srcore.store.run import Run
 from srcore.store.system import System
 from srcore.tables.features import Lookup, labels_of
 from srcore.tables.phrases import counted, named
-from srcore.tables.reading import read_table
+from srcore.tables.reading import read_table, sheet_names
 from srcore.tables.table import Reading
 from srcore.workbench.scoring import rows_under
 
@@ -30,6 +30,8 @@ def with_groups_from(
         return subjects, []
     if not isinstance(run, Run | System):
         raise UserError("An ensemble has no parameters for each group, so none can be fitted.")
+    if reading and reading.sheet not in sheet_names(path):  # it was chosen for the file to predict
+        reading = replace(reading, sheet=None)
     members = run.members if isinstance(run, System) else [run]
     fitted = [with_new_groups(*each, path, reading) for each in zip(members, subjects, strict=True)]
     return [subject for subject, _ in fitted], [note for _, notes in fitted for note in notes]

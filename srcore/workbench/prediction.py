@@ -59,9 +59,10 @@ def predict(
     model_id: str | None = None,
     threshold: float | None = None,
     free: bool = False,
+    fit_on: Path | None = None,
 ) -> Prediction:
     """Columns are matched by name. The model defaults to the recommended one."""
-    return predict_each(run, path, reading, model_id, threshold, free)[0]
+    return predict_each(run, path, reading, model_id, threshold, free, fit_on)[0]
 
 
 def predict_each(

@@ -28,7 +28,7 @@ def test_typed_names_are_each_groups_own_and_can_be_shared_again(run):
     table = group_table(model.tree, run.dataset, run.about.settings)
     assert (table.labels, table.names, table.alike) == (LABELS, ("h", "k"), [])
     assert (np.abs(table.values - [HEIGHTS, RATES]) < 2 * table.margins).all() and table.margins.max() < 0.2
-    curve = group_curves(model.tree, run.dataset, 0)[3]
+    curve = group_curves(model.tree, run.dataset, 0, [3])[0]
     assert curve.y == pytest.approx(HEIGHTS[3] * np.exp(-RATES[3] * curve.x), abs=0.05)
     assert editing.typed(run, text(model.tree, run.about.inputs), model) == model
 

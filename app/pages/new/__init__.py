@@ -4,10 +4,22 @@ import secrets
 from collections.abc import Mapping
 from typing import Any
 
-from dash import Input, Output, State, callback, clientside_callback, html, no_update
+from dash import (
+    ClientsideFunction,
+    Input,
+    Output,
+    State,
+    callback,
+    clientside_callback,
+    dcc,
+    html,
+    no_update,
+    set_props,
+)
 from dash.development.base_component import Component
 
 from srcore.errors import UserError
+from srcore.expressions.parsing import FormulaError
 from srcore.library.races import check_can_race, replicated
 from srcore.runs.systems import create_any
 from srcore.store.run import Run
@@ -29,6 +41,7 @@ from . import (
 from .fields import worded
 
 __all__ = ["layout", "review"]
+_FAULT = "formula-fault"
 
 
 def layout(remembered: Mapping[str, Any]) -> Component:
@@ -62,12 +75,14 @@ def _search_panel(typed: Mapping[str, Any], is_ready: bool) -> Component:
             html.Div(id=ids.ERROR, className="notice error", role="alert"),
             html.Div(id=ids.SUMMARY, className="hint summary"),
             html.Ul(id=ids.NOTES, className="remarks"),
+            dcc.Store(id=_FAULT),
         ],
         className="panel search-panel",
     )
 
 
 clientside_callback("source => !source", Output(ids.START, "disabled"), Input(ids.SOURCE, "data"))
+clientside_callback(ClientsideFunction("fault", "show"), Input(_FAULT, "data"), prevent_initial_call=True)
 
 
 @callback(
@@ -105,5 +120,7 @@ def start(
         first = create_any(table, recipe, settings, str(source["name"]))
         runs = replicated(first, replicates, rivals) if isinstance(first, Run) else []
     except UserError as error:
+        if isinstance(error, FormulaError):
+            set_props(_FAULT, {"data": {"text": error.text, "position": error.position, "click": clicks}})
         return no_update, worded(error)
     return [run.id for run in runs] if len(runs) > 1 else first.id, None

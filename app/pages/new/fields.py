@@ -57,7 +57,7 @@ def number_from(text: str | None, label: str, whole: bool = False) -> float | No
 
 def worded(message: str | UserError) -> str:
     """A note or an error without its command-line options, as in `Choose the sheet (--sheet).`"""
-    return re.sub(r" \((--[a-z-]+|--sigma .+)\)", "", str(message))
+    return re.sub(r" \((--[a-z-]+|--sigma .+|--fit-on FILE)\)", "", str(message))
 
 
 def note_items(notes: Iterable[str]) -> list[Component]:

@@ -81,7 +81,11 @@ def review(opened: dict[str, Any] | None, form: dict[str, Any], seeds: Any, loss
             dataset, _ = prepare(table, replace(recipe, balance=False), seed)
             summary = f"{len(recipe.targets)} targets · " * bool(recipe.targets) + _summary(dataset)
             summary += " · error bars" * bool(recipe.sigma) + " · balanced" * recipe.balance
-            shown |= {"summary": summary, "notes": note_items(dataset.notes), "inputs": dataset.inputs}
+            shown |= {
+                "summary": summary,
+                "notes": note_items(dataset.notes),
+                "inputs": dataset.formula_inputs,
+            }
             shown["weights"] = json.dumps([opened, recipe.to_json(), seed]) if recipe.balance else None
             target = dataset.target
         symbols = {name: text for name, text in choices.said("symbol").items() if name in names}
@@ -130,5 +134,6 @@ def _of_rates(table: Table, recipe: Recipe, seed: int) -> dict[str, Any]:
 
 def _summary(dataset: Dataset) -> str:
     held_out = int(dataset.held_out.sum())
-    inputs, rows = counted(len(dataset.inputs), "input"), counted(len(dataset.y) - held_out, "row")
+    inputs, rows = counted(len(dataset.formula_inputs), "input"), counted(len(dataset.y) - held_out, "row")
+    inputs += f" · {len(dataset.groups):,} groups" * bool(dataset.groups)
     return f"{inputs} · {rows} to fit" + (f" · {held_out:,} held out" if held_out else "")

@@ -9,6 +9,7 @@ from srcore.library.races import CONTENDERS, replicated
 from srcore.problem.model import Model
 from srcore.runs import steering
 from srcore.runs.creation import create_again, create_from
+from srcore.runs.follow_ups import create_for_branch, create_for_relation
 from srcore.store.own import OwnModel
 from srcore.store.run import Run
 from srcore.workbench import editing
@@ -57,6 +58,11 @@ def _on_a_model(run: Run, request: dict[str, Any]) -> dict[str, Any]:
         case "search" | "search-pins" as name:
             seeds = [model.id] if name == "search" else run.pinned()
             return {"launch": create_from(run, seeds).id}
+        case "search-branch":
+            return {"launch": create_for_branch(run, model.id, path_from(request["path"])).id}
+        case "search-relation":
+            traits = [request["trait"]] if "trait" in request else None
+            return {"launch": create_for_relation(run, model.id, request["parameter"], traits).id}
         case "refit" | "refit-all" if model is before and (reason := _why_no_refit(model)):
             return {"select": model.id, "remark": reason}
         case name:
@@ -75,6 +81,8 @@ def _edited(run: Run, model: Model, request: dict[str, Any]) -> Model:
             return editing.with_constant_fixed(run, model, int(request["place"]), None)
         case "fix" | "round":
             return editing.with_constant_fixed(run, model, int(request["place"]), _number(request["value"]))
+        case "share" | "unshare" as name:
+            return editing.with_constant_own(run, model, int(request["place"]), own=name == "unshare")
         case "prune":
             return editing.pruned(run, model, path_from(request["path"]))
     return model

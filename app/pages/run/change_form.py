@@ -28,6 +28,7 @@ _TOLD_ELSEWHERE = set(LISTED) - {"symmetric", "domain", "unit"}
 """What I know adds and undoes these. A setting without a field keeps its value."""
 _MAIN = ("operators", "loss", "complexity", "max_size", "max_height")
 _FORMULAS_HELP = "One a line, such as a*exp(-b*x). Names that are not inputs are fitted."
+_PARTS_HELP = "One a line, as the parts of the form, such as c = 0.5; f = exp(-x)."
 _RESCORING = "With another error or complexity, the models so far are scored again before they compete."
 
 
@@ -41,7 +42,7 @@ def layout(settings: Settings, has_ended: bool) -> list[Component]:
     formulas = dmc.Textarea(
         id={"change": FORMULAS},
         label="Hand it a formula",
-        description=_FORMULAS_HELP,
+        description=_PARTS_HELP if settings.form else _FORMULAS_HELP,
         autosize=True,
         spellCheck=False,
         className="wide",

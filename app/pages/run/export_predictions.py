@@ -1,6 +1,7 @@
 """The dialog that predicts the rows of an uploaded file. `assets/shared/export.js` sends the file."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
 
@@ -11,6 +12,7 @@ from dash.development.base_component import Component
 
 from srcore.errors import UserError
 from srcore.expressions.printing import short_number
+from srcore.expressions.tree import group_parameters
 from srcore.store.catalog import open_holder
 from srcore.tables.encoding import Encoding
 from srcore.tables.limits import MAX_BYTES
@@ -30,6 +32,7 @@ _MENUS = {"sheet": "predict-sheet", "decimal": "predict-decimal", "date_order": 
 _DOUBTS = {"decimal": Kind.NUMBER, "date_order": Kind.DATE}
 """The kind of column whose doubt a menu settles."""
 _STATE = "predict-state"
+_NEW_GROUPS, _FIT_FILE = "predict-new-groups", "predict-fit-file"
 _SHOWN_ROWS, _SHOWN_COLUMNS = 8, 5
 
 
@@ -38,6 +41,15 @@ def layout() -> list[Component]:
     choice = [
         html.Button("Choose a file", id="predict-choose", className="button", **limit),
         html.Span(id=_STATE, className="hint", role="status"),
+    ]
+    fitting = [
+        html.Button("Fit new groups…", id="predict-fit-choose", className="button", **limit),
+        html.Span(
+            "Choose a file with a few of their rows, and their targets.",
+            id="predict-fit-state",
+            className="hint",
+            role="status",
+        ),
     ]
     marks = {mark: name for name, mark in DECIMALS.items()}
     menus = [
@@ -48,9 +60,11 @@ def layout() -> list[Component]:
     return [
         html.P(id=_NEEDS, className="hint"),
         html.Div(choice, className="export-foot"),
+        html.Div(fitting, id=_NEW_GROUPS, className="export-foot", hidden=True),
         html.Div(menus, className="export-reading"),
         dcc.Loading(html.Div(id=_RESULT), type="dot", color="var(--accent)", delay_show=300),
         dcc.Store(id=_FILE),
+        dcc.Store(id=_FIT_FILE),
     ]
 
 
@@ -79,30 +93,36 @@ def show_needs(chosen: dict[str, str]) -> str:
         "typed": {name: Output(id, "value") for name, id in _MENUS.items()},
         "display": {name: Output(id, "display") for name, id in _MENUS.items()},
         "sheets": Output(_MENUS["sheet"], "data"),
+        "no_groups": Output(_NEW_GROUPS, "hidden"),
     },
     inputs={
         "file": Input(_FILE, "data"),
+        "fit_file": Input(_FIT_FILE, "data"),
         "typed": {name: Input(id, "value") for name, id in _MENUS.items()},
         "chosen": Input(f"{DIALOG}-model", "data"),
     },
     prevent_initial_call=True,
 )
 def show_predictions(
-    file: dict[str, str] | None, typed: dict[str, Any], chosen: dict[str, Any]
+    file: dict[str, str] | None,
+    fit_file: dict[str, str] | None,
+    typed: dict[str, Any],
+    chosen: dict[str, Any],
 ) -> dict[str, Any]:
     typed = dict.fromkeys(_MENUS) if ctx.triggered_id == _FILE else dict(typed)
     sheets: list[str] = []
     result: list[Component] = []
     offered = {name for name in _DOUBTS if typed[name]}
+    has_groups = False
     try:
-        if file and "error" in file:
-            raise UserError(file["error"])
         if file:
-            path, run = uploads.path_of(file["key"]), open_holder(chosen["run"])
+            path, run = _uploaded(file), open_holder(chosen["run"])
+            has_groups = bool(group_parameters(chosen_model(run, chosen["model"]).tree))
+            fit_on = _uploaded(fit_file) if fit_file and has_groups else None
             sheets, reading = list(sheet_names(path)), Reading(**typed)
             call = {"threshold": chosen["threshold"]} if chosen.get("threshold") is not None else {}
             try:
-                prediction = predict(run, path, reading, chosen["model"], **call)
+                prediction = predict(run, path, reading, chosen["model"], fit_on=fit_on, **call)
             except UserError:
                 known = Encoding.from_json(run.about.source.encoding).spellings
                 offered |= _open_to_choice(read_table(path, reading, known=known))
@@ -110,6 +130,7 @@ def show_predictions(
             offered |= _open_to_choice(prediction.table)
             typed["sheet"] = prediction.table.reading.sheet
             asked = {name: value for name, value in typed.items() if value}
+            asked |= {"fit_on": fit_file["key"]} if fit_file and fit_on else {}
             query = urlencode({"model": chosen["model"]} | asked | call)
             link = f"/downloads/{run.id}/predictions/{file['key']}?{query}"
             result = _result(prediction, link)
@@ -118,7 +139,19 @@ def show_predictions(
     if sheets[1:]:
         offered.add("sheet")
     display = {name: "block" if name in offered else "none" for name in _MENUS}
-    return {"result": result, "typed": typed, "display": display, "sheets": sheets}
+    return {
+        "result": result,
+        "typed": typed,
+        "display": display,
+        "sheets": sheets,
+        "no_groups": not has_groups,
+    }
+
+
+def _uploaded(file: Mapping[str, str]) -> Path:
+    if "error" in file:
+        raise UserError(file["error"])
+    return uploads.path_of(file["key"])
 
 
 def _open_to_choice(table: Table) -> set[str]:

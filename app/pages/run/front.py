@@ -37,7 +37,7 @@ def listing(screen: Screen) -> str:
 
 
 def filters(screen: Screen) -> str:
-    wishes, symbols = _wishes(screen), screen.run.symbols().inputs
+    wishes, symbols = _wishes(screen), screen.run.symbols().inputs[: len(screen.run.dataset.formula_inputs)]
     roles = {"": "any"} | {role.value: role.value for role in Role}
     return screen.render("filters", wishes=wishes, symbols=symbols, roles=roles, file=other_file(screen))
 

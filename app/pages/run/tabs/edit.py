@@ -22,6 +22,7 @@ def _editor(screen: Screen) -> str:
         model=judged.model,
         text=text(judged.tree, judged.symbols.names),
         is_own=is_own,
+        has_groups=bool(judged.dataset.groups),
         is_too_long=is_too_long,
         parts={} if is_too_long else prunable(judged),
         constants=[] if is_too_long else editables(judged),

@@ -6,8 +6,9 @@ from functools import partial
 from srcore.boosting.sums import terms_of
 from srcore.diagnostics.parts import part_values
 from srcore.diagnostics.residuals import row_errors
+from srcore.errors import UserError
 from srcore.expressions.paths import Path, part_at
-from srcore.expressions.tree import columns_used, evaluate, size
+from srcore.expressions.tree import columns_used, evaluate, group_parameters, size
 from srcore.problem.rows import training_sample
 from srcore.problem.settings import Strategy
 from srcore.tables.phrases import counted
@@ -18,7 +19,7 @@ from ....figures.part import part_figure
 from ....figures.residuals import row_error_figure
 from ....figures.rounds import rounds_figure
 from ....figures.theme import message_figure
-from ....views import wording
+from ....views import forms, wording
 from ....views.goodness import area, legend, picture
 from ....views.residuals import abscissae, residual_picture, worst_rows
 from ....views.scales import digits, floor
@@ -26,6 +27,7 @@ from ....views.subject import remembered
 from .. import telling
 from ..model import chosen_part, worths_of
 from ..screen import Screen
+from . import groups
 
 _RARE = 0.05
 """Below this share of either class, useful thresholds lie too near an end for steps of 1%."""
@@ -36,6 +38,9 @@ def views(screen: Screen) -> dict[str, Callable[[Screen], str]]:
         return {"Part": partial(_part, path=path)}
     judged = screen.judged
     offered: dict[str, tuple[Callable[[Screen], str], bool]] = {
+        "Groups": (groups.curves, bool(judged.dataset.groups)),
+        "Parameters": (groups.relations, bool(judged.dataset.groups)),
+        "Holes": (_holes, forms.has_holes(judged)),
         "Predicted": (_predicted, True),
         "Classes": (_classes, judged.settings.classifies),
         "Terms": (_terms, judged.settings.strategy == Strategy.BOOSTING),
@@ -58,10 +63,18 @@ def _predicted(screen: Screen) -> str:
     return screen.render("fit/predicted", caption=caption, **telling.lassoed(screen, figure))
 
 
+def _holes(screen: Screen) -> str:
+    if not (fillings := forms.fillings(screen.judged, screen.theme)):
+        raise UserError("This model does not have the run's form, so it has no holes to show.")
+    return screen.render("fit/holes", fillings=fillings)
+
+
 def _part(screen: Screen, path: Path) -> str:
     judged = screen.judged
     part, worth = part_at(judged.tree, path), worths_of(judged).get(path)
-    if columns_used(part):
+    if group_parameters(part) and len(columns_used(part)) <= 2:
+        figure = forms.part_by_group(judged, part, screen.theme)
+    elif columns_used(part):
         figure = part_figure(part_values(part, judged.titled), screen.theme, judged.classes)
     else:
         figure = message_figure("A constant is the same on every row.", screen.theme)

@@ -1,0 +1,46 @@
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from paretoscope.report.page import report
+
+from srcore.store.catalog import open_run
+from srcore.workbench.editing import typed
+from tests.app.pages.new.test_new import click, enter, start, upload
+from tests.grouped import saved
+
+
+def test_a_form_is_typed_shown_hole_by_hole_and_a_branch_searched_again(dashboard, page, wait_for, tmp_path):
+    dose, t = np.random.default_rng(0).uniform(1, 3, (2, 60))
+    browser = dashboard("/new")
+    upload(browser, saved(pd.DataFrame({"dose": dose, "t": t, "y": dose * t**2}), tmp_path / "table.csv"))
+    page.shows("#summary", "2 inputs")
+    page.click(".advanced-panel summary", ".knowledge-panel summary")
+    enter(browser, "#setting-guesses", "1500")
+    enter(browser, "#setting-form", "dose*f(tt) + c")
+    enter(browser, "#setting-limit", "c=0..1")
+    enter(browser, "#setting-only_in", "exp=t")
+    click(browser, "#start")
+    page.shows("#start-error", "f is given 'tt', which is no column")
+    assert browser.wait_for_element("#setting-form:focus").get_property("selectionStart") == 5
+    enter(browser, "#setting-form", "dose*f(t) + c")
+    run = start(browser)
+    settings = run.about.settings
+    assert (settings.form, settings.limit, settings.only_in) == ("dose*f(t) + c", ("c=0..1",), ("exp=t",))
+
+    page.shows("#run-status", "Finished")
+    page.shows("#model-parts", "Form: dose·f(t)")
+    page.shows("#holes", "f(t) =")
+    hole = "trace('f')?.x.map((x, at) => trace('f').y[at] / x ** 2)"
+    wait_for(lambda: page.plot("hole-1-1-plot", hole) == pytest.approx([1] * 200, abs=1e-3))
+    assert 'class="plot hole"' in report(run)
+    assert "has left the run" in report(run, typed(run, "t/dose").id)
+
+    model = run.summary().state.recommended
+    browser.driver.execute_script("runPage.set({part: {model: arguments[0], path: '0.1'}})", model)
+    page.click("[data-action=search-branch]")
+    wait_for(lambda: run.id not in browser.driver.current_url)
+    again = open_run(re.search("/runs/([^?]+)", browser.driver.current_url)[1])
+    assert again.about.settings.form == "dose*f(dose, t) + c"
+    wait_for(lambda: not again.summary().state.live)
