@@ -71,7 +71,7 @@
   addEventListener("pointerdown", (event) => {
     const frame = event.button === 0 && !drag && event.target.matches?.("[data-tool] .frame") && event.target;
     const axes = frame && frame.firstElementChild._fullLayout;
-    if (!axes?.xaxis._length) return;
+    if (!axes?.xaxis?._length) return;
     event.preventDefault();
     frame.setPointerCapture(event.pointerId);
     const trail = Object.assign(document.createElement("div"), { className: "trail", innerHTML: "<svg><path/></svg><output></output>" });
