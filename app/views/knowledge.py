@@ -1,5 +1,6 @@
 """What the user has told a run, in words: its rules, the rows that it leaves out, and its units."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -24,6 +25,7 @@ from .subject import Subject
 
 LISTED = (*names_in(ShapeSettings), "without_rows", "unit")
 """The settings that are put in words here."""
+_MINUS = re.compile(r"(?<= )-(?=\d)")
 _MOST_LISTED = 12
 
 
@@ -105,8 +107,8 @@ def _rule_entry(run: Run, rule: Rule, settings: Settings) -> Entry:
     said = replace(rule, where=rule.where[:1]) if is_held else rule
     if rule == HAS_VALUE:
         said = Rule(Claim.WITHIN, where=domain_of(settings))
-    subject = "The probability" if settings.classifies else symbols.target.label
-    entry = Entry(rule.text, f"{subject} {symbols.in_words(said.words)}")
+    subject = "The probability" if settings.classifies else symbols.target.name
+    entry = Entry(rule.text, f"{subject} {_MINUS.sub('−', symbols.in_words(said.words))}")
     if not is_held:
         return replace(entry, scope="for all other inputs" * (0 < len(rule.names) < len(inputs)))
     place = np.array([[low] for _, low, _ in sorted(rule.where, key=lambda each: inputs.index(each.name))])

@@ -8,7 +8,8 @@
     const home = origin.closest("#knowledge-view, #model-tab");
     const { error } = await runPage.act({ ...request, model: runPage.model });
     const notice = home?.querySelector(".refusal");
-    if (notice) notice.textContent = error ?? "";
+    if (error && origin.popover) origin.hidePopover(); // an enlarged plot would cover the reason
+    (notice ?? document.getElementById("model-notice")).textContent = error ?? "";
     return !error;
   }
 

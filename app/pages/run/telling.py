@@ -30,7 +30,7 @@ POINT = "point"
 _TOOLS = {
     Claim.INCREASING: ("↗ rises", "Drag along a stretch on which the curve never falls"),
     Claim.DECREASING: ("↘ falls", "Drag along a stretch on which the curve never rises"),
-    Claim.WITHIN: ("▭ stays within", "Drag a box. Drag past the plot's top or foot to leave that end open"),
+    Claim.WITHIN: ("▭ stays within", "Drag a box. Past the plot's top or foot, that end stays open"),
     POINT: ("◆ passes through", "Click where the curve must pass"),
 }
 _TYPED = {
@@ -99,12 +99,13 @@ def marks_on(screen: Screen, factor: Factor, held: Mapping[str, float]) -> list[
 
 def lassoed(screen: Screen, figure: Figure) -> dict[str, Any]:
     """What a template needs for a plot of the rows, in which they can be left out."""
-    told = screen.told
+    told, is_on = screen.told, bool(screen.choice("lasso"))
+    shown = told.settings.without_rows if is_on else told.new_rows
     return {
         "figure": with_crosses(figure, _new_rows(screen), screen.theme),
-        "lasso": bool(screen.choice("lasso")) if takes_marks(told.settings) else None,
+        "lasso": is_on if takes_marks(told.settings) else None,
         "news": news(screen),
-        "entries": [each for each in knowledge.entries(screen.run, told) if each.text in told.new_rows],
+        "entries": [each for each in knowledge.entries(screen.run, told) if each.text in shown],
     }
 
 

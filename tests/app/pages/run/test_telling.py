@@ -97,6 +97,14 @@ def test_a_mark_greys_what_breaks_it_and_fades_away_from_its_sliders(search, noi
     assert not seen.listed(kind="model-row barred") and "What I know · 0" in seen.text("run-head")
 
 
+def test_a_mark_at_the_sliders_names_its_group(search, tmp_path, visit):
+    rows = (f"{x},{'uvw'[x % 3]},{(1 + x % 3) * x + x % 2}" for x in range(1, 60))
+    (path := tmp_path / "groups.csv").write_text("\n".join(["x,kind,y", *rows]))
+    run = search(path, guesses=2000, per="kind")
+    act(run, BOX | {"left": 60, "right": 70, "low": 0, "high": 100, "held": {"1": 2}})
+    assert "only at kind = w" in visit(run).view("Explore", "Curves")
+
+
 def test_rules_rows_and_units_are_told_in_words_on_the_page_and_in_the_report(search, noisy_file, visit):
     units = ("a=m", "b=s", "y=kg")
     run = search(noisy_file, guesses=3000, increasing=("a",), without_rows=("4..6",), unit=units)
