@@ -114,7 +114,7 @@ def _rule_entry(run: Run, rule: Rule, settings: Settings) -> Entry:
     place = np.array([[low] for _, low, _ in sorted(rule.where, key=lambda each: inputs.index(each.name))])
     held = {each: float(each.read(place)[0]) for each in run_factors(run) if each.name != rule.where[0].name}
     names = dict(zip(inputs, symbols.names, strict=True))
-    values = (f"{names.get(each.name, each.name)} = {value_text(each, held[each])}" for each in held)
+    values = (f"{names.get(each.name, each.name)}\xa0=\xa0{value_text(each, held[each])}" for each in held)
     sliders = {each.key: value for each, value in held.items()}
     return replace(entry, scope=f"only at {listed(values, _MOST_LISTED)}", sliders=sliders)
 

@@ -66,7 +66,10 @@ def renewal(run: Run, after: Settings) -> Renewal | None:
     barred = {model.tree for model in front if not is_allowed(model.tree, dataset, after)}
     if not (is_rescored or barred or ended):
         return None
-    renewed = carried_over(Checkpoint(front, models=made), dataset, after, [*ended, *others]).front
+    up_to_date = {id for id in latest if int(id[1:]) >= state.scored_from and not is_rescored}
+    renewed = carried_over(
+        Checkpoint(front, models=made), dataset, after, [*ended, *others], up_to_date
+    ).front
     old, new, earlier = ({model.tree for model in each} for each in (front, renewed, ended))
     brought_back = tuple(model for model in renewed if model.tree in earlier and model.tree not in old)
     if not (is_rescored or barred or brought_back):

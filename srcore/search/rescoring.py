@@ -1,6 +1,6 @@
 """Old models under new settings. They are scored again before they compete."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -31,22 +31,28 @@ def is_allowed(tree: Tree, dataset: Dataset, settings: Settings) -> bool:
 
 
 def carried_over(
-    checkpoint: Checkpoint, dataset: Dataset, settings: Settings, others: Iterable[Model] = ()
+    checkpoint: Checkpoint,
+    dataset: Dataset,
+    settings: Settings,
+    others: Iterable[Model] = (),
+    up_to_date: Container[str] = (),
 ) -> Checkpoint:
-    """With the front that its models and some others form under these settings, with new ids."""
+    """With the front that its models and some others form under these settings, with new ids.
+
+    Those whose ids are `up_to_date` keep their scores.
+    """
     settings = suited(settings, dataset)
     scorer, distinct = (
         Scorer(dataset, settings),
         {model.tree: model for model in (*checkpoint.front, *others)},
     )
     form = form_for(dataset, settings)
-    scored = (
-        scorer.rescored(each) for each in distinct.values() if is_within_limits(each.tree, settings, form)
-    )
+    scored = (each if each.id in up_to_date else scorer.rescored(each) for each in distinct.values())
     domain, kept = ruled_domain(dataset, settings), list[Model]()
-    # Rules take time to check, so only a model that would reach the front is asked.
+    # Limits and rules take time to check, so only a model that would reach the front is asked.
     for model in sorted(scored, key=lambda model: (model.complexity, model.train_error)):
-        if model.train_error < (kept[-1].train_error if kept else np.inf) and not breach(model.tree, domain):
+        is_better = model.train_error < (kept[-1].train_error if kept else np.inf)
+        if is_better and is_within_limits(model.tree, settings, form) and not breach(model.tree, domain):
             kept.append(model)
     front = tuple(
         replace(model, id=f"m{number}", progress=0.0)

@@ -36,6 +36,7 @@ _PANELS: dict[str, Panel] = {
     "inside": guesses.inside,
 }
 """The most urgent first."""
+_OF_THE_FRONT = ("front-list", "front-view")
 _NEED_A_MODEL = ("tree-view", "model-tab", "model-verdict")
 
 
@@ -66,6 +67,8 @@ def updates(run_id: str, request: Request) -> Iterator[dict[str, Any]]:
     except UserError as error:
         yield {"title": "paretoscope", "live": False, "model": None, "chosen": None, "message": str(error)}
         return
+    if "model-head" not in stale:  # the user may be waiting to see which models a mark greys
+        stale.sort(key=lambda id: id not in _OF_THE_FRONT)
     state = summary.state
     # A live run has a message when it has refused a change.
     is_troubled = state.live or state.status in (Status.FAILED, Status.INTERRUPTED)

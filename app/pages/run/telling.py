@@ -33,12 +33,12 @@ _TOOLS = {
     Claim.WITHIN: ("▭ stays within", "Drag a box. Past the plot's top or foot, that end stays open"),
     POINT: ("◆ passes through", "Click where the curve must pass"),
 }
-_TYPED = {
+_TYPED: dict[str, str] = {
     Claim.WITHIN: "stays within",
     POINT: "passes through",
     Claim.INCREASING: "rises",
     Claim.DECREASING: "falls",
-    **{claim: f"is {claim}" for claim in (Claim.CONVEX, Claim.CONCAVE, Claim.ODD, Claim.EVEN)},
+    **{claim.value: f"is {claim}" for claim in (Claim.CONVEX, Claim.CONCAVE, Claim.ODD, Claim.EVEN)},
 }
 _OF_A_PROBABILITY = (Claim.INCREASING, Claim.DECREASING, Claim.EVEN)
 _SCOPES = {"sliders": "at these sliders", "all": "for all other inputs"}

@@ -7,7 +7,12 @@ from selenium.webdriver import Keys
 
 from srcore.errors import UserError
 from srcore.expressions.tree import evaluate
+from srcore.problem.settings import Settings
 from srcore.runs import steering
+from srcore.runs.creation import create
+from srcore.runs.driving import drive
+from srcore.tables.reading import read_table
+from srcore.tables.recipe import Recipe
 from srcore.workbench import painting
 
 BOX = {"action": "mark", "tool": "within", "factor": "0", "left": 3.1, "right": 3.4, "low": 3, "high": 5}
@@ -40,7 +45,7 @@ def test_a_live_run_is_painted_on_and_goes_on_under_the_marks(dashboard, search,
     held.release().perform()
     page.shows("#model-tab .press", "obey")
     page.shows("#front-table", "breaks a mark")
-    page.shows("#model-tab .marks", "only at b = ")
+    page.shows("#model-tab .marks", "only at b")
     (rule,) = painting.told(run).new_rules
     painted = [*rule.where[0][1:], *rule.limits]
     assert painted == pytest.approx([3.1, 3.35, 2.5, 4.5], abs=0.2)
@@ -97,10 +102,11 @@ def test_a_mark_greys_what_breaks_it_and_fades_away_from_its_sliders(search, noi
     assert not seen.listed(kind="model-row barred") and "What I know · 0" in seen.text("run-head")
 
 
-def test_a_mark_at_the_sliders_names_its_group(search, tmp_path, visit):
+def test_a_mark_at_the_sliders_names_its_group(tmp_path, visit):
     rows = (f"{x},{'uvw'[x % 3]},{(1 + x % 3) * x + x % 2}" for x in range(1, 60))
     (path := tmp_path / "groups.csv").write_text("\n".join(["x,kind,y", *rows]))
-    run = search(path, guesses=2000, per="kind")
+    run = create(read_table(path), Recipe(per="kind"), Settings(guesses=2000, seed=1, workers=1), path.name)
+    drive(run.id)
     act(run, BOX | {"left": 60, "right": 70, "low": 0, "high": 100, "held": {"1": 2}})
     assert "only at kind = w" in visit(run).view("Explore", "Curves")
 
