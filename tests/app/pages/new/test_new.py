@@ -312,3 +312,16 @@ def test_hidden_rows_placeholders_and_a_doubtful_point_are_chosen_in_the_preview
     choose(browser, "#reading-placeholders", "are numbers")
     shows(browser, ".preview", "-999")
     shows(browser, "#summary", "10 rows")
+
+
+def test_a_form_and_a_column_of_groups_reach_the_run(dashboard, tmp_path):
+    lines = [f"{'abc'[row % 3]},{row / 7},{(1 + row % 3) * row / 7}" for row in range(30)]
+    (path := tmp_path / "batches.csv").write_text("\n".join(["batch,x,y", *lines]))
+    browser = dashboard("/new")
+    upload(browser, path)
+    assign(browser, "batch", "per")
+    browser.driver.execute_script("document.querySelectorAll('details').forEach((each) => each.open = true)")
+    enter(browser, "#setting-form", "k*f(x)")
+    enter(browser, "#setting-seconds", "0.1")
+    run = start(browser)
+    assert (run.dataset.groups, run.first.settings.form) == (("a", "b", "c"), "k*f(x)")
