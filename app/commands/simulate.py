@@ -36,7 +36,8 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 def main(options: argparse.Namespace) -> None:
     # --help loads every command, and need not wait for SciPy.
-    from srcore.dynamics.scenario import PATIENCE, Scenario
+    from srcore.dynamics.scenario import Scenario
+    from srcore.dynamics.simulation import PATIENCE
     from srcore.workbench.simulating import simulator_of
 
     whole = open_any(options.run)

@@ -5,6 +5,7 @@ from typing import Any
 
 from srcore.dynamics.notation import notation_of
 from srcore.dynamics.scenario import Scenario
+from srcore.dynamics.simulation import CARE
 from srcore.exports.motion import as_text
 from srcore.expressions.printing import short_number
 from srcore.problem.rows import some_rows
@@ -19,14 +20,13 @@ from ..views.model import in_a_line
 from ..views.scales import digits
 
 _POINTS = 1000
-_EVALUATIONS = 200_000
 
 
 def rates_part(system: System, choice: str | None, with_rows: bool) -> dict[str, Any]:
     simulator, symbols, summary = simulator_of(system), system.members[0].symbols(), system.summary()
     record, names, solution = simulator.record, simulator.names, simulator.solution(choice)
     notation = notation_of(record, symbols, solution.trees)
-    simulation = simulator.simulate(solution, Scenario(), _EVALUATIONS)
+    simulation = simulator.simulate(solution, Scenario(), CARE)
     flow = simulator.flow(solution, Scenario(), simulation.time[-1])
     rows = record.observations.rows(simulator.study.series[solution.series])
     rows = rows.rows(some_rows(len(rows.time), _POINTS))

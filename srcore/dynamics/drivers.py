@@ -1,5 +1,7 @@
 """The known inputs at any time, between the rows too."""
 
+from bisect import bisect_right
+from collections.abc import Callable, Collection, Mapping
 from functools import cache
 
 import numpy as np
@@ -27,6 +29,28 @@ class Drivers:
             values[self._clock] = time
         return values
 
+    def function(
+        self, series: int, used: Collection[int], fixed: Mapping[int, float]
+    ) -> Callable[[float], list[float]]:
+        """As `at`, for the `used` ones alone. An integrator asks so often that this avoids NumPy."""
+        curve = self._curve(series)
+        times = curve.x.tolist()
+        values: list[float] = [np.float64(fixed.get(at, 0.0)) for at in range(self.count)]
+        moving = [(at, curve.c[:, :, at].T) for at in used if at not in fixed and at != self._clock]
+
+        def at_time(time: float) -> list[float]:
+            now, within = values.copy(), min(max(time, times[0]), times[-1])
+            row = min(bisect_right(times, within), len(times) - 1) - 1
+            step = float(within - times[row])
+            for at, pieces in moving:
+                a, b, c, d = pieces[row].tolist()
+                now[at] = np.float64(((a * step + b) * step + c) * step + d)
+            if self._clock is not None:
+                now[self._clock] = np.float64(time)
+            return now
+
+        return at_time
+
     def during(
         self, series: np.ndarray, starts: np.ndarray, steps: np.ndarray, shares: np.ndarray
     ) -> np.ndarray:
@@ -41,10 +65,10 @@ class Drivers:
                 values[:, self.held, each] = np.where(step > 0, means, values[0, :, each])[self.held]
         return values
 
-    def jumps(self, series: int) -> np.ndarray:
-        """The times at which a held driver changes."""
+    def jumps(self, series: int, used: list[int]) -> np.ndarray:
+        """The times at which a held one of these changes."""
         rows = self._series[series]
-        changes = np.diff(self._observations.driving[self.held, rows]).any(axis=0)
+        changes = np.diff(self._observations.driving[[at for at in used if self.held[at]], rows]).any(axis=0)
         return self._observations.time[rows][1:][changes]
 
     def _curve_of(self, series: int) -> PPoly:

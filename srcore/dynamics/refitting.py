@@ -49,7 +49,9 @@ class Fit:
         """The rows' length in nats if the equations leave nothing out."""
         levels = self.likelihood.levels
         with suppress(np.linalg.LinAlgError), np.errstate(all="ignore"):
-            return self.likelihood.under(Levels(levels.noise, 0 * levels.disturbance)).least
+            calm = self.likelihood.under(Levels(levels.noise, 0 * levels.disturbance))
+            # Only a small step of the parameters gains what the linearised system promises.
+            return calm.nats - min(calm.gain, DISTURBED)
         return math.inf
 
     @property
@@ -81,12 +83,19 @@ def refit(
         levels = Levels(levels.noise, calming * levels.disturbance)
     values, share = shooter.values, 1.0
     best: Fit | None = None
+    kept: Fit | None = None
     for iteration in range(iterations):
         fit = _linearised(shooter, values, path, levels, best is None, calming is not None)
         progress = best.likelihood.least - fit.likelihood.least if best and fit else math.inf
         # A first path belongs to another system, and may flatter this one.
         if fit and (progress > -1 or (iteration == 1 and fit.likelihood.gain < 1)):
             best, share = fit, min(2 * share, 1)
+            # Steps follow what is promised, but only what was reached is returned.
+            kept = (
+                kept
+                if kept and kept.likelihood.nats + DISTURBED < fit.likelihood.nats and iteration > 1
+                else fit
+            )
             prospect = fit.likelihood.gain + abs(progress)
             if prospect < _SETTLED or fit.likelihood.least + fit.precision - 5 * prospect > to_beat:
                 break
@@ -97,16 +106,16 @@ def refit(
         path = best.path + share * (best.likelihood.better_path - best.path)
         path = np.where(track.positive, np.maximum(path, best.path / 10), path)
         levels = _next_levels(best.likelihood, calming is not None) if share == 1 else best.likelihood.levels
-    return best
+    return kept
 
 
-def settled(fit: Fit) -> Fit:
+def settled(fit: Fit, iterations: int = 25) -> Fit:
     """Without disturbances, so that the path is a simulation, if the rows can be followed that way."""
     track, calm = fit.shooter.track, fit
     if fit.is_disturbed:
         # Steps of a path that must close all at once can throw the fit far off.
         calm = refit(fit.trees, track, fit, calming=0.01, iterations=4) or fit
-    calm = refit(calm.trees, track, calm, calming=0.0, iterations=25) or fit
+    calm = refit(calm.trees, track, calm, calming=0.0, iterations=iterations) or fit
     misses = np.nanmean((track.observed - calm.path)[:, : len(fit.trees)] ** 2, axis=0)
     strays = (misses > (_STRAYING * track.spreads[: len(misses)]) ** 2).any()
     return fit if calm.likelihood.gain > 1 or (fit.is_disturbed and strays) else calm

@@ -7,13 +7,11 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from srcore.dynamics.record import Solution
-from srcore.dynamics.simulation import Simulation
+from srcore.dynamics.simulation import Effort, Simulation
 from srcore.dynamics.study import Study
 from srcore.errors import UserError
 from srcore.tables.phrases import named
 
-GLANCE, PATIENCE = 15_000, 3_000_000
-"""How often the rates may be evaluated: for a page, and for a file."""
 MOST_ROWS = 1_000_000
 _SMOOTH_CURVE, _USUAL_MOST = 200, 20_000
 
@@ -63,7 +61,7 @@ def times_of(study: Study, solution: Solution, scenario: Scenario) -> np.ndarray
 
 
 def played(
-    study: Study, solution: Solution, scenario: Scenario, times: np.ndarray, evaluations: int
+    study: Study, solution: Solution, scenario: Scenario, times: np.ndarray, effort: Effort
 ) -> Simulation:
     """From the first of the times."""
     names, given, series = study.names, scenario.start, series_in(study, solution, scenario)
@@ -81,7 +79,7 @@ def played(
             )
         fitted = solution.start if series == solution.series else study.start_of(solution.trees, series)
         start = np.where(np.isnan(start), fitted, start)
-    return study.run(solution.trees, start, times, series, fixed_drivers(study, scenario), evaluations)
+    return study.run(solution.trees, start, times, series, effort, fixed_drivers(study, scenario))
 
 
 def fixed_drivers(study: Study, scenario: Scenario) -> dict[int, float]:

@@ -18,7 +18,6 @@ def for_rate(settings: Settings, record: Record, column: int, rate: str) -> Sett
         "boosting": settings.strategy == Strategy.BOOSTING,
         "--per, since all series share one law (--series)": settings.per is not None,
         "classes": settings.classifies,
-        "--form or --per": settings.is_composed,
         "--log-target, since a rate may be negative": settings.log_target,
         "--without-rows. Leave rows out by a range of the time (--leave-out)": settings.without_rows,
     }

@@ -3,21 +3,31 @@
 import threading
 import warnings
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
-from scipy.integrate import LSODA
+from scipy.integrate import ODEintWarning, odeint
 
 from srcore.dynamics.equations import function_of
 from srcore.expressions.tree import Tree
 
-EVALUATIONS = 100_000
-_TOLERANCE = 1e-9
-_BLOW_UP = 1e-13
-"""A step that is only this share of the time so far will never get past what lies ahead."""
+_LEGS = 8
+"""The time is covered in so many parts, so that little is done again when one fails."""
 _ONE_AT_A_TIME = threading.Lock()
 """Before SciPy 1.17, LSODA keeps its state in globals."""
+
+
+class Effort(NamedTuple):
+    evaluations: int
+    """Of the rates, at most."""
+    tolerance: float
+
+
+GLANCE, CARE, PATIENCE = Effort(50_000, 1e-6), Effort(150_000, 1e-8), Effort(5_000_000, 1e-9)
+"""For a page, for a verdict, and for a file."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,8 +36,8 @@ class Forcing:
 
     at: Callable[[float], Sequence[float]] = lambda _: ()
     jumps: Sequence[float] = ()
-    longest_step: float = np.inf
-    """A longer one could pass over a pulse."""
+    longest_step: float = 0.0
+    """A longer one could pass over a pulse. 0 for no limit."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,50 +50,66 @@ class Simulation:
     reached: float = np.inf
 
 
+class _Trouble(Exception):
+    pass
+
+
 def simulate(
     rates: Sequence[Tree],
     start: np.ndarray,
     times: np.ndarray,
     spreads: np.ndarray,
     forcing: Forcing,
-    evaluations: int = EVALUATIONS,
+    effort: Effort,
 ) -> Simulation:
-    """From `start` at the first of the rising times. The tolerance follows the states' `spreads`."""
+    """By LSODA, from the first of the rising times. The tolerance follows the states' `spreads`."""
     functions, states = list(map(function_of, rates)), np.full((len(start), len(times)), np.nan)
-    states[:, 0], done, spent = start, 1, 0
-    origin, elapsed = times[0], times - times[0]
-    edges = [0.0, *(jump - origin for jump in forcing.jumps if origin < jump < times[-1]), elapsed[-1]]
+    origin, elapsed, spent, reached = times[0], times - times[0], 0, 0.0
+    states[:, 0] = start
+    jumps = [jump - origin for jump in forcing.jumps if origin < jump < times[-1]]
+    rests = [] if jumps else elapsed[:: len(times) // _LEGS + 1]
+    options = {
+        "rtol": effort.tolerance,
+        "atol": effort.tolerance * spreads / 1000,
+        "mxstep": effort.evaluations,
+    }
 
-    def slopes(time: float, now: np.ndarray) -> list[float]:
-        nonlocal spent
-        spent += 1
-        inputs = [*now, *forcing.at(origin + min(max(time, first + margin), last - margin))]
-        return [function(inputs) for function in functions]
+    def leg(start: np.ndarray, stops: np.ndarray) -> np.ndarray:
+        # A margin keeps the drivers on their own side of a jump.
+        margin = (stops[-1] - stops[0]) * 1e-7 * bool(jumps)
+        first, last = origin + stops[0] + margin, origin + stops[-1] - margin
+
+        def slopes(now: np.ndarray, time: float) -> list[float]:
+            nonlocal spent, reached
+            spent, reached = spent + 1, time
+            inputs = [*now, *forcing.at(min(max(origin + time, first), last))]
+            values = [function(inputs) for function in functions]
+            if not abs(total := sum(values)) < 1e100:
+                raise _Trouble("has no value" if total != total else "blows up")
+            if spent > effort.evaluations:
+                raise _Trouble("takes too many steps")
+            return values
+
+        try:
+            return odeint(slopes, start, stops, tcrit=stops[-1:], hmax=forcing.longest_step, **options)
+        except ODEintWarning:
+            raise _Trouble("blows up") from None
 
     with _ONE_AT_A_TIME, np.errstate(all="ignore"), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "lsoda")  # the trouble is told in our words
-        for first, last in pairwise(edges) if len(times) > 1 else ():
-            margin = (last - first) * 1e-7 * (len(edges) > 2)  # keeps each stretch on its own side of a jump
-            tolerances = {"rtol": _TOLERANCE, "atol": _TOLERANCE * spreads / 1000}
-            solver = LSODA(slopes, first, start, last, max_step=forcing.longest_step, **tolerances)
-            while solver.status == "running":
-                before = solver.t
-                solver.step()
-                if trouble := _trouble(solver, before, spreads, spent > evaluations):
-                    return Simulation(times, states, trouble, origin + before)
-                if solver.t >= elapsed[done]:
-                    upto = int(np.searchsorted(elapsed, solver.t, "right"))
-                    states[:, done:upto], done = solver.dense_output()(elapsed[done:upto]), upto
-            start = solver.y
+        warnings.simplefilter("error", ODEintWarning)
+        for first, last in pairwise(np.unique([0.0, *jumps, *rests, elapsed[-1]])):
+            # A time that only rounding parts from a jump is taken for it: LSODA could not step so little.
+            near = 1e-9 * (last - first)
+            rows = np.arange(*np.searchsorted(elapsed, [first + near, last], "right"))
+            states[:, slice(*np.searchsorted(elapsed, [first, first + near], "right"))] = start[:, None]
+            stops = np.r_[first, elapsed[rows], last]
+            try:
+                path = leg(start, stops)
+            except _Trouble as trouble:
+                ended = reached
+                if spent <= effort.evaluations and (rows := rows[elapsed[rows] < ended]).size:
+                    with suppress(_Trouble):
+                        states[:, rows] = leg(start, stops[: len(rows) + 1])[1:].T
+                return Simulation(times, states, str(trouble), origin + ended)
+            states[:, rows], start = path[1:-1].T, path[-1]
     return Simulation(times, states)
-
-
-def _trouble(solver: LSODA, before: float, spreads: np.ndarray, is_spent: bool) -> str:
-    size = (np.abs(solver.y) / spreads).max()
-    if np.isnan(size):
-        return "has no value"
-    if size > 1e100 or solver.status == "failed":
-        return "blows up"
-    if solver.status == "running" and solver.t - before <= _BLOW_UP * before:
-        return "blows up"
-    return "takes too many steps" if is_spent else ""

@@ -10,13 +10,13 @@ from srcore.dynamics.observations import Observations, runs_of
 from srcore.dynamics.record import Misses, Solution
 from srcore.dynamics.refitting import Fit, refit, settled
 from srcore.dynamics.rules import Rules, obedient_fit, obeys
-from srcore.dynamics.simulation import Simulation
+from srcore.dynamics.simulation import CARE, GLANCE, Effort, Simulation
 from srcore.dynamics.study import CHOOSING_ROWS, FITTED_ROWS, Study
 from srcore.expressions.tree import Call, Tree, call, is_number, rebuilt
 
 T = TypeVar("T")
 _SCORED_PIECES = 12
-_RESTARTS = 4
+_RESTARTS = 3
 _LOST = 0.5
 """A simulation has lost the path once it is this share of the spreads away."""
 
@@ -31,8 +31,8 @@ def solve(
     """A `thorough` one uses more rows, and drops weights of 1. No refit may break the rules."""
     if thorough and study.track is not study.short_track:
         fit = obedient_fit(fit.trees, study.track, rules) or fit
-    is_disturbed = fit.is_disturbed
-    if obeys(rules, (calm := settled(fit)).trees):
+    is_disturbed, effort = fit.is_disturbed, CARE if thorough else GLANCE
+    if obeys(rules, (calm := settled(fit, 25 if thorough else 10)).trees):
         fit = calm
     if (
         thorough
@@ -43,16 +43,18 @@ def solve(
     track, trees = fit.shooter.track, fit.trees
     pieces = _some(runs_of(np.r_[0, np.cumsum(~track.linked)]))
     runs = [
-        study.run(trees, fit.path[each.start], track.rows.time[each], track.rows.series[each.start])
+        study.run(trees, fit.path[each.start], track.rows.time[each], track.rows.series[each.start], effort)
         for each in pieces
     ]
     training = _misses(study, runs, [track.rows.rows(each) for each in pieces])
-    unseen = list(_held_out(study, trees))
+    unseen = list(_held_out(study, trees, FITTED_ROWS if thorough else CHOOSING_ROWS, effort))
     validation = _misses(study, *zip(*unseen, strict=True)) if unseen else None
     noise = np.sqrt(fit.likelihood.levels.noise[: len(trees)])
     last = runs[-1]
     ahead = last.time[-1] + np.array([0, np.ptp(last.time) / 2])
-    beyond = study.run(trees, fit.path[pieces[-1].stop - 1], ahead, track.rows.series[pieces[-1].start])
+    beyond = study.run(
+        trees, fit.path[pieces[-1].stop - 1], ahead, track.rows.series[pieces[-1].start], GLANCE
+    )
     findings = Findings(
         training,
         validation,
@@ -88,35 +90,29 @@ def _without_ones(fit: Fit) -> Fit:
 
 
 def replayed(study: Study, trees: Sequence[Tree]) -> Misses:
-    """On series that a system was not fitted to."""
-    return _misses(
-        study, *zip(*(_whole(study, trees, at) for at in _some(range(len(study.series)))), strict=True)
-    )
+    """On series that a system was not fitted to. Only their starts are."""
+    rows = [study.unseen(series, FITTED_ROWS) for series in _some(range(len(study.series)))]
+    return _misses(study, [_from_its_start(study, trees, each, CARE) for each in rows], rows)
 
 
-def _whole(study: Study, trees: Sequence[Tree], series: int) -> tuple[Simulation, Observations]:
-    """Only its start is fitted."""
-    rows = _first_piece(study.observations.rows(study.series[series]))
-    return study.run(trees, study.start_of(trees, series), rows.time, series), rows
+def _from_its_start(study: Study, trees: Sequence[Tree], rows: Observations, effort: Effort) -> Simulation:
+    series = int(rows.series[0])
+    return study.run(trees, study.start_of(trees, series), rows.time, series, effort)
 
 
-def _held_out(study: Study, trees: Sequence[Tree]) -> Iterator[tuple[Simulation, Observations]]:
+def _held_out(
+    study: Study, trees: Sequence[Tree], most: int, effort: Effort
+) -> Iterator[tuple[Simulation, Observations]]:
     """The end of a series is forecast from the rows before it."""
     observations = study.observations
     for series in _some(np.unique(observations.series[observations.held_out]).tolist()):
-        own = observations.rows(study.series[series])
-        if own.held_out.all():
-            yield _whole(study, trees, series)
-            continue
-        seen, unseen = own.training.condensed(CHOOSING_ROWS), _first_piece(own.rows(own.held_out))
-        seen = seen.rows(runs_of(seen.pieces)[-1])
-        run = study.run(trees, study.path_of(trees, seen)[-1], np.r_[seen.time[-1], unseen.time], series)
-        yield Simulation(unseen.time, run.states[:, 1:], run.trouble, run.reached), unseen
-
-
-def _first_piece(rows: Observations) -> Observations:
-    rows = rows.condensed(FITTED_ROWS)
-    return rows.rows(runs_of(rows.pieces)[0])
+        unseen = study.unseen(series, most)
+        if observations.held_out[study.series[series].start]:
+            yield _from_its_start(study, trees, unseen, effort), unseen
+        else:
+            time, states = study.end_of(trees, series)
+            run = study.run(trees, states, np.r_[time, unseen.time], series, effort)
+            yield Simulation(unseen.time, run.states[:, 1:], run.trouble, run.reached), unseen
 
 
 def _misses(study: Study, runs: Sequence[Simulation], rows: Sequence[Observations]) -> Misses:
@@ -140,7 +136,7 @@ def _horizon(study: Study, fit: Fit, piece: slice) -> tuple[float, float]:
     time, path = track.rows.time[piece], fit.path[piece]
     for first in np.linspace(0, len(time) / 2, _RESTARTS).astype(int):
         ahead = slice(first, first + CHOOSING_ROWS)
-        run = study.run(fit.trees, path[first], time[ahead], track.rows.series[piece.start])
+        run = study.run(fit.trees, path[first], time[ahead], track.rows.series[piece.start], GLANCE)
         is_near = np.sqrt((((run.states.T - path[ahead]) / track.spreads) ** 2).mean(axis=1)) < _LOST
         spans.append(run.time[np.minimum.accumulate(is_near)][-1] - time[first])
     speeds = np.diff(path, axis=0) / np.diff(time)[:, None] / track.spreads

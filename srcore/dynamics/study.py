@@ -1,8 +1,7 @@
 """A record, with all that is worked out from it once: smoothed rows, tracks to fit on, and the drivers."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -10,10 +9,10 @@ from srcore.dynamics.drivers import Drivers
 from srcore.dynamics.observations import Observations, runs_of
 from srcore.dynamics.record import Record
 from srcore.dynamics.refitting import refit, settled
-from srcore.dynamics.simulation import EVALUATIONS, Forcing, Simulation, simulate
+from srcore.dynamics.simulation import Effort, Forcing, Simulation, simulate
 from srcore.dynamics.smoothing import smoothed
 from srcore.dynamics.track import Track
-from srcore.expressions.tree import Literal, Tree, with_constants
+from srcore.expressions.tree import Literal, Tree, columns_used, with_constants
 
 FITTED_ROWS = 3000
 CHOOSING_ROWS = 400
@@ -24,6 +23,11 @@ class Study:
         self.record, self.names, self.observations = record, record.names, record.observations
         self.drivers = Drivers(self.observations, self.names.clock)
         self.series = runs_of(self.observations.series)
+        self._head, self._tail, self.unseen = (
+            cache(self._head_of),
+            cache(self._tail_of),
+            cache(self._unseen_of),
+        )
 
     @cached_property
     def rows(self) -> Observations:
@@ -43,15 +47,27 @@ class Study:
     def track_of(self, rows: Observations) -> Track:
         return Track.of(self.names, rows, self.drivers, smoothed(rows))
 
-    def path_of(self, trees: Sequence[Tree], rows: Observations) -> np.ndarray:
-        """The likeliest states at some rows, under a system whose parameters stay as they are."""
-        track = self.track_of(rows)
-        fit = refit([with_constants(tree, Literal) for tree in trees], track)
-        return settled(fit).path if fit else track.path
-
     def start_of(self, trees: Sequence[Tree], series: int) -> np.ndarray:
+        return _path(trees, self._head(series))[0]
+
+    def end_of(self, trees: Sequence[Tree], series: int) -> tuple[float, np.ndarray]:
+        """The time and the states at the last training row of a series."""
+        track = self._tail(series)
+        return track.rows.time[-1], _path(trees, track)[-1]
+
+    def _head_of(self, series: int) -> Track:
         rows = self.observations.rows(self.series[series]).condensed(CHOOSING_ROWS)
-        return self.path_of(trees, rows)[0]
+        return self.track_of(rows.rows(runs_of(rows.pieces)[0]))
+
+    def _tail_of(self, series: int) -> Track:
+        rows = self.observations.rows(self.series[series]).training.condensed(CHOOSING_ROWS)
+        return self.track_of(rows.rows(runs_of(rows.pieces)[-1]))
+
+    def _unseen_of(self, series: int, most: int) -> Observations:
+        """The start of its held-out rows, or of all if it has none."""
+        rows = self.observations.rows(self.series[series])
+        rows = (rows.rows(rows.held_out) if rows.held_out.any() else rows).condensed(most)
+        return rows.rows(runs_of(rows.pieces)[0])
 
     def run(
         self,
@@ -59,20 +75,26 @@ class Study:
         start: np.ndarray,
         times: np.ndarray,
         series: int,
+        effort: Effort,
         fixed: Mapping[int, float] | None = None,
-        evaluations: int = EVALUATIONS,
     ) -> Simulation:
         """With the drivers of a series, but for those that are `fixed` at a value, by their place."""
-        forcing = Forcing()
-        if self.drivers.count:
-            places, values = list(fixed or ()), list((fixed or {}).values())
+        first, fixed, forcing = len(self.names.states), fixed or {}, Forcing()
+        if used := sorted(
+            {column - first for tree in trees for column in columns_used(tree) if column >= first}
+        ):
+            moving = [at for at in used if at not in fixed]
+            curves = not self.drivers.held[moving].all()
+            longest = 3 * float(np.median(self.short_track.steps)) * curves
+            forcing = Forcing(
+                self.drivers.function(series, used, fixed),
+                self.drivers.jumps(series, moving).tolist(),
+                longest,
+            )
+        return simulate(self.names.rates(trees), start, times, self.short_track.spreads, forcing, effort)
 
-            def at(time: float) -> list[float]:
-                driving = self.drivers.at(series, time)
-                driving[places] = values
-                return list(driving)
 
-            forcing = Forcing(at, self.drivers.jumps(series).tolist())
-            if not self.drivers.held.all():
-                forcing = replace(forcing, longest_step=3 * float(np.median(self.short_track.steps)))
-        return simulate(self.names.rates(trees), start, times, self.short_track.spreads, forcing, evaluations)
+def _path(trees: Sequence[Tree], track: Track) -> np.ndarray:
+    """The likeliest states, under a system whose parameters stay as they are."""
+    fit = refit([with_constants(tree, Literal) for tree in trees], track, iterations=6)
+    return settled(fit, iterations=6).path if fit else track.path

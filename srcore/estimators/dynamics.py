@@ -12,7 +12,8 @@ from sklearn.utils.validation import check_is_fitted
 from srcore.dynamics.choosing import COUNTED_FITS, Chooser
 from srcore.dynamics.record import Record, Solution
 from srcore.dynamics.rules import Rules
-from srcore.dynamics.scenario import PATIENCE, Scenario, played, times_of
+from srcore.dynamics.scenario import Scenario, played, times_of
+from srcore.dynamics.simulation import PATIENCE
 from srcore.dynamics.study import Study
 from srcore.errors import UserError
 from srcore.estimators.frames import table_of
@@ -143,7 +144,7 @@ class ParetoGPDynamics(BaseEstimator):
         return pd.DataFrame({names.time: times, **dict(zip(names.states, simulation.states, strict=True))})
 
     def _keep(self, record: Record, solution: Solution) -> Self:
-        vars(self).pop("_study", None)
+        self.__dict__.pop("_study", None)
         self._record, self._solution, self.verdict_, names = record, solution, solution.verdict, record.names
         formulas = (sympy_text(tree, names.inputs) for tree in names.rates(solution.trees))
         self.equations_ = dict(zip(names.states, formulas, strict=True))

@@ -14,8 +14,8 @@ from srcore.dynamics.portrait import FixedPoint, Portrait, fixed_points, portrai
 from srcore.dynamics.preparation import record_from
 from srcore.dynamics.record import Misses, Solution
 from srcore.dynamics.rules import obedient_fit
-from srcore.dynamics.scenario import GLANCE, Scenario, fixed_drivers, played, series_in, times_of
-from srcore.dynamics.simulation import Simulation
+from srcore.dynamics.scenario import Scenario, fixed_drivers, played, series_in, times_of
+from srcore.dynamics.simulation import GLANCE, Effort, Simulation
 from srcore.dynamics.solving import replayed, solve
 from srcore.dynamics.study import Study
 from srcore.errors import UserError
@@ -55,8 +55,8 @@ class Simulator:
         trees = tuple(model.tree for model in self.system.models(choice))
         return stored if stored and trees == stored.trees else self._refitted(trees)
 
-    def simulate(self, solution: Solution, scenario: Scenario, evaluations: int = GLANCE) -> Simulation:
-        return played(self.study, solution, scenario, times_of(self.study, solution, scenario), evaluations)
+    def simulate(self, solution: Solution, scenario: Scenario, effort: Effort = GLANCE) -> Simulation:
+        return played(self.study, solution, scenario, times_of(self.study, solution, scenario), effort)
 
     def flow(self, solution: Solution, scenario: Scenario, time: float, axes: Sequence[int] = (0, 1)) -> Flow:
         """Around the data, with the drivers held as at a time. `axes` are places among the states."""
