@@ -137,6 +137,13 @@ def test_a_killed_search_is_interrupted_and_whole(cli, live_search):
     assert cli("delete", id).code == 0 and cli("runs", "--json").json() == []
 
 
+def test_the_list_of_runs_fits_a_terminal(cli, noisy_file):
+    path = noisy_file.rename(noisy_file.with_name("a long name " * 9 + ".csv"))
+    found = cli("search", path, "--guesses=2000", "--workers=1", "--json").json()
+    _, run, formula = lines = cli("runs").out.splitlines()
+    assert max(map(len, lines)) <= 100 and run.startswith(found["id"]) and formula.strip()
+
+
 def test_an_unreadable_run_is_listed_with_the_reason(cli, home):
     (home / "runs" / "brisk-otter").mkdir(parents=True)
     (listed,) = cli("runs", "--json").json()
