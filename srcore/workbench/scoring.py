@@ -25,6 +25,7 @@ from srcore.tables.features import Indicator, Lookup, Number, labels_of, sources
 from srcore.tables.phrases import counted, listed, named
 from srcore.tables.reading import read_table
 from srcore.tables.recipe import Recipe
+from srcore.tables.repeats import repeats_in
 from srcore.tables.table import Reading, Spelling, Table
 from srcore.workbench.exporting import chosen_model
 
@@ -57,7 +58,22 @@ def new_rows(run: Run, path: Path, reading: Reading | None = None) -> NewRows:
     """Columns are matched by name. A row is used only if the whole front can be scored on it."""
     used = sorted({column for model in run.summary().front for column in columns_used(model.tree)})
     encoding = Encoding.from_json(run.about.source.encoding)
-    return rows_under(run, encoding, path, reading, columns_used(chosen_model(run, None).tree), used)
+    rows = rows_under(run, encoding, path, reading, columns_used(chosen_model(run, None).tree), used)
+    if not (count := _count_known(rows, run.dataset)):
+        return rows
+    note = f"The run already had {count:,} of these rows, so the error may flatter."
+    return replace(rows, dataset=replace(rows.dataset, notes=(*rows.notes, note)))
+
+
+def _count_known(rows: NewRows, own: Dataset) -> int:
+    """How many have the target and the inputs of one of the run's own rows."""
+    data = rows.dataset
+    given = (column for column in range(len(data.x)) if column not in rows.lacking)
+    pairs = [(own.y, data.y), *((own.x[column], data.x[column]) for column in given)]
+    if not (repeats := repeats_in(map(np.concatenate, pairs))):
+        return 0
+    firsts, kinds = repeats
+    return int((firsts[kinds[len(own.y) :]] < len(own.y)).sum())
 
 
 def rows_under(

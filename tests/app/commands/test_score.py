@@ -46,6 +46,14 @@ def test_the_training_file_scores_the_training_errors(cli, search, tmp_path, opt
     )
 
 
+def test_rows_that_the_run_already_had_are_counted(search, tmp_path):
+    run, file = open_run(search("--target=y", "--inputs=a,b,site")["id"]), tmp_path / "test.csv"
+    pd.concat([table(1, 20), table(1, 20), table(0)[:5].assign(y=9.0)]).to_csv(file, index=False)
+    assert "already" not in " ".join(new_rows(run, file).notes)
+    pd.concat([table(1, 20), table(0)[:7]]).to_csv(file, index=False)
+    assert "already had 7 of these rows" in new_rows(run, file).notes[-1]
+
+
 def test_rows_that_cannot_be_used_are_named_and_left_out(cli, search, tmp_path):
     run = open_run(search("--target=y", "--inputs=a,b,site", "--weights=w")["id"])
     other = table(1, 20)
