@@ -13,18 +13,18 @@
   const sizeOf = (frame) => [frame.clientWidth, frame.clientHeight];
 
   // Dash loads the same script for its own graphs, unless it finds it here.
+  // Starting it holds up the page, so it is only fetched early, and starts once the answer is there.
   const loaded = () => window.Plotly ?? (plotly ??= new Promise((onload) => {
     document.head.append(Object.assign(document.createElement("script"), { src: "/_dash-component-suites/plotly/package_data/plotly.min.js", onload }));
   }));
-  if (location.pathname.startsWith("/runs/")) loaded();
 
   async function redraw(frame) {
     due.add(frame);
     if (isDrawing) return;
     isDrawing = true;
     try {
-      await loaded();
       await new Promise(requestAnimationFrame); // words are painted first
+      await loaded();
       for (let next, until = 0; due.size; ) {
         if (!next || performance.now() > until) {
           await new Promise((resolve) => setTimeout(resolve)); // and a click gets in between two plots
