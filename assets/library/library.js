@@ -35,9 +35,9 @@
     if (models === listed && rows().length) return;
     listed = models;
     const made = models.map(([id, ...cells]) => {
-      const row = Object.assign(document.createElement("div"), { className: "pooled-row", role: "option", title: cells[1] });
+      const row = Object.assign(document.createElement("div"), { className: "pooled-row", role: "option" });
       row.dataset.model = id;
-      row.append(...cells.map((textContent) => Object.assign(document.createElement("span"), { textContent })));
+      row.innerHTML = cells.map((cell) => `<span>${cell}</span>`).join(""); // the server has escaped every name
       return row;
     });
     document.getElementById("library-table").replaceChildren(...made);
@@ -49,7 +49,7 @@
       const table = row.parentElement;
       const top = row.offsetTop - table.scrollTop;
       if (row.dataset.model === id && (top < 0 || top + row.offsetHeight > table.clientHeight)) {
-        table.scrollTop = row.offsetTop - 3 * row.offsetHeight;
+        table.scrollTop = row.offsetTop - Math.max(table.clientHeight - row.offsetHeight, 0) / 2;
       }
     }
   }

@@ -22,6 +22,7 @@ from ...figures.formula import formula_html
 from ...figures.library import joint_front_figure
 from ...figures.theme import GRAPH_CONFIG, LIGHT, Figure, message_figure, theme_named
 from ...views import wording
+from ...views.markup import flowing
 from ..ids import THEME
 from . import ids, reading
 
@@ -156,9 +157,9 @@ def _best_at_each_complexity(models: Sequence[Pooled]) -> list[Pooled]:
 
 
 def _row(library: Library, model: Pooled) -> list[str]:
-    """Its id and its cells. `library.js` draws them, in a fraction of the time that Dash would take."""
+    """Its id, and its cells as HTML. `library.js` draws them far sooner than Dash would."""
     errors = wording.errors(model, bool(library.dataset.held_out.any()))
-    return [model.id, str(model.complexity), short_formula(library, model), *errors]
+    return [model.id, str(model.complexity), str(flowing(short_formula(library, model))), *errors]
 
 
 @callback(

@@ -100,7 +100,7 @@ def show_variables(
     hint = f"In {counted(len(models), 'model')}, with one vote for each run."
     if not region and len(models) < len(library.models):
         hint += " The faint ones, over twice as complex as their run's recommended model, are left out."
-    hint += " Tick those to search with again."
+    hint += " Tick the variables for a new search."
     sets = [_set(*each, symbols) for each in used.sets(_MOST_SETS)]
     return hint, rows, _together(used, symbols), scale, sets, chosen, offered
 
