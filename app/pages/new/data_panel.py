@@ -220,10 +220,16 @@ def _preview(table: Table) -> Component:
     if len(table.columns) > len(columns):
         head.append(html.Th(f"and {len(table.columns) - len(columns):,} more"))
     body = [
-        html.Tr([html.Td(int(number)), *(html.Td(column.cell(row)[:80]) for column in columns)])
+        html.Tr([html.Td(int(number)), *(html.Td(_cell(column, row)) for column in columns)])
         for row, number in enumerate(table.row_numbers[:PREVIEW_ROWS])
     ]
     return html.Table([html.Thead(html.Tr(head)), html.Tbody(body)])
+
+
+def _cell(column: Column, row: int) -> str:
+    """Numbers have a spreadsheet's 15 digits, which hide the rounding of its arithmetic."""
+    text = column.cell(row)
+    return f"{float(text):.15g}" if text and column.kind is Kind.NUMBER else text[:80]
 
 
 def _heading(column: Column) -> Component:
