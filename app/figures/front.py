@@ -15,6 +15,8 @@ from .theme import Figure, Theme, axis, base_layout, translucent
 ROWS = 60
 _LETTER = 6.6
 """The width of one in a label, in pixels."""
+_AXIS_ROOM = 68
+"""The pixels of a plot's width that the error's axis and the margins take."""
 _MEASURES = {
     "price": "how much there is to read",
     "nodes": "operators, inputs and constants",
@@ -86,6 +88,8 @@ def front_figure(
     ]
     widest = max([cloud.x_edges[-1] if cloud else 1, *(model.complexity + 0.5 for model in models)])
     title, x_range = f"complexity: {_MEASURES[complexity]}", [-0.02 * widest, 1.02 * widest]
+    if len(title) * _LETTER > width - _AXIS_ROOM:
+        title = "complexity"
     layout = {
         "xaxis": axis(theme, title, range=x_range, dtick=1 if widest < 8 else None, showgrid=False),
         "yaxis": scale.axis(theme),
@@ -93,7 +97,7 @@ def front_figure(
             [model for model in front if model.id in labels],
             labels,
             widest,
-            max(width - 68, 100),
+            max(width - _AXIS_ROOM, 100),
             scale,
             theme,
         ),

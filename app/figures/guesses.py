@@ -69,13 +69,12 @@ def guess_figure(
 
 
 def as_strip(figure: Figure) -> Figure:
-    """For a low room: without titles and labels, and with finer dots."""
+    """For a low room: with few labels, and with finer dots."""
     strip = as_thumbnail(figure)
     layout = strip["layout"]
     layout["meta"]["large"]["annotations"], layout["annotations"] = layout["annotations"], []
     layout["xaxis"] |= {"ticksuffix": " s", "nticks": 6, "showgrid": False, "automargin": False}
-    layout["yaxis"] |= {"showticklabels": False, "showgrid": False, "automargin": False}
-    layout["margin"] |= {"l": 8}
+    layout["yaxis"] |= {"title": {"text": "error", "standoff": 4}, "nticks": 3, "showgrid": False}
     for trace in strip["data"][2:]:
         trace["marker"]["size"] = 2
     return strip

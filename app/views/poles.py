@@ -13,6 +13,7 @@ loading = threading.Event()
 """Set while the server loads the compiled check. Panels show all else meanwhile."""
 NOT_YET = "Preparing the check for poles. The first time, this takes some seconds."
 
+_MEANING = "At a pole, a formula divides by zero and grows without end."
 _GROWS = "The formula grows without end where {} is zero, such as at {}."
 _WORDS = {
     Gravity.POLE_AMONG_DATA: ("has a pole", "Pole among your rows", _GROWS),
@@ -40,8 +41,9 @@ class Hazard:
 
 def in_a_word(judged: Subject) -> Words:
     if not (found := judged.poles):
-        return Words("no poles")
-    return Words(_WORDS[found[0].gravity][0], "" if found[0].gravity == Gravity.NOT_RULED_OUT else "worse")
+        return Words("no poles", help=_MEANING)
+    gravity = found[0].gravity
+    return Words(_WORDS[gravity][0], "worse" * (gravity != Gravity.NOT_RULED_OUT), _MEANING)
 
 
 def hazard_of(finding: Finding, judged: Subject) -> Hazard:

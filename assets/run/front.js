@@ -15,8 +15,11 @@
     for (const each of list.querySelectorAll(".model-row")) each.ariaSelected = each === row;
     if (!row) return list.removeAttribute("aria-activedescendant");
     list.setAttribute("aria-activedescendant", row.id);
-    // Once the user has scrolled, only their own choice moves the table.
-    if (list.scrollTop !== (list.leftAt ?? 0) && (!runPage.chosen || list.revealed === runPage.chosen)) return;
+    // Once the user has scrolled, only their own choice moves the table. A filter that shortens it is no scrolling.
+    const leftAt = Math.min(list.leftAt ?? 0, list.scrollHeight - list.clientHeight);
+    const isScrolled = Math.abs(list.scrollTop - leftAt) > 1;
+    list.style.overflowAnchor = isScrolled ? "auto" : "none"; // the browser's own scrolling would pass for the user's
+    if (isScrolled && (!runPage.chosen || list.revealed === runPage.chosen)) return;
     const top = row.offsetTop - list.scrollTop;
     const wanted = row.offsetTop - (list.clientHeight - row.offsetHeight) / 2;
     if (top < 0 || top + row.offsetHeight > list.clientHeight) list.scrollTop = [...list.children].find((each) => each.offsetTop >= wanted)?.offsetTop ?? row.offsetTop;
@@ -24,7 +27,7 @@
   }
   addEventListener("run:model", markSelected);
   addEventListener("run:panel", ({ detail: { id } }) => {
-    if (id === "front-list" || id === "model-tab") markSelected();
+    if (["front-list", "front-view", "model-tab"].includes(id)) markSelected();
     if (id === "front-view") play();
   });
 

@@ -73,9 +73,8 @@ def _named(case: Case, rows: Dataset, residuals: np.ndarray, outlying: np.ndarra
         said = f"Row {worst} is an outlier, far from the formula."
     squares = (residuals / residuals[outlying[0]]) ** 2
     sway = not case.grounds.is_robust and 2 * squares[outlying].sum() > squares.sum()
-    return said + " That is most of the error: check the data, or search again with --loss robust." * bool(
-        sway
-    )
+    advice = " That is most of the error: check the data, or search with the robust error (--loss robust)."
+    return said + advice * bool(sway)
 
 
 def _growth(case: Case) -> str | None:
@@ -93,7 +92,9 @@ def _growth(case: Case) -> str | None:
     small, _, large = map(robust_scale, np.array_split(sizes, 3))
     if not (evidence > -ndtri(CHANCE) and large > _CLEAR_GROWTH * small):
         return None
-    advice = " If your measurements are good to a percentage, search again with --loss proportional."
+    advice = (
+        " If the data are good to a percentage, search with the proportional error (--loss proportional)."
+    )
     return (
         f"The noise is taken as even, but the misses grow with the value, from about {number(small)} "
         f"to {number(large)}.{advice * (not y.min() <= 0 <= y.max())}"

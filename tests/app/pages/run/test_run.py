@@ -107,6 +107,27 @@ def test_a_finished_run_can_be_explored_and_is_not_polled(dashboard, search, noi
     wait_for(lambda: len(browser.find_elements("#front-table .model-row")) == len(front))
 
 
+def test_the_selected_row_is_in_view_after_a_filter_and_a_narrow_head_stays_low(
+    dashboard, search, noisy_file, page, wait_for
+):
+    run = search(noisy_file)
+    last = run.summary().front[-1].id
+    browser = dashboard(f"/runs/{run.id}?model={last}")
+    page.click("#swap-room")
+    page.click("#pick-recommended", f"#row-{last}")
+    page.is_on(last)
+    rows = page.read("#front-table", "children.length")
+    browser.driver.execute_script("runPage.set({'only.0': 'without'})")
+    wait_for(lambda: page.read("#front-table", "children.length") < rows)
+    page.click('.chip[name="only.0"]')
+    wait_for(lambda: page.read("#front-table", "children.length") == rows)
+    bottom = "getBoundingClientRect().bottom"
+    assert page.read(f"#row-{last}", bottom) <= page.read("#front-table", bottom) + 1
+    page.click("#pick-recommended")
+    page.is_on(run.summary().state.recommended)
+    assert page.read("#model-head .panel-head", "offsetHeight") < 70
+
+
 def test_names_stay_text_everywhere(dashboard, search, tmp_path, page):
     names = ["<b>x</b>", "$x$", "%{y}", "a_b^c", '"温度" &amp;', "<img src=x>"]
     x = np.random.default_rng(0).uniform(1, 2, (5, 60))
