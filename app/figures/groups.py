@@ -75,14 +75,21 @@ def relation_figure(
         x, x_axis = np.argsort(order), level_axis(theme, titles[0], [labels[group] for group in order])
     else:
         x, x_axis = trait, covering_axis(theme, titles[0], trait)
-    bars = np.where(np.isfinite(margins), margins, 0)
+    bars, symbols = (
+        np.where(np.isfinite(margins), margins, 0),
+        np.where(np.isinf(margins), "x-open", "circle"),
+    )
     points = {
         "name": "groups",
         "mode": "markers",
         "x": x.tolist(),
         "y": values.tolist(),
         "text": list(map(plain, labels)),
-        "marker": {"color": translucent(theme.selected, 0.8), "size": 8 if len(x) < 40 else 4},
+        "marker": {
+            "color": translucent(theme.selected, 0.8),
+            "size": 8 if len(x) < 40 else 4,
+            "symbol": symbols.tolist(),
+        },
         "hovertemplate": f"%{{text}}<br>{plain(titles[1])}: %{{y:.4~g}}<extra></extra>",
     }
     y_axis = covering_axis(theme, titles[1], np.r_[values, with_bars(values, bars)], logarithmic=False)

@@ -17,6 +17,8 @@ CURVE_HEIGHT = 112
 """The least, in pixels. Each curve stands beside its slider."""
 _USUAL_ROOM = 440
 _LABEL_HEIGHT = 28
+_DASHES = 150
+"""Pixels that the levels of a category share."""
 _SHADE = "rgba(128, 138, 158, 0.16)"
 
 
@@ -166,7 +168,8 @@ def target_axis(
 def _curve(curve: Curve, response: Response, theme: Theme) -> Trace:
     target = f"{plain(response.rows.target)}: %{{y:.4~g}}<extra></extra>"
     if curve.factor.levels:
-        dash = {"symbol": "line-ew", "size": 22, "line": {"color": theme.selected, "width": 2.5}}
+        width = min(max(_DASHES // len(curve.x), 2), 22)
+        dash = {"symbol": "line-ew", "size": width, "line": {"color": theme.selected, "width": 2.5}}
         trace = line("model", curve.x, curve.y, theme.selected) | {"mode": "markers", "marker": dash}
         return trace | {"hoverinfo": "y", "hovertemplate": target}
     leaps = np.searchsorted(curve.x, curve.poles)

@@ -15,12 +15,11 @@ from srcore.tables.phrases import counted, listed, named
 
 from ..figures.groups import groups_figure, relation_figure
 from ..figures.theme import Figure, Theme
-from . import wording
 from .goodness import legend
 from .records import Table, Words
 from .scales import floor
 from .subject import Subject, remembered
-from .wording import digits_to_resolve, number
+from .wording import number
 
 PAGE = 12
 """As many groups as colours can tell apart."""
@@ -36,10 +35,10 @@ def table_of(judged: Subject) -> GroupTable:
 def own_in_words(judged: Subject) -> str:
     """Empty for a run without groups."""
     names = [each.name for each in group_parameters(judged.tree)]
-    if not (count := len(judged.dataset.groups)):
+    if not judged.dataset.groups:
         return ""
-    groups = f"{count:,} groups of {judged.symbol(judged.dataset.inputs[-1]).label}"
-    return f"Each of the {groups} has its own {listed(names)}" if names else f"The same for all {groups}"
+    column = judged.symbol(judged.dataset.inputs[-1]).label
+    return f"For each {column}: {', '.join(names)}" if names else f"The same for every {column}"
 
 
 def traits(judged: Subject) -> dict[str, np.ndarray]:
@@ -57,7 +56,7 @@ def abscissae(judged: Subject) -> dict[str, Factor]:
 def orders(judged: Subject) -> dict[str, Sequence[int]]:
     """The groups' numbers, by the name of each way to sort them."""
     table = table_of(judged)
-    keys = {"in order": np.arange(len(table.labels)), "worst fit first": -table.errors}
+    keys = {"by name": np.arange(len(table.labels)), "worst fit first": -table.errors}
     keys |= {"fewest rows first": table.rows}
     for name, values in zip(table.names, table.values, strict=True):
         keys |= {f"lowest {name} first": values, f"highest {name} first": -values}
@@ -94,20 +93,22 @@ def values_table(judged: Subject, groups: Sequence[int]) -> Table:
             count = Words(rows + " held out" * bool(table.held_out[group]))
         pairs = zip(table.values[:, group], table.margins[:, group], strict=True)
         values = (_value(value, None if is_exact else margin) for value, margin in pairs)
-        return [table.labels[group], *values, count, wording.error(table.errors[group])]
+        return [table.labels[group], *values, count, number(table.errors[group], 3)]
 
     column = judged.symbol(judged.dataset.inputs[-1]).label
-    return Table([column, *table.names, "Rows", judged.settings.objective.name], list(map(cells, groups)))
+    return Table([column, *table.names, "Rows", "Error"], list(map(cells, groups)))
 
 
 def _value(value: float, margin: float | None) -> Words:
     if margin is None:
         return Words(number(value))
     if not math.isfinite(margin):
-        return Words(f"{number(value, 3)}\xa0±\xa0?", "doubt", "The group's rows do not settle it")
-    digits = digits_to_resolve(value, margin, 3)
+        return Words(f"{number(value, 3)} ±\xa0?", "doubt", "The group's rows do not settle it")
+    # The value ends at the same place as its margin.
+    places = [math.floor(math.log10(abs(each) or 1)) for each in (value, margin)]
+    digits = min(max(places[0] - places[1] + 2, 2), 10)
     interval = f"95% interval: {number(value - margin, digits)} to {number(value + margin, digits)}"
-    return Words(f"{number(value, digits)}\xa0±\xa0{number(margin, 2)}", help=interval)
+    return Words(f"{number(value, digits)} ±\xa0{number(margin, 2)}", help=interval)
 
 
 def warnings(judged: Subject) -> list[str]:
@@ -133,8 +134,8 @@ def table_caption(judged: Subject) -> str:
 def correlations(judged: Subject, parameter: str) -> dict[str, float]:
     """Of ranks, with each trait. The strongest comes first."""
     table = table_of(judged)
-    values = table.values[table.names.index(parameter)]
-    found = {name: rank_correlation(trait, values) for name, trait in traits(judged).items()}
+    values, kept = table.values[table.names.index(parameter)], table.settled(parameter)
+    found = {name: rank_correlation(trait[kept], values[kept]) for name, trait in traits(judged).items()}
     return dict(sorted(found.items(), key=lambda each: -abs(each[1])))
 
 

@@ -40,6 +40,10 @@ class GroupTable:
         """The groups that have no row to spare."""
         return [self.labels[group] for group in np.flatnonzero(self.rows <= len(self.names))]
 
+    def settled(self, name: str) -> np.ndarray:
+        """False for each group whose rows would fit as well with another value of this parameter."""
+        return ~np.isinf(self.stderr[self.names.index(name)])
+
     @property
     def alike(self) -> list[str]:
         """The parameters that differ between groups by no more than chance would (Cochran's Q)."""
@@ -108,4 +112,4 @@ def rank_correlation(first: np.ndarray, second: np.ndarray) -> float:
     for values in (first, second):
         _, places, ties = np.unique(values, return_inverse=True, return_counts=True)
         ranks.append((ties.cumsum() - ties / 2)[places])
-    return float(np.corrcoef(ranks)[0, 1]) if np.ptp(ranks, axis=1).all() else 0.0
+    return float(np.corrcoef(ranks)[0, 1]) if len(first) and np.ptp(ranks, axis=1).all() else 0.0

@@ -117,6 +117,10 @@ def response_of(
         poles = np.array([] if factor.levels or members else _poles_along(tree, path, factor.columns[0]))
         away = distances([other for other in factors if other != factor], held, rows.x)
         near = away <= np.quantile(away, _NEAR_SHARE, method="higher")
+        for other in (each for each in factors if each.numbered and each != factor):
+            near &= other.read(rows.x) == held.get(
+                other.key, other.typical
+            )  # another group has another curve
         value = held.get(factor.key, factor.typical)
         values = np.array([evaluate(member, path) for member in members])
         band = (values.min(axis=0), values.max(axis=0)) if members else None

@@ -2,14 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import count
+from itertools import compress, count
 
 import numpy as np
 
+from srcore.diagnostics.groups import group_table
 from srcore.errors import UserError
 from srcore.expressions.forms import Form
 from srcore.expressions.limits import MAX_ARGUMENTS
-from srcore.expressions.operators import hole_operator
+from srcore.expressions.operators import hole_operator, is_hole
 from srcore.expressions.paths import part_at, replaced
 from srcore.expressions.printing import text
 from srcore.expressions.tree import (
@@ -24,7 +25,7 @@ from srcore.expressions.tree import (
     rebuilt,
     renumbered,
 )
-from srcore.fitting.forms import filling_text
+from srcore.fitting.forms import filling_text, form_for
 from srcore.fitting.template import Template
 from srcore.problem.groups import constant_within
 from srcore.problem.settings import Settings, Strategy
@@ -41,12 +42,13 @@ def create_for_branch(
 ) -> Run:
     """A new run that keeps a model, and searches again for the branch at a path, in some inputs or in all.
 
-    The numbers around it are fitted again, and the branch as it was is the first guess.
+    The numbers around it are fitted again, and the branch as it was is the first guess. One that lies in a
+    hole keeps to that hole's inputs.
     """
     check_is_validated(model := run.model(model_id))
     tree, names = in_group(model.tree, None), run.dataset.formula_inputs
     branch, taken = part_at(tree, path), {*run.about.source.all_columns, *names, *run.symbols().names}
-    if inputs is None:
+    if inputs is None and not (inputs := _inputs_of_hole(run, model.tree, path)):
         inputs = range(len(names)) if len(names) <= MAX_ARGUMENTS else columns_used(branch)
     if not (arguments := sorted(set(inputs))) or not set(arguments) <= set(range(len(names))):
         raise UserError("Choose at least one of the run's inputs for the branch.")
@@ -73,6 +75,17 @@ def create_for_branch(
     return create_again(run, settings, notes)
 
 
+def _inputs_of_hole(run: Run, tree: Tree, path: Sequence[int]) -> list[int]:
+    """Empty unless the path leads into a hole of the user's form."""
+    form = form_for(run.dataset, run.about.settings) if run.about.settings.form else None
+    if form is None or form.parts_of(tree) is None:
+        return []
+    above = (part_at(form.tree, path[:steps]) for steps in range(len(path) + 1))
+    return next(
+        (columns_used(each) for each in above if isinstance(each, Call) and is_hole(each.operator)), []
+    )
+
+
 def _limit(parameter: Parameter) -> str:
     return f"{parameter.name}=" + "..".join(repr(end) * bool(np.isfinite(end)) for end in parameter.bounds)
 
@@ -88,7 +101,8 @@ def group_traits(run: Run) -> dict[str, np.ndarray]:
 
 def create_for_relation(run: Run, model_id: str, parameter: str, traits: Sequence[str] | None = None) -> Run:
     """A new run with a row for each group, which explains a parameter from some or all of their traits."""
-    own, known = {each.name: each for each in group_parameters(run.model(model_id).tree)}, group_traits(run)
+    model, known = run.model(model_id), group_traits(run)
+    own = {each.name: each for each in group_parameters(model.tree)}
     if parameter not in own:
         raise UserError(f"The model has no parameter {parameter!r} for each group.")
     if not known:
@@ -98,8 +112,13 @@ def create_for_relation(run: Run, model_id: str, parameter: str, traits: Sequenc
     values = {name: known[name] for name in traits or known}
     target = parameter + "'" * (parameter in values)
     values[target] = np.array(own[parameter].values)
-    columns = tuple(Column(name, Kind.NUMBER, each) for name, each in values.items())
-    table, before = Table(columns, np.arange(1, len(values[target]) + 1)), afresh(run.about.settings)
+    settled = group_table(model.tree, run.dataset_for(model), run.about.settings).settled(parameter)
+    if not settled.any():
+        raise UserError(f"No group's rows settle {parameter}, so there is nothing to explain.")
+    loose = list(compress(run.dataset.groups, ~settled))
+    notes = (f"Left out the groups whose rows do not settle {parameter}: {named(loose, 20)}.",) * bool(loose)
+    columns = tuple(Column(name, Kind.NUMBER, each[settled]) for name, each in values.items())
+    table, before = Table(columns, np.flatnonzero(settled) + 1, notes=notes), afresh(run.about.settings)
     settings = Settings(seconds=before.seconds, guesses=before.guesses, workers=before.workers)
     recipe = Recipe(target, tuple(values)[:-1], task=Task.REGRESSION)
     return create(table, recipe, settings, f"{run.id} {model_id}")

@@ -50,6 +50,15 @@ def test_a_parameter_is_searched_for_among_the_columns_that_describe_the_groups(
     assert relation.dataset.inputs == ("mass",) and relation.dataset.y == pytest.approx(HEIGHTS, rel=0.02)
 
 
+def test_a_value_that_its_rows_do_not_settle_is_left_out_of_a_relation(new_run, tmp_path):
+    frame = decays(noise=0.005)
+    frame.loc[frame.subject == "w", ["t", "y"]] = 0, HEIGHTS[2]
+    run = new_run(saved(frame, tmp_path / "table.csv"), Recipe(inputs=("t",)), per="subject")
+    relation = create_for_relation(run, editing.typed(run, "h*exp(-k*t)").id, "k")
+    assert relation.dataset.y == pytest.approx(np.delete(RATES, 2), rel=0.05)
+    assert "do not settle k: 'w'" in " ".join(relation.about.notes)
+
+
 def test_one_branch_is_searched_again_and_the_rest_is_kept(new_run, tmp_path):
     frame = decays().assign(y=lambda rows: 3.3 * rows.mass * np.exp(-0.4 * rows.t) + 1.7)
     first = new_run(saved(frame, tmp_path / "table.csv"), Recipe(inputs=("mass", "t")), guesses=4000, seed=1)

@@ -153,7 +153,7 @@ def field_for(entry: Field[Any], value: Any, id: str) -> Component:
         return dmc.InputWrapper(dmc.Group(group, gap=5, className="operators"), **shared, **HELP_BELOW)
     if entry.name == "costs":
         return dmc.TextInput(value=",".join(f"{name}={cost}" for name, cost in value), **shared, **HELP_BELOW)
-    if entry.metadata["typed_as"]:
+    if len(entry.metadata["typed_as"] or "") > 1:  # a lone letter shows no pattern
         shared["placeholder"] = entry.metadata["typed_as"]
     if entry.metadata["repeated"]:
         return dmc.Textarea(value="\n".join(value), autosize=True, spellCheck=False, **shared, **HELP_BELOW)

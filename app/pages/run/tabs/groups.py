@@ -65,5 +65,6 @@ def relations(screen: Screen) -> str:
         parameter=parameter,
         traits={name: judged.symbol(name).label for name in groups.traits(judged)},
         trait=trait,
+        is_settled=groups.table_of(judged).settled(parameter).all(),
         correlation=correlations.get(trait or ""),
     )

@@ -42,5 +42,5 @@ def test_a_form_is_typed_shown_hole_by_hole_and_a_branch_searched_again(dashboar
     page.click("[data-action=search-branch]")
     wait_for(lambda: run.id not in browser.driver.current_url)
     again = open_run(re.search("/runs/([^?]+)", browser.driver.current_url)[1])
-    assert again.about.settings.form == "dose*f(dose, t) + c"
+    assert again.about.settings.form == "dose*f(t) + c" and "t**2" in again.about.settings.seed_formulas[0]
     wait_for(lambda: not again.summary().state.live)

@@ -24,9 +24,12 @@ def test_every_view_takes_a_form_with_parameters_for_each_group(visit, new_run, 
         for view in re.findall(f'name="view.{tab}"[^>]*value="([^"]+)"', page.html["model-tab"]):
             page.view(tab, view)
     assert "their median" in page.view("Checks", "Constants")
+    page.view("Explore", "Curves", {"held.2": 3})
+    [near] = page.traces("response-1-plot", "near rows")
+    assert near["y"] == run.dataset.y[run.dataset.x[-1] == 3].tolist()
 
     assert "f(t) =" in page.view("Fit", "Holes")
-    assert "The same for all 6 groups" in visit(run, typed(run, "2*t").id).text("model-head")
+    assert "The same for every subject" in visit(run, typed(run, "2*t").id).text("model-head")
 
 
 def test_many_groups_come_a_page_at_a_time_and_the_small_ones_are_named(visit, new_run, tmp_path):
@@ -60,7 +63,7 @@ def test_groups_are_drawn_edited_predicted_and_related(dashboard, new_run, page,
     drive(run.id)
     model = typed(run, "h*exp(-k*t)")
     browser = dashboard(f"/runs/{run.id}?model={model.id}")
-    page.shows("#model-parts", "6 groups of subject has its own h and k")
+    page.shows("#model-parts", "For each subject: h, k")
     page.shows("#group-values tbody", "±")
     cells = page.read("#group-values tbody tr:nth-child(2)").split()
     assert cells[0] == LABELS[1] and float(cells[1]) == pytest.approx(HEIGHTS[1], abs=0.05)
@@ -71,9 +74,9 @@ def test_groups_are_drawn_edited_predicted_and_related(dashboard, new_run, page,
 
     page.view("edit")
     page.click("[data-action=share]")
-    page.shows("#model-parts", "has its own k")
+    page.shows("#model-parts", "subject: k")
     page.click("[data-action=unshare]")
-    page.shows("#model-parts", "has its own h and k")
+    page.shows("#model-parts", "subject: h, k")
 
     new = pd.DataFrame({"subject": "new", "t": [0.0, 1.0, 2.0], "y": 5 * np.exp([0, -0.5, -1])})
     page.click("#export", "#open-export-predictions")
