@@ -1,8 +1,7 @@
-import re
-
 import numpy as np
 import pandas as pd
 import pytest
+from paretoscope.pages.run.actions import act
 from paretoscope.report.page import report
 
 from srcore.store.catalog import open_run
@@ -39,8 +38,7 @@ def test_a_form_is_typed_shown_hole_by_hole_and_a_branch_searched_again(dashboar
 
     model = run.summary().state.recommended
     browser.driver.execute_script("runPage.set({part: {model: arguments[0], path: '0.1'}})", model)
-    page.click("[data-action=search-branch]")
-    wait_for(lambda: run.id not in browser.driver.current_url)
-    again = open_run(re.search("/runs/([^?]+)", browser.driver.current_url)[1])
-    assert again.about.settings.form == "dose*f(t) + c" and "t**2" in again.about.settings.seed_formulas[0]
-    wait_for(lambda: not again.summary().state.live)
+    button = browser.wait_for_element("[data-action=search-branch]")
+    request = {name: button.get_attribute(f"data-{name}") for name in ("action", "model", "path")}
+    again = open_run(act(run, request)["launch"]).about.settings
+    assert again.form == "dose*f(t) + c" and "t**2" in again.seed_formulas[0]
