@@ -3,7 +3,7 @@
 (() => {
   const STARTERS = [
     "#start", "#run-again", ".run-row .again", "#start-replicates", "#start-race", "#search-again",
-    "[data-action|=search]", "#steer-confirm", "#steer-apply",
+    "[data-action|=search]", "#steer-confirm", "#steer-apply", "[data-tell=search-marks]",
   ].join();
   const REPEAT_MS = 1000;
   let pressedAt = null; // of a starter, if the user has done nothing else since
