@@ -20,6 +20,13 @@ def formula_html(tree: Tree, names: Sequence[str], target: str, digits: int) -> 
     return _joined([f"{notation.name(target)} =", *notation.terms(tree)])
 
 
+def rate_html(tree: Tree, names: Sequence[str], rate: str, digits: int) -> str:
+    """Likewise, with a left-hand side such as `dx/dt`."""
+    notation, (over, _, under) = _Html(names, digits), rate.rpartition("/")
+    left = notation.fraction.format(*(f"<var>{escape(each)}</var>" for each in (over, under)))
+    return _joined([f"{left} =", *notation.terms(tree)])
+
+
 def expression_html(tree: Tree, names: Sequence[str], digits: int) -> str:
     """Likewise, with no left-hand side."""
     return _joined(_Html(names, digits).terms(tree))

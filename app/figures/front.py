@@ -94,7 +94,7 @@ def front_figure(
         "xaxis": axis(theme, title, range=x_range, dtick=1 if widest < 8 else None, showgrid=False),
         "yaxis": scale.axis(theme),
         "annotations": _labels(
-            [model for model in front if model.id in labels],
+            sorted((each for each in (*front, *own) if each.id in labels), key=lambda each: each.complexity),
             labels,
             widest,
             max(width - _AXIS_ROOM, 100),

@@ -8,8 +8,6 @@ from dash import ClientsideFunction, Input, Output, State, callback, clientside_
 from dash.development.base_component import Component
 
 from srcore.errors import UserError
-from srcore.store.catalog import open_any
-from srcore.store.system import runs_of
 
 from ..figures.theme import FONT
 from . import ids, library, new, run, runs
@@ -78,7 +76,7 @@ def show_page(path: str, _: Any, search: str | None, memory: dict[str, Any] | No
             case ["ensembles", ensemble_id]:
                 return saved_ensembles.layout(ensemble_id)
             case ["runs", run_id]:
-                return run.layout(runs_of(open_any(run_id))[0].id, query.get("model"))
+                return run.layout(run_id, query.get("model"), query.get("front"))
     except UserError as error:
         return message_page("This page cannot be opened", str(error))
     return message_page("There is no such page", "Check the address.")

@@ -12,7 +12,7 @@ from srcore.problem.rows import some_rows
 from srcore.store.system import System
 from srcore.workbench.simulating import simulator_of
 
-from ..figures.formula import formula_html
+from ..figures.formula import rate_html
 from ..figures.simulation import simulation_figure
 from ..figures.theme import LIGHT
 from ..views import wording
@@ -30,7 +30,6 @@ def rates_part(system: System, choice: str | None, with_rows: bool) -> dict[str,
     flow = simulator.flow(solution, Scenario(), simulation.time[-1])
     rows = record.observations.rows(simulator.study.series[solution.series])
     rows = rows.rows(some_rows(len(rows.time), _POINTS))
-    time = f"{names.time} ({record.dates.scale})" if record.dates else names.time
     verdict = solution.verdict
     reasons, warnings = (tuple(map(symbols.in_words, each)) for each in (verdict.reasons, verdict.warnings))
     held = ", ".join(f"{name} = {short_number(value)}" for name, value in flow.driving.items())
@@ -39,14 +38,16 @@ def rates_part(system: System, choice: str | None, with_rows: bool) -> dict[str,
         "title": system.outline.title,
         "guesses": wording.count(summary.state.guesses),
         "formulas": [
-            formula_html(tree, notation.names, left, digits(run, tree))
+            rate_html(tree, notation.names, left, digits(run, tree))
             for run, left, tree in zip(system.members, notation.left_sides, solution.trees, strict=True)
         ],
         "legend": notation.legend,
         "verdict": replace(verdict, reasons=reasons, warnings=warnings),
         "series": record.labels[solution.series],
         "figures": [
-            simulation_figure(simulation, at, rows if with_rows else None, (time, symbol.title), LIGHT)
+            simulation_figure(
+                simulation, at, rows if with_rows else None, (names.time, symbol.title), LIGHT, record.dates
+            )
             for at, symbol in enumerate(symbols.inputs[: len(names.measured)])
         ],
         "full_text": as_text(simulator.motion(choice)).rstrip(),

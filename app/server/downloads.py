@@ -2,12 +2,14 @@
 
 import codecs
 import io
+import math
 import tempfile
 from contextlib import ExitStack
 from typing import IO
 
 import flask
 
+from srcore.dynamics.scenario import PATIENCE, Scenario
 from srcore.errors import UserError
 from srcore.exports.formats import FORMATS
 from srcore.store.catalog import Holder, open_answer, open_any
@@ -18,6 +20,7 @@ from srcore.tables.table import Reading
 from srcore.workbench.exporting import chosen_model, exported, front_csv
 from srcore.workbench.prediction import predict_each
 from srcore.workbench.prediction_csv import write_csv
+from srcore.workbench.simulating import simulator_of
 
 from ..pages import uploads
 from ..report.page import report
@@ -84,6 +87,22 @@ def send_predictions(run_id: str, upload: str) -> flask.Response:
     except OSError as problem:
         raise UserError(f"Cannot write the predictions to a temporary file: {problem.strerror}.") from problem
     return _attachment(file, f"{_stem(run, query.get('model'))}-predictions.csv", "text/csv")
+
+
+@blueprint.get("/simulation")
+def send_simulation(run_id: str) -> flask.Response:
+    """`start.NAME` gives a state's start, or holds a driver."""
+    simulator, query = simulator_of(open_any(run_id)), flask.request.args
+    start = {
+        key.removeprefix("start."): query.get(key, math.nan, float)
+        for key in query
+        if key.startswith("start.")
+    }
+    until = simulator.record.time_from(query["until"]) if "until" in query else None
+    scenario = Scenario(start, until, series=query.get("series"))
+    simulation = simulator.simulate(simulator.solution(query.get("model")), scenario, PATIENCE)
+    content = _MARK + simulator.csv(simulation).encode()
+    return _attachment(io.BytesIO(content), f"{run_id}-simulation.csv", "text/csv")
 
 
 @blueprint.errorhandler(UserError)

@@ -8,7 +8,8 @@ from enum import StrEnum
 from srcore.problem.front import front_of
 from srcore.problem.model import Model
 from srcore.selection.pick_names import pick_labels
-from srcore.store.own import has_seen_all_rows
+from srcore.store.own import OwnModel, has_seen_all_rows
+from srcore.store.rates import FITTED
 from srcore.store.run import Run, Summary
 from srcore.store.spots import Spot
 from srcore.store.stream import Span
@@ -106,7 +107,7 @@ def rows_of(run: Run, summary: Summary, offer: Offer) -> list[Row]:
     for model, formula in zip(offer.models, in_a_line(run, offer.models), strict=True):
         labels = [
             *filter(None, picks.get(model.id, "").split(", ")),
-            *["yours, on all rows" if has_seen_all_rows(model) else "yours"] * (model in offer.own),
+            *[_whose(model)] * (model in offer.own and model.id not in picks),
             *["near miss"] * (model in offer.stand_ins),
             *["pinned"] * (model.id in pinned),
         ]
@@ -116,6 +117,12 @@ def rows_of(run: Run, summary: Summary, offer: Offer) -> list[Row]:
             barred = offer.barred.get(model.id, "breaks a mark" * (model.id in offer.broken))
             rows.append(Row(model.id, model.complexity, formula, labels, errors, barred))
     return rows
+
+
+def _whose(model: Model) -> str:
+    if isinstance(model, OwnModel) and model.change == FITTED:
+        return "recommended earlier"
+    return "yours, on all rows" if has_seen_all_rows(model) else "yours"
 
 
 def front_picture(

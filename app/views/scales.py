@@ -7,6 +7,7 @@ from srcore.diagnostics.digits import digits_needed
 from srcore.expressions.tree import Tree
 from srcore.problem.settings import Settings
 from srcore.store.catalog import open_run
+from srcore.store.rates import is_a_rate
 from srcore.store.run import Run, Summary
 from srcore.store.stream import Span
 
@@ -36,9 +37,8 @@ def error_scale(
     logs = [math.log10(max(error, floor(run))) for error in errors]
     low = min([span[0], *logs])
     high = max([span[1], *(log for log in logs if log < span[1] + _MOST_DECADES_FOR_VALIDATION)])
-    return ErrorScale(
-        run.about.settings.objective.name, floor(run), zoom or padded(low, high, 0.22 if for_front else 0.07)
-    )
+    name = run.about.settings.objective.name + ", smoothed rate" * is_a_rate(run)
+    return ErrorScale(name, floor(run), zoom or padded(low, high, 0.22 if for_front else 0.07))
 
 
 # The time of creation is in the keys because a deleted run's id can be given out again.

@@ -69,8 +69,8 @@
   }
 
   function score(file) {
-    const [name, run] = [file.name, runPage.id];
-    const set = (test) => run === runPage.id && runPage.set({ test, "test.sheet": "", "test.decimal": "", "test.date_order": "" }, false);
+    const [name, run] = [file.name, runPage.whole];
+    const set = (test) => run === runPage.whole && runPage.set({ test, "test.sheet": "", "test.decimal": "", "test.date_order": "" }, false);
     sendUpload(file, document.querySelector(".run-columns").dataset, {
       progress: (share) => set({ name, share: Math.floor(10 * share) / 10 }),
       end: ({ key, error }) => set({ name, key, error }),

@@ -6,6 +6,7 @@
   const CHOOSING_MS = 300; // for which a click has the page to itself
   const LONGEST_WAIT_MS = 3000; // of a tick, for a user who keeps choosing
   const SILENCE_MS = 9000;
+  const OF_ONE_FRONT = /-plot\.[xy]$|^(replay|part|term|similar|renaming|threshold)$/; // among the choices
   let page = null;
 
   const announce = (name, detail) => dispatchEvent(new CustomEvent(`run:${name}`, { detail }));
@@ -34,7 +35,7 @@
   async function ask(own) {
     const request = (own.request = new AbortController());
     const choices = { ...own.choices, theme: document.documentElement.dataset.mantineColorScheme };
-    const body = { choices, bases: own.bases, chosen: own.chosen, click: own.click, tick: own.isTickDue };
+    const body = { choices, bases: own.bases, chosen: own.chosen, members: own.members, click: own.click, tick: own.isTickDue };
     if (own.isTickDue) own.tickedAt = performance.now();
     own.isBehind = own.isTickDue = false;
     const silence = setTimeout(() => request.signal.aborted || setAnswering(false), SILENCE_MS);
@@ -70,22 +71,27 @@
     page.isLive = true;
   }
 
-  function showState({ title, live, model, chosen, stale, message }) {
+  function showState({ title, live, model, chosen, members, selection, stale, message }) {
     setAnswering(true);
     document.title = title;
     document.getElementById("run-message").textContent = page.problem || message;
-    Object.assign(page, { isLive: live, chosen, click: null });
+    Object.assign(page, { isLive: live, chosen, selection, click: null });
+    Object.assign(page.members, members);
     page.root.toggleAttribute("data-live", live);
     page.root.toggleAttribute("data-empty", !model);
     page.bar.toggleAttribute("data-gone", !stale);
     if (!page.isRoomChosen) giveRoom(live);
-    const address = new URL(location);
-    if (address.searchParams.get("model") !== chosen && address.pathname.startsWith("/runs/")) {
-      address.search = chosen ? new URLSearchParams({ model: chosen }) : "";
-      history.replaceState(history.state, "", address); // the Back button is for pages
-    }
+    showAddress();
     for (const panel of document.querySelectorAll("[data-panel]")) panel.ariaBusy = Boolean(stale?.includes(panel.id));
     if (model !== page.model) announce("model", (page.model = model));
+  }
+
+  function showAddress() {
+    const [chosen, front] = [Object.values(page.members), Object.keys(page.members).indexOf(page.id) + 1];
+    const query = [chosen.some(Boolean) && `model=${chosen.map((id) => id ?? "recommended")}`, front > 1 && `front=${front}`].filter(Boolean);
+    const address = `/runs/${page.whole}${query.length ? "?" : ""}${query.join("&")}`;
+    if (!location.pathname.startsWith("/runs/") || location.pathname + location.search === address) return;
+    history.replaceState(history.state, "", address); // the Back button is for pages
   }
 
   function showPanel({ panel, html, figures, basis }) {
@@ -129,8 +135,19 @@
     refresh({ atOnce: true });
   }
 
+  // Another front of a parent. The tab and the fields stay as they are.
+  function show(member) {
+    if (member === page.id) return;
+    page.members[page.id] = page.click ?? page.chosen;
+    Object.assign(page, { id: member, chosen: page.members[member], click: null, model: null, bases: {} });
+    for (const name of Object.keys(page.choices)) if (OF_ONE_FRONT.test(name)) delete page.choices[name];
+    for (const frame of page.root.querySelectorAll("[data-zoomed]")) zooms.forget(frame.firstElementChild), frame.removeAttribute("data-zoomed");
+    refresh({ atOnce: true });
+  }
+
   // The selection follows the recommended model, but must not leave one that the user is working on.
-  const hold = () => page?.model && !page.chosen && !page.click && choose(page.model);
+  // A simulation's start and zoom suit any equations.
+  const hold = () => page?.model && page.choices.tab !== "Simulation" && !page.chosen && !page.click && choose(page.model);
 
   // Nothing on the page moves until the function that this returns is called.
   function freeze() {
@@ -174,19 +191,20 @@
     });
   }
   addEventListener("click", async (event) => {
-    const button = within(event, "button");
+    const [button, front] = [within(event, "button"), within(event, "[data-member]")];
+    if (front && (button || getSelection().isCollapsed)) show(front.dataset.member);
     if (!button) return;
     const { choices, model, steer, dialog } = button.dataset;
     if (button.name) set({ [button.name]: button.value });
     if (choices) set(JSON.parse(choices));
     if (model && !button.dataset.action) choose(model);
-    if (dialog) await dialogs(), dash_clientside.set_props("steer-purpose", { data: { purpose: dialog, at: event.timeStamp } });
+    if (dialog) await dialogs(), dash_clientside.set_props("steer-purpose", { data: { run: page.id, purpose: dialog, at: event.timeStamp } });
     if (button.id === "swap-room") giveRoom((page.isRoomChosen = true) && page.root.dataset.room === "model");
     if (steer && !page.isSteering) {
       const own = Object.assign(page, { isSteering: true, problem: "" });
       const { error, launch } = await act({ action: steer });
       // A new run's page is on its way, and until then no second search may start.
-      Object.assign(own, { isSteering: Boolean(launch) && launch !== own.id, problem: error });
+      Object.assign(own, { isSteering: Boolean(launch) && launch !== own.whole, problem: error });
       if (error && own === page) document.getElementById("run-message").textContent = error;
     }
   });
@@ -210,7 +228,7 @@
     }
   });
 
-  async function open({ visit, id, chosen, live, html, dialogs }) {
+  async function open({ visit, id, whole, members, tab, live, html, dialogs }) {
     const place = () => document.querySelector(`#run-page[data-visit="${visit}"]`);
     while (!place()) {
       if (!location.pathname.startsWith("/runs/")) return;
@@ -218,7 +236,8 @@
     }
     const root = Object.assign(document.createElement("run-page"), { innerHTML: html });
     const bar = root.querySelector("#run-head");
-    root.state = { id, chosen, root, bar, dialogs, bases: {}, choices: { tab: "Fit" }, model: null, isLive: live };
+    members = Object.fromEntries(members); // what is chosen on each front. A run without a parent has one
+    root.state = { id, whole, members, chosen: members[id], root, bar, dialogs, bases: {}, choices: { tab }, model: null, isLive: live };
     place().replaceChildren(root);
     document.getElementById("page-bar").append(bar);
     page = Object.assign(root.state, { theme: document.documentElement.dataset.mantineColorScheme });
@@ -233,6 +252,8 @@
     set, choose, hold, freeze, act, within, dialogs,
     isChoosing: () => performance.now() - page?.clickedAt < CHOOSING_MS,
     get id() { return page?.id; },
+    get whole() { return page?.whole; },
+    get selection() { return page?.selection; },
     get model() { return page?.model; },
     get chosen() { return page?.chosen; },
     choice: (name) => page?.choices[name],

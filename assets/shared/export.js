@@ -72,14 +72,14 @@
   // For classes, predictions and the report follow the threshold on the page.
   function chosen() {
     const percent = runPage.choice("threshold");
-    return { model: runPage.model, ...(percent && { threshold: Math.round(10 * percent) / 1000 }) };
+    return { ...(runPage.selection && { model: runPage.selection }), ...(percent && { threshold: Math.round(10 * percent) / 1000 }) };
   }
 
   async function open(dialog) {
-    const { id: run, model } = runPage;
+    const { whole: run, selection: model } = runPage;
     await runPage.dialogs();
     const titles = { "export-formula": `Export ${model}`, "export-predictions": `Predict with ${model}` };
-    if (dialog === "export-figures") listFigures(model);
+    if (dialog === "export-figures") listFigures(runPage.model);
     set(dialog, { opened: true, title: titles[dialog] ?? "Save a figure" });
     set(`${dialog}-model`, { data: { run, ...chosen(), model } });
   }

@@ -82,7 +82,12 @@ def create_again(run: Run, settings: Settings | None = None, notes: Sequence[str
 
 
 def create_from(run: Run, model_ids: Sequence[str]) -> Run:
-    """A new run that starts from some of a run's models. Its limits are raised as far as they need."""
+    """A new run that starts from some of a run's models."""
+    return create_again(run, *seeded(run, model_ids))
+
+
+def seeded(run: Run, model_ids: Sequence[str]) -> tuple[Settings, list[str]]:
+    """Settings that start from these models, with limits raised as far as they need, and notes on that."""
     models = [run.model(id) for id in model_ids]
     for model in models:
         check_is_validated(model)
@@ -90,7 +95,7 @@ def create_from(run: Run, model_ids: Sequence[str]) -> Run:
     formulas = tuple(seed_text(model.tree, run.dataset, settings) for model in models)
     if not settings.form:
         settings, notes = widened(settings, [parsed_for(each, run.dataset) for each in formulas])
-    return create_again(run, replace(afresh(settings), seed_formulas=formulas), notes)
+    return replace(afresh(settings), seed_formulas=formulas), notes
 
 
 def check_is_validated(model: Model) -> None:

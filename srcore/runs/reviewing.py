@@ -9,7 +9,7 @@ from srcore.dynamics.rules import Rules
 from srcore.dynamics.study import Study
 from srcore.expressions.origins import Origin
 from srcore.problem.scoring import Scorer
-from srcore.store import rates
+from srcore.store import own, rates
 from srcore.store.own import OwnModel
 from srcore.store.system import System
 
@@ -29,6 +29,7 @@ class Reviewer:
         self._study = Study(rates.record_of(system))
         self._chooser: Chooser | None = None
         self._shown: object = None
+        self._ruled: object = None
 
     def __call__(self, ended: bool) -> None:
         now = time.monotonic()
@@ -37,8 +38,9 @@ class Reviewer:
         summary = self._system.summary()
         settings, is_last = summary.about.settings, ended and not self._system.stop_requested()
         is_counted = is_last and settings.guesses is not None
-        if self._chooser is None or is_counted:
-            self._chooser = Chooser(self._study.short_track, rules_of(self._system))
+        ruled = [member.about.settings.rules for member in summary.members]
+        if self._chooser is None or is_counted or ruled != self._ruled:
+            self._chooser, self._ruled = Chooser(self._study.short_track, rules_of(self._system)), ruled
         chooser, seconds = self._chooser, _SLICE
         chooser.offer([[model.tree for model in member.front] for member in summary.members])
         if is_last:
@@ -60,14 +62,12 @@ class Reviewer:
         self._due = time.monotonic() + rests * _BACKING_OFF * (now - self._began)
 
     def _keep(self, solution: Solution, ended: bool) -> None:
-        """In the end, each equation is also listed among its member's own models, where it can be opened."""
+        """In the end, each equation is also listed among its member's own models."""
         models = []
         for run, tree in zip(self._system.members, solution.trees, strict=True):
             scores = Scorer(run.dataset, run.about.settings).scores(tree)
-            model = OwnModel(
-                "u0", tree, scores, Origin.POLISHING, 1.0, None, "Fitted on the trajectory", False
-            )
-            models.append(run.add_own(model) if ended else model)
+            model = OwnModel("", tree, scores, Origin.POLISHING, 1.0, None, rates.FITTED, False)
+            models.append(run.add_own(model) if ended else own.add_passing(run.user, model))
         with self._system.results.transact():
             rates.keep_solution(self._system, solution)
             self._system.recommend(models)

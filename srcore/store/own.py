@@ -38,10 +38,22 @@ def add(shelf: Shelf, model: OwnModel) -> OwnModel:
                 return other
         index = shelf.get_json("own", {"made": 0, "listed": []})
         model = replace(model, id=f"u{index['made'] + 1}")
-        more = {name: getattr(model, name) for name in ("parent", "change", "all_rows")}
-        shelf.set_json(f"own/{model.id}", models.to_json(model) | more)
+        _write(shelf, model)
         shelf.set_json("own", {"made": index["made"] + 1, "listed": [*index["listed"], model.id]})
     return model
+
+
+def add_passing(shelf: Shelf, model: OwnModel) -> OwnModel:
+    """One that a search puts forward for the moment. It can be opened by its id, and is not listed."""
+    with shelf.transact():
+        model = replace(model, id=f"s{len(shelf.all_keys('own/s')) + 1}")
+        _write(shelf, model)
+    return model
+
+
+def _write(shelf: Shelf, model: OwnModel) -> None:
+    more = {name: getattr(model, name) for name in ("parent", "change", "all_rows")}
+    shelf.set_json(f"own/{model.id}", models.to_json(model) | more)
 
 
 def unlist(shelf: Shelf, id: str) -> None:

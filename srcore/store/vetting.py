@@ -39,7 +39,7 @@ from srcore.tables.recipe import MOST_TARGETS
 from srcore.tables.table import Spelling
 from srcore.verdict.record import Verdict
 
-_MODEL_ID = re.compile(r"[mu][0-9]{1,12}|g[0-9]{1,10}-[0-9]{1,10}")
+_MODEL_ID = re.compile(r"[msu][0-9]{1,12}|g[0-9]{1,10}-[0-9]{1,10}")
 _LONGEST_RUN = 1e8
 _MOST_NODES = 20_000
 _hints: Callable[[Any], dict[str, Any]] = cache(get_type_hints)

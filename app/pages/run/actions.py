@@ -7,13 +7,15 @@ from srcore.expressions.tree import Parameter, constants_of
 from srcore.fitting.typed import misspelt
 from srcore.library.races import CONTENDERS, replicated
 from srcore.problem.model import Model
-from srcore.runs import steering
-from srcore.runs.creation import create_again, create_from
+from srcore.runs import systems
+from srcore.runs.creation import create_again
 from srcore.runs.follow_ups import create_for_branch, create_for_relation
 from srcore.store.own import OwnModel
 from srcore.store.run import Run
+from srcore.store.system import runs_of
 from srcore.workbench import editing
 
+from ...views.parent import whole_of
 from . import telling
 
 REPLICATES, HEATS = 5, 3
@@ -21,15 +23,16 @@ REPLICATES, HEATS = 5, 3
 
 def act(run: Run, request: dict[str, Any]) -> dict[str, Any]:
     """The outcome may name the runs to `launch`, or the model to `select` and a `remark` on it."""
+    whole = whole_of(run)
     match request["action"]:
         case "stop":
-            run.request_stop()
+            whole.request_stop()
         case "pause":
-            steering.pause(run)
+            systems.pause(whole)
         case "go-on":
-            return {"launch": run.id} if steering.resume(run) else {}
+            return {"launch": whole.id} if systems.resume(whole) else {}
         case "again":
-            return {"launch": create_again(run).id}
+            return {"launch": systems.again(whole).id}
         case "replicate":
             return {"launch": [each.id for each in replicated(create_again(run), REPLICATES)]}
         case "race":
@@ -37,7 +40,8 @@ def act(run: Run, request: dict[str, Any]) -> dict[str, Any]:
         case "mark" | "leave-out" | "unmark" | "search-marks":
             return telling.act(run, request)
         case "rename":
-            run.set_symbols(request["symbols"])
+            for each in (run, *runs_of(whole)):
+                each.set_symbols(request["symbols"])
         case _:
             return _on_a_model(run, request)
     return {}
@@ -57,7 +61,7 @@ def _on_a_model(run: Run, request: dict[str, Any]) -> dict[str, Any]:
             return {"select": model.parent if isinstance(model, OwnModel) else None}
         case "search" | "search-pins" as name:
             seeds = [model.id] if name == "search" else run.pinned()
-            return {"launch": create_from(run, seeds).id}
+            return {"launch": systems.again(whole_of(run), {run.id: seeds}).id}
         case "search-branch":
             return {"launch": create_for_branch(run, model.id, path_from(request["path"])).id}
         case "search-relation":

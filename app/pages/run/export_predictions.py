@@ -1,6 +1,6 @@
 """The dialog that predicts the rows of an uploaded file. `assets/shared/export.js` sends the file."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
@@ -11,16 +11,18 @@ from dash import Input, Output, callback, ctx, dcc, html
 from dash.development.base_component import Component
 
 from srcore.errors import UserError
+from srcore.exports.subject import Subject
 from srcore.expressions.printing import short_number
 from srcore.expressions.tree import group_parameters
-from srcore.store.catalog import open_holder
+from srcore.store.catalog import open_answer
+from srcore.store.system import System
 from srcore.tables.encoding import Encoding
 from srcore.tables.limits import MAX_BYTES
 from srcore.tables.phrases import counted, named
 from srcore.tables.reading import read_table, sheet_names
 from srcore.tables.table import DATE_ORDERS, DECIMALS, Column, Kind, Reading, Table
-from srcore.workbench.exporting import chosen_model, subject_of
-from srcore.workbench.prediction import Prediction, predict
+from srcore.workbench.exporting import subjects_of
+from srcore.workbench.prediction import Prediction, predict_each
 
 from .. import uploads
 from ..new.fields import options, worded
@@ -79,12 +81,16 @@ def _menu(name: str, label: str, choices: Mapping[str, str], **more: Any) -> Com
 )
 def show_needs(chosen: dict[str, str]) -> str:
     try:
-        run = open_holder(chosen["run"])
-        columns = subject_of(run, chosen_model(run, chosen["model"])).columns
+        subjects = subjects_of(open_answer(chosen["run"]), chosen["model"])
     except UserError as error:
         return str(error)
+    columns, who = _columns(subjects), "The set of models" if subjects[1:] else "The model"
     needs = f"needs {named(columns, 20)}, in any order" if columns else "is a constant, and needs no column"
-    return f"Choose a table in any format that a search reads. The model {needs}."
+    return f"Choose a table in any format that a search reads. {who} {needs}."
+
+
+def _columns(subjects: Iterable[Subject]) -> list[str]:
+    return list(dict.fromkeys(name for each in subjects for name in each.columns))
 
 
 @callback(
@@ -116,24 +122,25 @@ def show_predictions(
     has_groups = False
     try:
         if file:
-            path, run = _uploaded(file), open_holder(chosen["run"])
-            has_groups = bool(group_parameters(chosen_model(run, chosen["model"]).tree))
+            path, run = _uploaded(file), open_answer(chosen["run"])
+            has_groups = any(group_parameters(each.tree) for each in subjects_of(run, chosen["model"]))
             fit_on = _uploaded(fit_file) if fit_file and has_groups else None
             sheets, reading = list(sheet_names(path)), Reading(**typed)
             call = {"threshold": chosen["threshold"]} if chosen.get("threshold") is not None else {}
             try:
-                prediction = predict(run, path, reading, chosen["model"], fit_on=fit_on, **call)
+                predictions = predict_each(run, path, reading, chosen["model"], fit_on=fit_on, **call)
             except UserError:
-                known = Encoding.from_json(run.about.source.encoding).spellings
+                about = (run.members[0] if isinstance(run, System) else run).about
+                known = Encoding.from_json(about.source.encoding).spellings
                 offered |= _open_to_choice(read_table(path, reading, known=known))
                 raise
-            offered |= _open_to_choice(prediction.table)
-            typed["sheet"] = prediction.table.reading.sheet
+            offered |= _open_to_choice(predictions[0].table)
+            typed["sheet"] = predictions[0].table.reading.sheet
             asked = {name: value for name, value in typed.items() if value}
             asked |= {"fit_on": fit_file["key"]} if fit_file and fit_on else {}
             query = urlencode({"model": chosen["model"]} | asked | call)
             link = f"/downloads/{run.id}/predictions/{file['key']}?{query}"
-            result = _result(prediction, link)
+            result = _result(predictions, link)
     except UserError as error:
         result = [html.Div(worded(error), className="notice error", role="alert")]
     if sheets[1:]:
@@ -185,24 +192,31 @@ def _as_written(column: Column, row: int) -> str:
     return column.cell(row) if column.written is None else column.written[row].as_py()
 
 
-def _badge(prediction: Prediction, row: int) -> Component | None:
-    if prediction.outside[row]:
+def _badge(predictions: list[Prediction], row: int) -> Component | None:
+    if any(each.outside[row] for each in predictions):
         return html.Span("outside range", className="badge", title="An input is outside its training range")
-    if prediction.far is not None and prediction.far[row]:
+    if any(each.far is not None and each.far[row] for each in predictions):
         return html.Span("far from rows", className="badge", title="No training row is near these inputs")
     return None
 
 
-def _result(prediction: Prediction, link: str) -> list[Component]:
-    table, values = prediction.table, prediction.values
-    columns = [table.column(name) for name in list(prediction.subject.columns)[:_SHOWN_COLUMNS]]
-    results = _results(prediction)
+def _result(predictions: list[Prediction], link: str) -> list[Component]:
+    table, values = predictions[0].table, np.array([each.values for each in predictions])
+    columns = [table.column(name) for name in _columns(each.subject for each in predictions)[:_SHOWN_COLUMNS]]
+    results = {
+        heading + f" of {each.subject.target}" * bool(predictions[1:]): np.where(
+            np.isnan(each.values[:_SHOWN_ROWS]), "–", cells
+        ).tolist()
+        for each in predictions
+        for heading, cells in _results(each).items()
+    }
+    notes = dict.fromkeys(note for each in predictions for note in each.notes)
     head = html.Tr([html.Th(name) for name in ("Row", *results, *(each.name for each in columns))])
     rows = [
         html.Tr(
             [
-                html.Td([int(table.row_numbers[row]), _badge(prediction, row)]),
-                *(html.Td("–" if np.isnan(values[row]) else each[row]) for each in results.values()),
+                html.Td([int(table.row_numbers[row]), _badge(predictions, row)]),
+                *(html.Td(each[row]) for each in results.values()),
                 *(html.Td(_as_written(column, row)) for column in columns),
             ]
         )
@@ -211,13 +225,13 @@ def _result(prediction: Prediction, link: str) -> list[Component]:
     shown = f" The first {_SHOWN_ROWS} are shown." if table.rows > _SHOWN_ROWS else ""
     foot = [
         html.Span(
-            f"Predicted {np.isfinite(values).sum():,} of {counted(table.rows, 'row')}.{shown}",
+            f"Predicted {np.isfinite(values).all(axis=0).sum():,} of {counted(table.rows, 'row')}.{shown}",
             className="hint",
         ),
         html.A("Download as CSV", id="predict-download", href=link, download="", className="button primary"),
     ]
     return [
         html.Div(html.Table([html.Thead(head), html.Tbody(rows)]), className="export-rows"),
-        html.Div([html.Div(worded(note)) for note in prediction.notes], className="notice"),
+        html.Div([html.Div(worded(note)) for note in notes], className="notice"),
         html.Div(foot, className="export-foot"),
     ]

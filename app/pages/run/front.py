@@ -3,6 +3,7 @@
 import math
 from dataclasses import replace
 
+from srcore.problem.model import Model
 from srcore.workbench.guesses import openable
 
 from ...figures.theme import message_figure
@@ -45,7 +46,10 @@ def filters(screen: Screen) -> str:
 def _offer(screen: Screen) -> Offer:
     screen.follow("stage", "front", "picks", "saved")
     run, time = screen.run, _replayed_time(screen)
-    offer = Offer(screen.summary.front if time is None else run.front_at(time), run.own_models())
+    own: list[Model] = [*run.own_models()]
+    if screen.has_rates and (best := screen.summary.state.recommended) and not screen.summary.recommended:
+        own += [run.model(best)] * all(each.id != best for each in own)
+    offer = Offer(screen.summary.front if time is None else run.front_at(time), own)
     if (wishes := _wishes(screen)) and screen.can_check_poles():
         offer = offer.narrowed(run, wishes)
     offer = replace(offer, broken=telling.breaking(screen, offer.models))

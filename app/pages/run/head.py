@@ -8,13 +8,20 @@ from .actions import HEATS, REPLICATES
 from .screen import Screen
 
 
+def fronts(screen: Screen) -> str:
+    """The switch between a parent's members."""
+    screen.follow("selection")
+    assert screen.parent
+    return screen.render("fronts", fronts=screen.parent.fronts)
+
+
 def bar(screen: Screen) -> str:
-    screen.follow("stage", "rounds")
-    summary, about = screen.summary, screen.summary.about
+    screen.follow("stage of all", "rounds of all", "rounds")
+    summary, about = screen.whole, screen.summary.about
     facts = {
         "Run": summary.id,
         "File": about.source.file,
-        "Target": about.target,
+        "Target": screen.parent.system.outline.title if screen.parent else about.target,
         "Inputs": ", ".join(about.inputs),
         "Rows": f"{about.train_rows:,} for training, {about.validation_rows:,} for validation",
     }

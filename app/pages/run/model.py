@@ -1,6 +1,7 @@
 """The selected model: its formula, the verdict on it, and its tree."""
 
 import re
+from typing import Any
 
 from srcore.boosting.sums import terms_of
 from srcore.diagnostics.parts import Worth, worths
@@ -13,6 +14,7 @@ from ...views import knowledge, poles, wording
 from ...views.model import formula_of, scores_of, shifts_of, verdict_of, why_picked
 from ...views.scales import digits, floor
 from ...views.subject import Subject
+from . import motion
 from .actions import path_from
 from .other_file import other_file
 from .screen import Screen
@@ -33,24 +35,34 @@ def formula(screen: Screen) -> str:
         screen.follow("model", "stage")
         return screen.render("no_model", why=wording.why_empty(screen.summary))
     screen.follow("picks", "saved")
-    judged, run = screen.judged, screen.run
-    model, symbols = judged.model, judged.symbols
+    model, run = screen.judged.model, screen.run
     error = max(model.train_error, floor(run))
     return screen.render(
         "formula",
+        **(motion.together(screen) if screen.has_rates else _alone(screen)),
         id=model.id,
-        kind=_KINDS.get(model.id[0], "Model"),
-        label=pick_labels(screen.summary.state.picks).get(model.id, ""),
-        why=why_picked(model, screen.summary),
         pinned=model.id in run.pinned(),
-        formula=formula_of(judged),
-        symbols=[symbols.target, *(symbols.inputs[column] for column in columns_used(model.tree))],
         places={"guess-plot": (run.found_at(model.id), error), "front-plot": (model.complexity, error)},
     )
 
 
+def _alone(screen: Screen) -> dict[str, Any]:
+    judged = screen.judged
+    model, symbols = judged.model, judged.symbols
+    return {
+        "title": f"{_KINDS.get(model.id[0], 'Model')} {model.id}",
+        "label": pick_labels(screen.summary.state.picks).get(model.id, ""),
+        "why": why_picked(model, screen.summary),
+        "formula": formula_of(judged),
+        "equations": [],
+        "symbols": [symbols.target, *(symbols.inputs[column] for column in columns_used(model.tree))],
+    }
+
+
 def verdict(screen: Screen) -> str:
     """It weighs the model against the front, so it is made again when the picks move or the search ends."""
+    if screen.has_rates:
+        return motion.verdict(screen)
     screen.follow("picks", "stage")
     judged, is_ready, file = screen.judged, screen.can_check_poles(), other_file(screen)
     scores = scores_of(judged)
@@ -72,6 +84,8 @@ def verdict(screen: Screen) -> str:
 
 def tree(screen: Screen) -> str:
     """A long sum is drawn term by term."""
+    if screen.has_rates and screen.choice("tab", motion.TAB) == motion.TAB:
+        return ""
     judged, room = screen.judged, screen.room(_TREE)
     look = judged.symbols.names, digits(screen.run, judged.tree), room, screen.theme
     terms = terms_of(judged.tree, judged.settings.log_target) if judged.is_long_sum else []

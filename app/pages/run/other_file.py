@@ -39,6 +39,10 @@ class OtherFile:
 def other_file(screen: Screen) -> OtherFile | None:
     if not (sent := screen.choice("test")):
         return None
+    if screen.has_rates:
+        return OtherFile(
+            sent["name"], problem="To test the equations on other series, use 'paretoscope score'."
+        )
     if "share" in sent:
         return OtherFile(f"{sent['name']}: {sent['share']:.0%}")
     if sent.get("error"):

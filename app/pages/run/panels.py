@@ -3,16 +3,19 @@
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any
 
 from srcore.errors import UserError
+from srcore.selection.pick_names import Pick
 from srcore.store.catalog import open_run
 from srcore.store.run import Run, Summary
 from srcore.store.state import Status
+from srcore.store.system import runs_of
 
 from ...views import wording
+from ...views.parent import parent_of, whole_of
 from ...views.subject import scored
 from ..new.fields import worded
 from . import front, guesses, head, model, tabs, telling
@@ -24,6 +27,7 @@ Panel = Callable[[Screen], str]
 _PANELS: dict[str, Panel] = {
     "model-head": model.formula,
     "run-head": head.bar,
+    "run-fronts": head.fronts,
     "tree-view": model.tree,
     "model-tab": tabs.open_tab,
     "model-verdict": model.verdict,
@@ -50,18 +54,19 @@ class Request:
     """While it is None, the selection follows the recommended model."""
     click: str | None = None
     """A new choice: a model's id, or a pick's name."""
+    members: dict[str, str | None] = field(default_factory=dict)
+    """Of a parent: what is chosen on each front."""
 
 
 def updates(run_id: str, request: Request) -> Iterator[dict[str, Any]]:
     """The state of the page, and then each panel that has changed."""
     try:
         run = open_run(run_id)
-        summary = run.summary()
-        chosen, refusal = _chosen(run, summary, request)
-        screen = Screen(run, summary, chosen or summary.state.recommended, request.choices)
+        screen, members, refusal = _screen(run, request)
         stale = [
             id
             for id in _PANELS
+            if id != "run-fronts" or screen.parent
             if id not in request.bases or screen.has_changed_since(request.bases[id], request.tick)
         ]
     except UserError as error:
@@ -69,14 +74,16 @@ def updates(run_id: str, request: Request) -> Iterator[dict[str, Any]]:
         return
     if "model-head" not in stale:  # the user may be waiting to see which models a mark greys
         stale.sort(key=lambda id: id not in _OF_THE_FRONT)
-    state = summary.state
+    state, chosen = screen.whole.state, members[run.id]
     # A live run has a message when it has refused a change.
     is_troubled = state.live or state.status in (Status.FAILED, Status.INTERRUPTED)
     yield {
-        "title": wording.tab_title(summary),
+        "title": wording.tab_title(screen.whole),
         "live": state.live,
         "model": screen.model_id,
         "chosen": chosen,
+        "members": members,
+        "selection": screen.parent.selection if screen.parent else screen.model_id,
         "message": refusal or state.message * is_troubled,
         "stale": stale,
     }
@@ -85,8 +92,28 @@ def updates(run_id: str, request: Request) -> Iterator[dict[str, Any]]:
     if request.click and not refusal:
         with suppress(UserError):  # a full disk need not stop the choosing
             # To choose the recommended model is to follow the recommendation, when the run goes on.
-            run.choose(None if chosen == state.recommended else chosen)
+            run.choose(None if chosen == screen.summary.state.recommended else chosen)
+            for each in runs_of(whole_of(run)) if not any(members.values()) else ():
+                each.choose(None)
     yield from panels
+
+
+def _screen(run: Run, request: Request) -> tuple[Screen, dict[str, str | None], str]:
+    """And what is chosen on each front, and why a click did not take."""
+    parent = parent_of(run, {})
+    summary = parent.member if parent else run.summary()
+    chosen, refusal = _chosen(run, summary, request)
+    members = request.members | {run.id: chosen}
+    has_rates = parent and parent.has_rates
+    if has_rates and request.click == Pick.RECOMMENDED:
+        members = dict.fromkeys(members)  # equations are recommended together
+    model_id, parent = (
+        members[run.id] or summary.state.recommended,
+        parent and replace(parent, chosen=members),
+    )
+    if parent and has_rates and not parent.selection:
+        model_id = None
+    return Screen(run, summary, model_id, request.choices, parent), members, refusal
 
 
 def _chosen(run: Run, summary: Summary, request: Request) -> tuple[str | None, str]:

@@ -17,6 +17,7 @@ from srcore.workbench import painting
 from ...figures.theme import Figure, Theme, theme_named
 from ...views import poles
 from ...views.markup import templates
+from ...views.parent import Parent
 from ...views.subject import Subject, open_subject
 
 TEMPLATES = templates(__package__)
@@ -25,8 +26,8 @@ TEMPLATES.globals["marks"] = TEMPLATES.get_template("marks.html").module
 _ROUNDS_IN_A_WHILE = 16
 
 
-def _stage(screen: "Screen") -> Any:
-    summary, state = screen.summary, screen.summary.state
+def _stage(summary: Summary) -> Any:
+    state = summary.state
     return state.status, state.phase, state.rounds > 0, summary.pausing, summary.stopping, summary.name
 
 
@@ -38,7 +39,10 @@ _FACTS: dict[str, Callable[["Screen"], Any]] = {
         s.summary.state.scored_from,
     ),
     "model": lambda s: s.model_id,
-    "stage": _stage,
+    "selection": lambda s: s.parent and (s.parent.selection, s.parent.is_recommended),
+    "stage": lambda s: _stage(s.summary),
+    "stage of all": lambda s: _stage(s.whole),
+    "rounds of all": lambda s: s.whole.state.rounds,
     "saved": lambda s: ([model.id for model in s.run.own_models()], s.run.pinned()),
     "marks": lambda s: painting.told(s.run),
     "costs": lambda s: s.summary.state.rule_costs,
@@ -49,7 +53,7 @@ _FACTS: dict[str, Callable[["Screen"], Any]] = {
     "clock": lambda _: time.monotonic(),
 }
 """What a panel can follow. The page goes on asking while one follows the clock."""
-_BY_THE_TICK = ("picks", "front", "rounds", "a while", "clock")
+_BY_THE_TICK = ("picks", "front", "rounds", "rounds of all", "a while", "clock")
 """A click or a drag does not wait for what the search has done meanwhile."""
 
 
@@ -60,6 +64,8 @@ class Screen:
     model_id: str | None
     choices: Mapping[str, Any]
     """The values of the page's controls, by their names. One that the user has not touched is absent."""
+    parent: Parent | None = None
+    """If the run is a member."""
     stamps: dict[str, int] = field(default_factory=dict)
     """Of this request's facts and choices, as far as they were needed."""
     basis: dict[str, int] = field(default_factory=dict)
@@ -96,6 +102,15 @@ class Screen:
         """In pixels, of a plot that is `measured` in its template."""
         width, height = self.choice(f"{plot}.room", (0, 0))
         return max(width, 60), max(height, 60)
+
+    @property
+    def whole(self) -> Summary:
+        """Of what the user knows as the run."""
+        return self.parent.whole if self.parent else self.summary
+
+    @property
+    def has_rates(self) -> bool:
+        return bool(self.parent and self.parent.has_rates)
 
     @property
     def theme(self) -> Theme:

@@ -9,11 +9,13 @@ from dash.development.base_component import Component
 
 from srcore.errors import UserError
 from srcore.problem.settings import Settings
-from srcore.runs import steering
+from srcore.runs import steering, systems
 from srcore.store.catalog import open_run
 from srcore.store.run import Run
+from srcore.store.system import System, runs_of
 
 from ...views import wording
+from ...views.parent import whole_of
 from .. import ids as shell_ids
 from ..new.fields import number_from, worded
 from . import change_form, ids
@@ -71,13 +73,12 @@ def _instead_of_the_dialog(error: Exception) -> None:
 
 @callback(
     Input(_PURPOSE, "data"),
-    State(ids.RUN, "data"),
     prevent_initial_call=True,
     on_error=_instead_of_the_dialog,
 )
-def open_dialog(asked: dict[str, Any], run_id: str) -> None:
-    run, purpose = open_run(run_id), asked["purpose"]
-    settings, (title, verb) = steering.wanted_settings(run), _WORDS[purpose]
+def open_dialog(asked: dict[str, Any]) -> None:
+    run, purpose = open_run(asked["run"]), asked["purpose"]
+    settings, (title, verb) = _settings(run), _WORDS[purpose]
     fields: list[Component] = []
     if purpose != ids.ADD_TIME:
         fields = change_form.layout(settings, has_ended=purpose == ids.RESUME)
@@ -98,9 +99,14 @@ def open_dialog(asked: dict[str, Any], run_id: str) -> None:
     set_props(_DIALOG, {"opened": True, "title": title, "size": 420 if purpose == ids.ADD_TIME else 720})
 
 
+def _settings(run: Run) -> Settings:
+    """Of a parent, the form begins with those of the member on show. What is changed there holds for all."""
+    return systems.in_all(whole_of(run), steering.wanted_settings(run))
+
+
 def _suggestion(run: Run, settings: Settings, purpose: str) -> tuple[float | None, str]:
     """The seconds to offer, and a line about them."""
-    done, at_first = run.summary().state.seconds, run.first.settings.seconds
+    done, at_first = whole_of(run).summary().state.seconds, run.first.settings.seconds
     if purpose == ids.ADD_TIME:
         if settings.guesses:
             return at_first or 60, f"It will then end on time, and not at {settings.guesses:,} guesses."
@@ -115,14 +121,15 @@ def _suggestion(run: Run, settings: Settings, purpose: str) -> tuple[float | Non
 @callback(
     Output(_FORECAST, "children"),
     inputs={"_": change_form.ABOUT_THE_FRONT},
-    state={"run_id": State(ids.RUN, "data"), "form": change_form.STATES},
+    state={"asked": State(_PURPOSE, "data"), "form": change_form.STATES},
     prevent_initial_call=True,
 )
-def forecast(_: Any, run_id: str, form: list[Any]) -> str | None:
+def forecast(_: Any, asked: dict[str, Any], form: list[Any]) -> str | None:
     try:
-        run = open_run(run_id)
-        changes, _ = change_form.changes_from(change_form.typed_in(*form), steering.wanted_settings(run))
-        return steering.forecast(run, changes) or None
+        run = open_run(asked["run"])
+        changes, _ = change_form.changes_from(change_form.typed_in(*form), _settings(run))
+        said = [(each.first.target, steering.forecast(each, changes)) for each in runs_of(whole_of(run))]
+        return " ".join(f"{name}: " * bool(said[1:]) + text for name, text in said if text) or None
     except UserError:
         return None  # a field may be half typed, and the answer says what is wrong
 
@@ -132,7 +139,6 @@ def forecast(_: Any, run_id: str, form: list[Any]) -> str | None:
     Input(_APPLY, "n_clicks"),
     Input(_CONFIRM, "n_clicks"),
     Input(_AMOUNT, "n_submit"),
-    State(ids.RUN, "data"),
     State(_PURPOSE, "data"),
     State(_AMOUNT, "value"),
     State(_UNIT, "value"),
@@ -142,20 +148,19 @@ def forecast(_: Any, run_id: str, form: list[Any]) -> str | None:
     running=[(Output(id, "disabled"), True, False) for id in (_APPLY, _CONFIRM)],
 )
 def answer(*arguments: Any) -> None:
-    run_id, asked, amount, unit, *form = arguments[4:]
+    asked, amount, unit, *form = arguments[4:]
     if asked and ctx.triggered_id != _CANCEL:
-        run, purpose = open_run(run_id), asked["purpose"]
-        changes, formulas = change_form.changes_from(
-            change_form.typed_in(*form), steering.wanted_settings(run)
-        )
+        run, purpose = open_run(asked["run"]), asked["purpose"]
+        changes, formulas = change_form.changes_from(change_form.typed_in(*form), _settings(run))
+        whole = whole_of(run)
         if purpose == ids.ADD_TIME:
-            steering.add_time(run, _seconds(amount or "0", unit) or 0)
+            systems.add_time(whole, _seconds(amount or "0", unit) or 0)
         elif purpose == ids.RESUME:
-            _go_on(run, _seconds(amount, unit), changes, formulas)
+            _go_on(whole, _seconds(amount, unit), changes, formulas, run.id)
         else:
-            steering.change(run, changes, formulas)
+            systems.change(whole, changes, formulas, run.id)
             if ctx.triggered_id == _CONFIRM:
-                _go_on(run)
+                _go_on(whole)
         _look_again()
     set_props(_DIALOG, {"opened": False})
     set_props(_FIELDS, {"children": None})
@@ -168,9 +173,9 @@ def _seconds(amount: str | None, unit: str) -> float | None:
     return number and number * _UNITS[unit]
 
 
-def _go_on(run: Run, *how: Any) -> None:
-    if steering.resume(run, *how):
-        set_props(shell_ids.LAUNCH, {"data": run.id})
+def _go_on(whole: Run | System, *how: Any) -> None:
+    if systems.resume(whole, *how):
+        set_props(shell_ids.LAUNCH, {"data": whole.id})
 
 
 def _look_again() -> None:

@@ -15,6 +15,7 @@ from srcore.problem.left_out import named_rows
 from srcore.problem.model import Model
 from srcore.problem.rules import Claim
 from srcore.problem.settings import Settings, Strategy
+from srcore.runs import systems
 from srcore.store.run import Run
 from srcore.tables.phrases import counted
 from srcore.workbench import painting
@@ -23,6 +24,7 @@ from srcore.workbench.strokes import Stroke, at_the_sliders, rule_from, run_fact
 from ...figures.marks import Mark, with_crosses
 from ...figures.theme import Figure
 from ...views import knowledge
+from ...views.parent import whole_of
 from .screen import Screen
 
 T = TypeVar("T")
@@ -151,10 +153,10 @@ def _search(run: Run, selected: str | None) -> dict[str, Any]:
     """The selection goes back to following the search, unless the user chose a model that obeys."""
     settings, chosen = painting.told(run).settings, run.chosen()
     stays = chosen and chosen == selected and not painting.breaking(run, settings, [run.model(chosen)])
-    waits = painting.search_with_marks(run)
+    waits = systems.carry_on(whole := whole_of(run), run, painting.search_with_marks)
     if not stays:
         run.choose(None)
-    return {"launch": run.id if waits else None, "follow": not stays}
+    return {"launch": whole.id if waits else None, "follow": not stays}
 
 
 def _stroke(request: dict[str, Any]) -> Stroke:

@@ -67,7 +67,7 @@ class Visit:
     """A run's page without a browser: it asks as `page.js` does, and keeps the answers."""
 
     def __init__(self, run, chosen=None):
-        self.run, self.chosen = run, chosen
+        self.run, self.chosen, self.members = run, chosen, {}
         self.choices, self.bases, self.html, self.figures = {"tree-plot.room": (340, 360)}, {}, {}, {}
         self.ask()
 
@@ -75,14 +75,18 @@ class Visit:
         """Returns the ids of the panels that came."""
         self.choices.update(choices)
         self.state, *panels = updates(
-            self.run.id, Request(self.choices, self.bases, tick, self.chosen, click)
+            self.run.id, Request(self.choices, self.bases, tick, self.chosen, click, self.members)
         )
-        self.chosen = self.state["chosen"]
+        self.chosen, self.members = self.state["chosen"], self.state.get("members", {})
         for each in panels:
             assert "This panel failed" not in each["html"]
             self.bases[each["panel"]], self.html[each["panel"]] = each["basis"], each["html"]
             self.figures |= {id: json.loads(figure) for id, figure in each["figures"].items()}
         return [each["panel"] for each in panels]
+
+    def show(self, member):
+        self.run, self.chosen, self.bases = member, self.members.get(member.id), {}
+        self.ask()
 
     def view(self, tab, view, choices=()):
         self.ask({"tab": tab, f"view.{tab}": view} | dict(choices))
