@@ -30,12 +30,12 @@ def portrait_figure(
     titles: tuple[str, str],
     theme: Theme,
 ) -> Figure:
-    """Of a single state, it is the rate against the state."""
+    """Of a single state, it is the rate against the state, and the path runs along the axis."""
     axes, points = list(portrait.axes), portrait.points
     if len(axes) == 1:
         covered = np.array([points[0], portrait.rates[0]])
-        path = np.array([states := simulation.states[axes[0]], np.interp(states, *covered)])
-        traces = [line("flow", covered[0], covered[1], theme.line)]
+        path = simulation.states[axes] * [[1], [0]]
+        traces = [line("flow", covered[0], covered[1], theme.accent)]
         places = [(each.states[0], 0.0) for each in fixed_points]
     else:
         covered, path, traces = points, simulation.states[axes], [_arrows(portrait, theme)]
@@ -70,16 +70,15 @@ def _arrows(portrait: Portrait, theme: Theme) -> Trace:
     points, rates = (
         each.reshape(2, side, side)[:, ::2, ::2].reshape(2, -1) for each in (portrait.points, portrait.rates)
     )
+    spans = np.ptp(points, axis=1, keepdims=True)
     with np.errstate(all="ignore"):
-        half = rates * _ARROW / 2 / np.hypot(*rates / np.ptp(points, axis=1, keepdims=True))
-    moves = np.isfinite(half).all(axis=0)
-    x, y = np.stack([points - half, points + half, points * np.nan], axis=-1)[:, moves].reshape(2, -1)
-    heads = {"symbol": "arrow", "angleref": "previous", "size": [0, 6, 0] * int(moves.sum()), "opacity": 1}
-    return line("flow", x, y, theme.line) | {
-        "mode": "lines+markers",
-        "line": {"color": theme.line, "width": 1},
-        "marker": heads | {"color": theme.line, "line": {"width": 0}},
-    }
+        along = _ARROW * rates / spans / np.hypot(*rates / spans)
+    across = np.array([-along[1], along[0]])
+    # As markers, the heads would be a shape each for the browser to draw.
+    tip, barbs = along / 2, (along / 6 + across / 5, along / 6 - across / 5)
+    corners = np.stack([-tip, tip, barbs[0], tip, barbs[1], tip * np.nan], axis=-1)
+    x, y = (points[..., None] + spans[..., None] * corners).reshape(2, -1)
+    return line("flow", x, y, theme.line) | {"line": {"color": theme.line, "width": 1, "simplify": False}}
 
 
 def _marks(

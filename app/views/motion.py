@@ -27,7 +27,7 @@ from .parent import Parent
 
 _BEYOND = 0.5
 """The share of the data's length that is simulated past their end, as far as the verdict looks."""
-_POINTS, _LEAST_STEPS, _MOST_STEPS = 600, 600, 3000
+_POINTS, _LEAST_STEPS, _MOST_STEPS = 400, 600, 3000
 
 
 @dataclass(frozen=True)

@@ -46,12 +46,12 @@ def together(screen: Screen) -> dict[str, Any]:
     motion, symbols = selected(screen), screen.run.symbols()
     equations, used = motion.equations(symbols), motion.symbols_used(symbols)
     is_recommended = screen.parent and screen.parent.is_recommended
-    why = "Chosen by the simulation, and fitted" if is_recommended else "Refitted together"
+    why = "As fitted to the smoothed rates" if motion.problem else "Fitted on the trajectory"
     legend = [each for each in used if each.unit or each.label != each.name]
     return {
         "title": f"Equation{'s' * bool(equations[1:])} {motion.choice.replace(',', ', ')}",
         "label": "recommended" if is_recommended else "",
-        "why": "As fitted to the smoothed rates" if motion.problem else f"{why} on the trajectory",
+        "why": why + (f", with time in {dates.unit}" if (dates := motion.record.dates) else ""),
         "formula": Formula("", "; ".join(each.spoken for each in equations), legend, ""),
         "equations": equations,
         "symbols": used,

@@ -66,7 +66,7 @@ def updates(run_id: str, request: Request) -> Iterator[dict[str, Any]]:
         stale = [
             id
             for id in _PANELS
-            if id != "run-fronts" or screen.parent
+            if id != "run-fronts" or (screen.parent and screen.parent.system.members[1:])
             if id not in request.bases or screen.has_changed_since(request.bases[id], request.tick)
         ]
     except UserError as error:

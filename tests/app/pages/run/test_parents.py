@@ -61,7 +61,7 @@ def test_a_parent_is_one_run_with_a_choice_on_each_front(dashboard, page, two_ta
     browser.find_element("#predict-picker").send_keys(str(tmp_path / "table.csv"))
     page.shows("#predict-result", "Prediction of q")
 
-    browser.driver.refresh()
+    browser.find_element("#predict-choose").send_keys(Keys.ESCAPE)
     page.click("#resume")
     wait_for(lambda: browser.wait_for_element("#steer-amount").is_displayed())
     page.type("#steer-amount", "1e6", Keys.ENTER)
@@ -132,7 +132,9 @@ def test_one_state_with_a_driver_dates_and_series_is_simulated_for_any_model(vis
         "u": np.tile(5 + day / 4, 2),
         "x": np.hstack(levels) + random.normal(0, 0.05, 80),
     }
-    drive((whole := parent(columns, Recipe(time="date", series="tank", rates=("x",)), 2000)).id)
+    drive(
+        (whole := parent(columns, Recipe(time="date", series="tank", rates=("x",), validation=0.2), 2000)).id
+    )
     page = visit(run := whole.members[0])
     assert page.state["model"] == whole.models()[0].id and "smoothed rate" in page.text("front-view")
     page.ask(click=editing.typed(run, "0.1*u - 0.3*x", whole.models()[0]).id)
