@@ -104,15 +104,11 @@ def _screen(run: Run, request: Request) -> tuple[Screen, dict[str, str | None], 
     summary = parent.member if parent else run.summary()
     chosen, refusal = _chosen(run, summary, request)
     members = request.members | {run.id: chosen}
-    has_rates = parent and parent.has_rates
-    if has_rates and request.click == Pick.RECOMMENDED:
+    if parent and parent.has_rates and request.click == Pick.RECOMMENDED:
         members = dict.fromkeys(members)  # equations are recommended together
-    model_id, parent = (
-        members[run.id] or summary.state.recommended,
-        parent and replace(parent, chosen=members),
-    )
-    if parent and has_rates and not parent.selection:
-        model_id = None
+    parent = parent and replace(parent, chosen=members)
+    lacks_an_equation = parent and parent.has_rates and not parent.selection
+    model_id = None if lacks_an_equation else members[run.id] or summary.state.recommended
     return Screen(run, summary, model_id, request.choices, parent), members, refusal
 
 

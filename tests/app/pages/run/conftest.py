@@ -84,10 +84,6 @@ class Visit:
             self.figures |= {id: json.loads(figure) for id, figure in each["figures"].items()}
         return [each["panel"] for each in panels]
 
-    def show(self, member):
-        self.run, self.chosen, self.bases = member, self.members.get(member.id), {}
-        self.ask()
-
     def view(self, tab, view, choices=()):
         self.ask({"tab": tab, f"view.{tab}": view} | dict(choices))
         assert f'data-key="{tab} {view}"' in self.html["model-tab"]
