@@ -84,7 +84,7 @@ def _arrows(portrait: Portrait, theme: Theme) -> Trace:
 def _marks(
     name: str, places: Sequence[Sequence[float] | np.ndarray], texts: list[str], marker: Trace
 ) -> Trace:
-    x, y = np.reshape(places, (-1, 2)).T.tolist()
+    x, y = np.array(places).reshape(-1, 2).T.tolist()
     hover = "%{text}<br>%{x:.4~g}, %{y:.4~g}<extra></extra>"
     return {
         "name": name,

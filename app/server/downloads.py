@@ -9,7 +9,8 @@ from typing import IO
 
 import flask
 
-from srcore.dynamics.scenario import PATIENCE, Scenario
+from srcore.dynamics.scenario import Scenario
+from srcore.dynamics.simulation import PATIENCE
 from srcore.errors import UserError
 from srcore.exports.formats import FORMATS
 from srcore.store.catalog import Holder, open_answer, open_any

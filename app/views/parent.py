@@ -56,7 +56,7 @@ class Parent:
     def member(self) -> Summary:
         """It recommends its part of what the whole recommends."""
         own, model = self.summary.members[self.place], self.summary.models[self.place]
-        return replace(own, state=replace(own.state, recommended=model and model.id))
+        return replace(own, state=replace(own.state, recommended=model.id if model else None))
 
     @cached_property
     def models(self) -> tuple[Model | None, ...]:

@@ -52,7 +52,7 @@ def together(screen: Screen) -> dict[str, Any]:
         "title": f"Equation{'s' * bool(equations[1:])} {motion.choice.replace(',', ', ')}",
         "label": "recommended" if is_recommended else "",
         "why": why + (f", with time in {dates.unit}" if (dates := motion.record.dates) else ""),
-        "formula": Formula("", "; ".join(each.spoken for each in equations), legend, ""),
+        "formula": Formula("", "; ".join(each.spoken for each in equations), legend, "", "", ""),
         "equations": equations,
         "symbols": used,
     }

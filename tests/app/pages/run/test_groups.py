@@ -3,7 +3,7 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
-from paretoscope.pages.run.tabs import TABS
+from paretoscope.pages.run.tabs import tabs_of
 from paretoscope.report.page import report
 
 from srcore.runs.driving import drive
@@ -19,7 +19,7 @@ def test_every_view_takes_a_form_with_parameters_for_each_group(visit, new_run, 
     drive(run.id)
     page = visit(run)
     assert "has its own" in page.text("model-verdict")
-    for tab in TABS:
+    for tab in tabs_of(has_rates=False):
         page.ask({"tab": tab})
         for view in re.findall(f'name="view.{tab}"[^>]*value="([^"]+)"', page.html["model-tab"]):
             page.view(tab, view)
