@@ -56,6 +56,7 @@ def test_the_hunt_finds_every_breach_that_a_grid_shows_and_each_of_its_own_is_re
         ({"rule": ("35..60 where a=40..50,b=1",)}, "a*b", "a*b + c**3"),
         ({"domain": ("a=-1..10",)}, "sqrt(10 - a)", "1/(a - 7.3)"),
         ({"domain": ("a=0..3", "b=0..3")}, "a*b/(a + b)", "log(a)"),
+        ({"domain": ("a=0..3", "b=0..3"), "increasing": ("a", "b")}, "a*b/(a + b)", "b - (a - 2.9999)**2"),
         ({"increasing": ("a",)}, "a + step(a - 1)", "a - 0.1*step(a - 1)"),
         ({"increasing": ("a",)}, "a/(a + 2)", "a + 1e-5/((a - b)**2 + 1e-5)"),
     ],
@@ -80,7 +81,7 @@ def test_weights_under_rules_are_those_of_bounded_least_squares():
     tree = fitted_under(dataset, "2*a + 2*b + 2*c + 2", increasing=("a", "b"), decreasing=("c",))
     design = np.column_stack([*dataset.x, np.ones(200)])
     best = lsq_linear(design, dataset.y, ([0, 0, -np.inf, -np.inf], [np.inf, np.inf, 0, np.inf])).x
-    assert evaluate(tree, dataset.x) == pytest.approx(design @ best, abs=0.02)
+    assert evaluate(tree, dataset.x) == pytest.approx(design @ best, abs=0.05)
 
 
 def test_an_inner_parameter_moves_to_meet_a_symmetry_and_the_term_survives():

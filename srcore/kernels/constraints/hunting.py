@@ -32,8 +32,8 @@ from srcore.kernels.layout import (
 )
 from srcore.kernels.randomness import chance, uniform
 
-SWEEPS, STARTS, NARROWINGS, NEAR_TESTS = 5, 7, 5, 40
-_LEAST_STEP = np.array([0.0, 1e-4, 1e-3])
+SWEEPS, STARTS, NARROWINGS, NEAR_TESTS = 6, 7, 5, 40
+_LEAST_STEP = np.array([0.0, 1e-6, 1e-4])
 """As a share of the range, for a slope and for a curvature. Any shorter, and rounding would hide a breach."""
 _BESIDE_ZERO = 1e-9
 _HAS_LANDMARK = np.array([ZERO in (each.turns, each.poles) or each.name == "step" for each in OPERATORS])
@@ -63,7 +63,10 @@ def excess(rule: Record, values: Pointer, along: Pointer, test: int, stride: int
 @inlined
 def _draw_points(region: Region, number: int, moving: int, count: int, radius: float) -> None:
     box, random = region.boxes[number], region.rules[number].random
-    fixed_zeros = 0
+    rule = region.rules[number]
+    fixed_zeros = int(
+        rule.move == ALONG and box[0, rule.column] * box[1, rule.column] == 0
+    )  # a step may end there
     for each in range(moving):
         fixed_zeros += box[0, region.inputs[each].moving] == 0 == box[1, region.inputs[each].moving]
     for test in range(count):
@@ -147,12 +150,17 @@ def list_moving(region: Region, size: int, number: int) -> int:
     return count
 
 
-@kernel(boolean(RegionType, int64, int64, int64, int64, int64))
-def _hunt(region: Region, size: int, number: int, count: int, landmark: int, approach: int) -> bool:
-    """From the worst of `count` tests, or after closing in on a node's zero for so many draws."""
+@kernel(boolean(RegionType, int64, int64, int64, int64, int64, boolean))
+def _hunt(
+    region: Region, size: int, number: int, count: int, landmark: int, approach: int, relative: bool
+) -> bool:
+    """From the worst of `count` tests, or after closing in on a node's zero for so many draws.
+
+    Slopes that are `relative` to the value do not lure it to wherever the formula is small.
+    """
     rule, moving = region.rules[number], list_moving(region, size, number)
     along, worst, radius = probe_line(region, rule.column), -np.inf, 1.0
-    for draws in range(1 + NARROWINGS):
+    for draws in range(4 * NARROWINGS):
         _draw(region, number, moving, count, radius)
         values, found = values_of(region, size - 1, count * rule.points), 0
         if rule.exponential:
@@ -162,6 +170,7 @@ def _hunt(region: Region, size: int, number: int, count: int, landmark: int, app
         before, rule.hunted = worst, rule.hunted + count * rule.points
         for test in range(count):
             beyond = excess(rule, values, along, test, count)
+            beyond /= abs(values[test]) + 1e-300 if relative and beyond < 0 else 1.0
             if beyond > worst:
                 found, worst = test, beyond
         if draws < approach and worst <= 0:
@@ -170,7 +179,10 @@ def _hunt(region: Region, size: int, number: int, count: int, landmark: int, app
                 found = test if abs(values[test]) < abs(values[found]) else found
         if draws == 0 or draws < approach or worst > before:
             _note_test(region, number, moving, found, count)
-        radius, count = radius * 0.45, NEAR_TESTS
+        is_closing = draws >= approach and 0.8 * before < worst < 0 and before > -np.inf
+        radius, count = radius * (0.9 if is_closing else 0.45), NEAR_TESTS
+        if radius < 0.45 ** (NARROWINGS + 0.5) or worst == np.inf:
+            break
     return worst > 0
 
 
@@ -208,15 +220,15 @@ def find_broken_rule(region: Region, size: int) -> int:
             # An equation that fails anywhere fails nearly everywhere.
             if _is_evident(region, size, rule) or (sweep > 0 and rule.low == rule.high):
                 continue
-            most = PROBES // rule.points
+            most, relative = PROBES // rule.points, rule.move == ALONG and sweep % 2 == 1
             for start in range(STARTS):
                 # The worst of many is mostly at one place, and the worst of a few is anywhere.
-                if _hunt(region, size, number, most >> start, 0, 0):
+                if _hunt(region, size, number, most >> start, 0, 0, relative):
                     return number
             for place in range(size):
                 landmark = _landmark(region, place)  # a narrow spike or dip can only stand there
                 for approach in range(1, NARROWINGS * (landmark >= 0)):
-                    if _hunt(region, size, number, most >> 1, landmark, approach):
+                    if _hunt(region, size, number, most >> 1, landmark, approach, relative):
                         return number
     return -1
 

@@ -44,7 +44,7 @@ from srcore.kernels.optimiser.losses import loss
 
 PREDICTED, MOVED = LABEL, SHARE
 """Lines of the tests' sheet: the formula's values, and what a step would make of them."""
-MARGIN = 0.02
+MARGIN = 0.05
 """A step aims this share of its way past a bound, which leaves room for the places between the tests."""
 ROUGHLY = 0.05
 """What a step in the inner parameters may leave of the worst excess. Their curvature would undo any more."""

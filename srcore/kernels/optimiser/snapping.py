@@ -156,6 +156,8 @@ def _worth_of_claim(island: Record, terms: Record, position: int, freedom: float
     value = abs(terms.forest.value[position])
     if abs(value - np.rint(value)) < 1e-4 and island.fitter.reach[position] > 100:
         return WORTH_OF_NODES  # the fit never moved it, since other numbers do its work
+    if abs(value - np.rint(value)) < 1e-8 and value > 0.5:
+        return WORTH_OF_NODES  # one of the user's rules has put it there
     unit = island.rules.spread if position == terms.forest.size + terms.count else 1.0
     uncertainty = island.fitter.reach[position] / unit / np.sqrt(freedom)
     return min(np.log(PINNED / uncertainty), 2 * WORTH_OF_NODES)
