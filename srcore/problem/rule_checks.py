@@ -17,17 +17,28 @@ from srcore.tables.features import Feature, Formula, leaves
 def with_rules_checked(
     settings: Settings, dataset: Dataset, features: Sequence[Feature] = (), symbols: Symbols | None = None
 ) -> Settings:
-    """With the columns' own names in its rules, where the user gave symbols."""
+    """With the columns' own names in its rules, where the user gave symbols or labels."""
     if not settings.rules:
         return settings
     if symbols:
-        columns = {each.name: each.column for each in symbols.inputs if each.name not in dataset.inputs}
-        settings = replace(settings, **renamed_in(settings, lambda name: columns.get(name, name)))
+        settings = replace(settings, **renamed_in(settings, lambda name: _column_meant(name, symbols)))
     refuse_contradictions(ruled_domain(dataset, settings).rules)
     made = dict(zip(dataset.inputs, features, strict=False))
     for rule in (*settings.rules, Rule(Claim.WITHIN, where=domain_of(settings))):
         _refuse_parting(rule, made)
     return settings
+
+
+def _column_meant(name: str, symbols: Symbols) -> str:
+    long = [each for each in symbols.inputs if each.label != each.column]
+    for meant in (
+        [each.column for each in symbols.inputs if each.column == name],
+        [each.column for each in symbols.inputs if each.name == name],
+        [each.column for each in long if each.label.lower() == name.lower()],
+    ):
+        if len(meant) == 1:
+            return meant[0]
+    return name
 
 
 def _refuse_parting(rule: Rule, made: Mapping[str, Feature]) -> None:

@@ -78,6 +78,10 @@ def _narrowed(box: np.ndarray, stretches: Iterable[Stretch], inputs: Sequence[st
 def _placed(rule: Rule, domain: np.ndarray, switches: np.ndarray, dataset: Dataset) -> PlacedRule:
     box = _narrowed(domain, rule.where, dataset.inputs)
     columns = tuple(column_of(name, dataset.inputs) for name in rule.inputs)
+    if dataset.groups and dataset.inputs[-1] in rule.inputs:
+        raise UserError(
+            f"The rule '{rule.words}' names the groups' label (--per), which has no order and is no input."
+        )
     spread, size = float(np.ptp(dataset.y)), float(np.abs(dataset.y).max()) or 1.0
     tolerance = _ROUNDING * size
     if rule.claim.order:

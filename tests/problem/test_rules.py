@@ -1,9 +1,12 @@
+from dataclasses import replace
+
 import pytest
 
 from srcore.errors import UserError
 from srcore.problem.rule_checks import with_rules_checked
 from srcore.problem.rules import parsed, without
 from srcore.problem.settings import Settings
+from srcore.problem.symbols import symbols_for
 from tests.searching import dataset_of
 
 ROWS = dataset_of(lambda a, b, c: a * b, low=-2, high=3)
@@ -76,3 +79,10 @@ def test_rules_that_cannot_hold_are_refused_by_name(told, message):
 )
 def test_rules_that_some_curve_obeys_are_taken(told):
     assert with_rules_checked(Settings(**told), ROWS) == Settings(**told)
+
+
+def test_a_rule_may_name_an_input_by_its_label():
+    dataset = replace(dataset_of(lambda a, b, c: a), inputs=("Age (day)", "Water (kg)", "water"))
+    settings = Settings(increasing=("age", "water"), domain=("Age=1..9",))
+    checked = with_rules_checked(settings, dataset, symbols=symbols_for(dataset.inputs, "y"))
+    assert (checked.increasing, checked.domain) == (("Age (day)", "water"), ("Age (day)=1..9",))
