@@ -17,14 +17,16 @@ _MARGIN = 0.02
 _UNDEFINED = 1e50
 
 
-def under_rules(template: Template, problem: FitProblem, best: np.ndarray, domain: Domain) -> np.ndarray:
+def under_rules(
+    template: Template, problem: FitProblem, best: np.ndarray, domain: Domain, most_tests: int = _MOST_TESTS
+) -> np.ndarray:
     """The best values as they are if they obey, or if none are found that do."""
     values, tests = best, list[Breach]()
     while found := breach(template.filled(values), domain):
         tests.append(found)
         if (
             not len(best)
-            or len(tests) > _MOST_TESTS
+            or len(tests) > most_tests
             or not np.isfinite(_sums(template, tests, values)[0]).all()
         ):
             return best

@@ -13,6 +13,7 @@ from srcore.kernels.evolution.pareto import ROUGH
 from srcore.kernels.translation import read_program
 from srcore.problem.model import Model
 from srcore.problem.settings import Strategy
+from srcore.search.finishing import Finisher
 from srcore.search.genomes import Genomes
 from srcore.search.judge import Judge
 from srcore.search.polisher import POLISHES, Polisher
@@ -68,7 +69,8 @@ class Island:
         resumed = [self.rounds] if self.rounds else []
         self.random = np.random.default_rng([problem.settings.seed or 0, number, *resumed])
         self.main_loop, self.polisher = main_loop(problem.settings.strategy), Polisher(problem)
-        self.data = draw_data(problem, self.random)
+        self.finisher = Finisher(problem, problem.form) if problem.form else None
+        self.data = draw_data(self.finisher.loosened if self.finisher else problem, self.random)
         self.judge = None if problem.objective.is_smooth else Judge(problem, self.data)
         self.state = aligned_zeros(1, layout.ISLAND)[0]
         self.state["random"]["state"] = self.random.integers(2**63)
@@ -141,9 +143,10 @@ class Island:
         self._evolve(stream, work)
         self.rounds += 1
         batch = Batch(self.number, self._in_user_units(stream[: state["guesses"]]), self._samples(), rate)
-        if not self.judge:
-            return batch, self._candidates()
-        return self.polisher.polish(batch, self._candidates(), self.judge, polishes, self.random)
+        finds = self._candidates()
+        if self.judge:
+            batch, finds = self.polisher.polish(batch, finds, self.judge, polishes, self.random)
+        return self.finisher.finish(batch, finds) if self.finisher else (batch, finds)
 
     def _direct_fits(self, front: Sequence[Model]) -> list[Tree]:
         """What a hole should be hangs on the rest of its form, so it is asked again once that is fitted."""

@@ -92,6 +92,25 @@ def test_a_form_obeys_the_rules():
 
 
 @pytest.mark.parametrize(
+    ("form", "value"), [("a*f(b) + k", 0), ("f(a, b)", 0.5), ("k*a*b*exp(-r*b) + offset", 0.5)]
+)
+def test_a_form_is_fitted_to_pass_through_a_value(form, value):
+    dataset = dataset_of(lambda a, b, c: 3 * a * b * np.exp(-0.7 * b) + value, low=0.1, noise=0.05)
+    models = models_of(dataset, form=form, through=(f"b=0:{value}",))
+    for model in models:
+        assert evaluate(model.tree, dataset.x * [[1], [0], [1]]) == pytest.approx(value, abs=1e-7)
+    assert models[-1].train_error < 0.08
+
+
+def test_the_steadier_factor_of_a_product_is_positive():
+    dataset, form = dataset_of(lambda a, b, c: (a + 9) * np.sin(3 * b) + 2, noise=0.01), "g(a)*f(b) + k"
+    for seed in "g = -0.5*a - 4.5; f = -2*sin(3*b)", "g = 0.5*a + 4.5; f = 2*sin(3*b)":
+        best = models_of(dataset, 400, form=form, seed_formulas=(f"k = 2; {seed}",))[-1]
+        assert best.train_error < 0.02
+        assert holes_of(best.tree, dataset, Settings(form=form))[0].curve()[1].min() > 0
+
+
+@pytest.mark.parametrize(
     ("settings", "words"),
     [
         ({"form": "a*f(b"}, "closing bracket is missing"),

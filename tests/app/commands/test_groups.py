@@ -114,3 +114,17 @@ def test_too_many_groups_are_refused(cli, tmp_path):
     file = saved(pd.DataFrame({"g": rows // 3, "x": rows % 7, "y": rows % 11}), tmp_path / "table.csv")
     result = cli("search", file, "--per", "g")
     assert result.code == 2 and f"up to {MAX_GROUPS:,}" in result.err
+
+
+def test_a_shape_in_the_groups_label_is_refused(cli, tmp_path):
+    file = saved(decays(), tmp_path / "table.csv")
+    result = cli("search", file, "--per=subject", "--increasing=subject", "--guesses=100", "--workers=1")
+    assert result.code == 2 and "the groups' label" in result.err
+
+
+def test_every_group_passes_through_a_value_that_a_shared_parameter_must_meet(cli, tmp_path):
+    frame = decays(noise=0.01).assign(y=lambda rows: (1 + rows.subject.factorize()[0]) * rows.t + rows.y / 50)
+    run, model = search(cli, frame, tmp_path, "--form", "h*t + c", "--through", "t=0:0.1", guesses=500)
+    assert model["train_error"] < 0.2
+    for formula in (formula for each in run["front"] for formula in each["groups"].values()):
+        assert values_of(formula, frame.assign(t=0.0)) == pytest.approx(0.1)
