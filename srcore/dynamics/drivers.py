@@ -2,12 +2,15 @@
 
 from bisect import bisect_right
 from collections.abc import Callable, Collection, Mapping
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
 from scipy.interpolate import PchipInterpolator, PPoly
 
 from srcore.dynamics.observations import Observations, runs_of
+
+_KNOTS = 3000
 
 
 class Drivers:
@@ -19,7 +22,7 @@ class Drivers:
         self._series = runs_of(observations.series)
         self.count = len(observations.driving)
         self.held = (np.diff(observations.driving) == 0).mean(axis=1) > 0.5
-        self._curve = cache(self._curve_of)
+        self._curve, self._calm = cache(self._curve_of), cache(self._calm_of)
 
     def at(self, series: int, time: np.ndarray | float) -> np.ndarray:
         """Drivers by times. Beyond the rows, each keeps its last value."""
@@ -33,16 +36,20 @@ class Drivers:
         self, series: int, used: Collection[int], fixed: Mapping[int, float]
     ) -> Callable[[float], list[float]]:
         """As `at`, for the `used` ones alone. An integrator asks so often that this avoids NumPy."""
-        curve = self._curve(series)
-        times = curve.x.tolist()
         values: list[float] = [np.float64(fixed.get(at, 0.0)) for at in range(self.count)]
-        moving = [(at, curve.c[:, :, at].T) for at in used if at not in fixed and at != self._clock]
+        curves = {
+            at: self._curve(series) if self.held[at] else self._calm(series)
+            for at in used
+            if at not in fixed and at != self._clock
+        }
+        moving = [(at, curve.x.tolist(), curve.c[:, :, at].T) for at, curve in curves.items()]
 
         def at_time(time: float) -> list[float]:
-            now, within = values.copy(), min(max(time, times[0]), times[-1])
-            row = min(bisect_right(times, within), len(times) - 1) - 1
-            step = float(within - times[row])
-            for at, pieces in moving:
+            now = values.copy()
+            for at, times, pieces in moving:
+                within = min(max(time, times[0]), times[-1])
+                row = min(bisect_right(times, within), len(times) - 1) - 1
+                step = float(within - times[row])
                 a, b, c, d = pieces[row].tolist()
                 now[at] = np.float64(((a * step + b) * step + c) * step + d)
             if self._clock is not None:
@@ -70,6 +77,22 @@ class Drivers:
         rows = self._series[series]
         changes = np.diff(self._observations.driving[[at for at in used if self.held[at]], rows]).any(axis=0)
         return self._observations.time[rows][1:][changes]
+
+    def knots(self, series: int, used: list[int]) -> np.ndarray:
+        """The times at which the curve of one of these bends anew, in a simulation."""
+        curves = any(not self.held[at] and at != self._clock for at in used)
+        return np.asarray(self._calm(series).x) if curves else np.zeros(0)
+
+    def _calm_of(self, series: int) -> PPoly:
+        """Through local means, if the series is long: an integrator would follow all of the noise."""
+        rows = self._observations.rows(self._series[series])
+        stride = replace(rows, values=np.vstack([rows.values, rows.driving[~self.held]])).stride(_KNOTS)
+        if stride == 1:
+            return self._curve(series)
+        columns, count = np.vstack([rows.time, rows.driving]), len(rows.time)
+        edges = np.r_[0, np.arange(1, count - 1, stride), count - 1]
+        means = np.add.reduceat(columns, edges, axis=1) / np.diff(edges, append=count)
+        return PchipInterpolator(means[0], means[1:].T)
 
     def _curve_of(self, series: int) -> PPoly:
         rows = self._series[series]

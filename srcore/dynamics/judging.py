@@ -13,7 +13,7 @@ from srcore.verdict.record import Verdict
 FOLLOWS = 0.8
 """The share of the variation that a simulation must explain, unless what it leaves is noise."""
 _ABOVE_NOISE = 0.3
-_CYCLE = 6.0
+CYCLE = 6.0
 """In the times that the states take to change by their spread: about one cycle of an oscillation."""
 _WORSE = 3.0
 
@@ -27,6 +27,8 @@ class Findings:
     """Whether the simulation misses by no more than the measurements scatter."""
     horizon: Callable[[], tuple[float, float]]
     """Slow, and only asked of a simulation that loses the rows."""
+    accounts_for_held_out: Callable[[], bool]
+    """Step by step, for a cycle or more. Slow, and only asked of a forecast that loses those rows."""
     failure: Simulation | None
     beyond: Simulation
     rival: Sequence[Tree | None]
@@ -47,8 +49,8 @@ def _reasons(record: Record, found: Findings) -> tuple[bool, list[str]]:
     if training.explained < (_ABOVE_NOISE if found.is_noise else FOLLOWS):
         horizon, change = found.horizon()
         keeps = f"From a point on the way, it keeps to them for about {record.duration(horizon)}."
-        if found.is_disturbed or found.is_noise or horizon < _CYCLE * change:
-            lacks = "A state or a driver may be missing, or chance may drive the series."
+        if found.is_disturbed or found.is_noise or horizon < CYCLE * change:
+            lacks = "A term, a state or a driver may be missing, or chance may drive the series."
             return False, [f"Its simulation does not follow the data: it {explains}.", keeps, lacks]
         chaos = "Then the least error has grown, as it does in chaos, so no simulation follows them all."
         return True, ["Step by step, the equations account for the data down to the noise.", keeps, chaos]
@@ -60,6 +62,10 @@ def _reasons(record: Record, found: Findings) -> tuple[bool, list[str]]:
         return False, ["Its simulation breaks down on the held-out rows.", *reasons]
     held_out = f"On the held-out rows it misses {_errors(record, validation)}."
     if 1 - validation.explained > max(1 - FOLLOWS, _WORSE * (1 - training.explained)):
+        if found.accounts_for_held_out():
+            steps = "Step by step, the equations account for the held-out rows down to the noise."
+            chaos = "But the least error grows, as in chaos, so a forecast of them misses"
+            return True, [*reasons, steps, f"{chaos} {_errors(record, validation)}."]
         return False, ["Its simulation follows the rows that it was fitted to, but not the others.", held_out]
     return True, [*reasons, held_out]
 

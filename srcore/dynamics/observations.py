@@ -39,11 +39,12 @@ class Observations:
         """About `most` rows at most: averages of neighbours as far as the motion allows, then windows."""
         if len(self.time) <= most:
             return self
-        stride = self._stride(-(-len(self.time) // most))
+        stride = self.stride(most)
         return self._averaged(stride)._windows(most) if stride > 1 else self._windows(most)
 
-    def _stride(self, wanted: int) -> int:
-        """From the variogram. What it holds at one step is taken for noise."""
+    def stride(self, most: int) -> int:
+        """How many rows may be averaged, to get towards `most`. The variogram at one step counts as noise."""
+        wanted = -(-len(self.time) // most)
 
         def variogram(lag: int) -> np.ndarray:
             changes = (self.values[:, lag:] - self.values[:, :-lag])[

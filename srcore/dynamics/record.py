@@ -15,6 +15,7 @@ from srcore.expressions.printing import short_number
 from srcore.expressions.tokens import from_tokens, to_tokens
 from srcore.expressions.tree import Tree
 from srcore.tables.features import SECONDS_IN, Elapsed
+from srcore.tables.headings import split_heading
 from srcore.tables.table import date_seconds, date_text
 from srcore.verdict.record import Verdict
 
@@ -47,7 +48,8 @@ class Record:
         return self.date(time) if self.dates else f"{self.names.time} = {short_number(time, 6)}"
 
     def duration(self, time: float) -> str:
-        return f"{short_number(time, 2)} {self.dates.unit if self.dates else 'in ' + self.names.time}"
+        unit = self.dates.unit if self.dates else split_heading(self.names.time).unit
+        return f"{short_number(time, 2)} {unit or 'units of ' + self.names.time}"
 
     def is_sound(self) -> bool:
         """Whether one from outside can be worked on."""

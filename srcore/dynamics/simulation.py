@@ -3,7 +3,6 @@
 import threading
 import warnings
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
@@ -75,6 +74,7 @@ def simulate(
     }
 
     def leg(start: np.ndarray, stops: np.ndarray) -> np.ndarray:
+        emptied = np.zeros(len(start), dtype=bool)
         # A margin keeps the drivers on their own side of a jump.
         margin = (stops[-1] - stops[0]) * 1e-7 * bool(jumps)
         first, last = origin + stops[0] + margin, origin + stops[-1] - margin
@@ -82,18 +82,41 @@ def simulate(
         def slopes(now: np.ndarray, time: float) -> list[float]:
             nonlocal spent, reached
             spent, reached = spent + 1, time
-            inputs = [*now, *forcing.at(min(max(origin + time, first), last))]
+            driving = forcing.at(min(max(origin + time, first), last))
+            inputs = [*now, *driving]
             values = [function(inputs) for function in functions]
-            if not abs(total := sum(values)) < 1e100:
+            if (total := sum(values)) != total and (passed := (now < 0) & (start >= 0)).any():
+                # A step may pass 0 where the state stops there, as a tank's level does under a root.
+                inputs = [*np.where(passed, 0, now), *driving]
+                values = [function(inputs) for function in functions]
+                if (np.compress(passed, values) >= 0).all():
+                    total, emptied[passed] = sum(values), True
+            if not abs(total) < 1e100:
                 raise _Trouble("has no value" if total != total else "blows up")
             if spent > effort.evaluations:
                 raise _Trouble("takes too many steps")
             return values
 
         try:
-            return odeint(slopes, start, stops, tcrit=stops[-1:], hmax=forcing.longest_step, **options)
+            path = odeint(slopes, start, stops, tcrit=stops[-1:], hmax=forcing.longest_step, **options)
         except ODEintWarning:
             raise _Trouble("blows up") from None
+        return np.where(emptied, np.maximum(path, 0), path)
+
+    def salvage(start: np.ndarray, first: float, rows: np.ndarray) -> float:
+        """Fills the rows before a failure, and returns its time. A step may have gone far past it."""
+        ended, count = reached, len(rows)
+        while spent <= effort.evaluations:
+            if not (ahead := rows[elapsed[rows] < ended][:count]).size:
+                return ended
+            try:
+                path = leg(start, np.r_[first, elapsed[ahead]])
+            except _Trouble:
+                ended, count = reached, len(ahead) // 2
+            else:
+                states[:, ahead] = path[1:].T
+                start, first, rows = path[-1], elapsed[ahead[-1]], rows[len(ahead) :]
+        return first
 
     with _ONE_AT_A_TIME, np.errstate(all="ignore"), warnings.catch_warnings():
         warnings.simplefilter("error", ODEintWarning)
@@ -106,10 +129,6 @@ def simulate(
             try:
                 path = leg(start, stops)
             except _Trouble as trouble:
-                ended = reached
-                if spent <= effort.evaluations and (rows := rows[elapsed[rows] < ended]).size:
-                    with suppress(_Trouble):
-                        states[:, rows] = leg(start, stops[: len(rows) + 1])[1:].T
-                return Simulation(times, states, str(trouble), origin + ended)
+                return Simulation(times, states, str(trouble), origin + salvage(start, first, rows))
             states[:, rows], start = path[1:-1].T, path[-1]
     return Simulation(times, states)

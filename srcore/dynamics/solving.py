@@ -5,7 +5,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from srcore.dynamics.judging import Findings, judge
+from srcore.dynamics.judging import CYCLE, Findings, judge
 from srcore.dynamics.observations import Observations, runs_of
 from srcore.dynamics.record import Misses, Solution
 from srcore.dynamics.refitting import Fit, refit, settled
@@ -62,6 +62,10 @@ def solve(
         is_noise=not is_disturbed
         and bool((np.array(training.errors) < 1.5 * noise + track.spreads[: len(trees)] / 1e4).all()),
         horizon=lambda: _horizon(study, fit, max(pieces, key=lambda each: each.stop - each.start)),
+        accounts_for_held_out=lambda: all(
+            np.ptp(rows.time) > CYCLE * track.time_to_change(fit.path) and study.accounts_for(trees, rows)
+            for _, rows in unseen
+        ),
         failure=next((each for each in runs if each.trouble), None),
         beyond=beyond,
         rival=rival,
@@ -139,8 +143,7 @@ def _horizon(study: Study, fit: Fit, piece: slice) -> tuple[float, float]:
         run = study.run(fit.trees, path[first], time[ahead], track.rows.series[piece.start], GLANCE)
         is_near = np.sqrt((((run.states.T - path[ahead]) / track.spreads) ** 2).mean(axis=1)) < _LOST
         spans.append(run.time[np.minimum.accumulate(is_near)][-1] - time[first])
-    speeds = np.diff(path, axis=0) / np.diff(time)[:, None] / track.spreads
-    return float(np.median(spans)), float(1 / (np.sqrt(np.mean(speeds**2)) or 1))
+    return float(np.median(spans)), track.time_to_change(fit.path)
 
 
 def _some(all_of_them: Sequence[T]) -> list[T]:

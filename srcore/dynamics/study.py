@@ -6,7 +6,7 @@ from functools import cache, cached_property
 import numpy as np
 
 from srcore.dynamics.drivers import Drivers
-from srcore.dynamics.observations import Observations, runs_of
+from srcore.dynamics.observations import FEWEST_POINTS, Observations, runs_of
 from srcore.dynamics.record import Record
 from srcore.dynamics.refitting import refit, settled
 from srcore.dynamics.simulation import Effort, Forcing, Simulation, simulate
@@ -16,6 +16,9 @@ from srcore.expressions.tree import Literal, Tree, columns_used, with_constants
 
 FITTED_ROWS = 3000
 CHOOSING_ROWS = 400
+_EVALUATIONS_A_KNOT = 40
+_DRIVEN_TOLERANCE = 100
+"""A driver's curve between noisy rows is a guess, which need not be followed as closely by this factor."""
 
 
 class Study:
@@ -55,6 +58,13 @@ class Study:
         track = self._tail(series)
         return track.rows.time[-1], _path(trees, track)[-1]
 
+    def accounts_for(self, trees: Sequence[Tree], rows: Observations) -> bool:
+        """Whether a system, as it is, leads from each of these rows to the next to within their noise."""
+        if np.isfinite(rows.values).sum(axis=1).min() < 2 * FEWEST_POINTS:
+            return False
+        fit = refit([with_constants(tree, Literal) for tree in trees], self.track_of(rows))
+        return bool(fit and not fit.is_disturbed)
+
     def _head_of(self, series: int) -> Track:
         rows = self.observations.rows(self.series[series]).condensed(CHOOSING_ROWS)
         return self.track_of(rows.rows(runs_of(rows.pieces)[0]))
@@ -86,10 +96,13 @@ class Study:
             moving = [at for at in used if at not in fixed]
             curves = not self.drivers.held[moving].all()
             longest = 3 * float(np.median(self.short_track.steps)) * curves
-            forcing = Forcing(
-                self.drivers.function(series, used, fixed),
-                self.drivers.jumps(series, moving).tolist(),
-                longest,
+            jumps, knots = self.drivers.jumps(series, moving), self.drivers.knots(series, moving)
+            forcing = Forcing(self.drivers.function(series, used, fixed), jumps.tolist(), longest)
+            # The steps that the drivers force are no sign of a stiff system.
+            passed = sum(int(np.ptp(np.searchsorted(each, times[[0, -1]]))) for each in (jumps, knots))
+            effort = Effort(
+                effort.evaluations + _EVALUATIONS_A_KNOT * passed,
+                effort.tolerance * (_DRIVEN_TOLERANCE if knots.size else 1),
             )
         return simulate(self.names.rates(trees), start, times, self.short_track.spreads, forcing, effort)
 

@@ -41,6 +41,11 @@ class Track:
         noise = [variances(*pair) for pair in zip(self.rows.values, path.T, strict=False)]
         return replace(self, path=path, noise=np.transpose(noise))
 
+    def time_to_change(self, path: np.ndarray) -> float:
+        """How long the states on a path take to move by their spread. A cycle lasts about six times that."""
+        speeds = np.diff(path, axis=0)[self.linked] / self.steps[self.linked, None] / self.spreads
+        return float(1 / (np.sqrt(np.mean(speeds**2)) or 1))
+
     @cached_property
     def observed(self) -> np.ndarray:
         """NaN where a state was not measured."""

@@ -123,7 +123,8 @@ class ParetoGPDynamics(BaseEstimator):
                     raise UserError(f"start must have one value for each of {', '.join(names.states)}.")
                 start = dict(zip(names.states, start, strict=True))
             until = None if until is None else record.time_from(str(until))
-            scenario = Scenario({} if start is None else dict(start), until, series=series and str(series))
+            label = None if series is None else str(series)
+            scenario = Scenario({} if start is None else dict(start), until, series=label)
             if times is None:
                 times = times_of(study, self._solution, scenario)
             else:
