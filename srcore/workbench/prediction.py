@@ -19,6 +19,7 @@ from srcore.problem.rows import in_blocks
 from srcore.store.catalog import Holder
 from srcore.store.ensemble_rows import recovered_rows
 from srcore.store.ensembles import Ensemble
+from srcore.store.rates import has_rates
 from srcore.store.saved_ensembles import SavedEnsemble
 from srcore.store.system import System
 from srcore.tables.encoding import encode, undefined_rows
@@ -85,7 +86,14 @@ def predict_each(
     if threshold is not None and not 0 <= threshold <= 1:
         raise UserError(f"The threshold is a probability between 0 and 1, such as 0.3, not {threshold:g}.")
     known = {name: each for subject in subjects for name, each in subject.encoding.spellings.items()}
-    table, notes = fed_back(read_table(path, reading, known=known, keep_written=True), subjects, free)
+    if isinstance(run, System) and has_rates(run):
+        from srcore.workbench.simulating import simulator_of  # this loads SciPy's integrators
+
+        # The members know only the smoothed columns, in which dates are numbers.
+        table = simulator_of(run).with_inputs(read_table(path, reading, keep_written=True))
+    else:
+        table = read_table(path, reading, known=known, keep_written=True)
+    table, notes = fed_back(table, subjects, free)
     table = replace(table, notes=(*table.notes, *notes))
     predictions = (_predicted(*each, table, threshold) for each in zip(holders, subjects, strict=True))
     return [replace(each, notes=(*fitting, *each.notes)) for each in predictions]

@@ -12,22 +12,24 @@ import numpy as np
 from srcore.dynamics.notation import PRIME, notation_of
 from srcore.dynamics.portrait import FixedPoint, Portrait, fixed_points, portrait
 from srcore.dynamics.preparation import record_from
-from srcore.dynamics.record import Misses, Solution
+from srcore.dynamics.record import Misses, Record, Solution
 from srcore.dynamics.rules import obedient_fit
 from srcore.dynamics.scenario import Scenario, fixed_drivers, played, series_in, times_of
 from srcore.dynamics.simulation import GLANCE, Effort, Simulation
+from srcore.dynamics.smoothing import smoothed
 from srcore.dynamics.solving import replayed, solve
 from srcore.dynamics.study import Study
 from srcore.errors import UserError
 from srcore.exports.motion import Motion
 from srcore.expressions.tree import Tree, columns_used
 from srcore.runs.reviewing import rules_of
-from srcore.store import rates
+from srcore.store import ids, rates
 from srcore.store.run import Run
 from srcore.store.system import System
+from srcore.tables.features import SECONDS_IN
 from srcore.tables.phrases import named
 from srcore.tables.reading import read_table
-from srcore.tables.table import Reading
+from srcore.tables.table import Column, Kind, Reading, Table
 from srcore.tables.validation import NOTHING_HELD_OUT
 from srcore.workbench.spreadsheets import inert
 
@@ -83,19 +85,31 @@ class Simulator:
 
     def score(self, path: Path, reading: Reading | None = None) -> tuple[Misses, int, list[str]]:
         """The recommended system on another file, with only the starts fitted. Also its rows, and notes."""
-        table, names = read_table(path, reading), self.names
-        recipe = replace(rates.recipe_of(self.system), inputs=names.drivers, validation=0, ranges=())
-        record, notes = record_from(table, recipe, 0, self.record.dates)
-        if bool(record.dates) != bool(self.record.dates):
-            raise UserError(
-                f"{names.time!r} must hold {'dates' if self.record.dates else 'numbers'}, as in the search."
-            )
-        misses = replayed(Study(replace(record, names=names)), self.solution().trees)
+        table = read_table(path, reading)
+        record, notes = self._record_in(table, self.names.drivers)
+        misses = replayed(Study(replace(record, names=self.names)), self.solution().trees)
         return (
             misses,
             len(record.observations.time),
             [*table.notes, *(n for n in notes if n != NOTHING_HELD_OUT)],
         )
+
+    def with_inputs(self, table: Table) -> Table:
+        """For predicting rates: with the velocities that a file lacks, and dates counted as in the search."""
+        names, columns = self.names, {each.name: each for each in table.columns}
+        notes = ["The predictions are rates of change. 'paretoscope simulate' gives the states over time."]
+        if (lacking := [name for name in names.velocities if name not in columns]) and names.time in columns:
+            rows = self._record_in(table, ())[0].observations
+            smooth, places = smoothed(rows), np.searchsorted(table.row_numbers, rows.row_numbers)
+            values = np.full((len(names.velocities), table.rows), np.nan)
+            values[:, places] = np.where(np.isfinite(smooth.errors[1]), smooth.derivatives[1], np.nan)
+            for name, own in zip(names.velocities, values, strict=True):
+                columns.setdefault(name, Column(name, Kind.NUMBER, own))
+            notes.append(f"The file lacks {named(lacking)}, so the smoothed rates of its rows stand in.")
+        if (dates := self.record.dates) and (time := columns.get(names.time)) and time.kind is Kind.DATE:
+            elapsed = (time.values - dates.origin) / SECONDS_IN[dates.unit]
+            columns[time.name] = replace(time, kind=Kind.NUMBER, values=elapsed)
+        return replace(table, columns=tuple(columns.values()), notes=(*table.notes, *notes))
 
     def notes(self, solution: Solution, scenario: Scenario, simulation: Simulation) -> Iterator[str]:
         """What was assumed."""
@@ -124,6 +138,14 @@ class Simulator:
         span, driving = (float(rows.time[0]), float(rows.time[-1])), tuple(rows.driving[:, 0].tolist())
         return Motion(self.system.id, self.names, solution, span, driving, self.record.dates)
 
+    def _record_in(self, table: Table, drivers: tuple[str, ...]) -> tuple[Record, list[str]]:
+        recipe = replace(rates.recipe_of(self.system), inputs=drivers, validation=0, ranges=())
+        record, notes = record_from(table, recipe, 0, self.record.dates)
+        if bool(record.dates) != bool(self.record.dates):
+            kind = "dates" if self.record.dates else "numbers"
+            raise UserError(f"{self.names.time!r} must hold {kind}, as in the search.")
+        return record, notes
+
     def _refit(self, trees: tuple[Tree, ...]) -> Solution:
         rules = rules_of(self.system)
         if fit := obedient_fit(trees, self.study.short_track, rules):
@@ -135,6 +157,8 @@ class Simulator:
 
 
 def simulator_of(whole: Run | System) -> Simulator:
+    if isinstance(whole, Run) and rates.is_a_rate(whole):
+        raise UserError(f"{whole.id} is one equation's front. Name the whole run, {ids.parent_of(whole.id)}.")
     if not (isinstance(whole, System) and rates.has_rates(whole)):
         raise UserError(f"The run {whole.id} has no differential equations. Search with --time and --rates.")
     return _kept(whole.folder, whole.members[0].first.created)

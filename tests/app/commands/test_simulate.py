@@ -47,6 +47,7 @@ def test_the_equations_shown_are_those_simulated_scored_exported_and_packed(cli,
     assert cli("unpack", tmp_path / "run.paretoscope").code == 0
     assert ParetoGPDynamics.from_run(run).equations_ == equations
 
+    assert f"Name the whole run, {run}." in cli("simulate", f"{run}_1").err
     lines = cli("export", run, "--model", "m1,m1").out.splitlines()
     assert all(sympy.sympify(line.partition("=")[2]).is_number for line in lines)
     for options, cause in {
@@ -74,6 +75,18 @@ def test_dates_drivers_and_rules_carry_through_and_a_blow_up_ends_the_rows(cli, 
     ruled = cli("search", file, "--time", "t", "--rates", "x", "--decreasing", "x", *QUICK, "--json").json()
     rate = sympy.lambdify(["x", "u"], sympy.sympify(ruled["equations"]["x"]))
     assert (np.diff([rate(x, 0) for x in np.linspace(0.3, 9, 50)]) <= 1e-9).all()
+
+
+def test_rates_are_predicted_from_positions_alone_and_from_dates(cli, tmp_path):
+    days = np.arange(60.0)
+    table = frame(lambda t, y: [y[1], 0.01 * t - 0.09 * y[0]], [2, 0], days, 0.001, names="x")
+    file = saved(table.assign(t=pd.date_range("2024-03-01", periods=60)), tmp_path)
+    options = ("--time", "t", "--rates", "x", "--inputs", "t", "--order", 2)
+    run = cli("search", file, *options, "--form", "a*x + b*t + x_rate*f(x)", *QUICK, "--json").json()["id"]
+    done = cli("predict", run, file)
+    assert "lacks 'x_rate'" in done.err
+    predicted = pd.read_csv(io.StringIO(done.out)).prediction.to_numpy()
+    assert predicted == pytest.approx(0.01 * days - 0.09 * table.x.to_numpy(), abs=0.01)
 
 
 @pytest.mark.parametrize(
