@@ -12,7 +12,8 @@ from srcore.dynamics.observations import Observations
 from srcore.dynamics.portrait import portrait
 from srcore.dynamics.record import Solution
 from srcore.dynamics.scenario import Scenario
-from srcore.dynamics.simulation import Simulation
+from srcore.dynamics.simulation import GLANCE, Simulation
+from srcore.dynamics.study import FITTED_ROWS
 from srcore.errors import UserError
 from srcore.expressions.printing import short_text
 from srcore.expressions.tree import Tree, columns_used
@@ -27,6 +28,9 @@ from .parent import Parent
 
 _BEYOND = 0.5
 """The share of the data's length that is simulated past their end, as far as the verdict looks."""
+_LEGIBLE = 120
+"""Of a long record, a plot opens on about 20 cycles: so many of the times that the states take to change."""
+_MOST_GLANCES = 10
 _POINTS, _LEAST_STEPS, _MOST_STEPS = 400, 600, 3000
 
 
@@ -98,14 +102,22 @@ class Motion:
         return self.record.observations.time[self.simulator.study.series[series]]
 
     def usual_end(self, series: int) -> float:
-        times = self.times(series)
-        end = times[-1] + _BEYOND * (times[-1] - times[0])
-        return float(np.round(end, 1 - int(np.floor(np.log10(times[-1] - times[0])))))
+        times, track = self.times(series), self.simulator.study.short_track
+        length = times[-1] - times[0]
+        span = (1 + _BEYOND) * length
+        if len(times) > FITTED_ROWS and (legible := _LEGIBLE * track.time_to_change(track.path)) < length:
+            span = length = legible
+        return float(np.round(times[0] + span, 1 - int(np.floor(np.log10(length)))))
 
-    def rows(self, series: int) -> Observations:
-        """A sample of a long series."""
+    def is_cut_short(self, series: int) -> bool:
+        return bool(self.usual_end(series) < self.times(series)[-1])
+
+    def rows(self, series: int, until: float) -> Observations:
+        """A sample of a long series, from the stretch on show. Its last row tells where the data end."""
         rows = self.record.observations.rows(self.simulator.study.series[series])
-        return rows.rows(some_rows(len(rows.time), _POINTS))
+        count = len(rows.time)
+        shown = int(np.searchsorted(rows.time, until)) if self.is_cut_short(series) else count
+        return rows.rows(np.union1d(np.arange(shown)[some_rows(shown, _POINTS)], [count - 1]))
 
     def scenario(self, series: int, start: Mapping[str, float], until: float | None) -> Scenario:
         """What is not given is as fitted."""
@@ -121,7 +133,10 @@ class Motion:
         times = self.times(series)
         span = scenario.until - times[0]
         steps = np.clip(3 * len(times) * span / (times[-1] - times[0]), _LEAST_STEPS, _MOST_STEPS).round()
-        return self.simulator.simulate(self.solution, replace(scenario, step=float(span / steps)))
+        # Whoever asks for more of a long record will wait for it.
+        glances = min(span, (1 + _BEYOND) * (times[-1] - times[0])) / (self.usual_end(series) - times[0])
+        effort = GLANCE._replace(evaluations=int(GLANCE.evaluations * np.clip(glances, 1, _MOST_GLANCES)))
+        return self.simulator.simulate(self.solution, replace(scenario, step=float(span / steps)), effort)
 
     def flow(self, scenario: Scenario, series: int, simulation: Simulation, axes: list[int]) -> Flow:
         """With the drivers as at the end of the series. It covers the simulation too."""

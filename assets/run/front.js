@@ -13,12 +13,13 @@
     const [list, row] = [table(), document.getElementById(`row-${runPage.model}`)];
     if (!list) return;
     for (const each of list.querySelectorAll(".model-row")) each.ariaSelected = each === row;
-    if (!row) return list.removeAttribute("aria-activedescendant");
-    list.setAttribute("aria-activedescendant", row.id);
     // Once the user has scrolled, only their own choice moves the table. A filter that shortens it is no scrolling.
     const leftAt = Math.min(list.leftAt ?? 0, list.scrollHeight - list.clientHeight);
     const isScrolled = Math.abs(list.scrollTop - leftAt) > 1;
     list.style.overflowAnchor = isScrolled ? "auto" : "none"; // the browser's own scrolling would pass for the user's
+    if (!isScrolled) list.leftAt = list.scrollTop;
+    if (!row) return list.removeAttribute("aria-activedescendant");
+    list.setAttribute("aria-activedescendant", row.id);
     if (isScrolled && (!runPage.chosen || list.revealed === runPage.chosen)) return;
     const top = row.offsetTop - list.scrollTop;
     const wanted = row.offsetTop - (list.clientHeight - row.offsetHeight) / 2;

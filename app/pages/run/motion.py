@@ -81,7 +81,13 @@ def _simulation(screen: Screen) -> str:
     series = int(screen.choice("sim.series", motion.solution.series))
     fields = _fields(screen, motion, series)
     scenario, problems = _scenario(motion, series, fields)
-    played, rows, titles = motion.simulate(scenario, series), motion.rows(series), motion.titles(symbols)
+    played, titles = motion.simulate(scenario, series), motion.titles(symbols)
+    rows, notes = (
+        motion.rows(series, played.time[-1]),
+        list(motion.simulator.notes(motion.solution, scenario, played)),
+    )
+    if motion.is_cut_short(series) and played.time[-1] < rows.time[-1]:
+        notes.append(f"The data go on to {record.moment(rows.time[-1])}: type a later end to see more.")
     over_time = stacked(
         [
             simulation_figure(played, at, rows, (record.names.time, title), screen.theme, record.dates)
@@ -97,10 +103,10 @@ def _simulation(screen: Screen) -> str:
         labels=labels,
         series=str(series),
         warnings=[*problems, *_trouble(motion, played, rows)],
-        notes=list(map(symbols.in_words, motion.simulator.notes(motion.solution, scenario, played))),
+        notes=list(map(symbols.in_words, notes)),
         over_time=over_time,
         count=len(motion.trees),
-        held_out=rows.held_out.any(),
+        held_out=rows.held_out[rows.time <= played.time[-1]].any(),
         query=urlencode(query),
         plane=_plane(screen, motion, scenario, series, played),
     )
@@ -126,7 +132,7 @@ def _plane(screen: Screen, motion: Motion, scenario: Scenario, series: int, play
     flow = motion.flow(scenario, series, played, list(map(int, axes)))
     along = titles[int(axes[0])], titles[int(axes[1])] if others else notation.left_sides[0]
     figure = portrait_figure(
-        flow.portrait, flow.fixed_points, played, motion.rows(series), along, screen.theme
+        flow.portrait, flow.fixed_points, played, motion.rows(series, played.time[-1]), along, screen.theme
     )
     figure["layout"]["uirevision"] = " ".join(axes)
     fixed_points = [

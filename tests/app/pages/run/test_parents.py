@@ -156,3 +156,17 @@ def test_one_state_with_a_driver_dates_and_series_is_simulated_for_any_model(vis
     assert "This simulation blows up at 2024-03-01" in page.text("model-tab")
     page.ask(click="recommended")
     assert page.chosen is None and run.chosen() is None
+
+
+def test_a_long_record_opens_on_its_first_cycles_and_shows_more_on_request(visit, parent, monkeypatch):
+    monkeypatch.setattr("srcore.runs.reviewing.COUNTED_FITS", 4)
+    time = np.arange(8000) / 4
+    columns = {"t": time, "x": np.sin(time), "y": np.cos(time)}
+    drive((whole := parent(columns, Recipe(time="t", rates=("x", "y")), 1000)).id)
+    page = visit(whole.members[0])
+    end = page.traces("simulation-plot", "simulation")[0]["x"][-1]
+    assert 10 < end / (2 * np.pi) < 30 and "The data go on to t = 1999.75" in page.text("model-tab")
+    assert sum(each < end for each in page.traces("simulation-plot", "training")[0]["x"]) > 300
+    page.ask({"sim.until": "2500"})
+    assert page.traces("simulation-plot", "simulation")[0]["y"][-1] == pytest.approx(np.sin(2500), abs=0.1)
+    assert "The data go on" not in page.text("model-tab")
