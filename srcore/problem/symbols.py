@@ -12,6 +12,7 @@ from srcore.expressions.parsing import is_plain_name, is_reserved, renamed
 from srcore.expressions.printing import quoted
 from srcore.expressions.tree import Tree, columns_used
 from srcore.problem.abbreviation import abbreviations
+from srcore.tables.assignments import by_column
 from srcore.tables.headings import split_heading
 from srcore.tables.phrases import named
 
@@ -124,17 +125,7 @@ def symbols_for(
 
 
 def chosen_symbols(texts: Iterable[str]) -> dict[str, str]:
-    """Of texts such as `Age (day)=t`."""
-    chosen: dict[str, str] = {}
-    for text in texts:
-        column, _, name = (part.strip() for part in text.rpartition("="))
-        if not column or not name:
-            raise UserError(f"Write a symbol as COLUMN=NAME, as in 'Age (day)=t', not {text[:80]!r}.")
-        if len(column) > 2 and column[0] == column[-1] == "`":
-            column = column[1:-1].replace("``", "`")
-        if chosen.setdefault(column, name) != name:
-            raise UserError(f"{column!r} is given two symbols, {chosen[column]!r} and {name!r}. Choose one.")
-    return chosen
+    return by_column(texts, "symbol", "COLUMN=NAME, as in 'Age (day)=t'")
 
 
 def _check(chosen: Mapping[str, str], columns: Collection[str]) -> None:

@@ -8,22 +8,14 @@ import numpy as np
 
 from srcore.errors import UserError
 from srcore.expressions.printing import quoted
+from srcore.tables.assignments import by_column
 from srcore.units.parsing import parse_unit
 from srcore.units.unit import Atom, Unit
 
 
 def stated(lines: Iterable[str]) -> dict[str, str]:
     """Each column's unit as it was typed. This does not load Pint."""
-    texts: dict[str, str] = {}
-    for line in lines:
-        name, _, text = (part.strip() for part in line.rpartition("="))
-        if not (name and text):
-            raise UserError(f"Give a unit as COLUMN=UNIT, such as rho=kg/m^3 or n=1, not {line[:60]!r}.")
-        if len(name) > 2 and name[0] == name[-1] == "`":
-            name = name[1:-1].replace("``", "`")
-        if texts.setdefault(name, text) != text:
-            raise UserError(f"{name!r} is given two units, {texts[name][:60]!r} and {text[:60]!r}. Keep one.")
-    return texts
+    return by_column(lines, "unit", "COLUMN=UNIT, such as rho=kg/m^3 or n=1")
 
 
 def line_for(name: str, text: str) -> str:
