@@ -14,7 +14,7 @@ def with_meta1(table, formula, inputs=("meta1", "c")):
 def test_different_metavariables_of_one_name_are_not_replicates(table):
     runs = [with_meta1(table, formula).summary() for formula in ("a/b", "a*b", "a / b")]
     entrants = [(each.name, len(each.runs)) for each in entrants_of(runs)]
-    assert entrants == [("pareto, meta1 = a/b", 2), ("pareto, meta1 = a*b", 1)]
+    assert entrants == [("meta1 = a/b", 2), ("meta1 = a*b", 1)]
 
 
 def test_different_derived_targets_of_one_name_share_no_axes(table):

@@ -21,7 +21,7 @@ def test_rows_with_the_same_inputs_stay_on_one_side(table_of, settings, share, h
     dataset, _ = prepare(table_of(**columns), Recipe(validation=share), seed=3)
     sides = dataset.held_out.reshape(5, settings)
     assert (sides == sides[0]).all() and sides[0].sum() == held
-    assert f"repeat {settings} settings" in dataset.notes[-1]
+    assert ("held out together" if held else f"only {settings} different") in dataset.notes[-1]
 
 
 def test_a_table_without_repeats_keeps_the_split_of_its_seed(table_of):
