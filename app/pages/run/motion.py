@@ -65,7 +65,7 @@ def views(_: Screen) -> dict[str, Callable[[Screen], str]]:
 def verdict(screen: Screen) -> str:
     motion, model, error = selected(screen), screen.judged.model, screen.summary.about.settings.objective.name
     scores = {
-        f"{error} of {model.id} alone, on the smoothed rate": wording.error(model.train_error),
+        f"{error} of the marked equation alone, on the smoothed rate": wording.error(model.train_error),
         "complexity": str(model.complexity),
     }
     return screen.render("motion/verdict", verdict=motion.verdict(screen.run.symbols()), scores=scores)
