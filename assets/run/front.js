@@ -6,7 +6,7 @@
   let nextStep;
 
   const table = () => document.getElementById("front-table");
-  const choose = (row) => row && row.dataset.model !== runPage.chosen && runPage.choose(row.dataset.model);
+  const choose = (row) => row && row.dataset.model !== runPage.wanted && runPage.choose(row.dataset.model);
 
   function markSelected() {
     for (const each of document.querySelectorAll("run-page [data-follows]")) each.ariaCurrent = each.dataset.follows === runPage.model;

@@ -138,7 +138,7 @@
   // Another front of a parent. The tab and the fields stay as they are.
   function show(member) {
     if (member === page.id) return;
-    page.members[page.id] = page.click ?? page.chosen;
+    page.members[page.id] = runPage.wanted;
     Object.assign(page, { id: member, chosen: page.members[member], click: null, model: null, bases: {} });
     for (const name of Object.keys(page.choices)) if (OF_ONE_FRONT.test(name)) delete page.choices[name];
     for (const frame of page.root.querySelectorAll("[data-zoomed]")) zooms.forget(frame.firstElementChild), frame.removeAttribute("data-zoomed");
@@ -147,7 +147,7 @@
 
   // The selection follows the recommended model, but must not leave one that the user is working on.
   // A simulation's start and zoom suit any equations.
-  const hold = () => page?.model && page.choices.tab !== "Simulation" && !page.chosen && !page.click && choose(page.model);
+  const hold = () => page?.model && page.choices.tab !== "Simulation" && !runPage.wanted && choose(page.model);
 
   // Nothing on the page moves until the function that this returns is called.
   function freeze() {
@@ -256,6 +256,7 @@
     get selection() { return page?.selection; },
     get model() { return page?.model; },
     get chosen() { return page?.chosen; },
+    get wanted() { return page?.click ?? page?.chosen; }, // a click counts before the server has answered it
     choice: (name) => page?.choices[name],
   };
   window.dash_clientside ??= {};
