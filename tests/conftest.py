@@ -1,3 +1,5 @@
+import random
+import secrets
 import time
 
 import numpy as np
@@ -14,6 +16,12 @@ def home(tmp_path, monkeypatch):
     """Every test keeps its runs in a folder of its own."""
     monkeypatch.setenv("PARETOSCOPE_HOME", str(tmp_path / "home"))
     return tmp_path / "home"
+
+
+@pytest.fixture(autouse=True)
+def drawn_seeds(monkeypatch):
+    """A search that is given no seed draws the same one whenever its test runs."""
+    monkeypatch.setattr(secrets, "randbelow", random.Random(0).randrange)
 
 
 @pytest.fixture
@@ -42,7 +50,7 @@ def wait_for():
         deadline = time.monotonic() + 300
         while not (result := condition()):
             assert time.monotonic() < deadline
-            time.sleep(0.08)
+            time.sleep(0.04)
         return result
 
     return wait

@@ -137,6 +137,7 @@
 
   window.plots = {
     rooms,
+    get isDrawing() { return isDrawing; },
     // The figure is JSON text, since Plotly writes into what it is given.
     show(id, figure) {
       const frame = document.getElementById(id);

@@ -1,15 +1,19 @@
+import argparse
 import os
 import re
-import shutil
 import signal
 import subprocess
 import sys
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
-from dash.testing.browser import Browser
-from selenium import webdriver
+import requests
+from paretoscope.commands import serve as serve_command
+from paretoscope.pages.new import draft, ids
+from paretoscope.pages.preset import Preset
+from selenium.webdriver import ActionChains
 
 from srcore.problem.settings import Settings
 from srcore.runs.creation import create
@@ -17,25 +21,7 @@ from srcore.runs.driving import drive
 from srcore.store.catalog import delete_run, list_runs
 from srcore.tables.reading import read_table
 from srcore.tables.recipe import Recipe
-
-
-class Chromium(Browser):
-    """Dash's test browser on the Chromium that is installed, with no traffic of its own."""
-
-    def _get_chrome(self):
-        names = ("chromium", "chromium-browser", "google-chrome")
-        options = webdriver.ChromeOptions()
-        options.binary_location = next(filter(None, map(shutil.which, names)), "")
-        for flag in ("headless", "disable-background-networking", "disable-component-update", "disable-gpu"):
-            options.add_argument(f"--{flag}")
-        options.add_argument("--disable-dev-shm-usage")
-        if hasattr(os, "geteuid") and os.geteuid() == 0:
-            options.add_argument("--no-sandbox")
-        options.set_capability("goog:loggingPrefs", {"browser": "SEVERE"})
-        driver = webdriver.Chrome(options, webdriver.ChromeService(shutil.which("chromedriver")))
-        window = {"width": 1440, "height": 900, "deviceScaleFactor": 1, "mobile": False}
-        driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", window)
-        return driver
+from tests.app.browser import Chromium
 
 
 @contextmanager
@@ -59,7 +45,7 @@ def serving(*arguments, prelude="", browser=False, **environment):
 
 @pytest.fixture(scope="session")
 def chromium():
-    with Chromium("chrome", percy_run=False, percy_finalize=False, wait_timeout=30) as browser:
+    with Chromium() as browser:
         yield browser
 
 
@@ -72,30 +58,61 @@ def serve():
 
 @pytest.fixture(scope="session")
 def shared_server(tmp_path_factory):
-    """One address for all tests that need no arguments, so that the browser parses its scripts once."""
+    """One address for all tests, so that the browser parses its scripts once."""
     home = tmp_path_factory.mktemp("home")
     with serving(PARETOSCOPE_HOME=str(home)) as server:
         server.home = home
         yield server
 
 
-@pytest.fixture
-def dashboard(chromium, serve, shared_server, monkeypatch):
-    """Opens a path and returns the browser. The test fails if the console is not clean."""
+def form_for(server, arguments):
+    """The form for a new search, as `paretoscope serve ARGUMENTS` fills it in, but with its file uploaded."""
+    serve_command.add_options(parser := argparse.ArgumentParser())
+    options = parser.parse_args(["--seed=1", "--workers=1", *map(str, arguments)])
+    readers = serve_command.reading_from, serve_command.recipe_from, serve_command.settings_from
+    form = draft.opening(Preset(options.file or Path(), *(read(options) for read in readers)), {})
+    source = None
+    if options.file:
+        sent = requests.put(f"{server.origin}/uploads?{server.query}", options.file.read_bytes())
+        source = sent.json() | {"name": options.file.name}
+    return form | {ids.SOURCE: source, draft._ORIGIN: draft.opening(None, {})[draft._ORIGIN]}
 
-    def open_page(path="/", *arguments):
-        server = serve(*arguments) if arguments else shared_server
-        chromium.base_url = server.origin
-        chromium.driver.get(f"{server.origin}{path}{'&' if '?' in path else '?'}{server.query}")
-        chromium.wait_for_element("#page > *")
+
+@pytest.fixture
+def dashboard(chromium, shared_server, monkeypatch, request):
+    """Opens a path and returns the browser. The test fails if the console is not clean.
+
+    Arguments fill in the form for a new search. Unless the page is `searching`, it starts no process.
+    """
+
+    def leave():
+        if not chromium.driver.current_url.startswith(f"{shared_server.origin}/"):
+            chromium.driver.get(f"{shared_server.origin}/nowhere?{shared_server.query}")
+        chromium.go("/nowhere")
+        chromium.shows("#page", "There is no such page")
+
+    def open_page(path="/", *arguments, searching=False):
+        leave()
+        memory = {"new": form_for(shared_server, arguments)} if arguments else {}
+        script = """
+            dash_clientside.set_props("memory", {data: arguments[0]});
+            Object.assign(watch, {isSearching: arguments[1], launches: []});
+            document.body.click();  // or a first press of Start could pass for the last test's second"""
+        chromium.driver.execute_script(script, memory, searching)
+        chromium.go(path)
+        chromium.until("!watch.text('#page').includes('There is no such page')")
         return chromium
 
     monkeypatch.setenv("PARETOSCOPE_HOME", str(shared_server.home))
+    chromium.base_url, failures = shared_server.origin, request.session.testsfailed
     chromium.get_logs()
     yield open_page
     logs = chromium.get_logs()
-    chromium.driver.execute_script("try { localStorage.clear(); sessionStorage.clear() } catch {}")
-    chromium.driver.get("about:blank")
+    if request.session.testsfailed == failures:
+        leave()
+    else:
+        ActionChains(chromium.driver).reset_actions()
+        chromium.driver.get("about:blank")
     for run in list_runs():
         delete_run(run.id)
     assert logs == []

@@ -1,6 +1,7 @@
 from selenium.webdriver import ActionChains
 from selenium.webdriver.support.expected_conditions import staleness_of
 
+from srcore.runs.driving import drive
 from srcore.store.catalog import list_runs
 
 # Whether a second click gets through depends on its moment, so this tries all of them.
@@ -12,32 +13,22 @@ button.addEventListener("click", () => setTimeout(again), { once: true });
 
 
 def test_a_double_click_or_a_burst_of_clicks_starts_one_search(dashboard, noisy_file, wait_for):
-    browser = dashboard("/new", noisy_file, "--workers=1", "--guesses=300")
-
-    def button(selector):
-        return wait_for(
-            lambda: [
-                each for each in browser.find_elements(selector) if each.is_displayed() and each.is_enabled()
-            ]
-        )[0]
+    browser = dashboard("/new", noisy_file, "--guesses=300")
 
     def assert_one_run_starts(selector):
-        before = len(list_runs())
-        browser.driver.execute_script(_CLICK_ON_UNTIL_THE_PAGE_GOES, pressed := button(selector))
+        before, pressed = len(list_runs()), browser.until("watch.aim(watch.usable(arguments[0]))", selector)
+        browser.driver.execute_script(_CLICK_ON_UNTIL_THE_PAGE_GOES, pressed)
         ActionChains(browser.driver, duration=0).double_click(pressed).perform()
         wait_for(lambda: staleness_of(pressed)(browser.driver))
-        assert len(list_runs()) == before + 1
+        drive(id := browser.launched())
+        browser.shows("#run-status", "Finished")
+        assert len(list_runs()) == before + 1 and browser.driver.execute_script("return watch.launches") == []
+        assert id in browser.driver.current_url
 
     assert_one_run_starts("#start")
-    first = browser.driver.current_url
-    browser.wait_for_contains_text("#run-status", "Finished")
-    button("#run-more").click()
+    browser.click("#run-more")
     assert_one_run_starts("#run-again")
-    browser.driver.get(first)  # it has ended, so nothing waits for the second
-    browser.wait_for_element("#model-formula var")
-    button(".tab-edit").click()
+    browser.click(".tab-edit")
     assert_one_run_starts("[data-action=search]")
-    button("a.nav-link").click()
+    browser.click("a.nav-link")
     assert_one_run_starts(".run-row .again")
-    wait_for(lambda: not any(run.state.live for run in list_runs()))
-    assert [run.state.status for run in list_runs()] == ["finished"] * 4

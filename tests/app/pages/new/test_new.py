@@ -1,13 +1,10 @@
 import json
-import re
 
 import numpy as np
 import openpyxl
 import pytest
 from paretoscope.examples import EXAMPLES
-from selenium.webdriver import Keys
 from selenium.webdriver.support.select import Select
-from selenium.webdriver.support.wait import WebDriverWait
 
 from srcore.store.catalog import list_runs, open_any
 
@@ -27,32 +24,6 @@ def part(name, index=None):
     return f"[id*='\"{name}\"']"
 
 
-def shows(browser, selector, text):
-    script = "return document.querySelector(arguments[0])?.innerText ?? ''"
-    WebDriverWait(browser.driver, 30).until(
-        lambda driver: text in driver.execute_script(script, selector), f"{selector} never showed {text!r}"
-    )
-
-
-def click(browser, selector):
-    element = browser.wait_for_element(selector)
-    browser.driver.execute_script("arguments[0].scrollIntoView({block: 'center'})", element)
-    element.click()
-
-
-def enter(browser, selector, text):
-    field = browser.wait_for_element(selector)
-    field.send_keys(Keys.CONTROL, "a")
-    field.send_keys(text, Keys.TAB)
-
-
-def choose(browser, selector, label):
-    click(browser, selector)
-    WebDriverWait(browser.driver, 30).until(
-        lambda _: next((each for each in browser.find_elements("[role=option]") if each.text == label), None)
-    ).click()
-
-
 def cell(name, part):
     return f".column-row[data-name='{name}'] {part}"
 
@@ -67,68 +38,62 @@ def roles(browser):
     return browser.driver.execute_script(script)
 
 
-def upload(browser, path):
-    browser.find_element("#file-picker").send_keys(str(path))
-
-
 def start(browser):
-    click(browser, "#start")
-    found = WebDriverWait(browser.driver, 30).until(
-        lambda driver: re.search("/runs/([^?]+)", driver.current_url)
-    )
+    browser.click("#start")
+    run = open_any(browser.launched())
     browser.wait_for_element("#front-plot")
-    return open_any(found.group(1))
+    assert f"/runs/{run.id}" in browser.driver.current_url
+    return run
 
 
 def test_one_click_takes_a_column_that_looks_like_error_bars(dashboard, tmp_path):
     (path := tmp_path / "bars.csv").write_text("x,y,yerr\n1,2.1,0.1\n2,3.9,0.2\n3,6.2,0.4\n4,8,0.3\n")
     browser = dashboard("/new")
-    upload(browser, path)
-    shows(browser, "#take-error-bars", "Use yerr as error bars")
-    click(browser, "#take-error-bars")
-    shows(browser, "#summary", "error bars")
+    browser.upload(path)
+    browser.shows("#take-error-bars", "Use yerr as error bars")
+    browser.click("#take-error-bars")
+    browser.shows("#summary", "error bars")
     assert not browser.find_element("#take-error-bars").is_displayed()
-    enter(browser, "#setting-seconds", "0.1")
     assert start(browser).dataset.sigma.tolist() == [0.1, 0.2, 0.4, 0.3]
 
 
 def test_the_choices_on_an_uploaded_file_reach_the_run(dashboard, orders):
     browser = dashboard("/new")
-    upload(browser, orders)
-    shows(browser, "#table-shape", "40 rows × 5 columns")
+    browser.upload(orders)
+    browser.shows("#table-shape", "40 rows × 5 columns")
     assert browser.find_element("#reading-separator").get_attribute("placeholder") == "semicolon"
-    shows(browser, "#notes", "'total' is the sum of 'price' and '<b>tax</b>'")
-    shows(browser, cell("id", ".badge"), "row numbers")
+    browser.shows("#notes", "'total' is the sum of 'price' and '<b>tax</b>'")
+    browser.shows(cell("id", ".badge"), "row numbers")
 
     assign(browser, "<b>tax</b>", "unused")
-    shows(browser, "#summary", "2 inputs · 40 rows to fit")
+    browser.shows("#summary", "2 inputs · 40 rows to fit")
     assign(browser, "<b>tax</b>", "target")
-    choose(browser, "#target", "weight")
+    browser.choose("#target", "weight")
     browser.wait_for_element(".column-row[data-name=weight][data-role=target]")
     assert roles(browser) == ["unused", "input", "unused", "target", "input"]
-    enter(browser, cell("price", ".symbol"), "p")
-    click(browser, "#add-derived")
-    enter(browser, part("derived-name"), "share")
-    enter(browser, part("derived-formula"), "price/total")
-    shows(browser, "#summary", "3 inputs")
-    click(browser, ".rows-panel summary")
-    click(browser, "#add-range")
-    choose(browser, part("range-column"), "id")
-    enter(browser, part("range-low"), "31")
-    shows(browser, "#summary", "30 rows to fit")
-    enter(browser, "#validation", "20")
-    shows(browser, "#summary", "24 rows to fit · 6 held out")
-    click(browser, ".advanced-panel summary")
-    enter(browser, "#setting-guesses", "2e3")
+    browser.enter(cell("price", ".symbol"), "p")
+    browser.click("#add-derived")
+    browser.enter(part("derived-name"), "share")
+    browser.enter(part("derived-formula"), "price/total")
+    browser.shows("#summary", "3 inputs")
+    browser.click(".rows-panel summary")
+    browser.click("#add-range")
+    browser.choose(part("range-column"), "id")
+    browser.enter(part("range-low"), "31")
+    browser.shows("#summary", "30 rows to fit")
+    browser.enter("#validation", "20")
+    browser.shows("#summary", "24 rows to fit · 6 held out")
+    browser.click(".advanced-panel summary")
+    browser.enter("#setting-guesses", "2e3")
     browser.wait_for_element("#setting-seconds[placeholder='no limit']")
-    choose(browser, "#setting-loss", "absolute")
-    click(browser, ".operator-fields summary")
-    click(browser, ".operators input[value=tanh] + label")
+    browser.choose("#setting-loss", "absolute")
+    browser.click(".operator-fields summary")
+    browser.click(".operators input[value=tanh] + label")
 
-    shows(browser, "#advanced-hint", "changed: Error, Guesses")
+    browser.shows("#advanced-hint", "changed: Error, Guesses")
 
-    browser.driver.refresh()
-    shows(browser, "#summary", "3 inputs · 24 rows to fit · 6 held out")
+    browser.reload()
+    browser.shows("#summary", "3 inputs · 24 rows to fit · 6 held out")
     run = start(browser)
     about = run.about
     assert run.symbols().names == ("p", "total", "share")
@@ -138,12 +103,12 @@ def test_the_choices_on_an_uploaded_file_reach_the_run(dashboard, orders):
     assert "tanh" in about.settings.operators
 
     browser.driver.back()
-    shows(browser, "#summary", "3 inputs · 24 rows to fit · 6 held out")
-    click(browser, part("example", "pendulum"))
-    shows(browser, "#summary", "4 inputs · 240 rows to fit")
+    browser.shows("#summary", "3 inputs · 24 rows to fit · 6 held out")
+    browser.click(part("example", "pendulum"))
+    browser.shows("#summary", "4 inputs · 240 rows to fit")
     browser.wait_for_no_elements(".form-row input[placeholder=formula]")
     assert browser.find_element("#setting-guesses").get_attribute("value") == "2e3"
-    click(browser, "#clear-form")
+    browser.click("#clear-form")
     browser.wait_for_element(".new-page:not(.chosen)")
 
 
@@ -152,21 +117,21 @@ def test_a_second_output_is_unused_and_a_group_may_also_be_an_input(dashboard, t
     rows = np.column_stack([np.arange(60) // 6 * 2.5, a, b, a * b, a / b])
     np.savetxt(path := tmp_path / "two.csv", rows, delimiter=",", header="batch,a,b,Y1,Y2", comments="")
     browser = dashboard("/new")
-    upload(browser, path)
-    shows(browser, cell("Y1", ".badge"), "likely another output")
+    browser.upload(path)
+    browser.shows(cell("Y1", ".badge"), "likely another output")
     assert roles(browser) == ["input", "input", "input", "unused", "target"]
     assign(browser, "batch", "group")
-    shows(browser, "#summary", "2 inputs · 48 rows to fit · 12 held out")
+    browser.shows("#summary", "2 inputs · 48 rows to fit · 12 held out")
     assign(browser, "batch", "group-input")
     assign(browser, "Y1", "input")
-    shows(browser, "#summary", "4 inputs · 48 rows to fit · 12 held out")
+    browser.shows("#summary", "4 inputs · 48 rows to fit · 12 held out")
     assign(browser, "batch", "unused")
-    shows(browser, "#summary", "3 inputs · 60 rows to fit")
-    click(browser, ".rows-panel summary")
-    choose(browser, "#split", "a column's extremes")
+    browser.shows("#summary", "3 inputs · 60 rows to fit")
+    browser.click(".rows-panel summary")
+    browser.choose("#split", "a column's extremes")
     browser.wait_for_element("#extremes:enabled")
-    choose(browser, "#extremes", "a")
-    shows(browser, "#summary", "12 held out")
+    browser.choose("#extremes", "a")
+    browser.shows("#summary", "12 held out")
 
 
 def test_several_targets_and_a_series_in_time_are_roles(dashboard, tmp_path):
@@ -174,14 +139,13 @@ def test_several_targets_and_a_series_in_time_are_roles(dashboard, tmp_path):
     rows = np.column_stack([time, np.sin(time), np.cos(time), np.sin(2 * time)])
     np.savetxt(path := tmp_path / "waves.csv", rows, delimiter=",", header="t,u,p,q", comments="")
     browser = dashboard("/new")
-    upload(browser, path)
+    browser.upload(path)
     assign(browser, "t", "time")
     assign(browser, "p", "targets")
-    shows(browser, "#summary", "2 targets · 1 input · 48 rows to fit")
-    click(browser, ".rows-panel summary")
-    enter(browser, "#lags", "1")
-    shows(browser, "#summary", "4 inputs")
-    enter(browser, "#setting-seconds", "0.1")
+    browser.shows("#summary", "2 targets · 1 input · 48 rows to fit")
+    browser.click(".rows-panel summary")
+    browser.enter("#lags", "1")
+    browser.shows("#summary", "4 inputs")
     members = [run.about for run in start(browser).members]
     assert [about.target for about in members] == ["q", "p"]
     assert set(members[0].inputs) == {"u", "u_lag1", "p_lag1", "q_lag1"}
@@ -189,80 +153,78 @@ def test_several_targets_and_a_series_in_time_are_roles(dashboard, tmp_path):
 
 def test_the_example_of_populations_comes_with_its_states_and_starts_a_search_for_their_rates(dashboard):
     browser = dashboard("/new")
-    click(browser, part("example", "predators"))
-    shows(browser, "#summary", "2 differential equations · 0 drivers · 121 rows")
+    browser.click(part("example", "predators"))
+    browser.shows("#summary", "2 differential equations · 0 drivers · 121 rows")
     assign(browser, "rabbits", "input")
-    shows(browser, "#summary", "1 differential equation · 1 driver")
-    enter(browser, "#setting-seconds", "0.1")
+    browser.shows("#summary", "1 differential equation · 1 driver")
     system = start(browser)
     assert (system.outline.kind, system.members[0].about.inputs) == ("rates", ("foxes", "rabbits"))
 
 
 def test_what_i_know_is_picked_from_the_inputs_and_goes_with_its_table(dashboard):
     browser = dashboard("/new")
-    click(browser, part("example", "pendulum"))
-    shows(browser, "#summary", "4 inputs")
-    click(browser, ".knowledge-panel summary")
-    choose(browser, "#setting-increasing", "length")
-    enter(browser, "#setting-bounds", "0..")
-    click(browser, "#add-domain")
+    browser.click(part("example", "pendulum"))
+    browser.shows("#summary", "4 inputs")
+    browser.click(".knowledge-panel summary")
+    browser.choose("#setting-increasing", "length")
+    browser.enter("#setting-bounds", "0..")
+    browser.click("#add-domain")
     browser.wait_for_element(part("domain-column"))
-    shows(browser, "#knowledge-hint", "Rises with, Bounds, Domain")
-    choose(browser, part("domain-column"), "gravity")
-    enter(browser, part("domain-text"), "1..25")
-    enter(browser, "#setting-seconds", "0.1")
+    browser.shows("#knowledge-hint", "Rises with, Bounds, Domain")
+    browser.choose(part("domain-column"), "gravity")
+    browser.enter(part("domain-text"), "1..25")
     settings = start(browser).about.settings
     assert (settings.increasing, settings.bounds, settings.domain) == (("length",), "0..", ("gravity=1..25",))
 
     browser.driver.back()
-    shows(browser, "#knowledge-hint", "Rises with, Bounds, Domain")
-    click(browser, part("example", "spring"))
-    shows(browser, "#knowledge-hint", "shapes, limits and forms")
+    browser.shows("#knowledge-hint", "Rises with, Bounds, Domain")
+    browser.click(part("example", "spring"))
+    browser.shows("#knowledge-hint", "shapes, limits and forms")
 
 
 def test_the_units_in_headers_count_once_they_are_confirmed(dashboard, tmp_path):
     (path := tmp_path / "fall.csv").write_text("Time (s),g,Drop (m)\n1,9.8,4.9\n2,1.6,3.2\n3,3.7,16.7\n")
     browser = dashboard("/new")
-    upload(browser, path)
-    shows(browser, "#units-offer", "Time in second and Drop in meter")
+    browser.upload(path)
+    browser.shows("#units-offer", "Time in second and Drop in meter")
     assert browser.find_element(cell("Time (s)", ".unit")).get_attribute("value") == ""
-    click(browser, "#take-units")
+    browser.click("#take-units")
     browser.wait_for_element("#units-offer[hidden]")
-    enter(browser, cell("g", ".unit"), "m/sekund^2")
-    shows(browser, "#start-error", "The unit of 'g'")
-    enter(browser, cell("g", ".unit"), "m/s^2")
-    enter(browser, "#setting-seconds", "0.1")
+    browser.enter(cell("g", ".unit"), "m/sekund^2")
+    browser.shows("#start-error", "The unit of 'g'")
+    browser.enter(cell("g", ".unit"), "m/s^2")
     assert set(start(browser).about.settings.unit) == {"Time (s)=s", "Drop (m)=m", "g=m/s^2"}
 
 
-def test_a_file_given_to_serve_is_ready_to_start_with_its_options(dashboard, orders):
-    browser = dashboard(
-        "/new", orders, "--target=price", "--inputs=total,d", "--derive=d=weight*2", "--guesses=2000"
-    )
+def test_a_file_given_to_serve_is_ready_to_start_with_its_options(serve, dashboard, orders):
+    browser = dashboard()
+    server = serve(orders, "--target=price", "--inputs=total,d", "--derive=d=weight*2", "--guesses=2000")
+    browser.driver.get(server.url)
+    browser.driver.execute_script("watch.isSearching = false")
     about = start(browser).about
     assert (about.target, set(about.inputs), about.settings.guesses) == ("price", {"total", "d"}, 2000)
 
 
 def test_errors_show_in_words_and_lose_nothing_that_was_typed(dashboard, orders, tmp_path):
     browser = dashboard("/new")
-    upload(browser, orders)
-    shows(browser, "#summary", "3 inputs")
-    click(browser, "#add-derived")
-    enter(browser, part("derived-name"), "d")
-    enter(browser, part("derived-formula"), "price*wieght")
-    shows(browser, "#start-error", "Did you mean `weight`?")
+    browser.upload(orders)
+    browser.shows("#summary", "3 inputs")
+    browser.click("#add-derived")
+    browser.enter(part("derived-name"), "d")
+    browser.enter(part("derived-formula"), "price*wieght")
+    browser.shows("#start-error", "Did you mean `weight`?")
     assert browser.find_element(part("derived-formula")).get_attribute("value") == "price*wieght"
-    click(browser, part("remove-derived"))
-    shows(browser, "#summary", "3 inputs")
+    browser.click(part("remove-derived"))
+    browser.shows("#summary", "3 inputs")
 
-    enter(browser, "#setting-seconds", "1,5")
-    click(browser, "#start")
-    shows(browser, "#start-error", "Seconds must be a number")
+    browser.enter("#setting-seconds", "1,5")
+    browser.click("#start")
+    browser.shows("#start-error", "Seconds must be a number")
     (empty := tmp_path / "empty.csv").touch()
-    upload(browser, empty)
-    shows(browser, "#read-error", "empty")
-    upload(browser, orders)
-    shows(browser, "#table-shape", "40 rows")
+    browser.upload(empty)
+    browser.shows("#read-error", "empty")
+    browser.upload(orders)
+    browser.shows("#table-shape", "40 rows")
     assert browser.find_element("#setting-seconds").get_attribute("value") == "1,5"
     assert list_runs() == []
 
@@ -270,16 +232,16 @@ def test_errors_show_in_words_and_lose_nothing_that_was_typed(dashboard, orders,
 def test_examples_pasted_cells_and_dropped_files_open_and_the_reading_can_be_changed(dashboard):
     browser = dashboard("/new")
     for key, example in EXAMPLES.items():
-        click(browser, part("example", key))
-        shows(browser, "#file-name", example.name)
-    shows(browser, "#summary", "3 inputs · 480 rows")
+        browser.click(part("example", key))
+        browser.shows("#file-name", example.name)
+    browser.shows("#summary", "3 inputs · 480 rows")
 
     browser.driver.execute_script("""
         const clipboardData = new DataTransfer();
         clipboardData.setData("text/plain", "a\\tb\\n1\\t2\\n3\\t5\\n4\\t9\\n");
         document.body.dispatchEvent(new ClipboardEvent("paste", {clipboardData, bubbles: true}));
     """)
-    shows(browser, "#summary", "1 input · 3 rows")
+    browser.shows("#summary", "1 input · 3 rows")
     assert browser.find_element("#target").get_attribute("value") == "b"
 
     browser.driver.execute_script("""
@@ -287,9 +249,9 @@ def test_examples_pasted_cells_and_dropped_files_open_and_the_reading_can_be_cha
         dataTransfer.items.add(new File(["10,20\\n1,2\\n3,5\\n4,9\\n6,7\\n"], "dropped.csv"));
         document.body.dispatchEvent(new DragEvent("drop", {dataTransfer, bubbles: true, cancelable: true}));
     """)
-    shows(browser, "#table-shape", "5 rows")
-    enter(browser, "#reading-header_row", "1")
-    shows(browser, "#summary", "1 input · 4 rows")
+    browser.shows("#table-shape", "5 rows")
+    browser.enter("#reading-header_row", "1")
+    browser.shows("#summary", "1 input · 4 rows")
     assert browser.find_element("#target").get_attribute("value") == "20"
 
 
@@ -301,27 +263,26 @@ def test_hidden_rows_placeholders_and_a_doubtful_point_are_chosen_in_the_preview
         book.active.row_dimensions[row + 2].hidden = row > 9
     book.save(tmp_path / "well.xlsx")
     browser = dashboard("/new")
-    upload(browser, tmp_path / "well.xlsx")
-    shows(browser, ".data-panel", "Read 2 hidden rows")
-    shows(browser, ".preview", "1 missing")
+    browser.upload(tmp_path / "well.xlsx")
+    browser.shows(".data-panel", "Read 2 hidden rows")
+    browser.shows(".preview", "1 missing")
     assert browser.find_element("#reading-decimal").get_attribute("placeholder") == "choose"
-    choose(browser, "#reading-decimal", "point")
-    choose(browser, "#reading-hidden_rows", "skip them")
-    shows(browser, "#table-shape", "10 rows")
-    shows(browser, "#summary", "9 rows")
-    choose(browser, "#reading-placeholders", "are numbers")
-    shows(browser, ".preview", "-999")
-    shows(browser, "#summary", "10 rows")
+    browser.choose("#reading-decimal", "point")
+    browser.choose("#reading-hidden_rows", "skip them")
+    browser.shows("#table-shape", "10 rows")
+    browser.shows("#summary", "9 rows")
+    browser.choose("#reading-placeholders", "are numbers")
+    browser.shows(".preview", "-999")
+    browser.shows("#summary", "10 rows")
 
 
 def test_a_form_and_a_column_of_groups_reach_the_run(dashboard, tmp_path):
     lines = [f"{'abc'[row % 3]},{row / 7},{(1 + row % 3) * row / 7}" for row in range(30)]
     (path := tmp_path / "batches.csv").write_text("\n".join(["batch,x,y", *lines]))
     browser = dashboard("/new")
-    upload(browser, path)
+    browser.upload(path)
     assign(browser, "batch", "per")
     browser.driver.execute_script("document.querySelectorAll('details').forEach((each) => each.open = true)")
-    enter(browser, "#setting-form", "k*f(x)")
-    enter(browser, "#setting-seconds", "0.1")
+    browser.enter("#setting-form", "k*f(x)")
     run = start(browser)
     assert (run.dataset.groups, run.first.settings.form) == (("a", "b", "c"), "k*f(x)")

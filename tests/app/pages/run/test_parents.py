@@ -41,34 +41,33 @@ def two_targets(parent):
 def test_a_parent_is_one_run_with_a_choice_on_each_front(dashboard, page, two_targets, wait_for, tmp_path):
     drive((whole := two_targets()).id)
     p, q = (run.summary().front[1].id for run in whole.members)
-    browser = dashboard(f"/runs/{whole.members[1].id}?model={q}")
-    page.shows("#model-formula", "q =")
-    page.shows("#run-head h1", "p, q")
+    browser = dashboard(f"/runs/{whole.members[1].id}?model={q}", searching=True)
+    browser.shows("#model-formula", "q =")
+    browser.shows("#run-head h1", "p, q")
     page.click("#run-fronts button")
-    page.shows("#model-formula", "p =")
+    browser.shows("#model-formula", "p =")
     page.click(f"#row-{p}")
     page.is_on(p)
     page.click("#run-fronts button + button")
-    page.shows("#model-formula", "q =")
+    browser.shows("#model-formula", "q =")
     page.is_on(q)
     assert browser.driver.current_url.endswith(f"/runs/{whole.id}?model={p},{q}&front=2")
 
     page.click("#export", "#open-export-formula")
-    page.shows("#export-code", "q = ")
+    browser.shows("#export-code", "q = ")
     assert "p = " in page.read("#export-code") and f"{p}%2C{q}" in page.read("#export-download", "href")
     page.click(".export-dialog [aria-label=Close]", "#export", "#open-export-predictions")
-    page.shows("#predict-needs", "needs")
-    browser.find_element("#predict-picker").send_keys(str(tmp_path / "table.csv"))
-    page.shows("#predict-result", "Prediction of q")
+    browser.shows("#predict-needs", "needs")
+    browser.upload(tmp_path / "table.csv", "predict")
+    browser.shows("#predict-result", "Prediction of q")
 
-    browser.find_element("#predict-choose").send_keys(Keys.ESCAPE)
+    browser.press("#predict-choose", Keys.ESCAPE)
     page.click("#resume")
-    wait_for(lambda: browser.wait_for_element("#steer-amount").is_displayed())
-    page.type("#steer-amount", "1e6", Keys.ENTER)
+    browser.type("#steer-amount", "1e6", Keys.ENTER)
     page.click("#pause")
     wait_for(lambda: all(run.summary().state.status == "paused" for run in whole.members))
     page.click("#stop")
-    page.shows("#run-status", "Stopped")
+    browser.shows("#run-status", "Stopped")
     assert f"/runs/{whole.id}?" in browser.driver.current_url
 
 
@@ -100,20 +99,20 @@ def test_a_search_from_a_members_model_is_a_parent_too(two_targets):
 
 
 def test_the_example_of_two_populations_is_simulated(dashboard, page, wait_for, shared_server):
-    browser = dashboard("/new")
+    browser = dashboard("/new", "--seconds=600", searching=True)
     page.click('[id*="predators"]')
-    page.shows("#summary", "2 differential equations")
+    browser.shows("#summary", "2 differential equations")
     page.click("#start")
-    wait_for(lambda: "follows the data" in (page.read("#model-verdict") or ""))
+    browser.shows("#model-verdict", "follows the data")
     page.click("#stop")
-    page.shows("#run-status", "Stopped")
-    page.shows("#fixed-points", "period")
+    browser.shows("#run-status", "Stopped")
+    browser.shows("#fixed-points", "period")
     assert page.read("#model-formula", "childElementCount") == 2
 
-    page.type('[name="sim.0"]', "250")
-    page.type('[name="sim.until"]', "60")
+    browser.type('[name="sim.0"]', "250")
+    browser.type('[name="sim.until"]', "60")
     ends = '[trace("simulation")?.y[0], trace("simulation")?.x.at(-1)]'
-    wait_for(lambda: page.plot("simulation-plot", ends) == [250, 60])
+    wait_for(lambda: browser.plot("simulation-plot", ends) == [250, 60])
     with urlopen(f"{page.read('#sim-download', 'href')}&{shared_server.query}") as response:
         _, first, *_, last = csv.reader(io.TextIOWrapper(response, "utf-8-sig"))
     assert (float(first[1]), float(last[0])) == (250, 60)

@@ -18,59 +18,49 @@ from srcore.workbench import painting
 BOX = {"action": "mark", "tool": "within", "factor": "0", "left": 3.1, "right": 3.4, "low": 3, "high": 5}
 
 
-def drag(page, plot, first, *places):
-    """The button stays down."""
-    page.move_to(plot, *first).click_and_hold().perform()
-    for place in places:
-        page.move_to(plot, *place).perform()
-    return page.move_to(plot, *places[-1])
-
-
 def test_a_live_run_is_painted_on_and_goes_on_under_the_marks(dashboard, search, noisy_file, page, wait_for):
     run = search(noisy_file, guesses=3000)
-    browser = dashboard(f"/runs/{run.id}")
-    page.shows("#model-formula", "y")
+    browser = dashboard(f"/runs/{run.id}", searching=True)
+    browser.shows("#model-formula", "y")
     steering.resume(run, 1e6)
     browser.driver.execute_script("dash_clientside.set_props('launch', {data: runPage.id})")
     browser.driver.execute_script("dash_clientside.run.lookAgain()")
-    page.shows("#run-status", "Running")
+    browser.shows("#run-status", "Running")
     page.click(".tab-explore", "#tool-within")
     browser.wait_for_element('[data-tool="within"] #response-0-plot .main-svg')
-    wait_for(lambda: not page.read("[aria-busy=true]", "id"))
 
-    held = drag(page, "response-0-plot", (3.1, 4.5), (3.35, 2.5))
+    held = browser.drag("response-0-plot", (3.1, 4.5), (3.35, 2.5))
     status, rounds = page.read("#run-status"), run.summary().state.rounds
     wait_for(lambda: run.summary().state.rounds > rounds + 3)
     assert page.read("#run-status") == status and " to " in page.read(".trail output")
     held.release().perform()
-    page.shows("#model-tab .press", "obey")
-    page.shows("#front-table", "breaks a mark")
-    page.shows("#model-tab .marks", "only at b")
+    browser.shows("#model-tab .press", "obey")
+    browser.shows("#front-table", "breaks a mark")
+    browser.shows("#model-tab .marks", "only at b")
     (rule,) = painting.told(run).new_rules
     painted = [*rule.where[0][1:], *rule.limits]
     assert painted == pytest.approx([3.1, 3.35, 2.5, 4.5], abs=0.2)
     assert painted == [round(each, 2) for each in painted]
 
     page.click("#type-mark")
-    page.type("#typed-mark [data-field=low]", "99", Keys.ENTER)
-    page.shows("#knowledge-view .refusal", "contradict each other")
+    browser.type("#typed-mark [data-field=low]", "99", Keys.ENTER)
+    browser.shows("#knowledge-view .refusal", "contradict each other")
     assert page.read("#typed-mark [data-field=low]", "value") == "99"
     page.click("#knowledge-view .press button")
     wait_for(lambda: run.about.settings.rules == (rule,) and len(run.summary().front) > 1)
     x = np.array([np.linspace(*rule.where[0][1:], 50), np.full(50, rule.where[1].low)])
     assert all((evaluate(model.tree, x) < rule.limits[1] + 1e-6).all() for model in run.summary().front)
-    page.shows("#knowledge-view", "obeys it")
+    browser.shows("#knowledge-view", "obeys it")
     page.click("#stop")
-    page.shows("#run-status", "Stopped")
+    browser.shows("#run-status", "Stopped")
     page.click("#knowledge-view [data-tell=unmark]")
-    page.shows("#what-i-know", "· 0")
+    browser.shows("#what-i-know", "· 0")
 
     page.click("#what-i-know", ".tab-fit", "#lasso")
     browser.wait_for_element('[data-tool="lasso"] #fit-plot .main-svg')
-    wait_for(lambda: not page.read("[aria-busy=true]", "id"))
-    drag(page, "fit-plot", (6, 4), (6, 8.8), (9.5, 8.8), (9.5, 4)).release().perform()
-    page.shows("#model-tab .press", "rows to leave out")
-    crossed = wait_for(lambda: page.plot("fit-plot", 'trace("left out")?.x'))
+    browser.drag("fit-plot", (6, 4), (6, 8.8), (9.5, 8.8), (9.5, 4)).release().perform()
+    browser.shows("#model-tab .press", "rows to leave out")
+    crossed = browser.plotted("fit-plot", 'trace("left out")?.x')
     assert min(crossed) > 5.9 and len(crossed) >= (run.dataset.y > 6.1).sum() - 1
 
 
