@@ -2,44 +2,21 @@
 
 import argparse
 import difflib
+import gc
 import importlib
 import io
 import os
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any, NoReturn
 
 from srcore.errors import UserError
 
 from .commands.output import flushed_output, note
-
-COMMANDS = (
-    "serve",
-    "search",
-    "runs",
-    "show",
-    "symbols",
-    "stop",
-    "pause",
-    "resume",
-    "delete",
-    "predict",
-    "simulate",
-    "score",
-    "export",
-    "report",
-    "inspect",
-    "fit",
-    "library",
-    "ensemble",
-    "ensembles",
-    "pack",
-    "unpack",
-    "shrink",
-)
-"""Each is a module in `commands`, with `add_options`, `main`, and its help as its docstring."""
+from .commands.usage import COMMANDS
 
 
 class _Parser(argparse.ArgumentParser):
@@ -57,10 +34,17 @@ def main(arguments: Sequence[str] | None = None) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    is_the_program = arguments is None
     try:
         with flushed_output():
-            options = _parse(list(sys.argv[1:] if arguments is None else arguments))
-            options.main(options)
+            with _loading() if is_the_program else nullcontext():
+                options = _parse(list(sys.argv[1:] if arguments is None else arguments))
+                # Arrow loads pandas if it can, which takes longer than reading most files. The dashboard
+                # and Dask do use it.
+                if is_the_program and options.command != "serve" and not getattr(options, "scheduler", None):
+                    sys.meta_path.insert(0, _WithoutPandas())
+                command = importlib.import_module(f".commands.{options.command}", __package__)
+            command.main(options)
     except UserError as problem:
         note(f"paretoscope: {problem}")
         return 2
@@ -70,7 +54,27 @@ def main(arguments: Sequence[str] | None = None) -> int:
         # The reader, such as `head`, has had enough. Python would complain again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
+    finally:
+        if is_the_program:
+            gc.freeze()  # or Python would search all its modules for garbage as it exits
     return 0
+
+
+@contextmanager
+def _loading() -> Iterator[None]:
+    """Modules are many objects and no garbage, so the collector need not look at them, now or later."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+class _WithoutPandas:
+    def find_spec(self, name: str, path: Any, target: Any = None) -> None:
+        if name == "pandas":
+            raise ModuleNotFoundError("The commands do without pandas.", name=name)
 
 
 def _parse(arguments: list[str]) -> argparse.Namespace:
@@ -89,17 +93,17 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
     if first not in (*COMMANDS, "-h", "--help"):
         _refuse_unknown_command(first)
         arguments = ["serve", *arguments]
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
-    # Only the chosen command is imported, so that each starts quickly.
-    for name in arguments[:1] if arguments[0] in COMMANDS else COMMANDS:
-        module = importlib.import_module(f".commands.{name}", __package__)
-        summary = (module.__doc__ or "").partition("\n")[0]
-        command = commands.add_parser(name, help=summary, description=module.__doc__, allow_abbrev=False)
-        command.set_defaults(main=module.main)
-        module.add_options(command)
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", dest="command")
+    for name, add_options in COMMANDS.items():
+        text = add_options.__doc__ or ""
+        command = commands.add_parser(
+            name, help=text.partition("\n")[0], description=text, allow_abbrev=False
+        )
+        if name == arguments[0]:
+            add_options(command)
     options, unknown = parser.parse_known_args(arguments)
     if unknown:
-        command.error(f"unrecognised arguments: {' '.join(unknown)}")
+        commands.choices[options.command].error(f"unrecognised arguments: {' '.join(unknown)}")
     return options
 
 

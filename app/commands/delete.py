@@ -1,19 +1,11 @@
-"""Delete a run or a saved ensemble for good.
-
-A live run is stopped first. The ensembles that were made from a run stay.
-"""
+"""`paretoscope delete`."""
 
 import argparse
 
 from srcore.store import saved_ensembles
 from srcore.store.catalog import delete_run
 
-from .output import add_json_option, print_json
-
-
-def add_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("run", metavar="ID", help="such as brisk-otter or ensemble-3")
-    add_json_option(parser)
+from .output import print_json
 
 
 def main(options: argparse.Namespace) -> None:

@@ -1,14 +1,10 @@
-"""Save an ensemble of some runs' models, or list what to measure next.
-
-An ensemble predicts by the median of accurate models whose errors differ. 'predict' and 'export' take its id.
-"""
+"""`paretoscope ensemble`."""
 
 import argparse
 import math
 from collections.abc import Sequence
 from dataclasses import replace
 
-from srcore.diagnostics.ensembles import USUAL_MEMBERS
 from srcore.diagnostics.experiments import Limits, ends_of
 from srcore.diagnostics.questions import Question, questions_of
 from srcore.errors import UserError
@@ -23,26 +19,7 @@ from srcore.store.saved_ensembles import SavedEnsemble
 from srcore.tables.phrases import named
 
 from .front_table import FrontTable
-from .output import add_json_option, note, print_file, print_json
-
-
-def add_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("runs", metavar="RUN", nargs="+", help="runs on one table")
-    parser.add_argument(
-        "--members", metavar="N", type=int, default=USUAL_MEMBERS, help="how many (default: %(default)s)"
-    )
-    parser.add_argument("--name", default="", help="what the list calls it (default: the target's name)")
-    parser.add_argument(
-        "--suggest", metavar="N", type=int, help="save nothing, and print N settings to measure next, as CSV"
-    )
-    parser.add_argument(
-        "--range",
-        metavar="NAME=LOW:HIGH",
-        action="append",
-        default=[],
-        help="for --suggest, once for each input; for a category, NAME=A,B (default: as in training)",
-    )
-    add_json_option(parser)
+from .output import note, print_file, print_json
 
 
 def main(options: argparse.Namespace) -> None:

@@ -1,4 +1,4 @@
-"""List the saved ensembles, the newest first. 'predict', 'export' and 'delete' take their ids."""
+"""`paretoscope ensembles`."""
 
 import argparse
 from datetime import datetime
@@ -9,11 +9,7 @@ from srcore.expressions.printing import short_number, sympy_text
 from srcore.store.damage import Unreadable
 from srcore.store.saved_ensembles import SavedEnsemble, list_ensembles
 
-from .output import add_json_option, note, print_json, print_table
-
-
-def add_options(parser: argparse.ArgumentParser) -> None:
-    add_json_option(parser)
+from .output import note, print_json, print_table
 
 
 def main(options: argparse.Namespace) -> None:

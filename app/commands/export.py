@@ -1,7 +1,4 @@
-"""Print one of a run's models as text, LaTeX or code, or its front as CSV.
-
-The code takes the file's raw columns, and makes indicators, dates and derived columns itself.
-"""
+"""`paretoscope export`."""
 
 import argparse
 
@@ -10,25 +7,7 @@ from srcore.exports.formats import FORMATS
 from srcore.store.catalog import open_answer
 from srcore.workbench.exporting import exported, front_csv
 
-from .output import add_output_options, destination, note
-
-
-def add_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("run", metavar="RUN", help="the id of a run or a saved ensemble")
-    parser.add_argument(
-        "--model",
-        metavar="ID",
-        help="a pick such as accurate, or an id such as m41 or e1 (default: recommended)",
-    )
-    parser.add_argument(
-        "--format",
-        type=str.lower,
-        choices=[*FORMATS, "csv"],
-        default="text",
-        help="csv is the whole front (default: text)",
-    )
-    parser.add_argument("--expand", action="store_true", help="write derived columns out in the formula")
-    add_output_options(parser)
+from .output import destination, note
 
 
 def main(options: argparse.Namespace) -> None:

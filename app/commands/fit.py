@@ -1,16 +1,9 @@
-"""Fit the constants of a typed formula to all rows of a table.
-
-Names in the formula that are not columns, functions or pi are the constants. They need no starting values.
-The target may be a formula of columns, such as 'log(y)'. By default it is what stands before an = in the
-formula, or else the last column of numbers or two labels that the formula does not use.
-For a target of classes, the formula gives the log-odds.
-"""
+"""`paretoscope fit`."""
 
 import argparse
 import math
 from collections.abc import Iterator
 from dataclasses import asdict, replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -20,34 +13,16 @@ from srcore.diagnostics.groups import GroupTable, group_table
 from srcore.errors import UserError
 from srcore.expressions.printing import formulas_by_group, quoted, sympy_text
 from srcore.fitting.tables import TableFit, fit_table
-from srcore.problem.fields import listed_names, names_in
-from srcore.problem.objective import ObjectiveSettings
-from srcore.problem.shape_settings import ShapeSettings
+from srcore.problem.fields import listed_names
 from srcore.tables.phrases import counted, named
 from srcore.tables.reading import read_table
 from srcore.units.account import UnitAccount, account_of
 
 from .group_table import group_lines
-from .output import add_json_option, note, print_json, print_table, safe
-from .reading_options import add_reading_options, reading_from
-from .recipe_options import add_recipe_options, recipe_from
-from .settings_options import add_settings_options, settings_from
-
-
-def add_options(parser: argparse.ArgumentParser) -> None:
-    parser.usage = "%(prog)s FILE --formula F [options]"
-    parser.add_argument("file", metavar="FILE", type=Path, help="the table")
-    parser.add_argument("--formula", metavar="F", required=True, help="such as 'a*exp(-b*x) + c'")
-    parser.add_argument("--start", metavar="A=1,B=2", default="", help="starting values of any constants")
-    parser.add_argument(
-        "--shared", metavar="A,B", default="", help="with --per: the constants that all groups have in common"
-    )
-    add_json_option(parser)
-    add_recipe_options(parser, validation=False)
-    add_settings_options(
-        parser, only=(*names_in(ObjectiveSettings), *names_in(ShapeSettings), "unit", "limit", "per")
-    )
-    add_reading_options(parser)
+from .output import note, print_json, print_table, safe
+from .reading_options import reading_from
+from .recipe_options import recipe_from
+from .settings_options import settings_from
 
 
 def main(options: argparse.Namespace) -> None:

@@ -1,9 +1,8 @@
-"""Show how a file is read, and its columns as they stand in it."""
+"""`paretoscope inspect`."""
 
 import argparse
 import shlex
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,19 +12,11 @@ from srcore.tables.reading import read_table
 from srcore.tables.table import Column, Kind, Table
 from srcore.units.declaring import as_options, offers
 
-from .output import add_json_option, print_json, print_table, safe
-from .reading_options import add_reading_options, describe, reading_from
+from .output import print_json, print_table, safe
+from .reading_options import describe, reading_from
 
 _LABELS_SHOWN = 5
 _TWO_WAYS = (Kind.NUMBER, Kind.DATE)
-
-
-def add_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "file", metavar="FILE", type=Path, help="CSV or other text, xlsx, xls, ods or Parquet"
-    )
-    add_json_option(parser)
-    add_reading_options(parser)
 
 
 def main(options: argparse.Namespace) -> None:

@@ -1,7 +1,4 @@
-"""Pool the models of several runs: their joint front, variables and metavariables.
-
-The runs must be on one table and target. The first sets the loss and the complexity.
-"""
+"""`paretoscope library`."""
 
 import argparse
 import math
@@ -18,25 +15,11 @@ from srcore.library.variables import usage
 from srcore.tables.phrases import counted
 
 from .front_table import FrontTable, paragraph
-from .output import add_all_option, add_json_option, note, print_json, print_table
+from .output import note, print_json, print_table
 
 _MOST_VARIABLES = 20
 _MOST_METAVARIABLES = 10
 _FRONT_LINES, _FEW_SHARES = 16, 5
-
-
-def add_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("runs", metavar="RUN", nargs="+", help="the runs' ids, such as brisk-otter")
-    for name, help in (("complexity", "complexity"), ("error", "training error")):
-        parser.add_argument(
-            f"--max-{name}",
-            type=float,
-            default=math.inf,
-            metavar="N",
-            help=f"count variables and metavariables in all models up to this {help}",
-        )
-    add_all_option(parser)
-    add_json_option(parser)
 
 
 def main(options: argparse.Namespace) -> None:

@@ -3,7 +3,6 @@
 import argparse
 import errno
 import io
-import json
 import os
 import re
 import sys
@@ -13,6 +12,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from srcore.errors import UserError
+from srcore.json_text import json_text
 from srcore.whole_file import whole_file
 
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
@@ -77,8 +77,7 @@ def add_all_option(parser: argparse.ArgumentParser) -> None:
 
 
 def print_json(document: Any) -> None:
-    """A number that is not finite is printed as null."""
-    print(json.dumps(json.loads(json.dumps(document), parse_constant=lambda _: None), indent=2))
+    print(json_text(document))
 
 
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[str]], right: Collection[int] = ()) -> None:

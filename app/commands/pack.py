@@ -1,4 +1,4 @@
-"""Write a run to one file, with its data, to take it to another machine."""
+"""`paretoscope pack`."""
 
 import argparse
 from pathlib import Path
@@ -8,15 +8,7 @@ from srcore.store.pack_format import SUFFIX
 from srcore.store.packing import pack
 
 from ..views.sizes import size_text
-from .output import add_json_option, print_json, safe
-
-
-def add_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("run", metavar="RUN", help="the run's id, such as brisk-otter")
-    parser.add_argument(
-        "--output", metavar="FILE", type=Path, help=f"the file to make; by default RUN{SUFFIX}"
-    )
-    add_json_option(parser)
+from .output import print_json, safe
 
 
 def main(options: argparse.Namespace) -> None:

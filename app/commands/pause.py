@@ -1,4 +1,4 @@
-"""Pause a live run, wherever it was started. 'paretoscope resume' lets it go on."""
+"""`paretoscope pause`."""
 
 import argparse
 import time
@@ -8,14 +8,9 @@ from srcore.runs.document import document
 from srcore.store.catalog import open_any
 from srcore.store.state import Status
 
-from .output import add_json_option, print_json
+from .output import print_json
 
 _PATIENCE = 10
-
-
-def add_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("run", metavar="RUN", help="the run's id, such as brisk-otter")
-    add_json_option(parser)
 
 
 def main(options: argparse.Namespace) -> None:

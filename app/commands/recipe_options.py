@@ -5,7 +5,6 @@ import argparse
 from srcore.errors import UserError
 from srcore.problem.fields import listed_names
 from srcore.problem.losses import Loss
-from srcore.problem.tasks import with_task_of
 from srcore.tables.recipe import Derived, Recipe, RowRange, Split, Task
 
 
@@ -73,6 +72,8 @@ def add_recipe_options(parser: argparse.ArgumentParser, validation: bool = True)
 
 
 def recipe_from(options: argparse.Namespace) -> Recipe:
+    from srcore.problem.tasks import with_task_of  # help need not wait for it
+
     targets = listed_names(options.targets or "")
     if options.targets is not None and (not targets or options.target is not None):
         raise UserError("Name either one column with --target, or several with --targets A,B.")

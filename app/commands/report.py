@@ -1,22 +1,11 @@
-"""Write a run's report: one HTML file with its settings, plots, front, pins and a summary of the data."""
+"""`paretoscope report`."""
 
 import argparse
 from pathlib import Path
 
 from srcore.store.catalog import open_any
 
-from .output import add_output_options, destination
-
-
-def add_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("run", metavar="RUN", help="the run's id, such as brisk-otter")
-    parser.add_argument(
-        "--model", metavar="ID", help="a pick or an id to feature beside the pinned and recommended models"
-    )
-    parser.add_argument(
-        "--with-rows", action="store_true", help="add plots of the fit, which hold values of your rows"
-    )
-    add_output_options(parser, "RUN-report.html")
+from .output import destination
 
 
 def main(options: argparse.Namespace) -> None:

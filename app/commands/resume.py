@@ -1,9 +1,4 @@
-"""Go on with a paused, stopped, finished or interrupted run. Its populations carry on.
-
---seconds and --guesses count from now. With neither, the run goes on to its limit, or for as long again.
-Other options change its settings, and --seed-formulas hands it formulas to try.
-It resumes on this machine unless --scheduler is given again.
-"""
+"""`paretoscope resume`."""
 
 import argparse
 from dataclasses import fields
@@ -15,18 +10,9 @@ from srcore.runs.driving import drive
 from srcore.store.catalog import open_any
 from srcore.store.system import runs_of
 
-from .output import add_all_option, add_json_option, note, print_json
+from .output import note, print_json
 from .progress import showing_progress
-from .settings_options import add_settings_options
 from .show import print_run
-
-
-def add_options(parser: argparse.ArgumentParser) -> None:
-    parser.usage = "%(prog)s RUN [options]"
-    parser.add_argument("run", metavar="RUN", help="the run's id, such as brisk-otter")
-    add_all_option(parser)
-    add_json_option(parser)
-    add_settings_options(parser, only=(*steering.changeable(Settings()), "seed_formulas"))
 
 
 def main(options: argparse.Namespace) -> None:

@@ -1,17 +1,16 @@
-"""List the runs, the newest first."""
+"""`paretoscope runs`."""
 
 import argparse
 import textwrap
 from datetime import datetime
-from typing import Any
 
 from srcore.boosting.outline import outline
 from srcore.errors import UserError
 from srcore.expressions.printing import short_text
-from srcore.runs.document import document, unreadable_document
+from srcore.json_text import json_text
+from srcore.runs.document import listed_text, unreadable_document
 from srcore.store.catalog import list_runs
 from srcore.store.damage import Unreadable
-from srcore.store.digests import digest
 from srcore.store.home import home
 from srcore.store.listing import entries
 from srcore.store.run import Summary
@@ -19,18 +18,14 @@ from srcore.store.system import equations_of
 
 from ..views.sizes import size_text
 from .front_table import broken, screen_width
-from .output import add_json_option, note, print_json, safe, table_lines
+from .output import note, safe, table_lines
 
 _HEADERS = "Run", "Status", "Started", "Guesses", "Size", "Name and file"
 
 
-def add_options(parser: argparse.ArgumentParser) -> None:
-    add_json_option(parser)
-
-
 def main(options: argparse.Namespace) -> None:
     if options.json:
-        print_json(_documents())
+        print(_documents())
     elif runs := list_runs():
         heading, *rows = table_lines(_HEADERS, map(_row, runs), right=[3, 4])
         print(heading)
@@ -40,16 +35,17 @@ def main(options: argparse.Namespace) -> None:
         note(f"There are no runs in {home()}. Start one with 'paretoscope search FILE'.")
 
 
-def _documents() -> list[dict[str, Any]]:
+def _documents() -> str:
     """Unreadable runs come last."""
     sound, unreadable = [], []
     for entry in entries():
         try:
-            sound.append(digest(entry.folder, document))
+            sound.append(listed_text(entry.folder))
         except UserError as problem:
             if entry.folder.exists():
-                unreadable.append(unreadable_document(Unreadable(entry.id, str(problem))))
-    return [*sound, *unreadable]
+                unreadable.append(json_text(unreadable_document(Unreadable(entry.id, str(problem)))))
+    items = ",\n".join([*sound, *unreadable]).replace("\n", "\n  ")
+    return f"[\n  {items}\n]" if items else "[]"
 
 
 def _row(run: Summary | Unreadable) -> list[str]:

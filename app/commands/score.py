@@ -1,11 +1,7 @@
-"""Score a run's front on the rows of another file, under the run's own error.
-
-The file needs the target, and the inputs of the recommended model. Rows that cannot be used are named.
-"""
+"""`paretoscope score`."""
 
 import argparse
 from functools import cache, partial
-from pathlib import Path
 from typing import Any
 
 from srcore.expressions.printing import short_number
@@ -17,18 +13,9 @@ from srcore.tables.phrases import counted, listed
 from srcore.workbench.scoring import NewRows, new_rows
 
 from .front_table import SCREEN_LINES, FrontTable, paragraph
-from .output import add_all_option, add_json_option, note, print_json
-from .reading_options import add_reading_options, reading_from
+from .output import note, print_json
+from .reading_options import reading_from
 from .show import readable
-
-
-def add_options(parser: argparse.ArgumentParser) -> None:
-    parser.usage = "%(prog)s RUN FILE [options]"
-    parser.add_argument("run", metavar="RUN", help="the run's id, such as brisk-otter")
-    parser.add_argument("file", metavar="FILE", type=Path, help="a table with the run's columns")
-    add_all_option(parser)
-    add_json_option(parser)
-    add_reading_options(parser)
 
 
 def main(options: argparse.Namespace) -> None:

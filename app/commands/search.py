@@ -1,10 +1,6 @@
-"""Search a table for formulas, without a browser.
-
-The dashboard shows the run live, like any other. Ctrl-C ends it early and keeps everything.
-"""
+"""`paretoscope search`."""
 
 import argparse
-from pathlib import Path
 
 from srcore.library.races import check_can_race, line_up, replicated
 from srcore.runs.driving import drive
@@ -12,24 +8,13 @@ from srcore.runs.systems import create_any
 from srcore.store.system import System
 from srcore.tables.reading import read_table
 
-from .output import add_all_option, add_json_option, note
+from .output import note
 from .progress import showing_progress
 from .racing import race
-from .reading_options import add_reading_options, reading_from
-from .recipe_options import add_recipe_options, recipe_from
-from .settings_options import add_race_options, add_settings_options, refuse_idle_options, settings_from
+from .reading_options import reading_from
+from .recipe_options import recipe_from
+from .settings_options import refuse_idle_options, settings_from
 from .show import print_run
-
-
-def add_options(parser: argparse.ArgumentParser) -> None:
-    parser.usage = "%(prog)s FILE [options]"
-    parser.add_argument("file", metavar="FILE", type=Path, help="the table")
-    add_all_option(parser)
-    add_json_option(parser)
-    add_recipe_options(parser)
-    add_settings_options(parser)
-    add_race_options(parser)
-    add_reading_options(parser)
 
 
 def main(options: argparse.Namespace) -> None:

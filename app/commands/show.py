@@ -1,4 +1,4 @@
-"""Show a run: its status, its front and the verdict."""
+"""`paretoscope show`."""
 
 import argparse
 from functools import partial
@@ -20,15 +20,9 @@ from srcore.store.system import System
 from srcore.units.account import account_of, groups_sentence
 
 from .front_table import SCREEN_LINES, FrontTable, broken, error_text, paragraph, screen_width
-from .output import add_all_option, add_json_option, print_json, safe
+from .output import print_json, safe
 
 _GROUPS_SHOWN = 6
-
-
-def add_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("run", metavar="RUN", help="the run's id, such as brisk-otter")
-    add_all_option(parser)
-    add_json_option(parser)
 
 
 def main(options: argparse.Namespace) -> None:

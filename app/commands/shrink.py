@@ -1,7 +1,4 @@
-"""Shrink a run that has ended to its counts, models, pins and notes.
-
-Its single guesses, most sampled formulas and its populations go for good. It then resumes from its models.
-"""
+"""`paretoscope shrink`."""
 
 import argparse
 
@@ -11,12 +8,7 @@ from srcore.store.shrinking import shrink
 from srcore.store.system import runs_of
 
 from ..views.sizes import size_text
-from .output import add_json_option, print_json
-
-
-def add_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("run", metavar="RUN", help="the run's id, such as brisk-otter")
-    add_json_option(parser)
+from .output import print_json
 
 
 def main(options: argparse.Namespace) -> None:

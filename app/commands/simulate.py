@@ -1,7 +1,4 @@
-"""Simulate the differential equations of a run that was searched with --rates.
-
-Prints CSV: the time and each state. The start, times and drivers are by default those of the data.
-"""
+"""`paretoscope simulate`."""
 
 import argparse
 
@@ -9,29 +6,7 @@ from srcore.errors import UserError
 from srcore.problem.fields import listed_names
 from srcore.store.catalog import open_any
 
-from .output import add_output_options, destination, note
-
-
-def add_options(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument
-    add("run", metavar="RUN", help="the run's id, such as brisk-otter")
-    add(
-        "--start",
-        metavar="A=1,B=2",
-        action="append",
-        default=[],
-        help="the states at the first time; a driver that is named here stays at its value",
-    )
-    add("--until", metavar="T", help="the last time, or a date (default: the end of the data)")
-    add("--from", dest="begin", metavar="T", help="the first time (default: that of the data)")
-    add("--step", metavar="T", type=float, help="the time between two rows of the output")
-    add("--series", metavar="LABEL", help="the series to take the rest from (default: the first)")
-    add(
-        "--model",
-        metavar="ID,ID",
-        help="a pick, or a model for each state; they are refitted on the trajectory",
-    )
-    add_output_options(parser)
+from .output import destination, note
 
 
 def main(options: argparse.Namespace) -> None:

@@ -1,16 +1,11 @@
-"""Stop a live run, wherever it was started. Everything it has found is kept."""
+"""`paretoscope stop`."""
 
 import argparse
 
 from srcore.runs.document import document
 from srcore.store.catalog import open_any
 
-from .output import add_json_option, print_json
-
-
-def add_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("run", metavar="RUN", help="the run's id, such as brisk-otter")
-    add_json_option(parser)
+from .output import print_json
 
 
 def main(options: argparse.Namespace) -> None:

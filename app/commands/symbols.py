@@ -1,7 +1,4 @@
-"""List the short names by which a run shows its columns, or change some.
-
-They are for display. JSON and exported code keep the columns' own names.
-"""
+"""`paretoscope symbols`."""
 
 import argparse
 from dataclasses import asdict
@@ -10,13 +7,7 @@ from srcore.problem.symbols import chosen_symbols
 from srcore.store.catalog import open_any
 from srcore.store.system import runs_of
 
-from .output import add_json_option, print_json, print_table
-
-
-def add_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("run", metavar="RUN", help="the run's id, such as brisk-otter")
-    parser.add_argument("symbols", metavar="COLUMN=NAME", nargs="*", help="COLUMN may be its present symbol")
-    add_json_option(parser)
+from .output import print_json, print_table
 
 
 def main(options: argparse.Namespace) -> None:

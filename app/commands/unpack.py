@@ -1,21 +1,16 @@
-"""Add a run from a file that 'pack' or the dashboard's Export made."""
+"""`paretoscope unpack`."""
 
 import argparse
-from pathlib import Path
 
-from srcore.runs.document import document
+from srcore.runs.document import document, keep_for_lists
 from srcore.store.packing import unpack
 
-from .output import add_json_option, print_json
-
-
-def add_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", type=Path, help="such as brisk-otter.paretoscope")
-    add_json_option(parser)
+from .output import print_json
 
 
 def main(options: argparse.Namespace) -> None:
     run = unpack(options.file)
+    keep_for_lists(run)
     if options.json:
         print_json(document(run))
     else:

@@ -5,7 +5,9 @@ import keyword
 import re
 from collections.abc import Sequence
 from functools import cache
+from importlib.util import find_spec
 from inspect import isbuiltin
+from pathlib import Path
 
 from srcore.expressions.layout import Form, Notation, Piece, Term, decimal_parts, infix_form, slots
 from srcore.expressions.operators import Operator, Precedence
@@ -74,11 +76,17 @@ class _SympyText(_Text):
 
 @cache
 def _sympy_words() -> frozenset[str]:
-    """The names to which SymPy's parser gives a meaning of its own."""
-    import sympy  # slow to load, and most commands never need it
+    """The names to which SymPy's parser gives a meaning of its own.
 
+    Its `__all__` is read from the source, since importing SymPy takes longer than most commands do.
+    """
+    spec = find_spec("sympy")
+    assert spec and spec.origin
+    source = Path(spec.origin).read_text("utf-8")
+    lists = re.findall(r"^__all__(?: = \[|\.extend\(\()(.*?)^[])]", source, re.MULTILINE | re.DOTALL)
+    exported = re.findall(r"['\"](\w+)['\"]", "".join(lists))
     functions = (name for name, value in vars(builtins).items() if isbuiltin(value))
-    return frozenset((*sympy.__all__, *keyword.kwlist, *functions))
+    return frozenset((*exported, *keyword.kwlist, *functions))
 
 
 class _ShortText(_Text):

@@ -1,9 +1,22 @@
-"""Which settings have an effect. Some belong to one loss or one strategy."""
+"""Which settings have an effect, and which a run can change. Some belong to one loss or one strategy."""
 
 from dataclasses import Field, fields
 from typing import Any
 
-from srcore.problem.settings import Settings
+from srcore.problem.fields import names_in
+from srcore.problem.form_settings import FormSettings
+from srcore.problem.settings import Budget, Settings, Strategy
+
+_FIXED: tuple[str, ...] = (
+    "seed",
+    "seed_formulas",
+    "strategy",
+    "log_target",
+    "learning_rate",
+    "for_target",
+    "symbol",
+)
+_FIXED += names_in(FormSettings)
 
 
 def deciding_name(entry: Field[Any]) -> str | None:
@@ -15,3 +28,9 @@ def deciding_name(entry: Field[Any]) -> str | None:
 def applies(entry: Field[Any], settings: Settings) -> bool:
     name = deciding_name(entry)
     return name is None or getattr(settings, name) == entry.metadata["only"]
+
+
+def changeable(settings: Settings) -> tuple[str, ...]:
+    if settings.strategy == Strategy.BOOSTING:
+        return (*names_in(Budget), "workers")
+    return tuple(name for name in names_in(Settings) if name not in _FIXED)

@@ -1,22 +1,27 @@
 """The run document: what `--json` prints."""
 
+import sqlite3
+from contextlib import suppress
 from dataclasses import asdict
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Any
 
-from srcore.exports.motion import described
+from srcore.errors import UserError
 from srcore.expressions.printing import formulas_by_group, sympy_text, values_by_group
 from srcore.expressions.tree import Parameter, nodes
 from srcore.fitting.forms import form_for
+from srcore.json_text import json_text
 from srcore.problem.model import Model
 from srcore.runs.verdicts import verdict_on
 from srcore.selection.pick_names import PICKS
 from srcore.store import marks
 from srcore.store.damage import Unreadable
+from srcore.store.digests import digest
 from srcore.store.rates import has_rates, record_of, solution_of
 from srcore.store.run import Run
 from srcore.store.state import Status
-from srcore.store.system import System
+from srcore.store.system import System, runs_of
 from srcore.units.account import account_of, units_document
 from srcore.units.columns import ColumnUnits, column_units
 
@@ -59,6 +64,26 @@ def document(run: Run | System) -> dict[str, Any]:
     }
 
 
+def listed_text(folder: Path) -> str:
+    """The document of the run in a folder, as JSON. It is worked out once for each state of the run."""
+    return f'{{\n  "id": "{folder.name}",' + digest(folder, _without_id).removeprefix("{")
+
+
+def keep_for_lists(run: Run | System) -> None:
+    """Once a run has come to rest, so that no list has to open it."""
+    with suppress(UserError, sqlite3.Error):  # a list will say what is wrong
+        # Or the last process to close the run would fold the journals, and so change its files.
+        for each in {run, *runs_of(run)}:
+            each.results.empty_journal()
+            each.user.empty_journal()
+        listed_text(run.folder)
+
+
+def _without_id(run: Run | System) -> str:
+    """The id is the folder's name, which can change while the files do not."""
+    return json_text({key: value for key, value in document(run).items() if key != "id"})
+
+
 def system_document(system: System) -> dict[str, Any]:
     """What is about one front, such as `target` and `recommended`, is of the first member."""
     members, summary, names = list(map(document, system.members)), system.summary(), system.outline.names
@@ -85,6 +110,8 @@ def system_document(system: System) -> dict[str, Any]:
 
 
 def _of_rates(system: System) -> dict[str, object]:
+    from srcore.exports.motion import described  # it loads every language
+
     record = record_of(system)
     return described(record.names, record.dates, solution_of(system))
 

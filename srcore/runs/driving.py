@@ -12,11 +12,12 @@ from srcore.diagnostics.baselines import constant_error, linear_error
 from srcore.errors import UserError
 from srcore.problem.losses import Loss
 from srcore.problem.settings import Settings
+from srcore.runs.document import keep_for_lists
 from srcore.runs.endings import NOTHING_OBEYS, SENTENCES
 from srcore.runs.failures import explained
 from srcore.runs.signals import Interruption, catching_signals
 from srcore.runs.threads import Pool, shared_pool, tuned_for_islands
-from srcore.runs.verdicts import keep_verdict
+from srcore.runs.verdicts import keep_verdict, load_judging
 from srcore.search.compilation import is_compiled
 from srcore.store import ids, lock
 from srcore.store.catalog import open_any, open_run
@@ -42,9 +43,10 @@ def drive(id: str) -> None:
     run = open_any(ids.parent_of(id) or id)
     if isinstance(run, System):
         _drive_together(run, _review_of(run))
-        return
-    with catching_signals() as interruption, _taking_up(run) as writer:
-        _drive(run, writer, interruption)
+    else:
+        with catching_signals() as interruption, _taking_up(run) as writer:
+            _drive(run, writer, interruption)
+    keep_for_lists(run)
 
 
 def _review_of(system: System) -> Review | None:
@@ -120,6 +122,7 @@ def drive_in_turn(run_ids: Sequence[str]) -> None:
                     _drive(run, writer, interruption, [each[:2] for each in queue])
                 except Exception as problem:
                     failures.append(problem)
+            keep_for_lists(run)
     if failures:
         raise failures[0]
 
@@ -172,6 +175,7 @@ def _search(
     from srcore.runs.session import Session
     from srcore.selection.noise import with_noise_model
 
+    load_judging()
     if not writer.state.rounds:
         dataset, asked = run.dataset, run.about.settings
         settings = with_noise_model(asked, dataset)

@@ -59,9 +59,7 @@ class _Stretch:
             self.engine = engine_for(dataset, settings, checkpoint)
         self.loop = Loop(self.engine, writer.state.seconds)
         self.costing_due = self.loop.seconds + _FIRST_COSTING
-        if not writer.state.random_guesses:
-            level = random_level(dataset, settings)
-            writer.update(random_error=level.error, random_guesses=level.guesses)
+        self.lacks_level = not writer.state.random_guesses
         store_thread = stack.enter_context(ThreadPoolExecutor(1, "store"))
         self.recorder = Recorder(writer, store_thread, dataset, settings)
         self.threads: Executor = (
@@ -114,6 +112,10 @@ class Session:
         snapshots = stretch.engine.checkpoint().snapshots if is_due else None
         self._snapshot_due = None if is_due else self._snapshot_due
         stretch.recorder.record(round, seconds, snapshots, stretch.cluster.news() if stretch.cluster else ())
+        if stretch.lacks_level:  # only now, so that the first models do not wait for it
+            self._settle()
+            level, stretch.lacks_level = random_level(self._run.dataset, stretch.engine.settings), False
+            self._writer.update(random_error=level.error, random_guesses=level.guesses)
         if stretch.engine.settings.rules and (stretch.loop.ending or seconds >= stretch.costing_due):
             self._settle()
             self._writer.update(

@@ -6,9 +6,9 @@ from dataclasses import fields, replace
 from typing import Any
 
 from srcore.errors import UserError
+from srcore.problem.applicable import changeable
 from srcore.problem.error_bars import check_takes_bars
 from srcore.problem.fields import names_in
-from srcore.problem.form_settings import FormSettings
 from srcore.problem.giving_units import with_units
 from srcore.problem.left_out import checked_rows_left
 from srcore.problem.rule_checks import with_rules_checked
@@ -25,23 +25,7 @@ from srcore.tables.encoding import Encoding
 from srcore.tables.recipe import Recipe
 
 LIMITS = names_in(Budget)
-_FIXED: tuple[str, ...] = (
-    "seed",
-    "seed_formulas",
-    "strategy",
-    "log_target",
-    "learning_rate",
-    "for_target",
-    "symbol",
-)
-_FIXED += names_in(FormSettings)
 _LABELS = {entry.name: entry.metadata["label"] for entry in fields(Settings)}
-
-
-def changeable(settings: Settings) -> tuple[str, ...]:
-    if settings.strategy == Strategy.BOOSTING:
-        return (*LIMITS, "workers")
-    return tuple(name for name in _LABELS if name not in _FIXED)
 
 
 def wanted_settings(run: Run) -> Settings:

@@ -1,5 +1,7 @@
 """Verdicts on the models of a stored run."""
 
+import importlib
+import threading
 from typing import TYPE_CHECKING
 
 from srcore.problem.dataset import Dataset
@@ -31,6 +33,11 @@ def grounds_for(run: Run, dataset: Dataset) -> "Grounds":
     about = run.about
     features = Encoding.from_json(about.source.encoding).features
     return Grounds(dataset, about.settings.objective, features, ruled_domain(dataset, about.settings))
+
+
+def load_judging() -> None:
+    """In the background, while the kernels leave the interpreter idle."""
+    threading.Thread(target=importlib.import_module, args=("srcore.verdict.judging",), name="loading").start()
 
 
 def keep_verdict(run: Run) -> None:

@@ -142,7 +142,6 @@ def delete_run(id: str) -> None:
     with _open_guard:
         _open.pop(folder, None)
     remove(folder, f"the run {id}")
-    digests.forget(id)
 
 
 def _summary(folder: Path) -> Summary:

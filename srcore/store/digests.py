@@ -3,18 +3,14 @@
 Opening a run takes milliseconds, and asking whether it has changed takes microseconds.
 """
 
-import json
 import os
-import secrets
-import shutil
 import time
+import zlib
 from collections.abc import Callable
 from contextlib import closing, suppress
 from pathlib import Path
-from typing import Any
 
 from srcore.store import damage
-from srcore.store.home import home
 from srcore.store.run import Run
 from srcore.store.state import State
 from srcore.store.system import System, is_system, opened
@@ -22,6 +18,7 @@ from srcore.store.system import System, is_system, opened
 Stamp = tuple[tuple[int, int], ...]
 _FILES = ("run.json", "results/cache.db", "results/cache.db-wal", "user/cache.db", "user/cache.db-wal")
 _CLOCK_STEP_NS = 2 * 10**9
+_LOOKS, _LOOK_SECONDS = 5, 0.003
 
 
 def stamp(folder: Path) -> Stamp:
@@ -43,34 +40,37 @@ def is_settled(stamp: Stamp) -> bool:
     return time.time_ns() - max(stamp)[0] > _CLOCK_STEP_NS
 
 
-def digest(folder: Path, make: Callable[[Run | System], Any]) -> Any:
-    """What `make` says of a run, as JSON would give it back. It is asked anew after an upgrade."""
-    before = stamp(folder)
-    key = repr((before, file_stamp(make.__code__.co_filename)))
-    path = _place(folder.name) / f"{make.__name__}.json"
+def digest(folder: Path, make: Callable[[Run | System], str]) -> str:
+    """What `make` says of a run. It is kept in the run's folder, and asked anew after an upgrade."""
+    before, path = stamp(folder), folder / "digests" / make.__name__
+    key = repr((before, file_stamp(make.__code__.co_filename))).encode()
     with suppress(*damage.SYMPTOMS):
-        if (stored := json.loads(path.read_bytes()))["key"] == key:
-            return stored["digest"]
+        heading, _, text = path.read_bytes().partition(b"\n")
+        if heading == _heading(key, text):
+            return text.decode()
+    lasts = _is_past(before, path.parent)
     with closing(opened(folder)) as run, damage.reported(folder):
-        text = json.dumps({"key": key, "digest": make(run)})
+        text = make(run).encode()
         # A live run's process can die without a write.
-        lasts = (
-            is_settled(before)
-            and not (run.summary().state if is_system(folder) else State.read(run.results)).live
-        )
+        lasts &= not (run.summary().state if is_system(folder) else State.read(run.results)).live
     if lasts:
         with suppress(OSError):  # a full disk only costs time
-            for each in path.parent.parent, path.parent:
-                each.mkdir(mode=0o700, exist_ok=True)
-            (draft := path.with_suffix(f".{secrets.token_hex(4)}")).write_text(text)
-            draft.replace(path)
-    return json.loads(text)["digest"]
+            path.write_bytes(_heading(key, text) + b"\n" + text)
+    return text.decode()
 
 
-def forget(id: str) -> None:
-    for place in (_place(id), *_place(id).parent.glob(f"{id}_*")):
-        shutil.rmtree(place, ignore_errors=True)
+def _heading(key: bytes, text: bytes) -> bytes:
+    """With a checksum, so that half a file is as good as none."""
+    return b"%s %d" % (key, zlib.crc32(text))
 
 
-def _place(id: str) -> Path:
-    return home() / "digests" / id
+def _is_past(stamp: Stamp, place: Path) -> bool:
+    """Whether the file system's clock has moved on, so that any further write will change the stamp."""
+    with suppress(OSError):
+        place.mkdir(mode=0o700, exist_ok=True)
+        for _ in range(_LOOKS):
+            os.utime(place)
+            if place.stat().st_mtime_ns > max(stamp)[0]:
+                return True
+            time.sleep(_LOOK_SECONDS)
+    return False

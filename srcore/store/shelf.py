@@ -8,7 +8,7 @@ import sqlite3
 import threading
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -159,6 +159,11 @@ class Shelf(diskcache.Cache):
     def fold_journal(self) -> None:
         """Copy the journal into the database, so that the next write starts it anew. Waits for nobody."""
         self._sql("PRAGMA wal_checkpoint(PASSIVE)")
+
+    def empty_journal(self) -> None:
+        """Fold it and cut it to nothing, unless a reader is in the way."""
+        with closing(Connection(Path(self._directory, "cache.db"), timeout=0)) as connection:
+            connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def compact(self) -> None:
         """Give unused space back to the disk. Nobody else may be writing."""

@@ -9,7 +9,6 @@ import numpy as np
 from srcore.errors import UserError
 from srcore.expressions.printing import quoted
 from srcore.tables.assignments import by_column
-from srcore.units.parsing import parse_unit
 from srcore.units.unit import Atom, Unit
 
 
@@ -27,6 +26,8 @@ def unit_of(name: str, text: str | None) -> Unit:
     """A column without a unit has one of its own, which may be any. A category's indicator has none."""
     if text is None:
         return Unit() if " = " in name else Unit(((Atom(f"[{name}]", is_known=False), 1),))
+    from srcore.units.parsing import parse_unit  # slow to load, and most runs have no units
+
     try:
         return parse_unit(text)
     except UserError as problem:

@@ -48,8 +48,27 @@ def test_the_help_lists_every_command(capsys):
 def test_only_searching_loads_the_kernels_and_only_serving_loads_dash():
     program = f"""
 import importlib, sys
-for name in {COMMANDS}:
+for name in {set(COMMANDS) - {"serve"}}:
     importlib.import_module("paretoscope.commands." + name)
 print(sorted({{"dash", "numba"}} & set(sys.modules)))
 """
     assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout == "[]\n"
+
+
+def test_help_loads_nothing_slow_and_reading_a_file_no_pandas(noisy_file):
+    program = """
+import contextlib, io, sys
+from paretoscope.cli import COMMANDS, main
+
+def loaded(*arguments):
+    sys.argv[1:] = arguments
+    with contextlib.suppress(SystemExit), contextlib.redirect_stdout(io.StringIO()):
+        assert main() == 0
+    return {"numpy", "scipy", "pyarrow", "pandas", "sympy", "dash", "sqlite3"} & set(sys.modules)
+
+file = sys.argv[1]
+assert not loaded("--help")
+assert set().union(*(loaded(name, "--help") for name in COMMANDS)) == {"numpy"}
+assert loaded("inspect", file) == {"numpy", "pyarrow"}
+"""
+    subprocess.run([sys.executable, "-c", program, noisy_file], check=True)

@@ -6,7 +6,7 @@ import sympy
 
 from srcore.expressions.latex import latex
 from srcore.expressions.operators import OPERATORS, Operator
-from srcore.expressions.printing import quoted, short_number, short_text, text
+from srcore.expressions.printing import quoted, short_number, short_text, sympy_text, text
 from srcore.expressions.tokens import from_tokens
 from srcore.expressions.tree import Call, Literal, Variable, evaluate, nodes
 
@@ -93,3 +93,9 @@ def test_a_new_operator_prints_from_its_row_in_the_table():
     assert text(tree, NAMES) == "Hypot(a, -2)"
     assert short_text(tree, NAMES) == "hypot(a, −2)"
     assert latex(tree, NAMES) == r"\operatorname{hypot}\left(a, -2\right)"
+
+
+def test_every_name_that_sympy_has_is_written_as_a_symbol():
+    names = [*sympy.__all__, "speed", "x"]
+    plain = [name for name in names if sympy_text(Variable(0), [name]) == name]
+    assert plain == ["speed", "x"]

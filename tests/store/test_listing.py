@@ -1,18 +1,10 @@
-import os
-
 import pytest
 
-from srcore.store.catalog import delete_run, list_runs
+from srcore.store.catalog import list_runs
 from srcore.store.digests import digest
 from srcore.store.listing import entries, matching
 from srcore.store.state import Status
 from srcore.store.writer import writing
-
-
-def aged(run):
-    for path in run.folder.rglob("*"):
-        os.utime(path, (1e9, 1e9))
-    return run
 
 
 def ended(run):
@@ -31,28 +23,26 @@ def counted_name():
     return name
 
 
-def test_a_run_is_opened_again_only_once_it_has_changed(new_run, counted_name, home):
-    run = aged(ended(new_run()))
+def test_a_run_is_opened_again_only_once_it_has_changed(new_run, counted_name):
+    run = ended(new_run())
     assert [digest(run.folder, counted_name) for _ in range(3)] == [list_runs()[0].name] * 3
     assert counted_name.calls == 1
     run.rename("another")
     assert digest(run.folder, counted_name) == list_runs()[0].name == "another"
-    delete_run(run.id)
-    assert not list((home / "digests").iterdir())
 
 
 def test_a_live_run_is_always_opened(new_run, counted_name):
-    run = aged(new_run())
+    run = new_run()
     for _ in range(2):
         digest(run.folder, counted_name)
     assert counted_name.calls == 2
 
 
-def test_a_damaged_digest_is_made_anew(new_run, counted_name, home):
-    run = aged(ended(new_run()))
+def test_a_damaged_digest_is_made_anew(new_run, counted_name):
+    run = ended(new_run())
     name = digest(run.folder, counted_name)
-    (path,) = (home / "digests" / run.id).iterdir()
-    path.write_text("[")
+    (path,) = (run.folder / "digests").iterdir()
+    path.write_bytes(path.read_bytes()[:-1])
     assert digest(run.folder, counted_name) == name
 
 

@@ -9,10 +9,11 @@ import dash_mantine_components as dmc
 from dash import ALL, Input, State, html
 from dash.development.base_component import Component
 
+from srcore.problem.applicable import changeable
 from srcore.problem.losses import Loss
 from srcore.problem.settings import Settings, Strategy
 from srcore.runs.setting_aside import SHAPING
-from srcore.runs.steering import LIMITS, changeable
+from srcore.runs.steering import LIMITS
 
 from ...views.knowledge import LISTED
 from ..new.fields import HELP_BELOW

@@ -1,4 +1,4 @@
-"""The one reader: from a file to a table."""
+"""The one reader: from a file to a table. Each format's libraries load when a file needs them."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -20,10 +20,7 @@ from srcore.tables.reading.delimited import read_delimited
 from srcore.tables.reading.error_bars import with_named_error_bars
 from srcore.tables.reading.grid import Grid
 from srcore.tables.reading.header import find_header
-from srcore.tables.reading.hidden_rows import hidden_rows
-from srcore.tables.reading.parquet import read_parquet
 from srcore.tables.reading.placeholders import read_placeholders
-from srcore.tables.reading.workbooks import list_sheets, read_sheet
 from srcore.tables.table import Column, Reading, Spelling, Table
 
 __all__ = ["Reading", "read_table", "sheet_names"]
@@ -82,6 +79,8 @@ def read_table(
 
 def sheet_names(path: str | Path) -> tuple[str, ...]:
     """A workbook's sheets; none for any other file."""
+    from srcore.tables.reading.workbooks import list_sheets
+
     return list_sheets(Path(path)) if _start(Path(path)).startswith(_WORKBOOK) else ()
 
 
@@ -97,6 +96,8 @@ def _start(path: Path) -> bytes:
 
 
 def _in_parquet(path: Path) -> _Found:
+    from srcore.tables.reading.parquet import read_parquet
+
     names, cells, notes = read_parquet(path)
     if not cells or not len(cells[0].text):
         raise UserError("The file has no rows of data.")
@@ -104,6 +105,9 @@ def _in_parquet(path: Path) -> _Found:
 
 
 def _in_workbook(path: Path, asked: Reading, known: Mapping[str, Spelling]) -> _Found:
+    from srcore.tables.reading.hidden_rows import hidden_rows
+    from srcore.tables.reading.workbooks import read_sheet
+
     grid, sheet, sheets = read_sheet(path, asked.sheet, known)
     found = _in_grid(grid, asked, known)
     if len(sheets) > 1 and not asked.sheet:

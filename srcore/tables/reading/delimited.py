@@ -5,6 +5,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
@@ -12,7 +13,6 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from bs4.dammit import UnicodeDammit
 
 from srcore.errors import UserError
 from srcore.tables.limits import HEAD_ROWS, MAX_LINE_CHARACTERS, check_shape
@@ -56,6 +56,10 @@ def _decode(raw: bytes, encoding: str | None) -> tuple[str, str]:
     if raw in (b"", codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
         raise UserError("The file is empty.")
     if encoding is None:
+        with suppress(UnicodeError):
+            return raw.decode("utf-8-sig"), "utf-8"
+        from bs4.dammit import UnicodeDammit  # slow to load
+
         decoded = UnicodeDammit(raw, user_encodings=_ENCODINGS)
         return decoded.unicode_markup or "", str(decoded.original_encoding)
     try:

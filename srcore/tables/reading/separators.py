@@ -33,7 +33,11 @@ def find_separator(lines: list[str]) -> str:
     Rows count by the values they hold, so that a long preamble does not outvote a short table.
     """
     lines = [_QUOTED.sub(_without_separators, line) for line in lines if line.strip()]
-    return max(_CANDIDATES, key=lambda separator: _merit(lines, separator))
+    # Those that the text lacks all read it as one column, so the first stands for the others.
+    text = "".join(lines)
+    lacking = [each for each in _CANDIDATES if each not in text and each != " "]
+    candidates = (each for each in _CANDIDATES if each not in lacking[1:])
+    return max(candidates, key=lambda separator: _merit(lines, separator))
 
 
 def table_width(rows: Iterable[list[str]]) -> int:
