@@ -24,7 +24,7 @@ import numpy as np
 import psutil
 from selenium import webdriver
 
-from benchmarks.dashboard import chromium
+from benchmarks.waits.page import chromium
 from srcore.store.catalog import list_runs, open_run
 from srcore.store.run import Run
 
