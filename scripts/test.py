@@ -27,8 +27,8 @@ with ThreadPoolExecutor(1) as thread:
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 os.environ.setdefault("SE_AVOID_STATS", "true")
 os.chdir(environment.ROOT)
-# Or each of the two processes would compile the kernels for itself.
-subprocess.run([environment.PYTHON, "-c", "import srcore.search.search"], check=True)
+# Or the tests that come first would wait for their kernels.
+subprocess.run([environment.PYTHON, "-m", "srcore.search.compilation"], check=True)
 # In their own order the slow browser tests come early, so that neither process is left to finish alone.
 environment.become(
     "-m", "pytest", "--numprocesses=2", "--dist=loadfile", "--no-loadscope-reorder", *sys.argv[1:]

@@ -62,7 +62,11 @@ def _log() -> Iterator[Callable[[Summary], None]]:
     def show(summary: Summary) -> None:
         nonlocal due, told
         elapsed, state = time.monotonic() - began, summary.state
-        if state.phase == Phase.COMPILING or state.status == Status.PAUSED:
+        if state.phase == Phase.COMPILING:
+            if not told or elapsed >= due:
+                note(told := _words(summary))
+                due = elapsed + _LOG_SECONDS / 2
+        elif state.status == Status.PAUSED:
             if told != _words(summary):
                 note(told := _words(summary))
         elif state.rounds and state.phase == Phase.SEARCHING and elapsed >= due:
@@ -73,6 +77,8 @@ def _log() -> Iterator[Callable[[Summary], None]]:
 
 
 def _share_done(summary: Summary) -> float:
+    if summary.state.phase == Phase.COMPILING:
+        return summary.state.compiled
     if isinstance(summary, SystemSummary):
         return min((_share_done(each) for each in summary.members if each.state.live), default=1)
     settings, state = summary.about.settings, summary.state
@@ -83,7 +89,7 @@ def _share_done(summary: Summary) -> float:
 def _words(summary: Summary) -> str:
     state = summary.state
     if state.phase == Phase.COMPILING:
-        return "Compiling the search. This happens once."
+        return f"Compiling the search: {state.compiled:.0%}. This happens once."
     if state.phase == Phase.QUEUED:
         return "Queued."
     if state.status == Status.PAUSED:

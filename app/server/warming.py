@@ -1,24 +1,20 @@
-"""Loading the check for poles while the server is already answering."""
+"""Compiling the default search, and with it the check for poles, while the server is already answering."""
 
-import importlib
-import subprocess
-import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
-from srcore.search.compilation import is_compiled
+from srcore.errors import UserError
+from srcore.problem.settings import Settings
 
 from ..views.poles import loading
-
-_KERNELS = "srcore.kernels.constraints.check"
 
 
 @contextmanager
 def warming() -> Iterator[None]:
-    """Leaving waits for the thread, since Python can crash if it exits while one is inside LLVM."""
+    """Leaving waits for the thread, which ends the compilers' processes."""
     quitting = threading.Event()
-    thread = threading.Thread(target=_load, args=(quitting,), daemon=True)
+    thread = threading.Thread(target=_compile, args=(quitting,), daemon=True)
     loading.set()
     thread.start()
     try:
@@ -28,24 +24,16 @@ def warming() -> Iterator[None]:
         thread.join()
 
 
-def _load(quitting: threading.Event) -> None:
+def _compile(quitting: threading.Event) -> None:
+    from srcore.search.compilation import compile_search  # the first page need not wait for this
+
+    def heed_quitting(share: float) -> None:
+        if quitting.is_set():
+            raise KeyboardInterrupt
+
     try:
-        if (is_compiled() or _compile(quitting)) and not quitting.is_set():
-            importlib.import_module(_KERNELS)
+        # A failure comes again, and is shown, when a search starts.
+        with suppress(KeyboardInterrupt, UserError):
+            compile_search(Settings(), heed_quitting)
     finally:
         loading.clear()
-
-
-def _compile(quitting: threading.Event) -> bool:
-    """Into the cache, and in another process: here it would slow every page, and could not be cut short.
-
-    A search may be compiling too. Numba renames whole files into the cache, so each gains from the other.
-    """
-    command = [sys.executable, "-P", "-c", f"import {_KERNELS}"]
-    # Ctrl-C reaches it too. A real failure comes again, with its traceback, when a page asks for poles.
-    with subprocess.Popen(command, stdin=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as compiler:
-        while compiler.poll() is None:
-            if quitting.wait(0.1):
-                compiler.kill()
-                break
-    return compiler.returncode == 0

@@ -97,8 +97,10 @@ def status(summary: Summary) -> str:
         return state.status.capitalize() + (f" · {duration(state.seconds)}" if state.seconds else "")
     if summary.stopping:
         return "Stopping"
+    if state.phase == Phase.COMPILING:
+        return f"Compiling · {state.compiled:.0%}"
     if state.phase != Phase.SEARCHING:
-        return {Phase.COMPILING: "Compiling", Phase.QUEUED: "Queued"}.get(state.phase, "Starting")
+        return "Queued" if state.phase == Phase.QUEUED else "Starting"
     word = "Pausing" if summary.pausing else state.status.capitalize()
     return f"{word} · {clock(state.seconds)}" + (f" of {clock(max(round(limit), 1))}" if limit else "")
 
@@ -161,7 +163,5 @@ def why_empty(summary: Summary) -> str:
     if state.phase == Phase.QUEUED:
         return "Queued. It starts when the runs before it have ended."
     if state.phase == Phase.COMPILING:
-        return (
-            "Compiling the search. This happens once, and takes about a minute, or longer on a busy machine."
-        )
+        return f"Compiling the search: {state.compiled:.0%}. This happens once."
     return "Waiting for the first guesses…"

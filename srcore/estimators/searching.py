@@ -1,6 +1,5 @@
 """Searches that live in memory alone."""
 
-import sys
 import threading
 from collections.abc import Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
@@ -20,7 +19,6 @@ from srcore.runs.endings import NOTHING_OBEYS
 from srcore.runs.systems import shared
 from srcore.runs.threads import tuned_for_islands
 from srcore.search.checkpoint import Checkpoint
-from srcore.search.compilation import is_compiled
 from srcore.search.rescoring import carried_over
 from srcore.selection.pick_names import Pick, picked
 from srcore.verdict.case import Grounds
@@ -30,11 +28,12 @@ COUNTED_SECONDS = 2.0
 """Up to this, one round more or less changes much. So a seeded search counts its work, and repeats."""
 
 
-def load_kernels() -> None:
+def load_kernels(settings: Settings) -> None:
     """On the caller's thread, where Ctrl-C can end a compilation. Predicting never needs them."""
-    if not is_compiled():
-        print("paretoscope is compiling its engine. This is done once.", file=sys.stderr)
-    import srcore.runs.loop  # noqa: F401
+    from srcore.search.compilation import compile_search, printing_progress
+
+    with printing_progress() as progress:
+        compile_search(settings, progress)
 
 
 def search(
@@ -48,7 +47,7 @@ def search(
     settings = own[0]
     if settings.scheduler:
         raise UserError("A search on a cluster is a stored run. Give it a run_name.")
-    load_kernels()
+    load_kernels(settings)
     counted = seeded and (settings.seconds or 0) <= COUNTED_SECONDS and settings.stall is None
     seconds = settings.seconds and max(settings.seconds / len(datasets), 0.01)
     shares = [replace(shared(each, len(own)), seconds=seconds) for each in own]

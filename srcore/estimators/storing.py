@@ -55,7 +55,7 @@ def search_in_store(
         raise UserError("A run cannot store your own loss. Leave out run_name, or choose a loss by name.")
     if not isinstance(name, str) or not 0 < len(name) <= LONGEST_NAME:
         raise UserError(f"run_name must be a text of up to {LONGEST_NAME} characters, not {name!r}.")
-    load_kernels()
+    load_kernels(own[0])
     fitting = [suited(shared(each, len(own)), dataset) for each, dataset in zip(own, datasets, strict=True)]
     prints = list(map(fingerprint, datasets, fitting))
     ids = [each.run_id for each, now in zip(earlier, prints, strict=True) if each and each.fingerprint == now]

@@ -1,1 +1,1 @@
-"""All compiled code. Importing a module here compiles it, or loads it from the cache."""
+"""All compiled code. A kernel is compiled, or loaded from the cache, when it is first needed."""

@@ -1,87 +1,118 @@
-"""The three ways in which a function is compiled.
+"""The ways in which a function is compiled. A decorator only declares: `toolchain` does the work."""
 
-Kernels allocate nothing, so all are built without reference counting, which would otherwise cost
-more than a small formula does.
-"""
-
-from collections.abc import Callable
-from functools import wraps
+import importlib
+from collections.abc import Callable, Iterator
+from enum import Enum, Flag, auto
+from functools import cached_property, update_wrapper
+from pathlib import Path
 from typing import Any
 
-import llvmlite.binding as llvm
-from llvmlite import ir
-from numba import config, njit, types
-from numba.core import cgutils
-from numba.core.typing.templates import ConcreteTemplate, infer_global
-from numba.extending import intrinsic, lower_builtin, register_jitable
-
-from srcore.kernels.cache import cache_folder
+from srcore.kernels.signatures import Signature
 
 Function = Callable[..., Any]
 Pointer = Any
 """The address of a row of numbers. Indexing one checks nothing, which lets loops vectorise."""
 
-_OPTIONS = {"error_model": "numpy", "_nrt": False}
+
+class Feature(Flag):
+    """What only some searches use. Its kernels are not compiled until one does."""
+
+    NONE = 0
+    COMPOSED = auto()
+    """A form, or groups."""
+    RULES = auto()
+    ALL = COMPOSED | RULES
+
+
+class Inlining(Enum):
+    STRICT = auto()
+    SUMMING = auto()
+    INTRINSIC = auto()
+
+
+INLINED: dict[Function, Inlining] = {}
+_KERNELS: list["Kernel"] = []
 
 
 def inlined(function: Function) -> Function:
     """A small function that is compiled into each of its callers."""
-    return register_jitable(**_OPTIONS, fastmath=False, forceinline=True)(function)
+    INLINED[function] = Inlining.STRICT
+    return function
 
 
 def summing(function: Function) -> Function:
     """An inlined function whose sums may be reordered, so that they vectorise. NaN keeps its meaning."""
-    return register_jitable(**_OPTIONS, fastmath={"reassoc", "contract"}, forceinline=True)(function)
+    INLINED[function] = Inlining.SUMMING
+    return function
 
 
-def kernel(*signatures: Any, entry: bool = False) -> Callable[[Function], Function]:
-    """A function that is compiled once, at import, and cached.
-
-    Kernels call it by name instead of taking in a copy. Numba would optimise that copy again in every
-    caller up the chain, which takes minutes. Python can call it too, but unless it is an `entry`, the
-    first such call has to compile the way in.
-    """
-
-    def decorate(function: Function) -> Function:
-        options = {"fastmath": False, "no_cpython_wrapper": not entry, "no_cfunc_wrapper": True, **_OPTIONS}
-        usual, config.CACHE_DIR = config.CACHE_DIR, str(cache_folder())
-        try:
-            compiled = njit(list(signatures), cache=True, nogil=True, **options)(function)
-        finally:
-            config.CACHE_DIR = usual
-
-        @wraps(function)
-        def call(*arguments: Any) -> Any:
-            return way_in(*arguments)
-
-        way_in = compiled if entry else njit(lambda *arguments: call(*arguments))
-        template = type("Template", (ConcreteTemplate,), {"key": call, "cases": signatures})
-        infer_global(call, types.Function(template))
-        for number, result in enumerate(compiled.overloads.values()):
-            name = f"{function.__module__}.{function.__name__}.{number}"
-            llvm.add_symbol(name, result.library.get_pointer_to_function(result.fndesc.llvm_func_name))
-            lower_builtin(call, *result.signature.args)(_call_by_name(name))
-        return call
-
-    return decorate
+def intrinsic(function: Function) -> Function:
+    """Numba's `intrinsic`: it writes LLVM's code itself. Only the compiler's process runs it."""
+    INLINED[function] = Inlining.INTRINSIC
+    return function
 
 
-def _call_by_name(name: str) -> Function:
-    def emit(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any) -> Any:
-        shape = context.call_conv.get_function_type(signature.return_type, signature.args)
-        callee = cgutils.get_or_insert_function(builder.module, shape, name)
-        return context.call_conv.call_function(
-            builder, callee, signature.return_type, signature.args, arguments
-        )[1]
+class Kernel:
+    """A function that is compiled on its own. Other kernels call it by name, and Python through ctypes."""
 
-    return emit
+    def __init__(self, function: Function, signatures: tuple[Signature, ...], only_for: Feature) -> None:
+        update_wrapper(self, function)
+        self.function, self.signatures, self.only_for = function, signatures, only_for
+        self.name = f"{function.__module__}.{function.__name__}"
+        self.symbols = [f"{self.name}.{number}" for number in range(len(signatures))]
+        self._linked: dict[Feature, Function] = {}
+        _KERNELS.append(self)
+
+    def __call__(self, *arguments: Any) -> Any:
+        return self.linked(Feature.ALL)(*arguments)
+
+    @cached_property
+    def callees(self) -> list["Kernel"]:
+        return list(dict.fromkeys(_kernels_named_in(self.function)))
+
+    def needs(self, features: Feature) -> list["Kernel"]:
+        """Itself, and every kernel that it can reach with these features."""
+        found = [self]
+        for each in found:
+            found += [new for new in each.callees if new.only_for in features and new not in found]
+        return found
+
+    def linked(self, features: Feature) -> Function:
+        """Ready to call. What the cache lacks is compiled first."""
+        if features not in self._linked:
+            from srcore.kernels.toolchain.linking import link  # this loads LLVM
+
+            self._linked[features] = link(self, self.needs(features))
+        return self._linked[features]
+
+
+def _kernels_named_in(function: Function) -> Iterator[Kernel]:
+    for name in function.__code__.co_names:
+        named = function.__globals__.get(name)
+        if isinstance(named, Kernel):
+            yield named
+        elif callable(named) and named in INLINED and named is not function:
+            yield from _kernels_named_in(named)
+
+
+def kernel(*signatures: Signature, only_for: Feature = Feature.NONE) -> Callable[[Function], Kernel]:
+    """`only_for` promises that no search without that feature calls it. What only it calls waits too."""
+    return lambda function: Kernel(function, signatures, only_for)
+
+
+def every_kernel() -> list[Kernel]:
+    for source in sorted(Path(__file__).parent.glob("*/[!_]*.py")):
+        if source.parent.name != "toolchain":
+            importlib.import_module(f"srcore.kernels.{source.parent.name}.{source.stem}")
+    return _KERNELS
 
 
 @intrinsic
 def address(typing: Any, array: Any, offset: Any) -> Any:
     """A pointer to the element that stands `offset` places into a contiguous array."""
+    from numba import types
 
-    def emit(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.gep(context.make_array(array)(context, builder, arguments[0]).data, [arguments[1]])
 
     return types.CPointer(array.dtype)(array, types.int64), emit

@@ -6,11 +6,10 @@ A record is passed as one pointer and holds no others, so an island is a block o
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import float32, float64, from_dtype, types
 
 from srcore.expressions.limits import MAX_COMPLEXITY, MAX_GROUPS, MAX_OWN, MAX_PARTS, MAX_REQUIRED
 from srcore.expressions.operators import OPERATORS
-from srcore.kernels.references import Reference
+from srcore.kernels.signatures import Reference, Tuple, float32, float64, from_dtype, int64
 from srcore.problem.losses import Penalty
 
 Record = Any
@@ -465,25 +464,25 @@ ProgramType, TermsType, RulesType, SystemType = map(from_dtype, (PROGRAM, TERMS,
 GraphType, ItemsType, FitterType = map(from_dtype, (GRAPH, ITEMS, FITTER))
 PoolType, IslandType = map(from_dtype, (POOL, ISLAND))
 SHEET_TYPES = (float32[:, ::1], float64[:, ::1])
-RegionTuple = types.NamedTuple(
+_REGION = Tuple(
     (
-        *(from_dtype(NODE)[::1], from_dtype(INPUT)[::1], float64[:, ::1], types.int64, float64, float64),
-        *(from_dtype(RULE)[::1], float64[:, :, ::1], types.int64),
+        *(from_dtype(NODE)[::1], from_dtype(INPUT)[::1], float64[:, ::1], int64, float64, float64),
+        *(from_dtype(RULE)[::1], float64[:, :, ::1], int64),
     ),
     Region,
 )
-DataTuple = types.NamedTuple(
+_DATA = Tuple(
     (
-        *(types.UniTuple(sheet, 3) for sheet in SHEET_TYPES),
+        *(Tuple((sheet,) * 3) for sheet in SHEET_TYPES),
         *[float64[:, ::1]] * 2,
         *[float64[::1]] * 2,
-        *[RegionTuple] * 3,
+        *[_REGION] * 3,
         *[float64[:, ::1]] * 3,
         float64[:, :, ::1],
         float64[::1],
-        types.int64,
+        int64,
     ),
     Data,
 )
-DataType, RegionType = Reference(DataTuple), Reference(RegionTuple)
+DataType, RegionType = Reference(_DATA), Reference(_REGION)
 StreamType = from_dtype(STREAMED)[::1]

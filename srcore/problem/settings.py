@@ -57,6 +57,10 @@ class Initialisation(StrEnum):
     GROW = "grow"
 
 
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 @dataclass(frozen=True, kw_only=True)
 class SearchSpace:
     """Which formulas may be tried, how complex each counts, and how they are shown."""
@@ -307,11 +311,10 @@ class Settings(
 
     def resolved(self) -> "Settings":
         """These settings with the time, workers and seed that a run will use."""
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
         return replace(
             self,
             seconds=DEFAULT_SECONDS if self.seconds is None and self.guesses is None else self.seconds,
-            workers=self.workers or (None if self.scheduler else min(cores or 1, 256)),
+            workers=self.workers or (None if self.scheduler else min(usable_cores(), 256)),
             seed=secrets.randbelow(1_000_000) if self.seed is None else self.seed,
         )
 

@@ -1,6 +1,5 @@
 """Taking up a stored run, searching in it, and recording how that ended."""
 
-import importlib
 import sqlite3
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -18,7 +17,6 @@ from srcore.runs.failures import explained
 from srcore.runs.signals import Interruption, catching_signals
 from srcore.runs.threads import Pool, shared_pool, tuned_for_islands
 from srcore.runs.verdicts import keep_verdict, load_judging
-from srcore.search.compilation import is_compiled
 from srcore.store import ids, lock
 from srcore.store.catalog import open_any, open_run
 from srcore.store.home import home
@@ -30,7 +28,7 @@ from srcore.store.writer import Writer, writing
 
 _STOPPED = Status.STOPPED, "Stopped on request."
 _QUEUE_POLL_SECONDS = 0.2
-_Rivals = Sequence[tuple[Run, Writer]]
+_Held = Sequence[tuple[Run, Writer]]
 Review = Callable[[bool], None]
 """Works on a parent's members together: several times a second, and with True once they have ended."""
 
@@ -64,13 +62,9 @@ def _drive_together(system: System, review: Review | None = None) -> None:
         stack.enter_context(lock.held(system.folder / "lock"))
         waiting = [run for run in system.members if _waits(State.read(run.results))] or system.members
         members = [(run, stack.enter_context(_taking_up(run)), Interruption()) for run in waiting]
-        for _, writer, _ in members:
-            writer.update(phase=Phase.STARTING if is_compiled() else Phase.COMPILING)
-        try:
-            importlib.import_module("srcore.runs.session")  # on this thread, Ctrl-C can cut compiling short
-        except BaseException:
-            if not interruption.requested:
-                raise
+        # On this thread, Ctrl-C can cut compiling short. Each member meets a failure again, and records it.
+        with suppress(KeyboardInterrupt, Exception):
+            _compile([member[:2] for member in members])
         interruption.can_wait = True
         with shared_pool() as pool, ThreadPoolExecutor(len(members), "member") as threads:
             if interruption.requested:
@@ -136,7 +130,7 @@ def _taking_up(run: Run) -> Iterator[Writer]:
 
 
 def _drive(
-    run: Run, writer: Writer, interruption: Interruption, rivals: _Rivals = (), pool: Pool | None = None
+    run: Run, writer: Writer, interruption: Interruption, rivals: _Held = (), pool: Pool | None = None
 ) -> None:
     try:
         with writer.keeping_room():
@@ -144,7 +138,7 @@ def _drive(
     except KeyboardInterrupt:
         status, message = _STOPPED
     except Exception as problem:
-        # An interrupt can surface as another error from inside an import or the compiler.
+        # An interrupt can surface as another error from inside an import.
         if not interruption.requested and run.folder.exists():
             status, message, is_mendable = explained(problem)
             with suppress(sqlite3.Error):  # others may have taken the room that was kept for this
@@ -160,7 +154,7 @@ def _drive(
 
 
 def _search(
-    run: Run, writer: Writer, interruption: Interruption, rivals: _Rivals, pool: Pool | None
+    run: Run, writer: Writer, interruption: Interruption, rivals: _Held, pool: Pool | None
 ) -> tuple[Status, str]:
     def should_stop() -> bool:
         return interruption.requested or run.stop_requested()
@@ -168,10 +162,10 @@ def _search(
     interruption.can_wait = False
     if should_stop():
         return _STOPPED
-    writer.update(phase=Phase.STARTING if is_compiled() else Phase.COMPILING)
+    _compile([(run, writer)])
     run.results.delete_stray_files()
 
-    # Importing these compiles or loads the kernels, which only this process needs.
+    # Only a process that searches needs these.
     from srcore.runs.session import Session
     from srcore.selection.noise import with_noise_model
 
@@ -193,7 +187,22 @@ def _search(
     return status, message + f" {NOTHING_OBEYS}" * bool(run.about.settings.rules and not writer.state.front)
 
 
-def _hand_on_noise_model(settings: Settings, rivals: _Rivals) -> None:
+def _compile(runs: _Held) -> None:
+    """Their states show how far it has come. A request to stop them all ends it, as Ctrl-C does."""
+    from srcore.search.compilation import compile_search  # only a process that searches needs this
+
+    def tell(share: float) -> None:
+        if all(run.stop_requested() for run, _ in runs):
+            raise KeyboardInterrupt
+        for _, writer in runs:
+            writer.update(phase=Phase.COMPILING, compiled=share)
+
+    for run, writer in runs:
+        compile_search(run.about.settings, tell)
+        writer.update(phase=Phase.STARTING, compiled=0.0)
+
+
+def _hand_on_noise_model(settings: Settings, rivals: _Held) -> None:
     """A race is run on one error, and its runs must share axes while some still wait."""
     for run, writer in rivals:
         with suppress(UserError, sqlite3.Error):  # a deleted or damaged rival must not end this run

@@ -1,4 +1,4 @@
-"""The loop of rounds, for stored runs and estimators alike. Importing this module loads the kernels."""
+"""The loop of rounds, for stored runs and estimators alike."""
 
 from concurrent.futures import Executor
 from typing import Protocol

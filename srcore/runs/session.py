@@ -1,7 +1,4 @@
-"""One process's turn at a run: the loop of rounds, and what the user asks for between them.
-
-Importing this module compiles or loads the kernels.
-"""
+"""One process's turn at a run: the loop of rounds, and what the user asks for between them."""
 
 import time
 from collections.abc import Callable

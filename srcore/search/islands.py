@@ -68,7 +68,7 @@ class Island:
         self.rounds = self.checkpoint.rounds
         resumed = [self.rounds] if self.rounds else []
         self.random = np.random.default_rng([problem.settings.seed or 0, number, *resumed])
-        self.main_loop, self.polisher = main_loop(problem.settings.strategy), Polisher(problem)
+        self.main_loop, self.polisher = main_loop(problem.settings), Polisher(problem)
         self.finisher = Finisher(problem, problem.form) if problem.form else None
         self.data = draw_data(self.finisher.loosened if self.finisher else problem, self.random)
         self.judge = None if problem.objective.is_smooth else Judge(problem, self.data)

@@ -1,27 +1,31 @@
-"""Each strategy's main loop. ParetoGP's is compiled on import, and the others when first asked for."""
+"""Each strategy's main loop."""
 
-import importlib
 from collections.abc import Callable
 
-from srcore.kernels.cache import completion_mark
-from srcore.kernels.evolution import pareto
-from srcore.problem.settings import Strategy
+from srcore.kernels.compiler import Feature
+from srcore.kernels.evolution import classic, hill_climbing, pareto, random_search
+from srcore.problem.rules import rules_of
+from srcore.problem.settings import Settings, Strategy
 
-completion_mark().touch()
-
-_RIVALS = {
-    Strategy.RANDOM: "random_search",
-    Strategy.HILL_CLIMB: "hill_climbing",
-    Strategy.CLASSIC: "classic",
+MAIN_LOOPS = {
+    Strategy.PARETO: pareto.evolve,
+    Strategy.RANDOM: random_search.evolve,
+    Strategy.HILL_CLIMB: hill_climbing.evolve,
+    Strategy.CLASSIC: classic.evolve,
 }
 HALVINGS = 7
 ROUNDS_A_RATE = 2
 
 
-def main_loop(strategy: Strategy) -> Callable[..., None]:
-    if strategy not in _RIVALS:
-        return pareto.evolve
-    return importlib.import_module(f"srcore.kernels.evolution.{_RIVALS[strategy]}").evolve
+def features_of(settings: Settings) -> Feature:
+    is_plain = settings.form is None and settings.per is None
+    composed = Feature.NONE if is_plain else Feature.COMPOSED
+    return composed | Feature.RULES if rules_of(settings) else composed
+
+
+def main_loop(settings: Settings) -> Callable[..., None]:
+    """It is compiled now, if `compilation.compile_search` has not seen to that."""
+    return MAIN_LOOPS.get(settings.strategy, pareto.evolve).linked(features_of(settings))
 
 
 def mutation_rate(round: int) -> float:

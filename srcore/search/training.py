@@ -176,7 +176,8 @@ def draw_data(problem: TrainingProblem, random: np.random.Generator) -> layout.D
     )
     ruled.rules["exponential"] = problem.settings.log_target
     tests = _empty_sheet(inputs, layout.TESTS * ruled.rules["points"].sum(), np.float64)
-    draw_tests(ruled, tests)
+    if problem.domain.rules:
+        draw_tests(ruled, tests)
     loss_weights = problem.loss_weights(problem.y, problem.weights)
     view = _sheet(problem, *samples[layout.SCREEN]) if problem.form else double[layout.SCREEN]
     tables = np.zeros((layout.MAX_MAIL, MAX_OWN, len(groups.order) if groups else 0))

@@ -32,6 +32,8 @@ class Phase(StrEnum):
 class State:
     status: Status = Status.RUNNING
     phase: Phase = Phase.WAITING
+    compiled: float = 0.0
+    """The share that is done, while the phase is compiling."""
     message: str = ""
     """Why the run ended or failed, as a sentence."""
     seconds: float = 0.0

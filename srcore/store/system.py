@@ -185,7 +185,8 @@ def _of_the_whole(states: Sequence[State]) -> State:
     return State(
         leading.status,
         Phase.SEARCHING if is_searching else leading.phase,
-        leading.message,
+        compiled=leading.compiled,
+        message=leading.message,
         seconds=max(state.seconds for state in states),
         rounds=sum(state.rounds for state in states),
         guesses=sum(state.guesses for state in states),

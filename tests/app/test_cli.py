@@ -50,7 +50,7 @@ def test_only_searching_loads_the_kernels_and_only_serving_loads_dash():
 import importlib, sys
 for name in {set(COMMANDS) - {"serve"}}:
     importlib.import_module("paretoscope.commands." + name)
-print(sorted({{"dash", "numba"}} & set(sys.modules)))
+print(sorted({{"dash", "llvmlite"}} & set(sys.modules)))
 """
     assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout == "[]\n"
 

@@ -140,7 +140,8 @@ def test_a_pickle_predicts_without_the_kernels_or_dash(table):
     script = """
 import pickle, sys, srcore
 assert "numpy" not in sys.modules
-print(pickle.load(sys.stdin.buffer).predict([[2, 3, 1]])[0], {"numba", "dash", "plotly"} & set(sys.modules))
+predicted = pickle.load(sys.stdin.buffer).predict([[2, 3, 1]])
+print(predicted[0], {"llvmlite", "dash", "plotly"} & set(sys.modules))
 """
     model = pickle.dumps(quick(warm_start=True).fit(table.to_numpy(), table.a * table.b))
     done = subprocess.run([sys.executable, "-c", script], input=model, capture_output=True, check=True)

@@ -4,7 +4,7 @@ import sys
 
 
 def folder_for(**environment):
-    ask = "from srcore.kernels.cache import cache_folder; print(cache_folder())"
+    ask = "from srcore.kernels.toolchain.cache import folder; print(folder())"
     return subprocess.check_output([sys.executable, "-c", ask], env=os.environ | environment)
 
 

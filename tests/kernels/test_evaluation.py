@@ -1,5 +1,6 @@
+from types import SimpleNamespace
+
 import numpy as np
-from numba import njit
 
 from srcore.expressions.parsing import parse
 from srcore.expressions.tree import evaluate
@@ -12,7 +13,8 @@ from tests.searching import NAMES, dataset_of, island_of, program_of, random_tre
 DATASET = dataset_of(lambda a, b, c: a * b + c, rows=1100, low=0.2, high=0.9)
 
 
-root_line = njit(lambda program: line_of(program, program.size - 1))
+def root_line(program):
+    return line_of(SimpleNamespace(code=program["code"]), program["size"] - 1)
 
 
 def test_values_match_plain_numpy():

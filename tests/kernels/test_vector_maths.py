@@ -1,18 +1,15 @@
 import numpy as np
 import pytest
-from numba import njit
 
 from srcore.expressions.operators import OPERATORS, operator_named
-from srcore.kernels.compiler import address
 from srcore.kernels.interpreter.operator_loops import apply_operator
 
 EDGES = [0.0, -0.0, 1.0, -1.0, 2.0, -3.0, 1e-20, 1e3, -1e3, np.inf, -np.inf, np.nan]
 
 
-@njit
 def apply(code, a, b):
     out = np.empty_like(a)
-    apply_operator(code, len(a), address(a, 0), address(b, 0), address(out, 0))
+    apply_operator(code, len(a), a, b, out)
     return out
 
 

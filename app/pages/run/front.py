@@ -19,7 +19,7 @@ _MOST_SPOTS = 60
 
 
 def plot(screen: Screen) -> str:
-    screen.follow("rounds")
+    screen.follow("stage", "rounds")
     run, offer, time = screen.run, _offer(screen), _replayed_time(screen)
     with run.snapshot():
         spots = openable(run, most=_MOST_SPOTS) if time is None else []

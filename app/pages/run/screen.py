@@ -28,7 +28,8 @@ _ROUNDS_IN_A_WHILE = 16
 
 def _stage(summary: Summary) -> Any:
     state = summary.state
-    return state.status, state.phase, state.rounds > 0, summary.pausing, summary.stopping, summary.name
+    progress = state.phase, state.compiled, state.rounds > 0
+    return state.status, progress, summary.pausing, summary.stopping, summary.name
 
 
 _FACTS: dict[str, Callable[["Screen"], Any]] = {

@@ -1,13 +1,12 @@
 """An own parameter takes in the numbers beside it, as a constant does in algebra: 2*a*x is a*x."""
 
-from numba import int64, void
-
 from srcore.kernels.algebra.genomes import is_own, values_of_own
 from srcore.kernels.algebra.sums import is_sum
 from srcore.kernels.compiler import address, inlined, kernel
 from srcore.kernels.interpreter.operator_loops import apply_operator
 from srcore.kernels.interpreter.programs import arity, is_constant, left_of, push, push_node
 from srcore.kernels.layout import ADD, DIV, LITERAL, MUL, PARAMETER, SUB, IslandType, ProgramType, Record
+from srcore.kernels.signatures import int64, void
 
 
 @inlined

@@ -5,11 +5,9 @@ Without a form there is one hole, of all inputs. An own parameter, which has a v
 input to algebra. Its code is a handle: the line of `terms.own` that holds its values.
 """
 
-from numba import boolean, from_dtype, int64, void
-
 from srcore.expressions.limits import MAX_GROUPS
 from srcore.expressions.prices import ANY_NUMBER
-from srcore.kernels.compiler import Pointer, address, inlined, kernel
+from srcore.kernels.compiler import Feature, Pointer, address, inlined, kernel
 from srcore.kernels.interpreter.programs import (
     first_of,
     is_constant,
@@ -34,6 +32,7 @@ from srcore.kernels.layout import (
     Record,
     TermsType,
 )
+from srcore.kernels.signatures import boolean, from_dtype, int64, void
 
 PROBE = MAX_NODES - 1
 """The source of a 0 that is added to a hole, so that the formula's slope by that hole can be read."""
@@ -120,7 +119,7 @@ def take_own_values(island: Record, genome: Record) -> None:
             seen += 1
 
 
-@kernel(void(IslandType, ProgramType, ProgramType))
+@kernel(void(IslandType, ProgramType, ProgramType), only_for=Feature.COMPOSED)
 def write_as_numbers(island: Record, genome: Record, plain: Record) -> None:
     """As it is priced and measured: an own or a named parameter is a number, with nothing special."""
     copy_over(plain, genome)
@@ -131,7 +130,7 @@ def write_as_numbers(island: Record, genome: Record, plain: Record) -> None:
             plain.code[node], plain.value[node] = PARAMETER, ANY_NUMBER
 
 
-@kernel(boolean(IslandType, ProgramType, int64, int64))
+@kernel(boolean(IslandType, ProgramType, int64, int64), only_for=Feature.COMPOSED)
 def compose_up_to(island: Record, genome: Record, stop: int, probed: int) -> bool:
     """The first nodes of the form's text, with its parts filled in, to `form.whole`. False if too long.
 
@@ -178,7 +177,7 @@ def compose(island: Record, genome: Record) -> bool:
     return compose_up_to(island, genome, island.form.text.size, -1)
 
 
-@kernel(void(IslandType, TermsType, ProgramType, int64))
+@kernel(void(IslandType, TermsType, ProgramType, int64), only_for=Feature.COMPOSED)
 def compose_for(island: Record, terms: Record, genome: Record, group: int) -> None:
     """An admitted genome's plain formula for one group."""
     whole = island.form.whole

@@ -1,7 +1,6 @@
 """Formulas as linked nodes, which algebra can rearrange without moving subtrees."""
 
 import numpy as np
-from numba import float64, int64, void
 
 from srcore.kernels.compiler import inlined, kernel
 from srcore.kernels.interpreter.programs import arity, is_constant, is_full, push_node
@@ -23,6 +22,7 @@ from srcore.kernels.layout import (
     Record,
 )
 from srcore.kernels.randomness import mix
+from srcore.kernels.signatures import float64, int64, void
 
 UNDEFINED = 0
 """The first node of every graph: a NaN that also stands for whatever did not fit."""

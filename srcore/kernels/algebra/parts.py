@@ -1,7 +1,5 @@
 """Algebra on a genome takes each part alone, and so never touches the form's fixed text."""
 
-from numba import boolean, void
-
 from srcore.kernels.algebra.absorption import absorb
 from srcore.kernels.algebra.genomes import (
     copy_over,
@@ -16,10 +14,11 @@ from srcore.kernels.algebra.genomes import (
 from srcore.kernels.algebra.scales import NUDGE, count_claims, write_lacking
 from srcore.kernels.algebra.simplification import simplify
 from srcore.kernels.algebra.terms import join_terms, split_into_terms
-from srcore.kernels.compiler import inlined, kernel
+from srcore.kernels.compiler import Feature, inlined, kernel
 from srcore.kernels.interpreter.programs import is_full
 from srcore.kernels.layout import LITERAL, PARAMETER, IslandType, ProgramType, Record
 from srcore.kernels.randomness import chance, mix
+from srcore.kernels.signatures import boolean, void
 
 _TRACE = 1e-30
 """A new offset: it changes nothing, but algebra keeps it."""
@@ -61,7 +60,7 @@ def _give_to_groups(island: Record, genome: Record) -> None:
     form.own_share = 0.0
 
 
-@kernel(boolean(IslandType, ProgramType, boolean))
+@kernel(boolean(IslandType, ProgramType, boolean), only_for=Feature.COMPOSED)
 def split_parts(island: Record, genome: Record, loosened: bool) -> bool:
     """Simplify a genome into `island.terms`, as the only term. False if a part outgrows its room."""
     form, terms = island.form, island.terms
@@ -117,7 +116,7 @@ def simplify_guess(island: Record, guess: Record) -> bool:
     return not is_full(guess)
 
 
-@kernel(boolean(IslandType, ProgramType, ProgramType))
+@kernel(boolean(IslandType, ProgramType, ProgramType), only_for=Feature.COMPOSED)
 def write_parts_with_scales(island: Record, genome: Record, scaled: Record) -> bool:
     """With the numbers that its parts lack inside. The form may supply a part's own scale."""
     form, lacking, lacks = island.form, island.scratch.lacking, 0

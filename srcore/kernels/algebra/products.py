@@ -1,7 +1,6 @@
 """The normal form of a product: one coefficient, like factors merged, and equal powers taken together."""
 
 import numpy as np
-from numba import float64, int64, void
 
 from srcore.expressions.literals import is_plain_exponent
 from srcore.kernels.algebra.graphs import append, branch, collect, constant, holds_constant, join, leaf, wrap
@@ -24,6 +23,7 @@ from srcore.kernels.layout import (
     Record,
     RulesType,
 )
+from srcore.kernels.signatures import float64, int64, void
 
 
 @inlined

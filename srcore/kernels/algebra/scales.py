@@ -1,7 +1,6 @@
 """A formula's price, and the scales that it lacks. The rules are those of `expressions/prices.py`."""
 
 import numpy as np
-from numba import boolean, int64, void
 
 from srcore.expressions import prices
 from srcore.expressions.prices import DRIFTS, INPUT_PRICE, NUMBER_PRICE, SCALED
@@ -19,6 +18,7 @@ from srcore.kernels.layout import (
     ProgramType,
     Record,
 )
+from srcore.kernels.signatures import boolean, int64, void
 
 _number, _joint, _claims_in = inlined(prices.number), inlined(prices.joint), inlined(prices.claims_in)
 _lacks_as_whole, _exponent_surcharge = inlined(prices.lacks_as_whole), inlined(prices.exponent_surcharge)

@@ -4,7 +4,6 @@ The result is a guess of its own, scored like any other, so a rule may widen a f
 """
 
 import numpy as np
-from numba import boolean, int64
 
 from srcore.expressions.operators import OPERATORS, Operator
 from srcore.kernels.algebra.graphs import branch, constant, holds_constant, join, leaf, wrap, write
@@ -36,6 +35,7 @@ from srcore.kernels.layout import (
     Record,
     RulesType,
 )
+from srcore.kernels.signatures import boolean, int64
 
 
 def _parity(operator: Operator) -> int:

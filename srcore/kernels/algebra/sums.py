@@ -1,11 +1,11 @@
 """The normal form of a sum: like terms merged, sorted, each with one coefficient, and one offset last."""
 
 import numpy as np
-from numba import float64, int64, types, void
 
 from srcore.kernels.algebra.graphs import append, branch, collect, constant, holds_constant, join, leaf
 from srcore.kernels.compiler import inlined, kernel
 from srcore.kernels.layout import ADD, DIV, LITERAL, MUL, NEG, SUB, GraphType, Record, RulesType
+from srcore.kernels.signatures import Tuple, float64, int64, void
 
 
 @inlined
@@ -18,7 +18,7 @@ def _is_scaled(graph: Record, node: int) -> bool:
     return graph.code[node] == MUL and holds_constant(graph, graph.left[node])
 
 
-@kernel(types.Tuple((float64, int64))(GraphType, int64))
+@kernel(Tuple((float64, int64))(GraphType, int64))
 def split_coefficient(graph: Record, node: int) -> tuple[float, int]:
     """The inverse of `with_coefficient`."""
     if _is_scaled(graph, node):

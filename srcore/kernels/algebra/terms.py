@@ -1,7 +1,5 @@
 """A formula as a weighted sum of terms, which is how it is fitted, and back."""
 
-from numba import boolean, void
-
 from srcore.kernels.algebra.graphs import append, write
 from srcore.kernels.algebra.simplification import gather_simplified
 from srcore.kernels.compiler import inlined, kernel
@@ -23,6 +21,7 @@ from srcore.kernels.layout import (
     TermsType,
 )
 from srcore.kernels.randomness import mix
+from srcore.kernels.signatures import boolean, void
 
 
 @kernel(void(RulesType, TermsType, ProgramType))

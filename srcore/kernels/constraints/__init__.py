@@ -1,6 +1,6 @@
 """Whether a formula keeps within the limits, and holds over a domain.
 
-These are the questions that Python asks. Each loads its kernel on first use, since Numba is slow to import.
+These are the questions that Python asks. Each imports its kernel late, since the kernels import this.
 """
 
 from dataclasses import dataclass, replace
@@ -10,6 +10,7 @@ import numpy as np
 
 from srcore.expressions.operators import OPERATORS
 from srcore.expressions.tree import Tree, call, columns_used, group_parameters, in_group, nodes, renumbered
+from srcore.kernels.compiler import Feature
 from srcore.problem.domain import Domain, PlacedRule
 from srcore.problem.rules import HAS_VALUE
 
@@ -55,7 +56,8 @@ def violation(
         return _violation_in_a_group(tree, own[0].column, domain, constraints, part)
     used, parts = columns_used(tree), list(nodes(tree))
     region = regions.region_for(renumbered(tree, used), domain, used)
-    broken, node = check.check(region, constraints.value, parts.index(part) if part else -1)
+    features = Feature.RULES if Constraint.RULES in constraints else Feature.NONE
+    broken, node = check.check.linked(features)(region, constraints.value, parts.index(part) if part else -1)
     if not broken:
         return None
     at_fault = parts[node]

@@ -3,14 +3,13 @@
 import math
 
 import numpy as np
-from numba import boolean, int64
 
 from srcore.expressions.limits import MAX_COMPLEXITY
 from srcore.expressions.operators import OPERATORS, Precedence
 from srcore.expressions.prices import OWN_PRICE
 from srcore.kernels.algebra.genomes import compose, is_own, values_of_own, write_as_numbers
 from srcore.kernels.algebra.scales import price_of
-from srcore.kernels.compiler import inlined, kernel
+from srcore.kernels.compiler import Feature, inlined, kernel
 from srcore.kernels.constraints.measuring import FIXED_POWER, measure
 from srcore.kernels.interpreter.programs import arity, is_constant, is_full, left_of, push
 from srcore.kernels.layout import (
@@ -37,6 +36,7 @@ from srcore.kernels.layout import (
     TermsType,
 )
 from srcore.kernels.randomness import mix
+from srcore.kernels.signatures import boolean, int64
 
 _ORDER = np.array([operator.order for operator in OPERATORS])
 _PRECEDENCE = np.array(
@@ -183,7 +183,7 @@ def has_required_inputs(rules: Record, program: Record) -> bool:
     return found
 
 
-@kernel(boolean(IslandType, TermsType, ProgramType))
+@kernel(boolean(IslandType, TermsType, ProgramType), only_for=Feature.COMPOSED)
 def _admit_genome(island: Record, terms: Record, genome: Record) -> bool:
     """The limits on operators hold for its parts, and the others for the whole. It stores its own values."""
     form, rules, owns = island.form, island.rules, 0

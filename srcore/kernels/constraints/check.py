@@ -1,7 +1,6 @@
 """The one check of a formula over a domain: by intervals, and on points where those are too loose."""
 
 import numpy as np
-from numba import int64, types
 
 from srcore.expressions.operators import OPERATORS, Family
 from srcore.kernels.compiler import inlined, kernel
@@ -11,7 +10,8 @@ from srcore.kernels.constraints.intervals import bound
 from srcore.kernels.constraints.poles import find_pole
 from srcore.kernels.constraints.regions import ON_POINTS, link, result_line, values_of
 from srcore.kernels.interpreter.evaluation import line
-from srcore.kernels.layout import PARAMETER, VARIABLE, Region, RegionTuple, RegionType
+from srcore.kernels.layout import PARAMETER, VARIABLE, Region, RegionType
+from srcore.kernels.signatures import Tuple, int64
 
 RESOLVED_WAVES, NO_POLE, DEFINED, TAME, RULES = (each.value for each in Constraint)
 _PERIODIC = np.array([operator.family == Family.PERIODIC for operator in OPERATORS])
@@ -75,7 +75,7 @@ def _find_wild(region: Region, size: int) -> int:
     return -1
 
 
-@kernel(types.UniTuple(int64, 2)(RegionType, int64, int64, int64))
+@kernel(Tuple((int64, int64))(RegionType, int64, int64, int64))
 def first_violation(region: Region, size: int, constraints: int, only: int) -> tuple[int, int]:
     """The constraint that the region's formula breaks, or 0, and the node at fault or the rule's number.
 
@@ -100,7 +100,7 @@ def first_violation(region: Region, size: int, constraints: int, only: int) -> t
     return RULES if rule >= 0 else 0, rule
 
 
-@kernel(types.UniTuple(int64, 2)(RegionTuple, int64, int64), entry=True)
+@kernel(Tuple((int64, int64))(RegionType, int64, int64))
 def check(region: Region, constraints: int, only: int) -> tuple[int, int]:
     """The way in for Python, whose regions have just the room for their formula."""
     return first_violation(region, len(region.nodes), constraints, only)

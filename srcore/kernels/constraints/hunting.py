@@ -6,10 +6,9 @@ draws are always the same, so a formula gets the same answer wherever it is aske
 """
 
 import numpy as np
-from numba import boolean, float64, int64, void
 
 from srcore.expressions.operators import OPERATORS, ZERO
-from srcore.kernels.compiler import Pointer, inlined, kernel
+from srcore.kernels.compiler import Feature, Pointer, inlined, kernel
 from srcore.kernels.constraints.intervals import trend_in
 from srcore.kernels.constraints.regions import ON_POINTS, PROBES, input_at, probe_line, result_line, values_of
 from srcore.kernels.interpreter.evaluation import line
@@ -27,10 +26,10 @@ from srcore.kernels.layout import (
     TESTS,
     Record,
     Region,
-    RegionTuple,
     RegionType,
 )
 from srcore.kernels.randomness import chance, uniform
+from srcore.kernels.signatures import boolean, float64, int64, void
 
 SWEEPS, STARTS, NARROWINGS, NEAR_TESTS = 6, 7, 5, 40
 _LEAST_STEP = np.array([0.0, 1e-6, 1e-4])
@@ -209,7 +208,7 @@ def _is_evident(region: Region, size: int, rule: Record) -> bool:
     return rule.move == ALONG and trend_in(region, size, rule.column) & barred == 0
 
 
-@kernel(int64(RegionType, int64))
+@kernel(int64(RegionType, int64), only_for=Feature.RULES)
 def find_broken_rule(region: Region, size: int) -> int:
     """Its number, or -1. The inputs' `test` then holds the points that show it. Bounds must be worked out."""
     for number in range(len(region.rules)):
@@ -244,7 +243,7 @@ def keep_test(region: Region, size: int, number: int, sheet: np.ndarray) -> None
             line(sheet, INPUTS + column)[slot + point * TESTS] = region.inputs[column].test[point]
 
 
-@kernel(void(RegionTuple, float64[:, ::1]), entry=True)
+@kernel(void(RegionType, float64[:, ::1]))
 def draw_tests(region: Region, sheet: np.ndarray) -> None:
     """The first that fits are held to."""
     inputs = len(region.inputs)

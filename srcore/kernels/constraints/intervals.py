@@ -1,7 +1,6 @@
 """Interval arithmetic. An operator takes its extremes at its operands' ends or at a turning point."""
 
 import numpy as np
-from numba import float64, int64, void
 
 from srcore.expressions.operators import OPERATORS, Places
 from srcore.kernels.compiler import inlined, kernel
@@ -18,9 +17,9 @@ from srcore.kernels.layout import (
     VARIABLE,
     Record,
     Region,
-    RegionTuple,
     RegionType,
 )
+from srcore.kernels.signatures import float64, int64, void
 
 _NOWHERE = Places(np.nan)
 _TURNS = np.array([operator.turns or _NOWHERE for operator in OPERATORS], float)
@@ -120,7 +119,7 @@ def bound(region: Region, size: int) -> None:
             _bound_operator(region, place)
 
 
-@kernel(void(RegionTuple, float64[:, :, ::1], float64[:, ::1]), entry=True)
+@kernel(void(RegionType, float64[:, :, ::1], float64[:, ::1]))
 def bound_boxes(region: Region, ends: np.ndarray, found: np.ndarray) -> None:
     size = len(region.nodes)
     link(region, size)

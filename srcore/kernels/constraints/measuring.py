@@ -1,12 +1,12 @@
 """What the limits on a formula are held against: its height, its nesting and its operators."""
 
 import numpy as np
-from numba import from_dtype, int64, void
 
 from srcore.expressions.operators import OPERATORS, Family
 from srcore.kernels.compiler import inlined, kernel
 from srcore.kernels.interpreter.programs import is_constant, left_of
 from srcore.kernels.layout import PARAMETER, POW, SCRATCH, ProgramType, Record
+from srcore.kernels.signatures import from_dtype, int64, void
 
 FIXED_POWER, HUGE_POWER = 1 << PARAMETER, 2 << PARAMETER
 """Bits of `operators`, after those of the table, for a power whose exponent is a number."""
@@ -24,7 +24,7 @@ def _deeper(nesting: int, lane: int) -> int:
     return nesting | ((2 * depth + 1) << (lane * _LANE))
 
 
-@kernel(void(ProgramType, from_dtype(SCRATCH), int64), entry=True)
+@kernel(void(ProgramType, from_dtype(SCRATCH), int64))
 def measure(program: Record, scratch: Record, size: int) -> None:
     """Fill in the measurements of the formula that the first `size` nodes make."""
     heights, nestings = scratch.height, scratch.nesting

@@ -4,7 +4,6 @@ A line runs from each input's `start` by its `step`. A divisor is a node, times 
 """
 
 import numpy as np
-from numba import boolean, float64, int64, void
 
 from srcore.expressions.operators import OPERATORS, Family
 from srcore.kernels.compiler import Pointer, inlined, kernel
@@ -21,6 +20,7 @@ from srcore.kernels.constraints.regions import (
 )
 from srcore.kernels.interpreter.evaluation import line
 from srcore.kernels.layout import DIV, MUL, PARAMETER, POW, VARIABLE, Region, RegionType
+from srcore.kernels.signatures import boolean, float64, int64, void
 
 _PAIRS = 6
 _SECTIONS = 32

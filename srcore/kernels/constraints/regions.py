@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numba import float64, int64, types, void
 
 from srcore.expressions.tree import Tree, height, nodes, size
 from srcore.kernels import layout
@@ -13,6 +12,7 @@ from srcore.kernels.interpreter.evaluation import fill, line
 from srcore.kernels.interpreter.operator_loops import apply_operator
 from srcore.kernels.interpreter.programs import arity
 from srcore.kernels.layout import PARAMETER, VARIABLE, ProgramType, Record, Region, RegionType
+from srcore.kernels.signatures import PointerTo, float64, int64, void
 from srcore.kernels.translation import code_of
 from srcore.problem.domain import Domain, PlacedRule
 from srcore.problem.rules import Claim
@@ -112,7 +112,7 @@ def probe_line(region: Region, column: int) -> Pointer:
     return line(region.sheet, len(region.inputs) + column)
 
 
-@kernel(types.CPointer(float64)(RegionType, int64, int64))
+@kernel(PointerTo(float64)(RegionType, int64, int64))
 def values_of(region: Region, root: int, probes: int) -> Pointer:
     """A subtree's values on so many probes, or with none on the points. They last until the next call."""
     nodes, sheet, depth = region.nodes, region.sheet, 0

@@ -1,7 +1,6 @@
 """Classic genetic programming: generations, and one score that blends error with complexity."""
 
 import numpy as np
-from numba import int64, void
 
 from srcore.expressions.origins import Origin
 from srcore.kernels.compiler import inlined, kernel
@@ -11,9 +10,9 @@ from srcore.kernels.evolution.selection import tournament
 from srcore.kernels.evolution.trial import RIVAL, try_child, try_inbox
 from srcore.kernels.evolution.variation import mutate, subtree_crossover
 from srcore.kernels.interpreter.programs import copy_program
-from srcore.kernels.layout import Data, DataTuple, IslandType, ProgramType, Record, StreamType
+from srcore.kernels.layout import Data, DataType, IslandType, ProgramType, Record, StreamType
 from srcore.kernels.randomness import below, chance, uniform
-from srcore.kernels.references import reference_to
+from srcore.kernels.signatures import int64, void
 
 BROOD = 250
 ELITE = 6
@@ -79,9 +78,8 @@ def vary(island: Record, data: Data, parent: Record) -> int:
     return Origin.CROSSOVER.value
 
 
-@kernel(void(IslandType, DataTuple, StreamType, int64), entry=True)
-def evolve(island: Record, arrays: Data, stream: np.ndarray, work: int) -> None:
-    data = reference_to(arrays)
+@kernel(void(IslandType, DataType, StreamType, int64))
+def evolve(island: Record, data: Data, stream: np.ndarray, work: int) -> None:
     population, brood, child, rules = island.population, island.brood, island.child, island.rules
     island.work = 0
     while has_room(island, stream, work):

@@ -1,14 +1,13 @@
 """What a guess must pass to enter the front: all training rows, in float64, with no reliance on rounding."""
 
 import numpy as np
-from numba import boolean, float64, int64, void
 
 from srcore.kernels.algebra.genomes import formula_for, groups_that_differ
 from srcore.kernels.algebra.parts import simplify_guess, split_guess
 from srcore.kernels.algebra.scales import centre_arguments
 from srcore.kernels.algebra.simplification import simplify
 from srcore.kernels.algebra.terms import copy_terms, join_terms
-from srcore.kernels.compiler import kernel, summing
+from srcore.kernels.compiler import Feature, kernel, summing
 from srcore.kernels.constraints.admission import admit_guess
 from srcore.kernels.constraints.check import RULES, first_violation
 from srcore.kernels.constraints.hunting import keep_test
@@ -46,6 +45,7 @@ from srcore.kernels.optimiser.losses import is_rooted, loss
 from srcore.kernels.optimiser.snapping import snap_parameters
 from srcore.kernels.optimiser.thresholds import settle_thresholds
 from srcore.kernels.randomness import mix
+from srcore.kernels.signatures import boolean, float64, int64, void
 
 NEARLY_EXACT = 2e-3
 """Below this error, constants are settled in float64."""
@@ -177,7 +177,7 @@ def _tidy(island: Record, terms: Record, data: Data, estimate: float) -> float:
     return max(score_in_full(island, model, data), rules.floor)
 
 
-@kernel(int64(IslandType, DataType))
+@kernel(int64(IslandType, DataType), only_for=Feature.RULES)
 def _hunt(island: Record, data: Data) -> int:
     """The constraint of the user's that `island.model` breaks, in any group. A failed test is kept."""
     domain = data.domain

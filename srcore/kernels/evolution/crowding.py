@@ -1,11 +1,11 @@
 """Behavioural crowding: how many others in a pool predict nearly the same values."""
 
 import numpy as np
-from numba import void
 
 from srcore.kernels.compiler import address, kernel, summing
 from srcore.kernels.interpreter.evaluation import forward, line, line_of
 from srcore.kernels.layout import BEHAVIOUR_ROWS, SCREEN, Data, DataType, IslandType, PoolType, Record
+from srcore.kernels.signatures import void
 
 NEAR = 0.5
 """Another formula is near if it differs from this one by less than this share of this one's error."""

@@ -1,7 +1,6 @@
 """A hill-climb: one formula, which gives way to any mutant of it that is no worse."""
 
 import numpy as np
-from numba import int64, void
 
 from srcore.expressions.origins import Origin
 from srcore.kernels.compiler import inlined, kernel
@@ -10,9 +9,9 @@ from srcore.kernels.evolution.recording import has_room
 from srcore.kernels.evolution.trial import RIVAL, SCREEN_SLACK, try_child, try_inbox
 from srcore.kernels.evolution.variation import mutate
 from srcore.kernels.interpreter.programs import copy_program
-from srcore.kernels.layout import Data, DataTuple, IslandType, Record, StreamType
+from srcore.kernels.layout import Data, DataType, IslandType, Record, StreamType
 from srcore.kernels.randomness import chance, uniform
-from srcore.kernels.references import reference_to
+from srcore.kernels.signatures import int64, void
 
 
 @inlined
@@ -31,10 +30,9 @@ def mutate_nodes(island: Record, data: Data, parent: Record) -> None:
     child.origin = Origin.NODE_MUTATION.value
 
 
-@kernel(void(IslandType, DataTuple, StreamType, int64), entry=True)
-def evolve(island: Record, arrays: Data, stream: np.ndarray, work: int) -> None:
+@kernel(void(IslandType, DataType, StreamType, int64))
+def evolve(island: Record, data: Data, stream: np.ndarray, work: int) -> None:
     """The climber is the population's only member."""
-    data = reference_to(arrays)
     population, child, largest = island.population, island.child, island.rules.max_size
     climber = population.member[0]
     island.work = 0

@@ -1,7 +1,6 @@
 """Varying a genome. One hole's body is varied as any formula is, on a view of the screen from inside it."""
 
 import numpy as np
-from numba import int64, void
 
 from srcore.expressions.origins import Origin
 from srcore.kernels.algebra.genomes import (
@@ -15,7 +14,7 @@ from srcore.kernels.algebra.genomes import (
     take_part,
     values_of_own,
 )
-from srcore.kernels.compiler import inlined, kernel
+from srcore.kernels.compiler import Feature, inlined, kernel
 from srcore.kernels.evolution.initialisation import random_constant, random_formula
 from srcore.kernels.evolution.variation import new_piece, random_node, random_term, splice
 from srcore.kernels.interpreter.evaluation import backward, fill, forward, line, line_of
@@ -39,6 +38,7 @@ from srcore.kernels.layout import (
 )
 from srcore.kernels.optimiser.blocks import spread_own_values
 from srcore.kernels.randomness import bell, below, chance, uniform
+from srcore.kernels.signatures import int64, void
 
 
 @inlined
@@ -79,7 +79,7 @@ def random_guess(island: Record) -> None:
     child.origin, form.own_share = Origin.RANDOM.value, uniform(random) * (form.most_own > 0)
 
 
-@kernel(void(IslandType, DataType, int64))
+@kernel(void(IslandType, DataType, int64), only_for=Feature.COMPOSED)
 def open_hole(island: Record, data: Data, hole: int) -> None:
     """Write its arguments to the view, as they are where `form.parent` first uses it."""
     form, sheet, rows = island.form, data.double[SCREEN], data.sight.shape[1]
@@ -133,7 +133,7 @@ def _share(island: Record, genome: Record, node: int) -> None:
     genome.code[node], genome.value[node] = PARAMETER, values[below(island.random, island.terms.known)]
 
 
-@kernel(void(IslandType, ProgramType, int64))
+@kernel(void(IslandType, ProgramType, int64), only_for=Feature.COMPOSED)
 def donated(island: Record, donor: Record, with_own: int) -> None:
     """The body that a genome has in the open hole, to `form.donor`. Without its own parameters, or with."""
     form = island.form
@@ -152,7 +152,7 @@ def gift_of(island: Record, donor: Record, with_own: bool) -> Record:
     return island.form.donor
 
 
-@kernel(int64(IslandType))
+@kernel(int64(IslandType), only_for=Feature.COMPOSED)
 def regroup(island: Record) -> int:
     """Numbers of `form.parent` change between shared and own, or a branch gets an own scale or shift."""
     form, child, random = island.form, island.child, island.random

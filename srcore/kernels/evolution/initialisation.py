@@ -1,13 +1,13 @@
 """Random formulas."""
 
 import numpy as np
-from numba import boolean, int64, void
 
 from srcore.expressions.origins import Origin
 from srcore.kernels.compiler import inlined, kernel
 from srcore.kernels.interpreter.programs import arity, is_full, push, push_constant
 from srcore.kernels.layout import VARIABLE, IslandType, ProgramType, Record
 from srcore.kernels.randomness import bell, below, chance, sign
+from srcore.kernels.signatures import boolean, int64, void
 
 
 @inlined

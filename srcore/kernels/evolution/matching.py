@@ -5,7 +5,6 @@ first order. A few sums per block then tell how much each block of a bank would 
 """
 
 import numpy as np
-from numba import boolean, int64, void
 
 from srcore.kernels.algebra.simplification import simplify
 from srcore.kernels.compiler import Pointer, address, inlined, kernel, summing
@@ -45,6 +44,7 @@ from srcore.kernels.layout import (
 )
 from srcore.kernels.optimiser.losses import reweigh, unweigh
 from srcore.kernels.randomness import below, chance, uniform
+from srcore.kernels.signatures import boolean, int64, void
 
 BLOCKS_TRIED = 384
 LARGEST_BLOCK = 12

@@ -6,7 +6,6 @@ with itself, so the archive's ideas cannot crowd out new ones.
 """
 
 import numpy as np
-from numba import int64, void
 
 from srcore.expressions.limits import MAX_COMPLEXITY
 from srcore.expressions.origins import Origin
@@ -31,7 +30,6 @@ from srcore.kernels.layout import (
     CROWDING,
     MAX_BLOCKS,
     Data,
-    DataTuple,
     DataType,
     IslandType,
     PoolType,
@@ -40,7 +38,7 @@ from srcore.kernels.layout import (
     StreamType,
 )
 from srcore.kernels.randomness import below, chance, uniform
-from srcore.kernels.references import reference_to
+from srcore.kernels.signatures import int64, void
 
 FIRST_GUESSES = 400
 PATIENCE = 4000
@@ -144,10 +142,9 @@ def breed_archive(island: Record, data: Data, stream: np.ndarray) -> None:
     try_child(island, data, stream, ARCHIVE, max(rules.reach, parent.size), parent.screen_error)
 
 
-@kernel(void(IslandType, DataTuple, StreamType, int64), entry=True)
-def evolve(island: Record, arrays: Data, stream: np.ndarray, work: int) -> None:
+@kernel(void(IslandType, DataType, StreamType, int64))
+def evolve(island: Record, data: Data, stream: np.ndarray, work: int) -> None:
     """Make guesses until the stream is full or the work is done. The inbox is tried first."""
-    data = reference_to(arrays)
     rules, archive = island.rules, island.archive
     if island.epoch == 0 and rules.odds.residual_match > 0:
         _stock_bank(island, data)

@@ -1,19 +1,17 @@
 """Random guessing: no seeding, no breeding and no memory of what did well."""
 
 import numpy as np
-from numba import int64, void
 
 from srcore.kernels.compiler import kernel
 from srcore.kernels.evolution.holes import random_guess
 from srcore.kernels.evolution.recording import has_room
 from srcore.kernels.evolution.trial import RIVAL, try_child
-from srcore.kernels.layout import Data, DataTuple, IslandType, Record, StreamType
-from srcore.kernels.references import reference_to
+from srcore.kernels.layout import Data, DataType, IslandType, Record, StreamType
+from srcore.kernels.signatures import int64, void
 
 
-@kernel(void(IslandType, DataTuple, StreamType, int64), entry=True)
-def evolve(island: Record, arrays: Data, stream: np.ndarray, work: int) -> None:
-    data = reference_to(arrays)
+@kernel(void(IslandType, DataType, StreamType, int64))
+def evolve(island: Record, data: Data, stream: np.ndarray, work: int) -> None:
     island.work = 0
     while has_room(island, stream, work):
         random_guess(island)

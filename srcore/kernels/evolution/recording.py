@@ -1,7 +1,6 @@
 """What a round reports: every guess, the formulas of a few, and those that reached the front."""
 
 import numpy as np
-from numba import boolean, float64, void
 
 from srcore.expressions.limits import MAX_COMPLEXITY
 from srcore.kernels.algebra.genomes import is_own, values_of_own
@@ -18,6 +17,7 @@ from srcore.kernels.layout import (
     StreamType,
 )
 from srcore.kernels.randomness import below
+from srcore.kernels.signatures import boolean, float64, void
 
 
 @inlined

@@ -1,12 +1,12 @@
 """Who survives and who breeds. Error and complexity are never blended into one score."""
 
 import numpy as np
-from numba import boolean, int64
 
 from srcore.kernels.compiler import inlined, kernel
 from srcore.kernels.interpreter.programs import copy_program
 from srcore.kernels.layout import NICHES, IslandType, PoolType, ProgramType, Record
 from srcore.kernels.randomness import random_bits
+from srcore.kernels.signatures import boolean, int64
 
 _MULTIPLIER = np.uint64(6364136223846793005)
 

@@ -1,7 +1,6 @@
 """Everyday shapes as building blocks. Each is laid over the values that its argument takes on the rows."""
 
 import numpy as np
-from numba import int64, void
 
 from srcore.kernels.compiler import inlined, kernel
 from srcore.kernels.evolution.holes import aim_view
@@ -29,6 +28,7 @@ from srcore.kernels.layout import (
     Record,
 )
 from srcore.kernels.randomness import bell, below, chance, sign
+from srcore.kernels.signatures import int64, void
 
 ARGUMENT, CENTRE, WIDTH = range(VARIABLE, VARIABLE + 3)
 """The inputs of a shape in `island.shapes`."""

@@ -6,7 +6,6 @@ Most guesses leave after the first fit, which costs only a few rows.
 from typing import NamedTuple
 
 import numpy as np
-from numba import boolean, float64, int64, typeof, void
 
 from srcore.expressions.operators import OPERATORS
 from srcore.expressions.origins import Origin
@@ -42,6 +41,7 @@ from srcore.kernels.optimiser.judging import judged_error
 from srcore.kernels.optimiser.obeying import obey
 from srcore.kernels.optimiser.press import optimism_of_own, press_ratio, ratio_of_linearised
 from srcore.kernels.randomness import chance, mix
+from srcore.kernels.signatures import Tuple, boolean, float64, int64, void
 
 GAIN = 1 - 1e-4
 """A smaller gain than this is no gain."""
@@ -76,7 +76,7 @@ ARCHIVE = Lineage(1, only_for_archive=True, streams_tidying=True)
 INBOX = Lineage(2, as_given=True)
 RIVAL = Lineage(3, may_replace_parent=True)
 """Of any strategy but ParetoGP."""
-_LineageType = typeof(INBOX)
+_LineageType = Tuple((int64, *[boolean] * 4), Lineage)
 
 
 @inlined

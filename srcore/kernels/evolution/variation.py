@@ -1,7 +1,6 @@
 """Crossover and the mutations. Each builds a piece and puts it in place of one subtree of the parent."""
 
 import numpy as np
-from numba import float64, int64, void
 
 from srcore.expressions.origins import Origin
 from srcore.kernels.compiler import inlined, kernel
@@ -38,6 +37,7 @@ from srcore.kernels.layout import (
     Record,
 )
 from srcore.kernels.randomness import bell, below, chance, sign, uniform
+from srcore.kernels.signatures import float64, int64, void
 
 _MUTATION = void(IslandType, ProgramType)
 

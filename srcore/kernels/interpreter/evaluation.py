@@ -1,7 +1,6 @@
 """A formula's values and derivatives on the rows of a sheet."""
 
 import numpy as np
-from numba import int64, void
 
 from srcore.kernels.compiler import Pointer, address, inlined, kernel, summing
 from srcore.kernels.interpreter.operator_loops import apply_operator, chain_rule
@@ -18,6 +17,7 @@ from srcore.kernels.layout import (
     ProgramType,
     Record,
 )
+from srcore.kernels.signatures import int64, void
 
 
 @inlined

@@ -4,21 +4,21 @@ from collections.abc import Iterator
 from typing import Any
 
 from llvmlite import ir
-from numba import float32, float64, int64, types, void
-from numba.core import cgutils
-from numba.extending import intrinsic
 
 from srcore.expressions.operators import OPERATORS
-from srcore.kernels.compiler import Function, Pointer, inlined, kernel
+from srcore.kernels.compiler import Function, Pointer, inlined, intrinsic, kernel
 from srcore.kernels.interpreter import vector_maths
+from srcore.kernels.signatures import PointerTo, float32, float64, int64, void
 
 _VALUES = [inlined(operator.value) for operator in OPERATORS]
 _DERIVATIVES = [inlined(operator.derivatives) for operator in OPERATORS]
-_POINTERS = (types.CPointer(float32), types.CPointer(float64))
+_POINTERS = (PointerTo(float32), PointerTo(float64))
 
 
 def _loops(builder: ir.IRBuilder, code: ir.Value, rows: ir.Value) -> Iterator[tuple[int, ir.Value]]:
     """Emit a switch on the operator, yielding inside each case's loop over the rows."""
+    from numba.core import cgutils
+
     done = builder.append_basic_block()
     switch = builder.switch(code, done)
     for number in range(len(OPERATORS)):
@@ -33,6 +33,8 @@ def _loops(builder: ir.IRBuilder, code: ir.Value, rows: ir.Value) -> Iterator[tu
 
 def _call(context: Any, builder: ir.IRBuilder, function: Function, real: Any, operands: list[Any]) -> Any:
     """Emit `function(vector_maths, *operands)`."""
+    from numba import types
+
     callee = context.typing_context.resolve_value_type(function)
     signature = callee.get_call_type(
         context.typing_context, (types.Module(vector_maths), *[real] * len(operands)), {}
@@ -42,6 +44,8 @@ def _call(context: Any, builder: ir.IRBuilder, function: Function, real: Any, op
 
 @intrinsic
 def _apply(typing: Any, code: Any, rows: Any, a: Any, b: Any, out: Any) -> Any:
+    from numba import types
+
     def emit(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any) -> None:
         for number, row in _loops(builder, *arguments[:2]):
             *operands, result = (builder.gep(pointer, [row]) for pointer in arguments[2:])
@@ -50,11 +54,13 @@ def _apply(typing: Any, code: Any, rows: Any, a: Any, b: Any, out: Any) -> Any:
             )
             builder.store(value, result)
 
-    return void(code, rows, a, b, out), emit
+    return types.void(code, rows, a, b, out), emit
 
 
 @intrinsic
 def _chain(typing: Any, code: Any, rows: Any, a: Any, b: Any, v: Any, above: Any, da: Any, db: Any) -> Any:
+    from numba import types
+
     def emit(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any) -> None:
         for number, row in _loops(builder, *arguments[:2]):
             cells = [builder.gep(pointer, [row]) for pointer in arguments[2:]]
@@ -66,7 +72,7 @@ def _chain(typing: Any, code: Any, rows: Any, a: Any, b: Any, v: Any, above: Any
                 defined = builder.fcmp_ordered("ord", slope, slope)
                 builder.store(builder.select(defined, slope, slope.type(0)), cells[4 + side])
 
-    return void(code, rows, a, b, v, above, da, db), emit
+    return types.void(code, rows, a, b, v, above, da, db), emit
 
 
 @kernel(*(void(int64, int64, *[pointer] * 3) for pointer in _POINTERS))

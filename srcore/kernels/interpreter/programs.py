@@ -1,11 +1,11 @@
 """Building and walking formulas in postfix order."""
 
 import numpy as np
-from numba import float64, int64, void
 
 from srcore.expressions.operators import OPERATORS
 from srcore.kernels.compiler import inlined, kernel
 from srcore.kernels.layout import LITERAL, MAX_NODES, PARAMETER, SCREEN_GROUPS, ProgramType, Record
+from srcore.kernels.signatures import float64, int64, void
 
 _BINARY = sum(1 << code for code, operator in enumerate(OPERATORS) if operator.arity == 2)
 

@@ -9,10 +9,8 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic
 
-from srcore.kernels.compiler import inlined
+from srcore.kernels.compiler import inlined, intrinsic
 
 
 def __getattr__(name: str) -> Any:
@@ -24,6 +22,7 @@ def __getattr__(name: str) -> Any:
 @intrinsic
 def by_width(typing: Any, x: Any, single: Any, double: Any) -> Any:
     """`single` as a float32 if `x` is one, else `double` as a float64."""
+    from numba import types
 
     def emit(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any) -> Any:
         return context.cast(builder, arguments[1 if x.bitwidth == 32 else 2], types.float64, x)
@@ -75,6 +74,7 @@ def _two_to_the(typing: Any, whole: Any) -> Any:
 @intrinsic
 def _mantissa_and_exponent(typing: Any, x: Any) -> Any:
     """`x` as m * 2**e, with m between the roots of 1/2 and 2."""
+    from numba import types
 
     def emit(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any) -> Any:
         bits, real = ir.IntType(x.bitwidth), arguments[0].type

@@ -5,7 +5,6 @@ solved from what is left (the Schur complement), at a cost that is linear in the
 """
 
 import numpy as np
-from numba import boolean, float64, int64, void
 
 from srcore.kernels.algebra.genomes import is_own, values_of_own
 from srcore.kernels.compiler import Pointer, address, inlined, kernel, summing
@@ -29,6 +28,7 @@ from srcore.kernels.layout import (
 from srcore.kernels.optimiser.fitting import moved_by, pass_cost
 from srcore.kernels.optimiser.least_squares import AIM, factorise, solve, solve_factorised
 from srcore.kernels.optimiser.unknowns import bounded, own_values
+from srcore.kernels.signatures import boolean, float64, int64, void
 
 OWN_LINEAR, OWN, SHARED_LINEAR, SHARED = range(4)
 """The kinds of column, in their order. `blocks.edge` says where each ends."""

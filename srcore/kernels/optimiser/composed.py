@@ -5,10 +5,9 @@ hard group holds up no other.
 """
 
 import numpy as np
-from numba import boolean, float64, int64, void
 
 from srcore.kernels.algebra.terms import copy_terms
-from srcore.kernels.compiler import Pointer, inlined, kernel
+from srcore.kernels.compiler import Feature, Pointer, inlined, kernel
 from srcore.kernels.interpreter.evaluation import fill
 from srcore.kernels.layout import (
     ALL_ROWS,
@@ -27,6 +26,7 @@ from srcore.kernels.optimiser.fitting import MAX_STEPS, SINGLE_FLOOR, fit_parame
 from srcore.kernels.optimiser.losses import loss, reweigh, unweigh
 from srcore.kernels.optimiser.unknowns import bounded, list_unknowns, own_bits, own_values
 from srcore.kernels.randomness import bell, below
+from srcore.kernels.signatures import boolean, float64, int64, void
 
 LENDERS = 5
 """How many other groups' values each group tries as a start."""
@@ -140,7 +140,10 @@ def _borrow(island: Record, terms: Record, sheet: np.ndarray, design: np.ndarray
         _undo(island, terms, False)
 
 
-@kernel(*(float64(IslandType, TermsType, sheet, _DOUBLE, int64, int64, float64) for sheet in SHEET_TYPES))
+@kernel(
+    *(float64(IslandType, TermsType, sheet, _DOUBLE, int64, int64, float64) for sheet in SHEET_TYPES),
+    only_for=Feature.COMPOSED,
+)
 def _fit(
     island: Record,
     terms: Record,
@@ -190,7 +193,7 @@ def fit_guess(
     return max(_fit(island, terms, data.single[sample], design, sample, steps, enough), SINGLE_FLOOR)
 
 
-@kernel(float64(IslandType, TermsType, DataType, int64, boolean))
+@kernel(float64(IslandType, TermsType, DataType, int64, boolean), only_for=Feature.COMPOSED)
 def linearise_composed(island: Record, terms: Record, data: Data, sample: int, own_follow: bool) -> float:
     """The error in float64, and the undamped normal equations of the shared parameters."""
     blocks, sheet = island.blocks, data.double[sample]
@@ -213,7 +216,7 @@ def _middle_group(values: Pointer, groups: int) -> int:
     return 0
 
 
-@kernel(void(IslandType, TermsType, DataType))
+@kernel(void(IslandType, TermsType, DataType), only_for=Feature.COMPOSED)
 def align_groups(island: Record, terms: Record, data: Data) -> None:
     """All groups start again from a typical one, so that no rates swap places and no signs turn in some.
 

@@ -5,7 +5,6 @@ the terms take Levenberg-Marquardt steps, and the weights are solved again after
 """
 
 import numpy as np
-from numba import boolean, float64, int64, void
 
 from srcore.kernels.compiler import Pointer, inlined, kernel, summing
 from srcore.kernels.interpreter.evaluation import backward, dot, fill, forward, line, line_of
@@ -28,6 +27,7 @@ from srcore.kernels.layout import (
 )
 from srcore.kernels.optimiser.least_squares import AIM, add_unknown, aim_at_residual, solve, tolerance
 from srcore.kernels.optimiser.losses import loss, reweigh, unweigh
+from srcore.kernels.signatures import boolean, float64, int64, void
 
 MAX_STEPS = 40
 SINGLE_FLOOR = 5e-7

@@ -3,12 +3,11 @@
 from typing import Any
 
 from llvmlite import ir
-from numba import float64, int64, types
-from numba.extending import intrinsic
 
-from srcore.kernels.compiler import kernel
+from srcore.kernels.compiler import intrinsic, kernel
 from srcore.kernels.interpreter.evaluation import forward, line, line_of
 from srcore.kernels.layout import Data, DataType, IslandType, ProgramType, Record
+from srcore.kernels.signatures import float64, int64
 
 TIE_BREAK = 0.01
 """The smooth loss counts this much, or a score that counts rows could not tell most guesses apart."""
@@ -17,6 +16,7 @@ TIE_BREAK = 0.01
 @intrinsic
 def verdict(typing: Any, judge: Any, sample: Any) -> Any:
     """Call the function at the address `judge`, which reads `Data.predicted`."""
+    from numba import types
 
     def emit(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any) -> Any:
         shape = ir.FunctionType(ir.DoubleType(), [ir.IntType(64)])

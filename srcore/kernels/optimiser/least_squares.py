@@ -4,12 +4,12 @@ Columns are centred and scaled first, so that float32 sums serve for data of any
 """
 
 import numpy as np
-from numba import boolean, float64, int64, void
 
 from srcore.kernels.compiler import Pointer, inlined, kernel, summing
 from srcore.kernels.interpreter.evaluation import dot, line
 from srcore.kernels.interpreter.vector_maths import by_width, like
 from srcore.kernels.layout import DESIGN, FIT_WEIGHT, MAX_UNKNOWNS, RESIDUAL, SHEET_TYPES, Record, SystemType
+from srcore.kernels.signatures import boolean, float64, int64, void
 
 AIM = MAX_UNKNOWNS
 """The place of the right-hand side among a system's columns."""

@@ -1,7 +1,6 @@
 """The compiled twin of `Objective`: each penalty, and the weights that turn each into least squares."""
 
 import numpy as np
-from numba import float64, int64, void
 
 from srcore.kernels.compiler import inlined, kernel, summing
 from srcore.kernels.interpreter.evaluation import dot, line
@@ -23,6 +22,7 @@ from srcore.kernels.layout import (
     Record,
     RulesType,
 )
+from srcore.kernels.signatures import float64, int64, void
 
 LONGEST_STEP = 4.0
 """In log-odds. Newton's own step is without bound on a row that a formula gets badly wrong."""

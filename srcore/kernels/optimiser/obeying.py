@@ -5,10 +5,9 @@ first order. Tests enter an active set worst first, and leave when they no longe
 """
 
 import numpy as np
-from numba import boolean, float64, from_dtype, int64, types, void
 
 from srcore.kernels.algebra.genomes import copy_over, formula_for, hold_as_one_term
-from srcore.kernels.compiler import inlined, kernel
+from srcore.kernels.compiler import Feature, inlined, kernel
 from srcore.kernels.constraints.hunting import excess, sum_of
 from srcore.kernels.interpreter.evaluation import backward, fill, forward, line, line_of
 from srcore.kernels.interpreter.programs import count_parameters
@@ -41,6 +40,7 @@ from srcore.kernels.optimiser.fitting import (
 )
 from srcore.kernels.optimiser.least_squares import AIM, solve, tolerance
 from srcore.kernels.optimiser.losses import loss
+from srcore.kernels.signatures import Tuple, boolean, float64, from_dtype, int64, void
 
 PREDICTED, MOVED = LABEL, SHARE
 """Lines of the tests' sheet: the formula's values, and what a step would make of them."""
@@ -53,7 +53,7 @@ _CANCELLED = 1e-10
 """A step that leaves no more than this of a parameter was meant to leave nothing."""
 
 
-@kernel(types.Tuple((float64, int64, int64))(DataType, int64))
+@kernel(Tuple((float64, int64, int64))(DataType, int64))
 def _worst(data: Data, which: int) -> tuple[float, int, int]:
     """The excess on a line of values, its rule and its test."""
     worst, number, at, values = -np.inf, 0, 0, line(data.tests, which)
@@ -67,7 +67,7 @@ def _worst(data: Data, which: int) -> tuple[float, int, int]:
     return worst, number, at
 
 
-@kernel(float64(IslandType, TermsType, DataType))
+@kernel(float64(IslandType, TermsType, DataType), only_for=Feature.RULES)
 def _take_tests(island: Record, terms: Record, data: Data) -> float:
     """The worst excess. The sheet's target is 0, so its residuals are the formula's values, negated."""
     sheet = data.tests
@@ -173,7 +173,7 @@ def _find_step(island: Record, system: Record, data: Data, enough: float, double
         _solve_step(active, system.count + 1)
 
 
-@kernel(boolean(IslandType, TermsType, SystemType, DataType, boolean, boolean))
+@kernel(boolean(IslandType, TermsType, SystemType, DataType, boolean, boolean), only_for=Feature.RULES)
 def _project(island: Record, terms: Record, system: Record, data: Data, inner: bool, double: bool) -> bool:
     """Move the system's unknowns until the tests pass. False if they come no nearer."""
     forest, before = terms.forest, np.inf
@@ -212,7 +212,7 @@ def _obey_on(island: Record, terms: Record, data: Data, sheet: np.ndarray) -> fl
     return loss(sheet, sheet.shape[1], island.rules)
 
 
-@kernel(boolean(IslandType, TermsType, DataType))
+@kernel(boolean(IslandType, TermsType, DataType), only_for=Feature.RULES)
 def _passes_as_fitted(island: Record, terms: Record, data: Data) -> bool:
     """A genome is not moved to obey. Its formula must pass as it is, for each group on the screen."""
     alone = island.form.terms

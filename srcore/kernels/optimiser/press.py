@@ -5,7 +5,6 @@ by its residual over one less the leverage. A spike that serves one row gains no
 """
 
 import numpy as np
-from numba import float64
 
 from srcore.kernels.compiler import inlined, kernel
 from srcore.kernels.interpreter.evaluation import line
@@ -14,6 +13,7 @@ from srcore.kernels.layout import DESIGN, FIT_WEIGHT, RESIDUAL, SHEET_TYPES, Isl
 from srcore.kernels.optimiser.fitting import linearise, pass_cost, solve_weights, subtract_multiple
 from srcore.kernels.optimiser.least_squares import AIM, factorise, tolerance
 from srcore.kernels.optimiser.losses import loss
+from srcore.kernels.signatures import float64
 
 LEAST_FREEDOM = 0.02
 """A row that the fit follows wholly counts as if it missed by about seven standard errors."""

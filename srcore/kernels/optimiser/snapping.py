@@ -7,7 +7,6 @@ amount where nodes go, and otherwise the surprise of finding the constant so nea
 import math
 
 import numpy as np
-from numba import boolean, float64, int64, types, void
 
 from srcore.expressions.literals import SIMPLE_NUMBERS, UNITS
 from srcore.kernels.algebra.genomes import compose, find_parts, write_as_numbers
@@ -33,6 +32,7 @@ from srcore.kernels.optimiser.composed import linearise_composed
 from srcore.kernels.optimiser.fitting import linearise, solve_weights
 from srcore.kernels.optimiser.least_squares import AIM, factorise, substitute, tolerance
 from srcore.kernels.optimiser.obeying import fit_under_rules
+from srcore.kernels.signatures import Tuple, boolean, float64, int64, void
 
 WORTH_OF_NODES = 2.5
 PINNED = 0.01
@@ -45,7 +45,7 @@ _SIMPLE_NUMBERS = np.array(
 """Each number, and about how far apart lie the numbers that are as simple as it."""
 
 
-@kernel(types.UniTuple(float64, 2)(float64, float64, boolean))
+@kernel(Tuple((float64, float64))(float64, float64, boolean))
 def _simple_number(value: float, uncertainty: float, exponent: bool) -> tuple[float, float]:
     """The simple number whose nearness is the most surprising, and what a snap to it is worth."""
     size = abs(value)
@@ -95,7 +95,7 @@ def _measure_sensitivity(island: Record, terms: Record, data: Data, double: bool
     reach[forest.size + terms.count] = noise * np.sqrt(1 + substitute(system))
 
 
-@kernel(types.Tuple((int64, float64, float64))(IslandType, TermsType, float64))
+@kernel(Tuple((int64, float64, float64))(IslandType, TermsType, float64))
 def _likeliest_snap(island: Record, terms: Record, freedom: float) -> tuple[int, float, float]:
     """The untried snap that should cost least for its worth: its position or -1, its value and its worth."""
     forest, tried = terms.forest, island.scratch.snaps_tried

@@ -3,7 +3,6 @@
 import math
 
 import numpy as np
-from numba import float64, int64, void
 
 from srcore.kernels.algebra.genomes import compose
 from srcore.kernels.compiler import kernel
@@ -23,6 +22,7 @@ from srcore.kernels.layout import (
 )
 from srcore.kernels.optimiser.composed import fit_guess
 from srcore.kernels.optimiser.fitting import solve_weights
+from srcore.kernels.signatures import float64, int64, void
 
 
 @kernel(float64(IslandType, TermsType, DataType))

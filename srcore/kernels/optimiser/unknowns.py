@@ -1,7 +1,5 @@
 """The parameters of a genome as unknowns: the groups' own first, and those that it is linear in marked."""
 
-from numba import boolean, int64
-
 from srcore.expressions.limits import MAX_OWN
 from srcore.kernels.algebra.genomes import compose, is_own, values_of_own
 from srcore.kernels.algebra.sums import is_sum
@@ -17,6 +15,7 @@ from srcore.kernels.layout import (
     Record,
     TermsType,
 )
+from srcore.kernels.signatures import boolean, int64
 
 
 @inlined

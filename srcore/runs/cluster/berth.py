@@ -15,7 +15,7 @@ class Berth:
     def __init__(self, problem: TrainingProblem) -> None:
         self._problem = problem
         self._islands: dict[int, AnyIsland] = {}
-        main_loop(problem.settings.strategy)  # any compiling is over before the clock starts
+        main_loop(problem.settings)  # any compiling is over before the clock starts
 
     def __reduce__(self) -> tuple[type, tuple[TrainingProblem]]:
         """Islands hold raw addresses, so they stay behind when Dask moves this or spills it to disk."""

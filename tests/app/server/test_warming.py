@@ -12,7 +12,7 @@ def test_with_nothing_compiled_a_run_shows_its_scores_and_ctrl_c_ends_the_compil
     def compilers():
         return [each for each in psutil.Process(server.pid).children() if "-P" in each.cmdline()]
 
-    (compiler,) = wait_for(compilers)
+    compiler, *_ = wait_for(compilers)
     compiler.suspend()  # however fast the machine, the page comes first
     try:
         chromium.driver.get(f"{server.origin}/runs/{run.id}?{server.query}")

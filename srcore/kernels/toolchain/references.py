@@ -1,4 +1,4 @@
-"""Named tuples of arrays that pass between kernels as one pointer, where Numba would copy every field."""
+"""Numba's side of `signatures.Reference`."""
 
 from typing import Any
 
@@ -8,7 +8,7 @@ from numba.core import cgutils
 from numba.core.imputils import lower_cast, lower_getattr_generic
 from numba.core.typeconv import Conversion
 from numba.core.typing.templates import AttributeTemplate, infer_getattr
-from numba.extending import intrinsic, models, register_model
+from numba.extending import models, register_model
 
 
 class Reference(types.Type):
@@ -48,11 +48,3 @@ def _store(
     context: Any, builder: ir.IRBuilder, target: Any, reference: Reference, value: ir.Value
 ) -> ir.Value:
     return cgutils.alloca_once_value(builder, value)
-
-
-@intrinsic
-def reference_to(typing: Any, target: Any) -> Any:
-    """It lasts until the kernel that made it returns."""
-    return Reference(target)(target), lambda context, builder, _, values: cgutils.alloca_once_value(
-        builder, values[0]
-    )
