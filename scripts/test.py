@@ -26,10 +26,11 @@ with ThreadPoolExecutor(1) as thread:
     browser.result()
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 os.environ.setdefault("SE_AVOID_STATS", "true")
+# Each process has one core, and a library's idle threads would spin on the other's.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 os.chdir(environment.ROOT)
 # Or the tests that come first would wait for their kernels.
 subprocess.run([environment.PYTHON, "-m", "srcore.search.compilation"], check=True)
-# In their own order the slow browser tests come early, so that neither process is left to finish alone.
-environment.become(
-    "-m", "pytest", "--numprocesses=2", "--dist=loadfile", "--no-loadscope-reorder", *sys.argv[1:]
-)
+# tests/conftest.py orders the tests, and shares them out.
+environment.become("-m", "pytest", "--numprocesses=2", "--no-loadscope-reorder", *sys.argv[1:])

@@ -1,14 +1,48 @@
+import gc
+import os
 import random
 import secrets
+import shutil
+import tempfile
 import time
 
 import numpy as np
 import pytest
+from xdist.scheduler import LoadFileScheduling
 
 from srcore.problem.settings import Settings
 from srcore.runs.creation import create
 from srcore.tables.reading import read_table
 from srcore.tables.recipe import Recipe
+
+_MEMORY = "/dev/shm"
+_IN_THE_BROWSER = ("tests/app/pages/", "tests/app/report/", "tests/app/server/test_guards.py")
+
+
+class _OneBrowser(LoadFileScheduling):
+    """One process takes all these tests, so that the other keeps a core busy while they wait."""
+
+    def _split_scope(self, nodeid):
+        return "browser" if nodeid.startswith(_IN_THE_BROWSER) else super()._split_scope(nodeid)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_configure(config):
+    """Keeps the tests' files in memory, where no write waits for a disk. Some of them are programs."""
+    if config.option.basetemp or not os.access(_MEMORY, os.W_OK):
+        return
+    if shutil.disk_usage(_MEMORY).free > 4e9 and not os.statvfs(_MEMORY).f_flag & os.ST_NOEXEC:
+        folder = config.option.basetemp = tempfile.mkdtemp(prefix="pytest-", dir=_MEMORY)
+        config.add_cleanup(lambda: shutil.rmtree(folder, ignore_errors=True))
+
+
+def pytest_xdist_make_scheduler(config, log):
+    return _OneBrowser(config, log)
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: not item.nodeid.startswith(_IN_THE_BROWSER))  # they take longest
+    gc.freeze()  # or the collector would walk through every library again and again
 
 
 @pytest.fixture(autouse=True)

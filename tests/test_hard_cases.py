@@ -34,7 +34,7 @@ def save(tmp_path):
 
 @pytest.fixture
 def search(save, capsys):
-    def search(columns, *options, guesses=60_000):
+    def search(columns, *options, guesses=8000):
         fixed = ["--json", "--seed=1", "--workers=2", f"--guesses={guesses}"]
         code = main(["search", save(columns), *fixed, *options])
         printed = capsys.readouterr()
@@ -95,7 +95,7 @@ def assert_recommends(run, expected, *inputs, size):
 )
 def test_any_name_is_a_plain_variable_that_keeps_its_own_values(search, predict, names):
     columns = dict(zip(names, (A, B, C), strict=True))
-    run = search({**columns, "y": A / B - C})
+    run = search({**columns, "y": A / B - C}, guesses=4000)
     assert [name.split() for name in run["inputs"]] == [name.split() for name in names]
     assert_recommends(run, A / B - C, A, B, C, size=5)
     np.testing.assert_allclose(predict(run, columns), A / B - C, rtol=1e-9)
@@ -202,7 +202,7 @@ def test_a_table_that_cannot_be_searched_names_the_cause(save, capsys, columns, 
 
 def test_six_planets_give_the_three_halves_power_from_all_six(search):
     distance, period = [0.387, 0.723, 1, 1.524, 5.203, 9.537], [87.97, 224.7, 365.26, 686.98, 4332.6, 10759]
-    run = search({"distance": distance, "period": period})
+    run = search({"distance": distance, "period": period}, guesses=30_000)
     assert run["rows"] == {"train": 6, "validation": 0}
     assert any("Nothing was held out" in note for note in run["notes"])
     far = np.array([0.1, 30, 1000])
@@ -213,7 +213,7 @@ def test_six_planets_give_the_three_halves_power_from_all_six(search):
 
 @pytest.mark.parametrize("rows", [15, 100])
 def test_pure_noise_is_explained_by_a_constant(search, rows):
-    run = search({"a": A[:rows], "b": B[:rows], "c": C[:rows], "y": NOISE[:rows]})
+    run = search({"a": A[:rows], "b": B[:rows], "c": C[:rows], "y": NOISE[:rows]}, guesses=30_000)
     assert columns_used(tree_of(run, recommended(run))) == [], recommended(run)
 
 

@@ -35,7 +35,7 @@ class Chromium(Browser):
         self.driver.implicitly_wait(0)
 
     def _get_chrome(self):
-        names = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
+        names = ("chromium", "chromium-browser", "google-chrome")
         options = webdriver.ChromeOptions()
         options.binary_location = next(filter(None, map(shutil.which, names)), "")
         for flag in ("headless", "disable-background-networking", "disable-component-update", "disable-gpu"):

@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 import pytest
 import requests
 from paretoscope.commands import serve as serve_command
+from paretoscope.commands.usage import COMMANDS
 from paretoscope.pages.new import draft, ids
 from paretoscope.pages.preset import Preset
 from selenium.webdriver import ActionChains
@@ -67,7 +68,7 @@ def shared_server(tmp_path_factory):
 
 def form_for(server, arguments):
     """The form for a new search, as `paretoscope serve ARGUMENTS` fills it in, but with its file uploaded."""
-    serve_command.add_options(parser := argparse.ArgumentParser())
+    COMMANDS["serve"](parser := argparse.ArgumentParser())
     options = parser.parse_args(["--seed=1", "--workers=1", *map(str, arguments)])
     readers = serve_command.reading_from, serve_command.recipe_from, serve_command.settings_from
     form = draft.opening(Preset(options.file or Path(), *(read(options) for read in readers)), {})

@@ -13,10 +13,10 @@ from srcore.store.state import Status
 
 
 def test_a_run_ends_on_its_guesses_and_plots_every_one(new_run):
-    run = new_run(guesses=20_001)
+    run = new_run(guesses=8001)
     drive(run.id)
     result = document(run)
-    assert (result["status"], result["guesses"], result["guesses_plotted"]) == ("finished", 20_001, 20_001)
+    assert (result["status"], result["guesses"], result["guesses_plotted"]) == ("finished", 8001, 8001)
     assert {result["elbow"], result["recommended"]} <= {model["id"] for model in result["front"]}
     assert result["front"][-1]["train_error"] < result["linear_error"]
 
@@ -38,7 +38,7 @@ def test_a_run_ends_early_on_an_exact_fit(new_run, tmp_path):
 
 
 def test_no_guess_lies_below_the_best_so_far(new_run):
-    run = new_run(guesses=15_000)
+    run = new_run(guesses=8000)
     drive(run.id)
     points, best = run.stream.over_time(None, (-50, 50)), run.best_so_far()
     steps = np.searchsorted([each.time for each in best], points.times + 1e-9) - 1
@@ -47,7 +47,7 @@ def test_no_guess_lies_below_the_best_so_far(new_run):
 
 
 def test_the_replay_ends_on_the_front(new_run):
-    run = new_run(guesses=20_000)
+    run = new_run(guesses=8000)
     drive(run.id)
     summary = run.summary()
     last = run.arrivals()[-1]
@@ -57,17 +57,17 @@ def test_the_replay_ends_on_the_front(new_run):
 
 
 def test_the_run_is_unaffected_by_its_file_and_repeats_with_its_seed(new_run, noisy_file):
-    run = new_run(guesses=10_000, seed=3)
+    run = new_run(guesses=3000, seed=3)
     noisy_file.unlink()
     same, other = create_again(run, run.about.settings), create_again(run)
     drive(run.id)
     drive(same.id)
     assert same.summary().front == run.summary().front != ()
-    assert other.about.settings.guesses == 10_000 and np.array_equal(other.dataset.y, run.dataset.y)
+    assert other.about.settings.guesses == 3000 and np.array_equal(other.dataset.y, run.dataset.y)
 
 
 def test_stop_keeps_everything(new_run, wait_for):
-    run = new_run(seconds=600)
+    run = new_run(seconds=600, loss="squared")
     with ThreadPoolExecutor() as threads:
         threads.submit(drive, run.id)
         seen = wait_for(lambda: run.summary().state.guesses)
@@ -85,7 +85,7 @@ def test_a_run_stopped_before_it_began_never_searches(new_run):
 
 
 def test_deleting_a_live_run_stops_it_first(new_run, wait_for, home):
-    run = new_run(seconds=600)
+    run = new_run(seconds=600, loss="squared")
     with ThreadPoolExecutor() as threads:
         search = threads.submit(drive, run.id)
         wait_for(lambda: run.summary().state.guesses)

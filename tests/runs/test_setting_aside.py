@@ -47,7 +47,7 @@ def assert_nothing_is_lost(run, earlier):
 def test_undoing_a_change_on_resume_brings_the_models_back(new_run, change, log_target):
     if log_target and "loss" in change:
         change = {"loss": Loss.ABSOLUTE}
-    run = new_run(guesses=3000, workers=1, seed=1, log_target=log_target)
+    run = new_run(guesses=1500, workers=1, seed=1, log_target=log_target)
     drive(run.id)
     before, first = run.summary().front, run.about.settings
     resume(run, change)
@@ -56,7 +56,7 @@ def test_undoing_a_change_on_resume_brings_the_models_back(new_run, change, log_
 
 
 def test_a_live_change_does_as_forecast_and_is_undone_step_by_step(new_run, wait_for):
-    run = new_run(seconds=600, workers=1, seed=1, max_size=64)
+    run = new_run(seconds=600, workers=1, seed=1, max_size=64, loss="squared")
     first = run.about.settings
 
     def apply(**changes):

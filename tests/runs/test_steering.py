@@ -116,7 +116,7 @@ def test_a_stored_scheduler_is_never_reused(new_run):
 
 
 def test_a_paused_run_takes_changes_and_goes_on(new_run, wait_for):
-    run = new_run(seconds=600, workers=1, max_size=3)
+    run = new_run(seconds=600, workers=1, loss="squared", max_size=3)
     with ThreadPoolExecutor() as threads:
         search = threads.submit(drive, run.id)
         try:
@@ -141,14 +141,14 @@ def test_a_paused_run_takes_changes_and_goes_on(new_run, wait_for):
 
 
 def test_a_run_ends_on_its_target_error_and_can_go_past_it(new_run):
-    run = new_run(seconds=600, workers=1, target_error=0.1)
+    run = new_run(seconds=600, workers=1, loss="squared", target_error=0.1)
     drive(run.id)
     assert "target" in run.summary().state.message and run.summary().front[-1].train_error <= 0.1
     assert "guesses" in go_on(run).state.message
 
 
 def test_a_run_ends_on_a_stall(new_run):
-    run = new_run(seconds=600, workers=1, stall=0.01, max_size=5)
+    run = new_run(seconds=600, workers=1, loss="squared", stall=0.01, max_size=5)
     drive(run.id)
     assert "stopped improving" in run.summary().state.message
 

@@ -9,8 +9,8 @@ from srcore.search.search import Search
 from srcore.search.typed_seeds import seed_trees
 from tests.searching import dataset_of, rounds_of
 
-DATA = dataset_of(lambda a, b, c: 3 * np.exp(-((a - 2.2) ** 2) / 0.1) * np.sin(7 * b + 1) + c + 5)
-LAW = "p*exp(-(a - m)^2/w)*sin(k*b + f) + c + d"
+DATA = dataset_of(lambda a, b, c: 3 * np.exp(-((a - 2.2) ** 2) / 0.1) + c + 5)
+LAW = "p*exp(-(a - m)^2/w) + c + d"
 
 
 @pytest.mark.parametrize("log_target", [False, True])

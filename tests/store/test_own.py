@@ -3,18 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from srcore.errors import UserError
-from srcore.store.run import Run
 from srcore.workbench.editing import typed
-
-
-def test_a_pinned_guess_outlasts_the_thinning_of_samples(feed):
-    fed = feed(disk_budget=20).rounds(22, samples=800)
-    guess = fed.run.model("g21-1599")
-    fed.run.pin(guess.id)
-    fed.run.set_note(guess.id, "<b>odd</b>\nbut good")
-    fed.rounds(60, samples=800)
-    assert fed.run.found_at("g21-1598") is None
-    assert Run(fed.run.folder).pins() == [(guess, "<b>odd</b>\nbut good")]
 
 
 def test_pins_keep_their_order_and_a_note_outlasts_unpinning(new_run):

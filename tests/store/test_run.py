@@ -49,14 +49,18 @@ def test_the_dots_that_open_cover_the_run_and_mostly_stay_as_it_grows(feed):
     assert len({*spots} & {*openable(fed.rounds(1, samples=100).run, (0, math.inf), most=100)}) > 85
 
 
-def test_samples_thin_out_but_a_guess_once_opened_stays(feed):
+def test_samples_thin_out_but_a_guess_that_was_opened_or_pinned_stays(feed):
     fed = feed(disk_budget=20).rounds(22, samples=800)
     opened = openable(fed.run, (21.1 * 0.26, 21.9 * 0.26), most=5)[0]
     fed.run.keep([opened.id])
     before = fed.run.model(opened.id)
     assert opened.id.startswith("g21-") and fed.run.found_at("g21-1599")
+    pinned = fed.run.model("g21-1598")
+    fed.run.pin(pinned.id)
+    fed.run.set_note(pinned.id, "<b>odd</b>\nbut good")
     fed.rounds(60, samples=800)
     assert fed.run.found_at("g21-1599") is None
+    assert Run(fed.run.folder).pins() == [(pinned, "<b>odd</b>\nbut good")]
     assert fed.run.model(opened.id) == before
     assert all(openable(fed.run, (time - 1.1, time + 1.1), most=1) for time in range(21))
 

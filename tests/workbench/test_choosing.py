@@ -13,7 +13,7 @@ from srcore.workbench.choosing import Direction, candidates, equally_good, near_
 
 @pytest.fixture
 def run(new_run):
-    drive((made := new_run(guesses=10_000, seed=1, workers=1)).id)
+    drive((made := new_run(guesses=10_000, seed=1, workers=1, loss="squared")).id)
     return made
 
 

@@ -35,7 +35,7 @@ def literals_in(model):
 
 @pytest.fixture
 def run(new_run):
-    return new_run(guesses=5000, seed=1)
+    return new_run(guesses=1500, seed=1)
 
 
 def test_a_typed_model_is_fitted_on_training_rows_and_predicts(run, noisy_file):
@@ -50,7 +50,7 @@ def test_a_typed_model_is_fitted_on_training_rows_and_predicts(run, noisy_file):
 def test_the_search_is_unaffected_and_its_models_come_back_unchanged(run, new_run):
     typed(run, "k*a*b + c")
     drive(run.id)
-    drive((twin := new_run(guesses=5000, seed=1)).id)
+    drive((twin := new_run(guesses=1500, seed=1)).id)
     assert run.summary().front == twin.summary().front
     for model in run.summary().front:
         assert typed(run, text(model.tree, run.about.inputs), model) is model

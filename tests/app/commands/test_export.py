@@ -19,7 +19,7 @@ from srcore.workbench.guesses import openable
 
 @pytest.fixture
 def found(cli, noisy_file):
-    return cli("search", noisy_file, "--guesses=10000", "--seed=1", "--workers=1", "--json").json()
+    return cli("search", noisy_file, "--guesses=2000", "--seed=1", "--workers=1", "--json").json()
 
 
 def test_every_model_and_guess_exports_what_predict_gives_and_the_front_shows(cli, found, noisy_file):

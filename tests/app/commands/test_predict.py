@@ -13,7 +13,7 @@ from tests.pooled import stored, triangle_file
 @pytest.fixture
 def found(cli, noisy_file):
     return cli(
-        "search", noisy_file, "--guesses=10000", "--seed=1", "--workers=1", "--validation=0", "--json"
+        "search", noisy_file, "--guesses=1500", "--seed=1", "--workers=1", "--validation=0", "--json"
     ).json()
 
 

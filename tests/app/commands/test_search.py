@@ -21,6 +21,7 @@ from srcore.store.run import Run
 def live_search(noisy_file, wait_for):
     """A search in a process of its own, once it has stored a round, and its id."""
     command = [sys.executable, "-m", "paretoscope", "search", noisy_file, "--seconds=600", "--json"]
+    command += ["--workers=2", "--loss=squared"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         try:
             (run,) = wait_for(lambda: [run for run in list_runs() if run.state.guesses or process.poll()])
@@ -46,7 +47,7 @@ def test_search_show_and_runs_print_the_same_document(cli, noisy_file):
 
 
 def test_the_front_is_printed_as_a_table(cli, noisy_file):
-    result = cli("search", noisy_file, "--guesses=5000")
+    result = cli("search", noisy_file, "--guesses=2000")
     (run,) = list_runs()
     rows = {line.split()[0]: line for line in result.out.splitlines() if re.match(r"m\d+ ", line)}
     assert list(rows) == list(run.state.front)

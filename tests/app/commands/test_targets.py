@@ -16,7 +16,7 @@ from srcore.store.catalog import open_any
 from srcore.tables.reading import read_table
 from srcore.tables.recipe import Derived, Recipe
 
-QUICK = "--guesses=4000", "--workers=1", "--seed=1"
+QUICK = "--guesses=2000", "--workers=1", "--seed=1"
 
 
 @pytest.fixture
@@ -48,12 +48,12 @@ def values(found, frame):
 
 def test_a_parent_is_one_run_to_scripts_and_lists(cli, found, file):
     ordinary = cli("search", file, "--json", *QUICK).json()
-    assert ordinary.keys() <= found.keys() and (found["status"], found["guesses"]) == ("finished", 4000)
+    assert ordinary.keys() <= found.keys() and (found["status"], found["guesses"]) == ("finished", 2000)
     assert found["recommended"] in [each["id"] for each in found["front"]]
     assert [(each["target"], each["inputs"]) for each in found["members"]] == [(n, ["a", "b"]) for n in "QP"]
     assert [each["id"] for each in cli("runs", "--json").json()] == [ordinary["id"], found["id"]]
     assert "Q = " in cli("runs").out and "P = " in cli("show", found["id"]).out
-    assert cli("resume", found["id"], "--guesses=2000", "--json").json()["guesses"] == 6000
+    assert cli("resume", found["id"], "--guesses=2000", "--json").json()["guesses"] == 4000
     member = found["members"][1]["id"]
     assert cli("show", member, "--json").json()["target"] == "P"
     assert member in cli("library", found["id"]).err

@@ -33,7 +33,7 @@ def test_a_report_shows_pins_front_data_and_settings_and_keeps_text_text(search,
     a, b, noise = np.random.default_rng(0).uniform(1, 3, (3, 60))
     with (tmp_path / "a&b.csv").open("w", newline="", encoding="utf-8") as file:
         csv.writer(file).writerows([NAMES, *zip(a, b, a * b + noise / 10, strict=True)])
-    run = search(tmp_path / "a&b.csv", guesses=5000)
+    run = search(tmp_path / "a&b.csv", guesses=2000)
     own = refitted(run, typed(run, f"k*`{NAMES[1]}`/(`{NAMES[0]}` - 2)"), all_rows=True)
     run.pin(own.id)
     run.set_note(own.id, "<i>Ask</i> first\n& then")

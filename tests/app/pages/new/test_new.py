@@ -1,12 +1,16 @@
+import io
 import json
 
 import numpy as np
 import openpyxl
 import pytest
 from paretoscope.examples import EXAMPLES
+from paretoscope.pages import uploads
+from paretoscope.pages.new import sources
 from selenium.webdriver.support.select import Select
 
 from srcore.store.catalog import list_runs, open_any
+from srcore.tables.table import Reading
 
 
 @pytest.fixture
@@ -229,11 +233,19 @@ def test_errors_show_in_words_and_lose_nothing_that_was_typed(dashboard, orders,
     assert list_runs() == []
 
 
+@pytest.mark.parametrize("key", EXAMPLES)
+def test_every_example_opens(key):
+    example = EXAMPLES[key]
+    source = {"key": uploads.keep(io.BytesIO(example.to_csv())), "name": example.name}
+    assert sources.table_of(source, Reading()).rows > 1
+
+
 def test_examples_pasted_cells_and_dropped_files_open_and_the_reading_can_be_changed(dashboard):
     browser = dashboard("/new")
-    for key, example in EXAMPLES.items():
-        browser.click(part("example", key))
-        browser.shows("#file-name", example.name)
+    assert len(browser.find_elements(part("example"))) == len(EXAMPLES)
+    *_, (key, example) = EXAMPLES.items()
+    browser.click(part("example", key))
+    browser.shows("#file-name", example.name)
     browser.shows("#summary", "3 inputs · 480 rows")
 
     browser.driver.execute_script("""

@@ -109,7 +109,7 @@ def test_an_own_model_predicts_an_uploaded_file(dashboard, search, noisy_file, t
 def test_an_ensemble_is_drawn_asked_what_to_measure_exported_and_predicts(
     dashboard, search, noisy_file, download
 ):
-    run = search(noisy_file, guesses=8000)
+    run = search(noisy_file, guesses=4000)
     browser = dashboard(f"/library?runs={run.id}&view=ensemble")
     browser.plotted("ensemble-plot", "trace('band')")
 

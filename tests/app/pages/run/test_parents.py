@@ -99,13 +99,12 @@ def test_a_search_from_a_members_model_is_a_parent_too(two_targets):
 
 
 def test_the_example_of_two_populations_is_simulated(dashboard, page, wait_for, shared_server):
-    browser = dashboard("/new", "--seconds=600", searching=True)
+    browser = dashboard("/new", "--guesses=3000", searching=True)
     page.click('[id*="predators"]')
     browser.shows("#summary", "2 differential equations")
     page.click("#start")
+    browser.shows("#run-status", "Finished")
     browser.shows("#model-verdict", "follows the data")
-    page.click("#stop")
-    browser.shows("#run-status", "Stopped")
     browser.shows("#fixed-points", "period")
     assert page.read("#model-formula", "childElementCount") == 2
 

@@ -32,7 +32,7 @@ def drag_from(browser, plot, place, offset):
 
 
 def test_from_an_upload_to_a_point_of_the_front_to_the_elbow(dashboard, noisy_file, page, wait_for):
-    browser = dashboard("/new", "--seconds=600", searching=True)
+    browser = dashboard("/new", "--seconds=600", "--max-size=15", searching=True)
     browser.upload(noisy_file)
     browser.shows("#file-name", "noisy.csv")
     browser.click("#start")
@@ -110,6 +110,7 @@ def test_a_finished_run_can_be_explored_and_is_not_polled(dashboard, search, noi
 
     browser.press("#replay", Keys.HOME)
     wait_for(lambda: browser.plot("front-plot", "trace('training').x.length") < len(front))
+    browser.press("#replay", Keys.PAGE_UP * 8)
     browser.click("#replay-play")
     browser.wait_for_text_to_equal("#replay-label", "now")
     wait_for(lambda: len(browser.find_elements("#front-table .model-row")) == len(front))

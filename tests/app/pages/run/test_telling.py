@@ -14,6 +14,7 @@ from srcore.runs.driving import drive
 from srcore.tables.reading import read_table
 from srcore.tables.recipe import Recipe
 from srcore.workbench import painting
+from srcore.workbench.editing import typed
 
 BOX = {"action": "mark", "tool": "within", "factor": "0", "left": 3.1, "right": 3.4, "low": 3, "high": 5}
 
@@ -47,7 +48,9 @@ def test_a_live_run_is_painted_on_and_goes_on_under_the_marks(dashboard, search,
     browser.shows("#knowledge-view .refusal", "contradict each other")
     assert page.read("#typed-mark [data-field=low]", "value") == "99"
     page.click("#knowledge-view .press button")
-    wait_for(lambda: run.about.settings.rules == (rule,) and len(run.summary().front) > 1)
+    wait_for(lambda: run.about.settings.rules == (rule,))
+    rounds = run.summary().state.rounds
+    wait_for(lambda: run.summary().state.rounds > rounds and len(run.summary().front) > 1)
     x = np.array([np.linspace(*rule.where[0][1:], 50), np.full(50, rule.where[1].low)])
     assert all((evaluate(model.tree, x) < rule.limits[1] + 1e-6).all() for model in run.summary().front)
     browser.shows("#knowledge-view", "obeys it")
@@ -56,6 +59,8 @@ def test_a_live_run_is_painted_on_and_goes_on_under_the_marks(dashboard, search,
     page.click("#knowledge-view [data-tell=unmark]")
     browser.shows("#what-i-know", "· 0")
 
+    browser.driver.execute_script("runPage.choose(arguments[0])", own := typed(run, "a*b").id)
+    page.is_on(own)
     page.click("#what-i-know", ".tab-fit", "#lasso")
     browser.wait_for_element('[data-tool="lasso"] #fit-plot .main-svg')
     browser.drag("fit-plot", (6, 4), (6, 8.8), (9.5, 8.8), (9.5, 4)).release().perform()
