@@ -10,7 +10,7 @@ from functools import partial
 from srcore.errors import UserError
 from srcore.problem.settings import Strategy
 from srcore.runs import changes
-from srcore.runs.cluster.islands import RemoteIsland
+from srcore.runs.cluster.islands import RemoteIslands
 from srcore.runs.cluster.placement import Cluster, cluster_at
 from srcore.runs.cluster.workers import Cancelled
 from srcore.runs.loop import Engine, Loop, engine_for
@@ -28,6 +28,8 @@ from srcore.store.writer import Writer
 
 SNAPSHOT_SECONDS = 2.0
 """A kill costs the populations this and the rounds under way. Models are stored with every round."""
+_SNAPSHOT_ISLANDS = 8
+"""More islands than this take snapshots that much more rarely, so that storing them costs no more."""
 _PAUSED_POLL_SECONDS = 0.1
 _FIRST_COSTING = 15.0
 """When the rules' cost is first worked out, in seconds. Then ever more rarely, and at the end."""
@@ -50,8 +52,7 @@ class _Stretch:
             if settings.workers is None:
                 settings = replace(settings, workers=min(self.cluster.threads, 256))
                 writer.set_settings(settings)
-            self.engine = Search(dataset, settings, checkpoint, partial(RemoteIsland, self.cluster))
-            self.cluster.settle(self.engine.problem)
+            self.engine = Search(dataset, settings, checkpoint, partial(RemoteIslands, self.cluster))
         else:
             self.engine = engine_for(dataset, settings, checkpoint)
         self.loop = Loop(self.engine, writer.state.seconds)
@@ -64,8 +65,6 @@ class _Stretch:
             if pool and not self.cluster
             else stack.enter_context(ThreadPoolExecutor(settings.workers, "island"))
         )
-        if self.cluster:
-            stack.callback(self.cluster.cancel)  # or leaving would wait for the islands' threads
 
 
 class Session:
@@ -102,7 +101,8 @@ class Session:
         if stretch.loop.is_paused:
             self._hand_over(stretch.engine)
             self._writer.update(phase=Phase.SEARCHING)
-        self._snapshot_due = self._snapshot_due or stretch.loop.seconds + SNAPSHOT_SECONDS
+        interval = SNAPSHOT_SECONDS * max((stretch.engine.settings.workers or 1) / _SNAPSHOT_ISLANDS, 1)
+        self._snapshot_due = self._snapshot_due or stretch.loop.seconds + interval
         round, seconds = stretch.loop.advance(stretch.threads), stretch.loop.seconds
         # A boosted sum is small, and must match the stored front.
         is_due = seconds >= self._snapshot_due or not isinstance(stretch.engine, Search)

@@ -1,5 +1,6 @@
 """Settings of the whole process that a search needs, and that searches in several threads share."""
 
+import gc
 import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
@@ -29,6 +30,10 @@ def tuned_for_islands() -> Iterator[None]:
             # Between rounds an island needs the GIL several times. By default each wait for it can take 5 ms.
             _undo.callback(sys.setswitchinterval, sys.getswitchinterval())
             sys.setswitchinterval(1e-4)
+            # Finds soon set off a full collection, which would halt every island to look through the modules.
+            if not gc.get_freeze_count():
+                _undo.callback(gc.unfreeze)
+            gc.freeze()
         _searches += 1
     try:
         yield

@@ -46,6 +46,8 @@ class Orders:
     migrants: tuple[Tree, ...]
     seeds: tuple[Tree, ...] = ()
     """The user's own formulas."""
+    is_thorough: bool = True
+    """Whether it does the chores: samples of its guesses, and in its first round the direct fits."""
 
 
 @dataclass(frozen=True)
@@ -113,8 +115,8 @@ class Island:
         state, rules = self.state, self.state["rules"]
         state["guesses"] = state["outbox"]["count"] = state["samples"]["seen"] = 0
         state["front_error"] = np.inf
-        for model in front:
-            state["front_error"][model.complexity :] = (
+        for model, end in zip(front, [*(each.complexity for each in front[1:]), None], strict=False):
+            state["front_error"][model.complexity : end] = (
                 max(model.train_error, self.problem.floor) / self.problem.unit
             )
         if (
@@ -136,13 +138,14 @@ class Island:
             self._restored = self._restoration.go_on(state, stream, lambda part: self._evolve(part, work))
         self.start_from(orders.seeds)
         post(state, self._as_searched(migrants), Origin.MIGRATION)
-        if self._is_pareto:
+        if self._is_pareto and (orders.is_thorough or self.genomes):
             post(state, self._direct_fits(orders.front), Origin.DIRECT_FIT)
         rate = mutation_rate(self.rounds) if self.problem.settings.strategy == Strategy.HILL_CLIMB else None
         state["rules"]["mutation_rate"] = rate or 0
         self._evolve(stream, work)
         self.rounds += 1
-        batch = Batch(self.number, self._in_user_units(stream[: state["guesses"]]), self._samples(), rate)
+        samples = self._samples() if orders.is_thorough else ()
+        batch = Batch(self.number, self._in_user_units(stream[: state["guesses"]]), samples, rate)
         finds = self._candidates()
         if self.judge:
             batch, finds = self.polisher.polish(batch, finds, self.judge, polishes, self.random)

@@ -5,6 +5,7 @@ under the settings of the day. Nothing but a few bounded counters is written int
 """
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from srcore.kernels.translation import write_own_values, write_program
 from srcore.search.snapshots import CONSTANT_NODE, FIRST_OPERATOR, LITERAL, OWN, Snapshot
 
 _MOST_COUNT = 1 << 30
+_WRITTEN = ("size", "code", "length", "value")
 
 
 def snapshot_of(state: np.void, pools: Sequence[str]) -> Snapshot:
@@ -54,13 +56,23 @@ def post(state: np.void, trees: Sequence[Tree], origin: Origin) -> int:
     taken = trees[: layout.MAX_MAIL - inbox["count"]]
     for tree in reversed(taken):
         program = inbox["program"][inbox["count"]]
-        write_program(tree, program)
+        written = _program_of(tree)
+        for name in _WRITTEN:
+            program[name] = written[name]
         if screened := state["form"]["screened"]:
             groups = state["form"]["screened_group"][:screened]
             write_own_values(tree, program, state["rules"]["first_own"], groups)
         program["origin"], program["staleness"] = origin, 0
         inbox["count"] += 1
     return len(taken)
+
+
+@lru_cache(layout.MAX_MAIL)
+def _program_of(tree: Tree) -> np.void:
+    """Every island gets the same migrants."""
+    program = np.zeros(1, layout.PROGRAM)[0]
+    write_program(tree, program)
+    return program
 
 
 class Restoration:

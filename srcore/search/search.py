@@ -1,9 +1,8 @@
 """A search, one round at a time: islands advance side by side, then their finds merge in a fixed order."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import replace
-from typing import Protocol
 
 from srcore.errors import UserError
 from srcore.expressions.tree import Tree
@@ -14,13 +13,13 @@ from srcore.problem.front import front_of
 from srcore.problem.model import Model
 from srcore.problem.scoring import Scorer
 from srcore.problem.settings import Settings
+from srcore.search.archipelago import Archipelago, LocalIslands
 from srcore.search.checkpoint import Checkpoint
 from srcore.search.islands import MOST_GUESSES, Island, IslandCheckpoint, Orders
 from srcore.search.preference import Preference
-from srcore.search.rounds import Batch, Candidate, Round
+from srcore.search.rounds import Candidate, Round
 from srcore.search.snapshots import is_sound
 from srcore.search.training import TrainingProblem
-from srcore.search.twin_islands import island_for
 from srcore.search.typed_seeds import BARRED_AS_REWRITTEN, refusal, seed_trees
 
 ROUND_WORK = 200_000_000
@@ -32,20 +31,12 @@ BARREN_ROUNDS = 4
 """After so many rounds without a guess, the limits leave nothing to try."""
 HOPELESS_ROUNDS = 12
 """After so many, a form that has given no model will give none, and one without holes no better one."""
+THOROUGH_ISLANDS = 4
+"""So many do the chores of a round, in turn. Chores hold the GIL, and more would add little."""
 _UNFITTED = (
     "The form cannot be fitted: whatever was tried in it, it had no value on some rows. Look for a division "
     "by 0, an overflow, or a root or log of a negative number, and at the limits on its parameters."
 )
-
-
-class AnyIsland(Protocol):
-    """An island in this process, or the stand-in for one elsewhere."""
-
-    number: int
-
-    def advance(self, orders: Orders) -> tuple[Batch, list[Candidate]]: ...
-
-    def snapshot(self) -> bytes: ...
 
 
 class Search:
@@ -56,7 +47,7 @@ class Search:
         dataset: Dataset,
         settings: Settings,
         checkpoint: Checkpoint | None = None,
-        island: Callable[[TrainingProblem, int, IslandCheckpoint], AnyIsland] = island_for,
+        islands: Callable[[TrainingProblem, Mapping[int, IslandCheckpoint]], Archipelago] = LocalIslands,
     ) -> None:
         self.dataset, self.settings, self.before = dataset, settings, checkpoint or Checkpoint()
         self.problem = TrainingProblem.of(dataset, settings)
@@ -65,10 +56,11 @@ class Search:
             if not is_sound(model.tree, len(dataset.x)):
                 raise UserError(f"The search cannot go on: its model {model.id} is damaged.")
         snapshots = dict(enumerate(self.before.snapshots))
-        self.islands = [
-            island(self.problem, number, IslandCheckpoint(self.before.rounds, snapshots.get(number, b"")))
-            for number in range(settings.workers or 1)
-        ]
+        self._numbers = range(settings.workers or 1)
+        self.islands = islands(
+            self.problem,
+            {each: IslandCheckpoint(self.before.rounds, snapshots.get(each, b"")) for each in self._numbers},
+        )
         self.seeds: tuple[Tree, ...] = ()
         if checkpoint is None:
             self.hand(settings.seed_formulas)
@@ -80,7 +72,7 @@ class Search:
         """Since this object was made."""
 
     def checkpoint(self) -> Checkpoint:
-        snapshots = tuple(island.snapshot() for island in self.islands)
+        snapshots = tuple(self.islands.snapshots(self._numbers).values())
         return Checkpoint(self.front, self.guesses, self.models, self.before.rounds + self.rounds, snapshots)
 
     def hand(self, formulas: Sequence[str]) -> None:
@@ -88,7 +80,7 @@ class Search:
         if not formulas:
             return
         settings = replace(self.problem.settings, seed_formulas=tuple(formulas))
-        seeds, spare = seed_trees(self.dataset, settings), Island(self.problem, len(self.islands))
+        seeds, spare = seed_trees(self.dataset, settings), Island(self.problem, len(self._numbers))
         for formula, tree in zip(settings.seed_formulas, seeds, strict=True):
             if not spare.admits(tree):
                 raise refusal(formula, BARRED_AS_REWRITTEN)
@@ -112,9 +104,8 @@ class Search:
         return ROUND_WORK >> max(SHORT_ROUNDS - self.rounds, 0)
 
     def advance(self, executor: Executor) -> Round:
-        orders = [self._orders(island.number) for island in self.islands]
-        results = executor.map(lambda island, order: island.advance(order), self.islands, orders)
-        batches, finds = zip(*results, strict=True)
+        reports = self.islands.advance({number: self._orders(number) for number in self._numbers}, executor)
+        batches, finds = zip(*(reports[number] for number in self._numbers), strict=True)
         self.rounds, self.seeds = self.rounds + 1, ()
         self.guesses += sum(len(batch.guesses) for batch in batches)
         if any(len(batch.guesses) for batch in batches):
@@ -150,9 +141,9 @@ class Search:
         return None if any(_covers(model, candidate) for model in self.front) else self.front
 
     def _orders(self, number: int) -> Orders:
-        guesses = MOST_GUESSES
+        guesses, count = MOST_GUESSES, len(self._numbers)
         if self.settings.guesses is not None:
-            share, extra = divmod(max(self.settings.guesses - self.guesses, 0), len(self.islands))
+            share, extra = divmod(max(self.settings.guesses - self.guesses, 0), count)
             guesses = share + (number < extra)
         return Orders(
             work=self.next_work,
@@ -162,6 +153,7 @@ class Search:
                 model.tree for model in self.front if self.finders.get(model.id, number) != number
             ),
             seeds=self.seeds,
+            is_thorough=(number - THOROUGH_ISLANDS * self.rounds) % count < THOROUGH_ISLANDS,
         )
 
     def _model(self, candidate: Candidate) -> Model:

@@ -91,7 +91,7 @@ class TwinIslands:
     def __init__(
         self, problem: TrainingProblem, units: ColumnUnits, number: int, checkpoint: IslandCheckpoint
     ) -> None:
-        self.number, self._problem, self._units = number, problem, units
+        self._problem, self._units = problem, units
         self._island = Island(problem, number, checkpoint)
         self._random = np.random.default_rng([problem.settings.seed or 0, number, checkpoint.rounds, 1])
         self._best: Tree | None = None

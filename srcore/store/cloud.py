@@ -1,13 +1,11 @@
 """Counts of all guesses so far by complexity and error: the cloud behind the front."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from srcore.expressions.origins import Origin
-from srcore.search.rounds import Batch
 from srcore.store.bins import complexity_bins
 from srcore.store.counts import Axis, Counts
+from srcore.store.pooled import Pooled
 from srcore.store.shelf import Shelf
 
 _ROWS_PER_ORIGIN = 512
@@ -15,16 +13,14 @@ _MERGED_BINS = 8
 """Counts by origin merge this many bins of error, since every round rewrites them."""
 
 
-def add(shelf: Shelf, batches: Sequence[Batch], errors: Sequence[Axis]) -> None:
-    parts = [_count(*each) for each in zip(batches, errors, strict=True)]
-    for place, key in enumerate(("cloud/all", "cloud/origin")):
-        counts = Counts.sum([Counts.from_bytes(shelf.get(key)), *(part[place] for part in parts)])
-        shelf.set(key, counts.to_bytes())
+def add(shelf: Shelf, round: Pooled) -> None:
+    for key, counts in zip(("cloud/all", "cloud/origin"), _count(round.guesses, round.errors), strict=True):
+        shelf.set(key, Counts.sum([Counts.from_bytes(shelf.get(key)), counts]).to_bytes())
 
 
-def _count(batch: Batch, errors: Axis) -> tuple[Counts, Counts]:
-    complexities = Axis.dense(complexity_bins(batch.guesses["complexity"]))
-    origins = Axis.dense(batch.guesses["origin"])
+def _count(guesses: np.ndarray, errors: Axis) -> tuple[Counts, Counts]:
+    complexities = Axis.dense(complexity_bins(guesses["complexity"]))
+    origins = Axis.dense(guesses["origin"])
     pairs = Axis(
         np.add.outer(origins.labels * _ROWS_PER_ORIGIN, complexities.labels).ravel(),
         origins.places * len(complexities.labels) + complexities.places,

@@ -32,7 +32,7 @@ class Axis:
         labels = np.flatnonzero(np.bincount(values))
         return cls(labels, _places(labels).take(values))
 
-    def __getitem__(self, part: slice) -> "Axis":
+    def __getitem__(self, part: np.ndarray) -> "Axis":
         return Axis(self.labels, self.places[part])
 
 

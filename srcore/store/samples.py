@@ -115,9 +115,10 @@ class Samples:
         self, start: float, end: float, batches: Sequence[Batch], bins: ErrorBins, allowance: float
     ) -> None:
         ledger, number = self._ledger, self._ledger.rounds
-        spots = np.concatenate([np.zeros(0, SPOT), *(_spots_of(batch, start, end) for batch in batches)])
+        sampled = [batch for batch in batches if batch.samples]
+        spots = np.concatenate([np.zeros(0, SPOT), *(_spots_of(batch, start, end) for batch in sampled)])
         spots["round"], spots["slot"] = number, np.arange(len(spots))
-        trees = [to_tokens(sample.tree) for batch in batches for sample in batch.samples]
+        trees = [to_tokens(sample.tree) for batch in sampled for sample in batch.samples]
         self._update_landmarks(spots[~np.isnan(spots["log_error"])], trees, bins)
         if number < _FIRST_ROUNDS or number % ledger.stride == 0:
             packed = zlib.compress(json.dumps(trees, separators=(",", ":")).encode(), 1)

@@ -1,12 +1,13 @@
 """Every single guess of the latest rounds, as far back as the disk budget allows."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 
 import numpy as np
 
-from srcore.search.rounds import GUESS, Batch
+from srcore.search.rounds import GUESS
+from srcore.store.pooled import Pooled
 from srcore.store.shelf import Shelf
 
 _DISK_BLOCK = 4096
@@ -90,10 +91,10 @@ class Singles:
                 last = length if end >= entry.end else int((end - entry.start) / step)
                 yield Stretch(island, batch[first:last], entry.start + first * step, step)
 
-    def add(self, start: float, end: float, batches: Sequence[Batch], allowance: float) -> None:
+    def add(self, start: float, end: float, round: Pooled, allowance: float) -> None:
         ledger = self._ledger
         self._sweep()
-        sizes = [[int(batch.island), len(batch.guesses)] for batch in batches]
+        sizes = [[int(batch.island), len(batch.guesses)] for batch in round.batches]
         entry = _Entry(start, end, ledger.guesses, sizes)
         self._shelf.set_json(f"round/{ledger.rounds}", asdict(entry))
         ledger.rounds += 1
@@ -105,8 +106,7 @@ class Singles:
             ledger.first, ledger.since = ledger.first + 1, oldest.end
             ledger.bytes -= _cost(oldest)
         if ledger.first < ledger.rounds:
-            stored = b"".join(np.ascontiguousarray(batch.guesses).view(np.uint8).data for batch in batches)
-            self._shelf.set_file(f"guesses/{ledger.rounds - 1}", stored)
+            self._shelf.set_file(f"guesses/{ledger.rounds - 1}", round.stored)
         self._shelf.set_json("singles", asdict(ledger))
 
     def fold_all(self) -> None:

@@ -7,15 +7,15 @@ hundred, at any age of the run. The first columns are also kept in slices, for s
 
 import math
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from enum import StrEnum
 from functools import lru_cache
 
 import numpy as np
 
-from srcore.search.rounds import Batch
 from srcore.store import gauges
 from srcore.store.counts import Axis, Counts
+from srcore.store.pooled import Pooled
 from srcore.store.shelf import Shelf
 
 LEVELS = 16
@@ -106,18 +106,14 @@ class Timeline:
         edges = np.minimum(np.arange(columns.start, columns.stop + 1) * width(level), self.seconds)
         return edges, [self._column(layer, level, index) for index in columns]
 
-    def add(self, end: float, batches: Sequence[Batch], errors: Sequence[Axis], allowance: float) -> None:
-        """Count a round that ended at this time, given each guess's bin of error."""
-        start, readings = self.seconds, list(map(gauges.readings, batches))
+    def add(self, end: float, round: Pooled, allowance: float) -> None:
+        """Count a round that ended at this time."""
+        start, readings = self.seconds, list(map(gauges.readings, round.batches))
         for index in _covering(width(0), start, end):
             edges = (index + np.arange(SLICES + 1) / SLICES) * width(0)
             shares = np.clip((edges - start) / (end - start), 0, 1)
-            parts = [
-                _count(*each, shares, index < SLICED_COLUMNS)
-                for each in zip(batches, errors, readings, strict=True)
-            ]
-            for layer in Layer:
-                self._add_to(layer, 0, index, Counts.sum(part[layer] for part in parts if layer in part))
+            for layer, counts in _count(round, readings, shares, index < SLICED_COLUMNS).items():
+                self._add_to(layer, 0, index, counts)
         self._ledger.seconds = end
         for level in range(1, LEVELS):
             for index in range(int(start / width(level)), int(end / width(level))):
@@ -195,23 +191,31 @@ def _covering(unit: float, start: float, end: float) -> range:
 
 
 def _count(
-    batch: Batch, errors: Axis, readings: Counts, shares: np.ndarray, sliced: bool
+    round: Pooled, readings: Sequence[Counts], shares: np.ndarray, sliced: bool
 ) -> dict[Layer, Counts]:
-    """A batch's part of one column. `shares` say how much of the batch is made by each edge of its slices."""
-    cuts = (shares * len(batch.guesses)).astype(np.intp)
-    guesses, errors = batch.guesses[cuts[0] : cuts[-1]], errors[cuts[0] : cuts[-1]]
-    if not len(guesses):
+    """A round's part of one column. `shares` say how much of it is made by each edge of its slices."""
+    cuts = np.outer(round.lengths, shares).astype(np.intp)
+    made = cuts[:, -1] - cuts[:, 0]
+    if not made.any():
         return {}
-    by_origin = Counts.of(Axis.dense(guesses["origin"]), errors)
-    total = by_origin.table.sum(axis=0, keepdims=True)
+    places = round.places(cuts[:, 0], made)
+    errors, islands = round.errors[places], np.repeat([batch.island for batch in round.batches], made)
+    origins, sizes, heights = (
+        Axis.dense(round.guesses[name][places]) for name in ("origin", "size", "height")
+    )
+    by_origin = Counts.of(origins, errors)
     layers = {
-        Layer.ALL: Counts(np.array([0]), by_origin.bins, total),
+        Layer.ALL: Counts(np.array([0]), by_origin.bins, by_origin.table.sum(axis=0, keepdims=True)),
         Layer.ORIGIN: by_origin,
-        Layer.ISLAND: Counts(np.array([batch.island]), by_origin.bins, total),
-        Layer.SHAPE: Counts.of(Axis.dense(guesses["size"]), Axis.dense(guesses["height"])),
-        Layer.GAUGE: Counts(readings.rows, readings.bins, readings.table * len(guesses)),
+        Layer.ISLAND: Counts.of(Axis.dense(islands), errors),
+        Layer.SHAPE: Counts.of(sizes, heights),
+        Layer.GAUGE: Counts.sum(
+            replace(each, table=each.table * count)
+            for each, count in zip(readings, made, strict=True)
+            if count
+        ),
     }
     if sliced:
-        slices = np.arange(SLICES, dtype=np.int32)
-        layers[Layer.SLICE] = Counts.of(Axis(slices, slices.repeat(np.diff(cuts))), errors)
+        slices = np.tile(np.arange(SLICES, dtype=np.int32), len(made)).repeat(np.diff(cuts).ravel())
+        layers[Layer.SLICE] = Counts.of(Axis.dense(slices), errors)
     return layers

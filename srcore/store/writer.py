@@ -14,8 +14,8 @@ from srcore.problem.model import Model
 from srcore.problem.settings import Settings
 from srcore.search.rounds import Round
 from srcore.store import cloud, damage, islands, lock, marks, models
-from srcore.store.bins import FAILED, ErrorBins
-from srcore.store.counts import Axis
+from srcore.store.bins import ErrorBins
+from srcore.store.pooled import Pooled
 from srcore.store.run import Run
 from srcore.store.samples import Samples
 from srcore.store.shelf import JOURNAL_BYTES
@@ -116,15 +116,14 @@ class Writer:
         shelf, before, batches = self._shelf, self.state, round.batches
         start, end = before.seconds, max(seconds, before.seconds + 1e-6)
         scale = ErrorBins(**shelf.get_json("bins"))
-        bins = [scale.of(batch.guesses["log_error"]) for batch in batches]
-        errors = [Axis.sparse(each) for each in bins]
+        pooled = Pooled(batches, scale)
         found = [start + float(model.progress) * (end - start) for model in round.models]
         state = replace(
             before,
             seconds=end,
             rounds=before.rounds + 1,
             guesses=int(round.guesses),
-            failed=before.failed + sum(int(np.count_nonzero(each == FAILED)) for each in bins),
+            failed=before.failed + int(np.isnan(pooled.guesses["log_error"]).sum()),
             front=tuple(model.id for model in round.front),
             improved_at=max(found, default=before.improved_at),
             handed=(),
@@ -132,10 +131,10 @@ class Writer:
         )
         with shelf.transact():
             models.add(shelf, round.models, start, end)
-            Timeline(shelf).add(end, batches, errors, _COUNTS_SHARE * self._allowance)
-            cloud.add(shelf, batches, errors)
+            Timeline(shelf).add(end, pooled, _COUNTS_SHARE * self._allowance)
+            cloud.add(shelf, pooled)
             Samples(shelf).add(start, end, batches, scale, _SAMPLES_SHARE * self._allowance)
-            Singles(shelf).add(start, end, batches, self._allowance - shelf.database_bytes())
+            Singles(shelf).add(start, end, pooled, self._allowance - shelf.database_bytes())
             state.write(shelf)
         self.state = state
 

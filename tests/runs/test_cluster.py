@@ -12,7 +12,7 @@ from srcore.errors import UserError
 from srcore.runs import steering
 from srcore.runs.document import document
 from srcore.runs.driving import drive
-from srcore.store import marks
+from srcore.store import islands, marks
 from srcore.store.state import Status
 from tests.grouped import decays, saved
 
@@ -36,6 +36,20 @@ def test_a_cluster_gives_the_front_that_threads_give(new_run, cluster, unit):
     drive(there.id)
     assert there.summary().front == here.summary().front != ()
     assert there.about.settings.workers == 2 and there.summary().state.rounds > 1
+
+
+def test_many_islands_behind_a_firewall_give_that_front_and_resume_alike(new_run, cluster, monkeypatch):
+    monkeypatch.setattr("srcore.runs.cluster.workers.is_in_reach", lambda _: False)
+    runs = []
+    for scheduler in None, cluster.scheduler_address:
+        runs.append(run := new_run(guesses=1800, seed=3, workers=6, loss="squared", scheduler=scheduler))
+        drive(run.id)
+        steering.resume(run, None, {"guesses": 600, "scheduler": scheduler})
+        drive(run.id)
+    here, there = runs
+    assert there.summary().front == here.summary().front != ()
+    assert islands.read(there.results) == islands.read(here.results)
+    assert len(set(islands.read(there.results))) == 6
 
 
 def test_a_form_and_groups_give_that_front_too(new_run, cluster, tmp_path):

@@ -1,31 +1,33 @@
-"""What a search keeps on one Dask worker: the training rows, and the islands that live there.
-
-Orders and results travel as bytes, so that the scheduler never needs to import paretoscope.
-"""
+"""What a search keeps on one Dask worker, as an actor: the training rows, and the islands that live there."""
 
 import pickle
+from concurrent.futures import ThreadPoolExecutor
 
-from srcore.search.search import AnyIsland
+from srcore.runs.cluster.messages import packed
+from srcore.search.archipelago import LocalIslands
 from srcore.search.strategies import main_loop
 from srcore.search.training import TrainingProblem
-from srcore.search.twin_islands import island_for
 
 
 class Berth:
-    def __init__(self, problem: TrainingProblem) -> None:
-        self._problem = problem
-        self._islands: dict[int, AnyIsland] = {}
+    """Its answers leave out any island that is not here."""
+
+    def __init__(self, problem: TrainingProblem, threads: int) -> None:
+        self._problem, self._threads = problem, threads
+        self._islands, self._pool = LocalIslands(problem, {}), ThreadPoolExecutor(threads, "island")
         main_loop(problem.settings)  # any compiling is over before the clock starts
 
-    def __reduce__(self) -> tuple[type, tuple[TrainingProblem]]:
-        """Islands hold raw addresses, so they stay behind when Dask moves this or spills it to disk."""
-        return Berth, (self._problem,)
+    def __reduce__(self) -> tuple[type, tuple[TrainingProblem, int]]:
+        return Berth, (self._problem, self._threads)
 
-    def advance(self, message: bytes) -> bytes | None:
-        """One round of one island, and its snapshot. None if it is neither here nor sent along."""
-        number, orders, checkpoint = pickle.loads(message)
-        if checkpoint is not None:
-            self._islands[number] = island_for(self._problem, number, checkpoint)
-        if (island := self._islands.get(number)) is None:
-            return None
-        return pickle.dumps((*island.advance(orders), island.snapshot()))
+    def take_in(self, checkpoints: bytes) -> None:
+        self._islands |= LocalIslands(self._problem, pickle.loads(checkpoints))
+
+    def advance(self, numbers: list[int], orders: bytes) -> bytes:
+        """One round of these islands, given the orders of all."""
+        everyone = pickle.loads(orders)
+        own = {number: everyone[number] for number in self._islands.keys() & numbers}
+        return packed(self._islands.advance(own, self._pool))
+
+    def snapshots(self, numbers: list[int]) -> bytes:
+        return packed(self._islands.snapshots(self._islands.keys() & numbers))

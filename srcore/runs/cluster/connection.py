@@ -26,9 +26,8 @@ def connected(address: str) -> Iterator[Any]:
     logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
     logging.getLogger("distributed.batched").setLevel(logging.CRITICAL)
     try:
-        with ThreadPoolExecutor(1) as thread:  # in a notebook, this thread has an event loop already
-            thread.submit(asyncio.run, _greet(address)).result()
-        client = Client(address, timeout=ANSWER_SECONDS, set_as_default=False)
+        _greet(address, ANSWER_SECONDS)
+        client = Client(address, timeout=ANSWER_SECONDS, set_as_default=False, direct_to_workers=True)
     except Exception as problem:  # Dask has no one error for an address that is malformed or not its own
         raise UserError(
             f"Cannot reach a Dask scheduler at {address!r}: {str(problem).rstrip('.')}. "
@@ -41,13 +40,25 @@ def connected(address: str) -> Iterator[Any]:
             client.close(timeout=2)
 
 
-async def _greet(address: str) -> None:
+def is_in_reach(worker: str) -> bool:
+    """Whether this machine can connect to it."""
+    with suppress(Exception):
+        _greet(worker, ANSWER_SECONDS / 5)
+        return True
+    return False
+
+
+def _greet(address: str, seconds: float) -> None:
     """A Dask client would wait for ever on a port where something else listens, such as Dask's dashboard."""
     from distributed import Security
     from distributed.comm import connect
 
-    greeting = connect(address, timeout=2 * ANSWER_SECONDS, **Security().get_connection_args("client"))
+    async def greeting() -> None:
+        attempt = connect(address, timeout=2 * seconds, **Security().get_connection_args("client"))
+        (await asyncio.wait_for(attempt, seconds)).abort()
+
     try:
-        (await asyncio.wait_for(greeting, ANSWER_SECONDS)).abort()
+        with ThreadPoolExecutor(1) as thread:  # in a notebook, this thread has an event loop already
+            thread.submit(asyncio.run, greeting()).result()
     except TimeoutError:
-        raise TimeoutError(f"none answered within {ANSWER_SECONDS} seconds") from None
+        raise TimeoutError(f"none answered within {seconds} seconds") from None

@@ -1,15 +1,16 @@
-"""The stand-in for an island on a worker, which a thread here advances as usual."""
+"""The stand-in for islands on workers. A round is one message to each worker, and one back."""
 
 import pickle
 import time
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Mapping
+from concurrent.futures import Executor
 from dataclasses import replace
 
+from srcore.runs.cluster.messages import packed
 from srcore.runs.cluster.placement import Cluster
-from srcore.runs.cluster.workers import Lost
 from srcore.runs.failures import Interrupted
+from srcore.search.archipelago import Reports
 from srcore.search.islands import IslandCheckpoint, Orders
-from srcore.search.rounds import Batch, Candidate
 from srcore.search.training import TrainingProblem
 
 SILENT_SECONDS = 60
@@ -18,34 +19,63 @@ MOST_LOSSES = 4
 """Of one island in one round. More would mean that the search itself brings workers down."""
 
 
-class RemoteIsland:
-    """Its worker sends a snapshot with every round, so another can take over from the round before."""
+class RemoteIslands:
+    """An island that moves to another worker goes on from its latest snapshot and the front."""
 
     def __init__(
-        self, cluster: Cluster, problem: TrainingProblem, number: int, checkpoint: IslandCheckpoint
+        self, cluster: Cluster, problem: TrainingProblem, checkpoints: Mapping[int, IslandCheckpoint]
     ) -> None:
-        cluster.house(number)
-        self._cluster, self.number, self._checkpoint = cluster, number, checkpoint
-        self._worker: str | None = None
-        self._took = float(SILENT_SECONDS)  # nothing is known yet of how long a round takes
+        cluster.settle(problem, checkpoints)
+        self._cluster, self._checkpoints = cluster, dict(checkpoints)
+        self._hosts: dict[int, str] = {}
+        """Each island's worker, unless that failed to answer."""
+        self._patience = 20.0 * SILENT_SECONDS  # nothing is known yet of how long a round takes
+        self._crews(checkpoints)  # before the clock starts
 
-    def advance(self, orders: Orders) -> tuple[Batch, list[Candidate]]:
+    def advance(self, orders: Mapping[int, Orders], executor: Executor) -> Reports:
         """A round that is lost never reaches the store, and is made again."""
+        message, reports, began = packed(orders), Reports(), time.monotonic()
         for _ in range(MOST_LOSSES):
-            worker, began = self._cluster.home_of(self.number), time.monotonic()
-            checkpoint = None if worker == self._worker else self._checkpoint
-            message, self._worker = pickle.dumps((self.number, orders, checkpoint)), None
-            with suppress(Lost):
-                if answer := self._cluster.call(worker, message, max(SILENT_SECONDS, 20 * self._took)):
-                    batch, candidates, snapshot = pickle.loads(answer)
-                    self._worker, self._took = worker, time.monotonic() - began
-                    self._checkpoint = replace(
-                        self._checkpoint, rounds=self._checkpoint.rounds + 1, snapshot=snapshot
-                    )
-                    return batch, candidates
-        raise Interrupted(
-            f"{MOST_LOSSES} workers in a row were lost in one round. They may lack memory: see their logs."
-        )
+            crews = self._crews(sorted(orders.keys() - reports.keys()))
+            self._hosts = {number: host for number, host in self._hosts.items() if number in reports}
+            calls = {worker: (crew, message) for worker, crew in crews.items()}
+            for worker, answer in self._cluster.ask("advance", calls, self._patience):
+                reports |= (some := pickle.loads(answer))
+                self._hosts |= dict.fromkeys(some, worker)
+            if len(reports) == len(orders):
+                break
+        else:
+            raise Interrupted(
+                f"{MOST_LOSSES} workers in a row were lost in one round. "
+                "They may lack memory: see their logs."
+            )
+        self._patience = max(SILENT_SECONDS, 20 * (time.monotonic() - began))
+        for number, before in self._checkpoints.items():
+            self._checkpoints[number] = replace(before, rounds=before.rounds + 1)
+        return reports
 
-    def snapshot(self) -> bytes:
-        return self._checkpoint.snapshot
+    def snapshots(self, numbers: Iterable[int]) -> dict[int, bytes]:
+        """Of an island whose worker is lost, the one before."""
+        crews = _by_worker(self._hosts, self._hosts.__getitem__)
+        calls = {worker: (crew,) for worker, crew in crews.items()}
+        for _, answer in self._cluster.ask("snapshots", calls, SILENT_SECONDS):
+            for number, snapshot in pickle.loads(answer).items():
+                self._checkpoints[number] = replace(self._checkpoints[number], snapshot=snapshot)
+        return {number: self._checkpoints[number].snapshot for number in numbers}
+
+    def _crews(self, numbers: Iterable[int]) -> dict[str, list[int]]:
+        """The islands of each worker, which is sent those that it lacks."""
+        crews, calls = _by_worker(numbers, self._cluster.home_of), {}
+        for worker, crew in crews.items():
+            if moving := {each: self._checkpoints[each] for each in crew if self._hosts.get(each) != worker}:
+                calls[worker] = (packed(moving),)
+        for worker, _ in self._cluster.ask("take_in", calls, self._patience):
+            self._hosts |= dict.fromkeys(crews[worker], worker)
+        return crews
+
+
+def _by_worker(numbers: Iterable[int], worker_of: Callable[[int], str]) -> dict[str, list[int]]:
+    crews: dict[str, list[int]] = {}
+    for number in numbers:
+        crews.setdefault(worker_of(number), []).append(number)
+    return crews

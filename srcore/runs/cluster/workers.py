@@ -2,15 +2,15 @@
 
 import importlib.metadata
 import math
-import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from typing import Any
 
 from srcore.errors import UserError
-from srcore.runs.cluster.connection import ANSWER_SECONDS
+from srcore.runs.cluster.connection import ANSWER_SECONDS, is_in_reach
 from srcore.runs.failures import Interrupted
 
 _CHECK_SECONDS = 1.0
@@ -26,9 +26,16 @@ class Lost(Exception):
     """A worker is gone, or silent."""
 
 
-class Workers:
-    """Its caller keeps two threads from changing the roster at once."""
+@dataclass
+class Waiting:
+    """For workers that were called together."""
 
+    patience: float
+    seconds: float = 0.0
+    """Counted, not timed: a worker is not to blame for the time that this machine slept."""
+
+
+class Workers:
     def __init__(self, client: Any, address: str, should_stop: Callable[[], bool]) -> None:
         self.client, self._address, self._should_stop = client, address, should_stop
         self.threads: dict[str, int] = {}
@@ -36,11 +43,9 @@ class Workers:
         self.homes: dict[int, str] = {}
         """Each island's worker. One that has left stays listed until its islands find that out."""
         self.news: list[str] = []
-        self.cancelled, self.roster_due = False, 0.0
+        self.roster_due = 0.0
         self._shunned: dict[str, float] = {}
         """Until when each silent or unfit worker is left alone."""
-        self._loss: Interrupted | None = None
-        """What ended the run, so that no other island has to wait to find it out."""
 
     def drop(self, worker: str) -> None:
         self._roster()  # if it is the scheduler that is lost, say so
@@ -51,7 +56,7 @@ class Workers:
         deadline = time.monotonic() + patience
         self.call_roster(strict)
         while not self.threads:
-            if self.cancelled or self._should_stop():
+            if self._should_stop():
                 raise Cancelled
             if time.monotonic() > deadline:
                 raise self._lose(
@@ -65,7 +70,7 @@ class Workers:
         """Take on the workers that have joined. Strictly, one on another version is an error."""
         roster, mine, now = self._roster(), importlib.metadata.version("paretoscope"), time.monotonic()
         self.roster_due = now + _ROSTER_SECONDS
-        shunned = {each for each, until in list(self._shunned.items()) if until > now}
+        shunned = {each for each, until in self._shunned.items() if until > now}
         for worker in self.threads.keys() - roster.keys() - set(self.homes.values()):
             del self.threads[worker]
         for worker in sorted(roster.keys() - self.threads.keys() - shunned):
@@ -76,6 +81,8 @@ class Workers:
                 continue
             if theirs == mine:
                 self.threads[worker] = roster[worker]
+                # Behind a firewall, messages go through the scheduler.
+                self.client.direct_to_workers = self.client.direct_to_workers and is_in_reach(worker)
                 continue
             has = f"has paretoscope {theirs}" if theirs else "does not have paretoscope"
             refusal = f"The worker {worker} {has}, and this run needs {mine}."
@@ -84,19 +91,17 @@ class Workers:
             self._shunned[worker] = math.inf
             self.news.append(f"{refusal} It is left out.")
 
-    def wait(self, future: Any, worker: str, patience: float) -> None:
+    def result(self, future: Any, worker: str, waiting: Waiting) -> Any:
         """Dask would keep a task for a dead worker waiting until one came back at that address."""
-        done = threading.Event()
-        future.add_done_callback(lambda _: done.set())
-        waited = 0.0
-        while not done.wait(_CHECK_SECONDS):
-            # Counted, not timed: a worker is not to blame for the time that this machine slept.
-            waited += _CHECK_SECONDS
-            if self.cancelled or (waited > ANSWER_SECONDS / 2 and self._should_stop()):
+        while True:
+            with self.reaching(worker), suppress(TimeoutError):
+                return future.result(timeout=_CHECK_SECONDS)
+            waiting.seconds += _CHECK_SECONDS
+            if waiting.seconds > ANSWER_SECONDS / 2 and self._should_stop():
                 raise Cancelled
-            if waited > patience:
+            if is_silent := waiting.seconds > waiting.patience:
                 self._shunned[worker] = time.monotonic() + _SHUNNED_SECONDS
-            if waited > patience or worker not in self._roster():
+            if is_silent or worker not in self._roster():
                 raise Lost
 
     @contextmanager
@@ -106,7 +111,7 @@ class Workers:
 
         try:
             yield
-        except (OSError, CancelledError, KilledWorker, ClosedClientError) as problem:
+        except (Lost, OSError, CancelledError, KilledWorker, ClosedClientError) as problem:
             raise Lost from problem
         except Exception:
             if worker in self._roster():
@@ -114,14 +119,13 @@ class Workers:
             raise Lost from None
 
     def _roster(self) -> dict[str, int]:
-        if self.client.status == "running" and not self._loss:
+        if self.client.status == "running":
             with suppress(OSError, CancelledError):
                 return self.client.nthreads(callback_timeout=ANSWER_SECONDS)
         raise self._lose("was lost. All that was stored is kept, and the run can resume.")
 
     def _lose(self, how: str) -> Interrupted:
-        self._loss = self._loss or Interrupted(f"The scheduler at {self._address} {how}")
-        return self._loss
+        return Interrupted(f"The scheduler at {self._address} {how}")
 
     def _version_on(self, worker: str) -> str | None:
         ask = importlib.metadata.version
