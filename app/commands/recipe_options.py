@@ -5,6 +5,7 @@ import argparse
 from srcore.errors import UserError
 from srcore.problem.fields import listed_names
 from srcore.problem.losses import Loss
+from srcore.problem.ranges import typed_ends
 from srcore.tables.recipe import Derived, Recipe, RowRange, Split, Task
 
 
@@ -118,7 +119,6 @@ def _derived(text: str) -> Derived:
 
 def _range(text: str, keep: bool) -> RowRange:
     column, equals, bounds = text.rpartition("=")
-    low, dots, high = bounds.partition("..")
-    if not equals or high.startswith("."):
+    if not (equals and (ends := typed_ends(bounds))):
         raise UserError(f"Write a range as 'speed=0.5..10', 'speed=..10' or 'speed=0.5..', not {text!r}.")
-    return RowRange(column.strip(), low.strip(), (high if dots else low).strip(), keep)
+    return RowRange(column.strip(), *ends, keep)

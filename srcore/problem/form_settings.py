@@ -1,12 +1,11 @@
 """What the user knows of the formula itself: its form, its groups, and how its inputs may enter."""
 
-import math
 from dataclasses import dataclass
 
 from srcore.errors import UserError
 from srcore.expressions.operators import Operator, operator_named
-from srcore.expressions.tree import UNBOUNDED
 from srcore.problem.fields import listed_names, setting
+from srcore.problem.ranges import range_in
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -75,14 +74,8 @@ class FormSettings:
 
 def _limit(text: str) -> tuple[str, tuple[float, float]]:
     name, _, bounds = text.partition("=")
-    try:
-        low, high = (
-            float(end.strip() or blank) for end, blank in zip(bounds.split(".."), UNBOUNDED, strict=True)
-        )
-    except ValueError:
-        low = high = math.nan
-    if not low < high:
+    if not (ends := range_in(bounds)) or ends[0] == ends[1]:
         raise UserError(
             f"--limit takes a name and a rising range, as in k=0..2.5 or k=0.., not {text[:60]!r}."
         )
-    return name.strip(), (low, high)
+    return name.strip(), ends

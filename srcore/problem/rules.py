@@ -1,7 +1,6 @@
 """A rule on the target's shape: as it is typed, and in words."""
 
 import math
-import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from enum import StrEnum
@@ -11,13 +10,12 @@ from typing import Any, NamedTuple
 from srcore.errors import UserError
 from srcore.expressions.tree import UNBOUNDED
 from srcore.problem.fields import as_list, listed_names
+from srcore.problem.ranges import range_in, range_text
 from srcore.problem.shape_settings import ShapeSettings
 from srcore.tables.phrases import listed
 
 MOST_RULES = 100
 _LONGEST = 20_000
-_NUMBER = r"[-+−]?(?:(?:\d+(?:\.\d+)?|\.\d+)(?:[eE][-+]?\d+)?|(?i:inf(?:inity)?)|∞)"
-_RANGE = re.compile(rf"(?P<low>{_NUMBER})?\s*(?P<dots>\.\.\s*(?P<high>{_NUMBER})?)?")
 
 
 class Claim(StrEnum):
@@ -55,7 +53,7 @@ class Stretch(NamedTuple):
 
     @property
     def text(self) -> str:
-        return f"{self.name}={_range_text(self.low, self.high)}"
+        return f"{self.name}={range_text(self.low, self.high)}"
 
 
 @dataclass(frozen=True)
@@ -69,7 +67,7 @@ class Rule:
     @property
     def text(self) -> str:
         """As the setting `rule` takes it."""
-        claim = f"{self.claim} {as_list(self.inputs)}" if self.inputs else _range_text(*self.limits)
+        claim = f"{self.claim} {as_list(self.inputs)}" if self.inputs else range_text(*self.limits)
         return claim + f" where {self.place}" * bool(self.where)
 
     @property
@@ -158,7 +156,7 @@ def renamed_in(settings: ShapeSettings, name: Callable[[str], str]) -> dict[str,
     return {claim.value: tuple(map(name, getattr(settings, claim))) for claim in SHAPES} | {
         "domain": rewritten(settings.domain, domain, lambda rule: rule.place),
         "through": rewritten(
-            settings.through, points, lambda rule: f"{rule.place}:{_range_text(*rule.limits)}"
+            settings.through, points, lambda rule: f"{rule.place}:{range_text(*rule.limits)}"
         ),
         "rule": rewritten(settings.rule, parts, lambda rule: rule.text),
     }
@@ -171,7 +169,7 @@ def parsed(text: str) -> list[Rule]:
     word, _, names = claim.partition(" ")
     if word in SHAPES and (inputs := listed_names(names)):
         return [replace(rule, where=where) for rule in _shapes(Claim(word), inputs)]
-    if not _RANGE.fullmatch(claim.strip()):
+    if not range_in(claim):
         raise UserError(
             f"Cannot read the rule {text[:80]!r}. Begin with a value, with bounds such as 0..10, "
             f"or with one of {', '.join(SHAPES)} and an input."
@@ -190,7 +188,7 @@ def _shapes(claim: Claim, names: tuple[str, ...]) -> list[Rule]:
 def _through(text: str) -> Rule:
     pattern = "a point as 'x=0,y=1:5'"
     places, _, value = text.rpartition(":")
-    if not (places and _range(value)):
+    if not (places and range_in(value)):
         raise UserError(f"Write {pattern}, not {text[:80]!r}.")
     return Rule(Claim.WITHIN, limits=_limits(value, may_be_value=True), where=_stretches(places, pattern))
 
@@ -202,7 +200,7 @@ def _stretches(text: str, pattern: str) -> tuple[Stretch, ...]:
     stretches, pending = {}, ""
     for piece in text.split(","):
         name, _, ends = (pending + piece).rpartition("=")
-        name, limits = name.strip().strip('`"'), _range(ends)
+        name, limits = name.strip().strip('`"'), range_in(ends)
         pending = "" if name and limits else f"{pending}{piece},"
         if name in stretches and limits:
             raise UserError(f"{name!r} is given twice in {text[:80]!r}.")
@@ -214,28 +212,10 @@ def _stretches(text: str, pattern: str) -> tuple[Stretch, ...]:
 
 
 def _limits(text: str, may_be_value: bool = False) -> tuple[float, float]:
-    low, high = _range(text) or UNBOUNDED
+    low, high = range_in(text) or UNBOUNDED
     if (math.isinf(low) and math.isinf(high)) or (low == high and not may_be_value):
         raise UserError(f"Write the target's bounds as '0..100', '0..' or '..100', not {text[:80]!r}.")
     return low, high
-
-
-def _range(text: str) -> tuple[float, float] | None:
-    found = _RANGE.fullmatch(text.strip())
-    if not found or not (found["low"] or found["high"]):
-        return None
-    low, high = (
-        float(end.replace("−", "-").replace("∞", "inf")) if end else open_end
-        for end, open_end in zip((found["low"], found["high"]), UNBOUNDED, strict=True)
-    )
-    if low > high:
-        raise UserError(f"The range {text.strip()[:80]} runs backwards. Put the lower end first.")
-    return low, high if found["dots"] else low
-
-
-def _range_text(low: float, high: float) -> str:
-    ends = (repr(float(end)).removesuffix(".0") for end in (low, high))
-    return next(ends) if low == high else "..".join(end * ("inf" not in end) for end in ends)
 
 
 def _range_words(low: float, high: float) -> str:

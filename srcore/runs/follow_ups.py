@@ -28,6 +28,7 @@ from srcore.expressions.tree import (
 from srcore.fitting.forms import filling_text, form_for
 from srcore.fitting.template import Template
 from srcore.problem.groups import constant_within
+from srcore.problem.ranges import range_text
 from srcore.problem.settings import Settings, Strategy
 from srcore.runs.creation import afresh, check_is_validated, create, create_again
 from srcore.search.typed_seeds import widened
@@ -87,7 +88,7 @@ def _inputs_of_hole(run: Run, tree: Tree, path: Sequence[int]) -> list[int]:
 
 
 def _limit(parameter: Parameter) -> str:
-    return f"{parameter.name}=" + "..".join(repr(end) * bool(np.isfinite(end)) for end in parameter.bounds)
+    return f"{parameter.name}={range_text(*parameter.bounds)}"
 
 
 def group_traits(run: Run) -> dict[str, np.ndarray]:

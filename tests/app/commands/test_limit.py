@@ -18,7 +18,7 @@ def test_a_constant_stays_within_its_limit_and_the_others_make_up_for_it(noisy_f
     assert [note[:22] for note in found["notes"]] == ["k stopped at its limit"]
 
 
-@pytest.mark.parametrize(("limit", "cause"), [("k=2..1", "rising"), ("k=2", "rising"), ("q=0..", "'q'")])
+@pytest.mark.parametrize(("limit", "cause"), [("k=2..1", "backwards"), ("k=2", "rising"), ("q=0..", "'q'")])
 def test_a_faulty_limit_is_refused(noisy_file, capsys, limit, cause):
     assert main(["fit", str(noisy_file), "--formula", "k*a*b", "--limit", limit]) == 2
     assert cause in capsys.readouterr().err
