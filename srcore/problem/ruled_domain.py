@@ -17,7 +17,7 @@ FAR = (1e9, 1e15)
 """Where a limit is tested, in multiples of the input's size."""
 _ROUNDING, _EQUAL, _AT_LIMIT = 1e-13, 1e-9, 1e-4
 """By what share of the target's size a model may miss a bound, a value and a limit."""
-_EXTENTS: WeakKeyDictionary[Dataset, tuple[np.ndarray, np.ndarray]] = WeakKeyDictionary()
+_ALL_ROWS: WeakKeyDictionary[Dataset, Domain] = WeakKeyDictionary()
 
 
 def ruled_domain(dataset: Dataset, settings: ShapeSettings) -> Domain:
@@ -28,15 +28,12 @@ def ruled_domain(dataset: Dataset, settings: ShapeSettings) -> Domain:
 def domain_with(dataset: Dataset, rules: Sequence[Rule], stretches: Iterable[Stretch] = ()) -> Domain:
     if not rules:
         return Domain(dataset.x[:, :1])
-    if dataset not in _EXTENTS:
-        switches = np.array([((column == 0) | (column == 1)).all() for column in dataset.x])
-        _EXTENTS[dataset] = np.array([dataset.x.min(axis=1), dataset.x.max(axis=1)]), switches
-    ranges, switches = _EXTENTS[dataset]
-    low, high = box = _narrowed(_reaching(ranges, rules, dataset.inputs), stretches, dataset.inputs)
+    rows = _ALL_ROWS.setdefault(dataset, Domain(dataset.x))
+    low, high = box = _narrowed(_reaching(rows.ranges, rules, dataset.inputs), stretches, dataset.inputs)
     shares = np.random.default_rng(0).random((len(low), PROBES))
     for column in range(len(low)):
         shares[column, 2 * column % PROBES :][:2] = 0, 1
-    switches = switches & (box == ranges).all(axis=0)
+    switches = rows.switches & (box == rows.ranges).all(axis=0)
     shares[switches] = shares[switches].round()
     points = low[:, None] * (1 - shares) + high[:, None] * shares
     return Domain(points, rules=tuple(_placed(rule, box, switches, dataset) for rule in rules))

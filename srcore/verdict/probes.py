@@ -8,6 +8,7 @@ import numpy as np
 from srcore.diagnostics.factors import Factor
 from srcore.expressions.tree import Tree, evaluate
 from srcore.problem.dataset import Dataset
+from srcore.problem.domain import Domain, widened
 from srcore.verdict.case import Grounds
 from srcore.verdict.wording import place
 
@@ -57,18 +58,16 @@ def is_wild(values: np.ndarray, grounds: Grounds) -> np.ndarray:
 
 
 def _places(factor: Factor, seen: np.ndarray, margin: float) -> Iterator[tuple[str, float]]:
-    """An input that keeps one sign in the rows is taken to keep it."""
     if len(seen) < 3:
         return
+    (below,), (above,) = widened(Domain(seen[None]), margin)
+    if seen[0]:
+        yield f"below the smallest {factor.name}", below
+    if seen[-1]:
+        yield f"beyond the largest {factor.name}", above
     is_logarithmic = factor.logarithmic and seen[0] > 0
     scaled = np.log(seen) if is_logarithmic else seen
     unscaled = np.exp if is_logarithmic else float
-    reach = margin * (scaled[-1] - scaled[0])
-    below, above = unscaled(scaled[0] - reach), unscaled(scaled[-1] + reach)
-    if seen[0]:
-        yield f"below the smallest {factor.name}", max(below, seen[0] / 2) if seen[0] > 0 else below
-    if seen[-1]:
-        yield f"beyond the largest {factor.name}", min(above, 2 * seen[-1]) if is_logarithmic else above
     gaps = np.diff(scaled)
     at = int(gaps.argmax())
     is_next_count = seen[at + 1] - seen[at] == 1 and not seen[at] % 1
