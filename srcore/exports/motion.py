@@ -1,8 +1,10 @@
 """A system of differential equations, as code for the usual integrator of each language, and as text."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass
+
+import numpy as np
 
 from srcore.dynamics.equations import Names
 from srcore.dynamics.record import Solution
@@ -15,7 +17,7 @@ from srcore.exports.python import Python
 from srcore.exports.r import R
 from srcore.expressions.latex import latex, latex_name
 from srcore.expressions.printing import SHORT_DIGITS, quoted, sympy_text
-from srcore.expressions.tree import Tree, columns_used
+from srcore.expressions.tree import Tree, columns_used, evaluate
 from srcore.tables.features import Elapsed
 
 _OWN_WORDS = {"state", "time_now", "rates", "drivers", "parms", "dydt", "callable", "isa", "list", "c"}
@@ -35,6 +37,19 @@ class Motion:
     @property
     def rates(self) -> tuple[Tree, ...]:
         return self.names.rates(self.solution.trees)
+
+    @property
+    def stopping(self) -> list[int]:
+        """The states that have rates at 0 and none below, as a tank's level under a root. See `simulate`."""
+        start, found = np.array(self.solution.start), []
+        for at in np.flatnonzero(start >= 0).tolist():
+            # The other states are as at the start, or have run out too.
+            x = np.array([[*others, *self.driving] for others in (start, 0 * start) for _ in range(2)]).T
+            x[at] = [0, -1e-30] * 2
+            has_value = np.isfinite([evaluate(tree, x) for tree in self.rates]).all(axis=0)
+            if (has_value[::2] & ~has_value[1::2]).any():
+                found.append(at)
+        return found
 
     def heading(self) -> list[str]:
         """Users' text stands only in `repr`, and after the two lines where Python seeks an encoding."""
@@ -61,12 +76,20 @@ class _Code:
             if at in used and names.inputs[at] != names.time
         }
         """Those that the equations need, each with its value at the start."""
-        self.read = [(at, name) for at, name in enumerate(self.states) if at in used]
+        self._read = [(at, name) for at, name in enumerate(self.states) if at in used]
+        self.stopping = motion.stopping
         self._columns = dict(zip(spelt, names.inputs, strict=True))
         self.rates = [kind.language.write(tree, spelt) for tree in motion.rates]
         self.helpers = kind.language.helpers(motion.rates)
         self.start = ", ".join(map(repr, motion.solution.start))
         self.first, self.last = map(repr, motion.span)
+
+    def read(self, place: Callable[[int], str], at_least_zero: str) -> list[tuple[str, str]]:
+        """The name and value of each state that the equations need."""
+        return [
+            (name, at_least_zero.format(place(at)) if at in self.stopping else place(at))
+            for at, name in self._read
+        ]
 
     def comments(self, driver: str, *usage: str) -> Iterator[str]:
         lines = [
@@ -76,6 +99,10 @@ class _Code:
                 for place, name in enumerate(self.states, 1)
             ),
             *(f"  Driver {name}: {self._columns[name]!r}, {driver}." for name in self.drivers),
+            *(
+                f"  {self.states[at]} stops at 0, though a step may pass that. Driven lower, it has no rate."
+                for at in self.stopping
+            ),
             *usage,
         ]
         return (f"{self._mark} {line}" for line in lines)
@@ -93,13 +120,16 @@ def as_python(motion: Motion) -> str:
             for name, operands, body in code.helpers
         ),
         f"def rates({', '.join(['time_now', 'state', *code.drivers])}):",
-        *(f"    {name} = state[{at}]" for at, name in code.read),
+        *(f"    {name} = {value}" for name, value in code.read("state[{}]".format, "np.maximum({}, 0.0)")),
         *(f"    {name} = {name}(time_now) if callable({name}) else {name}" for name in code.drivers),
-        "    return [",
+        "    dydt = [",
         *(f"        {rate}," for rate in code.rates),
-        "    ]\n\n",
+        "    ]",
+        *(f"    if state[{at}] < 0 and dydt[{at}] < 0:\n        dydt[{at}] = np.nan" for at in code.stopping),
+        "    return dydt\n\n",
         'if __name__ == "__main__":\n    from scipy.integrate import solve_ivp\n',
         f'    solution = solve_ivp(rates, SPAN, START, "LSODA"{drivers}, rtol=1e-9, atol=1e-12)',
+        *(f"    solution.y[{at}] = np.maximum(solution.y[{at}], 0.0)" for at in code.stopping),
         "    print(np.column_stack([solution.t, solution.y.T]))",
     )
 
@@ -118,10 +148,17 @@ def as_matlab(motion: Motion) -> str:
             "a number or a handle to a function of the time", "Save it as rates.m, and run:", usage
         ),
         *(f"    {name} = @({', '.join(operands)}) {body};" for name, operands, body in code.helpers),
-        *(f"    {name} = state({at + 1});" for at, name in code.read),
+        *(
+            f"    {name} = {value};"
+            for name, value in code.read(lambda at: f"state({at + 1})", "{0} * ({0} > 0)")
+        ),
         *(f"    if isa({name}, 'function_handle'), {name} = {name}(time_now); end" for name in code.drivers),
         f"    dydt = zeros({len(code.rates)}, 1);",
         *(f"    dydt({place}) = {rate};" for place, rate in enumerate(code.rates, 1)),
+        *(
+            f"    if state({at + 1}) < 0 && dydt({at + 1}) < 0, dydt({at + 1}) = 0 / 0; end"
+            for at in code.stopping
+        ),
         "end",
     )
 
@@ -139,14 +176,19 @@ def as_r(motion: Motion) -> str:
         f"parms <- list({', '.join(f'{name} = {value!r}' for name, value in code.drivers.items())})\n",
         "rates <- function(time_now, state, parms) {",
         *(f"  {name} <- function({', '.join(operands)}) {body}" for name, operands, body in code.helpers),
-        *(f"  {name} <- state[[{at + 1}]]" for at, name in code.read),
+        *(f"  {name} <- {value}" for name, value in code.read(lambda at: f"state[[{at + 1}]]", "max({}, 0)")),
         *(
             f'  {name} <- parms[["{name}"]]\n  if (is.function({name})) {name} <- {name}(time_now)'
             for name in code.drivers
         ),
-        "  list(c(",
+        "  dydt <- c(",
         ",\n".join(f"    {rate}" for rate in code.rates),
-        "  ))\n}",
+        "  )",
+        *(
+            f"  if (isTRUE(state[[{at + 1}]] < 0 && dydt[{at + 1}] < 0)) dydt[{at + 1}] <- NaN"
+            for at in code.stopping
+        ),
+        "  list(dydt)\n}",
     )
 
 
@@ -162,9 +204,7 @@ void simulate(double state[STATES], double from, double until, long steps, void 
             rates(from + (done + shares[stage]) * step, trial, dydt, drivers);
             for (int i = 0; i < STATES; i++) sum[i] += weights[stage] * dydt[i];
         }
-        for (int i = 0; i < STATES; i++) state[i] += step * sum[i] / 6;
-    }
-}"""
+        for (int i = 0; i < STATES; i++) state[i] += step * sum[i] / 6;"""
 
 
 def as_c(motion: Motion) -> str:
@@ -179,15 +219,21 @@ def as_c(motion: Motion) -> str:
         ),
         "// It has the signature that the GNU Scientific Library's integrators ask for.",
         "int rates(double time_now, const double state[], double dydt[], void *drivers)\n{",
-        *(f"    const double {name} = state[{at}];" for at, name in code.read),
+        *(
+            f"    const double {name} = {value};"
+            for name, value in code.read("state[{}]".format, "{0} < 0 ? 0 : {0}")
+        ),
         *(
             f"    const double {name} = ((const double *)drivers)[{at}];"
             for at, name in enumerate(code.drivers)
         ),
         "    (void)time_now, (void)state, (void)drivers;",
         *(f"    dydt[{at}] = {rate};" for at, rate in enumerate(code.rates)),
+        *(f"    if (state[{at}] < 0 && dydt[{at}] < 0) dydt[{at}] = NAN;" for at in code.stopping),
         "    return 0;\n}",
         _RUNGE_KUTTA,
+        *(f"        if (state[{at}] < 0) state[{at}] = 0;" for at in code.stopping),
+        "    }\n}",
     )
 
 

@@ -2,6 +2,7 @@
 
 import ctypes
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -33,13 +34,13 @@ MOTION = motion.Motion(
 )
 
 
-def in_python(folder):
-    (folder / "motion.py").write_text(motion.as_python(MOTION), encoding="utf-8")
+def in_python(folder, system):
+    (folder / "motion.py").write_text(motion.as_python(system), encoding="utf-8")
     return execute(folder, sys.executable, "motion.py").replace("]", "").split()[-2:]
 
 
-def in_c(folder):
-    (folder / "motion.c").write_text(motion.as_c(MOTION), encoding="utf-8")
+def in_c(folder, system):
+    (folder / "motion.c").write_text(motion.as_c(system), encoding="utf-8")
     execute(
         folder,
         program("cc"),
@@ -51,17 +52,17 @@ def in_c(folder):
     return list(state)
 
 
-def in_r(folder):
+def in_r(folder, system):
     if "TRUE" not in execute(folder, program("Rscript"), "-e", 'cat(requireNamespace("deSolve"))'):
         pytest.skip("R lacks deSolve")
-    code = motion.as_r(MOTION)
+    code = motion.as_r(system)
     usage = code.partition("Run it with: ")[2].splitlines()[0]
     (folder / "motion.R").write_text(f'{code}cat(sprintf("%.17g", {usage}[201, 2:3]))', encoding="utf-8")
     return execute(folder, "Rscript", "motion.R").split()
 
 
-def in_octave(folder):
-    (folder / "rates.m").write_text(code := motion.as_matlab(MOTION), encoding="utf-8")
+def in_octave(folder, system):
+    (folder / "rates.m").write_text(code := motion.as_matlab(system), encoding="utf-8")
     usage = next(line for line in code.splitlines() if "ode45" in line).strip(" %")
     return execute(folder, program("octave-cli"), "--eval", f"{usage} printf('%.17g ', y(end, :))").split()
 
@@ -72,4 +73,12 @@ def test_an_export_integrates_to_the_same_end(run, tmp_path):
         return [y[1] - 0.3 * max(y[0], 0.2) + 0.7 * np.sin(t), -y[0] - 0.1 * np.hypot(y[1], 1)]
 
     end = exact(rates, [1, -0.5], np.array([1.0, 4.0]))[:, -1]
-    assert list(map(float, run(tmp_path))) == pytest.approx(end, abs=1e-4)
+    assert list(map(float, run(tmp_path, MOTION))) == pytest.approx(end, abs=1e-4)
+
+
+@pytest.mark.parametrize("run", [in_python, in_c, in_r, in_octave])
+def test_an_emptied_tank_stays_empty(run, tmp_path):
+    trees = tuple(parse(each, ["a", "b"]) for each in ("-2*sqrt(a)", "2*sqrt(a) - 1"))
+    tank = replace(MOTION, solution=replace(MOTION.solution, trees=trees, start=(1.0, 0.0)))
+    assert (tank.stopping, MOTION.stopping) == ([0], [])
+    assert list(map(float, run(tmp_path, tank))) == pytest.approx([0, -2], abs=1e-4)
