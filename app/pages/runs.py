@@ -28,7 +28,7 @@ from srcore.store.catalog import delete_run, has_run, list_runs, open_any
 from srcore.store.digests import stamp
 from srcore.store.listing import entries, matching
 from srcore.store.packing import unpack
-from srcore.store.run import LONGEST_NAME, Summary
+from srcore.store.run import Summary
 from srcore.store.shrinking import shrink, spare_bytes
 from srcore.store.system import runs_of
 from srcore.tables.limits import MAX_BYTES
@@ -37,6 +37,7 @@ from srcore.tables.phrases import counted
 from ..views.sizes import size_text
 from . import uploads
 from .ids import LAUNCH, PAGE
+from .parts import question, rename_dialog
 from .runs_table import changing_cells, table
 
 _TICK, _LIST, _LISTED, _PROBLEM = "runs-tick", "runs", "runs-listed", "runs-problem"
@@ -50,7 +51,6 @@ _FIND, _PAGES, _COUNT, _ASKED = "find-run", "runs-pages", "runs-count", "runs-as
 _RUNS_A_PAGE = 25
 _IMPORT_LABEL = "Import a run"
 _REFRESH_MS = 2000
-_FOCUSED: dict[str, Any] = {"data-autofocus": True}
 
 
 def layout(query: Mapping[str, str], ticked: list[str]) -> Component:
@@ -66,11 +66,6 @@ def layout(query: Mapping[str, str], ticked: list[str]) -> Component:
         debounce=250,
         **aria,
     )
-    # Debounced, the field sends its text with the Enter key. Otherwise the last letters can come later.
-    name = dmc.TextInput(
-        id=_NAME, label="Name", debounce=True, inputProps={"maxLength": LONGEST_NAME}, **_FOCUSED
-    )
-    rename = html.Button("Rename", id=_CONFIRM_RENAME, className="button primary")
     limits: dict[str, Any] = {
         "data-max-bytes": MAX_BYTES,
         "data-too-large": f"{uploads.TOO_LARGE} Import it with 'paretoscope unpack FILE'.",
@@ -91,23 +86,14 @@ def layout(query: Mapping[str, str], ticked: list[str]) -> Component:
             html.Div(id=_NEWS, className="notice", role="status"),
             dmc.CheckboxGroup(html.Div(id=_LIST), id=_TICKED, value=list(filter(has_run, ticked))),
             dmc.Pagination(id=_PAGES, value=page, total=page, size="sm", hideWithOnePage=True, mt=12),
-            dmc.Modal([name, html.Div(rename, className="choices")], id=_RENAME, title="Rename this run"),
-            _question(_DELETE, "Delete", _WARNING, _KEEP, _CONFIRM_DELETE),
-            _question(_SHRINK, "Shrink", _LOSS, _LEAVE, _CONFIRM_SHRINK),
+            rename_dialog(_RENAME, "run", _NAME, _CONFIRM_RENAME),
+            question(_DELETE, "Delete", "run", _WARNING, _KEEP, _CONFIRM_DELETE),
+            question(_SHRINK, "Shrink", "run", _LOSS, _LEAVE, _CONFIRM_SHRINK),
             dcc.Interval(id=_TICK, interval=_REFRESH_MS),
             *(dcc.Store(id=id) for id in (_LISTED, _SUBJECT, _CHANGED, _UPLOAD, _AGAIN, _ASKED)),
         ],
         className="page runs-page",
     )
-
-
-def _question(id: str, verb: str, warning: str, no: str, yes: str) -> Component:
-    choices = [
-        html.Button("Keep it", id=no, className="button", **_FOCUSED),
-        html.Button(verb, id=yes, className="button danger"),
-    ]
-    body = [html.P(id=warning, className="warning-text"), html.Div(choices, className="choices")]
-    return dmc.Modal(body, id=id, title=f"{verb} this run?")
 
 
 clientside_callback(

@@ -4,13 +4,11 @@ import time
 from datetime import datetime
 from typing import Any
 
-import dash_mantine_components as dmc
 from dash import ALL, Input, Output, State, callback, ctx, dcc, html, set_props
 from dash.development.base_component import Component
 
 from srcore.errors import UserError
 from srcore.store.damage import Unreadable
-from srcore.store.run import LONGEST_NAME
 from srcore.store.saved_ensembles import (
     SavedEnsemble,
     delete_ensemble,
@@ -19,6 +17,7 @@ from srcore.store.saved_ensembles import (
     rename_ensemble,
 )
 
+from ..parts import question, rename_dialog
 from . import ensemble
 
 _LIST, _PROBLEM, _SUBJECT, _CHANGED = (
@@ -30,7 +29,6 @@ _LIST, _PROBLEM, _SUBJECT, _CHANGED = (
 _RENAME, _NAME, _CONFIRM_RENAME = "ensemble-rename", "ensemble-new-name", "ensemble-confirm-rename"
 _DELETE, _WARNING = "ensemble-delete", "ensemble-warning"
 _CONFIRM_DELETE, _KEEP = "ensemble-confirm-delete", "ensemble-keep"
-_FOCUSED: dict[str, Any] = {"data-autofocus": True}
 
 
 def layout(id: str) -> Component:
@@ -42,25 +40,13 @@ def layout(id: str) -> Component:
 
 
 def listing() -> Component:
-    # Debounced, the field sends its text with the Enter key. Otherwise the last letters can come later.
-    name = dmc.TextInput(
-        id=_NAME, label="Name", debounce=True, inputProps={"maxLength": LONGEST_NAME}, **_FOCUSED
-    )
-    rename = html.Button("Rename", id=_CONFIRM_RENAME, className="button primary")
-    choices = [
-        html.Button("Keep it", id=_KEEP, className="button", **_FOCUSED),
-        html.Button("Delete", id=_CONFIRM_DELETE, className="button danger"),
-    ]
-    question = [html.P(id=_WARNING, className="warning-text"), html.Div(choices, className="choices")]
     return html.Div(
         [
             html.Div(html.H1("Ensembles"), className="ensembles-head"),
             html.Div(id=_PROBLEM, className="notice error", role="alert"),
             html.Div(id=_LIST),
-            dmc.Modal(
-                [name, html.Div(rename, className="choices")], id=_RENAME, title="Rename this ensemble"
-            ),
-            dmc.Modal(question, id=_DELETE, title="Delete this ensemble?"),
+            rename_dialog(_RENAME, "ensemble", _NAME, _CONFIRM_RENAME),
+            question(_DELETE, "Delete", "ensemble", _WARNING, _KEEP, _CONFIRM_DELETE),
             *(dcc.Store(id=id) for id in (_SUBJECT, _CHANGED)),
         ],
         className="page ensembles-page",
