@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable
 from operator import attrgetter
 from typing import TypeVar
 
+from srcore.problem.model import Model
+
 T = TypeVar("T")
 _STANDING = attrgetter("complexity", "train_error", "size")
 
@@ -18,3 +20,8 @@ def front_of(models: Iterable[T], standing: Callable[[T], tuple[float, ...]] = _
         if not front or standing(model)[1] < standing(front[-1])[1]:
             front.append(model)
     return tuple(front)
+
+
+def are_rivals(model: Model, complexity: int, error: float) -> bool:
+    """Whether a front cannot hold both the model and a formula that stands there."""
+    return (model.complexity - complexity) * (model.train_error - error) >= 0

@@ -12,6 +12,7 @@ from srcore.expressions.printing import formulas_by_group, sympy_text, values_by
 from srcore.expressions.tree import Parameter, nodes
 from srcore.fitting.forms import form_for
 from srcore.json_text import json_text
+from srcore.problem.front import are_rivals, front_of
 from srcore.problem.model import Model
 from srcore.runs.verdicts import verdict_on
 from srcore.selection.pick_names import PICKS
@@ -19,9 +20,9 @@ from srcore.store import marks
 from srcore.store.damage import Unreadable
 from srcore.store.digests import digest
 from srcore.store.rates import has_rates, record_of, solution_of
-from srcore.store.run import Run
+from srcore.store.run import Run, Summary
 from srcore.store.state import Status
-from srcore.store.system import System, runs_of
+from srcore.store.system import System, SystemSummary, runs_of
 from srcore.units.account import account_of, units_document
 from srcore.units.columns import ColumnUnits, column_units
 
@@ -58,7 +59,7 @@ def document(run: Run | System) -> dict[str, Any]:
         "improved_at": state.improved_at,
         "marks": [asdict(mark) for mark in marked],
         "units": units and units_document(units),
-        "front": [_model(model, about.inputs, units) | _parts(model, run) for model in summary.front],
+        "front": [_model(model, run, units) for model in summary.front],
         **state.picks,
         "verdict": summary.recommended and asdict(verdict_on(run, summary, summary.recommended)),
     }
@@ -105,15 +106,29 @@ def system_document(system: System) -> dict[str, Any]:
         "targets": names,
         "equations": dict(zip(names, formulas, strict=True)),
         "members": members,
-        **(_of_rates(system) if has_rates(system) else {}),
+        **(_of_rates(system, summary) if has_rates(system) else {}),
     }
 
 
-def _of_rates(system: System) -> dict[str, object]:
+def _of_rates(system: System, summary: SystemSummary) -> dict[str, object]:
     from srcore.exports.motion import described  # it loads every language
 
-    record = record_of(system)
-    return described(record.names, record.dates, solution_of(system))
+    record, equation = record_of(system), summary.models[0]
+    motion = described(record.names, record.dates, solution_of(system))
+    return motion | (_recommending(equation, system.members[0], summary.members[0]) if equation else {})
+
+
+def _recommending(equation: Model, run: Run, summary: Summary) -> dict[str, object]:
+    """An equation that was fitted on the trajectory takes the place of its rivals on the front."""
+    units = column_units(summary.about.inputs, summary.about.target, summary.about.settings.unit)
+    others = {
+        each.id: each
+        for each in summary.front
+        if not are_rivals(each, equation.complexity, equation.train_error)
+    }
+    front = front_of((*others.values(), equation))
+    picks = {name: id if id in others else equation.id for name, id in summary.state.picks.items()}
+    return {"front": [_model(each, run, units) for each in front], **picks, "recommended": equation.id}
 
 
 def unreadable_document(run: Unreadable) -> dict[str, Any]:
@@ -124,14 +139,15 @@ def unreadable_document(run: Unreadable) -> dict[str, Any]:
     )
 
 
-def _model(model: Model, names: tuple[str, ...], units: ColumnUnits | None = None) -> dict[str, Any]:
+def _model(model: Model, run: Run, units: ColumnUnits | None) -> dict[str, Any]:
     return {
         "id": model.id,
-        "formula": sympy_text(model.tree, names),
+        "formula": sympy_text(model.tree, run.first.inputs),
         "size": model.size,
         "complexity": model.complexity,
         **model.finite_errors,
         **({"units": asdict(account_of(model.tree, units))} if units else {}),
+        **_parts(model, run),
     }
 
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from srcore.expressions.prices import price
 from srcore.expressions.tree import Parameter, Tree, columns_used, nodes
 from srcore.kernels.optimiser.snapping import WORTH_OF_NODES
+from srcore.problem.front import are_rivals
 from srcore.problem.lengths import form_length, reading_price
 from srcore.problem.model import Model
 from srcore.search.rounds import Candidate
@@ -24,11 +25,7 @@ class Preference:
 
     def room_for(self, candidate: Candidate, front: Sequence[Model]) -> tuple[Model, ...] | None:
         """The front without the models that give way to the candidate. None if it is kept out."""
-        rivals = [
-            model
-            for model in front
-            if (model.complexity - candidate.complexity) * (model.train_error - candidate.error) >= 0
-        ]
+        rivals = [model for model in front if are_rivals(model, candidate.complexity, candidate.error)]
         length = self._length(candidate.tree, candidate.error)
         for model in rivals:
             # The constant is the yardstick of every front.

@@ -48,8 +48,10 @@ def together(screen: Screen) -> dict[str, Any]:
     is_recommended = screen.parent and screen.parent.is_recommended
     why = "As fitted to the smoothed rates" if motion.problem else "Fitted on the trajectory"
     legend = [each for each in used if each.unit or each.label != each.name]
+    # Each state numbers its own models.
+    ids = (f"{state.name} ({id})" for state, id in zip(used, motion.choice.split(","), strict=False))
     return {
-        "title": f"Equation{'s' * bool(equations[1:])} {motion.choice.replace(',', ', ')}",
+        "title": f"Equations of {', '.join(ids)}" if equations[1:] else f"Equation {motion.choice}",
         "label": "recommended" if is_recommended else "",
         "why": why + (f", with time in {dates.unit}" if (dates := motion.record.dates) else ""),
         "formula": Formula("", "; ".join(each.spoken for each in equations), legend, "", "", ""),

@@ -113,3 +113,8 @@ def test_a_form_keeps_its_shape_and_its_limits_on_the_trajectory(cli, tmp_path):
     options = ("--time", "t", "--rates", "x", "--form", "r*x*(1 - x*f(x))", "--limit", "r=..0.75")
     found = cli("search", saved(table, tmp_path), *options, *QUICK, "--json").json()
     assert found["equations"]["x"].startswith("0.75*x*(1 - ")
+    formulas = {model["id"]: model["formula"] for model in found["front"]}
+    assert formulas[found["recommended"]] == found["equations"]["x"]
+    assert {found["elbow"], found["accurate"]} <= formulas.keys()
+    refused = cli("resume", found["id"], "--form", "f(x)")
+    assert refused.code == 2 and "Form cannot be changed" in refused.err
