@@ -14,7 +14,10 @@ from srcore.problem.fields import listed_names
 from srcore.problem.settings import Settings, Strategy, parse_costs
 
 
-def add_settings_options(parser: argparse.ArgumentParser, only: Collection[str] | None = None) -> None:
+def add_settings_options(
+    parser: argparse.ArgumentParser, only: Collection[str] | None = None, unlisted: Collection[str] = ()
+) -> None:
+    """Those that are `unlisted` are parsed, so that the command can say why it refuses them."""
     groups = {False: parser.add_argument_group("the search"), True: parser.add_argument_group("advanced")}
     for entry in fields(Settings):
         if only is not None and entry.name not in only:
@@ -22,7 +25,7 @@ def add_settings_options(parser: argparse.ArgumentParser, only: Collection[str] 
         groups[entry.metadata["advanced"]].add_argument(
             f"--{entry.name.replace('_', '-')}",
             default=argparse.SUPPRESS,
-            help=_help(entry).replace("%", "%%"),
+            help=argparse.SUPPRESS if entry.name in unlisted else _help(entry).replace("%", "%%"),
             **_parsing(entry),
         )
 

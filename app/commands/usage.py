@@ -91,6 +91,7 @@ def resume(parser: ArgumentParser) -> None:
     It resumes on this machine unless --scheduler is given again.
     """
     from srcore.problem.applicable import changeable
+    from srcore.problem.fields import names_in
     from srcore.problem.settings import Settings
 
     from .settings_options import add_settings_options
@@ -99,7 +100,8 @@ def resume(parser: ArgumentParser) -> None:
     _add_run(parser)
     add_all_option(parser)
     add_json_option(parser)
-    add_settings_options(parser, only=(*changeable(Settings()), "seed_formulas"))
+    fixed = set(names_in(Settings)) - {*changeable(Settings()), "seed_formulas"}
+    add_settings_options(parser, unlisted=fixed)
 
 
 def delete(parser: ArgumentParser) -> None:

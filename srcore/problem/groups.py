@@ -33,7 +33,8 @@ def of_fit_size(column: Column, kept: np.ndarray) -> tuple[np.ndarray, list[str]
     if large < 2:
         raise UserError(
             f"--per needs two groups of {FEWEST_ROWS} rows or more, and {column.name!r} has "
-            f"{'only one' if large else 'none'} among its {counted(len(sizes), 'value')}."
+            f"{'only one' if large else 'none'} among its {counted(len(sizes), 'value')}. "
+            "Name the column that tells the groups apart, not the target."
         )
     small = np.zeros_like(kept)
     small[kept] = sizes[group_of_row] < FEWEST_ROWS

@@ -87,8 +87,8 @@ def assign_roles(table: Table, recipe: Recipe) -> Roles:
         )
     if target.name == recipe.sigma:
         raise UserError(f"{target.name!r} is the target, so it cannot also be its error bars (--sigma).")
-    if target.name == recipe.per:
-        raise UserError(f"{target.name!r} is the target, so it cannot also tell the groups apart (--per).")
+    if recipe.per in (target.name, *recipe.targets):
+        raise UserError(f"{recipe.per!r} is the target, so it cannot also tell the groups apart (--per).")
     if target.name in recipe.categories:
         raise UserError(f"{target.name!r} is the target, so it cannot be marked as a category.")
     known = ~np.isnan(target.values)
