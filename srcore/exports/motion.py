@@ -46,7 +46,7 @@ class Motion:
             # The other states are as at the start, or have run out too.
             x = np.array([[*others, *self.driving] for others in (start, 0 * start) for _ in range(2)]).T
             x[at] = [0, -1e-30] * 2
-            has_value = np.isfinite([evaluate(tree, x) for tree in self.rates]).all(axis=0)
+            has_value = np.isfinite(np.sum([evaluate(tree, x) for tree in self.rates], axis=0))
             if (has_value[::2] & ~has_value[1::2]).any():
                 found.append(at)
         return found
