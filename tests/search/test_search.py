@@ -139,3 +139,10 @@ def test_no_tangent_on_a_rough_front_has_a_pole_among_the_rows():
     dataset.y[np.argsort(dataset.x[2])[30:32]] += [2.5, -2.5]
     front = rounds_of(dataset, operators=("add", "mul", "tan"))[-1].front
     assert len(front) > 4 and not any(has_pole(model.tree, dataset) for model in front)
+
+
+def test_many_islands_take_turns_to_report_samples(monkeypatch):
+    monkeypatch.setattr("srcore.search.search.ROUND_WORK", 16_000_000)
+    rounds = rounds_of(NOISY, guesses=2500, workers=6)
+    sampled = [[batch.island for batch in each.batches if batch.samples] for each in rounds[:2]]
+    assert sampled == [[0, 1, 2, 3], [0, 1, 4, 5]]

@@ -98,6 +98,8 @@ def test_a_fit_agrees_with_fitting_each_group_alone_and_keeps_the_rates_in_order
         (("--per", "t"), "two groups"),
         (("--per", "subjekt"), "subjekt"),
         (("--per", "y", "--target", "y"), "the target"),
+        (("--per", "y", "--targets", "mass,y"), "'y' is the target"),
+        (("--per", "y"), "not the target"),
         (("--per", "subject", "--strategy", "boosting"), "boosting"),
         (("--per", "subject", "--loss", "worst"), "worst"),
         (("--per", "subject", "--replicates", 2), "--per"),
