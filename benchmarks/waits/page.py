@@ -31,7 +31,7 @@ const began = %s;
 })();
 """
 _FORM = "$('#start:enabled') && $('#summary')?.textContent"
-_POINTS = "data('guess')?.[0]?.x"
+_POINTS = "data('guess')?.length"
 _PLOTS = "['guess', 'front', 'tree', 'fit'].every((plot) => data(plot)?.length)"
 _TABS = {
     "residuals": ('[value="Residuals"], .tab-residuals', "#residual-plot .point"),
@@ -51,8 +51,7 @@ def chromium() -> webdriver.Chrome:
     if hasattr(os, "geteuid") and os.geteuid() == 0:
         options.add_argument("--no-sandbox")
     browser = webdriver.Chrome(options, webdriver.ChromeService(shutil.which("chromedriver")))
-    browser.command_executor.client_config.timeout = 300
-    browser.set_script_timeout(240)
+    browser.set_script_timeout(90)
     return browser
 
 
