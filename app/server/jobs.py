@@ -13,6 +13,7 @@ import psutil
 from dash import DiskcacheManager, Input, callback
 
 from srcore.errors import UserError
+from srcore.problem.settings import Settings
 from srcore.runs.driving import drive, drive_in_turn
 from srcore.store.catalog import open_any
 from srcore.store.state import Phase
@@ -20,6 +21,8 @@ from srcore.store.state import Phase
 from ..pages import ids
 
 _NICENESS = 10
+_MOST_IDLE_BYTES = 500_000_000
+"""After a large table, a process ends so as to give its memory back."""
 _SPAWN = multiprocess.get_context("spawn")
 """A forked child can inherit a lock that another thread holds, and hang."""
 
@@ -37,7 +40,7 @@ def search(launched: str | list[str]) -> None:
 
 
 class SearchManager(DiskcacheManager):
-    """Keeps one process ready, which compiles or loads the kernels while the user chooses a table."""
+    """Keeps one process ready, which loads the engine while the user chooses a table."""
 
     def __init__(self, folder: Path) -> None:
         super().__init__(diskcache.Cache(str(folder)))
@@ -75,6 +78,16 @@ class SearchManager(DiskcacheManager):
         self.handle.close()
 
     def _reap(self, worker: "_Worker") -> None:
+        """A process that has ended its search is kept for the next, unless one is ready."""
+        is_willing = False
+        with suppress(EOFError, OSError):
+            is_willing = worker.jobs.recv()
+        with self._guard:
+            if is_willing and not (self._closed or self._spare):
+                del self._searches[worker]
+                self._spare = worker
+                return
+        worker.jobs.close()
         worker.process.join()
         with self._guard:
             del self._searches[worker]
@@ -94,7 +107,7 @@ def _ask_to_stop(run_id: str) -> bool:
 
 class _Worker:
     def __init__(self) -> None:
-        receiver, self.jobs = _SPAWN.Pipe(duplex=False)
+        receiver, self.jobs = _SPAWN.Pipe()
         self.process = _SPAWN.Process(target=_work, args=(receiver,))
         self.process.start()
         receiver.close()
@@ -109,8 +122,22 @@ def lower_priority() -> None:
 
 def _work(jobs: Any) -> None:
     lower_priority()
-    # On a thread, so that a search which arrives meanwhile can say that it is compiling.
-    threading.Thread(target=importlib.import_module, args=("srcore.search.search",), daemon=True).start()
-    with suppress(EOFError, KeyboardInterrupt):  # the server has gone
-        job, arguments = jobs.recv()
-        job(*arguments)
+    with suppress(EOFError, OSError, KeyboardInterrupt):  # the server has gone, or has no more use for it
+        _load_the_engine()
+        while True:
+            job, arguments = jobs.recv()
+            job(*arguments)
+            jobs.send(psutil.Process().memory_info().rss < _MOST_IDLE_BYTES)
+
+
+def _load_the_engine() -> None:
+    """Unless it has to be compiled first: a search does that, since it can show how far it has come."""
+    from srcore.search.compilation import compile_search
+
+    def give_up(share: float) -> None:
+        raise UserError("It is not compiled.")
+
+    with suppress(UserError):
+        compile_search(Settings(), give_up)
+    for module in ("srcore.runs.session", "srcore.verdict.judging"):
+        importlib.import_module(module)

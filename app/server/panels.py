@@ -14,6 +14,8 @@ from ..pages.run.panels import Request, updates
 
 blueprint = flask.Blueprint("panels", __name__)
 _PLOTLY = "/_dash-component-suites/plotly/package_data/plotly.min.js"
+_COMPILE_AHEAD = b"//# allFunctionsCalledOnLoad\n"
+"""Chromium then compiles the script on another thread as it arrives, and not piecemeal on the page's own."""
 
 
 @blueprint.post("/panels/<run_id>")
@@ -37,6 +39,8 @@ def hasten(response: flask.Response) -> flask.Response:
     path = flask.request.path
     if path.startswith("/runs/") and response.status_code == 200:
         response.headers["Link"] = f"<{_PLOTLY}>; rel=preload; as=script"
+    elif path == _PLOTLY and response.status_code == 200:
+        response.set_data(_COMPILE_AHEAD + response.get_data())
     elif path.startswith("/assets/") and "m" in flask.request.args and response.status_code == 200:
         response.headers["Cache-Control"] = "private, max-age=31536000"
     return response

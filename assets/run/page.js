@@ -2,7 +2,7 @@
 // See app/pages/run/panels.py. Other scripts listen for the events "run:panel" and "run:model".
 (() => {
   const TICK_MS = 750; // from the end of one refresh to the start of the next
-  const FIRST_TICK_MS = 300; // until the first guesses are in
+  const FIRST_TICK_MS = 60; // until the first guesses are in. The longer they take, the less often it asks
   const CHOOSING_MS = 300; // for which a click has the page to itself
   const LONGEST_WAIT_MS = 3000; // of a tick, for a user who keeps choosing
   const SILENCE_MS = 9000;
@@ -60,7 +60,8 @@
     own.request = null;
     if (own.isBehind) refresh();
     if (own.isLive || Object.values(own.bases).some((basis) => "clock" in basis)) {
-      own.timer ??= setTimeout(() => ((own.timer = null), refresh({ tick: true })), own.model ? TICK_MS : FIRST_TICK_MS);
+      const wait = own.model ? TICK_MS : Math.min(Math.max((performance.now() - own.openedAt) / 10, FIRST_TICK_MS), TICK_MS);
+      own.timer ??= setTimeout(() => ((own.timer = null), refresh({ tick: true })), wait);
     }
   }
 
@@ -237,7 +238,7 @@
     const root = Object.assign(document.createElement("run-page"), { innerHTML: html });
     const bar = root.querySelector("#run-head");
     members = Object.fromEntries(members); // what is chosen on each front. A run without a parent has one
-    root.state = { id, whole, members, chosen: members[id], root, bar, dialogs, bases: {}, choices: { tab }, model: null, isLive: live };
+    root.state = { id, whole, members, chosen: members[id], root, bar, dialogs, bases: {}, choices: { tab }, model: null, isLive: live, openedAt: performance.now() };
     place().replaceChildren(root);
     document.getElementById("page-bar").append(bar);
     page = Object.assign(root.state, { theme: document.documentElement.dataset.mantineColorScheme });

@@ -30,7 +30,7 @@
           await new Promise((resolve) => setTimeout(resolve)); // and a click gets in between two plots
           until = performance.now() + STRETCH_MS;
         }
-        next = [...due].find((each) => !each.matches(".live-plot")) ?? (runPage.isChoosing() ? null : [...due][0]);
+        next = [...due].find((each) => !each.matches(".live-plot") || !graphOf(each).data?.length) ?? (runPage.isChoosing() ? null : [...due][0]);
         due.delete(next);
         if (next?.isConnected && next.figure && next.clientWidth) draw(next);
       }

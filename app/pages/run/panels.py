@@ -74,6 +74,8 @@ def updates(run_id: str, request: Request) -> Iterator[dict[str, Any]]:
         return
     if "model-head" not in stale:  # the user may be waiting to see which models a mark greys
         stale.sort(key=lambda id: id not in _OF_THE_FRONT)
+    elif request.bases and not request.click:  # or for the first guesses
+        stale.sort(key=lambda id: id != "guess-view")
     state, chosen = screen.whole.state, members[run.id]
     # A live run has a message when it has refused a change.
     is_troubled = state.live or state.status in (Status.FAILED, Status.INTERRUPTED)

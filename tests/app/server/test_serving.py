@@ -50,7 +50,7 @@ def test_a_search_outlives_a_second_one_and_ctrl_c_keeps_its_results(serve, nois
             child for child in children if child.status() == "zombie" or "spawn_main" in str(child.cmdline())
         ]
 
-    wait_for(lambda: len(searches()) == 1)
+    assert len(searches()) == 2, "one searches, and the other waits for the next"
     assert long.summary().state.status == "running"
     assert searches()[0].nice() >= 10
     server.send_signal(signal.SIGINT)
