@@ -8,7 +8,7 @@ from srcore.problem.objective import ObjectiveSettings
 from srcore.problem.settings import SearchSpace, Settings, Strategy
 from srcore.problem.shape_settings import ShapeSettings
 from srcore.search.checkpoint import Checkpoint
-from srcore.search.rescoring import carried_over, is_allowed, scores_alike
+from srcore.search.rescoring import admission, carried_over, scores_alike
 from srcore.store import models
 from srcore.store.run import Run
 from srcore.store.state import State
@@ -63,7 +63,8 @@ def renewal(run: Run, after: Settings) -> Renewal | None:
             for ids in (run.ended_fronts(), latest)
         )
     dataset = run.dataset_under(after)
-    barred = {model.tree for model in front if not is_allowed(model.tree, dataset, after)}
+    is_allowed = admission(dataset, after)
+    barred = {model.tree for model in front if not is_allowed(model.tree)}
     if not (is_rescored or barred or ended):
         return None
     up_to_date = {id for id in latest if int(id[1:]) >= state.scored_from and not is_rescored}

@@ -135,14 +135,15 @@ class Island:
         work = orders.work // 2 if polishes else orders.work
         if not self._restored:
             self._restoration = self._restoration or self._inherit(orders.front)
-            self._restored = self._restoration.go_on(state, stream, lambda part: self._evolve(part, work))
+            self._restored = self._restoration.go_on(state, stream, work, self._evolve)
         self.start_from(orders.seeds)
         post(state, self._as_searched(migrants), Origin.MIGRATION)
         if self._is_pareto and (orders.is_thorough or self.genomes):
             post(state, self._direct_fits(orders.front), Origin.DIRECT_FIT)
         rate = mutation_rate(self.rounds) if self.problem.settings.strategy == Strategy.HILL_CLIMB else None
         state["rules"]["mutation_rate"] = rate or 0
-        self._evolve(stream, work)
+        # Nothing is bred until all the old formulas are back.
+        self._evolve(stream if self._restored else stream[: state["guesses"] + state["inbox"]["count"]], work)
         self.rounds += 1
         samples = self._samples() if orders.is_thorough else ()
         batch = Batch(self.number, self._in_user_units(stream[: state["guesses"]]), samples, rate)

@@ -82,10 +82,12 @@ class Restoration:
         self._queues = [population, archive] if population else [archive]
         self._life: Mapping[str, int] | None = life
 
-    def go_on(self, state: np.void, stream: np.ndarray, evolve: Callable[[np.ndarray], None]) -> bool:
+    def go_on(
+        self, state: np.void, stream: np.ndarray, work: int, evolve: Callable[[np.ndarray, int], None]
+    ) -> bool:
         """Try as many as the round has room for. True once all are tried."""
         if self._life is not None:
-            evolve(stream[:0])  # a new island stocks its bank in its first call
+            evolve(stream[:0], work)  # a new island stocks its bank in its first call
             _set_counters(state, self._life)
             self._life = None
         inbox = state["inbox"]
@@ -96,10 +98,11 @@ class Restoration:
                 del self._queues[0]
                 if self._queues:
                     _move_archive_to_population(state)
-            elif state["guesses"] == len(stream) or state["outbox"]["count"] >= layout.MAX_MAIL:
+            elif work <= 0 or state["guesses"] == len(stream) or state["outbox"]["count"] >= layout.MAX_MAIL:
                 return False
             else:
-                evolve(stream[: state["guesses"] + inbox["count"]])
+                evolve(stream[: state["guesses"] + inbox["count"]], work)
+                work -= int(state["work"])
         return True
 
 

@@ -1,6 +1,6 @@
 """Old models under new settings. They are scored again before they compete."""
 
-from collections.abc import Container, Iterable
+from collections.abc import Callable, Container, Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -23,11 +23,10 @@ def scores_alike(one: Settings, other: Settings) -> bool:
     return all(getattr(one, name) == getattr(other, name) for name in names)
 
 
-def is_allowed(tree: Tree, dataset: Dataset, settings: Settings) -> bool:
-    """Whether it keeps within the limits, and obeys the rules."""
-    return is_within_limits(tree, settings, form_for(dataset, settings)) and not breach(
-        tree, ruled_domain(dataset, settings)
-    )
+def admission(dataset: Dataset, settings: Settings) -> Callable[[Tree], bool]:
+    """Tells whether a formula keeps within the limits, and obeys the rules."""
+    form, domain = form_for(dataset, settings), ruled_domain(dataset, settings)
+    return lambda tree: is_within_limits(tree, settings, form) and not breach(tree, domain)
 
 
 def carried_over(
@@ -46,13 +45,12 @@ def carried_over(
         Scorer(dataset, settings),
         {model.tree: model for model in (*checkpoint.front, *others)},
     )
-    form = form_for(dataset, settings)
     scored = (each if each.id in up_to_date else scorer.rescored(each) for each in distinct.values())
-    domain, kept = ruled_domain(dataset, settings), list[Model]()
+    is_allowed, kept = admission(dataset, settings), list[Model]()
     # Limits and rules take time to check, so only a model that would reach the front is asked.
     for model in sorted(scored, key=lambda model: (model.complexity, model.train_error)):
         is_better = model.train_error < (kept[-1].train_error if kept else np.inf)
-        if is_better and is_within_limits(model.tree, settings, form) and not breach(model.tree, domain):
+        if is_better and is_allowed(model.tree):
             kept.append(model)
     front = tuple(
         replace(model, id=f"m{number}", progress=0.0)
