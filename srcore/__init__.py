@@ -3,6 +3,7 @@
 The estimators load on first use, since scikit-learn takes a second to import and most commands never need it.
 """
 
+import gc
 from importlib import import_module
 from typing import Any
 
@@ -21,7 +22,14 @@ __all__ = list(_MODULES)
 def __getattr__(name: str) -> Any:
     if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"srcore.estimators.{_MODULES[name]}"), name)
+    # Modules are many objects and no garbage, and the collector would go through them again and again.
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        return getattr(import_module(f"srcore.estimators.{_MODULES[name]}"), name)
+    finally:
+        if was_collecting:
+            gc.enable()
 
 
 def __dir__() -> list[str]:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.special import chdtrc
 
 from srcore.expressions.printing import short_number
 from srcore.expressions.tree import Parameter, Tree, constants_of, further_values
@@ -35,6 +34,8 @@ class ChiSquared:
     @property
     def p_value(self) -> float | None:
         """The chance of a χ² this large, if the formula and the bars are right."""
+        from scipy.special import chdtrc  # slow to load, and most runs have no error bars
+
         return float(chdtrc(self.freedom, self.value)) if self.freedom else None
 
     @property
@@ -44,11 +45,11 @@ class ChiSquared:
 
     @property
     def is_too_large(self) -> bool:
-        return self.scatter > 1 + _TOLERANCE and bool(chdtrc(self.freedom, self.value) < _CHANCE)
+        return self.scatter > 1 + _TOLERANCE and (self.p_value or 0) < _CHANCE
 
     @property
     def is_too_small(self) -> bool:
-        return self.scatter < 1 - _TOLERANCE and bool(chdtrc(self.freedom, self.value) > 1 - _CHANCE)
+        return self.scatter < 1 - _TOLERANCE and (self.p_value or 0) > 1 - _CHANCE
 
     @property
     def sentence(self) -> str:

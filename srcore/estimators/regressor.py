@@ -6,7 +6,6 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from sklearn.base import RegressorMixin
-from sklearn.metrics import r2_score
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
@@ -115,6 +114,8 @@ class ParetoGPRegressor(RegressorMixin, Predictor):
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """R². It is worked out in units of the target's size, since squares of 1e160 would overflow."""
+        from sklearn.metrics import r2_score  # slow to load
+
         with as_value_errors():
             check_complete(y, "y")
         observed = np.asarray(y, dtype=np.float64)

@@ -94,7 +94,7 @@ def _harvest(run: Run) -> _Harvest:
         harvest, samples = _Harvest(summary, list(summary.front), []), Samples(run.results)
         for id in runners_up(run, summary, MOST_RUNNERS_UP):
             if not id.startswith("g"):
-                harvest.models.append(run.model(id))
+                harvest.models.append(run.as_stored(id))
             elif kept := samples.find(id):
                 tree = from_tokens(kept.tokens)
                 harvest.guesses.append(

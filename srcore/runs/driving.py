@@ -16,7 +16,7 @@ from srcore.runs.endings import NOTHING_OBEYS, SENTENCES
 from srcore.runs.failures import explained
 from srcore.runs.signals import Interruption, catching_signals
 from srcore.runs.threads import Pool, shared_pool, tuned_for_islands
-from srcore.runs.verdicts import keep_verdict, load_judging
+from srcore.runs.verdicts import keep_verdict
 from srcore.store import ids, lock
 from srcore.store.catalog import open_any, open_run
 from srcore.store.home import home
@@ -169,7 +169,6 @@ def _search(
     from srcore.runs.session import Session
     from srcore.selection.noise import with_noise_model
 
-    load_judging()
     if not writer.state.rounds:
         dataset, asked = run.dataset, run.about.settings
         settings = with_noise_model(asked, dataset)

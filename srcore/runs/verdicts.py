@@ -1,7 +1,5 @@
 """Verdicts on the models of a stored run."""
 
-import importlib
-import threading
 from typing import TYPE_CHECKING
 
 from srcore.problem.dataset import Dataset
@@ -20,7 +18,7 @@ def verdict_on(run: Run, summary: Summary, model: Model) -> Verdict:
     with damage.reported(run.folder):
         if model.id == summary.state.recommended and (stored := verdicts.read(run.results, summary.state)):
             return stored
-    # SciPy is slow to load, and a command that only prints a stored verdict needs none.
+    # A command that only prints a stored verdict need not wait for this.
     from srcore.verdict.judging import judge
 
     verdict = judge(model, summary.front, grounds_for(run, run.dataset_for(model)), summary.recommended)
@@ -33,11 +31,6 @@ def grounds_for(run: Run, dataset: Dataset) -> "Grounds":
     about = run.about
     features = Encoding.from_json(about.source.encoding).features
     return Grounds(dataset, about.settings.objective, features, ruled_domain(dataset, about.settings))
-
-
-def load_judging() -> None:
-    """In the background, while the kernels leave the interpreter idle."""
-    threading.Thread(target=importlib.import_module, args=("srcore.verdict.judging",), name="loading").start()
 
 
 def keep_verdict(run: Run) -> None:

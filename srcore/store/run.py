@@ -150,7 +150,7 @@ class Run:
             if state.live:
                 state = self._as_it_really_is(state, stop)
             name = self.user.get_json("name") or self.first.target
-            front = tuple(map(self.model, state.front))
+            front = tuple(map(self.as_stored, state.front))
             if state.recommended and not state.accurate:  # formats 1 and 2 had two picks
                 state = replace(state, accurate=accurate_by_scores(front, state.recommended))
             pausing = state.status == Status.RUNNING and requests.pause_requested(self.user)
@@ -175,6 +175,10 @@ class Run:
         with self.snapshot():
             model = models.find(self.results, id) or own.find(self.user, id) or self._guess(id)
             return self._as_scored_now(model)
+
+    def as_stored(self, id: str) -> Model:
+        """Quicker than `model`, for one that has reached the front since that was last scored anew."""
+        return models.find(self.results, id) or self.model(id)
 
     def _as_scored_now(self, model: Model) -> Model:
         return models.as_scored_now(self.results, model, lambda: self.dataset_for(model), self.about.settings)

@@ -1,9 +1,9 @@
 """What the run takes the noise to be, and where the residuals say otherwise."""
 
 import math
+from statistics import NormalDist
 
 import numpy as np
-from scipy.special import ndtri
 
 from srcore.diagnostics.error_bars import chi_squared
 from srcore.expressions.tree import evaluate
@@ -90,7 +90,7 @@ def _growth(case: Case) -> str | None:
     ranks = np.argsort(np.argsort(sizes))
     evidence = np.corrcoef(ranks, np.arange(len(ranks)))[0, 1] * math.sqrt(len(ranks) - 1)
     small, _, large = map(robust_scale, np.array_split(sizes, 3))
-    if not (evidence > -ndtri(CHANCE) and large > _CLEAR_GROWTH * small):
+    if not (evidence > NormalDist().inv_cdf(1 - CHANCE) and large > _CLEAR_GROWTH * small):
         return None
     advice = (
         " If the data are good to a percentage, search with the proportional error (--loss proportional)."

@@ -3,7 +3,6 @@
 import math
 
 import numpy as np
-from scipy.special import stdtrit
 
 CHANCE = 0.001
 """How often even, normal noise may bring a warning."""
@@ -26,7 +25,18 @@ def outliers(residuals: np.ndarray, fitted_numbers: int) -> np.ndarray:
     if freedom < 1 or not np.isfinite(sizes).all():
         return np.zeros(0, int)
     scale = robust_scale(sizes) * math.sqrt(rows / (rows - fitted_numbers))
-    found = np.flatnonzero(sizes > max(-stdtrit(freedom, CHANCE / rows) * scale, _SLIGHT * sizes.max()))
+    with np.errstate(all="ignore"):
+        is_rare = _log_tail(sizes / scale, freedom) < math.log(CHANCE / rows)
+    found = np.flatnonzero(is_rare & (sizes > _SLIGHT * sizes.max()))
     return (
         found[:0] if len(found) > _MOST_OUTLIERS * rows else found[np.argsort(-sizes[found], kind="stable")]
     )
+
+
+def _log_tail(t: np.ndarray, freedom: float) -> np.ndarray:
+    """Of Student's distribution, by Mills' ratio: too high by a share under 1/t².
+
+    SciPy's exact one would add a fifth to the time of a short search, just to load.
+    """
+    peak = math.lgamma((freedom + 1) / 2) - math.lgamma(freedom / 2) - math.log(freedom * math.pi) / 2
+    return peak - (freedom - 1) / 2 * np.log1p(np.minimum(t, 1e150) ** 2 / freedom) - np.log(t)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum
+from functools import lru_cache
 
 import numpy as np
 import pyarrow as pa
@@ -43,6 +44,7 @@ class Look(Enum):
     WORD = 3
 
 
+@lru_cache(2**14)  # a file's first rows are looked at for each separator, and again for the header
 def look(cell: str) -> Look:
     """A quick judgement, for finding a table's shape. Values are parsed later, by column."""
     if not cell:
