@@ -3,7 +3,7 @@
   const UNDER_WAY = ["requested", "prioritized", "blocked", "executing", "watched", "executed"];
   const isShown = (element) => element?.checkVisibility({ visibilityProperty: true });
 
-  // A search takes a process, which takes seconds to start. A test that needs none notes the request instead.
+  // A search would take a core, so a test that needs none notes the request instead.
   const plainFetch = fetch;
   window.fetch = (address, options) => {
     const asked = !watch.isSearching && String(address).includes("_dash-update-component") && JSON.parse(options.body);

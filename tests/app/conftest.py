@@ -83,7 +83,7 @@ def form_for(server, arguments):
 def dashboard(chromium, shared_server, monkeypatch, request):
     """Opens a path and returns the browser. The test fails if the console is not clean.
 
-    Arguments fill in the form for a new search. Unless the page is `searching`, it starts no process.
+    Arguments fill in the form for a new search. Unless the page is `searching`, it starts no search.
     """
 
     def leave():
