@@ -162,6 +162,7 @@ def test_a_long_record_opens_on_its_first_cycles_and_shows_more_on_request(visit
     columns = {"t": time, "x": np.sin(time), "y": np.cos(time)}
     drive((whole := parent(columns, Recipe(time="t", rates=("x", "y")), 1000)).id)
     page = visit(whole.members[0])
+    assert "Equations of x (u1), y (u1)" in page.text("model-head")
     end = page.traces("simulation-plot", "simulation")[0]["x"][-1]
     assert 10 < end / (2 * np.pi) < 30 and "The data go on to t = 1999.75" in page.text("model-tab")
     assert sum(each < end for each in page.traces("simulation-plot", "training")[0]["x"]) > 300
