@@ -118,7 +118,7 @@ def _declare_inlined(function: Function) -> None:
     def emit(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any) -> Any:
         translated = _translate(function, signature.args)
         context.add_linking_libs([translated.library])
-        return context.call_internal(builder, translated.fndesc, signature, arguments)
+        return _caller(translated.fndesc.llvm_func_name)(context, builder, signature, arguments)
 
     infer_global(function, types.Function(Template))
 
@@ -127,15 +127,19 @@ def _declare_kernel(kernel: Kernel) -> None:
     template = type("Template", (ConcreteTemplate,), {"key": kernel, "cases": _cases(kernel)})
     infer_global(kernel, types.Function(template))
     for symbol, case in zip(kernel.symbols, _cases(kernel), strict=True):
-        lower_builtin(kernel, *case.args)(_call_by_name(symbol))
+        lower_builtin(kernel, *case.args)(_caller(symbol))
 
 
-def _call_by_name(symbol: str) -> Function:
-    def emit(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any) -> Any:
-        convention, result = context.call_conv, signature.return_type
-        shape = convention.get_function_type(result, signature.args)
+def _caller(symbol: str) -> Function:
+    """By Numba's convention, but with no test of the status, which would be a fifth of all the code."""
+
+    def emit(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any) -> ir.Value:
+        shape = context.call_conv.get_function_type(signature.return_type, signature.args)
         callee = cgutils.get_or_insert_function(builder.module, shape, symbol)
-        return convention.call_function(builder, callee, result, signature.args, arguments)[1]
+        result, exception = cgutils.alloca_once(builder, shape.args[0].pointee), builder.function.args[1]
+        values = context.get_arg_packer(signature.args).as_arguments(builder, arguments)
+        builder.call(callee, [result, exception, *values])
+        return context.get_returned_value(builder, signature.return_type, builder.load(result))
 
     return emit
 
