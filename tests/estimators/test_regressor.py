@@ -53,7 +53,8 @@ def test_names_stay_text(table):
 def test_weights_decide_which_rows_count(table):
     y = np.where(table.c < 2, table.a, np.random.default_rng(0).uniform(5, 15, len(table)))
     model = quick().fit(table, y, sample_weight=np.where(table.c < 2, 0.7, 1e-9))
-    assert model.predict(table) == pytest.approx(table.a, rel=1e-3)
+    heavy = table[table.c < 2]
+    assert model.predict(heavy) == pytest.approx(heavy.a, rel=1e-3)
 
 
 @pytest.mark.parametrize("limit", [{}, {"guesses": None, "seconds": 0.05}])

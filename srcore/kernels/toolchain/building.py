@@ -23,6 +23,7 @@ from srcore.problem.settings import usable_cores
 Progress = Callable[[float], None]
 """It is told the share that is done, several times a second. It may raise, to end the work."""
 
+_ROOT = Path(__file__).parents[3]
 _TICK_SECONDS = 0.1
 _SILENT_SECONDS = 3
 """After so long without a sign of life, the process that was compiling is taken for dead."""
@@ -101,7 +102,7 @@ def _start(log: IO[bytes]) -> "subprocess.Popen[bytes]":
         if not name.startswith("NUMBA_") or name in cache.PROCESSOR_VARIABLES
     }
     fixed = {
-        "PYTHONPATH": os.pathsep.join(each for each in map(str, sys.path) if each),
+        "PYTHONPATH": os.pathsep.join(str(Path(each).absolute()) for each in (*sys.path, _ROOT)),
         "PYTHONHASHSEED": "0",  # the order of a set must not show in the code
         "NUMBA_DISABLE_INTEL_SVML": "1",  # the process that links would lack that library
     }

@@ -49,18 +49,24 @@ def key() -> str:
 def folder() -> Path:
     """In the user's cache. If that cannot be written, a copy of it among the temporary files."""
     usual = user_cache_path("paretoscope") / key()
-    with suppress(OSError):
-        usual.mkdir(parents=True, exist_ok=True)
-        (usual / "used").touch()
+    if _take_up(usual):
         return usual
-    spare = _private_folder() / key()
-    spare.mkdir(exist_ok=True)
-    (spare / "used").touch()
     with suppress(OSError):
-        for file in usual.glob("*.o"):
-            if not (spare / file.name).exists():
-                _replace(spare / file.name, file.read_bytes())
-    return spare
+        if _take_up(spare := _private_folder() / key()):
+            for file in usual.glob("*.o"):
+                if not (spare / file.name).exists():
+                    _replace(spare / file.name, file.read_bytes())
+            return spare
+    return usual
+
+
+def _take_up(place: Path) -> bool:
+    """Whether it can be written. Its time then says when it was last used."""
+    with suppress(OSError):
+        place.mkdir(parents=True, exist_ok=True)
+        os.utime(place)
+        return os.access(place, os.W_OK)
+    return False
 
 
 def _private_folder() -> Path:
@@ -103,5 +109,5 @@ def delete_unused() -> None:
     """Other versions' folders, a month after they were last used."""
     for other in folder().parent.glob("[0-9a-f]" * _DIGITS):
         with suppress(OSError):
-            if max(each.stat().st_mtime for each in (other, *other.iterdir())) < time.time() - _KEPT_SECONDS:
+            if other.stat().st_mtime < time.time() - _KEPT_SECONDS:
                 shutil.rmtree(other)

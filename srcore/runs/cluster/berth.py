@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from srcore.runs.cluster.messages import packed
 from srcore.search.archipelago import LocalIslands
-from srcore.search.strategies import main_loop
+from srcore.search.compilation import compile_search
 from srcore.search.training import TrainingProblem
 
 
@@ -15,7 +15,7 @@ class Berth:
     def __init__(self, problem: TrainingProblem, threads: int) -> None:
         self._problem, self._threads = problem, threads
         self._islands, self._pool = LocalIslands(problem, {}), ThreadPoolExecutor(threads, "island")
-        main_loop(problem.settings)  # any compiling is over before the clock starts
+        compile_search(problem.settings)  # any compiling is over before the clock starts
 
     def __reduce__(self) -> tuple[type, tuple[TrainingProblem, int]]:
         return Berth, (self._problem, self._threads)

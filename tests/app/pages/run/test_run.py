@@ -185,8 +185,9 @@ def test_waiting_compiling_failure_and_deletion_are_put_in_words(dashboard, tmp_
     browser.shows("#guess-plot", "Waiting for the first guesses")
     assert "held out" in browser.find_element("#run-notes").text
     with writing(run) as writer:
-        writer.update(phase=Phase.COMPILING)
-        browser.shows("#front-plot", "Compiling")
+        for share in (0.1, 0.4):
+            writer.update(phase=Phase.COMPILING, compiled=share)
+            browser.shows("#front-plot", f"Compiling the search: {share:.0%}")
         writer.update(status=Status.FAILED, message="The disk is full.")
     browser.wait_for_text_to_equal("#run-message", "The disk is full.")
     browser.shows("#model-empty", "failed")
