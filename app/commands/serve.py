@@ -2,7 +2,7 @@
 
 import argparse
 
-from ..server.serving import serve
+from ..server.warming import warming
 from .reading_options import reading_from
 from .recipe_options import recipe_from
 from .settings_options import settings_from
@@ -10,4 +10,7 @@ from .settings_options import settings_from
 
 def main(options: argparse.Namespace) -> None:
     reading, recipe, settings = reading_from(options), recipe_from(options), settings_from(options)
-    serve(options.file, reading, recipe, options.host, options.port, not options.no_browser, settings)
+    with warming():
+        from ..server.serving import serve  # compiling begins while this loads
+
+        serve(options.file, reading, recipe, options.host, options.port, not options.no_browser, settings)

@@ -12,6 +12,7 @@ import multiprocess
 import psutil
 from dash import DiskcacheManager, Input, callback
 
+from srcore.cores import lower_priority
 from srcore.errors import UserError
 from srcore.problem.settings import Settings
 from srcore.runs.driving import drive, drive_in_turn
@@ -20,7 +21,6 @@ from srcore.store.state import Phase
 
 from ..pages import ids
 
-_NICENESS = 10
 _MOST_IDLE_BYTES = 500_000_000
 """After a large table, a process ends so as to give its memory back."""
 _SPAWN = multiprocess.get_context("spawn")
@@ -111,13 +111,6 @@ class _Worker:
         self.process = _SPAWN.Process(target=_work, args=(receiver,))
         self.process.start()
         receiver.close()
-
-
-def lower_priority() -> None:
-    """The search takes every core, and clicks must still get one."""
-    process = psutil.Process()
-    with suppress(psutil.AccessDenied):
-        process.nice(psutil.BELOW_NORMAL_PRIORITY_CLASS if psutil.WINDOWS else max(process.nice(), _NICENESS))
 
 
 def _work(jobs: Any) -> None:

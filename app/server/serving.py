@@ -28,7 +28,6 @@ from .guards import Gate
 from .jobs import SearchManager
 from .scratch import scratch_folder
 from .tokens import users_token
-from .warming import warming
 
 
 def serve(
@@ -61,8 +60,7 @@ def serve(
             print(f"paretoscope is at {url}  (Ctrl-C to quit)", flush=True)
             if open_browser:
                 threading.Thread(target=webbrowser.open, args=(_way_in(url, scratch),), daemon=True).start()
-            with warming():
-                server.run()
+            server.run()
 
 
 def _way_in(url: str, scratch: Path) -> str:

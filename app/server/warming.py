@@ -1,4 +1,4 @@
-"""Compiling the default search, and with it the check for poles, while the server is already answering."""
+"""Compiling the default search, and with it the check for poles, while the server starts and answers."""
 
 import threading
 from collections.abc import Iterator
@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 
 from srcore.errors import UserError
 from srcore.problem.settings import Settings
+from srcore.search.compilation import compile_search
 
 from ..views.poles import loading
 
@@ -25,8 +26,6 @@ def warming() -> Iterator[None]:
 
 
 def _compile(quitting: threading.Event) -> None:
-    from srcore.search.compilation import compile_search  # the first page need not wait for this
-
     def heed_quitting(share: float) -> None:
         if quitting.is_set():
             raise KeyboardInterrupt
@@ -34,6 +33,6 @@ def _compile(quitting: threading.Event) -> None:
     try:
         # A failure comes again, and is shown, when a search starts.
         with suppress(KeyboardInterrupt, UserError):
-            compile_search(Settings(), heed_quitting)
+            compile_search(Settings(), heed_quitting, politely=True)
     finally:
         loading.clear()

@@ -163,5 +163,5 @@ def why_empty(summary: Summary) -> str:
     if state.phase == Phase.QUEUED:
         return "Queued. It starts when the runs before it have ended."
     if state.phase == Phase.COMPILING:
-        return f"Compiling the search: {state.compiled:.0%}. This happens once."
+        return f"Compiling the search (once): {state.compiled:.0%}"
     return "Waiting for the first guesses…"

@@ -1,7 +1,6 @@
 """The one record of a search's settings. The form, the command line and stored runs derive from it."""
 
 import math
-import os
 import secrets
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields, replace
@@ -9,6 +8,7 @@ from enum import StrEnum
 from functools import cached_property
 from typing import Any
 
+from srcore.cores import usable_cores
 from srcore.errors import UserError
 from srcore.expressions.operators import OPERATORS, operator_named
 from srcore.expressions.tree import UNBOUNDED
@@ -55,10 +55,6 @@ class Initialisation(StrEnum):
     RAMPED = "ramped"
     FULL = "full"
     GROW = "grow"
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -28,6 +28,8 @@ from srcore.store.writer import Writer, writing
 
 _STOPPED = Status.STOPPED, "Stopped on request."
 _QUEUE_POLL_SECONDS = 0.2
+_COMPILING_STEP = 0.05
+"""The page draws its plots anew at each, which takes time from the compilers."""
 _Held = Sequence[tuple[Run, Writer]]
 Review = Callable[[bool], None]
 """Works on a parent's members together: several times a second, and with True once they have ended."""
@@ -194,7 +196,7 @@ def _compile(runs: _Held) -> None:
         if all(run.stop_requested() for run, _ in runs):
             raise KeyboardInterrupt
         for _, writer in runs:
-            writer.update(phase=Phase.COMPILING, compiled=share)
+            writer.update(phase=Phase.COMPILING, compiled=share // _COMPILING_STEP * _COMPILING_STEP)
 
     for run, writer in runs:
         compile_search(run.about.settings, tell)

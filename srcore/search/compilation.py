@@ -11,14 +11,16 @@ from srcore.problem.settings import Settings, Strategy
 from srcore.search.strategies import MAIN_LOOPS, features_of, main_loop
 
 
-def compile_search(settings: Settings, progress: Progress = lambda share: None) -> None:
+def compile_search(
+    settings: Settings, progress: Progress = lambda share: None, politely: bool = False
+) -> None:
     """Whatever the cache lacks for a search, its pilots, its random baseline and its checks. Then load it."""
     features = features_of(settings)
     strategies = Strategy.PARETO, Strategy.RANDOM, settings.strategy
     loops = [MAIN_LOOPS[each] for each in strategies if each in MAIN_LOOPS]
     checks = [check.check, intervals.bound_boxes, measuring.measure]
     ways_in = loops + checks + [hunting.draw_tests] * (Feature.RULES in features)
-    build({kernel.name for each in ways_in for kernel in each.needs(features)}, progress)
+    build({kernel.name for each in ways_in for kernel in each.needs(features)}, progress, politely)
     main_loop(settings)
 
 

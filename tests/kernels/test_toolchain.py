@@ -33,9 +33,8 @@ def folder(tmp_path, monkeypatch):
 
 
 def compilers():
-    return [
-        each for each in psutil.Process().children() if "srcore.kernels.toolchain.backend" in each.cmdline()
-    ]
+    children = (each for each in psutil.process_iter(["ppid", "cmdline"]) if each.info["ppid"] == os.getpid())
+    return [each for each in children if "srcore.kernels.toolchain.backend" in (each.info["cmdline"] or ())]
 
 
 def test_code_compiled_for_one_processor_is_not_found_by_another(monkeypatch):
@@ -113,7 +112,7 @@ def test_other_versions_folders_go_once_they_are_long_unused(folder):
 
 def test_a_feature_is_compiled_only_for_a_search_that_has_it(monkeypatch):
     asked = []
-    monkeypatch.setattr("srcore.search.compilation.build", lambda names, progress: asked.append(names))
+    monkeypatch.setattr("srcore.search.compilation.build", lambda names, *_: asked.append(names))
     for settings in (Settings(), Settings(form="a*f(x)"), Settings(increasing=("x",))):
         compile_search(settings)
     plain, with_form, with_rule = asked

@@ -16,14 +16,14 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
+from srcore.cores import lower_priority, usable_cores
 from srcore.errors import UserError
 from srcore.kernels.toolchain import cache
-from srcore.problem.settings import usable_cores
 
 Progress = Callable[[float], None]
 """It is told the share that is done, several times a second. It may raise, to end the work."""
 
-_ROOT = Path(__file__).parents[3]
+_ROOT = str(Path(__file__).parents[3])
 _TICK_SECONDS = 0.1
 _SILENT_SECONDS = 3
 """After so long without a sign of life, the process that was compiling is taken for dead."""
@@ -31,8 +31,11 @@ _KERNELS_A_COMPILER = 30
 """With fewer, one more process costs more to start than it saves."""
 
 
-def build(names: Collection[str], progress: Progress = lambda share: None) -> None:
-    """Compile those of these kernels that the cache lacks, or wait while another process does."""
+def build(names: Collection[str], progress: Progress = lambda share: None, politely: bool = False) -> None:
+    """Compile those of these kernels that the cache lacks, or wait while another process does.
+
+    `politely` lets other work go first.
+    """
     missing = [name for name in names if not cache.read(name)]
     total, beacon = len(missing), cache.folder() / "compiling"
 
@@ -49,7 +52,7 @@ def build(names: Collection[str], progress: Progress = lambda share: None) -> No
         try:
             _light(beacon)
             cache.delete_unused()
-            with _compilers(missing[:]) as are_working:
+            with _compilers(missing[:], politely) as are_working:
                 while not is_done():
                     _light(beacon)
                     if not are_working():
@@ -73,7 +76,7 @@ def _is_lit(beacon: Path) -> bool:
 
 
 @contextmanager
-def _compilers(names: Collection[str]) -> Iterator[Callable[[], bool]]:
+def _compilers(names: Collection[str], politely: bool) -> Iterator[Callable[[], bool]]:
     """Yields whether they are still at work, which raises if one has failed."""
     queue, count = deque(sorted(names)), min(usable_cores(), 1 + len(names) // _KERNELS_A_COMPILER)
     with ExitStack() as stack:
@@ -82,6 +85,8 @@ def _compilers(names: Collection[str]) -> Iterator[Callable[[], bool]]:
         # From both ends, since neighbours share inlined functions, which each process must compile.
         for number, compiler in enumerate(compilers):
             stack.callback(compiler.kill)
+            if politely:
+                lower_priority(compiler.pid)
             take = queue.pop if number % 2 else queue.popleft
             threading.Thread(target=_feed, args=(compiler, take), daemon=True).start()
 
@@ -114,7 +119,7 @@ def _start(log: IO[bytes]) -> "subprocess.Popen[bytes]":
         stderr=log,
         env=heeded | fixed,
         # Ctrl-C is for this process to answer. If it is killed, they end at the closed pipe.
-        start_new_session=True,
+        process_group=0,
         creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
     )
 

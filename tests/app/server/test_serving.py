@@ -7,9 +7,9 @@ from types import SimpleNamespace
 import psutil
 import pytest
 import requests
-from paretoscope.server import jobs
 from paretoscope.server.serving import serve as serve_here
 
+from srcore.cores import lower_priority
 from srcore.errors import UserError
 from srcore.problem.settings import Settings
 from srcore.runs.creation import create
@@ -65,8 +65,8 @@ def test_on_windows_a_search_takes_a_lower_priority_class(monkeypatch):
     monkeypatch.delattr(os, "nice")
     monkeypatch.setattr(psutil, "WINDOWS", True)
     monkeypatch.setattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 0x4000, raising=False)
-    monkeypatch.setattr(psutil, "Process", lambda: SimpleNamespace(nice=asked.append))
-    jobs.lower_priority()
+    monkeypatch.setattr(psutil, "Process", lambda pid: SimpleNamespace(nice=asked.append))
+    lower_priority()
     assert asked == [0x4000]
 
 

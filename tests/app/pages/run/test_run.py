@@ -187,7 +187,7 @@ def test_waiting_compiling_failure_and_deletion_are_put_in_words(dashboard, tmp_
     with writing(run) as writer:
         for share in (0.1, 0.4):
             writer.update(phase=Phase.COMPILING, compiled=share)
-            browser.shows("#front-plot", f"Compiling the search: {share:.0%}")
+            browser.shows("#front-plot", f"Compiling the search (once): {share:.0%}")
         writer.update(status=Status.FAILED, message="The disk is full.")
     browser.wait_for_text_to_equal("#run-message", "The disk is full.")
     browser.shows("#model-empty", "failed")
