@@ -76,7 +76,7 @@ class _Turns:
     """One search, with the time that its own rounds have taken."""
 
     def __init__(self, dataset: Dataset, earlier: Outcome | None, settings: Settings, counted: bool) -> None:
-        from srcore.runs.loop import Loop, engine_for  # these load the kernels
+        from srcore.runs.loop import Loop, engine_for  # predicting never needs these
         from srcore.selection.noise import with_noise_model
 
         dataset = checked_rows_left(dataset, settings.without_rows)
@@ -97,7 +97,7 @@ class _Turns:
         return not self.loop.ending
 
     def outcome(self, snapshots: bool) -> Outcome:
-        from srcore.selection.rule_costs import rule_costs  # this loads the kernels
+        from srcore.selection.rule_costs import rule_costs  # predicting never needs this
 
         dataset, settings, checkpoint = self.dataset, self.settings, self.loop.engine.checkpoint()
         if not checkpoint.front:

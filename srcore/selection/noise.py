@@ -1,7 +1,6 @@
 """Choosing the noise model: even, proportional to the value, or even but for outliers.
 
 Each gets a short search of its own, and the one whose best formula makes the rows likeliest is taken.
-Importing this module loads the kernels.
 """
 
 import math

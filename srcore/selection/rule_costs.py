@@ -1,7 +1,7 @@
 """Rules that the rows clearly contradict, and what they cost.
 
 A short search goes on from the front without them. It has far less time than the front had, so a large gain
-is the rules' doing. Importing this module loads the kernels.
+is the rules' doing.
 """
 
 import math
