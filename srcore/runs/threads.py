@@ -14,6 +14,8 @@ Pool = Callable[[int | None], Executor]
 """Gives threads for so many islands."""
 _pools = cache(ThreadpoolController)
 """Finding the pools takes longer than a small search."""
+_program_freezes = cache(gc.get_freeze_count)
+"""So does counting what the program has frozen itself, and wants to stay so."""
 _guard = Lock()
 _undo = ExitStack()
 _searches = 0
@@ -31,7 +33,7 @@ def tuned_for_islands() -> Iterator[None]:
             _undo.callback(sys.setswitchinterval, sys.getswitchinterval())
             sys.setswitchinterval(1e-4)
             # Finds soon set off a full collection, which would halt every island to look through the modules.
-            if not gc.get_freeze_count():
+            if not _program_freezes():
                 _undo.callback(gc.unfreeze)
             gc.freeze()
         _searches += 1
