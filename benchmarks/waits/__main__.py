@@ -9,10 +9,14 @@ shows what surrounds the guesses. A short wait is the median of several.
 """
 
 import argparse
+import math
 import sys
 import tempfile
+import traceback
 from contextlib import closing
 from pathlib import Path
+
+import numpy as np
 
 from benchmarks.waits import commands, estimators, page
 from benchmarks.waits.bench import Bench, Refused, Wait
@@ -34,8 +38,10 @@ def main() -> None:
     chosen = [each for each in WAITS if _named(each, options.names) and not _named(each, options.without)]
     if not chosen:
         parser.error(f"the waits are: {'; '.join(wait.name for wait in WAITS)}")
-    if options.beside and not (options.beside.is_file() or (options.beside / "paretoscope").is_dir()):
-        parser.error(f"{options.beside} is no Python, and has no package paretoscope")
+    if options.beside and not (
+        options.beside.is_file() or (options.beside / "paretoscope" / "assets").is_dir()
+    ):
+        parser.error(f"{options.beside} is no Python, and lacks the package paretoscope with its assets")
     times: dict[tuple[str, str], list[float | None]] = {}
     for size in [options.size] if options.size else SIZES:
         with tempfile.TemporaryDirectory() as scratch:
@@ -54,24 +60,29 @@ def _named(wait: Wait, names: list[str]) -> bool:
 
 
 def _measured(wait: Wait, bench: Bench) -> float | None:
-    """None where the other release lacks the feature."""
+    """None where the other release lacks the feature. A failure is NaN, and the other waits go on."""
     try:
         return wait.measure(bench)
-    except Refused:
-        if bench.other:
+    except Exception as problem:
+        if isinstance(problem, Refused) and bench.other:
             return None
-        raise
+        traceback.print_exc()
+        return math.nan
 
 
 def _print(times: dict[tuple[str, str], list[float | None]]) -> None:
     rows = [(*row, own, other, other and own / other) for row, (own, other) in times.items()]
     print("| Wait | Input | Seconds | Beside | Ratio |\n| --- | --- | --: | --: | --: |")
-    for name, size, *figures in sorted(rows, key=lambda row: (row[4] or 0, row[2]), reverse=True):
+    for name, size, *figures in sorted(
+        rows, key=lambda row: np.nan_to_num([row[4] or 0, row[2]], nan=math.inf).tolist(), reverse=True
+    ):
         print(f"| {' | '.join([name, size, *map(_cell, figures)])} |")
 
 
 def _cell(figure: float | None) -> str:
-    return "–" if figure is None else f"{figure:.2f}"
+    if figure is None:
+        return "–"
+    return "failed" if math.isnan(figure) else f"{figure:.{2 if figure >= 0.1 else 3}f}"
 
 
 if __name__ == "__main__":

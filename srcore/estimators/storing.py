@@ -29,6 +29,7 @@ from srcore.store.about import Source
 from srcore.store.catalog import Blueprint, add_run, add_system, has_run, list_runs, open_any, open_run
 from srcore.store.damage import Unreadable
 from srcore.store.home import home
+from srcore.store.listing import entries
 from srcore.store.run import LONGEST_NAME, Run
 from srcore.store.system import Outline, System, runs_of
 from srcore.tables.classes import Classes
@@ -85,7 +86,7 @@ def find_runs(key: str) -> list[Run]:
     if has_run(key):
         return _runs_of(key)
     name, by_class = " ".join(key.split()), dict[str, str]()
-    for summary in list_runs():
+    for summary in (each for entry in entries() for each in list_runs([entry])):
         if isinstance(summary, Unreadable):
             continue
         if summary.name == name and not by_class:

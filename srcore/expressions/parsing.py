@@ -1,17 +1,21 @@
 """Reading a typed formula into a tree. Nothing that the user types is ever run as code."""
 
+from __future__ import annotations
+
 import difflib
 import functools
 import math
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-
-import lark
+from typing import TYPE_CHECKING, cast
 
 from srcore.errors import UserError
 from srcore.expressions.operators import OPERATORS, Operator, hole_operator, operator_named
 from srcore.expressions.tree import Call, Literal, Tree, Variable, call
+
+if TYPE_CHECKING:
+    import lark  # slow to load, and only reading a formula needs it
 
 LONGEST_FORMULA = 10_000
 DEEPEST_FORMULA = 150
@@ -80,9 +84,11 @@ def parse(
         raise UserError(f"A formula may have up to {LONGEST_FORMULA:,} characters, not {len(text):,}.")
     if not text.strip():
         raise UserError("The formula is empty.")
+    from lark import UnexpectedInput
+
     try:
         syntax = _parser().parse(_with_stars(text, columns))
-    except lark.UnexpectedInput as fault:
+    except UnexpectedInput as fault:
         raise _syntax_error(fault, text) from None
     positions = {name: position for position, name in enumerate(columns)}
     return _Builder(text, positions, other_name, functions or {}, holes).tree(syntax, depth=1)
@@ -129,13 +135,17 @@ def _with_stars(text: str, columns: Sequence[str]) -> str:
 
 @functools.cache
 def _parser() -> lark.Lark:
-    return lark.Lark(_GRAMMAR, parser="lalr", lexer="basic")
+    from lark import Lark
+
+    return Lark(_GRAMMAR, parser="lalr", lexer="basic")
 
 
 def _syntax_error(fault: lark.UnexpectedInput, text: str) -> FormulaError:
+    from lark import UnexpectedToken
+
     quoting = "Put a column's name in backticks if it is not one word, as in `Post Hour`."
     position = fault.pos_in_stream or 0
-    if not isinstance(fault, lark.UnexpectedToken):
+    if not isinstance(fault, UnexpectedToken):
         if text[position] == "`":
             return FormulaError("This backtick is never closed.", text, position)
         return FormulaError(f"{text[position]!r} has no meaning in a formula. {quoting}", text, position)
@@ -164,11 +174,11 @@ class _Builder:
     def tree(self, syntax: lark.Tree | lark.Token, depth: int) -> Tree:
         if depth > DEEPEST_FORMULA:
             raise UserError(f"A formula may be up to {DEEPEST_FORMULA} operations deep. This one is deeper.")
-        if isinstance(syntax, lark.Token):
+        if isinstance(syntax, str):
             return self.number(syntax) if syntax.type in ("NUMBER", "SUPERSCRIPT") else self.name(syntax)
         if syntax.data == "function":
             name, *values = syntax.children
-            assert isinstance(name, lark.Token)
+            name = cast("lark.Token", name)
             # min and max of many values become a chain of that length.
             below = len(values) if is_reserved(name) else 1
             return self.function(name, [self.tree(value, depth + below) for value in values])

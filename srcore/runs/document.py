@@ -72,6 +72,8 @@ def listed_text(folder: Path) -> str:
 
 def keep_for_lists(run: Run | System) -> None:
     """Once a run has come to rest, so that no list has to open it."""
+    if any(each.first.groups for each in runs_of(run)):
+        return  # a formula for each group of each model can take seconds, and may never be asked for
     with suppress(UserError, sqlite3.Error):  # a list will say what is wrong
         # Or the last process to close the run would fold the journals, and so change its files.
         for each in {run, *runs_of(run)}:

@@ -1,6 +1,5 @@
 """Reaching a scheduler, or saying why that failed."""
 
-import asyncio
 import logging
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -50,6 +49,8 @@ def is_in_reach(worker: str) -> bool:
 
 def _greet(address: str, seconds: float) -> None:
     """A Dask client would wait for ever on a port where something else listens, such as Dask's dashboard."""
+    import asyncio  # slow to load, and every search imports this module
+
     from distributed import Security
     from distributed.comm import connect
 
