@@ -58,6 +58,12 @@ def drawn_seeds(monkeypatch):
     monkeypatch.setattr(secrets, "randbelow", random.Random(0).randrange)
 
 
+@pytest.fixture(autouse=True)
+def short_random_level(monkeypatch):
+    """At its usual length, the yardstick takes as many guesses as most searches here."""
+    monkeypatch.setattr("srcore.search.random_level.GUESSES", 1000)
+
+
 @pytest.fixture
 def noisy_file(tmp_path):
     """A table that no formula fits exactly, so that a search on it goes on until it is ended."""
