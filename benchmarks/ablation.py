@@ -17,6 +17,7 @@ from benchmarks.problems import NOISE, Problem, problems
 from srcore.expressions.printing import text
 from srcore.problem.dataset import Dataset
 from srcore.problem.settings import LARGEST_SIZE, Settings, Strategy
+from srcore.search.pacing import pace_at
 from srcore.search.rules import ODDS
 from srcore.search.search import Search
 from srcore.search.seeding import UNKNOWN
@@ -24,11 +25,13 @@ from srcore.selection.picks import choose
 
 SWITCHED_OFF = {
     "nothing": {},
-    "direct fits": {"islands.direct_fits": lambda sheet: [UNKNOWN]},
+    "direct fits": {"islands.fits_to_sheet": lambda sheet: [UNKNOWN]},
     "residual matching": {"rules.ODDS": {Strategy.PARETO: ODDS[Strategy.PARETO]._replace(residual_match=0)}},
-    "fresh populations": {"rules.FRESH_SHARE": 0, "rules.ROUGH_FRESH_SHARE": 0},
+    "fresh populations": {"islands.pace_at": lambda *now: pace_at(*now)._replace(fresh_share=0)},
+    "stepwise steps": {"islands.pace_at": lambda *now: pace_at(*now)._replace(stepwise_share=0)},
+    "factoring": {"factoring._MOST_FITS": 0},
     "shapes": {"islands.write_shapes": lambda settings, shapes: None},
-    "growing size limit": {"islands.FIRST_REACH": LARGEST_SIZE},
+    "growing size limit": {"pacing.FIRST_REACH": LARGEST_SIZE},
     "constant fitting": {},
 }
 

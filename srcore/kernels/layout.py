@@ -104,9 +104,21 @@ class Odds(NamedTuple):
     insertion: float = 0
 
 
+class Pace(NamedTuple):
+    """How ParetoGP shares its effort between new ideas and the best that it has."""
+
+    fresh_share: float
+    """Of guesses, which the population makes."""
+    stepwise_share: float
+    """Of the work."""
+    greed: int
+    """What the size of the archive's tournaments is multiplied by."""
+
+
 DRAWS = 8
 """How many times a smooth operator stands among those to draw from. Any other stands once."""
 ODDS = _record(**dict.fromkeys(Odds._fields, REAL))
+PACE = _record(fresh_share=REAL, stepwise_share=REAL, greed=INT)
 RULES = _record(
     composed=np.bool_,  # guesses are genomes: see algebra/genomes.py
     inputs=INT,  # to draw from
@@ -128,8 +140,7 @@ RULES = _record(
     tournament=INT,
     full_share=REAL,  # of random trees
     odds=ODDS,
-    fresh_share=REAL,  # of guesses, which the population makes
-    rough_fresh_share=REAL,  # the same while the fit is rough
+    pace=PACE,
     variety=INT,
     parsimony=REAL,
     mutation_rate=REAL,
@@ -280,6 +291,9 @@ BANK = _record(
 )
 """Small formulas with their values on the screen, to match against what a model leaves unexplained."""
 
+STEP_TESTS = _record(site=(INT, MAX_NODES), scales=(FLAG, MAX_NODES), explained=(REAL, MAX_UNKNOWNS))
+"""Where a block may join a formula, and the part of the residuals that its parameters could explain."""
+
 MAX_MAIL = 256
 MAIL = _record(count=INT, program=(PROGRAM, MAX_MAIL))
 ERROR_BANDS = 24
@@ -330,6 +344,7 @@ ISLAND = _record(
     terms=TERMS,
     spare_terms=TERMS,
     fitter=FITTER,
+    step=STEP_TESTS,
     projection=PROJECTION,
     graph=GRAPH,
     scratch=SCRATCH,

@@ -9,13 +9,14 @@ import numpy as np
 from srcore.expressions.origins import Origin
 from srcore.expressions.tree import Call, Tree, call
 from srcore.kernels import layout
-from srcore.kernels.evolution.pareto import ROUGH
 from srcore.kernels.translation import read_program
 from srcore.problem.model import Model
 from srcore.problem.settings import Strategy
+from srcore.search.factoring import Factoring
 from srcore.search.finishing import Finisher
 from srcore.search.genomes import Genomes
 from srcore.search.judge import Judge
+from srcore.search.pacing import pace_at, reach_at
 from srcore.search.polisher import POLISHES, Polisher
 from srcore.search.populations import Restoration, post, snapshot_of
 from srcore.search.rounds import GUESS, Batch, Candidate, Sample
@@ -27,10 +28,6 @@ from srcore.search.strategies import main_loop, mutation_rate
 from srcore.search.training import TrainingProblem, aligned_zeros, draw_data, write_blocks
 
 MOST_GUESSES = 1 << 18
-FIRST_REACH = 32
-"""The archive's size limit, to which each round adds a node: small formulas are searched closely first."""
-ROUGH_GROWTH = 4
-"""Nodes a round while the fit is rough. Measured data seldom have a short law to wait for."""
 SINGLE_TOO_COARSE = 2e-5
 """Below this error float32 no longer tells a law from a good approximation of it."""
 
@@ -83,6 +80,9 @@ class Island:
         self.genomes = Genomes(problem, problem.form) if problem.form else None
         if self.genomes:
             self.genomes.write(self.state)
+        self._factoring = (
+            Factoring(problem) if self._is_pareto and not (number or resumed or problem.form) else None
+        )
         self._restored = not resumed or problem.settings.strategy == Strategy.RANDOM
         self._restoration: Restoration | None = None
 
@@ -124,8 +124,9 @@ class Island:
             and state["front_error"][-1] > 1.01 * rules["floor"]
         ):
             rules["precise"] = True
-        growth = ROUGH_GROWTH if state["front_error"][-1] > ROUGH else 1
-        rules["reach"] = min(FIRST_REACH + state["form"]["room"] + growth * self.rounds, rules["max_size"])
+        error = float(state["front_error"][-1])
+        rules["pace"] = pace_at(error, self.rounds)
+        rules["reach"] = min(reach_at(error, self.rounds) + state["form"]["room"], rules["max_size"])
 
     def advance(self, orders: Orders) -> tuple[Batch, list[Candidate]]:
         self._prepare_round(orders.front)
@@ -140,6 +141,8 @@ class Island:
         post(state, self._as_searched(migrants), Origin.MIGRATION)
         if self._is_pareto and (orders.is_thorough or self.genomes):
             post(state, self._direct_fits(orders.front), Origin.DIRECT_FIT)
+        if self._factoring and orders.front and state["front_error"][-1] > 1.01 * state["rules"]["floor"]:
+            post(state, self._as_searched([*self._factoring.fits(orders.front[-1].tree)]), Origin.DIRECT_FIT)
         rate = mutation_rate(self.rounds) if self.problem.settings.strategy == Strategy.HILL_CLIMB else None
         state["rules"]["mutation_rate"] = rate or 0
         # Nothing is bred until all the old formulas are back.

@@ -8,14 +8,12 @@ from functools import cache
 import numpy as np
 
 from srcore.expressions.tree import Tree
-from srcore.search.pairing import pairs_in
-from srcore.search.polynomials import best_polynomial
+from srcore.search.pairing import POSSIBLE, SURE, pairs_in
+from srcore.search.polynomials import best_polynomial, quadratic
 from srcore.search.reductions import Reducer, Reduction
 from srcore.search.training import TrainingProblem
 from srcore.units.columns import ColumnUnits
 
-_SURE, _POSSIBLE = 0.05, 0.3
-"""The discord below which a pair of inputs is likely to be real, and worth a try."""
 _SCALES, _SEEDED = 8, 7
 """How many scales get a direct fit, and how many of those fits a search."""
 
@@ -31,8 +29,8 @@ def itinerary(
 
     `best` gives the most accurate formula so far.
     """
-    pairs = [pair for pair in pairs_in(problem, units) if pair.discord < _POSSIBLE]
-    sure = sum(pair.discord < _SURE for pair in pairs)
+    pairs = [pair for pair in pairs_in(problem, units) if pair.discord < POSSIBLE]
+    sure = sum(pair.discord < SURE for pair in pairs)
     first = Reducer(problem, units, pairs[:sure])
     yield first.likeliest() if is_first else first.drawn(random)
     guide = best()
@@ -48,7 +46,9 @@ def _seeded(reducers: list[Reducer], guide: Tree) -> list[Reduction]:
     found = []
     for reducer in reducers:
         for reduction in reducer.plain(_SCALES):
-            if fit := best_polynomial(reduction.problem, reduction.reduced(guide)):
+            if fit := best_polynomial(
+                reduction.problem, reduction.reduced(guide), quadratic(reduction.problem)
+            ):
                 length = reduction.problem.telling_rows * math.log(fit.error * reduction.error_ratio)
                 found.append((length + fit.nats, replace(reduction, seeds=(fit.tree,))))
     return [reduction for _, reduction in sorted(found, key=lambda each: each[0])[:_SEEDED]]

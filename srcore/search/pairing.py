@@ -12,8 +12,10 @@ from srcore.expressions.tree import Literal, Tree, Variable, call
 from srcore.problem.rows import some_rows
 from srcore.search.training import WORKING_ROWS, TrainingProblem
 from srcore.units.columns import ColumnUnits
-from srcore.units.unit import exact
+from srcore.units.unit import Unit, exact
 
+SURE, POSSIBLE = 0.05, 0.3
+"""The discord below which a pair of inputs is likely to be real, and worth a try."""
 _MOST_INPUTS = 16
 _ROWS_A_TERM = 2
 _SUMS = 1.5
@@ -29,17 +31,19 @@ class Pair(NamedTuple):
     """Their difference or sum, in the unit of the first."""
 
 
-def pairs_in(problem: TrainingProblem, units: ColumnUnits) -> list[Pair]:
-    """The likeliest first. No input is in two."""
+def pairs_in(problem: TrainingProblem, units: ColumnUnits | None = None) -> list[Pair]:
+    """The likeliest first. No input is in two. Without units, any two may be of one kind."""
     inputs, rows = len(problem.x), some_rows(len(problem.y), WORKING_ROWS)
     if inputs > _MOST_INPUTS or len(rows) < _ROWS_A_TERM * (inputs + 2) * (inputs + 3) / 2:
         return []
-    x, factors = problem.x[:, rows], np.array([unit.factor for unit in units.units[:-1]])
+    kinds = units.units[:-1] if units else (Unit(),) * inputs
+    x, factors = problem.x[:, rows], np.array([unit.factor for unit in kinds])
     with np.errstate(all="ignore"):
         slopes = _slopes(x, problem.observed[rows]) / factors[:, None]
+    slopes[~np.isfinite(slopes)] = np.nan  # of a constant input, which so pairs with none
     found = []
     for first, second in combinations(np.argsort(-x.mean(axis=1) * factors, kind="stable").tolist(), 2):
-        one, other = units.units[first], units.units[second]
+        one, other = kinds[first], kinds[second]
         if not (one.is_known and other.is_known) or (one.dimensions, one.zero) != (
             other.dimensions,
             other.zero,

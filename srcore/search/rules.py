@@ -28,9 +28,6 @@ ODDS = {
     ),
     Strategy.HILL_CLIMB: Odds(point_mutation=0.4, hoist_mutation=0.25, subtree_mutation=0.1, insertion=0.25),
 }
-FRESH_SHARE = 0.6
-ROUGH_FRESH_SHARE = 0.15
-"""A law is found by many fresh starts; a rough fit to measured data by building on what there is."""
 DAMPING = 1e-4
 STEPS_ON_FEW_ROWS = 6
 """Where rows are few, steps are cheap, and rivals differ by less than a fit that is cut short."""
@@ -65,7 +62,6 @@ def write_rules(problem: TrainingProblem, data: layout.Data, rules: np.void) -> 
     rules["full_share"] = {Initialisation.FULL: 1, Initialisation.GROW: 0}.get(settings.initialisation, 0.5)
     rules["odds"] = ODDS.get(settings.strategy, Odds())
     rules["odds"]["residual_match"] *= settings.fit_constants
-    rules["fresh_share"], rules["rough_fresh_share"] = FRESH_SHARE, ROUGH_FRESH_SHARE
     rules["variety"], rules["logarithm"] = (
         getattr(layout, Variety(settings.variety).name),
         settings.log_target,

@@ -7,7 +7,7 @@ from srcore.problem.losses import Loss
 from srcore.problem.scoring import Scorer
 from srcore.problem.settings import Settings
 from srcore.search.pairing import pairs_in
-from srcore.search.polynomials import best_polynomial
+from srcore.search.polynomials import best_polynomial, quadratic
 from srcore.search.reductions import Reducer
 from srcore.search.training import TrainingProblem
 from srcore.selection.picks import choose
@@ -82,4 +82,5 @@ def test_a_root_of_a_quadratic_is_found_directly():
     dataset = dataset_of(lambda a, b, c: np.sqrt(a**2 + b**2 + a * b * np.cos(c)))
     problem = TrainingProblem.of(dataset, under("m m rad m"))
     reductions = Reducer(problem, problem.units).plain(4)
-    assert min(best_polynomial(each.problem, each.problem.observed).error for each in reductions) < 1e-8
+    problems = [each.problem for each in reductions]
+    assert min(best_polynomial(each, each.observed, quadratic(each)).error for each in problems) < 1e-8

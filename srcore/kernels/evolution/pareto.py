@@ -7,7 +7,6 @@ with itself, so the archive's ideas cannot crowd out new ones.
 
 import numpy as np
 
-from srcore.expressions.limits import MAX_COMPLEXITY
 from srcore.expressions.origins import Origin
 from srcore.kernels.algebra.genomes import take_own_values, take_part
 from srcore.kernels.compiler import inlined, kernel
@@ -17,7 +16,8 @@ from srcore.kernels.evolution.matching import residual_match, restock
 from srcore.kernels.evolution.recording import has_room, lower_staircase
 from srcore.kernels.evolution.selection import empty, offer, tournament
 from srcore.kernels.evolution.shaping import shape_mutation
-from srcore.kernels.evolution.trial import ARCHIVE, POPULATION, try_child, try_inbox
+from srcore.kernels.evolution.stepwise import step_forward
+from srcore.kernels.evolution.trial import ARCHIVE, POPULATION, STEPWISE, try_child, try_inbox
 from srcore.kernels.evolution.variation import (
     constant_mutation,
     mutate,
@@ -42,7 +42,8 @@ from srcore.kernels.signatures import int64, void
 
 FIRST_GUESSES = 400
 PATIENCE = 4000
-ROUGH = 0.05
+KEEN = 6
+"""How many times larger a keen tournament is."""
 REGROUPING, RESTARTING = 0.2, 0.04
 """The shares of a genome's children in which only the sharing of numbers changes, or only their values."""
 
@@ -133,29 +134,46 @@ def breed_population(island: Record, data: Data, stream: np.ndarray) -> None:
 
 
 @inlined
-def breed_archive(island: Record, data: Data, stream: np.ndarray) -> None:
+def breed_archive(island: Record, data: Data, stream: np.ndarray, greed: int) -> None:
     archive, random, rules = island.archive, island.random, island.rules
-    parent = archive.member[tournament(island, archive, rules.tournament * (1 if chance(random, 0.5) else 6))]
+    entrants = rules.tournament * greed * (1 if chance(random, 0.5) else KEEN)
+    parent = archive.member[tournament(island, archive, entrants)]
     donors = island.population if island.population.count > 0 and chance(random, 0.5) else archive
     island.child.origin = vary(island, data, parent, donors)
     island.child.staleness = parent.staleness
     try_child(island, data, stream, ARCHIVE, max(rules.reach, parent.size), parent.screen_error)
 
 
+@inlined
+def extend_archive(island: Record, data: Data, stream: np.ndarray) -> int:
+    """Returns the work that it took."""
+    archive, rules, before = island.archive, island.rules, island.work
+    parent = archive.member[tournament(island, archive, rules.tournament * KEEN)]
+    island.work += 400
+    if step_forward(island, data, parent, rules.reach):
+        island.child.origin, island.child.staleness = Origin.RESIDUAL_MATCH.value, parent.staleness
+        try_child(island, data, stream, STEPWISE, rules.reach, parent.screen_error)
+    return island.work - before
+
+
 @kernel(void(IslandType, DataType, StreamType, int64))
 def evolve(island: Record, data: Data, stream: np.ndarray, work: int) -> None:
     """Make guesses until the stream is full or the work is done. The inbox is tried first."""
-    rules, archive = island.rules, island.archive
+    rules, archive, pace = island.rules, island.archive, island.rules.pace
     if island.epoch == 0 and rules.odds.residual_match > 0:
         _stock_bank(island, data)
     if rules.variety == CROWDING:
         measure_crowding(island, archive, data)
-    island.work = 0
-    fresh = rules.rough_fresh_share if island.front_fitness[MAX_COMPLEXITY] > ROUGH else rules.fresh_share
+    island.work = stepwise_work = 0
+    steps = rules.odds.residual_match > 0 and not rules.composed
     while has_room(island, stream, work):
         if island.inbox.count > 0:
             try_inbox(island, data, stream)
-        elif archive.count == 0 or island.epoch_age < FIRST_GUESSES or chance(island.random, fresh):
+        elif (
+            archive.count == 0 or island.epoch_age < FIRST_GUESSES or chance(island.random, pace.fresh_share)
+        ):
             breed_population(island, data, stream)
+        elif steps and stepwise_work < pace.stepwise_share * island.work:
+            stepwise_work += extend_archive(island, data, stream)
         else:
-            breed_archive(island, data, stream)
+            breed_archive(island, data, stream, pace.greed)

@@ -69,14 +69,17 @@ class Lineage(NamedTuple):
     """So it needs no exact fitness unless the archive could keep it."""
     streams_tidying: bool = False
     """A shorter formula that tidying makes of it counts as a second guess."""
+    is_tested: bool = False
+    """A test on the working rows spoke for it, so the screen has no say, and must not move its parameters."""
 
 
 POPULATION = Lineage(0, streams_tidying=True)
 ARCHIVE = Lineage(1, only_for_archive=True, streams_tidying=True)
+STEPWISE = ARCHIVE._replace(is_tested=True)
 INBOX = Lineage(2, as_given=True)
 RIVAL = Lineage(3, may_replace_parent=True)
 """Of any strategy but ParetoGP."""
-_LineageType = Tuple((int64, *[boolean] * 4), Lineage)
+_LineageType = Tuple((int64, *[boolean] * 5), Lineage)
 
 
 @inlined
@@ -111,7 +114,7 @@ def canonicalise(island: Record, lineage: Lineage, largest: int) -> bool:
         if is_full(child) or not split_into_terms(island, child, terms):
             return False
         roomy = terms.forest.size + 3 * terms.count + 1 + rules.logarithm <= largest
-        scaled = not lineage.as_given and roomy and chance(random, 0.85)
+        scaled = not lineage.as_given and roomy and (lineage.is_tested or chance(random, 0.85))
         if scaled:
             free_weights(terms)
     join_terms(rules, terms, child)
@@ -339,9 +342,14 @@ def try_child(
     island.work += 400
     if not canonicalise(island, lineage, largest):
         return np.inf
+    if lineage.is_tested:
+        copy_terms(island.spare_terms, island.terms)
     child.sample_error = fit(island, data, SCREEN, 3)
     child.screen_error = child.fitness = child.sample_error * handicap(child)
-    if lineage.may_replace_parent:
+    if lineage.is_tested:
+        copy_terms(island.terms, island.spare_terms)
+        neutral, ranked = False, True
+    elif lineage.may_replace_parent:
         neutral, ranked = False, child.screen_error < SCREEN_SLACK * parent_error
     else:
         neutral, ranked = abs(child.screen_error - parent_error) < (1 - GAIN) * parent_error, False
