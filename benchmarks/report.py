@@ -1,6 +1,7 @@
 """Sum up a race's results as a Markdown table: `python -m benchmarks.report RESULTS...`"""
 
 import sys
+from collections import Counter
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import Any
 from benchmarks.race import results_in
 
 GROUP = itemgetter("suite", "engine", "seconds", "seed")
+CONTEST = itemgetter("suite", "seconds", "seed", "problem")
 
 
 def summary(results: list[dict[str, Any]]) -> str:
@@ -33,6 +35,8 @@ def summary(results: list[dict[str, Any]]) -> str:
     if all("r2_accurate" in result for result in results):
         near = sum(1 / 1.5 <= each <= 1.5 for each in column("over_expected"))
         line += f", {mean(column('r2_accurate')):.3f} for the most accurate, {near} errors as expected"
+    if all("hypervolume" in result for result in results):
+        line += f", hypervolume {mean(column('hypervolume')):.3f}"
     line += f", {sum(each <= 0 for each in column('r2'))} that score 0"
     return f"{line}, on {len(results)} tables"
 
@@ -45,6 +49,11 @@ def main(files: list[str]) -> None:
         rates = [result["guesses"] / result["took"] for result in own if "guesses" in result]
         rate = f"{geometric_mean(rates):,.0f}" if rates else ""
         print(f"| {suite} | {engine} | {seconds:g} | {seed} | {summary(own)} | {rate} |")
+    volumes = sorted((result for result in results if "hypervolume" in result), key=CONTEST)
+    contests = [[*group] for _, group in groupby(volumes, CONTEST)]
+    winners = [GROUP(max(each, key=itemgetter("hypervolume"))) for each in contests if len(each) > 1]
+    for (suite, engine, seconds, seed), wins in sorted(Counter(winners).items()):
+        print(f"\n{engine} has the largest hypervolume on {wins} of {suite} ({seconds:g} s, seed {seed}).")
 
 
 if __name__ == "__main__":
