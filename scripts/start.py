@@ -5,4 +5,5 @@ import sys
 import environment
 
 environment.install()
-environment.become("-m", "paretoscope", *sys.argv[1:])
+# Without -P, a `random.py` in the working folder would be imported.
+environment.become("-P", "-m", "paretoscope", *sys.argv[1:])

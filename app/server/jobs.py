@@ -1,6 +1,8 @@
 """Searches as Dash background callbacks, each in a process of its own."""
 
+import gc
 import importlib
+import os
 import threading
 import traceback
 from contextlib import suppress
@@ -44,6 +46,8 @@ class SearchManager(DiskcacheManager):
 
     def __init__(self, folder: Path) -> None:
         super().__init__(diskcache.Cache(str(folder)))
+        # A spawned process starts as `python -c`, which would import a `random.py` from the working folder.
+        os.environ["PYTHONSAFEPATH"] = "1"
         self._guard = threading.Lock()
         self._searches: dict[_Worker, list[str]] = {}
         self._spare: _Worker | None = _Worker()
@@ -117,6 +121,7 @@ def _work(jobs: Any) -> None:
     lower_priority()
     with suppress(EOFError, OSError, KeyboardInterrupt):  # the server has gone, or has no more use for it
         _load_the_engine()
+        gc.freeze()  # or the collector would halt the islands to look through the modules
         while True:
             job, arguments = jobs.recv()
             job(*arguments)

@@ -60,6 +60,17 @@ def test_a_search_outlives_a_second_one_and_ctrl_c_keeps_its_results(serve, nois
     assert state.guesses == long.stream.totals().guesses > 0
 
 
+def test_a_search_imports_nothing_from_the_working_folder(serve, noisy_file, tmp_path, wait_for):
+    (folder := tmp_path / "work").mkdir()
+    for module in ("random", "signal", "numba"):
+        (folder / f"{module}.py").write_text("open('imported', 'w').close(); raise SystemExit")
+    # As the installed command starts: with no working folder on its path.
+    server = serve(prelude=f"import os, sys; sys.path[:] = filter(None, sys.path); os.chdir({str(folder)!r})")
+    run = launch(server, noisy_file, guesses=100)
+    wait_for(lambda: (folder / "imported").exists() or run.summary().state.status == "finished")
+    assert not (folder / "imported").exists()
+
+
 def test_on_windows_a_search_takes_a_lower_priority_class(monkeypatch):
     asked = []
     monkeypatch.delattr(os, "nice")
