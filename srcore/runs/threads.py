@@ -15,7 +15,7 @@ Pool = Callable[[int | None], Executor]
 _pools = cache(ThreadpoolController)
 """Finding the pools takes longer than a small search."""
 _program_freezes = cache(gc.get_freeze_count)
-"""So does counting what the program has frozen itself, and wants to stay so."""
+"""So does counting what the program keeps frozen itself. Python 3.12 always has some."""
 _guard = Lock()
 _undo = ExitStack()
 _searches = 0
@@ -33,9 +33,10 @@ def tuned_for_islands() -> Iterator[None]:
             _undo.callback(sys.setswitchinterval, sys.getswitchinterval())
             sys.setswitchinterval(1e-4)
             # Finds soon set off a full collection, which would halt every island to look through the modules.
+            # Thawing is all or nothing, and what stayed frozen would never be collected.
             if not _program_freezes():
                 _undo.callback(gc.unfreeze)
-            gc.freeze()
+                gc.freeze()
         _searches += 1
     try:
         yield
