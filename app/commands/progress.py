@@ -63,7 +63,7 @@ def _log() -> Iterator[Callable[[Summary], None]]:
         nonlocal due, told
         elapsed, state = time.monotonic() - began, summary.state
         if state.phase == Phase.COMPILING:
-            if not told or elapsed >= due:
+            if not told or (elapsed >= due and told != _words(summary)):
                 note(told := _words(summary))
                 due = elapsed + _LOG_SECONDS / 2
         elif state.status == Status.PAUSED:
