@@ -120,11 +120,11 @@ class Visit:
         return statistics.median(seconds)
 
     def mark(self) -> float:
-        """Until the search has stored a model that it found under the mark."""
+        """Until the search has stored a model that it found under a mark, which the best ones break."""
         run = Run(Path(self.home, "runs", self.started[1]))
         if not self.browser.execute_script("return 'runPage' in window"):
             raise Refused("marks")
-        mark = {"action": "mark", "tool": "decreasing", "factor": "1", "left": 0.5, "right": 3}
+        mark = {"action": "mark", "tool": "decreasing", "factor": "2", "left": 0.5, "right": 3}
         act = "runPage.act({...arguments[0], model: runPage.model}).then(arguments[1])"
         if problem := self.browser.execute_async_script(act, mark).get("error"):
             raise RuntimeError(problem)
