@@ -115,6 +115,8 @@ def _likeliest(rows: Dataset, pilots: Settings) -> Objective:
     if is_exact():
         return _EVEN
     models += _pilot(rows, best(_proportional).objective, pilots)
+    if is_exact():
+        return _EVEN
     if (hint := best(_with_outliers)).length < best(_even).length + needs[Loss.ROBUST]:
         models += _pilot(rows, hint.objective, pilots)
     chosen = min(map(best, (_even, _proportional, _with_outliers)), key=attrgetter("length"))
@@ -134,6 +136,8 @@ def _proportional(predicted: np.ndarray, y: np.ndarray) -> Objective:
 def _with_outliers(predicted: np.ndarray, y: np.ndarray) -> Objective:
     sizes = np.abs(y - predicted)
     deviation = 1.483 * np.median(sizes) or sizes.mean() or np.ptp(y)
+    # Where most of a target is all but 0, so are most misses, and the others would overflow beside them.
+    deviation = max(deviation, np.spacing(np.abs(y).max()))
     return Objective(loss=Loss.ROBUST, outlier_scale=float(f"{_OUTLIER_SCALE * deviation:.2g}"))
 
 

@@ -7,8 +7,8 @@ from scipy import integrate
 from srcore.problem.losses import Loss
 from srcore.problem.objective import Objective
 from srcore.problem.settings import Settings
-from srcore.selection.noise import surprisal, with_noise_model
-from tests.searching import dataset_of
+from srcore.selection.noise import _with_outliers, surprisal, with_noise_model
+from tests.searching import dataset_of, rounds_of
 
 DRAWS = np.random.default_rng(5).standard_normal(120)
 
@@ -75,3 +75,9 @@ def test_the_proportional_likelihood_is_a_density():
         return np.exp(rest - surprisal(np.full(2401, 10.0), np.r_[others, y], objective))
 
     assert integrate.quad(density, 3, 20)[0] == pytest.approx(1, abs=0.01)
+
+
+def test_misses_that_are_mostly_all_but_zero_give_an_outlier_scale_that_can_be_searched_under():
+    dataset = dataset_of(lambda a, b, c: np.exp(-400 * (a - 1) ** 2))
+    objective = _with_outliers(dataset.y * 1.01, dataset.y)
+    assert rounds_of(dataset, guesses=500, **objective.noise_model)[-1].front
