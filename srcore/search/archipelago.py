@@ -1,10 +1,10 @@
 """All the islands of a search, which advance side by side."""
 
-import os
 from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor, ThreadPoolExecutor
 from typing import Protocol
 
+from srcore.cores import usable_cores
 from srcore.search.islands import Island, IslandCheckpoint, Orders
 from srcore.search.rounds import Batch, Candidate
 from srcore.search.training import TrainingProblem
@@ -30,5 +30,5 @@ class LocalIslands(dict[int, Island | TwinIslands]):
 
     def snapshots(self, numbers: Iterable[int]) -> dict[int, bytes]:
         # Most of the time goes to zlib, which releases the GIL.
-        with ThreadPoolExecutor(os.cpu_count(), "snapshot") as threads:
+        with ThreadPoolExecutor(usable_cores(), "snapshot") as threads:
             return dict(threads.map(lambda number: (number, self[number].snapshot()), numbers))

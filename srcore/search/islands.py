@@ -96,6 +96,10 @@ class Island:
     def _is_pareto(self) -> bool:
         return self.problem.settings.strategy == Strategy.PARETO
 
+    @property
+    def _is_inexact(self) -> bool:
+        return bool(self.state["front_error"][-1] > 1.01 * self.state["rules"]["floor"])
+
     def _inherit(self, front: Sequence[Model]) -> Restoration:
         population: list[Tree] = []
         archive: list[Tree] = []
@@ -119,10 +123,7 @@ class Island:
             state["front_error"][model.complexity : end] = (
                 max(model.train_error, self.problem.floor) / self.problem.unit
             )
-        if (
-            state["front_fitness"][-1] < SINGLE_TOO_COARSE
-            and state["front_error"][-1] > 1.01 * rules["floor"]
-        ):
+        if state["front_fitness"][-1] < SINGLE_TOO_COARSE and self._is_inexact:
             rules["precise"] = True
         error = float(state["front_error"][-1])
         rules["pace"] = pace_at(error, self.rounds)
@@ -141,7 +142,7 @@ class Island:
         post(state, self._as_searched(migrants), Origin.MIGRATION)
         if self._is_pareto and (orders.is_thorough or self.genomes):
             post(state, self._direct_fits(orders.front), Origin.DIRECT_FIT)
-        if self._factoring and orders.front and state["front_error"][-1] > 1.01 * state["rules"]["floor"]:
+        if self._factoring and orders.front and self._is_inexact:
             post(state, self._as_searched([*self._factoring.fits(orders.front[-1].tree)]), Origin.DIRECT_FIT)
         rate = mutation_rate(self.rounds) if self.problem.settings.strategy == Strategy.HILL_CLIMB else None
         state["rules"]["mutation_rate"] = rate or 0
